@@ -1,0 +1,81 @@
+"""What a check finds. Plain data: it imports no engine, and `report` words it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from symbolic.documents.model import Excerpt, Formula, Location, Note, Source
+from symbolic.terms import Trial
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    TESTED = "tested"
+    REFUTED = "refuted"
+    ASSUMED = "assumed"
+    UNDECIDED = "undecided"
+    UNREAD = "unread"
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    verdict: Verdict
+    reason: str
+    reading: str | None = None  # LaTeX: the relation as it was understood
+    assumes: tuple[str, ...] = ()  # LaTeX
+    rules: tuple[str, ...] = ()  # the rules of the proof, in words
+    trial: Trial | None = None  # the counterexample of a refuted step; otherwise a point where it held
+    holds_if: str | None = None  # words that complete "false as written; true if ..."
+    givens: tuple[str, ...] = ()  # LaTeX: the givens that would settle an undecided step
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedStep:
+    """One relation sign with the expression on each side. A side may stand in an earlier formula."""
+
+    left: Excerpt
+    sign: Excerpt
+    right: Excerpt
+    relation: str  # LaTeX, without what is written over it
+    judgement: Judgement
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.judgement.verdict
+
+    @property
+    def location(self) -> Location:
+        return self.sign.location
+
+
+@dataclass(frozen=True, slots=True)
+class Mistake:
+    """`text` is `source.text[start:end]`, verbatim. One mistake may break several steps."""
+
+    source: Source
+    start: int
+    end: int
+    message: str  # "this expression differs from the ones before and after it"
+    steps: tuple[CheckedStep, ...]  # the refuted steps that it explains; the first one's counterexample is shown
+    sides: tuple[str, str] = ("the left side", "the right side")  # what to call that step's two sides
+    fix: str | None = None  # the proved replacement for `text`
+    advice: str | None = None  # the fix in words ("a sum is missing"), or else how the sides differ
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def location(self) -> Location:
+        return self.source.locate(self.start)
+
+
+@dataclass(frozen=True, slots=True)
+class FileReport:
+    path: str
+    steps: tuple[CheckedStep, ...] = ()
+    mistakes: tuple[Mistake, ...] = ()
+    notes: tuple[Note, ...] = ()
+    formulas: tuple[Formula, ...] = ()
+    error: str | None = None  # why the file could not be read

@@ -1,0 +1,138 @@
+"""A document as the rest of the program sees it: formulas, prose and comments in order, each tied to its source."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """A place in the user's own file. Lines, columns and notebook cells count from 1."""
+
+    path: str
+    line: int
+    column: int
+    cell: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The text of one file, or of one notebook cell, with its line ends as they were saved."""
+
+    path: str
+    text: str = field(repr=False)
+    cell: int | None = None
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(offset + 1 for offset, character in enumerate(self.text) if character == "\n")]
+
+    def locate(self, offset: int) -> Location:
+        line = bisect_right(self.line_starts, offset)
+        return Location(self.path, line, offset - self.line_starts[line - 1] + 1, self.cell)
+
+    def line(self, number: int) -> str:
+        start = self.line_starts[number - 1]
+        end = self.line_starts[number] if number < len(self.line_starts) else len(self.text)
+        return self.text[start:end].rstrip("\r\n")
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """Mathematics without its delimiters, with macros expanded and comments blanked.
+
+    An amsmath environment keeps its `\\begin` and `\\end`. Character k of `text` comes from
+    `source.text[starts[k]:ends[k]]`; for a character that a macro wrote, that is the whole macro call.
+    """
+
+    text: str
+    source: Source = field(repr=False)
+    starts: Sequence[int] = field(repr=False)
+    ends: Sequence[int] = field(repr=False)
+    display: bool = True
+
+    @classmethod
+    def standalone(cls, text: str, origin: str) -> Formula:
+        """A formula that is its own source, such as a command-line argument."""
+        return cls(text, Source(origin, text), range(len(text)), range(1, len(text) + 1))
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """`formula.text[start:end]`, and where it stands in the source."""
+
+    formula: Formula
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.formula.text[self.start : self.end]
+
+    @property
+    def source_span(self) -> tuple[int, int]:
+        starts, ends = self.formula.starts[self.start : self.end], self.formula.ends[self.start : self.end]
+        if starts:
+            return min(starts), max(ends)
+        place = self.formula.ends[self.start - 1] if self.start else min(self.formula.starts, default=0)
+        return place, place
+
+    @property
+    def verbatim(self) -> str:
+        """As the author typed it, macros and all."""
+        start, end = self.source_span
+        return self.formula.source.text[start:end]
+
+    @property
+    def location(self) -> Location:
+        return self.formula.source.locate(self.source_span[0])
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    """The words between formulas, without markup. A blank line in it is a paragraph break."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """A section, or an environment such as an exercise or a theorem, starts here. Level 1 is the outermost."""
+
+    title: str
+    level: int
+
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    """A `given:` comment. One inside a formula comes just before that formula."""
+
+    formula: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    """A `skip` comment. It comes just before the formula that it excuses; inside one, it excuses `line` alone."""
+
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something that the author should know, and that is not a mistake."""
+
+    location: Location
+    message: str
+
+
+Part = Formula | Prose | Heading | Given | Skip
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    path: str
+    parts: tuple[Part, ...]
+    notes: tuple[Note, ...] = ()

@@ -1,0 +1,44 @@
+"""What the engines answer. The exact one gives a `Proof` or nothing; the numeric one gives `Trials`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    rules: tuple[str, ...]  # in words, in the order of first use: "linearity of sums"
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    r"""Both sides at one point, written for people: `at` is like {"N": "2", r"\sigma": "1", "x_1": "-1/2"}.
+
+    A random variable with no law maps to the distribution that was chosen: "0 or 1, each with probability 1/2".
+    """
+
+    at: Mapping[str, str]
+    left: str
+    right: str
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    """The claim held in each of `count` trials, of which `example` is one."""
+
+    count: int
+    example: Trial
+
+
+@dataclass(frozen=True, slots=True)
+class Counterexample:
+    """A point that meets every assumption and breaks the claim, confirmed beyond rounding and sampling error."""
+
+    trial: Trial
+
+
+@dataclass(frozen=True, slots=True)
+class Untried:
+    reason: str  # completes "it could not be tried numerically: ..."
+
+
+Trials = Held | Counterexample | Untried

@@ -1,0 +1,136 @@
+"""The expression tree. It is immutable, rewrites nothing, and keeps the order that the author wrote."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from fractions import Fraction
+
+
+class Sort(Enum):
+    """What a variable holds. Only scalars reach the engines."""
+
+    SCALAR = auto()
+    VECTOR = auto()
+    MATRIX = auto()
+
+
+class Op(Enum):
+    """What an `Apply` does with its arguments."""
+
+    PI = auto()
+    E = auto()
+    EULER_GAMMA = auto()
+    INFINITY = auto()
+    UNDEFINED = auto()  # the missing last branch of a case distinction: such points are excused
+
+    ADD = auto()  # any number of arguments
+    MUL = auto()  # any number of arguments
+    NEG = auto()
+    DIV = auto()
+    POW = auto()  # roots too; 0^0 is 1
+
+    EXP = auto()
+    LOG = auto()  # natural
+    ABS = auto()
+    SIGN = auto()
+    FLOOR = auto()
+    CEILING = auto()
+    MAX = auto()  # any number of arguments
+    MIN = auto()
+    SIN = auto()
+    COS = auto()
+    TAN = auto()
+    ARCSIN = auto()
+    ARCCOS = auto()
+    ARCTAN = auto()
+    SINH = auto()
+    COSH = auto()
+    TANH = auto()
+    FACTORIAL = auto()
+    BINOMIAL = auto()  # (n, k); 0 where k is a negative integer, or an integer above the integer n ≥ 0
+    GAMMA = auto()
+    BETA = auto()  # (a, b)
+    POLYGAMMA = auto()  # (order, x); order 0 is ψ
+    ZETA = auto()
+    ERF = auto()
+    ERF_INVERSE = auto()
+    LOWER_GAMMA = auto()  # (s, x), not regularised
+    LOWER_BETA = auto()  # (x, a, b), not regularised
+    BESSEL_I = auto()  # (order, x)
+
+    IF = auto()  # (condition, then, otherwise); only the chosen branch need be defined
+
+    EXPECTATION = auto()  # (x, *conditioning variables)
+    VARIANCE = auto()  # (x, *conditioning variables)
+    COVARIANCE = auto()  # (x, y, *conditioning variables)
+
+    # Conditions. `a > b` is stored as LESS(b, a).
+    EQUAL = auto()
+    UNEQUAL = auto()
+    LESS = auto()
+    LESS_EQUAL = auto()
+    IS_INTEGER = auto()
+    AND = auto()  # any number of arguments; true with none
+    OR = auto()
+
+
+class Binder(Enum):
+    """What a `Bind` does with its body as its variable ranges, and what its `limits` are."""
+
+    SUM = auto()  # (lower, upper), either may be infinite; 0 when empty
+    PRODUCT = auto()  # (lower, upper); 1 when empty
+    MAXIMUM = auto()  # (lower, upper), over the integers between them
+    MINIMUM = auto()
+    INTEGRAL = auto()  # (lower, upper)
+    DERIVATIVE = auto()  # (point,): the first derivative in the variable, taken at the point
+    LIMIT = auto()  # (point,): from both sides, or towards an infinite point
+    LIMIT_FROM_ABOVE = auto()
+    LIMIT_FROM_BELOW = auto()
+    EVERY = auto()  # (): the body is a condition that holds for each index
+
+
+@dataclass(frozen=True, slots=True)
+class Num:
+    """A rational number. Decimals are exact."""
+
+    value: Fraction
+
+
+@dataclass(frozen=True, slots=True)
+class Var:
+    r"""A variable, named by its LaTeX: `\sigma`, `\hat{\beta}_1`. With indices, one entry of the sequence `name`.
+
+    The sequence `x` and the plain variable `x` are different things.
+    """
+
+    name: str
+    indices: tuple[Term, ...] = ()
+    sort: Sort = Sort.SCALAR
+
+
+@dataclass(frozen=True, slots=True)
+class Apply:
+    op: Op
+    args: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A function that the text leaves open: any smooth real function, the same one wherever the name stands."""
+
+    name: str
+    args: tuple[Term, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Bind:
+    """The plain variable `variable` is bound in `body`, and not in `limits`. It may shadow an outer one."""
+
+    binder: Binder
+    variable: Var
+    body: Term
+    limits: tuple[Term, ...] = ()
+
+
+Term = Num | Var | Apply | Call | Bind
