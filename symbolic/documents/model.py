@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
+
+PROBLEM_LEVEL = 7  # of a heading that starts an exercise or an example
+STATEMENT_LEVEL = 8  # of one that starts a theorem, a proof or a solution
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +21,10 @@ class Location:
     line: int
     column: int
     cell: int | None = None
+
+    def __str__(self) -> str:
+        cell = "" if self.cell is None else f":cell {self.cell}"
+        return f"{self.path}{cell}:{self.line}:{self.column}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +37,7 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(offset + 1 for offset, character in enumerate(self.text) if character == "\n")]
+        return [0, *(found.end() for found in re.finditer(r"\r\n?|\n", self.text))]
 
     def locate(self, offset: int) -> Location:
         line = bisect_right(self.line_starts, offset)
@@ -136,3 +145,4 @@ class Document:
     path: str
     parts: tuple[Part, ...]
     notes: tuple[Note, ...] = ()
+    included: tuple[Path, ...] = ()  # the real paths of the files whose text `\input` brought in

@@ -1,0 +1,146 @@
+"""Finds where formulas start and end. A delimiter that is not closed costs only itself."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symbolic.documents.located import Located
+
+_ENVIRONMENTS = (
+    "equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|dmath|displaymath|math"
+    "|aligned|alignedat|gathered|split"
+)
+_BARE = ("math", "displaymath", "dmath")  # these say no more than `\[` does
+_OPENERS = rf"(?P<open>\$\$?|\\[(\[]|\\ensuremath(?=\{{)|\\begin\s?\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}})|\\."
+_OPENER = re.compile(_OPENERS, re.DOTALL)
+# Some Markdown engines eat one backslash, so their users write `\\(` and `\\[`.
+_MARKDOWN_OPENER = re.compile(r"(?P<doubled>\\\\[(\[](?![0-9.]+[a-z]{2}\]))|" + _OPENERS, re.DOTALL)
+_PAIRS = {r"\(": r"\)", r"\[": r"\]", r"\\(": r"\\)", r"\\[": r"\\]"}
+
+_TEXT = r"\\(?:text[a-z]*|[mh]box|(?:short)?intertext|tag\*?) ?\{"
+_BLANK_LINE = r"\n[ \t>]*+\n"
+_IN_DOLLARS = re.compile(rf"(?P<text>{_TEXT})|\\[^\n]|(?P<dollar>\$)|(?P<blank>{_BLANK_LINE})")
+_PARAGRAPH_END = re.compile(_BLANK_LINE)
+_NOT_MATHEMATICS = re.compile(r"\\[^A-Za-z]|\{[^{}]*+\}|%.*")
+_WORD = re.compile(
+    r"(?<!\S)(?!(?:ln|log|exp|sin|cos|var|d[a-z])\b)[A-Za-z][a-z]+[,.:;]?\s|[\u3040-\u9fff\uac00-\ud7af]"
+)
+_LINE_OF_WORDS = re.compile(r"\n[ \t>#*]*+(?=[^\W\d_]{3}|[^\W\d_]{2} [^\W\d_]{2})[^\n\\=+^_&<>{}]*+\n")
+_SENTENCE = re.compile(r"(?<!\S)(?:[^\W\d_]{2,30}[,.]? ){3}|\$")
+_MATHEMATICAL = re.compile(r"[\\=^<>]")
+_AMOUNT = re.compile(r" ?\.?[0-9]")
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """`start:end` is a formula with its delimiters, and `inner` the part that is read."""
+
+    start: int
+    end: int
+    inner: slice
+    display: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Unclosed:
+    start: int
+    opener: str
+
+
+def find_formulas(located: Located, *, markdown: bool) -> Iterator[Span | Unclosed]:
+    openers, position = _MARKDOWN_OPENER if markdown else _OPENER, 0
+    while opener := openers.search(located.text, position):
+        found = _close(located, opener) if opener.lastgroup else None
+        position = found.end if isinstance(found, Span) else opener.end()
+        if found:
+            yield found
+
+
+def _close(located: Located, opener: re.Match[str]) -> Span | Unclosed | None:
+    if opener[0] == "$":
+        return _inline_dollars(located, opener.start())
+    if opener[0] == "$$":
+        return _display_dollars(located, opener.start())
+    if opener[0] == r"\ensuremath":
+        end = located.closers.get(opener.end())
+        return None if end is None else Span(opener.start(), end + 1, slice(opener.end() + 1, end), False)
+    return _paired(located.text, opener)
+
+
+def _paired(text: str, opener: re.Match[str]) -> Span | Unclosed:
+    name = opener["name"]
+    closer = rf"\\end\s?\{{{re.escape(name)}\}}" if name else re.escape(_PAIRS[opener[0]])
+    display = name != "math" and not opener[0].endswith("(")
+    # The search stops at the next opener of the same kind, which keeps the whole scan linear.
+    pattern = re.compile(rf"(?P<close>{closer})|(?P<again>{re.escape(opener[0])}(?![0-9.]+[a-z]{{2}}\]))|\\.")
+    found = next((match for match in pattern.finditer(text, opener.end()) if match.lastgroup), None)
+    if not found or found["again"] or (not display and _PARAGRAPH_END.search(text, opener.end(), found.start())):
+        return Unclosed(opener.start(), opener[0])
+    whole = name and name.rstrip("*") not in _BARE
+    inner = slice(opener.start(), found.end()) if whole else slice(opener.end(), found.start())
+    return Span(opener.start(), found.end(), inner, display)
+
+
+def _next_dollar(located: Located, position: int, *, display: bool) -> int | None:
+    """Where the closing dollars are. Those inside `\\text{...}` belong to it."""
+    while found := _IN_DOLLARS.search(located.text, position):
+        position = found.end()
+        if found["text"]:
+            end = located.closers.get(position - 1, position)
+            position = end if end - position < 1_000 and "$$" not in located.text[position:end] else position
+        elif found["blank"] and not display:
+            return None
+        elif found["dollar"] and (not display or located.text.startswith("$", position)):
+            return found.start()
+    return None
+
+
+def _inline_dollars(located: Located, start: int) -> Span | Unclosed | None:
+    text = located.text
+    before, after = text[start - 1 : start], text[start + 1 : start + 2]
+    if before.isdigit() and not after.isalnum() and after not in "\\^_{(-":
+        return None  # 5$
+    end = _next_dollar(located, start + 1, display=False)
+    amount = bool(_AMOUNT.match(text, start + 1))
+    if end is not None and not _opens_another(text, start, end, amount):
+        return Span(start, end + 1, slice(start + 1, end), False)
+    rest = text[start + 1 : min(end or len(text), start + 80)].partition("\n")[0]
+    return Unclosed(start, "$") if not amount and _MATHEMATICAL.search(rest) else None
+
+
+def _opens_another(text: str, start: int, end: int, amount: bool) -> bool:
+    """Whether the dollar at `end` starts an amount or a formula, rather than closing the one at `start`."""
+    inside, after = text[start + 1 : end], text[end + 1 : end + 2]
+    if amount and after.isdigit() and "\\" not in inside and "=" not in inside.rstrip("= "):
+        return True
+    has_words = bool(_WORD.search(_without_groups(inside)))
+    if amount and has_words and not _MATHEMATICAL.search(inside):
+        return True
+    if inside[-1] not in " \t\n(" or not after.strip() or after in ".,;:)":
+        return False
+    return after == "$" or (has_words and (after.isascii() or not inside[0].isspace()))
+
+
+def _display_dollars(located: Located, start: int) -> Span | Unclosed:
+    end = _next_dollar(located, start + 2, display=True)
+    if end is None or _runs_into_prose(located.text[start + 2 : end]):
+        return Unclosed(start, "$$")
+    return Span(start, end + 2, slice(start + 2, end), True)
+
+
+def _runs_into_prose(inside: str) -> bool:
+    """Whether the next `$$` is past some prose, and so opens another display."""
+    bare = _without_groups(inside).lstrip()
+    paragraphs = _PARAGRAPH_END.split(bare, maxsplit=1)
+    if len(paragraphs) > 1:
+        return bool(_LINE_OF_WORDS.search(f"\n{paragraphs[1]}\n") or _SENTENCE.search(paragraphs[1]))
+    return any(len(line[0].split()) > 1 for line in _LINE_OF_WORDS.finditer(bare))
+
+
+def _without_groups(text: str) -> str:
+    """Words in braces, as in `\\text{for all}`, and in comments are no sign of prose."""
+    for _ in range(3):
+        text = _NOT_MATHEMATICS.sub("=", text)
+    return text

@@ -1,0 +1,72 @@
+"""Opens files, and keeps what a document asks for inside its project."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+
+from symbolic.documents import limits
+from symbolic.documents.model import Source
+from symbolic.errors import InputError
+
+
+def load(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {(error.strerror or str(error)).lower()}") from None
+    return decode(data, str(path))
+
+
+def decode(data: bytes, path: str) -> str:
+    """The text of a file or of standard input."""
+    if len(data) > limits.MAX_FILE_BYTES:
+        raise InputError(f"{path}: larger than the limit of {limits.MAX_FILE_BYTES:,} bytes")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: not UTF-8 text; if this is a document, save it as UTF-8") from None
+
+
+def notebook_cells(text: str, path: str) -> list[Source]:
+    """The Markdown cells of a Jupyter notebook."""
+    try:
+        notebook = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}:{error.colno}: broken notebook: not JSON ({error.msg})") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path}: broken notebook: its JSON nests too deeply, or has too long a number") from None
+    cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    if not isinstance(cells, list):
+        raise InputError(f"{path}: broken notebook: it has no list of cells")
+    sources = []
+    for number, cell in enumerate(cells, 1):
+        match cell:
+            case {"cell_type": "markdown", "source": str() | list() as lines} if all(isinstance(x, str) for x in lines):
+                # JSON can spell half of a surrogate pair, which could not be printed.
+                sources.append(Source(path, "".join(lines).encode(errors="replace").decode(), number))
+            case {"cell_type": str(kind)} if kind != "markdown":
+                pass
+            case _:
+                raise InputError(f"{path}: broken notebook: cell {number} lacks its type or its text")
+    return sources
+
+
+def real(path: Path) -> Path:
+    """With symbolic links followed. Unlike `Path.resolve`, a loop of them raises nothing."""
+    return Path(os.path.realpath(path))
+
+
+def repository_of(folder: Path) -> Path | None:
+    return next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
+
+
+def project_of(path: Path) -> Path:
+    """The file's git repository; else the working folder, if the file is in it; else the file's own folder."""
+    folder, working = real(path.parent), real(Path())
+    too_wide = (Path(folder.anchor), real(Path(os.path.expanduser("~"))))
+    candidates = (repository_of(folder), working)
+    return next((root for root in candidates if root and root not in too_wide and folder.is_relative_to(root)), folder)

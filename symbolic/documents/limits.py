@@ -1,0 +1,9 @@
+"""Limits on input, set well above real use. `docs/files.md` states them."""
+
+MAX_FILE_BYTES = 50_000_000  # notebooks and saved pages carry their pictures with them
+MAX_TEXT_CHARACTERS = 10_000_000  # a document with all that it includes; of a notebook, the Markdown cells
+MAX_INPUT_DEPTH = 20
+MAX_INPUT_FILES = 1_000
+MAX_MACRO_DEPTH = 100
+MAX_CALL_CHARACTERS = 200_000  # written by one macro call, with the calls inside it
+MAX_MACRO_CHARACTERS = 3_000_000  # written by all the macro calls of a document

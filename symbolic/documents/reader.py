@@ -1,0 +1,150 @@
+"""The steps that every format shares: hide what is not text, expand macros, find formulas, tidy the prose."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from symbolic.documents.delimiters import Span, Unclosed, find_formulas
+from symbolic.documents.located import FORMULA, MARK, Located
+from symbolic.documents.macros import MacroTable, expand
+from symbolic.documents.model import Formula, Given, Note, Part, Prose, Skip, Source
+from symbolic.documents.prose import split_prose
+
+_GIVEN = re.compile(r"\s*given\s*:(?P<statement>.*)", re.DOTALL | re.IGNORECASE)
+_SKIP = re.compile(r"\s*skip\s*(?::.*)?", re.DOTALL | re.IGNORECASE)
+# Outside TeX files "5%" is more likely a slip for "5\%" than a comment, so it is left for the parser to name.
+_TEX_COMMENT = re.compile(r"\\.|(?<![0-9])%+(?P<comment>.*)")
+_NOISE = re.compile(r"\\(?:ensuremath|xspace|qedhere|protect|relax)(?![A-Za-z])|(?P<kept>\\.)|\x00")
+_DOLLAR = re.compile(r"(?<!\\)\$")
+_MARK = re.compile(MARK)
+_ONLY_OPENER = re.compile(r"\s*(?:\$\$|\\\[|\\begin\{[A-Za-z*]+\}|\\label\{[^{}]*\}|\s)*+")
+
+Include = Callable[[str, str, Source, int], Sequence[Part]]  # command, file name, and where it is asked for
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    mask: Callable[[Located, SourceReader], Located]  # hides code and comments, and leaves marks
+    plain: Callable[[str], str]  # removes the markup from prose
+    tidy: Callable[[Located, Source], Located] = lambda formula, source: formula  # and from a formula
+    markdown: bool = False
+
+
+@dataclass
+class SourceReader:
+    """Reads one file or notebook cell."""
+
+    source: Source
+    format: Format
+    table: MacroTable
+    notes: list[Note]
+    include: Include
+    _parts: list[Part] = field(default_factory=list)
+    _waiting: dict[int, Callable[[], Sequence[Part]]] = field(default_factory=dict)
+    _marked: dict[int, Sequence[Part]] = field(default_factory=dict)
+
+    def read(self) -> list[Part]:
+        text = self.expand(self.format.mask(Located.of(self.source.text), self))
+        done = 0
+        for found in find_formulas(text, markdown=self.format.markdown):
+            if isinstance(found, Unclosed):
+                self.note(text.starts[found.start], f"this {found.opener} is not closed, so its formula is not read")
+            else:
+                self._add_prose(text, done, found.start)
+                self._add_formula(text, found)
+                done = found.end
+        self._add_prose(text, done, len(text))
+        return self._parts
+
+    def expand(self, text: Located) -> Located:
+        return expand(text, self.table, self.source, self.notes, self._reach_mark)
+
+    def note(self, offset: int, message: str) -> None:
+        self.notes.append(Note(self.source.locate(offset), message))
+
+    def comment(self, words: Located) -> Located | str:
+        """What to leave in place of a comment: a mark if it is addressed to us, else nothing."""
+        if given := _GIVEN.fullmatch(words.text):
+            return self._mark(words, lambda: self._given(words.group(given, "statement"), words.starts[0]))
+        return self._mark(words, lambda: [Skip()]) if _SKIP.fullmatch(words.text) else ""
+
+    def inclusion(self, command: str, name: Located) -> Located | str:
+        """The mark to leave in place of a command that reads another file."""
+        if not name:
+            return ""
+        return self._mark(name, lambda: self.include(command, name.text.strip(), self.source, name.starts[0]))
+
+    def _mark(self, place: Located, parts: Callable[[], Sequence[Part]]) -> Located:
+        self._waiting[place.starts[0]] = parts
+        return place.instead(MARK, 0, len(place))
+
+    def _reach_mark(self, offset: int) -> None:
+        if parts := self._waiting.pop(offset, None):
+            self._marked[offset] = parts()
+
+    def _take_mark(self, offset: int) -> Sequence[Part]:
+        self._reach_mark(offset)
+        return self._marked.pop(offset, ())
+
+    def _given(self, statement: Located, offset: int) -> list[Part]:
+        statement = self.expand(statement).sub(_DOLLAR, lambda _: " ").strip()
+        if statement.text.startswith(r"\(") and statement.text.endswith(r"\)"):
+            statement = statement[2:-2]
+        if not statement:
+            self.note(offset, "this given comment is empty")
+            return []
+        return [Given(self._formula(statement, display=False))]
+
+    def _formula(self, text: Located, *, display: bool) -> Formula:
+        text = text.sub(_NOISE, lambda found: found["kept"] or " ")
+        return Formula(text.text, self.source, text.starts, text.ends, display)
+
+    def _add_formula(self, text: Located, span: Span) -> None:
+        inner = text[span.inner]
+        if inner:
+            inner = self.format.tidy(inner, self.source)
+        body = inner.sub(
+            _TEX_COMMENT,
+            lambda found: found[0] if found["comment"] is None else self.comment(inner.group(found, "comment")) or " ",
+        )
+        for mark in _MARK.finditer(body.text):
+            for part in self._take_mark(body.starts[mark.start()]):
+                self._parts.append(self._skip_inside(body, mark.start()) if isinstance(part, Skip) else part)
+        formula = self._formula(body, display=span.display)
+        if formula.text.strip():
+            self._parts.append(formula)
+
+    def _skip_inside(self, body: Located, position: int) -> Skip:
+        """At the top it excuses the formula; after a row, that row; on a line of its own, the next row."""
+        if _ONLY_OPENER.fullmatch(body.text, 0, position):
+            return Skip()
+        alone = not body.text[max(0, position - 200) : position].rpartition("\n")[2].strip()
+        return Skip(self.source.locate(body.starts[position]).line + alone)
+
+    def _add_prose(self, text: Located, start: int, end: int) -> None:
+        after_formula = start > 0
+        for mark in _MARK.finditer(text.text, start, end):
+            parts, words = self._take_mark(text.starts[mark.start()]), text.text[start : mark.start()]
+            if after_formula and parts == [Skip()] and self._parts and _trails(words, text.text, mark.end()):
+                self._parts.insert(-1, Skip())
+                parts = ()
+            self._add_words(FORMULA * after_formula + words)
+            self._parts += parts
+            start, after_formula = mark.end(), False
+        self._add_words(FORMULA * after_formula + text.text[start:end] + FORMULA * (end < len(text)))
+
+    def _add_words(self, words: str) -> None:
+        for part in split_prose(self.format.plain(words)):
+            if not (isinstance(part, Prose) and self._parts and _is_filler(part, self._parts[-1])):
+                self._parts.append(part)
+
+
+def _trails(words_before: str, text: str, end: int) -> bool:
+    """Whether a comment ends the line on which a formula has just ended."""
+    return "\n" not in words_before and not text[end : end + 80].partition("\n")[0].strip()
+
+
+def _is_filler(prose: Prose, previous: Part) -> bool:
+    return isinstance(previous, Skip) and not prose.text.strip()
