@@ -120,22 +120,28 @@ def _opens_another(text: str, start: int, end: int, amount: bool) -> bool:
         return True
     if inside[-1] not in " \t\n(" or not after.strip() or after in ".,;:)":
         return False
-    return after == "$" or (has_words and (after.isascii() or not inside[0].isspace()))
+    return (
+        after == "$" or (inside[-1] == "(" and amount) or (has_words and (after.isascii() or not inside[0].isspace()))
+    )
 
 
 def _display_dollars(located: Located, start: int) -> Span | Unclosed:
     end = _next_dollar(located, start + 2, display=True)
-    if end is None or _runs_into_prose(located.text[start + 2 : end]):
+    if end is None or _opens_another_display(located.text, start, end):
         return Unclosed(start, "$$")
     return Span(start, end + 2, slice(start + 2, end), True)
 
 
-def _runs_into_prose(inside: str) -> bool:
-    """Whether the next `$$` is past some prose, and so opens another display."""
-    bare = _without_groups(inside).lstrip()
-    paragraphs = _PARAGRAPH_END.split(bare, maxsplit=1)
-    if len(paragraphs) > 1:
-        return bool(_LINE_OF_WORDS.search(f"\n{paragraphs[1]}\n") or _SENTENCE.search(paragraphs[1]))
+def _opens_another_display(text: str, start: int, end: int) -> bool:
+    """Whether the `$$` at `end` is past some prose, or starts a paragraph and has a formula after it."""
+    bare = _without_groups(text[start + 2 : end]).lstrip()
+    if "$" in bare and _WORD.search(bare):
+        return True
+    _, *later = _PARAGRAPH_END.split(bare)
+    if later and not later[-1].strip() and _MATHEMATICAL.search(text[end + 2 : end + 80].partition("\n")[0]):
+        return True
+    if later:
+        return any(_LINE_OF_WORDS.search(f"\n{paragraph}\n") or _SENTENCE.search(paragraph) for paragraph in later)
     return any(len(line[0].split()) > 1 for line in _LINE_OF_WORDS.finditer(bare))
 
 

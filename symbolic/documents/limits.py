@@ -7,3 +7,4 @@ MAX_INPUT_FILES = 1_000
 MAX_MACRO_DEPTH = 100
 MAX_CALL_CHARACTERS = 200_000  # written by one macro call, with the calls inside it
 MAX_MACRO_CHARACTERS = 3_000_000  # written by all the macro calls of a document
+COST_OF_A_CALL = 10  # counted as written, so that calls that write nothing are limited too

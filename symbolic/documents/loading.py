@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from symbolic.documents import limits
+from symbolic.documents.definitions import Macros
 from symbolic.documents.files import load, notebook_cells, project_of, real
 from symbolic.documents.macros import MacroTable
 from symbolic.documents.markdown import MARKDOWN, PLAIN_TEXT
@@ -74,8 +75,7 @@ class _Loader:
     included: list[Path] = field(default_factory=list)
     _open: list[Path] = field(default_factory=list)
     _main: Path | None = None  # the file that TeX is run on, where that is another
-    _learning: bool = False
-    _reached: bool = False  # while learning from the root: it has come to the line that includes this document
+    _inherited: Macros | None = None  # the macros in force where that file includes this one
     _files: int = 0
     _characters: int = 0
 
@@ -87,10 +87,9 @@ class _Loader:
 
     def learn_macros(self, file: Path) -> None:
         """Take a file's macros, and nothing else from it."""
-        notes, included, self._learning = len(self.notes), len(self.included), True
+        notes, included = len(self.notes), len(self.included)
         self._read_included(file, FORMATS.get(file.suffix.lower(), TEX))
         del self.notes[notes:], self.included[included:]
-        self._learning = False
 
     def learn_from_root(self, source: Source) -> None:
         if not (found := _TEX_ROOT.search(source.text, 0, 5_000)):
@@ -100,6 +99,8 @@ class _Loader:
             if real(main) != real(self.path):
                 self._main = main
                 self.learn_macros(main)
+                if self._inherited is not None:
+                    self.table.macros = self._inherited
         except _Refused as refusal:
             self.notes.append(Note(source.locate(found.start()), f"the root's macros are not read: {refusal}"))
 
@@ -142,9 +143,8 @@ class _Loader:
         return tidy if real(tidy) == real(file) else file
 
     def _admit(self, file: Path) -> None:
-        self._reached |= self._learning and real(file) == real(self.path)
-        if self._learning and self._reached:
-            raise _Refused("later files do not define this one's macros")
+        if self._inherited is None and real(file) == real(self.path):
+            self._inherited = dict(self.table.macros)
         if real(file) in (real(self.path), *self._open):
             raise _Refused(f"{file.name} includes itself")
         if len(self._open) >= limits.MAX_INPUT_DEPTH:

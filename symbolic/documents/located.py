@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 # Control characters that the readers use as signals. `Located.of` removes them from the user's text.
-MARK = "\x00"  # a comment or an included file stood here
+MARK = "\x00"  # a comment, a definition or an included file stood here
 HEADING = "\x01"  # followed by a level, and a title up to the end of the line
 FORMULA = "\x02"  # in prose: a formula stood here, so this is not the edge of a line
 

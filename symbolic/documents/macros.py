@@ -118,6 +118,7 @@ class _Expansion:
                 supplier.take("*")
                 defined = DEFINERS[name](supplier, self.table.macros)
                 self.table.macros |= {key: macro for key, macro in defined.items() if not _STRUCTURE.fullmatch(key)}
+                self._emit(frame.located.instead(MARK, *call.span()))  # so that no blank line or `$$` is left
             else:
                 self._call(call, frame, supplier)
         except Malformed:
@@ -131,14 +132,14 @@ class _Expansion:
         start, end = frame.located.starts[call.start()], frame.located.ends[call.end() - 1]
         if supplier.position > before:
             end = max(end, supplier.located.ends[supplier.position - 1])
-        body = macro.body
+        body = macro.body or " "
         if not arguments and _AWAITS_ARGUMENT.search(self._tail()):
             body = f"{{{body}}}"
         pieces = []
         for piece in _substitute(body, arguments, start, end):
             self._spend(len(piece), frame.depth, start)
             pieces.append(piece)
-        self._spend(1, frame.depth, start)
+        self._spend(limits.COST_OF_A_CALL, frame.depth, start)
         written: list[Located] = []
         for piece in pieces:
             _append(written, piece)

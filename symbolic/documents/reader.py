@@ -15,7 +15,7 @@ from symbolic.documents.prose import split_prose
 _GIVEN = re.compile(r"\s*given\s*:(?P<statement>.*)", re.DOTALL | re.IGNORECASE)
 _SKIP = re.compile(r"\s*skip\s*(?::.*)?", re.DOTALL | re.IGNORECASE)
 # Outside TeX files "5%" is more likely a slip for "5\%" than a comment, so it is left for the parser to name.
-_TEX_COMMENT = re.compile(r"\\.|(?<![0-9])%+(?P<comment>.*)")
+_TEX_COMMENT = re.compile(r"\\.|(?:(?<![0-9])|(?=%+ *(?:given *:|skip\b)))%+(?P<comment>.*)")
 _NOISE = re.compile(r"\\(?:ensuremath|xspace|qedhere|protect|relax)(?![A-Za-z])|(?P<kept>\\.)|\x00")
 _DOLLAR = re.compile(r"(?<!\\)\$")
 _MARK = re.compile(MARK)

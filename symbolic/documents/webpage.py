@@ -87,8 +87,8 @@ def _up_to(
         if depth == 0:
             return text[opener.end() : edge.start()], edge.end()
     what = "comment" if opener["comment"] else f"<{opener['name']}>"
-    reader.note(text.starts[opener.start()], f"this {what} is not closed")
-    return text[:0], opener.end()
+    reader.note(text.starts[opener.start()], f"this {what} is not closed, so the rest is not read")
+    return text[:0], len(text)
 
 
 def _decode(text: Located) -> Located:
