@@ -1,0 +1,61 @@
+"""From what the user names (files, folders, standard input, a claim) to jobs, each with its project's settings."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from symbolic.checking.runner import Job
+from symbolic.config import DEFAULT_TIMEOUT, Project, find_project
+from symbolic.documents import Document, find_documents, read_file, read_text
+from symbolic.errors import InputError
+from symbolic.meaning import Reading, read_claim, read_document
+
+
+def file_jobs(paths: Sequence[Path], given: Sequence[str] = (), timeout: float | None = None) -> list[Job]:
+    """A job for each document at or under `paths`. Bad settings or givens raise InputError; a bad file does not."""
+    project_of = cache(partial(_usable_project, given=given))
+    return [
+        _job(str(file), partial(read_file, file), project_of(file.parent), given, timeout)
+        for file in dict.fromkeys(_documents(paths, project_of))
+    ]
+
+
+def text_job(text: str, name: str, given: Sequence[str] = (), timeout: float | None = None) -> Job:
+    """A job for text that is in no file. `name` gives its format, by its suffix, and its project."""
+    load = partial(read_text, text, name, Path(name).suffix or ".md")
+    return _job(name, load, _usable_project(Path(name).parent, given), given, timeout)
+
+
+def claim_job(latex: str, name: str, given: Sequence[str] = (), timeout: float | None = None) -> Job:
+    """A claim belongs to no project: its givens are complete. Raises InputError where it states no relation."""
+    reading = read_claim(latex, given)
+    if not reading.steps:
+        raise InputError("the claim states no relation, such as = or <")
+    return Job(name, lambda: reading, timeout or DEFAULT_TIMEOUT)
+
+
+def _documents(paths: Sequence[Path], project_of: Callable[[Path], Project]) -> Iterator[Path]:
+    by_project: dict[Project, list[Path]] = {}
+    for path in paths:
+        by_project.setdefault(project_of(path if os.path.isdir(path) else path.parent), []).append(path)
+    for project, named in by_project.items():
+        for file in find_documents(named, project.exclude, root=project.root):
+            inner = project_of(file.parent)  # a folder may hold projects of its own
+            if inner == project or find_documents([file], inner.exclude, root=inner.root):
+                yield file
+
+
+def _usable_project(folder: Path, given: Sequence[str]) -> Project:
+    project = find_project(folder)
+    read_document(Document("", ()), [*project.given, *given])  # a malformed given is said once, not for each file
+    return project
+
+
+def _job(
+    name: str, load: Callable[..., Document], project: Project, given: Sequence[str], timeout: float | None
+) -> Job:
+    def read() -> Reading:
+        return read_document(load(root=project.root, macro_files=project.macros), [*project.given, *given])
+
+    return Job(name, read, timeout or project.timeout, project.files)

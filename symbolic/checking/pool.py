@@ -1,0 +1,118 @@
+"""Tasks shared among workers. A further worker starts only when there is work enough to repay its start."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+from symbolic.checking.workers import Stopped, Worker, borrow, give_back
+
+T = TypeVar("T")
+
+# The next worker starts once this many tasks are waiting, or one has waited this long, for each that is running.
+_BACKLOG = 24
+_PATIENCE = 1.5  # seconds
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Task(NamedTuple):
+    run: Callable[[Worker], Any]
+    future: Future[Any]
+    since: float
+
+
+class Pool:
+    """Up to `jobs` workers, each driven by a thread. Leaving the `with` block ends every call that is under way."""
+
+    def __init__(self, jobs: int, preload: Sequence[str] = ()) -> None:
+        self._jobs = jobs
+        self._preload = preload
+        self._tasks: deque[_Task] = deque()
+        self._changed = threading.Condition()
+        self._workers: list[Worker] = []
+        self._busy: set[Worker] = set()
+        self._closed = False
+
+    def __enter__(self) -> Pool:
+        self._add_driver()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+            for worker in reversed(self._workers):  # the warmest is the next to be borrowed
+                if worker in self._busy:
+                    worker.close()
+                else:
+                    give_back(worker)
+
+    def submit(self, run: Callable[[Worker], T], *, urgent: bool = False) -> Future[T]:
+        """Have `run(worker)` called on a thread of the pool."""
+        task = _Task(run, Future(), time.monotonic())
+        with self._changed:
+            (self._tasks.appendleft if urgent else self._tasks.append)(task)
+            self._changed.notify_all()
+        return task.future
+
+    def _add_driver(self) -> None:
+        if len(self._workers) < self._jobs:
+            threading.Thread(target=self._drive, daemon=True).start()
+
+    def _drive(self) -> None:
+        worker = self._hire()
+        if worker is None:
+            return
+        with suppress(Stopped, OSError):  # the first task meets the same fault, and reports it
+            worker.load(self._preload)
+        while task := self._next_task(worker):
+            try:
+                result = task.run(worker)
+            except Exception as error:
+                self._rest(worker)
+                task.future.set_exception(error)
+            else:
+                self._rest(worker)
+                task.future.set_result(result)
+
+    def _hire(self) -> Worker | None:
+        """Wait until one more worker is worth its start."""
+        with self._changed:
+            while not self._closed and not self._is_short_of_workers():
+                self._changed.wait(_PATIENCE / 4)
+            if self._closed:
+                return None
+            worker = borrow()
+            self._workers.append(worker)
+            self._busy.add(worker)
+            self._add_driver()
+            return worker
+
+    def _is_short_of_workers(self) -> bool:
+        running = len(self._workers)
+        return bool(self._tasks) and (
+            len(self._tasks) > _BACKLOG * running or time.monotonic() - self._tasks[0].since > _PATIENCE * running
+        )
+
+    def _next_task(self, worker: Worker) -> _Task | None:
+        with self._changed:
+            self._busy.discard(worker)
+            self._changed.wait_for(lambda: self._closed or self._tasks)
+            if self._closed:
+                return None
+            self._busy.add(worker)
+            return self._tasks.popleft()
+
+    def _rest(self, worker: Worker) -> None:
+        """Before a result is handed over, so that a caller who then leaves finds the worker idle and keeps it warm."""
+        with self._changed:
+            self._busy.discard(worker)

@@ -1,0 +1,182 @@
+"""Calls that can really be stopped, because each is made in a worker process.
+
+A worker is a fresh interpreter on two pipes. It is not forked and does not import the caller's script, so it
+behaves the same on every system, from a thread, from a notebook, and in a script without a `__main__` guard.
+"""
+
+import atexit
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar, cast
+
+from symbolic.checking import serve
+from symbolic.errors import InputError
+
+T = TypeVar("T")
+
+# A budget is processor time, so a busy machine changes no result. The clock stops a call that only waits, at this
+# many times the budget; on Windows it is all there is.
+_CLOCK_FACTOR = 1 if sys.platform == "win32" else 20
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",  # SymPy's choices follow set order
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+}
+
+
+class Stopped(Exception):
+    """A call gave no result. The message is a predicate: "ran out of time (20 s)"."""
+
+
+class OutOfTime(Stopped):
+    pass
+
+
+class Crashed(Stopped):
+    """The call raised an exception, ran out of memory, or took its process down."""
+
+
+class Worker:
+    """One process, started on first use and again after it was lost. One thread at a time may call it."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._function: object = None  # the last one sent: a large `partial` travels once
+        self._loaded: set[str] = set()
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def load(self, modules: Sequence[str]) -> None:
+        """Import modules ahead of a call, so that its budget does not pay for them."""
+        if not self._loaded.issuperset(modules):
+            self.call(serve.load, modules, seconds=None)
+            self._loaded.update(modules)
+
+    def call(self, function: Callable[..., T], *args: object, seconds: float | None) -> T:
+        """`function(*args)`. Raises `Stopped`, or the function's own InputError. All of it must pickle."""
+        process = self._start()
+        request = pickle.dumps((None if function is self._function else function, args, seconds))
+        self._function = None
+        kind, content = pickle.loads(self._exchange(process, request, seconds))
+        if kind == "value":
+            self._function = function
+            return cast(T, content)
+        if kind == "input":
+            raise InputError(content)
+        if kind == "memory":
+            self._discard()
+            raise Crashed("ran out of memory")
+        description, traceback = content
+        error = Crashed(f"failed on a bug of ours ({description})")
+        error.add_note(traceback)
+        raise error
+
+    def close(self) -> None:
+        """End the process for good. Any thread may do this; a call that is under way raises `Crashed`."""
+        self._closed = True
+        self._discard()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._closed:
+                raise Crashed("was interrupted")
+            if self._process is None:
+                path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
+                self._process = subprocess.Popen(
+                    # -P: a sympy.py among the documents is not imported.
+                    [sys.executable, "-P", "-c", f"from {serve.__name__} import main; main()"],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                    env=os.environ | _ENVIRONMENT | {"PYTHONPATH": path},
+                    start_new_session=True,  # Ctrl-C reaches the parent alone, which then ends its workers
+                )
+            return self._process
+
+    def _exchange(self, process: subprocess.Popen[bytes], request: bytes, seconds: float | None) -> bytes:
+        assert process.stdin and process.stdout
+        late = threading.Event()
+
+        def stop() -> None:
+            late.set()
+            process.kill()
+
+        alarm = threading.Timer((seconds or 0) * _CLOCK_FACTOR + 1, stop)
+        alarm.daemon = True
+        try:
+            if seconds is not None:
+                alarm.start()
+            serve.send(process.stdin, request)
+            return serve.receive(process.stdout)
+        except (EOFError, OSError, ValueError):  # ValueError: `close` has closed the pipes
+            self._discard()
+            if late.is_set() or (sys.platform != "win32" and process.returncode == -signal.SIGPROF):
+                raise OutOfTime(f"ran out of time ({seconds:g} s)") from None
+            raise Crashed("crashed or ran out of memory") from None
+        except BaseException:  # Ctrl-C: the answer that is on its way would be taken for the next call's
+            self._discard()
+            raise
+        finally:
+            alarm.cancel()
+
+    def _discard(self) -> None:
+        with self._lock:
+            process, self._process, self._function, self._loaded = self._process, None, None, set()
+            if process is not None:
+                process.kill()
+                with suppress(OSError), process:  # closes the pipes
+                    pass
+                process.wait()
+
+    def revive(self) -> None:
+        """Forget a process that died while it was idle, so that the next call does not pay for it."""
+        if self._process is not None and self._process.poll() is not None:
+            self._discard()
+
+
+_idle: list[Worker] = []
+
+
+def borrow() -> Worker:
+    """A worker for the caller alone: a warm one where there is one."""
+    try:
+        worker = _idle.pop()
+    except IndexError:
+        return Worker()
+    worker.revive()
+    return worker
+
+
+def give_back(worker: Worker) -> None:
+    _idle.append(worker)
+
+
+def call_with_budget(function: Callable[..., T], *args: object, seconds: float, preload: Sequence[str] = ()) -> T:
+    """`function(*args)` in a warm worker, within `seconds` of processor time. See `Worker.call`.
+
+    The function's own module and those in `preload` are imported before the budget starts.
+    """
+    worker = borrow()
+    try:
+        worker.load(preload)
+        return worker.call(function, *args, seconds=seconds)
+    finally:
+        give_back(worker)
+
+
+@atexit.register
+def close_idle_workers() -> None:
+    while _idle:
+        _idle.pop().close()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_idle.clear)  # the pipes are the parent's

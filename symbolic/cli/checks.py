@@ -1,0 +1,110 @@
+"""Runs `symbolic check` and `symbolic prove`, and sends what they find to the chosen format."""
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from symbolic.checking.jobs import claim_job, file_jobs, text_job
+from symbolic.checking.outcome import ExitStatus, Outcome
+from symbolic.checking.results import FileReport
+from symbolic.checking.runner import Job, run
+from symbolic.cli.output import check_target, complain, emit, wants_colour
+from symbolic.cli.progress import Watcher
+from symbolic.documents import decode
+from symbolic.documents.limits import MAX_FILE_BYTES
+from symbolic.errors import InputError
+from symbolic.report import github, words
+from symbolic.report.data import as_json
+from symbolic.report.diff import as_patch
+from symbolic.report.latex import as_latex
+from symbolic.report.plain import printable
+from symbolic.report.text import Text
+
+_TEX_SUFFIXES = (".tex", ".sty", ".ltx", ".def", ".tikz")  # any such file may be read for its macros alone
+
+
+def collect(
+    paths: Sequence[str], stdin_name: str, given: Sequence[str], timeout: float | None, output: Path | None
+) -> list[Job]:
+    named = [Path(path) for path in paths if path != "-"]
+    jobs = file_jobs(named, given, timeout)
+    if "-" in paths:
+        text = decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "standard input")
+        jobs.append(text_job(text, stdin_name, given, timeout))
+    if output:
+        if _is_our_page(output):  # an earlier report in a folder that is checked is no document
+            jobs = [job for job in jobs if Path(job.path).absolute() != output.absolute()]
+        may_be_read = [output] if output.suffix.lower() in _TEX_SUFFIXES else []
+        read = [path for job in jobs for path in (Path(job.path), *job.settings)]
+        check_target(output, [*named, *read, *may_be_read])
+    return jobs
+
+
+def check(
+    jobs: Sequence[Job], form: str, output: Path | None, workers: int | None, explain: bool, strict: bool
+) -> ExitStatus:
+    text = Text(colour=output is None and wants_colour(), explain=explain, strict=strict)
+    streams: dict[str, Callable[[FileReport], str]] = {
+        "text": text.file,
+        "github": partial(github.annotations, strict=strict),
+    }
+    stream = streams.get(form)
+    with Watcher(len(jobs), stream if output is None else None) as watcher:
+        outcome = run(jobs, workers=workers, listener=watcher)
+    if stream:
+        rest = ("".join(map(stream, outcome.files)) if output else "") + text.summary(outcome)
+    elif form == "json":
+        rest = as_json(outcome)
+    elif form == "html":
+        rest = _page(outcome)
+    else:
+        rest = _patch(outcome, shown=output is None)
+    emit(rest, output, inputs={formula.source.path for file in outcome.files for formula in file.formulas})
+    if not jobs:
+        complain("no documents were found")
+    if output or form in ("html", "diff"):
+        _summarise(outcome)
+    return outcome.exit_status(strict=strict)
+
+
+def prove(claim: str, given: Sequence[str], timeout: float | None, form: str, strict: bool) -> ExitStatus:
+    outcome = run([claim_job(claim, words.CLAIM, given, timeout)], workers=1)
+    for file in outcome.files:  # none after an early Ctrl-C
+        if file.error:
+            raise InputError(file.error)
+        if form == "json":
+            emit(as_json(outcome, claim=True))
+        else:
+            emit(as_latex(file) if form == "latex" else Text(colour=wants_colour()).claim(file))
+    return outcome.exit_status(strict=strict)
+
+
+def _is_our_page(path: Path) -> bool:
+    from symbolic.report.page import PREAMBLE
+
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(PREAMBLE)) == PREAMBLE.encode()
+
+
+def _page(outcome: Outcome) -> str:
+    from symbolic.report.page import as_page  # loads latex2mathml
+
+    return as_page(outcome)
+
+
+def _patch(outcome: Outcome, shown: bool) -> str:
+    patch, remarks = as_patch(outcome)
+    for remark in remarks:
+        print(printable(remark), file=sys.stderr)
+    if shown and sys.stdout.isatty():  # a patch must be exact, but not where it could steer a terminal
+        return "\n".join(map(printable, patch.split("\n")))
+    return patch
+
+
+def _summarise(outcome: Outcome) -> None:
+    """For the terminal, where the report itself has gone elsewhere."""
+    errors = (Text().file(file) for file in outcome.files if file.error)
+    print(*errors, words.summary(outcome), sep="", file=sys.stderr)

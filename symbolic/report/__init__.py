@@ -1,0 +1,1 @@
+"""What a check found, worded for people and for other programs. One module for each format."""

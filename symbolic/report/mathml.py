@@ -1,0 +1,108 @@
+"""Formulas as MathML that is safe in a page, with a mark over each relation sign.
+
+latex2mathml passes `\\text{<script>}` and `javascript:` links through its own `convert`, so its element tree is
+copied instead: known elements and attributes only, with text as text.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, SubElement
+
+from latex2mathml.converter import convert_to_element
+
+_ELEMENTS = re.compile(
+    "m(?:i|n|o|text|space|row|frac|sqrt|root|style|phantom|sub|sup|subsup|under|over|underover|table|tr|td)"
+)
+_ATTRIBUTES = re.compile(
+    "accent|accentunder|columnalign|displaystyle|fence|form|linethickness|[lr]space|mathvariant|m(?:in|ax)size"
+    "|movablelimits|stretchy|width"
+)
+_VALUE = re.compile(r"[a-z-]{1,20}|[0-9]?(?:\.[0-9]{1,4})?(?:em|ex|pt)?")
+_CHARACTER_REFERENCE = re.compile(r"&#x(0[0-9A-F]{4}|1[0-9A-F]{4});")  # as latex2mathml writes its symbols
+_FLAG = "\ue000"  # a private-use character carries a mark's number through the conversion
+_FLAGGED = re.compile(f"{_FLAG}([0-9]+)")
+_MAX_CHARACTERS = 20_000
+
+_ROWS = "(?:align|aligned|alignat|alignedat|flalign|eqnarray|split|gather|gathered|multline)"
+_ENVIRONMENTS = f"(?:{_ROWS}|equation|displaymath|math)"
+# What latex2mathml does not know, and what to give it instead.
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (rf"\\begin\{{align(?:ed)?at\*?\}}\{{[0-9]+\}}|\\(?:begin|end)\{{{_ENVIRONMENTS}\*?\}}", ""),
+        (r"\\label\{[^{}]*\}|\\(?:nonumber|notag|displaybreak|allowbreak)(?![A-Za-z])", ""),
+        (r"\\(?:eq)?ref\{[^{}]*\}", r"(\\cdot)"),
+        (r"\\tag\*?\{", r"\\qquad\\tag{"),
+        (r"\\\\\s*\[[0-9.]+ ?[a-z]{2}\]", r"\\\\"),
+        (r"\\operatorname\*", r"\\operatorname"),
+        (r"\\\\\s*$", ""),
+    ]
+]
+
+
+class Mark(NamedTuple):
+    """`glyph` goes over `text[start:end]`, which gets the CSS class `style`."""
+
+    start: int
+    end: int
+    glyph: str
+    style: str
+
+
+def typeset(text: str, marks: Sequence[Mark] = (), *, display: bool = True) -> Element:
+    """A `math` element, or the text as code where it cannot be typeset."""
+    if len(text) <= _MAX_CHARACTERS:
+        try:
+            return _math(_respelled(_flagged(text, marks)), marks, display)
+        except Exception:  # malformed input fails in latex2mathml with exceptions of many kinds
+            pass
+    code = Element("code")
+    code.text = text
+    return code
+
+
+def _flagged(text: str, marks: Sequence[Mark]) -> str:
+    text = text.replace(_FLAG, "?")
+    pieces, done = [], 0
+    for number, mark in sorted(enumerate(marks), key=lambda pair: pair[1].start):
+        if done <= mark.start < mark.end:
+            sign = text[mark.start : mark.end]
+            tabs = "&" * sign.count("&")
+            pieces += [
+                text[done : mark.start],
+                rf"{tabs}\overset{{\text{{{_FLAG}{number}}}}}{{{sign.replace('&', '')}}}",
+            ]
+            done = mark.end
+    return "".join(pieces) + text[done:]
+
+
+def _respelled(text: str) -> str:
+    for pattern, replacement in _RESPELLINGS:
+        text = pattern.sub(replacement, text)
+    return rf"\begin{{align*}}{text}\end{{align*}}" if re.search(r"&|\\\\", text) else text
+
+
+def _math(latex: str, marks: Sequence[Mark], display: bool) -> Element:
+    math = Element("math", {"display": "block"} if display else {})
+    for child in convert_to_element(latex, display="block" if display else "inline"):
+        _copy(child, math)
+    for over in math.iter("mover"):
+        for label in over.findall("mrow[2]/mtext"):
+            if found := _FLAGGED.fullmatch(label.text or ""):
+                mark = marks[int(found[1])]
+                label.text = mark.glyph
+                over.set("class", f"sign {mark.style}")
+    return math
+
+
+def _copy(element: Element, parent: Element) -> None:
+    attributes = {
+        name: value for name, value in element.items() if _ATTRIBUTES.fullmatch(name) and _VALUE.fullmatch(value)
+    }
+    copy = SubElement(parent, element.tag if _ELEMENTS.fullmatch(element.tag) else "mrow", attributes)
+    copy.text = _CHARACTER_REFERENCE.sub(lambda found: chr(int(found[1], 16)), element.text or "")
+    if copy.tag == "mo" and "stretchy" not in attributes and copy.text in "()[]{}|":
+        copy.set("stretchy", "false")  # as in TeX, only \left and \right grow
+    for child in element:
+        _copy(child, copy)
