@@ -60,18 +60,21 @@ class DocumentFile(pytest.File):
 
 
 class DerivationTest(pytest.Item):
-    """Passes when every step is proved or assumed, as `symbolic check --strict` does."""
+    """Passes when every step is proved or assumed. A document without steps is skipped."""
 
     def runtest(self) -> None:
         from symbolic.checking.runner import run
         from symbolic.report.text import Text
+        from symbolic.report.words import emptiness
 
         workers = 1 if hasattr(self.config, "workerinput") else None  # pytest-xdist has a process on each core
         outcome = run(self._jobs(), workers=workers)
         if outcome.interrupted:
             raise KeyboardInterrupt
-        if outcome.exit_status(strict=True):
+        if outcome.exit_status(strict=True, allow_empty=True):
             pytest.fail(Text(strict=True).outcome(outcome).rstrip(), pytrace=False)
+        if not outcome.steps:
+            pytest.skip(emptiness(outcome.files[0]) or "")
 
     def reportinfo(self) -> tuple[Path, int | None, str]:
         return self.path, 0, self.path.name

@@ -51,7 +51,7 @@ class Outcome:
     def summary(self) -> dict[Verdict, int]:
         return count_verdicts(self.steps)
 
-    def exit_status(self, *, strict: bool = False) -> ExitStatus:
+    def exit_status(self, *, strict: bool = False, allow_empty: bool = False) -> ExitStatus:
         verdicts = {step.verdict for step in self.steps}
         if self.interrupted:
             return ExitStatus.INTERRUPTED
@@ -59,6 +59,8 @@ class Outcome:
             return ExitStatus.BAD_INPUT
         if Verdict.REFUTED in verdicts:
             return ExitStatus.REFUTED
-        if verdicts.isdisjoint((Verdict.PROVED, Verdict.TESTED)) or (strict and not verdicts.issubset(SETTLED)):
+        if strict and not verdicts.issubset(SETTLED):
+            return ExitStatus.UNCHECKED
+        if verdicts.isdisjoint((Verdict.PROVED, Verdict.TESTED)) and not allow_empty:
             return ExitStatus.UNCHECKED
         return ExitStatus.OK

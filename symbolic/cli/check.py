@@ -28,6 +28,7 @@ _timeout = click.option(
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @_given
 @_strict
+@click.option("--allow-empty", is_flag=True, help="Exit with 0, not 3, where nothing could be checked.")
 @click.option("--explain", is_flag=True, help="List every step: how it was read, its assumptions, proof and values.")
 @click.option("--format", "form", type=click.Choice(["text", "json", "html", "github"]), help="[default: text]")
 @click.option("--diff", is_flag=True, help="Print the proved fixes as a patch for `git apply`.")
@@ -43,6 +44,7 @@ def check(
     paths: tuple[str, ...],
     given: tuple[str, ...],
     strict: bool,
+    allow_empty: bool,
     explain: bool,
     form: str | None,
     diff: bool,
@@ -67,7 +69,8 @@ def check(
     if diff and form:
         raise click.UsageError("--diff is a format of its own; leave out --format")
     work = checks.collect(paths, stdin_name, given, timeout, output)
-    raise SystemExit(checks.check(work, "diff" if diff else form or "text", output, jobs, explain, strict))
+    outcome = checks.check(work, "diff" if diff else form or "text", output, jobs, explain, strict)
+    raise SystemExit(outcome.exit_status(strict=strict, allow_empty=allow_empty))
 
 
 # A claim may start with a minus sign, so this command has no one-letter options.
@@ -84,4 +87,4 @@ def prove(claim: str, given: tuple[str, ...], strict: bool, form: str, timeout: 
     """
     from symbolic.cli import checks
 
-    raise SystemExit(checks.prove(claim, given, timeout, form, strict))
+    raise SystemExit(checks.prove(claim, given, timeout, form).exit_status(strict=strict))

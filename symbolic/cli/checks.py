@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from symbolic.checking.jobs import claim_job, file_jobs, text_job
-from symbolic.checking.outcome import ExitStatus, Outcome
+from symbolic.checking.outcome import Outcome
 from symbolic.checking.results import FileReport
 from symbolic.checking.runner import Job, run
-from symbolic.cli.output import check_target, complain, emit, wants_colour
+from symbolic.cli.output import check_target, emit, wants_colour
 from symbolic.cli.progress import Watcher
 from symbolic.documents import decode
 from symbolic.documents.limits import MAX_FILE_BYTES
@@ -43,7 +43,7 @@ def collect(
 
 def check(
     jobs: Sequence[Job], form: str, output: Path | None, workers: int | None, explain: bool, strict: bool
-) -> ExitStatus:
+) -> Outcome:
     text = Text(colour=output is None and wants_colour(), explain=explain, strict=strict)
     streams: dict[str, Callable[[FileReport], str]] = {
         "text": text.file,
@@ -62,13 +62,13 @@ def check(
         rest = _patch(outcome, shown=output is None)
     emit(rest, output, inputs={formula.source.path for file in outcome.files for formula in file.formulas})
     if not jobs:
-        complain("no documents were found")
+        print("note: no documents were found", file=sys.stderr)
     if output or form in ("html", "diff"):
         _summarise(outcome)
-    return outcome.exit_status(strict=strict)
+    return outcome
 
 
-def prove(claim: str, given: Sequence[str], timeout: float | None, form: str, strict: bool) -> ExitStatus:
+def prove(claim: str, given: Sequence[str], timeout: float | None, form: str) -> Outcome:
     outcome = run([claim_job(claim, words.CLAIM, given, timeout)], workers=1)
     for file in outcome.files:  # none after an early Ctrl-C
         if file.error:
@@ -77,7 +77,7 @@ def prove(claim: str, given: Sequence[str], timeout: float | None, form: str, st
             emit(as_json(outcome, claim=True))
         else:
             emit(as_latex(file) if form == "latex" else Text(colour=wants_colour()).claim(file))
-    return outcome.exit_status(strict=strict)
+    return outcome
 
 
 def _is_our_page(path: Path) -> bool:

@@ -18,7 +18,7 @@ _ATTRIBUTES = re.compile(
     "accent|accentunder|columnalign|displaystyle|fence|form|linethickness|[lr]space|mathvariant|m(?:in|ax)size"
     "|movablelimits|stretchy|width"
 )
-_VALUE = re.compile(r"[a-z-]{1,20}|[0-9]?(?:\.[0-9]{1,4})?(?:em|ex|pt)?")
+_VALUE = re.compile(r"[a-z-]{1,20}|[0-9](?:\.[0-9]{1,4})?(?:em|ex|pt)?")
 _CHARACTER_REFERENCE = re.compile(r"&#x(0[0-9A-F]{4}|1[0-9A-F]{4});")  # as latex2mathml writes its symbols
 _FLAG = "\ue000"  # a private-use character carries a mark's number through the conversion
 _FLAGGED = re.compile(f"{_FLAG}([0-9]+)")

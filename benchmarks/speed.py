@@ -1,0 +1,140 @@
+"""Measures the speed targets side by side, as ratios to U, the time of `python -c "import sympy"`.
+
+    python benchmarks/speed.py [CORPUS] [--only ROW]...
+
+CORPUS is a folder with `normal-bias-post.txt` and `book/`; the rows that need it are skipped without it.
+It needs Linux, to hold a run to one core or two, and an otherwise idle machine. It exits 1 if a target is missed.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+SYMBOLIC = ("-m", "symbolic")
+CORES = sorted(os.sched_getaffinity(0))
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float  # of the largest process
+    output: str
+
+
+class Row(NamedTuple):
+    work: str
+    figure: float
+    unit: str
+    at_most: float | None = None
+    at_least: float | None = None
+
+    def holds(self) -> bool:
+        return self.figure <= self.at_most if self.at_most else self.figure >= (self.at_least or 0)
+
+    def __str__(self) -> str:
+        target = f"at most {self.at_most:g}" if self.at_most else f"at least {self.at_least:g}"
+        return f"{self.work:58} {self.figure:8.2f} {self.unit:3} {target:14} {'ok' if self.holds() else 'MISSED'}"
+
+
+def python(*args: object, cores: int = 2, status: int = 0) -> Run:
+    """Run Python afresh. A run that ends otherwise than expected is no measurement."""
+    command = [sys.executable, *map(str, args)]
+    start = time.perf_counter()
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, preexec_fn=lambda: os.sched_setaffinity(0, CORES[:cores])
+    ) as process:
+        output = process.stdout.read()
+        _, ending, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(ending) != status:
+        sys.exit(f"{' '.join(command)} ended with {os.waitstatus_to_exitcode(ending)}, not {status}")
+    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+
+
+def in_units(*args: object, status: int = 0, repeats: int = 5) -> float:
+    """The median ratio to U, which is measured again beside each run."""
+    return statistics.median(python(*args, status=status).seconds / unit(1) for _ in range(repeats))
+
+
+def unit(repeats: int = 5) -> float:
+    return statistics.median(python("-c", "import sympy").seconds for _ in range(repeats))
+
+
+def start(_: Path | None) -> Iterator[Row]:
+    yield Row("symbolic --help", in_units(*SYMBOLIC, "--help"), "U", at_most=0.5)
+    yield Row("symbolic derive normal", in_units(*SYMBOLIC, "derive", "normal"), "U", at_most=5)
+
+
+def post(corpus: Path) -> Iterator[Row]:
+    ratio = in_units(*SYMBOLIC, "check", corpus / "normal-bias-post.txt", status=1)
+    yield Row("the blog post, from a cold start, with its fix", ratio, "U", at_most=5)
+
+
+def book(corpus: Path) -> Iterator[Row]:
+    two, one = (python(*SYMBOLIC, "check", corpus / "book", "--format=json", cores=n, status=1) for n in (2, 1))
+    yield Row("the book on 2 cores", two.seconds / unit(), "U", at_most=300)
+    yield Row("the book, 2 cores against 1", one.seconds / two.seconds, "×", at_least=1.7)
+    yield Row("the book, largest process", max(one.megabytes, two.megabytes), "MB", at_most=400)
+    if one.output != two.output:
+        sys.exit("the book's report differs between 1 core and 2")
+
+
+def length(_: Path | None) -> Iterator[Row]:
+    short, long = _long_document(1_000), _long_document(10_000)
+    yield Row("10,000 steps against 1,000: time", long.seconds / short.seconds, "×", at_most=12)
+    yield Row("10,000 steps against 1,000: memory", long.megabytes / short.megabytes, "×", at_most=12)
+
+
+def _long_document(steps: int) -> Run:
+    """Every step is different, so that no cache makes the longer document cheaper."""
+    total = r"\sum_{i=1}^N"
+    chains = (
+        rf"$${total} (x_i + {k}) = {total} x_i + {k} N = N \left({k} + \frac{{1}}{{N}} {total} x_i\right)$$"
+        if k % 2
+        else rf"$$(a + {k})^2 = (a + {k})(a + {k}) = a^2 + {2 * k} a + {k * k}$$"
+        for k in range(steps // 2)
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        document = Path(folder, "long.md")
+        document.write_text("\n\nNext,\n\n".join(chains), encoding="utf-8")
+        run = python(*SYMBOLIC, "check", document, "--format=json")
+    if (proved := json.loads(run.output)["summary"]["proved"]) != steps:
+        sys.exit(f"only {proved} of the long document's {steps} steps were proved")
+    return run
+
+
+def variance(_: Path | None) -> Iterator[Row]:
+    script = Path(__file__).with_name("variance.py")
+    ours, stats, sparse = (float(python(script, way).output) for way in ("symbolic", "stats", "sparse"))
+    yield Row("Var(σ²_MLE) for every N, against sympy.stats at N = 10", stats / ours, "×", at_least=100)
+    yield Row("the same, against sparse polynomials at N = 20", sparse / ours, "×", at_least=1)
+
+
+ROWS = {measure.__name__: measure for measure in (start, post, book, length, variance)}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", nargs="?", type=Path)
+    parser.add_argument("--only", action="append", choices=ROWS)
+    args = parser.parse_args()
+    print(f"U = {unit():.3f} s; Python {sys.version.split()[0]}; {min(len(CORES), 2)} cores")
+    missed = False
+    for name in args.only or ROWS:
+        if name in ("post", "book") and args.corpus is None:
+            print(f"{name}: skipped, because no corpus folder was named")
+            continue
+        for row in ROWS[name](args.corpus):
+            print(row, flush=True)
+            missed |= not row.holds()
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
