@@ -1,0 +1,112 @@
+"""The fundamental theorem of calculus. An antiderivative is only ever proposed; it is then checked."""
+
+from contextlib import suppress
+
+import sympy
+from sympy import Expr, S, cos, exp, log, sin
+
+from symbolic.exact.scalar import limits, zero
+from symbolic.exact.scalar.asymptotics import UnknownError
+from symbolic.exact.scalar.continuity import constants_are_finite, is_smooth
+from symbolic.exact.scalar.intervals import Piece
+from symbolic.exact.scalar.products import Product, linear_parts, products_of
+
+MAX_DEGREE = 30
+MAX_PROPOSED_OPERATIONS = 30
+_ELEMENTARY = (exp, log, sin, cos, sympy.tan, sympy.atan, sympy.asin, sympy.acos, sympy.erf, sympy.sinh, sympy.cosh)
+
+
+def by_table(piece: Piece) -> Expr:
+    """For sums of x^n·e^(ax), x^s·log(x)^n and g'·g^p."""
+    terms = [each.constant * _tabled(piece, each) for each in products_of(piece.inside, piece.f, piece.x)]
+    value = _evaluate(piece, sympy.Add(*terms))
+    if value.is_infinite:
+        raise UnknownError
+    return value
+
+
+def _tabled(piece: Piece, product: Product) -> Expr:
+    scope, x, powers = piece.inside, piece.x, dict(product.powers)
+    degree, logs = powers.pop(x, S.Zero), powers.pop(log(x), S.Zero)
+    if not powers and product.exponent == 0 and _is_small(logs):
+        if scope.vanishes(degree + 1):
+            return log(_positive(piece, x)) ** (logs + 1) / (logs + 1)
+        return x ** (degree + 1) * _by_parts(log(x), logs, degree + 1)
+    line = linear_parts(scope, product.exponent, x) if not powers and not logs and _is_small(degree) else None
+    if line is not None:
+        return exp(product.exponent) * _by_parts(x, degree, line[0])
+    if product.exponent != 0 and not (ratio := _ratio(piece, product, exp(product.exponent))).has(x):
+        return ratio * exp(product.exponent)
+    for base, power in product.powers:
+        primitive = log(_positive(piece, base)) if scope.vanishes(power + 1) else base ** (power + 1)
+        if not (ratio := _ratio(piece, product, primitive)).has(x):
+            return ratio * primitive
+    raise UnknownError
+
+
+def _ratio(piece: Piece, product: Product, primitive: Expr) -> Expr:
+    return piece.inside.normal(product.varying / primitive.diff(piece.x))
+
+
+def _is_small(n: Expr) -> bool:
+    return bool(n.is_Integer and 0 <= n <= MAX_DEGREE)
+
+
+def _by_parts(v: Expr, n: Expr, rate: Expr) -> Expr:
+    """The antiderivative of v^n·e^(rate·v), over e^(rate·v)."""
+    return sympy.Add(*((-1) ** j * sympy.ff(n, j) * v ** (n - j) / rate ** (j + 1) for j in range(n + 1)))
+
+
+def _positive(piece: Piece, e: Expr) -> Expr:
+    return -e if piece.inside.is_positive(-e) else e
+
+
+def by_proposal(piece: Piece) -> Expr:
+    """SymPy proposes, for small elementary integrands."""
+    constant, f = piece.inside.factored(piece.f).as_independent(piece.x, as_Add=False)
+    calls = [call for call in f.atoms(sympy.Function) if call.has(piece.x)]
+    if sympy.count_ops(f) > MAX_PROPOSED_OPERATIONS or not all(isinstance(call, _ELEMENTARY) for call in calls):
+        raise UnknownError
+    if any(each.base.has(piece.x) and not each.exp.is_Rational for each in f.atoms(sympy.Pow)):
+        raise UnknownError
+    primitive = _proposed(f, piece.x)
+    primitive = primitive.replace(sympy.Piecewise, lambda *branches: _generic_branch(branches))
+    primitive = primitive.replace(log, lambda argument: log(_positive(piece, argument)))
+    return _evaluate(piece, constant * primitive)
+
+
+def _generic_branch(branches: tuple[Expr, ...]) -> Expr:
+    return next(value for value, condition in branches if not condition.has(sympy.Eq) or condition is S.true)
+
+
+def _proposed(f: Expr, x: Expr) -> Expr:
+    from sympy.integrals.manualintegrate import manualintegrate
+    from sympy.integrals.rationaltools import ratint
+
+    with suppress(Exception):  # whatever goes wrong in SymPy's search, there is no proposal
+        primitive = ratint(f, x) if f.is_rational_function(x) else manualintegrate(f, x)
+        if not primitive.has(sympy.Integral, sympy.RootSum, S.ImaginaryUnit):
+            return primitive
+    raise UnknownError
+
+
+def _evaluate(piece: Piece, primitive: Expr) -> Expr:
+    scope, x = piece.scope, piece.x
+    if not (is_smooth(piece.inside, piece.f, x) and is_smooth(piece.inside, primitive, x)):
+        raise UnknownError
+    if not constants_are_finite(scope, primitive, x, excused=piece.f):
+        raise UnknownError
+    if not zero.is_zero(piece.inside, primitive.diff(x) - piece.f):
+        raise UnknownError
+    top, bottom = (_at_end(piece, primitive, end, side) for end, side in ((piece.upper, -1), (piece.lower, 1)))
+    if top.is_infinite or bottom.is_infinite:
+        raise UnknownError  # divergence is left to the comparison test
+    return scope.normal(top - bottom)
+
+
+def _at_end(piece: Piece, primitive: Expr, end: Expr, side: int) -> Expr:
+    if not end.is_infinite:
+        point = sympy.Dummy("u", real=True)
+        if is_smooth(piece.scope.assuming(sympy.Eq(point, end)), primitive.xreplace({piece.x: point}), point):
+            return primitive.xreplace({piece.x: end})
+    return limits.one_sided(piece.scope, primitive, piece.x, end, side)

@@ -1,0 +1,69 @@
+"""Proof by cases on the sign of whatever switches an absolute value, an extreme or a piecewise definition."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+
+import sympy
+from sympy import Expr
+from sympy.core.relational import Relational
+
+from symbolic.exact.scalar.conditions import SIGN_OF_DIFFERENCE, having_sign
+from symbolic.exact.scalar.scope import Scope
+from symbolic.exact.scalar.sign import Sign
+
+MAX_DEPTH = 6
+MAX_CASES = 120
+
+_HALVES = (Sign.NONNEGATIVE, Sign.NEGATIVE)
+_THIRDS = (Sign.POSITIVE, Sign.NEGATIVE, Sign.ZERO)
+BINDERS = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit, sympy.Subs, sympy.Derivative)
+
+
+def switches(e: Expr) -> Iterator[tuple[Expr, tuple[Sign, ...]]]:
+    """Each quantity on whose sign the formula depends, with the cases to tell apart; the innermost come first."""
+    if isinstance(e, BINDERS):
+        return
+    for argument in e.args:
+        yield from switches(argument)
+    if isinstance(e, sympy.Abs):
+        yield e.args[0], _HALVES
+    elif isinstance(e, sympy.sign | sympy.Heaviside):
+        yield e.args[0], _THIRDS
+    elif isinstance(e, sympy.Max | sympy.Min):
+        yield from ((a - b, _HALVES) for a, b in combinations(e.args, 2))
+    elif isinstance(e, sympy.KroneckerDelta):
+        yield e.args[0] - e.args[1], _THIRDS
+    elif isinstance(e, Relational):
+        sign = SIGN_OF_DIFFERENCE[e.rel_op]
+        yield e.lhs - e.rhs, (sign, ~sign) if sign in (Sign.ZERO, Sign.NONZERO) else _THIRDS
+
+
+def holds_in_every_case(scope: Scope, e: Expr, holds: Callable[[Scope, Expr], bool]) -> bool:
+    pending: list[tuple[Scope, tuple[Expr, ...], bool]] = [(scope, (), False)]
+    for _ in range(MAX_CASES):
+        if not pending:
+            return True
+        case, split, is_a_point = pending.pop()
+        try:
+            if holds(case, e):
+                continue
+        except ZeroDivisionError:
+            if is_a_point:
+                continue  # a point at which a denominator is zero is excused
+            raise
+        choice = _open_switch(case, e, split)
+        if choice is None or len(split) >= MAX_DEPTH:
+            return False
+        quantity, signs = choice
+        pending += [(case.assuming(having_sign(quantity, s)), (*split, quantity), s is Sign.ZERO) for s in signs]
+    return not pending
+
+
+def _open_switch(scope: Scope, e: Expr, done: tuple[Expr, ...]) -> tuple[Expr, list[Sign]] | None:
+    for quantity, signs in switches(scope.written(scope.form(e))):
+        if done.count(quantity) > 1 or quantity.is_infinite:
+            continue
+        known = scope.sign(quantity)
+        if not any(known in sign for sign in signs):
+            return quantity, [known & sign for sign in signs if known & sign]
+    return None

@@ -1,0 +1,144 @@
+"""Definite integrals: split at the kinks, then reduce each piece to kernels, or verify an antiderivative."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import sympy
+from sympy import Expr, S
+
+from symbolic.exact.scalar import antiderivatives, cases, kernels, limits, substitutions
+from symbolic.exact.scalar.asymptotics import UnknownError
+from symbolic.exact.scalar.conditions import having_sign
+from symbolic.exact.scalar.continuity import is_smooth
+from symbolic.exact.scalar.intervals import Piece, is_ordered, piece_of
+from symbolic.exact.scalar.products import Product, linear_parts, products_of
+from symbolic.exact.scalar.scope import Scope
+from symbolic.exact.scalar.sign import Sign
+
+MAX_SUBSTITUTIONS = 3
+MAX_CUTS = 5
+
+
+def integral(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int = MAX_CUTS) -> Expr:
+    """Raises ArithmeticError when the value is not found."""
+    if lower.is_infinite and lower == upper:
+        raise UnknownError
+    if not (lower.is_infinite or upper.is_infinite) and scope.vanishes(upper - lower):
+        return S.Zero
+    if not is_ordered(scope, lower, upper):
+        if is_ordered(scope, upper, lower):
+            return -integral(scope, f, x, upper, lower, cuts)
+        return _in_either_order(scope, f, x, lower, upper, cuts)
+    piece = piece_of(scope, f, x, lower, upper)
+    kink = next(_kinks(piece), None)
+    if kink is not None and cuts:
+        return _across_kink(piece, kink, cuts - 1)
+    return _of_smooth_piece(piece)
+
+
+def _in_either_order(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int) -> Expr:
+    everywhere = piece_of(scope, f, x, S.NegativeInfinity, S.Infinity)
+    if is_smooth(everywhere.inside, everywhere.f, everywhere.x):
+        with suppress(ArithmeticError):
+            return _by_products(replace(everywhere, lower=lower, upper=upper), 0)
+    return _by_cases(scope, upper - lower, f, x, lower, upper, cuts)
+
+
+def _by_cases(scope: Scope, quantity: Expr, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int) -> Expr:
+    if not cuts:
+        raise UnknownError
+    above, below = (
+        integral(scope.assuming(having_sign(quantity, sign)), f, x, lower, upper, cuts - 1)
+        for sign in (Sign.NONNEGATIVE, Sign.NEGATIVE)
+    )
+    return above if above == below else sympy.Piecewise((above, quantity >= 0), (below, True))
+
+
+def _kinks(piece: Piece) -> Iterator[Expr]:
+    """The points at which the formula may switch branch."""
+    for quantity, _ in cases.switches(piece.f):
+        for factor in sympy.Mul.make_args(piece.inside.factored(quantity)) if quantity.has(piece.x) else ():
+            base = factor.as_base_exp()[0]
+            if base.has(piece.x) and not piece.inside.is_nonzero(base):
+                line = linear_parts(piece.inside, base.args[0] - 1 if isinstance(base, sympy.log) else base, piece.x)
+                if line is not None and piece.scope.is_nonzero(line[0]):
+                    yield piece.scope.normal(-line[1] / line[0])
+
+
+def _across_kink(piece: Piece, kink: Expr, cuts: int) -> Expr:
+    scope, f, x, lower, upper = piece.scope, piece.f, piece.x, piece.lower, piece.upper
+    for before, after in ((lower, kink), (kink, upper)):
+        if not is_ordered(scope, before, after):
+            return _by_cases(scope, after - before, f, x, lower, upper, cuts)
+    return _total([integral(scope, f, x, lower, kink, cuts), integral(scope, f, x, kink, upper, cuts)])
+
+
+def _total(values: list[Expr]) -> Expr:
+    infinite = {value for value in values if value.is_infinite}
+    if len(infinite) > 1 or any(value.has(S.Infinity, S.NegativeInfinity) for value in set(values) - infinite):
+        raise UnknownError
+    return infinite.pop() if infinite else sympy.Add(*values)
+
+
+def _of_smooth_piece(piece: Piece) -> Expr:
+    with suppress(ArithmeticError):
+        return _by_products(piece, 0)
+    is_regular = is_smooth(piece.inside, piece.f, piece.x)
+    with suppress(ArithmeticError):
+        if is_regular and (total := _total(_tails(piece))).is_infinite and _has_length(piece):
+            return total
+    for depth in range(1, MAX_SUBSTITUTIONS + 1):
+        with suppress(ArithmeticError):
+            return _by_products(piece, depth)
+    if not is_regular:
+        raise UnknownError
+    return antiderivatives.by_proposal(piece)
+
+
+def _has_length(piece: Piece) -> bool:
+    return bool(piece.lower.is_infinite or piece.upper.is_infinite) or piece.scope.is_positive(
+        piece.upper - piece.lower
+    )
+
+
+def _tails(piece: Piece) -> list[Expr]:
+    ends = ((piece.lower, 1), (piece.upper, -1))
+    return [limits.diverges_to(piece.scope, piece.f, piece.x, end, side) for end, side in ends]
+
+
+def _by_products(piece: Piece, depth: int) -> Expr:
+    """A finite value, using at most `depth` changes of variable."""
+    values, left = [], []
+    for product in products_of(piece.inside, piece.f, piece.x):
+        value = _by_kernel(piece, product)
+        if value is None and not depth:
+            return antiderivatives.by_table(piece)
+        if value is None:
+            left.append(product.constant * product.varying)
+        else:
+            values.append(product.constant * value)
+    if left:
+        values.append(_by_substitution(piece, left, depth))
+    return piece.scope.normal(sympy.Add(*values))
+
+
+def _by_substitution(piece: Piece, terms: list[Expr], depth: int) -> Expr:
+    rest = replace(piece, f=sympy.Add(*terms))
+    with suppress(ArithmeticError):
+        return antiderivatives.by_table(rest)
+    for changed in substitutions.changes_of_variable(rest):
+        with suppress(ArithmeticError):
+            return sympy.Add(*(_by_products(each, depth - 1) for each in changed))
+    raise UnknownError
+
+
+def _by_kernel(piece: Piece, product: Product) -> Expr | None:
+    scope, x, lower, upper = piece.scope, piece.x, piece.lower, piece.upper
+    value = kernels.gaussian(scope, product, x, lower, upper)
+    if value is not None or lower != 0 or not x.is_positive:
+        return value
+    shape = kernels.shape_of(piece.inside, product, x)
+    if shape is None:
+        return None
+    return kernels.over_half_line(scope, shape) if upper is S.Infinity else kernels.from_zero(scope, shape, upper)
