@@ -1,0 +1,83 @@
+"""The value of a node that has been grounded: which rule computes which kind of node."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from symbolic.numeric import calculus, expectation, quadrature, series
+from symbolic.numeric.balls import Arithmetic, Ball, Refused, anywhere, select, where
+from symbolic.numeric.frames import Budget, Frame, Run
+from symbolic.numeric.functions import FUNCTIONS
+from symbolic.numeric.nodes import LIMITS, MEANS, OVER_INTEGERS, QUADRATURE, Head, Kind, Node, mask
+from symbolic.terms import Binder, Op
+
+MAY_BE_INFINITE = QUADRATURE | mask(Op.INFINITY, *LIMITS)
+LARGEST_MULTIPLIED_POWER = 64
+
+
+def _power(node: Node, frame: Frame) -> Ball:
+    base, exponent = node.args
+    arithmetic = frame.arithmetic
+    if base.head is Op.E:
+        return arithmetic.exp(frame.value(exponent))
+    if exponent.head is not Kind.NUMBER:
+        return arithmetic.power(frame.value(base), frame.value(exponent))
+    if exponent.value.denominator == 1 and abs(exponent.value.numerator) <= LARGEST_MULTIPLIED_POWER:
+        return arithmetic.whole_power(frame.value(base), exponent.value.numerator)
+    value, was_unreal = frame.value(base), arithmetic.unreal
+    result = arithmetic.power(value, frame.value(exponent))
+    if exponent.value.denominator % 2:  # an odd root of a negative number is real by one convention
+        arithmetic.unreal = was_unreal
+    return result
+
+
+def _branch(node: Node, frame: Frame) -> Ball:
+    condition, then, otherwise = node.args
+    truth = frame.value(condition).mid
+    if isinstance(truth, np.ndarray) or truth != truth:
+        return frame.arithmetic.only(truth == truth, select(truth == 1, frame.value(then), frame.value(otherwise)))
+    return frame.value(then if truth else otherwise)
+
+
+RULES: dict[Head, Callable[[Node, Frame], Ball]] = {
+    Kind.NUMBER: lambda node, frame: frame.arithmetic.number(node.value),
+    Kind.LET: lambda node, frame: frame.let({node.name: frame.value(node.args[1])}).value(node.args[0]),
+    Op.POW: _power,
+    Op.IF: _branch,
+    Binder.INTEGRAL: quadrature.integral,
+    Binder.DERIVATIVE: calculus.derivative,
+    Kind.QUANTILE: expectation.quantile,
+    Kind.DISCRETE_QUANTILE: expectation.quantile,
+    **dict.fromkeys(OVER_INTEGERS, series.over_integers),
+    **dict.fromkeys(LIMITS, calculus.limit),
+    **dict.fromkeys(MEANS, expectation.mean),
+}
+_RULE_BY_BIT = {mask(head): rule for head, rule in RULES.items()}
+_FUNCTION_BY_BIT = {mask(head): function for head, function in FUNCTIONS.items()}
+
+
+def _compute(node: Node, frame: Frame) -> Ball:
+    if rule := _RULE_BY_BIT.get(node.bit):
+        result = rule(node, frame)
+    elif function := _FUNCTION_BY_BIT.get(node.bit):
+        result = function(frame.arithmetic, *[frame.value(arg) for arg in node.args])
+    else:
+        raise Refused(f"there is no numeric rule for {node.head.name.lower()}")
+    if node.heads & MAY_BE_INFINITE and anywhere(infinite := abs(result.mid) == np.inf):
+        return _settle_infinities(node, frame, Ball(result.mid, where(infinite, 0.0, result.rad), result.shift))
+    return result
+
+
+def _settle_infinities(node: Node, frame: Frame, result: Ball) -> Ball:
+    """Infinity times something that may be zero has no value."""
+    if node.head is Op.MUL:
+        for factor in map(frame.value, node.args):
+            result = frame.arithmetic.only((abs(factor.mid) > factor.rad) | (abs(result.mid) < np.inf), result)
+    return result
+
+
+def start(
+    source: Callable[[str, Arithmetic], Ball], arithmetic: Arithmetic, budget: Budget, *, second_rule: bool = False
+) -> Frame:
+    """The outermost frame, which takes its variables from `source`. Use it with NumPy's warnings switched off."""
+    return Frame(Run(_compute, budget, second_rule), arithmetic, source)

@@ -1,0 +1,268 @@
+"""The search for a counterexample: which points are tried, in what order, and for how long."""
+
+import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from symbolic.numeric.balls import Refused, TooCostly
+from symbolic.numeric.compare import STRICT, Finding, Outcome, compare, is_plain_point, second_opinion
+from symbolic.numeric.frames import Budget
+from symbolic.numeric.nodes import KINKS, LIMITS, QUADRATURE, Node, mask
+from symbolic.numeric.points import Point, Stage
+from symbolic.numeric.problem import Problem
+from symbolic.numeric.shrink import shrunk
+from symbolic.numeric.solving import settled
+from symbolic.numeric.styles import Manner, Style
+from symbolic.numeric.wording import described
+from symbolic.terms import Binder, Claim, Counterexample, Held, Op, Relation, Trials, Untried
+
+# Work, in the units of `Budget`: roughly 300 to a millisecond.
+IN_ALL = 400_000
+FOR_A_NEEDED_TRIAL = 150_000
+FOR_A_FURTHER_TRIAL = 4_000
+ORDINARILY = 12_000
+FOR_A_HUNT = 20_000
+FOR_A_LOOK = 30_000
+
+SCHEDULE = [
+    Style(Manner.GENERIC, 2, 0, 3, 0),
+    Style(Manner.POSITIVE, 3, 2, 3, 1),
+    Style(Manner.POSITIVE, 1, 3, 4, None),
+    Style(Manner.GENERIC, 4, 1, 2, 3),
+    Style(Manner.SMALL, 2, 4, 3, 2),
+    Style(Manner.LARGE, 5, 6, 2, None),
+    Style(Manner.ROUND, 2, 8, 2, 0),
+    Style(Manner.EDGE, 1, 10, 2, 1),
+    Style(Manner.WIDE, 3, 12, 3, 1),
+    Style(Manner.WIDE, 2, 13, 3, 0),
+    Style(Manner.NEGATIVE, 3, 14, 2, None),
+    Style(Manner.POSITIVE, 7, 16, 2, 5),
+]
+LARGE_SIZES = [Style(Manner.POSITIVE, 13, 18, 2, None), Style(Manner.POSITIVE, 30, 20, 2, None)]
+TIES = [Style(Manner.LEVEL, size, 0, 2, 0) for size in (2, 1, 3, 4)]
+DEAR = QUADRATURE | mask(Op.INFINITY, *LIMITS)
+# An equation between analytic functions that holds at a generic point holds nearly everywhere. These break that.
+PIECEWISE = KINKS | mask(Op.ARCSIN, Op.ARCCOS, Op.ARCTAN, Op.BINOMIAL, Binder.LIMIT)
+
+
+class Found(Exception):
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+
+
+class Search:
+    def __init__(self, claim: Claim) -> None:
+        self.relation, self.problem = claim.relation, Problem((claim.left, claim.right), claim.context)
+        self.heads = self.problem.sides[0].heads | self.problem.sides[1].heads
+        self.stage = Stage(self.problem, is_dear=bool(self.heads & DEAR))
+        self.outcomes: list[Outcome] = []
+        self.spent, self.reason = 0.0, ""
+        self.too_large = float("inf")
+
+    @contextmanager
+    def allowing(self, units: float) -> Iterator[None]:
+        """Work that is dropped when it is refused. Only the first reason is kept."""
+        outer = self.stage.budget
+        self.stage.budget = budget = Budget(units)
+        try:
+            yield
+        except Refused as refusal:
+            self.reason = self.reason or str(refusal)
+        finally:
+            self.spent += budget.spent
+            self.stage.budget = outer
+
+    def having(self, *findings: Finding) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.finding in findings]
+
+    def point(self, style: Style, attempts: int = 4) -> Point | None:
+        for attempt in range(attempts):
+            other = replace(style, seed=style.seed + 100 * attempt, size=style.size + attempt // 2)
+            if point := settled(Point(self.stage, replace(other, coupling=None) if attempt % 4 == 3 else other)):
+                return point
+        return None
+
+    def judge(self, point: Point, digits: int = 0) -> Outcome:
+        """Raises Found on a failure that a second opinion confirms."""
+        outcome = compare(point, self.relation, digits)
+        if outcome.finding is Finding.FAILS or (outcome.finding is Finding.TIE and is_plain_point(outcome)):
+            first, outcome = outcome, replace(outcome, finding=Finding.VAGUE)
+            with self.allowing(min(2 * FOR_A_NEEDED_TRIAL, IN_ALL + FOR_A_NEEDED_TRIAL - self.spent)):
+                outcome = second_opinion(first, self.relation)
+            if outcome.finding is Finding.FAILS:
+                raise Found(outcome)
+        self.outcomes.append(outcome)
+        return outcome
+
+    def attempt(self, style: Style, units: float) -> None:
+        if style.size >= self.too_large:
+            return
+        with self.allowing(min(units, IN_ALL - self.spent)):
+            try:
+                if point := self.point(style):
+                    self.judge(point)
+            except TooCostly:
+                if style.size > 3 and self.problem.sizes:
+                    self.too_large = style.size
+                raise
+
+    def run(self) -> None:
+        is_constant = not any(name for name in self.problem.names)
+        styles = SCHEDULE + LARGE_SIZES * bool(self.problem.sizes)
+        if self.relation in STRICT:
+            styles = styles[:1] + TIES[: 4 if self.problem.sizes else 1] + styles[1:]
+        for position, style in enumerate(styles[:1] if is_constant else styles):
+            is_needed = position < 3 or len(self.having(Finding.HOLDS, Finding.ROUGHLY_HOLDS)) < 2
+            spare = max(ORDINARILY - self.spent, FOR_A_FURTHER_TRIAL)
+            self.attempt(style, FOR_A_NEEDED_TRIAL if is_needed else 10 * spare if position < 7 else spare)
+        if not is_constant:
+            self.hunt()
+        self.look_closely()
+
+    def hunt(self) -> None:
+        """More points, where a claim may fail in a small region or have values only there."""
+        is_open = self.relation is not Relation.EQUAL
+        is_piecewise = is_open or self.heads & PIECEWISE or self.having(Finding.NO_VALUE)
+        is_lost = len(self.having(Finding.HOLDS)) < 3
+        count = 120 if is_open or is_lost else 30 if is_piecewise else 0
+        limit = min(self.spent + (FOR_A_HUNT if is_open or is_lost else FOR_A_HUNT / 5), IN_ALL)
+        for k in range(count):
+            if self.spent >= limit or (k > 30 and not is_open and len(self.having(Finding.HOLDS)) >= 3):
+                break
+            manner = (Manner.MIXED, Manner.ROUND, Manner.FAR, Manner.MIXED, Manner.GENERIC)[k % 5]
+            self.attempt(Style(manner, (2, 3, 1, 4, 2, 6, 3)[k % 7], 30 + k, 2 + k % 2, k % 4), FOR_A_FURTHER_TRIAL)
+        if is_open and (held := self.having(Finding.HOLDS, Finding.TIE)):
+            apart = [outcome for outcome in held if abs(outcome.margin) > 1e-9] or held
+            self.climb(min(apart, key=lambda outcome: abs(outcome.margin)), lambda outcome: abs(outcome.margin))
+
+    def climb(self, best: Outcome, height: Callable[[Outcome], float]) -> None:
+        """Move one slot at a time, and keep the moves that lower the height. Then try the round point nearby."""
+        generator, names = random.Random(0), best.point.scene().slots
+        with self.allowing(FOR_A_HUNT / 2):
+            for step in range(min(40 * len(names), 200)):
+                name = generator.choice(names)
+                moved = best.point.changed({name: _nudged(best.point, name, step, generator)})
+                if point := settled(moved, [name], redraws=0):
+                    outcome = self.judge(point)
+                    if outcome.finding is not Finding.VAGUE and height(outcome) < height(best):
+                        best = outcome
+        for grain in (1, 2, 12):
+            with self.allowing(FOR_A_FURTHER_TRIAL):
+                rounded = {name: best.point.value(name).limit_denominator(grain) for name in names}
+                if point := settled(best.point.changed(rounded), redraws=0):
+                    self.judge(point)
+
+    def look_closely(self) -> None:
+        """Trials with many digits: for errors that floats cannot see, and where floats saw nothing."""
+        held = self.having(Finding.HOLDS)
+        for outcome in [outcome for outcome in held if not outcome.approximate][:2]:
+            with self.allowing(FOR_A_FURTHER_TRIAL if self.problem.moments else FOR_A_NEEDED_TRIAL / 10):
+                if not any(
+                    random.law for name, random in self.problem.randoms.items() if name in self.problem.integrated
+                ):
+                    self.judge(outcome.point, 60)
+        unclear = [] if held else self.having(Finding.ROUGHLY_HOLDS, Finding.VAGUE, Finding.TIE, Finding.NO_VALUE)
+        for outcome in unclear[:3]:
+            with self.allowing(min(FOR_A_NEEDED_TRIAL / 2, IN_ALL - self.spent)):
+                for digits in (60, 400):
+                    closer = self.judge(outcome.point, digits)
+                    if closer.finding is Finding.HOLDS or closer.approximate:
+                        break
+
+    def nowhere_real(self) -> Outcome | None:
+        """A trial in which a side is not real, if that side was not real at any point."""
+        for position, side in enumerate(self.problem.sides):
+            if self.outcomes and not side.heads & (DEAR | mask(Op.IF)) and self._is_unreal(position):
+                return next(outcome for outcome in self.outcomes if outcome.unreal[position])
+        return None
+
+    def _is_unreal(self, position: int) -> bool:
+        def is_unreal_so_far() -> bool:
+            sides = [(outcome.left, outcome.right)[position] for outcome in self.outcomes]
+            unreal = sum(outcome.unreal[position] for outcome in self.outcomes)
+            return 2 * unreal > len(sides) and all(side.mid != side.mid for side in sides)
+
+        if not is_unreal_so_far():
+            return False
+        for start in self.outcomes[:3]:
+            self.climb(start, lambda outcome: _shortfall(outcome.point, outcome.point.scene().sides[position]))
+        return is_unreal_so_far()
+
+    def verdict(self) -> Trials:
+        try:
+            self.run()
+            unreal = None if self.having(Finding.HOLDS) else self.nowhere_real()
+        except Found as found:
+            return self.counterexample(found.outcome)
+        if unreal:
+            self.stage.budget = Budget(IN_ALL)
+            plain = [o for o in self.outcomes if o.unreal == unreal.unreal and is_plain_point(o)]
+            return Counterexample(described([*plain, unreal][0]))
+        if held := self.having(Finding.HOLDS) or self.having(Finding.ROUGHLY_HOLDS):
+            telling = (o for o in held if o.point.style.manner is Manner.ROUND and abs(o.left.mid) > o.left.rad)
+            self.stage.budget = Budget(IN_ALL)
+            return Held(len(held), described(next(telling, held[0])))
+        if self.having(Finding.VAGUE, Finding.TIE):
+            return Untried("its sides could not be computed accurately enough")
+        if self.outcomes:
+            return Untried("a side has no value, or none that could be computed, at any point tried")
+        return Untried(self.reason or "no values were found that meet all its assumptions")
+
+    def counterexample(self, outcome: Outcome) -> Counterexample:
+        idle: set[str] = set()
+        for small, unneeded in shrunk(outcome, self.relation, self.allowing):
+            outcome, idle = small, unneeded
+        self.stage.budget = Budget(IN_ALL)
+        return Counterexample(described(outcome, idle))
+
+
+def _nudged(point: Point, name: str, step: int, generator: random.Random) -> Fraction:
+    value, move = point.value(name), generator.random()
+    if move < 0.2:
+        value = point.drawn(name, Manner.MIXED, 5000 + 2 * step)
+    elif move < 0.3:
+        value = point.value(generator.choice(point.scene().slots))
+    else:
+        reach = (abs(value) + Fraction(1, 10)) * Fraction(10 ** generator.uniform(-2, 0.3)) * generator.choice((-1, 1))
+        value = (
+            (value + reach).limit_denominator(10**4) if abs(value) < (50 if point.stage.is_dear else 10**9) else value
+        )
+    return Fraction(round(value)) if point.is_integer(name) else value
+
+
+def _shortfall(point: Point, side: Node) -> float:
+    """How far the arguments of the side's logarithms and powers are below zero."""
+    frame = point.frame()
+    frame.value(side)
+    values = [frame.floats(node.args[0]) for node in list(frame.known) if node.head in (Op.LOG, Op.POW)]
+    bad = [frame.known[node].mid != frame.known[node].mid for node in frame.known if node.head in (Op.LOG, Op.POW)]
+    return float(sum(-value for value, is_bad in zip(values, bad, strict=False) if is_bad and value < 0))
+
+
+def try_out(claim: Claim) -> Trials:
+    """Try the claim at points that meet its assumptions. The same claim always gets the same trials."""
+    with np.errstate(all="ignore"):
+        try:
+            return Search(claim).verdict()
+        except RecursionError:
+            return Untried("it is nested too deeply")
+
+
+def quick_look(claim: Claim) -> bool:
+    """False when the claim visibly fails at one of two points. Nothing is confirmed."""
+    with np.errstate(all="ignore"):
+        search, looks = Search(claim), 0
+        for style in SCHEDULE[:5]:
+            with search.allowing(FOR_A_LOOK - search.spent):
+                point = search.point(style, attempts=2)
+                finding = compare(point, claim.relation).finding if point else Finding.NO_VALUE
+                if finding in (Finding.FAILS, Finding.TIE):
+                    return False
+                looks += finding is not Finding.NO_VALUE
+            if looks == 2:
+                break
+        return True

@@ -1,0 +1,76 @@
+"""Numbers for other uses than trials: the value of a term, and a sample from a law."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symbolic.errors import InputError
+from symbolic.numeric.balls import Refused
+from symbolic.numeric.expectation import fixed_laws
+from symbolic.numeric.frames import Budget
+from symbolic.numeric.laws import quantiles
+from symbolic.numeric.nodes import Kind, Node, from_term, make
+from symbolic.numeric.points import Point, Stage
+from symbolic.numeric.precise import Precise
+from symbolic.numeric.problem import Problem
+from symbolic.numeric.styles import Manner, Style
+from symbolic.terms import Context, Law, Term
+
+ALLOWANCE = 600_000
+ACCURACY = 1e-5  # as the rules' own estimates have it, which are cautious
+
+
+def _point(problem: Problem, at: Mapping[str, float]) -> Point:
+    stage = Stage(problem)
+    stage.budget = Budget(ALLOWANCE)
+    return Point(stage, Style(Manner.GENERIC, 2), {name: Fraction(value) for name, value in at.items()})
+
+
+def value_of(term: Term, context: Context, at: Mapping[str, float]) -> float | None:
+    """The term's value: inf or nan where it is infinite or undefined, and None where it cannot be had accurately.
+
+    `at` gives every plain variable that the value depends on. Random variables need laws, and are independent.
+    """
+    if not all(map(math.isfinite, at.values())):
+        return None
+    point = _point(Problem([term], Context(models=context.models, independent=context.independent)), at)
+    with np.errstate(all="ignore"):
+        try:
+            scene = point.scene()
+            return _value(point, scene.sides[0]) if scene.sides[0].free | scene.sizes.keys() <= at.keys() else None
+        except (Refused, RecursionError):
+            return None
+
+
+def _value(point: Point, node: Node) -> float | None:
+    for arithmetic in (None, Precise()):
+        frame = point.frame(arithmetic)
+        ball = frame.arithmetic.lower(frame.plain(node))
+        mid, rad = float(ball.mid), float(ball.rad)
+        if math.isinf(mid):
+            return math.nan if frame.run.signless else mid
+        if rad <= (ACCURACY if frame.run.approximate or arithmetic else 1e-10) * abs(mid) and not frame.run.shaky:
+            return mid
+        if abs(mid) <= rad < 1e-8:
+            return 0.0
+    is_undefined = frame.value(node).mid != frame.value(node).mid and (frame.run.signless or not frame.run.approximate)
+    return math.nan if is_undefined else None
+
+
+def draw(
+    law: Law, at: Mapping[str, float], size: int | tuple[int, ...], rng: np.random.Generator
+) -> NDArray[np.float64]:
+    """Independent draws, by inverting a distribution function that is tabulated from the density alone."""
+    kind = Kind.DISCRETE_QUANTILE if law.discrete else Kind.QUANTILE
+    node = make(kind, *map(from_term, (law.density, law.lower, law.upper)), name=law.point.name)
+    if unknown := sorted(node.free - at.keys()):
+        raise InputError(f"no value is given for {', '.join(unknown)}")
+    with np.errstate(all="ignore"):
+        try:
+            table = quantiles(fixed_laws(node, _point(Problem([], Context()), at).frame())[0][0])
+        except Refused as refusal:
+            raise InputError(f"no sample can be drawn: {refusal}") from None
+        return np.asarray(table.at(rng.logistic(size=size)), dtype=np.float64)
