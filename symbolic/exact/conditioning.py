@@ -1,0 +1,117 @@
+"""Conditional expectations: what is known comes out, what is independent is averaged, and towers collapse."""
+
+from sympy import Expr, S
+
+from symbolic.exact import laws, moments, samples, statistics
+from symbolic.exact.models import head_of
+from symbolic.exact.monomials import combine, monomials, powers
+from symbolic.exact.nodes import Expectation, Sum, Unsupported, bind, is_infinite, order, outer_nodes
+from symbolic.exact.scope import Scope
+
+Given = tuple[Expr, ...]
+
+
+def conditional(body: Expr, given: Given, scope: Scope) -> Expr:
+    given = tuple(sorted(dict.fromkeys(_bare(one, scope) for one in given), key=order))
+    scope.used("taking out what is known")
+
+    def is_unknown(expr: Expr) -> bool:
+        return moments.split_known(expr, given, scope)[1] is not S.One
+
+    value = combine(monomials(body, is_unknown, scope.normalise), lambda part: _of_unknown(part, given, scope))
+    if is_infinite(value):
+        raise Unsupported("a conditional expectation diverges")
+    return value
+
+
+def _bare(given: Expr, scope: Scope) -> Expr:
+    """To know aX + b is to know X."""
+    combination = monomials(given, scope.models.is_random)
+    combination.pop(S.One, None)
+    return (
+        next(iter(combination)) if len(combination) == 1 and all(map(scope.is_nonzero, combination.values())) else given
+    )
+
+
+def _of_unknown(monomial: Expr, given: Given, scope: Scope) -> Expr:
+    if monomial is S.One:
+        return monomial
+    models = scope.models
+    heads, known = models.heads(monomial), frozenset().union(*map(models.heads, given))
+    if heads.isdisjoint(known) and models.are_independent(heads | known):
+        scope.used("independence")
+        return scope.normal(Expectation(monomial))
+    for rule in (_by_conditional_law, _collapse, _other_entries, _by_symmetry, _term_by_term):
+        if (value := rule(monomial, given, scope)) is not None:
+            return value
+    if not moments.exists(monomial, scope):
+        raise Unsupported("an expectation that is not known to exist")
+    return moments.as_given(Expectation(models.seal(monomial), *given), scope)
+
+
+def _by_conditional_law(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
+    models = scope.models
+    unknown = [leaf for leaf in models.leaves(monomial) if leaf not in given]
+    density = models.density(unknown[0]) if len(unknown) == 1 and laws.are_plain(monomial, scope) else None
+    if density is None or not models.parents(head_of(unknown[0])):
+        return None
+    parents = {leaf for part in (density.formula, density.lower, density.upper) for leaf in models.leaves(part)}
+    return laws.integrate_out(monomial, unknown[0], density, scope) if parents == set(given) else None
+
+
+def _other_entries(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
+    """Some entries of an independent sample say nothing about the others."""
+    models = scope.models
+    together = (monomial, *given)
+    if not all(laws.are_plain(part, scope) for part in together):
+        return None
+    if not models.have_independent_entries(frozenset().union(*map(models.heads, together))):
+        return None
+    pairs = [(a, b) for a in models.leaves(monomial) for one in given for b in models.leaves(one)]
+    for a, b in pairs:
+        if head_of(a) == head_of(b) and not any(scope.is_nonzero(i - j) for i, j in zip(a.args, b.args, strict=False)):
+            return None
+    return scope.normal(Expectation(monomial))
+
+
+def _by_symmetry(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
+    """Only where the average is known: otherwise taking it apart again would go round in a circle."""
+    leaves = scope.models.leaves(monomial)
+    terms = [
+        node.body.xreplace({node.variable: leaf.args[0]})
+        for one in given
+        for node in outer_nodes(one, Sum)
+        for leaf in leaves
+        if leaf.args
+    ]
+    return statistics.by_symmetry(monomial, scope, given) if monomial in terms else None
+
+
+def _term_by_term(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
+    for factor, _ in powers(monomial):
+        if samples.is_fixed_sum(factor, scope):
+            index = scope.fresh(integer=True)
+            term = Expectation(monomial / factor * factor.at(index), *given)
+            return scope.normal(bind(Sum, index, term, *factor.limits))
+    return None
+
+
+def tower(monomial: Expr, scope: Scope) -> Expr | None:
+    return _collapse(monomial, (), scope)
+
+
+def _collapse(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
+    """E[h(G)·E[X | G]] is E[h(G)·X]; and E[Z·E[X | G]] is E[E[Z | G]·E[X | G]], which has no such form."""
+    inner = [factor for factor, _ in powers(monomial) if isinstance(factor, Expectation)]
+    finest = [node for node in inner if all({*other.given, *given} <= set(node.given) for other in inner)]
+    if not finest:
+        return None
+    node = finest[0]
+    known, unknown = moments.split_known(monomial, node.given, scope)
+    scope.used("the law of total expectation")
+    if unknown is not S.One:
+        return scope.normal(Expectation(known * Expectation(unknown, *node.given), *given))
+    rest = known / node
+    if any(isinstance(factor, Expectation) and factor.given == node.given for factor, _ in powers(rest)):
+        return None
+    return None if rest.has(node) else scope.normal(Expectation(rest * scope.models.unseal(node.body), *given))

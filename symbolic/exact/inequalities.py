@@ -1,0 +1,71 @@
+"""Inequalities: clearing denominators and roots, and replacing an atom by a bound (Cauchy-Schwarz, Jensen)."""
+
+from collections.abc import Iterator
+
+import sympy
+from sympy import Add, Expr, Mul, S
+
+from symbolic.exact import convexity, gram
+from symbolic.exact.knowledge import Fact, Is
+from symbolic.exact.monomials import expand
+from symbolic.exact.nodes import find
+from symbolic.exact.pointwise import Shown, spaces
+from symbolic.exact.scope import Scope
+
+
+def by_rearranging(goal: Fact, scope: Scope, shown: Shown) -> bool:
+    return _by_squaring(goal, scope, shown)
+
+
+def by_bounds(goal: Fact, scope: Scope, shown: Shown) -> bool:
+    cleared = _without_denominators(goal, scope, shown)
+    if cleared != goal:
+        return shown(cleared, scope)
+    return _by_squaring(goal, scope, shown) or any(
+        all(shown(part, scope) for part in parts) for parts in _sufficient(goal, scope)
+    )
+
+
+def _sufficient(goal: Fact, scope: Scope) -> Iterator[tuple[Fact, ...]]:
+    for space in spaces(goal.expr, scope):
+        yield from gram.bounds(goal, space, scope)
+        yield from convexity.bounds(goal, space, scope)
+
+
+def _without_denominators(goal: Fact, scope: Scope, shown: Shown) -> Fact:
+    """Multiplies by the factors of the denominator that hold an atom and have one sign."""
+    masked = scope.work.mask(scope.normalise(goal.expr))
+    numerator, denominator = map(scope.work.unmask, masked.as_numer_denom())
+    if scope.work.mask(denominator) == denominator:
+        return goal
+    for factor in Mul.make_args(denominator):
+        base = factor.base if factor.is_Pow and factor.exp.is_Integer and factor.exp % 2 else factor
+        sign = next((s for s in (1, -1) if shown(Fact(Is.NONNEGATIVE, s * base), scope)), None)
+        if sign is None or not scope.is_nonzero(factor):
+            return goal
+        numerator *= sign
+    return Fact(goal.kind, numerator)
+
+
+def _is_root(part: Expr) -> bool:
+    return isinstance(part, sympy.Abs) or bool(part.is_Pow and part.exp.is_Rational and part.exp.q == 2)
+
+
+def _by_squaring(goal: Fact, scope: Scope, shown: Shown) -> bool:
+    """a ≥ b follows from a ≥ 0 and a² ≥ b²."""
+    if not find(goal.expr, _is_root, into_nodes=False):
+        return False
+    terms = Add.make_args(expand(goal.expr))
+    rooted = [term for term in terms if any(map(_is_root, Mul.make_args(term)))]
+    plain = Add(*(term for term in terms if term not in rooted))
+    large = Add(*(term for term in rooted if scope.is_nonnegative(term))) or plain
+    small = large - Add(*terms)
+    squares = scope.normalise(expand(large**2 - small**2))
+    if not rooted or small is S.Zero or _count_roots(squares) >= _count_roots(goal.expr):
+        return False
+    scope.used("squaring both sides")
+    return shown(Fact(Is.NONNEGATIVE, large), scope) and shown(Fact(goal.kind, squares), scope)
+
+
+def _count_roots(expr: Expr) -> int:
+    return sum(bool(find(term, _is_root, into_nodes=False)) for term in Add.make_args(expand(expr)))

@@ -1,0 +1,112 @@
+"""From the terms to the whole: sums, integrals and expectations over one range are compared inside it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from sympy import Add, Expr, S
+
+from symbolic.exact import nodes, scalar
+from symbolic.exact.knowledge import Fact, Is
+from symbolic.exact.monomials import monomials, powers
+from symbolic.exact.nodes import Bound, Expectation, Integral, Sum, bind, has_node, is_infinite, outer_nodes
+from symbolic.exact.scope import Scope
+
+Shown = Callable[[Fact, Scope], bool]
+_MOST_ATOMS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Space:
+    """A sum or an integral over one range, or the expectation: a positive linear map from bodies to values."""
+
+    kind: type
+    limits: tuple[Expr, ...]
+    variable: Expr | None
+    inner: Scope
+
+    def body(self, node: Expr) -> Expr:
+        return node.at(self.variable) if isinstance(node, Bound) else self.inner.models.unseal(node.body)
+
+    def of(self, body: Expr) -> Expr:
+        return Expectation(body) if self.variable is None else bind(self.kind, self.variable, body, *self.limits)
+
+    def holds(self, node: Expr) -> bool:
+        return _extent(node) == (self.kind, self.limits)
+
+    def varies(self, expr: Expr) -> bool:
+        return self.inner.models.is_random(expr) if self.variable is None else self.variable in nodes.mentions(expr)
+
+
+def _extent(node: Expr) -> tuple[type, tuple[Expr, ...]]:
+    return type(node), tuple(node.args[2 if isinstance(node, Bound) else 1 :])
+
+
+def spaces(expr: Expr, scope: Scope) -> Iterator[Space]:
+    found = outer_nodes(expr, (Sum, Integral, Expectation))
+    for kind, limits in dict.fromkeys(map(_extent, found)):
+        if kind is Expectation and not limits and not scope.models.is_random(expr):
+            yield Space(kind, (), None, scope.surely)
+        elif kind is Sum or (kind is Integral and scope.at_most(*limits)):
+            yield Space(kind, limits, *scope.over(*limits, integer=kind is Sum))
+
+
+def term_by_term(goal: Fact, scope: Scope, shown: Shown) -> bool:
+    for space in spaces(goal.expr, scope):
+        inside, rest = [], []
+        for monomial, coefficient in monomials(goal.expr, has_node).items():
+            node = next((factor for factor, _ in powers(monomial) if space.holds(factor)), None)
+            if node is None or (isinstance(node, Sum) and (monomial / node).has(node)):
+                rest.append(coefficient * monomial)
+            else:
+                inside.append(coefficient * monomial / node * space.body(node))
+        if inside and _holds_inside(goal, Add(*inside), Add(*rest), space, scope, shown):
+            scope.used("comparing term by term")
+            return True
+    return False
+
+
+def _holds_inside(goal: Fact, body: Expr, rest: Expr, space: Space, scope: Scope, shown: Shown) -> bool:
+    size = S.One if space.kind is Expectation else space.limits[1] - space.limits[0] + int(space.kind is Sum)
+    if not is_infinite(size) and scope.is_positive(size):
+        if shown(Fact(goal.kind, space.inner.normal(body + rest / size)), space.inner):
+            return True
+        if rest is S.Zero or space.kind is Expectation:
+            return False
+    weak = Is.ZERO if goal.kind is Is.ZERO else Is.NONNEGATIVE
+    return shown(Fact(weak, space.inner.normal(body)), space.inner) and shown(
+        Fact(goal.kind, scope.normal(rest)), scope
+    )
+
+
+def identified(expr: Expr, scope: Scope) -> Expr:
+    """With one atom for those whose bodies are equal, although their normal forms differ."""
+    atoms = outer_nodes(expr, Bound)
+    same: dict[Expr, Expr] = {}
+    for first, second in combinations(atoms[:_MOST_ATOMS], 2):
+        if type(first) is not type(second) or first.limits != second.limits or same.keys() & {first, second}:
+            continue
+        ends = first.limits if first.variable.is_integer and not isinstance(first, nodes.Limit) else None
+        if isinstance(first, Integral) and scope.at_most(*first.limits):
+            ends = first.limits
+        variable, inner = scope.over(
+            *(ends or (S.NegativeInfinity, S.Infinity)), integer=bool(first.variable.is_integer)
+        )
+        if inner.is_zero(first.at(variable) - second.at(variable)):
+            same[second] = first
+    return expr.xreplace(same)
+
+
+def rescaled(expr: Expr, scope: Scope) -> Expr:
+    """With each integral's variable shifted and scaled in one way, so that substitutions come to the same atom.
+
+    Parts of one integral may diverge, and must then not be shifted against each other: two atoms are one a side.
+    """
+    atoms = outer_nodes(expr, Integral)
+    if len(atoms) != 2 and not all(map(nodes.has_call, atoms)):
+        return expr
+    variable = scope.fresh(integer=False)
+    forms = {
+        node: scope.calculus(scalar.canonical_integral, node.at(variable), variable, *node.limits) for node in atoms
+    }
+    return expr.xreplace({node: form for node, form in forms.items() if form is not None})

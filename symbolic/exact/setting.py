@@ -1,0 +1,180 @@
+"""Builds the outermost scope of a claim from its context."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sympy import Expr, S
+
+from symbolic.exact import granting, node_signs, normal
+from symbolic.exact.knowledge import Fact, Is, Rewrite, Universal
+from symbolic.exact.lowering import Lowering, Place
+from symbolic.exact.models import Density, Models, Variable
+from symbolic.exact.monomials import expand, linear
+from symbolic.exact.nodes import (
+    Expectation,
+    Sum,
+    Unsupported,
+    bound_symbol,
+    has_node,
+    is_infinite,
+    mentions,
+    outer_nodes,
+)
+from symbolic.exact.scope import Scope, Work
+from symbolic.exact.signs_by_name import signs_by_name
+from symbolic.terms import Apply, Bind, Binder, Context, Model, Op, Term
+
+_KINDS = {Op.EQUAL: Is.ZERO, Op.UNEQUAL: Is.NONZERO, Op.LESS: Is.POSITIVE, Op.LESS_EQUAL: Is.NONNEGATIVE}
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    scope: Scope
+    values: tuple[Expr, ...]  # the terms, as written
+    guarded: tuple[Expr, ...]  # every part of them that may diverge
+
+
+def lowering_for(context: Context) -> Lowering:
+    return Lowering(signs_by_name(context), guard_moments=any(model.law for model in context.models))
+
+
+def set_up(terms: Sequence[Term], context: Context) -> Setting:
+    lowering = lowering_for(context)
+    variables = [_variable(model, lowering) for model in context.models]
+    lowering.granted.clear()
+    stated = [one for variable in variables for one in _support(variable)]
+    stated += [one for condition in context.conditions for one in _statements(condition, Place(), (), lowering)]
+    lowering.written.clear()
+    values = tuple(map(lowering.lower, terms))
+    heads = [(model.variable.name, variable.head) for model, variable in zip(context.models, variables, strict=True)]
+    groups = [frozenset(head for name, head in heads if name in group) for group in context.independent]
+    scope = Scope(Work(normal.evaluate, node_signs.facts_about), Models(variables, groups))
+    scope = _learn_all([one for one in stated if not has_node(one.fact.expr)], scope)
+    for statement in sorted((one for one in stated if has_node(one.fact.expr)), key=_moments_first):
+        scope = _learn_worked_out(statement, scope)
+    for granted in lowering.granted:
+        scope = _learn_all(list(granting.assumptions(granted, scope)), scope)
+    return Setting(scope, values, tuple(lowering.written))
+
+
+def _variable(model: Model, lowering: Lowering) -> Variable:
+    name, subscripts = model.variable.name, model.variable.indices
+    indices = tuple(bound_symbol(f"%index{position}", True) for position in range(len(subscripts)))
+    bound = {getattr(subscript, "name", ""): index for subscript, index in zip(subscripts, indices, strict=True)}
+    head = lowering.sequence(name) if indices else lowering.symbol(name)
+    law, density = model.law, None
+    if law is not None:
+        point = bound_symbol("%point", law.discrete)
+        formula = lowering.lower(law.density, Place({**bound, law.point.name: point}))
+        density = Density(point, formula, *(lowering.lower(end, Place(bound)) for end in (law.lower, law.upper)))
+    varies = density is not None and not density.mentions.isdisjoint(indices)
+    return Variable(head, indices, density, model.independent, model.identical and not varies)
+
+
+def _support(variable: Variable) -> Iterator[Universal]:
+    law = variable.density
+    if law is not None:
+        value = variable.head(*variable.indices) if variable.indices else variable.head
+        kind = Is.NONNEGATIVE if law.discrete else Is.POSITIVE
+        for gap in (value - law.lower, law.upper - value):
+            if not is_infinite(gap):
+                yield Universal(variable.indices, (), Fact(kind, gap, sure=True))
+
+
+def _statements(condition: Term, place: Place, guards: tuple[Fact, ...], lowering: Lowering) -> Iterator[Universal]:
+    """A condition of a shape that is not understood is left out, which only weakens what can be proved."""
+    if isinstance(condition, Bind) and condition.binder is Binder.EVERY:
+        index = bound_symbol(f"%{len(place.around)}", True)
+        inside = place.inside(Sum(index, S.Zero, S.NegativeInfinity, S.Infinity))
+        inside = replace(inside, bound={**place.bound, condition.variable.name: index})
+        yield from _statements(condition.body, inside, guards, lowering)
+    elif isinstance(condition, Apply) and condition.op is Op.AND:
+        for part in condition.args:
+            yield from _statements(part, place, guards, lowering)
+    elif isinstance(condition, Apply) and condition.op is Op.OR:
+        granted = dict(lowering.granted)
+        for position, part in enumerate(condition.args):
+            others = [_fact(other, place, lowering) for k, other in enumerate(condition.args) if k != position]
+            denials = [fact.negated() for fact in others if fact and not has_node(fact.expr)]
+            if len(denials) == len(others) and None not in denials:
+                yield from _statements(part, place, (*guards, *filter(None, denials)), lowering)
+        lowering.granted = granted  # only one of the alternatives need make sense
+    elif (fact := _fact(condition, place, lowering)) is not None:
+        yield Universal(tuple(node.variable for node in place.around), guards, fact)
+
+
+def _fact(condition: Term, place: Place, lowering: Lowering) -> Fact | None:
+    if not isinstance(condition, Apply) or (condition.op not in _KINDS and condition.op is not Op.IS_INTEGER):
+        return None
+    try:
+        sides = [lowering.lower(side, place) for side in condition.args]
+    except Unsupported:
+        return None
+    if any(map(is_infinite, sides)):
+        return None
+    if condition.op is Op.IS_INTEGER:
+        return Fact(Is.INTEGER, sides[0], sure=True)
+    return Fact(_KINDS[condition.op], sides[1] - sides[0], sure=True)
+
+
+def _learn_all(statements: list[Universal], scope: Scope) -> Scope:
+    facts, universals = [], []
+    for statement in statements:
+        used = frozenset().union(*(mentions(fact.expr) for fact in (statement.fact, *statement.guards)))
+        indices = tuple(index for index in statement.indices if index in used)
+        if indices or statement.guards:
+            universals.append(replace(statement, indices=indices))
+        elif statement.fact not in scope.facts:
+            facts.append(statement.fact)
+    if not (facts or universals):
+        return scope
+    return scope.changed(facts=(*scope.facts, *facts), universals=(*scope.universals, *universals))
+
+
+def _moments_first(statement: Universal) -> tuple[bool, int]:
+    is_moment = statement.fact.kind is Is.ZERO and Expectation in mentions(statement.fact.expr)
+    return not is_moment, len(statement.guards)
+
+
+def _learn_worked_out(statement: Universal, scope: Scope) -> Scope:
+    opened: dict[Expr, Expr] = {}
+    inner = scope
+    for index in statement.indices:
+        opened[index], inner = inner.over(S.NegativeInfinity, S.Infinity)
+    guards = tuple(guard.at(opened) for guard in statement.guards)
+    inner = inner.assuming(*guards)
+    try:
+        fact = replace(statement.fact, expr=inner.normal(statement.fact.expr.xreplace(opened)))
+    except Unsupported:
+        return scope
+    if is_infinite(fact.expr):
+        return scope
+    indices = tuple(opened.values())
+    rule = _solve_for_moment(Universal(indices, guards, fact), inner) if fact.kind is Is.ZERO else None
+    if rule is None:
+        return _learn_all([Universal(indices, guards, fact)], scope)
+    signs = [known.at({rule.atom: rule.value}) for known in node_signs.facts_about(rule.atom, inner)]
+    kept = [Universal(indices, guards, known) for known in signs if not has_node(known.expr) and rule.value.is_Symbol]
+    return _learn_all(kept, scope.changed(rewrites=(*scope.rewrites, rule)))
+
+
+def _solve_for_moment(equation: Universal, scope: Scope) -> Rewrite | None:
+    """Solves for the highest moment in which the equation is linear."""
+    expr = expand(equation.fact.expr)
+    for atom in sorted(outer_nodes(expr, Expectation), key=lambda node: _height(node.body), reverse=True):
+        line = linear(expr, atom)
+        if line is None or not scope.is_nonzero(line[0]):
+            continue
+        value = -line[1] / line[0]
+        needed = mentions(value).union(*(mentions(guard.expr) for guard in equation.guards))
+        indices = tuple(index for index in equation.indices if index in mentions(atom))
+        is_fixed = all(index in indices for index in equation.indices if index in needed)
+        if is_fixed and (atom.given or not scope.models.is_random(value)):
+            return Rewrite(indices, equation.guards, atom, value)
+    return None
+
+
+def _height(body: Expr) -> tuple[int, int]:
+    """The degree of a monomial, then the number of its variables."""
+    factors = [factor.as_base_exp() for factor in (body.args if body.is_Mul else (body,))]
+    return sum(int(power) if power.is_Integer and power > 0 else 3 for _, power in factors), len(factors)

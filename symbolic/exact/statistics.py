@@ -1,0 +1,293 @@
+"""Beyond polynomials: the statistics of a sample are replaced by independent variables whose laws are known."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+from sympy import Add, Expr, Mul, S, Symbol
+
+from symbolic.exact import samples
+from symbolic.exact.derivatives import differentiate, is_smooth
+from symbolic.exact.knowledge import Fact, Is
+from symbolic.exact.models import Density, Variable, head_of
+from symbolic.exact.monomials import monomials, powers
+from symbolic.exact.nodes import (
+    Above,
+    Bound,
+    Expectation,
+    If,
+    Integral,
+    Maximum,
+    Minimum,
+    Product,
+    Sum,
+    Unsupported,
+    bind,
+    find,
+    is_infinite,
+    order,
+    outer_nodes,
+)
+from symbolic.exact.recognition import Kernel, Recognised, gamma_density, recognise
+from symbolic.exact.scope import Scope
+from symbolic.exact.sizes import defined
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """Each statistic as a function of new variables."""
+
+    values: dict[Expr, Expr]
+    laws: dict[Symbol, Density]
+    rule: str
+
+
+class _NeedsTwo(Unsupported):
+    """The theorem is about samples of at least two."""
+
+
+def _statistics(expr: Expr, scope: Scope) -> list[Bound]:
+    found = find(expr, lambda part: isinstance(part, Bound | Expectation))
+    return [
+        node for node in found if isinstance(node, Sum | Product | Maximum | Minimum) and scope.models.is_random(node)
+    ]
+
+
+def needs_a_law(monomial: Expr, scope: Scope) -> bool:
+    return any(not isinstance(factor, Sum) and _statistics(factor, scope) for factor, _ in powers(monomial))
+
+
+def by_law(expr: Expr, scope: Scope) -> Expr | None:
+    models = scope.models
+    found = _statistics(expr, scope)
+    if not found or not models.have_independent_entries(models.heads(expr)) or len(models.heads(found[0])) != 1:
+        return None
+    (head,) = models.heads(found[0])
+    own = sorted((node for node in found if head in models.heads(node)), key=order)
+    elsewhere = expr.xreplace({node: scope.work.mask(node) for node in own})
+    if head in models.heads(elsewhere) or not _are_of_one_sample(own, head, scope):
+        return None
+    try:
+        change = next(filter(None, (theorem(own, expr, scope) for theorem in _THEOREMS)), None)
+    except _NeedsTwo:
+        return _one_or_more(expr, own[0].limits[1], scope)
+    return None if change is None else _after(change, expr, head, scope)
+
+
+def _are_of_one_sample(found: list[Bound], head: Any, scope: Scope) -> bool:
+    models = scope.models
+    return (
+        models.variables[head].density is not None
+        and all(node.limits == found[0].limits and models.heads(node) == {head} for node in found)
+        and not any(is_infinite(limit) or models.is_random(limit) for limit in found[0].limits)
+        and all(len(models.leaves(node.body)) == 1 for node in found)
+        and len({models.leaves(node.at(S.One))[0] for node in found if models.leaves(node.at(S.One))}) == 1
+        and next(samples.row_positions(found, scope), None) is not None
+    )
+
+
+def _one_or_more(expr: Expr, size: Expr, scope: Scope) -> Expr | None:
+    alone = expr.xreplace({size: S.One})
+    if not size.is_Symbol or not defined(alone) or not scope.is_positive(size):
+        return None
+    return scope.normal(If(Above(size - 1), Expectation(expr), Expectation(alone)))
+
+
+def _after(change: Change, expr: Expr, head: Any, scope: Scope) -> Expr | None:
+    models = scope.models.replacing(head, (Variable(new, (), law) for new, law in change.laws.items()))
+    support = [fact for new, law in change.laws.items() for fact in _support(new, law)]
+    inner = scope.changed(models=models, facts=(*scope.facts, *support))
+    body = expr.xreplace(change.values)
+    if not defined(body):
+        return None
+    body = inner.normalise(inner.normal(body))
+    if head in models.heads(body):
+        return None
+    scope.used(change.rule)
+    value = inner.normal(Expectation(body))
+    return None if models.unseal(value).has(*change.laws) else value
+
+
+def _support(variable: Symbol, law: Density) -> list[Fact]:
+    gaps = (variable - law.lower, law.upper - variable)
+    return [Fact(Is.NONNEGATIVE if law.discrete else Is.POSITIVE, gap, True) for gap in gaps if not is_infinite(gap)]
+
+
+def _new(name: str, law: Density, scope: Scope) -> Symbol:
+    signs = {"integer": True} if law.discrete else {"positive": True} if law.lower is S.Zero else {}
+    return Symbol(f"{name}:{len(scope.models.variables)}", real=True, **signs)
+
+
+def _size(node: Bound) -> Expr:
+    return node.limits[1] - node.limits[0] + 1
+
+
+def _require_two(node: Bound, scope: Scope) -> None:
+    if not scope.at_most(S(2), _size(node)):
+        raise _NeedsTwo
+
+
+def _is_identical(node: Bound, scope: Scope) -> bool:
+    """Whether the terms have one law."""
+    (leaf,) = scope.models.leaves(node.body)
+    return scope.models.of(leaf).identical and not node.body.xreplace({leaf: _X}).has(node.variable)
+
+
+_X = Symbol("%value", real=True)
+
+
+def _one_sum(found: list[Bound], expr: Expr, scope: Scope) -> Change | None:
+    """The sums occur only in one linear combination, which is itself a sum of independent terms."""
+    if not all(isinstance(node, Sum) for node in found):
+        return None
+    weights = {found[0]: S.One} if len(found) == 1 else _combination(found, expr, scope)
+    if weights is None:
+        return None
+    law = recognise(Add(*(weight * node for node, weight in weights.items())), scope)
+    if law is None:
+        return None
+    new = _new("sum", law.density, scope)
+    others = Add(*(weight * node for node, weight in weights.items() if node != found[0]))
+    return Change({found[0]: law.shift + law.sign * new - others}, {new: law.density}, "the law of a sum")
+
+
+def _combination(found: list[Bound], expr: Expr, scope: Scope) -> dict[Expr, Expr] | None:
+    def weights(part: Expr) -> dict[Expr, Expr]:
+        combination = monomials(part, scope.models.is_random) if part.is_Add else {}
+        combination.pop(S.One, None)
+        return combination if set(combination) == set(found) else {}
+
+    for part in find(expr, lambda part: bool(weights(part))):
+        first = weights(part)[found[0]]
+        if scope.is_nonzero(first):
+            return {node: scope.normalise(weight / first) for node, weight in weights(part).items()}
+    return None
+
+
+def _sum_and_spread(found: list[Bound], expr: Expr, scope: Scope) -> Change | None:
+    """In a normal or an inverse Gaussian sample, the sum of squares is χ² and independent of the mean."""
+    if len(found) != 2 or not all(isinstance(node, Sum) and _is_identical(node, scope) for node in found):
+        return None
+    index, inner = scope.over(*found[0].limits)
+    size = _size(found[0])
+    for first, second in permutations(found):
+        for kernel, power in ((Kernel.NORMAL, 2), (Kernel.INVERSE_GAUSSIAN, -1)):
+            law = recognise(first, scope) if inner.is_zero(second.at(index) - first.at(index) ** power) else None
+            if law is None or law.kernel is not kernel:
+                continue
+            _require_two(first, scope)
+            precision = size / law.parameters[1] if kernel is Kernel.NORMAL else law.parameters[1] / size**2
+            squares = gamma_density((size - 1) / 2, scope.normalise(precision / 2))
+            total, spread = _new("sum", law.density, scope), _new("spread", squares, scope)
+            values = {first: total, second: spread + size * (total / size) ** power}
+            return Change(values, {total: law.density, spread: squares}, "the χ² law of a sum of squares")
+    return None
+
+
+def _extremes(found: list[Bound], expr: Expr, scope: Scope) -> Change | None:
+    """A maximum, a minimum or both: given the maximum, the other terms are a sample from below it."""
+    parts = _parent(found[0], scope)
+    if parts is None or not all(isinstance(node, Maximum | Minimum) and _parent(node, scope) for node in found):
+        return None
+    law, below = parts
+    size, density = _size(found[0]), law.formula
+    rule = "the law of a maximum or minimum"
+    if len(found) == 1:
+        beyond = below if isinstance(found[0], Maximum) else 1 - below
+        extreme = Density(law.point, size * density * scope.normalise(beyond) ** (size - 1), law.lower, law.upper)
+        new = _new("extreme", extreme, scope)
+        return Change({found[0]: new}, {new: extreme}, rule)
+    _require_two(found[0], scope)
+    highest = Density(law.point, size * density * below ** (size - 1), law.lower, law.upper)
+    top, bottom = _new("maximum", law, scope), _new("minimum", law, scope)
+    room = below.xreplace({law.point: top})
+    formula = (size - 1) * density * (room - below) ** (size - 2) / room ** (size - 1)
+    values = {node: top if isinstance(node, Maximum) else bottom for node in found}
+    return Change(values, {top: highest, bottom: Density(law.point, formula, law.lower, top)}, rule)
+
+
+def _parent(node: Bound, scope: Scope) -> tuple[Density, Expr] | None:
+    """The continuous law of the entries that a maximum or minimum compares, and its distribution function."""
+    (leaf,) = scope.models.leaves(node.body)
+    law = scope.models.density(leaf)
+    if node.body != leaf or law is None or law.discrete or not _is_identical(node, scope):
+        return None
+    point, inner = scope.over(law.lower, law.upper, integer=False)
+    below = inner.normal(bind(Integral, law.point, law.formula, law.lower, point))
+    return None if outer_nodes(below, Integral) else (law, below.xreplace({point: law.point}))
+
+
+def _spacings(found: list[Bound], expr: Expr, scope: Scope) -> Change | None:
+    """The excesses of exponential terms over their minimum are N - 1 exponential terms, independent of it."""
+    sums = [node for node in found if isinstance(node, Sum)]
+    ends = [node for node in found if isinstance(node, Maximum | Minimum)]
+    if len(found) != 2 or len(sums) != 1 or len(ends) != 1 or not _is_identical(sums[0], scope):
+        return None
+    total, end, size = sums[0], ends[0], _size(sums[0])
+    law, extreme = recognise(total, scope), _extremes([end], expr, scope)
+    if law is None or extreme is None or law.kernel is not Kernel.GAMMA or not scope.is_zero(law.parameters[0] - size):
+        return None
+    (leaf,) = scope.models.leaves(total.body)
+    if not _rises(total.body, leaf, law, 1 if isinstance(end, Minimum) else -1, scope):
+        return None
+    _require_two(total, scope)
+    excess = gamma_density(size - 1, law.parameters[1])
+    new = _new("excess", excess, scope)
+    value = size * total.body.xreplace({leaf: extreme.values[end]}) + law.sign * new
+    return Change({**extreme.values, total: value}, {**extreme.laws, new: excess}, "exponential spacings")
+
+
+def _rises(term: Expr, leaf: Expr, law: Recognised, direction: int, scope: Scope) -> bool:
+    """Whether the exponential variable grows as the entry moves away from the extreme one."""
+    density = scope.models.density(leaf)
+    assert density is not None
+    point, inner = scope.over(density.lower, density.upper, integer=False)
+    shape = term.xreplace({leaf: point})
+    return is_smooth(shape, point, inner) and inner.is_positive(
+        direction * law.sign * differentiate(shape, point, inner)
+    )
+
+
+_THEOREMS: tuple[Callable[[list[Bound], Expr, Scope], Change | None], ...] = (
+    _sum_and_spread,
+    _one_sum,
+    _extremes,
+    _spacings,
+)
+
+
+def by_symmetry(monomial: Expr, scope: Scope, given: tuple[Expr, ...] = ()) -> Expr | None:
+    """Beside symmetric functions of an i.i.d. sample, a function of one entry may be averaged over the entries."""
+    models = scope.models
+    found = _statistics(Mul(monomial, *given, evaluate=False), scope)
+    single = Mul(*(factor for factor in Mul.make_args(monomial) if not _statistics(factor, scope)))
+    leaves = models.leaves(single)
+    if (
+        not found
+        or len(leaves) != 1
+        or len(leaves[0].args) != 1
+        or not _is_symmetric(monomial / single, given, found, scope)
+    ):
+        return None
+    (leaf,), (lower, upper) = leaves, found[0].limits
+    if models.heads(found[0]) != {head_of(leaf)} or not samples.is_within(leaf.args[0], (lower, upper), scope):
+        return None
+    scope.used("symmetry of the sample")
+    index = scope.fresh(integer=True)
+    average = bind(Sum, index, single.xreplace({leaf: leaf.func(index)}), lower, upper) / _size(found[0])
+    return scope.normal(Expectation(monomial / single * average, *given))
+
+
+def _is_symmetric(rest: Expr, given: tuple[Expr, ...], found: list[Bound], scope: Scope) -> bool:
+    models = scope.models
+    masks = {node: scope.work.mask(node) for node in found}
+    heads = frozenset().union(*map(models.heads, found))
+    return (
+        len(heads) == 1
+        and models.have_independent_entries(heads)
+        and not any(models.is_random(part.xreplace(masks)) for part in (rest, *given))
+        and not any(is_infinite(limit) or models.is_random(limit) for limit in found[0].limits)
+        and all(node.limits == found[0].limits and len(models.leaves(node.body)) == 1 for node in found)
+        and all(_is_identical(node, scope) and models.leaves(node.body)[0].args == (node.variable,) for node in found)
+    )

@@ -1,0 +1,100 @@
+"""Sums of symbolic length, as polynomials in atoms such as Σxᵢ, Σxᵢyᵢ and Σ ln xᵢ that run from 1."""
+
+from dataclasses import replace
+
+from sympy import Add, Expr, S
+
+from symbolic.exact import nesting, ranges, scalar
+from symbolic.exact.indicators import cases
+from symbolic.exact.monomials import combine, depends_on, monomials
+from symbolic.exact.nodes import Above, If, Sum, Unsupported, Vanishes, bind, is_infinite
+from symbolic.exact.ranges import Span
+from symbolic.exact.scope import Scope
+from symbolic.exact.sizes import defined
+
+
+def total(node: Sum, scope: Scope) -> Expr:
+    if node.body is S.Zero:
+        return S.Zero
+    lower, upper = ranges.integer_limits(node, scope)
+    if (terms := ranges.written_out(node, lower, upper, scope)) is not None:
+        return Add(*terms)
+    index, inner = scope.over(lower, upper)
+    span = Span(index, inner.normal(node.at(index)), lower, upper)
+    if is_infinite(span.body):
+        raise Unsupported("a term diverges")
+    if (split := _split_at_condition(span, scope)) is not None:
+        scope.used("splitting a sum at a condition")
+        return scope.normal(split)
+    if span.is_endless:
+        return _series(span, scope, inner)
+    if not scope.is_nonnegative(span.count):
+        return scope.normal(If(Above(span.count), _node(span), S.Zero))
+    scope.used("linearity of sums")
+    return _finite(span, scope, inner)
+
+
+def _node(span: Span) -> Expr:
+    return bind(Sum, span.index, span.body, span.lower, span.upper)
+
+
+def _split_at_condition(span: Span, scope: Scope) -> Expr | None:
+    cut = ranges.cut_point(span, scope)
+    if cut is None:
+        return None
+    indicator, slope, point = cut
+    if not isinstance(indicator, Vanishes):
+        return Add(*ranges.two_sides(span, indicator, slope, point, _node))
+    true, false = (replace(span, body=body) for body in cases(span.body, indicator))
+    correction = true.at(point) - false.at(point)
+    if not defined(correction):
+        raise Unsupported("the term that is left out has no value")
+    return _node(false) + If(ranges.contains(span, point), correction, S.Zero)
+
+
+def _finite(span: Span, scope: Scope, inner: Scope) -> Expr:
+    combination = monomials(span.body, depends_on(span.index), inner.normalise)
+    closed = {monomial: _closed(replace(span, body=monomial), scope) for monomial in combination}
+    unsolved = {monomial: combination[monomial] for monomial, value in closed.items() if value is None}
+    solved = Add(*(combination[monomial] * value for monomial, value in closed.items() if value is not None))
+    # Terms that have no closed form one by one may have one together.
+    if unsolved and (whole := _closed(span, scope)) is not None:
+        return whole
+    return solved + combine(unsolved, lambda monomial: _atoms(replace(span, body=monomial), scope))
+
+
+def _closed(span: Span, scope: Scope) -> Expr | None:
+    if span.body is S.One and not span.is_endless:
+        return span.count
+    value: Expr | None = scope.remember(
+        span, lambda: scope.calculus(scalar.series, span.body, span.index, span.lower, span.upper)
+    )
+    if value is not None:
+        scope.used("the closed form of a sum")
+    return value
+
+
+def _atoms(span: Span, scope: Scope) -> Expr:
+    parts = ranges.anchored(span, scope)
+    if parts is None:
+        return _node(ranges.aligned(span))
+    if parts.spans == ((span, 1),) and not parts.terms:
+        return nesting.ordered(span, scope)
+    scope.used("shifting and peeling a range")
+    pieces = [(_node(piece), sign) for piece, sign in parts.spans] + list(parts.terms)
+    return Add(*(sign * scope.normal(piece) for piece, sign in pieces))
+
+
+def _series(span: Span, scope: Scope, inner: Scope) -> Expr:
+    """The parts of a convergent series need not converge, so they stay formal: none is shifted or reordered."""
+    if (whole := _closed(span, scope)) is not None:
+        return whole
+    scope.used("linearity of series")
+    combination = monomials(span.body, depends_on(span.index), inner.normalise)
+
+    def part(monomial: Expr) -> Expr:
+        piece = replace(span, body=monomial)
+        value = _closed(piece, scope)
+        return _node(piece) if value is None or is_infinite(value) else value
+
+    return combine(combination, part)
