@@ -53,7 +53,11 @@ class Ball:
 
 
 def spread(array: Array, shape: tuple[int, ...]) -> Array:
-    return array if getattr(array, "shape", ()) == shape else np.broadcast_to(array, shape)
+    if getattr(array, "shape", ()) == shape:
+        return array
+    full = np.empty(shape, np.asarray(array).dtype)  # several times as fast as a view, for the usual small array
+    full[...] = array
+    return full
 
 
 def where(condition: Array, then: Array, otherwise: Array) -> Array:

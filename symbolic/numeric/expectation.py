@@ -12,6 +12,7 @@ from symbolic.numeric.laws import POINT, QUANTILE_ACCURACY, FixedLaw, Quantiles,
 from symbolic.numeric.nodes import KINKS, MEANS, Kind, Node, degree, make, variable, walk
 from symbolic.numeric.quadrature import integrate
 from symbolic.numeric.series import summed
+from symbolic.terms import Op
 
 HIGHEST_GAUSS_DEGREE = 12
 MOST_LAWS_IN_A_BATCH = 80
@@ -19,13 +20,14 @@ NODES_OF_AN_INTEGRAL, TERMS_OF_A_SERIES = 250, 50  # roughly
 MOST_NESTED_NODES = 300_000
 MOST_TENSOR_NODES = 200_000
 SAMPLES = 40_000
+WORK_OF_A_RULE = 400
 
 
 def mean(node: Node, frame: Frame) -> Ball:
     chain = [node]
     while (inner := chain[-1].args[0]).head in MEANS and all(inner.name != link.name for link in chain):
         chain.append(inner)
-    if len(chain) > 1:
+    if len(chain) > 2:
         names = {link.name for link in chain}
         nodes = math.prod(_nodes_needed(link, frame, names) for link in chain)
         if nodes > MOST_NESTED_NODES:
@@ -34,6 +36,8 @@ def mean(node: Node, frame: Frame) -> Ball:
 
 
 def _nodes_needed(link: Node, frame: Frame, names: set[str]) -> float:
+    if link.args[1].head is Kind.PICK:
+        return len(link.args[1].args) - 1
     highest = degree(link.args[0], link.name)
     nodes = highest // 2 + 1 if highest <= HIGHEST_GAUSS_DEGREE else NODES_OF_AN_INTEGRAL
     if link.head is Kind.MEAN:
@@ -53,6 +57,8 @@ def _ends(node: Node, frame: Frame) -> tuple[Array, Array]:
 
 def _single(node: Node, frame: Frame) -> Ball:
     body, density = node.args[:2]
+    if density.head is Kind.PICK:
+        return _over_outcomes(node, frame)
     batch, highest = frame.batch(node), degree(body, node.name)
     lower, upper = _ends(node, frame)
     is_discrete = node.head is Kind.DISCRETE_MEAN
@@ -67,6 +73,12 @@ def _single(node: Node, frame: Frame) -> Ball:
     fast = frame.in_floats()
     start, end = map(fast.plain, node.args[2:])
     return frame.arithmetic.lift(integrate(fast, node.name, weighted, start, end, batch))
+
+
+def _over_outcomes(node: Node, frame: Frame) -> Ball:
+    body, density = node.args[:2]
+    outcomes = frame.arithmetic.exactly(frame.column(np.arange(len(density.args) - 1.0)))
+    return frame.arithmetic.total(frame.over(node.name, outcomes, make(Op.MUL, body, density), frame.batch(node)))
 
 
 @lru_cache(maxsize=1 << 10)
@@ -100,7 +112,8 @@ def fixed_laws(node: Node, frame: Frame) -> tuple[list[FixedLaw], tuple[int, ...
 def _by_gauss_rule(node: Node, frame: Frame, highest: int, batch: tuple[int, ...]) -> Ball | None:
     a = frame.arithmetic
     laws, shape = fixed_laws(node, frame)
-    frame.run.budget.spend(10 + 150 * (len(laws) - 1))
+    frame.run.budget.spend(12 * len(laws))
+    frame.run.budget.spend_once(laws, WORK_OF_A_RULE)
     rules = [rule for law in laws if (rule := gauss_rule(law, highest))]
     if not rules or len(rules) < len(laws):
         return None
@@ -120,6 +133,7 @@ def _quantiles_of(node: Node, frame: Frame) -> Quantiles:
     if len(laws) != 1:
         raise Refused("an expectation over many variables stands inside a derivative or an integral")
     frame.run.approximate = True
+    frame.run.budget.spend_once(laws, WORK_OF_A_RULE)
     return quantiles(laws[0])
 
 
@@ -131,7 +145,7 @@ def _quantile_ball(table: Quantiles, odds: Array) -> Ball:
 
 
 def quantile(node: Node, frame: Frame) -> Ball:
-    frame.run.budget.spend(200)
+    frame.run.budget.spend(40)
     return frame.arithmetic.lift(_quantile_ball(_quantiles_of(node, frame), frame.floats(node.args[3])))
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,11 +23,18 @@ class Budget:
 
     def __init__(self, allowed: float) -> None:
         self.allowed, self.spent = allowed, 0.0
+        self.paid: set[Hashable] = set()
 
     def spend(self, units: float) -> None:
         self.spent += units
         if self.spent > self.allowed:
             raise TooCostly
+
+    def spend_once(self, results: Iterable[Hashable], units: float) -> None:
+        """Pay for results that are cached, whether or not an earlier claim has left them there."""
+        new = set(results) - self.paid
+        self.spend(units * len(new))
+        self.paid |= new
 
     def expect(self, units: float) -> None:
         """Refuse now what would be refused later."""
@@ -94,7 +102,7 @@ class Frame:
 
     def column(self, values: Array) -> Array:
         """A list of values, shaped to lie along the next axis."""
-        return np.reshape(values, (-1,) + (1,) * len(self.shape))
+        return np.asarray(values).reshape((-1,) + (1,) * len(self.shape))
 
     def batch(self, node: Node) -> tuple[int, ...]:
         """The shape of the node's value: it has length 1 along each axis that the node does not depend on."""
@@ -103,14 +111,16 @@ class Frame:
             shapes += [ball.shape for name, ball in frame.bound.items() if name in names]
             names.difference_update(frame.bound)
             frame = frame.parent
-        return np.broadcast_shapes(*shapes) if len(shapes) > 1 else shapes[0]
+        axes = len(self.shape)
+        return tuple(map(max, zip(*((1,) * (axes - len(shape)) + shape for shape in shapes), strict=True)))
 
     def over(self, name: str, points: Ball, body: Node, batch: tuple[int, ...]) -> Ball:
         """The body at each of the points, which lie along the next axis. The result has the full shape."""
-        length, width = len(points.mid), int(np.prod(batch))
+        length, width = len(points.mid), math.prod(batch)
         if length * width > LARGEST_VOLUME:
             raise TooCostly
         self.run.budget.expect(length * width * self.arithmetic.cost / NUMBERS_PER_UNIT)
+        self.run.budget.spend(10)
         step = max(CHUNK // width, 1)
         if step >= length:
             return self.along({name: points}, length).value(body).spread((length, *batch))

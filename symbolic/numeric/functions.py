@@ -115,6 +115,9 @@ def _connective(decisive: int, a: Arithmetic, *truths: Ball) -> Ball:
 
 def _pick(a: Arithmetic, position: Ball, *choices: Ball) -> Ball:
     chosen = np.rint(a.lower(position).mid) % len(choices)
+    if all(choice.shift is None and not choice.shape for choice in choices):
+        index = np.nan_to_num(chosen).astype(int) if anywhere(missing(chosen)) else chosen.astype(int)
+        return Ball(np.array([each.mid for each in choices])[index], np.array([each.rad for each in choices])[index])
     result = choices[0]
     for index, choice in enumerate(choices[1:], 1):
         result = select(chosen == index, choice, result)

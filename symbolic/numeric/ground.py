@@ -171,6 +171,7 @@ class Scene:
         self._refuse_joint_conditions(list(conditions))
         cases = [case for node in conditions for case in self._in_every_outcome(node)]
         cases += self._supports([*self.sides, *cases])
+        cases += self._domains([*self.sides, *cases])
         cases = [case for case in dict.fromkeys(cases) if case is not number(1)]
         self.equations = [minus(*case.args) for case in cases if case.head is Op.EQUAL]
         self.tests = [case for case in cases if case.head is not Op.EQUAL]
@@ -194,6 +195,18 @@ class Scene:
             raise TooCostly
         cases = product(outcomes, repeat=len(sources))
         return [with_numbers(condition, dict(zip(sources, case, strict=True))) for case in cases]
+
+    def _domains(self, nodes: list[Node]) -> list[Node]:
+        """What makes the chosen distributions distributions, however their slots are moved."""
+        conditions = []
+        for name in sorted(frozenset[str]().union(*(node.free for node in nodes))):
+            role, slot = self.chance.problem.slot(name).role, variable(name)
+            if role is Role.WEIGHT:
+                conditions.append(make(Op.LESS, number(0), slot))
+            elif role is Role.SHARE or role is Role.OUTCOME:
+                most = 1 if role is Role.SHARE else self.chance.coupling.outcomes - 1
+                conditions += [make(Op.LESS_EQUAL, number(0), slot), make(Op.LESS_EQUAL, slot, number(most))]
+        return conditions
 
     def _supports(self, nodes: list[Node]) -> list[Node]:
         """Outside an expectation, a variable with a law is a value in its support."""

@@ -76,7 +76,7 @@ def by_mpmath(function: str, digits: int) -> Callable[..., Array]:
 
 
 class Precise(Arithmetic):
-    cost = 500
+    cost = 1200
 
     def __init__(self, digits: int = 60) -> None:
         super().__init__()

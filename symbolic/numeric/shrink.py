@@ -12,15 +12,16 @@ from symbolic.numeric.solving import settled
 from symbolic.numeric.styles import ROUND, Manner, Style
 from symbolic.terms import Relation
 
-FOR_A_STAGE = 100_000
+FOR_A_STAGE = 25_000
 SIZES = [Fraction(size) for size in (2, 3, 1, 4, 5, 6, 8, 10)]
+FRESH_STARTS = [(Manner.LEVEL, 0), (Manner.GENERIC, 0), *((Manner.ROUND, seed) for seed in range(2, 40, 2))]
 Allowance = Callable[[float], AbstractContextManager[None]]
 
 
 def shrunk(outcome: Outcome, relation: Relation, allowing: Allowance) -> Iterator[tuple[Outcome, set[str]]]:
     """Ever better counterexamples, each confirmed, and the slots whose values do not matter to it."""
     shrinker = _Shrinker(outcome, relation)
-    for stage in (shrinker.restart, shrinker.resize, shrinker.round_off):
+    for stage in (shrinker.restart, shrinker.level, shrinker.resize, shrinker.round_off):
         with allowing(FOR_A_STAGE):
             stage()
     if shrinker.best is not outcome:
@@ -74,6 +75,14 @@ class _Shrinker:
             ):
                 return
 
+    def level(self) -> None:
+        """All plain variables at once, which saves many trials where each is dear."""
+        point = self.best.point
+        plain = [name for name in point.scene().slots if "@" not in name and "#" not in name]
+        changes = {name: point.drawn(name, Manner.LEVEL, 0) for name in plain if not point.is_integer(name)}
+        if point.stage.is_dear and changes and not point.solved:
+            self.accept(point.changed(changes), list(changes))
+
     def resize(self) -> None:
         for name in list(self.best.point.values):
             slot, size = self.problem.slot(name), self.best.point.values[name]
@@ -91,7 +100,7 @@ class _Shrinker:
         style = point.style
         fresh = (
             Point(point.stage, Style(manner, int(size), seed, style.outcomes, style.coupling), dict(sizes))
-            for manner, seed in ((Manner.GENERIC, 0), (Manner.ROUND, 2), (Manner.LEVEL, 0))
+            for manner, seed in FRESH_STARTS[: 3 if point.stage.is_dear else None]
         )
         return any(self.accept(other, [name], redraws=4) for other in (kept, *fresh))
 

@@ -20,13 +20,13 @@ from symbolic.numeric.styles import Manner, Style
 from symbolic.numeric.wording import described
 from symbolic.terms import Binder, Claim, Counterexample, Held, Op, Relation, Trials, Untried
 
-# Work, in the units of `Budget`: roughly 300 to a millisecond.
-IN_ALL = 400_000
-FOR_A_NEEDED_TRIAL = 150_000
-FOR_A_FURTHER_TRIAL = 4_000
-ORDINARILY = 12_000
-FOR_A_HUNT = 20_000
-FOR_A_LOOK = 30_000
+# Work, in the units of `Budget`: roughly 150 to a millisecond.
+IN_ALL = 200_000
+FOR_A_NEEDED_TRIAL = 80_000
+FOR_A_FURTHER_TRIAL = 2_500
+ORDINARILY = 4_000
+FOR_A_HUNT = 10_000
+FOR_A_LOOK = 20_000
 
 SCHEDULE = [
     Style(Manner.GENERIC, 2, 0, 3, 0),
@@ -68,6 +68,7 @@ class Search:
         """Work that is dropped when it is refused. Only the first reason is kept."""
         outer = self.stage.budget
         self.stage.budget = budget = Budget(units)
+        budget.paid = outer.paid
         try:
             yield
         except Refused as refusal:
@@ -112,15 +113,21 @@ class Search:
 
     def run(self) -> None:
         is_constant = not any(name for name in self.problem.names)
-        styles = SCHEDULE + LARGE_SIZES * bool(self.problem.sizes)
+        styles = SCHEDULE
         if self.relation in STRICT:
             styles = styles[:1] + TIES[: 4 if self.problem.sizes else 1] + styles[1:]
         for position, style in enumerate(styles[:1] if is_constant else styles):
             is_needed = position < 3 or len(self.having(Finding.HOLDS, Finding.ROUGHLY_HOLDS)) < 2
-            spare = max(ORDINARILY - self.spent, FOR_A_FURTHER_TRIAL)
-            self.attempt(style, FOR_A_NEEDED_TRIAL if is_needed else 10 * spare if position < 7 else spare)
+            if is_needed or position < 7:
+                self.attempt(style, FOR_A_NEEDED_TRIAL if is_needed else 8 * FOR_A_FURTHER_TRIAL)
+            elif style.size < 5 or self.spent < ORDINARILY:
+                self.attempt(style, FOR_A_FURTHER_TRIAL)
+        is_cheap = self.spent < ORDINARILY / 2 and not self.problem.moments
         if not is_constant:
             self.hunt()
+        if self.problem.sizes and (is_cheap or self.relation is not Relation.EQUAL):
+            for style in LARGE_SIZES:
+                self.attempt(style, FOR_A_FURTHER_TRIAL)
         self.look_closely()
 
     def hunt(self) -> None:
