@@ -39,8 +39,10 @@ def _search(goal: Fact, scope: Scope, depth: int) -> bool:
         return depth > 1
     if equations.known_equations(goal, scope):
         scope.used("the given equations")
-        if any(deeper(*reduced) for reduced in equations.reductions(goal, scope)) or scope.follows(goal):
+        if any(deeper(*reduced) for reduced in equations.reductions(goal, scope)):
             return True
+    if (goal.kind is Is.ZERO or not has_node(goal.expr)) and scope.follows(goal):
+        return True
     if goal.kind is Is.NONZERO:
         return any(deeper(Fact(Is.POSITIVE, sign * goal.expr), scope) for sign in (1, -1))
     if not has_node(goal.expr):

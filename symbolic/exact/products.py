@@ -28,6 +28,8 @@ def product(node: Product, scope: Scope) -> Expr:
     if not scope.is_nonnegative(span.count):
         return scope.normal(If(Above(span.count), _node(span), S.One))
     scope.used("the rules of products")
+    if not depends_on(index)(span.body):
+        return span.body**span.count
     whole = scope.calculus(scalar.product, span.body, index, lower, upper)
     if whole is not None:
         return whole

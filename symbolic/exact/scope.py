@@ -159,10 +159,13 @@ class Scope:
         if kind is Is.INTEGER and expr.is_integer:
             return True
         masked = self.work.mask(expr)
-        return _ask(kind, masked, self.facts_for(expr, signs=kind is not Is.ZERO or not _is_rational(masked)))
+        facts = self.facts_for(expr, signs=kind is not Is.ZERO or not _is_rational(masked))
+        if kind in (Is.ZERO, Is.INTEGER):
+            return _ask(kind, masked, facts)
+        return facts.decide(_RELATIONS[kind](masked)) is True
 
     def follows(self, goal: Fact) -> bool:
-        """As `holds`, and with the known equations, which other questions leave out so that normal forms stay put."""
+        """As `holds`, but slower: with calculus, and with the known equations, which normal forms leave alone."""
         stated = (fact.expr for fact in (*self.facts, *self.instances(goal.expr)) if fact.kind is Is.ZERO)
         equations = [sympy.Eq(self.work.mask(expr), S.Zero, evaluate=False) for expr in stated]
         return _ask(goal.kind, self.work.mask(goal.expr), self.facts_for(goal.expr).with_conditions(*equations))

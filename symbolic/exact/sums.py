@@ -14,13 +14,13 @@ from symbolic.exact.sizes import defined
 
 
 def total(node: Sum, scope: Scope) -> Expr:
-    if node.body is S.Zero:
-        return S.Zero
     lower, upper = ranges.integer_limits(node, scope)
     if (terms := ranges.written_out(node, lower, upper, scope)) is not None:
         return Add(*terms)
     index, inner = scope.over(lower, upper)
     span = Span(index, inner.normal(node.at(index)), lower, upper)
+    if span.body is S.Zero:
+        return S.Zero
     if is_infinite(span.body):
         raise Unsupported("a term diverges")
     if (split := _split_at_condition(span, scope)) is not None:
