@@ -6,8 +6,8 @@ import sympy
 from sympy import Expr, S, cos, exp, log, sin
 
 from symbolic.exact.scalar import limits, zero
-from symbolic.exact.scalar.asymptotics import UnknownError
 from symbolic.exact.scalar.continuity import constants_are_finite, is_smooth
+from symbolic.exact.scalar.forms import UnknownError
 from symbolic.exact.scalar.intervals import Piece
 from symbolic.exact.scalar.products import Product, linear_parts, products_of
 

@@ -1,6 +1,7 @@
 """Leading terms as a variable t grows without bound, with parameters whose signs come from the conditions."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy
@@ -8,19 +9,19 @@ from sympy import Expr, S, exp, gamma, log, polygamma
 
 from symbolic.exact.scalar import cases, zero
 from symbolic.exact.scalar.conditions import having_sign
+from symbolic.exact.scalar.expansions import Expansion
+from symbolic.exact.scalar.forms import UnknownError, flatten
 from symbolic.exact.scalar.scope import Scope
 from symbolic.exact.scalar.sign import Sign
 
+ORDERS = (2, 3, 5)
 MAX_REFINEMENTS = 40
 MAX_EXPONENT_TERMS = 6
 MAX_OPERATIONS = 400
+MAX_EXPANDED_TERMS = 400
 
 _SMOOTH_EVERYWHERE = (sympy.sin, sympy.cos, sympy.atan, sympy.erf)
 _SMOOTH_WHERE_POSITIVE = (gamma, polygamma, sympy.lowergamma, sympy.uppergamma, sympy.besselk)
-
-
-class UnknownError(ArithmeticError):
-    """Nothing could be shown."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,13 @@ class Asymptotics:
     def __init__(self, scope: Scope, t: Expr) -> None:
         self.scope, self.t = scope, t
         self._leads: dict[Expr, Lead] = {}
+        self._bounded: list[Expr] = []
         self._refinements = 0
+
+    def bounded(self) -> Expr:
+        """A new symbol for some bounded function of t."""
+        self._bounded.append(sympy.Dummy("bounded", real=True))
+        return self._bounded[-1]
 
     def limit(self, e: Expr) -> Expr:
         if e.is_Add:
@@ -89,7 +96,7 @@ class Asymptotics:
             return self._side(self.lead(self.scope.normal(lead.growth)).known)
         return next((self._side(each) for each in (lead.power, lead.logs) if not self.scope.vanishes(each)), 0)
 
-    def _scale(self, lead: Lead) -> Expr:
+    def scale(self, lead: Lead) -> Expr:
         return exp(lead.growth) * self.t**lead.power * log(self.t) ** lead.logs
 
     def lead(self, e: Expr) -> Lead:
@@ -99,22 +106,24 @@ class Asymptotics:
         return self._leads[e]
 
     def _find_lead(self, e: Expr) -> Lead:
-        if not e.has(self.t):
+        if e in self._bounded:
+            return Lead(None)
+        if not e.has(self.t, *self._bounded):
             return Lead(self.scope.normal(e))
         if e == self.t:
             return Lead(S.One, power=S.One)
         if e.is_Add:
-            return self._of_sum(e)
+            return self._of_terms(e.args) or self._after_cancelling(e)
         if e.is_Mul:
             return self._of_product(e.args)
         if isinstance(e, exp):
-            return self._of_exponential(e.exp)
+            return self.lead_of_exponential(e.exp)
         if e.is_Pow:
             return self._of_power(e.base, e.exp)
         if isinstance(e, log):
             return self._of_logarithm(e)
         if isinstance(e, sympy.Abs | sympy.sign | sympy.Max | sympy.Min | sympy.Piecewise):
-            return self.lead(self._eventual_branch(e))
+            return self.lead(self.eventual_branch(e))
         if isinstance(e, sympy.Function) and not any(argument.has(self.t) for argument in e.args[:-1]):
             return self._of_call(e)
         raise UnknownError
@@ -125,49 +134,47 @@ class Asymptotics:
             product *= self.lead(factor)
         return product
 
-    def _of_sum(self, e: Expr) -> Lead:
-        leads = [lead for lead in map(self.lead, e.args) if lead.coefficient != 0]
+    def _of_terms(self, terms: Iterable[Expr]) -> Lead | None:
+        """None when the largest terms cancel."""
+        leads = [lead for lead in map(self.lead, terms) if lead.coefficient != 0]
         if not leads:
             return Lead(S.Zero)
         top, peers = self._dominant(leads)
         if any(peer.coefficient is None for peer in peers):
             return top.scaled(None)
         total = self.scope.normal(sympy.Add(*(peer.known for peer in peers)))
-        if total != 0:
-            return top.scaled(total)
-        return self._of_vanishing(e / self._scale(top)) * top.scaled(S.One)
+        return top.scaled(total) if total != 0 else None
 
     def _dominant(self, leads: list[Lead]) -> tuple[Lead, list[Lead]]:
-        for top in leads:
-            try:
-                trends = [self.trend(other * top.scaled(S.One, S.NegativeOne)) for other in leads]
-            except UnknownError:
-                continue
-            if max(trends) <= 0:
-                return top, [lead for lead, trend in zip(leads, trends, strict=True) if trend == 0]
-        raise UnknownError
+        scales = list(dict.fromkeys(lead.scaled(S.One) for lead in leads))
+        top = scales[0]
+        for other in scales[1:]:
+            with suppress(UnknownError):  # two that cannot be compared may both be below a third
+                top = other if self.trend(other * top.scaled(S.One, S.NegativeOne)) > 0 else top
+        trends = {other: self.trend(other * top.scaled(S.One, S.NegativeOne)) for other in scales}
+        if max(trends.values()) > 0:
+            raise UnknownError
+        return top, [lead for lead in leads if trends[lead.scaled(S.One)] == 0]
 
-    def _of_vanishing(self, e: Expr) -> Lead:
-        """What tends to zero is minus the integral of its derivative from t on: l'Hôpital's rule."""
+    def _after_cancelling(self, e: Expr) -> Lead:
         self._refinements += 1
         if self._refinements > MAX_REFINEMENTS or sympy.count_ops(e) > MAX_OPERATIONS:
             raise UnknownError
         if zero.is_zero(self.scope, e):
             return Lead(S.Zero)
-        slope = self.lead(self.scope.normal(e.diff(self.t)))
-        if slope.coefficient == 0:
-            return slope
-        if not self.scope.vanishes(slope.growth):
-            rate = self.lead(self.scope.normal(slope.growth.diff(self.t)))
-            if self.trend(slope) < 0 and self.scope.is_nonzero(rate.known):
-                return slope * rate.scaled(1 / rate.known, S.NegativeOne)
-        elif self.scope.is_positive(-1 - slope.power):
-            return slope * Lead(1 / (slope.power + 1), power=S.One)
-        elif self.scope.vanishes(slope.power + 1) and self.scope.is_positive(-1 - slope.logs):
-            return slope * Lead(1 / (slope.logs + 1), power=S.One, logs=S.One)
+        for order in ORDERS:
+            common, numerator = flatten(self.scope.form(Expansion(self, order).of(e)))
+            if len(numerator) > MAX_EXPANDED_TERMS:
+                break
+            terms = [self.scope.written({monomial: coefficient}) for monomial, coefficient in numerator.items()]
+            lead = self._of_terms(terms)
+            if lead is None:
+                raise UnknownError
+            if lead.coefficient is not None or order == ORDERS[-1]:
+                return lead * self.lead(self.scope.written({common: 1}))
         raise UnknownError
 
-    def _of_exponential(self, exponent: Expr) -> Lead:
+    def lead_of_exponential(self, exponent: Expr) -> Lead:
         """Terms are taken off the exponent until what is left has a finite limit."""
         found = Lead(S.One)
         for _ in range(MAX_EXPONENT_TERMS):
@@ -179,7 +186,7 @@ class Asymptotics:
             against_log = self.trend(lead * Lead(S.One, logs=S.NegativeOne))
             if against_log < 0:
                 break
-            term = lead.known * self._scale(lead)
+            term = lead.known * self.scale(lead)
             found *= Lead(S.One, growth=term) if against_log else Lead(S.One, power=lead.known)
             exponent = self.scope.normal(exponent - term)
         raise UnknownError
@@ -193,11 +200,11 @@ class Asymptotics:
             if is_positive or (self.scope.is_integer(exponent) and self.scope.is_nonzero(lead.known)):
                 return lead.scaled(lead.known**exponent, exponent)
         elif is_positive:
-            return self._of_exponential(exponent * log(base))
+            return self.lead_of_exponential(exponent * log(base))
         elif not base.has(self.t) and self.limit(exponent) is S.Infinity:
             # Whatever its sign, the base is no larger in size than this, which is below 1 when the base is.
             size = (1 + base**2) / 2 if base != -1 else S.One
-            return self._of_exponential(exponent * log(size)).scaled(None)
+            return self.lead_of_exponential(exponent * log(size)).scaled(None)
         raise UnknownError
 
     def _of_logarithm(self, e: Expr) -> Lead:
@@ -212,7 +219,7 @@ class Asymptotics:
             raise UnknownError
         return self.lead(e.args[0] - 1) if self.scope.vanishes(lead.known - 1) else Lead(log(lead.known))
 
-    def _eventual_branch(self, e: Expr) -> Expr:
+    def eventual_branch(self, e: Expr) -> Expr:
         for quantity, _ in cases.switches(e):
             if quantity.has(self.t):
                 lead = self.lead(quantity)
@@ -239,7 +246,15 @@ class Asymptotics:
         if e.func in _SMOOTH_WHERE_POSITIVE and not all(map(self.scope.is_positive, [end, *self._shapes(e)])):
             return self._of_call_at_zero(e, end)
         value = self.scope.normal(e.func(*fixed, end))
-        return Lead(value) if value != 0 else self._of_vanishing(e)
+        return Lead(value) if value != 0 else self._near_a_zero(e, end)
+
+    def _near_a_zero(self, e: Expr, end: Expr) -> Lead:
+        *fixed, u = e.args
+        z = sympy.Dummy("z")
+        slope = self.scope.normal(e.func(*fixed, z).diff(z).xreplace({z: end}))
+        if slope == 0:
+            raise UnknownError
+        return Lead(slope) * self.lead(u - end)
 
     def _shapes(self, e: Expr) -> tuple[Expr, ...]:
         return tuple(e.args[:1]) if e.func in (sympy.lowergamma, sympy.uppergamma) else ()
@@ -268,7 +283,7 @@ class Asymptotics:
         if e.func in _SMOOTH_EVERYWHERE:
             return Lead({sympy.atan: side * S.Pi / 2, sympy.erf: S(side)}.get(e.func))
         if side > 0 and e.func is gamma:
-            return Lead(sympy.sqrt(2 * S.Pi)) * self._of_exponential((u - S.Half) * log(u) - u)
+            return Lead(sympy.sqrt(2 * S.Pi)) * self.lead_of_exponential((u - S.Half) * log(u) - u)
         if side > 0 and e.func is polygamma and e.args[0].is_Integer and e.args[0] >= 0:
             return self.lead(log(self.t).diff(self.t, e.args[0]).xreplace({self.t: u}))
         if side > 0 and e.func is sympy.lowergamma and self.scope.is_positive(e.args[0]):

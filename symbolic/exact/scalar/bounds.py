@@ -43,7 +43,7 @@ def own_sign(scope: Scope, atom: Atom) -> Sign:
     signs = scope.signs
     match atom.kind:
         case Kind.ROOT:
-            return signs.termwise(atom.inner)
+            return signs.of(atom.inner)
         case Kind.ABS:
             return Sign.NONNEGATIVE if Sign.ZERO in signs.termwise(atom.inner) else Sign.POSITIVE
         case Kind.LOG if signs.of_atom(atom.operand) in Sign.NONNEGATIVE:
@@ -166,11 +166,9 @@ def _polygamma_range(scope: Scope, order: Expr, z: Expr) -> _Range:
     """Consecutive partial sums of the asymptotic series lie on either side of ψ and its derivatives."""
     if not order.is_Integer or not 0 <= order <= 6 or not scope.is_positive(z):
         return []
-    t = sympy.Dummy(positive=True)
-    partial = sympy.log(t) - 1 / (2 * t)
-    side = -1 if order % 2 == 0 else 1
-    ends = ((side, partial), (-side, partial - 1 / (12 * t**2)))
-    return [(each, value.diff(t, order).xreplace({t: z}), True) for each, value in ends]
+    side, f = (1 if order % 2 else -1), sympy.factorial
+    partial = (side * f(order - 1) / z**order if order else sympy.log(z)) + side * f(order) / (2 * z ** (order + 1))
+    return [(side, partial, True), (-side, partial + side * f(order + 1) / (12 * z ** (order + 2)), True)]
 
 
 def _within(size: Expr, strict: bool) -> Callable[..., _Range]:

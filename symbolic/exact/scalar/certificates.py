@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from symbolic.exact.scalar.signs import Signs
 
 MAX_DEGREE = 12
+MAX_SHIFTED_TERMS = 600
+MAX_LOGGED_TERMS = 6
 
 
 def attempts(signs: Signs, form: Form, depth: int) -> Iterator[Sign]:
@@ -56,18 +58,18 @@ def attempts(signs: Signs, form: Form, depth: int) -> Iterator[Sign]:
 
 
 def _in_one_atom(signs: Signs, atom: Atom, coefficients: list[Form], depth: int) -> Iterator[Sign]:
-    bounds = signs.bounds_of(atom)
+    count = sum(map(len, coefficients))
+    if len(coefficients) == 3 and count**2 <= MAX_SHIFTED_TERMS:
+        yield _by_discriminant(signs, coefficients, depth)
+    bounds = [b for b in signs.bounds_of(atom) if count * len(b.value) ** (len(coefficients) - 1) <= MAX_SHIFTED_TERMS]
     for bound in bounds:
         yield _beyond(signs, coefficients, bound, depth)
     if len(coefficients) > 2 and all(as_number(each) is not None for each in coefficients):
         yield _by_counting_roots(coefficients, bounds)
-        return
     for lower in bounds:
         for upper in bounds:
             if lower.side > 0 > upper.side:
                 yield _between(signs, coefficients, lower, upper, depth)
-    if len(coefficients) == 3:
-        yield _by_discriminant(signs, coefficients, depth)
 
 
 def _shifted(coefficients: list[Form], origin: Form) -> list[Form]:
@@ -164,14 +166,16 @@ def _by_stated(signs: Signs, form: Form, depth: int) -> Iterator[Sign]:
 
 def _multiples(form: Form, stated: Form) -> list[Form]:
     pivot = max(stated, key=lambda monomial: sum(power for _, power in monomial))
-    quotients: Iterator[tuple[Monomial, Number]]
-    quotients = ((join(monomial, raised(pivot, -1)), Fraction(c) / stated[pivot]) for monomial, c in form.items())
+    quotients: list[tuple[Monomial, Number]]
+    quotients = [(join(monomial, raised(pivot, -1)), Fraction(c) / stated[pivot]) for monomial, c in form.items()]
     return [{monomial: c} for monomial, c in quotients if all(power > 0 for _, power in monomial)][:3]
 
 
 def _by_logarithms(signs: Signs, atom: Atom, parts: dict[Number, Form], depth: int) -> Iterator[Sign]:
     """Two positive quantities, one with an exponential or a root in it, compare as their logarithms do."""
     if len(parts) != 2 or (atom.kind is not Kind.EXP and all(power.denominator == 1 for power in parts)):
+        return
+    if sum(map(len, parts.values())) > MAX_LOGGED_TERMS:
         return
     first, second = (multiply(part, single(atom, power)) if power else part for power, part in parts.items())
     for above, below in ((first, scale(second, -1)), (second, scale(first, -1))):

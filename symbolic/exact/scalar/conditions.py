@@ -13,8 +13,25 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from symbolic.exact.scalar.factoring import factor, multiplied_out, primitive
-from symbolic.exact.scalar.forms import ONE, Form, Kind, as_number, atoms_of, by_powers, scale, single, size, subtract
+from symbolic.exact.scalar.factoring import expanded, factor, multiplied_out, primitive
+from symbolic.exact.scalar.forms import (
+    ONE,
+    Atom,
+    Form,
+    Kind,
+    Number,
+    add,
+    as_number,
+    atoms_of,
+    by_powers,
+    constant,
+    multiply,
+    scale,
+    single,
+    size,
+    subtract,
+)
+from symbolic.exact.scalar.powers import exponential, logarithm
 from symbolic.exact.scalar.sign import Sign, opposite
 
 if TYPE_CHECKING:
@@ -55,7 +72,7 @@ def decide(scope: Scope, condition: Boolean) -> bool | None:
 def learn(scope: Scope, given: Iterable[Boolean]) -> None:
     """A condition that cannot be used is left out, which only weakens what can be proved."""
     relations = []
-    for condition in _conjuncts(given):
+    for condition in conjuncts(given):
         if isinstance(condition, sympy.Contains) and condition.args[1] is S.Integers:
             scope.integers.append(condition.args[0])
         elif isinstance(condition, Relational):
@@ -71,9 +88,9 @@ def learn(scope: Scope, given: Iterable[Boolean]) -> None:
         scope.forget()
 
 
-def _conjuncts(given: Iterable[Boolean]) -> Iterator[Boolean]:
+def conjuncts(given: Iterable[Boolean]) -> Iterator[Boolean]:
     for condition in given:
-        yield from _conjuncts(condition.args) if isinstance(condition, sympy.And) else (condition,)
+        yield from conjuncts(condition.args) if isinstance(condition, sympy.And) else (condition,)
 
 
 def _learn_equation(scope: Scope, quantity: Expr) -> list[tuple[Expr, Sign]]:
@@ -137,12 +154,37 @@ def _is_linear(form: Form) -> bool:
 def _state(scope: Scope, form: Form, sign: Sign) -> None:
     unit, _ = primitive(form)
     scope.signs.stated.append((scale(form, 1 / Fraction(size(unit))) if abs(unit) != 1 else form, sign))
-    if len(form) > 2:
-        return
-    # |u| < c bounds u on both sides.
-    for atom in atoms_of(form):
+    for consequence in list(_consequences(scope, form)):
+        scope.signs.stated.append((consequence, sign))
+
+
+def _consequences(scope: Scope, form: Form) -> Iterator[Form]:
+    """Quantities that are positive when the form is, and non-negative when it is."""
+    atoms = atoms_of(form)
+    for atom in atoms:
         parts = by_powers(form, atom)
         slope = as_number(parts.get(1, {}))
-        if atom.kind is Kind.ABS and parts.keys() == {0, 1} and slope is not None and slope < 0:
+        if atom.kind is Kind.ABS and parts.keys() <= {0, 1} and slope is not None and slope < 0:
             inner = scope.form(scope.written(atom.inner))
-            scope.signs.stated += [(subtract(parts[0], scale(inner, side * slope)), sign) for side in (1, -1)]
+            yield from (subtract(parts.get(0, {}), scale(inner, side * slope)) for side in (1, -1))
+        elif atom.kind is Kind.EXP and len(parts) == 2:
+            first, second = (multiply(part, single(atom, n)) if n else part for n, part in parts.items())
+            for above, below in ((first, scale(second, -1)), (second, scale(first, -1))):
+                if scope.signs.of(above) is Sign.POSITIVE and scope.signs.of(below) is Sign.POSITIVE:
+                    yield subtract(logarithm(scope, above), logarithm(scope, below))
+    logs = [atom for atom in atoms if atom.kind is Kind.LOG]
+    if logs and _is_linear(form) and all(scope.signs.of_atom(atom.operand) is Sign.POSITIVE for atom in logs):
+        above = {monomial: c for monomial, c in form.items() if c > 0}
+        yield expanded(scope, subtract(exponential(scope, above), exponential(scope, subtract(above, form))))
+    if len(atoms) == 1:
+        yield from _between_roots(atoms[0], by_powers(form, atoms[0]))
+
+
+def _between_roots(atom: Atom, parts: dict[Number, Form]) -> Iterator[Form]:
+    """A quadratic that opens downwards confines its variable to lie between its roots."""
+    if parts.keys() <= {0, 1, 2} and atom.kind is not Kind.EXP:
+        c, b, a = (Fraction(as_number(parts.get(power, {})) or 0) for power in range(3))
+        root = sympy.sqrt(sympy.Rational(b * b - 4 * a * c))
+        if a < 0 and root.is_Rational:
+            centred = add((scale(single(atom), -2 * a), constant(-b)))
+            yield from (add((constant(Fraction(root.p, root.q)), scale(centred, side))) for side in (1, -1))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import cache
-from math import gcd, lcm
+from math import gcd, lcm, prod
 from typing import TYPE_CHECKING, Any
 
 from sympy import QQ, Symbol
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 MAX_FACTORED_TERMS = 80
 MAX_FACTORED_ATOMS = 8
 MAX_FACTORED_DEGREE = 24
+MAX_FACTORING_COST = 12_000  # dense size times bits
 
 
 @cache
@@ -128,7 +129,8 @@ def _irreducible_factors(form: Form, likely: list[Form]) -> list[tuple[Form, int
     if likely:
         return _irreducible_factors(form, [])
     too_large = len(form) > MAX_FACTORED_TERMS or len(embedding.atoms) > MAX_FACTORED_ATOMS
-    if too_large or max(polynomial.degrees()) > MAX_FACTORED_DEGREE:
+    cost = prod(degree + 1 for degree in polynomial.degrees()) * max(c.numerator.bit_length() for c in form.values())
+    if too_large or max(polynomial.degrees()) > MAX_FACTORED_DEGREE or cost > MAX_FACTORING_COST:
         return [(form, 1)]
     unit, factors = polynomial.factor_list()
     return [(embedding.form(piece), count) for piece, count in [(embedding.ring(unit), 1), *factors]]

@@ -23,6 +23,10 @@ class NoNormalFormError(ArithmeticError):
     """The expression is too large, or is not a finite number."""
 
 
+class UnknownError(ArithmeticError):
+    """Nothing could be shown."""
+
+
 class Kind(Enum):
     PLAIN = auto()  # a symbol, or a function that no rule takes apart
     SUM = auto()  # an irreducible polynomial `inner`, kept whole so that it can divide

@@ -6,7 +6,7 @@ import sympy
 from sympy import Add, Expr, Mul, S, exp, gamma
 from sympy.functions.combinatorial.numbers import stirling
 
-from symbolic.exact.scalar.asymptotics import UnknownError
+from symbolic.exact.scalar.forms import UnknownError
 from symbolic.exact.scalar.products import linear_parts, power_sum
 from symbolic.exact.scalar.scope import Scope
 

@@ -8,11 +8,11 @@ import sympy
 from sympy import Expr, S
 
 from symbolic.exact.scalar import antiderivatives, cases, kernels, limits, substitutions
-from symbolic.exact.scalar.asymptotics import UnknownError
 from symbolic.exact.scalar.conditions import having_sign
 from symbolic.exact.scalar.continuity import is_smooth
+from symbolic.exact.scalar.forms import UnknownError
 from symbolic.exact.scalar.intervals import Piece, is_ordered, piece_of
-from symbolic.exact.scalar.products import Product, linear_parts, products_of
+from symbolic.exact.scalar.products import Product, products_of, roots_of
 from symbolic.exact.scalar.scope import Scope
 from symbolic.exact.scalar.sign import Sign
 
@@ -58,12 +58,9 @@ def _by_cases(scope: Scope, quantity: Expr, f: Expr, x: Expr, lower: Expr, upper
 def _kinks(piece: Piece) -> Iterator[Expr]:
     """The points at which the formula may switch branch."""
     for quantity, _ in cases.switches(piece.f):
-        for factor in sympy.Mul.make_args(piece.inside.factored(quantity)) if quantity.has(piece.x) else ():
-            base = factor.as_base_exp()[0]
-            if base.has(piece.x) and not piece.inside.is_nonzero(base):
-                line = linear_parts(piece.inside, base.args[0] - 1 if isinstance(base, sympy.log) else base, piece.x)
-                if line is not None and piece.scope.is_nonzero(line[0]):
-                    yield piece.scope.normal(-line[1] / line[0])
+        if quantity.has(piece.x):
+            roots = roots_of(piece.inside, quantity, piece.x)
+            yield from (root for root in roots if not piece.inside.is_nonzero(piece.x - root))
 
 
 def _across_kink(piece: Piece, kink: Expr, cuts: int) -> Expr:

@@ -6,7 +6,8 @@ import sympy
 from sympy import Expr, S
 
 from symbolic.exact.scalar import zero
-from symbolic.exact.scalar.asymptotics import Asymptotics, Lead, UnknownError
+from symbolic.exact.scalar.asymptotics import Asymptotics, Lead
+from symbolic.exact.scalar.forms import UnknownError
 from symbolic.exact.scalar.scope import Scope
 
 Direction = Literal["+", "-", "+-"]

@@ -100,7 +100,10 @@ def _logarithm(scope: Scope, coefficient: Number, monomial: Monomial, any_branch
             unsigned.append((atom, exponent))
             continue
         terms.append(scale(_log_of(scope, base), exponent))
-    if unsigned or unit < 0:
+    is_real = all(_is_real_power(atom, exponent) for atom, exponent in unsigned)
+    if len(unsigned) > 1 and is_real and scope.signs.of({tuple(unsigned): unit}) in Sign.NONNEGATIVE:
+        terms += [scale(_log_of(scope, _magnitude(scope, atom)), exponent) for atom, exponent in unsigned]
+    elif unsigned or unit < 0:
         terms.append(_log_of(scope, root(scope, {tuple(unsigned): unit})))
     return add(terms)
 

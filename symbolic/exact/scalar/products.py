@@ -1,13 +1,24 @@
 """An integrand or summand as a sum of products of powers, with what does not vary pulled out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import sympy
 from sympy import Expr, S
 
-from symbolic.exact.scalar.asymptotics import UnknownError
 from symbolic.exact.scalar.factoring import factor
-from symbolic.exact.scalar.forms import Atom, Form, Kind, Monomial, add, join, multiply, reduce_periods, whole_power
+from symbolic.exact.scalar.forms import (
+    Atom,
+    Form,
+    Kind,
+    Monomial,
+    UnknownError,
+    add,
+    join,
+    multiply,
+    reduce_periods,
+    whole_power,
+)
 from symbolic.exact.scalar.powers import as_power, merge_exponents
 from symbolic.exact.scalar.scope import Scope
 
@@ -102,3 +113,34 @@ def power_sum(scope: Scope, e: Expr, x: Expr) -> dict[Expr, Expr] | None:
         power = scope.normal(each.powers[0][1]) if each.powers else S.Zero
         terms[power] = terms.get(power, S.Zero) + each.constant
     return terms
+
+
+def roots_of(scope: Scope, e: Expr, x: Expr) -> Iterator[Expr]:
+    """Some places where `e` may change sign. They are only candidates for splitting an interval."""
+    for each in sympy.Mul.make_args(scope.factored(e)):
+        base = each.as_base_exp()[0]
+        if base.has(x) and not scope.is_nonzero(base):
+            if base.is_Add and sum(term.has(x) for term in base.args if term.has(sympy.log)) > 1:
+                base = scope.written(scope.numerator(scope.form(sympy.exp(base) - 1)))
+            yield from (scope.normal(root) for root in _solutions(scope, base, S.Zero, x))
+
+
+def _solutions(scope: Scope, e: Expr, value: Expr, x: Expr) -> Iterator[Expr]:
+    """Undo the operations round a single occurrence of x."""
+    if e == x:
+        yield value
+    elif e.is_Add or e.is_Mul:
+        fixed, varying = (e if e.is_Mul else sympy.collect(e, x)).as_independent(x, as_Add=e.is_Add)
+        if e.is_Add and varying.is_Add:
+            varying = scope.factored(varying)
+        if varying != e and (e.is_Add or scope.is_nonzero(fixed)):
+            yield from _solutions(scope, varying, value - fixed if e.is_Add else value / fixed, x)
+    elif isinstance(e, sympy.log):
+        yield from _solutions(scope, e.args[0], sympy.exp(value), x)
+    elif (e.is_Pow or isinstance(e, sympy.exp)) and scope.is_positive(value):
+        base, power = e.as_base_exp()
+        if not power.has(x) and scope.is_nonzero(power):
+            yield from _solutions(scope, base, value ** (1 / power), x)
+            yield from _solutions(scope, base, -(value ** (1 / power)), x) if power.is_even else ()
+        elif not base.has(x) and scope.is_positive(base) and scope.is_nonzero(base - 1):
+            yield from _solutions(scope, power, sympy.log(value) / sympy.log(base), x)

@@ -3,8 +3,8 @@
 import sympy
 from sympy import Add, Expr, Mul, S, factorial, polygamma
 
-from symbolic.exact.scalar.asymptotics import UnknownError
 from symbolic.exact.scalar.conditions import having_sign
+from symbolic.exact.scalar.forms import UnknownError
 from symbolic.exact.scalar.intervals import Piece
 from symbolic.exact.scalar.products import linear_parts, power_sum
 from symbolic.exact.scalar.sign import Sign

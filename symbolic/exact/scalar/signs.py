@@ -23,14 +23,16 @@ from symbolic.exact.scalar.forms import (
     single,
 )
 from symbolic.exact.scalar.powers import as_power
+from symbolic.exact.scalar.probes import Probes
 from symbolic.exact.scalar.sign import Sign, of_number, opposite, plus, squared, times
 
 if TYPE_CHECKING:
     from symbolic.exact.scalar.scope import Scope
 
 DEPTH = 4
-STEPS = 300
-MAX_SEARCHED_TERMS = 200
+STEPS = 800  # terms looked at
+MAX_NESTING = 6
+MAX_SEARCHED_TERMS = 120
 
 
 class Signs:
@@ -39,6 +41,7 @@ class Signs:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.stated: list[tuple[Form, Sign]] = []  # each is POSITIVE, NONNEGATIVE or NONZERO
+        self.probes = Probes(scope)
         self._atoms: dict[Atom, Sign] = {}
         self._bounds: dict[Atom, list[bounds.Bound]] = {}
         self._searched: dict[tuple[frozenset[tuple[Monomial, Number]], int], Sign] = {}
@@ -48,6 +51,7 @@ class Signs:
     def forget(self) -> None:
         """A new condition may settle what was unknown."""
         self._atoms, self._bounds, self._searched = {}, {}, {}
+        self.probes = Probes(self.scope)
 
     def of(self, form: Form) -> Sign:
         sign = self.termwise(form)
@@ -95,6 +99,8 @@ class Signs:
             self._atoms[atom] = sign = bounds.own_sign(self.scope, atom)
             if len(sign) > 1 and atom.kind is not Kind.ROOT:
                 self._atoms[atom] = sign & self._search_both_ways(atom.inner if atom.kind is Kind.SUM else single(atom))
+            if self._nesting and self._steps_left <= 0:
+                return self._atoms.pop(atom)  # a later question, with steps of its own, may learn more
         return self._atoms[atom]
 
     def bounds_of(self, atom: Atom) -> list[bounds.Bound]:
@@ -116,32 +122,36 @@ class Signs:
         return sign
 
     def _fresh_search(self, form: Form, depth: int) -> Sign:
-        if self._nesting > 2 * DEPTH:
+        """Searches that begin inside another one spend its steps."""
+        if self._nesting > MAX_NESTING or self.probes.find_negative(form):
             return Sign.ANY
-        steps_left, self._steps_left = self._steps_left, STEPS >> self._nesting
+        if not self._nesting:
+            self._steps_left = STEPS
         self._nesting += 1
         try:
             sign = self.from_below(form, 1)
             return sign if sign is Sign.POSITIVE else sign & self.from_below(form, depth)
         finally:
-            self._steps_left = steps_left
             self._nesting -= 1
 
     def from_below(self, form: Form, depth: int) -> Sign:
         """POSITIVE or NONNEGATIVE when that is found within `depth` steps, else ANY."""
+        self._steps_left -= 1 + len(form) // 4
         sign = self.termwise(form)
         best: Sign = sign if sign is Sign.POSITIVE else Sign.NONNEGATIVE if sign in Sign.NONNEGATIVE else Sign.ANY
         if best is Sign.POSITIVE or sign in Sign.NONPOSITIVE or not depth or len(form) > MAX_SEARCHED_TERMS:
             return best
         key = (frozenset(form.items()), depth)
         if key not in self._searched:
-            if self._steps_left <= 0:
+            if self._steps_left <= 0 or (best is Sign.ANY and self.probes.find_negative(form)):
                 return best
-            self._steps_left -= 1
+            self._steps_left -= len(form)
             for found in self._attempts(form, depth):
                 best &= found
-                if best in Sign.POSITIVE:
+                if best in Sign.POSITIVE or self._steps_left <= 0:
                     break
+            if self._steps_left <= 0:
+                return best
             self._searched[key] = best
         return self._searched[key]
 

@@ -8,8 +8,9 @@ import sympy
 from sympy import Add, Expr, Mul, S, gamma
 
 from symbolic.exact.scalar import cases, hypergeometric, limits, rational_sums, zero
-from symbolic.exact.scalar.asymptotics import Asymptotics, UnknownError
+from symbolic.exact.scalar.asymptotics import Asymptotics
 from symbolic.exact.scalar.conditions import having_sign
+from symbolic.exact.scalar.forms import UnknownError
 from symbolic.exact.scalar.intervals import Piece
 from symbolic.exact.scalar.limits import substituted
 from symbolic.exact.scalar.products import linear_parts, products_of
