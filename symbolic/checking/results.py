@@ -28,6 +28,9 @@ class Judgement:
     trial: Trial | None = None  # the counterexample of a refuted step; otherwise a point where it held
     holds_if: str | None = None  # words that complete "false as written; true if ..."
     givens: tuple[str, ...] = ()  # LaTeX: the givens that would settle an undecided step
+    uses: tuple[int, ...] = ()  # earlier steps, by position, that must not be refuted for this verdict to stand
+    follows: tuple[int, ...] = ()  # and those that must hold or be assumed
+    rejoins: int = 0  # for a refuted step: so many steps back, its chain had the value that it ends with
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,131 @@
+"""One question, two engines, one verdict. The engines are imported only when a question needs them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from symbolic.checking.results import Judgement, Verdict
+from symbolic.latex import print_term
+from symbolic.meaning import Attempt, Question, Rescue, Role, rescues
+from symbolic.terms import Claim, Context, Counterexample, Held, Proof, Relation, Trial, Trials, Untried
+from symbolic.terms.domain import assumed_positive
+
+_WITHOUT_ENGINES = {
+    Role.ASSUMPTION: Verdict.ASSUMED,
+    Role.UNCHECKABLE: Verdict.UNDECIDED,
+    Role.UNREAD: Verdict.UNREAD,
+}
+_NEVER = {
+    Relation.LESS: Relation.GREATER_EQUAL,
+    Relation.LESS_EQUAL: Relation.GREATER_EQUAL,
+    Relation.GREATER: Relation.LESS_EQUAL,
+    Relation.GREATER_EQUAL: Relation.LESS_EQUAL,
+    Relation.UNEQUAL: Relation.EQUAL,
+}
+DISAGREEMENT = "the exact engine proves it and the numeric engine refutes it: this is a bug in symbolic"
+
+
+@dataclass(frozen=True, slots=True)
+class _Tried:
+    attempt: Attempt
+    trials: Trials
+    proof: Proof | None
+
+
+def _try_out(claim: Claim) -> Trials:
+    from symbolic import numeric
+
+    return numeric.try_out(claim)
+
+
+def _prove(claim: Claim) -> Proof | None:
+    from symbolic import exact
+
+    return exact.prove(claim)
+
+
+def judge(question: Question, *, exact: bool = True) -> Judgement:
+    """With `exact` off, only the numeric engine runs, so nothing is proved."""
+    if not question.attempts:
+        return Judgement(_WITHOUT_ENGINES[question.role], question.reason)
+    tried = []
+    for each in _attempts(question, exact):
+        match each.proof, each.trials:
+            case Proof(rules), Held(_, example):
+                rules = (each.attempt.rule, *rules) if each.attempt.rule else rules
+                return replace(_about(each, Verdict.PROVED, "proved, and confirmed numerically", example), rules=rules)
+            case Proof(), Counterexample(trial):
+                return _about(each, Verdict.UNDECIDED, DISAGREEMENT, trial)
+        tried.append(each)
+    return _unproved(question, tried)
+
+
+def _attempts(question: Question, exact: bool) -> Iterator[_Tried]:
+    may_refute = question.role is Role.CLAIM and question.doubt is None
+    for attempt in question.attempts:
+        if attempt.premise is None or not isinstance(_try_out(attempt.premise), Held):
+            trials = _try_out(attempt.claim)
+            worth_proving = exact and (may_refute or not isinstance(trials, Counterexample))
+            yield _Tried(attempt, trials, _prove(attempt.claim) if worth_proving else None)
+
+
+def _about(tried: _Tried, verdict: Verdict, reason: str, trial: Trial | None = None) -> Judgement:
+    attempt = tried.attempt
+    positive = (f"{print_term(term)} > 0" for term in assumed_positive(attempt.claim))
+    assumes = tuple(dict.fromkeys((*attempt.assumes, *positive)))
+    return Judgement(verdict, reason, attempt.reading, assumes, trial=trial, uses=attempt.uses, follows=attempt.follows)
+
+
+def _unproved(question: Question, tried: list[_Tried]) -> Judgement:
+    doubt = question.doubt
+    for each in tried if not (doubt and doubt.open) else ():
+        if isinstance(each.trials, Held):
+            reason = f"no proof was found, and it held in all {each.trials.count} numeric trials"
+            return _about(each, Verdict.TESTED, reason, each.trials.example)
+    if question.role is Role.ASSUMPTION:
+        return Judgement(Verdict.ASSUMED, question.reason)
+    if doubt and doubt.open:
+        return replace(_about(tried[0], Verdict.UNDECIDED, doubt.reason), givens=doubt.givens)
+    for each in tried:
+        if isinstance(each.trials, Untried):
+            found = "a proof was found, but" if each.proof else "no proof was found, and"
+            return _about(each, Verdict.UNDECIDED, f"{found} it could not be tried numerically: {each.trials.reason}")
+    shown = next((each for each in reversed(tried) if each.attempt.fullest), tried[0])
+    assert isinstance(shown.trials, Counterexample)
+    return _failed(question, shown, shown.trials.trial)
+
+
+def _failed(question: Question, shown: _Tried, trial: Trial) -> Judgement:
+    """Every reading has a counterexample. It is the author's mistake unless something unsaid explains it."""
+    claim, doubt = shown.attempt.claim, question.doubt
+    if question.may_be_condition and not isinstance(_try_out(replace(claim, relation=_NEVER[claim.relation])), Held):
+        return _about(shown, Verdict.UNDECIDED, "it holds only for some values, so it may be a condition", trial)
+    unsaid = rescues.unsaid(claim, diverges=_diverges(trial)) if question.lenient and not doubt else ()
+    if rescue := next((each for each in (*question.rescues, *unsaid) if _holds(each)), None):
+        reason = f"false as written; true if {rescue.condition}"
+        undecided = _about(shown, Verdict.UNDECIDED, reason, trial)
+        return replace(undecided, holds_if=rescue.condition if rescue.warns else None, givens=rescue.givens)
+    if doubt:
+        undecided = _about(shown, Verdict.UNDECIDED, f"false as it was read, but {doubt.reason}", trial)
+        return replace(undecided, givens=doubt.givens)
+    refuted = _about(shown, Verdict.REFUTED, "there is a counterexample", trial)
+    return replace(refuted, rejoins=_rejoins(claim, question.earlier))
+
+
+def _diverges(trial: Trial) -> bool:
+    return not all(any(map(str.isdigit, side)) for side in (trial.left, trial.right))
+
+
+def _holds(rescue: Rescue) -> bool:
+    return isinstance(_try_out(rescue.claim), Held)
+
+
+def _rejoins(claim: Claim, earlier: tuple[Claim, ...]) -> int:
+    """How many steps back the chain last had the value that this step ends with; 0 if it never had."""
+    for distance, before in enumerate(earlier if claim.relation is Relation.EQUAL else (), 1):
+        ours, theirs = claim.context, before.context
+        models = {model.variable: model for model in (*ours.models, *theirs.models)}
+        conditions = tuple(dict.fromkeys((*ours.conditions, *theirs.conditions)))
+        context = Context(conditions, tuple(models.values()), (*ours.independent, *theirs.independent))
+        if isinstance(_try_out(Claim(before.left, Relation.EQUAL, claim.right, context)), Held):
+            return distance
+    return 0

@@ -1,0 +1,299 @@
+"""Splits a formula into chains: expressions joined by relation signs, across rows, words and punctuation."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from symbolic.latex import spellings
+from symbolic.latex.markup import tokenise
+from symbolic.latex.parser import parse_tokens
+from symbolic.latex.syntax import Node
+from symbolic.latex.tokens import Kind, LatexError, Token
+
+
+class Link(Enum):
+    """How a chain is joined to the one before it."""
+
+    ROW = auto()  # it starts a row
+    AND = auto()  # a comma, a gap or "and"
+    ARROW = auto()
+    CONDITION = auto()  # "if", "for", ∀
+    WHERE = auto()
+    LABELLED = auto()  # after a colon, as in "H_0: ..."
+    REMARK = auto()  # after any other words
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """An expression, or why it cannot be read. `slip` is an unbalanced bracket that was mended to read it."""
+
+    start: int
+    end: int
+    node: Node | None
+    error: LatexError | None = None
+    slip: LatexError | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    """There is one more side than signs. The first is None where the chain carries on an earlier one."""
+
+    sides: tuple[Side | None, ...]
+    signs: tuple[Token, ...]
+    link: Link
+    row: int
+    words: str = ""  # the words just before it
+    is_continued: bool = False  # a later row carries it on
+
+
+@dataclass(slots=True)
+class _Piece:
+    """A run of tokens with no break outside brackets."""
+
+    breaks: list[Token]
+    tokens: list[Token] = field(default_factory=list)
+    signs: list[Token] = field(default_factory=list)
+
+    def broken_by(self, *texts: str) -> bool:
+        return any(token.text in texts for token in self.breaks)
+
+    def absorb(self, other: "_Piece", *between: Token) -> None:
+        self.tokens += [*between, *other.tokens]
+        self.signs += other.signs
+
+
+_SOFT_BREAKS = frozenset((r"\\", "&", r"\quad"))
+_BREAKS = _SOFT_BREAKS | spellings.ARROWS | {",", ";", ".", ":", r"\forall", r"\because"}
+_OPERATORS = spellings.SIGNS | spellings.TIMES | {"/"}
+_RELATION_SIGN = re.compile(r"[=<>≤≥≠]|\\(?:[lg]eq?|neq?|sim|approx|propto|equiv)(?![A-Za-z])")
+
+
+def read_chains(text: str) -> list[Chain]:
+    try:
+        tokens = tokenise(text)
+    except LatexError as error:
+        return [_unreadable(text, error)]
+    chains, row = [], 0
+    for piece in _join_lists(_join_rows(_pieces(_without_outer_array(tokens)))):
+        row += piece.broken_by(r"\\")
+        words = " ".join(token.text for token in piece.breaks if token.kind is Kind.WORDS)
+        chains += [_chain(part, link, row, words) for part, link in _with_bracketed_condition(piece)]
+    return chains
+
+
+def _unreadable(text: str, error: LatexError) -> Chain:
+    """Each relation sign of a broken formula still counts as a step."""
+    signs = tuple(Token(Kind.MARK, match[0], *match.span()) for match in _RELATION_SIGN.finditer(text))
+    starts, ends = (0, *(sign.end for sign in signs)), (*(sign.start for sign in signs), len(text))
+    return Chain(
+        tuple(Side(start, end, None, error) for start, end in zip(starts, ends, strict=True)), signs, Link.ROW, 0
+    )
+
+
+def _without_outer_array(tokens: list[Token]) -> list[Token]:
+    """An array, a case brace or a group round the whole formula only lays out its rows."""
+    while len(tokens) > 1 and tokens[0].text in (r"\begin", "{") and not tokens[0].detail.endswith("matrix"):
+        closer = _partners(tokens).get(0)
+        if closer is None or any(token.text not in _BREAKS for token in tokens[closer + 1 :]):
+            break
+        if not any(token.text in spellings.RELATIONS for token in tokens):
+            break
+        tokens = tokens[1:closer]
+    return tokens
+
+
+def _partners(tokens: list[Token]) -> dict[int, int]:
+    """Opening brackets' positions, to those of their closers. An unbalanced bracket is left out."""
+    partners, opened = {}, list[int]()
+    commas = set[int]()
+    for position, token in enumerate(tokens):
+        if token.kind is not Kind.MARK:
+            continue
+        if token.text in spellings.CLOSERS:
+            opened.append(position)
+        elif token.text == "," and opened:
+            commas.add(opened[-1])
+        elif token.text in spellings.CLOSERS.values():
+            for depth in range(len(opened) - 1, max(len(opened) - 4, -1), -1):
+                opener = tokens[opened[depth]].text
+                interval = opened[depth] in commas and opener in "([" and token.text in ")]"
+                if spellings.CLOSERS[opener] == token.text or interval:
+                    partners[opened[depth]] = position
+                    del opened[depth:]
+                    break
+                if opener == "{":
+                    break
+    return partners
+
+
+def _pieces(tokens: list[Token]) -> list[_Piece]:
+    partners = _partners(tokens)
+    pieces = [_Piece([])]
+    position = 0
+    while position < len(tokens):
+        token, last = tokens[position], partners.get(position, position)
+        if _is_break(tokens, position):
+            if pieces[-1].tokens:
+                pieces.append(_Piece([]))
+            pieces[-1].breaks.append(token)
+        else:
+            pieces[-1].tokens += tokens[position : last + 1]
+            if token.text in spellings.RELATIONS and not (position and tokens[position - 1].text in ("^", "_")):
+                pieces[-1].signs.append(token)
+        position = last + 1
+    return [piece for piece in pieces if piece.tokens]
+
+
+def _is_break(tokens: list[Token], position: int) -> bool:
+    token = tokens[position]
+    before = tokens[position - 1].text if position else ""
+    after = tokens[position + 1] if position + 1 < len(tokens) else None
+    if before in ("_", "^"):
+        return False
+    if token.kind is Kind.WORDS:
+        return not (before in _OPERATORS | {"=", r"\sim"} or (after is not None and after.text in _OPERATORS))
+    if token.text == ".":
+        return not (after is not None and after.kind is Kind.DIGIT and after.start == token.end)
+    return token.text in _BREAKS
+
+
+def _join_rows(pieces: list[_Piece]) -> list[_Piece]:
+    """Joins what only a row break, an alignment mark or a gap divides."""
+    joined: list[_Piece] = []
+    for position, piece in enumerate(pieces):
+        following = pieces[position + 1] if position + 1 < len(pieces) else None
+        if joined and _carries_on(joined[-1], piece, following):
+            repeated = joined[-1].tokens[-1].text == piece.tokens[0].text != "-"
+            if repeated and piece.tokens[0].text in _OPERATORS | spellings.RELATIONS:
+                dropped = joined[-1].tokens.pop()
+                joined[-1].signs = [sign for sign in joined[-1].signs if sign is not dropped]
+            joined[-1].absorb(piece)
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _carries_on(earlier: _Piece, piece: _Piece, following: _Piece | None) -> bool:
+    first, last = piece.tokens[0].text, earlier.tokens[-1].text
+    if any(token.text not in _SOFT_BREAKS for token in piece.breaks):
+        return False
+    if last in _OPERATORS | spellings.RELATIONS:
+        return True
+    new_row = piece.broken_by(r"\\")
+    if first in spellings.RELATIONS:
+        return not new_row or not earlier.signs
+    if first in _OPERATORS - {"-"}:
+        return True
+    is_left_side = (
+        following is not None and following.tokens[0].text in spellings.RELATIONS and not following.broken_by(r"\\")
+    )
+    if first == "-":
+        indented = piece.broken_by("&", r"\quad") and (new_row or not piece.broken_by(r"\quad"))
+        return (indented and (new_row or not is_left_side)) or not (piece.signs or is_left_side)
+    if piece.signs or is_left_side:
+        return not new_row and not earlier.signs and not piece.broken_by(r"\quad")
+    return piece.broken_by("&") if new_row else not _is_aside(piece)
+
+
+def _is_aside(piece: _Piece) -> bool:
+    """After a gap: an equation number, a remark in brackets, or a word."""
+    tokens = piece.tokens
+    bracketed = tokens[0].text in "([" and _partners(tokens).get(0) == len(tokens) - 1
+    arithmetic = any(token.text in _OPERATORS for token in tokens[1:-1]) and not any(
+        token.kind is Kind.WORDS or token.text in spellings.RELATIONS for token in tokens
+    )
+    return (bracketed and not arithmetic) or (len(tokens) == 1 and tokens[0].font == "upright")
+
+
+def _join_lists(pieces: list[_Piece]) -> list[_Piece]:
+    r"""A comma with no relation on one side of it makes a list: `a, b > 0` or `i = 1, \ldots, n`."""
+    joined: list[_Piece] = []
+    for position, piece in enumerate(pieces):
+        if not (joined and [token.text for token in piece.breaks] == [","]):
+            joined.append(piece)
+        elif not joined[-1].signs or not (piece.signs or _opens_list(joined[-1], pieces[position : position + 8])):
+            joined[-1].absorb(piece, piece.breaks[0])
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _opens_list(earlier: _Piece, rest: list[_Piece]) -> bool:
+    r"""Whether the next pieces are the left side of a later relation, as `a` is in `x = 1, a, b > 0`."""
+    if earlier.tokens[-1].text == r"\ldots" or rest[0].tokens[0].kind is not Kind.NAME:
+        return False
+    return any(piece.signs for piece in rest)
+
+
+def _with_bracketed_condition(piece: _Piece) -> Iterator[tuple[_Piece, Link]]:
+    """A relation in brackets after a gap, such as `(x > 0)`, is a condition."""
+    inner = _join_lists(_pieces(piece.tokens[1:-1])) if piece.breaks and _is_aside(piece) else []
+    if any(part.signs for part in inner):
+        for part in inner:
+            yield part, _link(part) if any(token.kind is Kind.WORDS for token in part.breaks) else Link.CONDITION
+    else:
+        yield piece, _link(piece)
+
+
+def _link(piece: _Piece) -> Link:
+    rows = [position for position, token in enumerate(piece.breaks) if token.text == r"\\"]
+    in_row = piece.breaks[rows[-1] :] if rows else piece.breaks
+    words = [word.strip("(),") for token in in_row if token.kind is Kind.WORDS for word in token.text.lower().split()]
+    if piece.broken_by(*spellings.ARROWS) or spellings.CONSEQUENCE_WORDS.intersection(words):
+        return Link.ARROW
+    if piece.broken_by(":") or (words and words[-1].endswith(":")):
+        return Link.LABELLED
+    if piece.broken_by(r"\forall") or spellings.CONDITION_WORDS.intersection(words):
+        return Link.CONDITION
+    if spellings.WHERE_WORDS.intersection(words):
+        return Link.WHERE
+    if piece.broken_by(r"\because") or not spellings.AND_WORDS.issuperset(words):
+        return Link.REMARK
+    return Link.ROW if rows or not piece.breaks else Link.AND
+
+
+def _chain(piece: _Piece, link: Link, row: int, words: str) -> Chain:
+    signs = {id(sign) for sign in piece.signs}
+    runs: list[list[Token]] = [[]]
+    for token in piece.tokens:
+        if id(token) in signs:
+            runs.append([])
+        else:
+            runs[-1].append(token)
+    sides = [_side(runs[0]) if runs[0] else None]
+    for sign, run in zip(piece.signs, runs[1:], strict=True):
+        missing = LatexError(f"an expression is missing after `{sign.text}`", sign.start)
+        sides.append(_side(run) if run else Side(sign.end, sign.end, None, missing))
+    return Chain(tuple(sides), tuple(piece.signs), link, row, words)
+
+
+def _side(tokens: list[Token]) -> Side:
+    start, end = tokens[0].start, max(token.end for token in tokens)
+    try:
+        return Side(start, end, parse_tokens(tokens))
+    except LatexError as error:
+        if mended := _balanced(tokens):
+            try:
+                return Side(start, end, parse_tokens(mended[0]), slip=mended[1])
+            except LatexError:
+                return Side(start, end, None, mended[1])
+        return Side(start, end, None, error)
+
+
+def _balanced(tokens: list[Token]) -> tuple[list[Token], LatexError] | None:
+    """With one round or square bracket unbalanced, the plainest repair: close it at the end, or leave it out."""
+    partners = _partners(tokens)
+    paired = {*partners, *partners.values()}
+    loose = [k for k, token in enumerate(tokens) if token.text in ("(", "[", ")", "]") and k not in paired]
+    if len(loose) != 1:
+        return None
+    position, bracket = loose[0], tokens[loose[0]]
+    if bracket.text not in spellings.CLOSERS:
+        return tokens[:position] + tokens[position + 1 :], LatexError(
+            f"this `{bracket.text}` closes nothing", bracket.start
+        )
+    stop = min((last for first, last in partners.items() if first < position < last), default=len(tokens))
+    closer = Token(Kind.MARK, spellings.CLOSERS[bracket.text], tokens[stop - 1].end, tokens[stop - 1].end)
+    unclosed = LatexError(f"unclosed bracket: this `{bracket.text}` is never closed", bracket.start)
+    return [*tokens[:stop], closer, *tokens[stop:]], unclosed

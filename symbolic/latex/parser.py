@@ -1,0 +1,363 @@
+"""A Pratt parser from tokens to syntax. It uses every token or says which one it cannot."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbolic.latex import spellings
+from symbolic.latex.markup import tokenise
+from symbolic.latex.syntax import (
+    Bracket,
+    Cases,
+    Command,
+    Comparison,
+    Label,
+    Node,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Sum,
+    Symbol,
+    glued,
+)
+from symbolic.latex.tokens import MAX_NESTING, Kind, LatexError, Token
+
+_RELATION, _SET, _SUM = 1, 2, 3
+_BINDING_POWER = (
+    dict.fromkeys(spellings.RELATIONS | spellings.ARROWS, _RELATION)
+    | dict.fromkeys(spellings.SET_OPERATORS, _SET)
+    | dict.fromkeys(spellings.SIGNS, _SUM)
+)
+_SEPARATORS = frozenset((",", ";", ":", "|", r"\|", r"\mid"))
+_BETWEEN_FACTORS = spellings.TIMES | {"/"}
+_ENDS_PRODUCT = (frozenset((*_BINDING_POWER, *spellings.CLOSERS.values(), "", r"\choose", r"\over")) | _SEPARATORS) - {
+    "|",
+    r"\|",
+}
+_STANDALONE = spellings.BIG_OPERATORS | spellings.SPECIAL_SYMBOLS
+_ARITY = {r"\frac": 2, r"\binom": 2} | dict.fromkeys(spellings.ACCENTS, 1)
+
+
+def parse(text: str) -> Node:
+    """One expression, relation or list."""
+    return parse_tokens(tokenise(text))
+
+
+def parse_tokens(tokens: Sequence[Token], depth: int = 0) -> Node:
+    parser = _Parser(_without_layout(tokens), depth)
+    node = parser.items("", "")
+    if parser.peek():
+        raise parser.unexpected()
+    return node.items[0] if len(node.items) == 1 else node
+
+
+def _without_layout(tokens: Sequence[Token]) -> list[Token]:
+    """Row breaks and gaps only mean something in an environment, or in the rows under a sum sign."""
+    kept, environments = list[Token](), 0
+    stacked = any(token.text == r"\substack" for token in tokens)
+    for token in tokens:
+        environments += (token.text == r"\begin") - (token.text == r"\end")
+        if environments or token.text not in ("&", r"\quad", r"\\"):
+            kept.append(token)
+        elif stacked and token.text == r"\\":
+            kept.append(replace(token, text=","))
+    return kept
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token], depth: int) -> None:
+        self.tokens, self.position, self.depth = tokens, 0, depth
+        self.open_bar = ""
+
+    def peek(self, ahead: int = 0) -> str:
+        if self.position + ahead >= len(self.tokens):
+            return ""
+        token = self.tokens[self.position + ahead]
+        return "words" if token.kind is Kind.WORDS else token.text
+
+    def take(self) -> Token:
+        if not self.peek():
+            raise self.unexpected()
+        self.position += 1
+        return self.tokens[self.position - 1]
+
+    @property
+    def start(self) -> int:
+        return self.tokens[self.position].start if self.peek() else self.end
+
+    @property
+    def end(self) -> int:
+        return self.tokens[self.position - 1].end if self.position else 0
+
+    def unexpected(self) -> LatexError:
+        if not self.peek():
+            after = f" after `{self.tokens[-1].text}`" if self.tokens else ""
+            return LatexError(f"an expression is missing{after}", self.tokens[-1].start if self.tokens else 0)
+        token = self.tokens[self.position]
+        if token.text in spellings.CLOSERS.values():
+            return LatexError(f"`{token.text}` is not expected here", token.start)
+        return LatexError(f"`{token.text}` is not understood here", token.start, malformed=False)
+
+    def items(self, opener: str, closer: str) -> Bracket:
+        start, items, separators = self.start, [self.expression()], []
+        if self.peek() in (r"\choose", r"\over"):
+            name = r"\binom" if self.take().text == r"\choose" else r"\frac"
+            below = self.items("", "")
+            second = below.items[0] if len(below.items) == 1 else below
+            items = [Command(name, (items[0], second), start=start, end=self.end)]
+        while self.peek() in _SEPARATORS and self.peek() != self.open_bar:
+            separator = self.take().text
+            if separator == "|" and self.peek() == "|":
+                separator = r"\|"
+                self.take()
+            separators.append("|" if separator == r"\mid" else separator)
+            items.append(self.expression())
+        return Bracket(opener, tuple(items), tuple(separators), closer, start=start, end=self.end)
+
+    def expression(self, weakest: int = _RELATION) -> Node:
+        start = self.start
+        left = self.signed()
+        while (power := _BINDING_POWER.get(self.peek(), 0)) >= weakest:
+            operands, operators = [left], []
+            while _BINDING_POWER.get(self.peek()) == power:
+                if power != _SUM:
+                    operators.append(self.take().text)
+                operands.append(self.signed() if power == _SUM else self.expression(power + 1))
+            if power == _SUM:
+                left = Sum(tuple(operands), start=start, end=self.end)
+            elif power == _SET:
+                left = Command(" ".join(operators), tuple(operands), start=start, end=self.end)
+            else:
+                left = Comparison(tuple(operands), tuple(operators), start=start, end=self.end)
+        return left
+
+    def signed(self) -> Node:
+        signs = []
+        while self.peek() in spellings.SIGNS:
+            signs.append(self.take())
+        if len(signs) > 2:
+            raise LatexError("too many signs in a row", signs[2].start)
+        node = self.product()
+        for sign in reversed(signs):
+            node = Signed(sign.text, node, start=sign.start, end=self.end)
+        return node
+
+    def product(self) -> Node:
+        start, items = self.start, [self.factor()]
+        while self.peek() not in _ENDS_PRODUCT:
+            if self.peek() in _BETWEEN_FACTORS:
+                operator = self.take()
+                items += [Symbol(operator.text, start=operator.start, end=operator.end), self.signed_factor()]
+            elif self.peek() not in ("|", r"\|") or self.bar_opens():
+                items.append(self.factor())
+            elif self.peek() != self.open_bar and self.peek(1) in ("_", "^"):
+                bar = self.take()
+                items.append(self.scripts(Symbol("|", start=bar.start, end=bar.end)))
+            else:
+                break
+        return items[0] if len(items) == 1 else Product(tuple(items), start=start, end=self.end)
+
+    def signed_factor(self) -> Node:
+        if self.peek() not in spellings.SIGNS:
+            return self.factor()
+        sign = self.take()
+        return Signed(sign.text, self.factor(), start=sign.start, end=self.end)
+
+    def bar_opens(self) -> bool:
+        """Whether the bar after a factor starts an absolute value, rather than ending one or conditioning."""
+        bar = self.tokens[self.position]
+        if bar.detail or bar.text == self.open_bar or self.peek(1) in ("_", "^"):
+            return bar.detail == "left"
+        depth, later = 0, []
+        for distance, token in enumerate(self.tokens[self.position + 1 :]):
+            depth += (token.text in spellings.CLOSERS) - (token.text in spellings.CLOSERS.values())
+            if depth < 0:
+                break
+            if depth == 0 and token.text == bar.text:
+                later.append(distance)
+        return len(later) % 2 == 1 and later != [0]
+
+    def factor(self) -> Node:
+        return self.scripts(self.atom())
+
+    def scripts(self, node: Node) -> Node:
+        for _ in range(MAX_NESTING):
+            if self.peek() == "!":
+                self.take()
+                node = Command(
+                    "!!" if self.peek() == "!" and self.take() else "!", (node,), start=node.start, end=self.end
+                )
+                continue
+            if self.peek() not in ("_", "^", "'"):
+                return node
+            script = node if isinstance(node, Script) else Script(node, start=node.start, spaced=node.spaced)
+            mark = self.take()
+            if mark.text == "'":
+                script = replace(script, primes=script.primes + 1)
+            elif (script.below if mark.text == "_" else script.above) is not None:
+                raise LatexError(f"a second `{mark.text}` on one symbol", mark.start)
+            elif mark.text == "_":
+                script = replace(script, below=self.script(mark))
+            elif isinstance(above := self.script(mark), Label) and not above.text.replace(r"\prime", ""):
+                script = replace(script, primes=script.primes + above.text.count(r"\prime"))
+            else:
+                script = replace(script, above=above)
+            node = replace(script, end=self.end)
+        raise LatexError(f"more marks on one symbol than the limit of {MAX_NESTING}", self.start)
+
+    def script(self, mark: Token) -> Node:
+        """A script that is no expression, such as `*` or `0^+`, is kept as a label."""
+        first = self.position
+        if self.peek() != "{":
+            if self.peek() not in ("*", "+", "-", r"\cdot", r"\prime", r"\circ", r"\perp"):
+                return self.argument(mark)
+            token = self.take()
+            return Label(token.text, start=token.start, end=token.end)
+        inner = self.enclosed("{", "}")
+        label = Label(glued(*(token.text for token in inner)), start=self.tokens[first].start, end=self.end)
+        try:
+            return label if all(token.text == r"\prime" for token in inner) else self.nested(inner)
+        except LatexError:
+            if mark.text == "^" and len(inner) > 2:
+                raise
+            return label
+
+    def enclosed(self, opener: str, closer: str) -> list[Token]:
+        """Takes a balanced pair, and gives the tokens inside."""
+        first, depth = self.position, 0
+        while self.peek():
+            text = self.take().text
+            depth += (text == opener) - (text == closer)
+            if depth == 0:
+                return self.tokens[first + 1 : self.position - 1]
+        raise LatexError(f"this `{opener}` is never closed", self.tokens[first].start)
+
+    def nested(self, tokens: Sequence[Token]) -> Node:
+        if not tokens:
+            raise LatexError("an expression is missing here", self.tokens[self.position - 1].start)
+        return parse_tokens(tokens, self.depth + 1)
+
+    def argument(self, command: Token) -> Node:
+        """As in TeX, an argument without braces is one token."""
+        if self.peek() == "{":
+            return self.nested(self.enclosed("{", "}"))
+        if self.peek() in _ENDS_PRODUCT or self.peek() in spellings.CLOSERS:
+            raise LatexError(f"`{command.text}` lacks its argument", command.start)
+        if self.tokens[self.position].kind is Kind.DIGIT:
+            digit = self.take()
+            return Number(digit.text, start=digit.start, end=digit.end)
+        return self.atom()
+
+    def atom(self) -> Node:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise LatexError(f"the formula is nested deeper than the limit of {MAX_NESTING}", self.start)
+        start, spaced = self.start, bool(self.peek()) and self.tokens[self.position].spaced
+        node = self.bare_atom()
+        self.depth -= 1
+        return replace(node, start=start, end=self.end, spaced=spaced)
+
+    def bare_atom(self) -> Node:
+        text = self.peek()
+        if not text:
+            raise self.unexpected()
+        token = self.tokens[self.position]
+        if token.kind is Kind.WORDS:
+            return Label(self.take().text)
+        if token.kind is Kind.DIGIT or (text == "." and self.peek(1).isdigit()):
+            return Symbol(self.take().text, token.font) if token.font in ("bb", "bold") else self.number()
+        if token.kind is Kind.NAME or text in _STANDALONE:
+            return Symbol(self.take().text, token.font)
+        if text in _ARITY:
+            self.take()
+            return Command(text, tuple(self.argument(token) for _ in range(_ARITY[text])))
+        if text in (r"\sqrt", r"\dv"):
+            return self.with_option()
+        if text == r"\substack":
+            return self.argument(self.take())
+        if text == r"\begin":
+            return self.environment()
+        if text in spellings.CLOSERS or text in ("|", r"\|"):
+            return self.bracket()
+        if text == r"\cdot" and self.peek(1) in _ENDS_PRODUCT | {"|"}:
+            return Label(self.take().text)
+        raise self.unexpected()
+
+    def number(self) -> Number:
+        digits = self.take().text
+        while self.peek().isdigit() or (self.peek() == "." and self.peek(1).isdigit() and "." not in digits):
+            token = self.tokens[self.position]
+            thousands = token.spaced and all(self.peek(k).isdigit() for k in range(3))
+            if token.spaced and not thousands:
+                break
+            digits += self.take().text
+        if len(digits) > 500:
+            raise LatexError("the number is longer than the limit of 500 digits", self.end - len(digits))
+        return Number(digits)
+
+    def with_option(self) -> Node:
+        command = self.take()
+        option = (self.nested(self.enclosed("[", "]")),) if self.peek() == "[" else ()
+        args = [self.argument(command)]
+        if command.text == r"\sqrt":
+            return Command(r"\sqrt", (*args, *option))
+        while self.peek() == "{" and len(args) < 3:
+            args.append(self.argument(command))
+        return _physics_derivative(args, *option)
+
+    def bracket(self) -> Bracket:
+        opening = self.take()
+        closer = spellings.CLOSERS.get(opening.text, opening.text)
+        outer_bar, self.open_bar = self.open_bar, closer if closer == opening.text else ""
+        empty = self.peek() == closer and not self.open_bar
+        node = Bracket(opening.text, (), (), closer) if empty else self.items(opening.text, closer)
+        self.open_bar = outer_bar
+        half_open = len(node.items) == 2 and opening.text in "([" and self.peek() in (")", "]")
+        if self.peek() != closer and not half_open:
+            if self.peek() and self.peek() not in spellings.CLOSERS.values():
+                raise self.unexpected()
+            raise LatexError(f"this `{opening.text}` is never closed", opening.start)
+        return replace(node, closer=self.take().text)
+
+    def environment(self) -> Node:
+        name = self.tokens[self.position].detail
+        inner = self.enclosed(r"\begin", r"\end")
+        if name not in spellings.CASE_ENVIRONMENTS:
+            return Command(r"\matrix", (Label(glued(*(token.text for token in inner))),))
+        rows = [self.case(row) for row in _split(inner, r"\\") if row]
+        return Cases(tuple(value for value, _ in rows), tuple(conditions for _, conditions in rows))
+
+    def case(self, row: list[Token]) -> tuple[Node, Bracket]:
+        cells = [cell for cell in _split(row, ",", ";", "&", r"\quad", "words") if cell]
+        cells = [cell[:-1] if cell[-1].text == "." else cell for cell in cells if cell[0].text != "." or cell[1:]]
+        if not cells:
+            raise LatexError("a case lacks its value", row[0].start)
+        known = spellings.CONDITION_WORDS | spellings.AND_WORDS | {"otherwise", "else", "elsewhere"}
+        words = [token for token in row if token.kind is Kind.WORDS and token.text.lower().strip(" ,.") not in known]
+        conditions = [*map(self.nested, cells[1:]), *(Label(token.text) for token in words)]
+        return self.nested(cells[0]), Bracket("", tuple(conditions), (",",) * (len(conditions) - 1))
+
+
+def _split(tokens: Sequence[Token], *separators: str) -> list[list[Token]]:
+    pieces: list[list[Token]] = [[]]
+    depth = 0
+    for token in tokens:
+        depth += (token.text in spellings.CLOSERS) - (token.text in spellings.CLOSERS.values())
+        if depth == 0 and ("words" if token.kind is Kind.WORDS else token.text) in separators:
+            pieces.append([])
+        else:
+            pieces[-1].append(token)
+    return pieces
+
+
+def _physics_derivative(args: list[Node], order: Node | None = None) -> Node:
+    r"""`\pdv[n]{f}{x}{y}` as the fraction that it prints."""
+    operand, variables = (args[:1], args[1:]) if len(args) > 1 else ([], args)
+    partial = Symbol(r"\partial")
+    if order is not None:
+        variables = [Script(Bracket("(", (variable,), (), ")"), above=order) for variable in variables]
+    elif len(variables) > 1:
+        order = Number(str(len(variables)))
+    top = (Script(partial, above=order) if order else partial, *(Bracket("{", (body,), (), "}") for body in operand))
+    bottom = tuple(part for variable in variables for part in (partial, variable))
+    return Command(r"\frac", (Product(top), Product(bottom)))

@@ -1,0 +1,167 @@
+"""Terms to LaTeX that reads back as the same value."""
+
+from symbolic.latex.syntax import braced
+from symbolic.terms import Apply, Bind, Binder, Call, Claim, Num, Op, Term, Var
+
+# How tightly a printed term holds together. An open one, such as a sum over i, would swallow a factor after it.
+_CONDITION, _SUM, _OPEN, _PRODUCT, _POWER, _ATOM = range(6)
+
+_CONSTANTS = {
+    Op.PI: r"\pi",
+    Op.E: "e",
+    Op.EULER_GAMMA: r"\gamma",
+    Op.INFINITY: r"\infty",
+    Op.UNDEFINED: r"\text{undefined}",
+}
+_FUNCTIONS = {
+    Op.LOG: r"\ln",
+    Op.SIGN: r"\operatorname{sgn}",
+    Op.GAMMA: r"\Gamma",
+    Op.BETA: r"\mathrm{B}",
+    Op.ZETA: r"\zeta",
+    Op.ERF: r"\operatorname{erf}",
+    Op.ERF_INVERSE: r"\operatorname{erf}^{-1}",
+    Op.LOWER_GAMMA: r"\gamma",
+    Op.VARIANCE: r"\operatorname{Var}",
+    Op.COVARIANCE: r"\operatorname{Cov}",
+}
+_TEMPLATES = {
+    Op.DIV: r"\frac{{{}}}{{{}}}",
+    Op.BINOMIAL: r"\binom{{{}}}{{{}}}",
+    Op.ABS: r"\left|{}\right|",
+    Op.FLOOR: r"\lfloor {} \rfloor",
+    Op.CEILING: r"\lceil {} \rceil",
+    Op.POLYGAMMA: r"\psi^{{({})}}({})",
+    Op.BESSEL_I: "I_{{{}}}({})",
+    Op.LOWER_BETA: r"\mathrm{{B}}({}; {}, {})",
+}
+_CONNECTIVES = {
+    Op.EQUAL: " = ",
+    Op.UNEQUAL: r" \neq ",
+    Op.LESS: " < ",
+    Op.LESS_EQUAL: r" \le ",
+    Op.AND: ", ",
+    Op.OR: r" \vee ",
+}
+_RANGES = {Binder.SUM: r"\sum", Binder.PRODUCT: r"\prod"}
+_APPROACHES = {Binder.LIMIT: "", Binder.LIMIT_FROM_ABOVE: "^+", Binder.LIMIT_FROM_BELOW: "^-"}
+
+
+def print_claim(claim: Claim) -> str:
+    return f"{print_term(claim.left)} {claim.relation} {print_term(claim.right)}"
+
+
+def print_term(term: Term) -> str:
+    return _printed(term)[0]
+
+
+def _at_least(tightness: int, term: Term) -> str:
+    text, own = _printed(term)
+    return text if own >= tightness else _in_brackets(text)
+
+
+def _in_brackets(text: str, opener: str = "(", closer: str = ")") -> str:
+    tall = any(command in text for command in (r"\frac", r"\sum", r"\prod", r"\int", r"\binom"))
+    return rf"\left{opener}{text}\right{closer}" if tall else f"{opener}{text}{closer}"
+
+
+def _printed(term: Term) -> tuple[str, int]:
+    match term:
+        case Num(value):
+            size = abs(value)
+            text = str(size) if size.denominator == 1 else rf"\frac{{{size.numerator}}}{{{size.denominator}}}"
+            return (f"-{text}", _SUM) if value < 0 else (text, _ATOM if size.denominator == 1 else _POWER)
+        case Var(name, indices):
+            if indices:
+                base = f"{{{name}}}" if "_" in name else name
+                name = f"{base}_{braced(','.join(map(print_term, indices)))}"
+            return name, _POWER if "^" in name else _ATOM
+        case Call(name, args):
+            return name if name.endswith((")", "]")) else name + _arguments(args), _POWER
+        case Bind():
+            return _printed_binder(term)
+    return _printed_application(term)
+
+
+def _arguments(args: tuple[Term, ...], given: tuple[Term, ...] = (), brackets: str = "()") -> str:
+    lists = (", ".join(map(print_term, group)) for group in (args, given) if group)
+    return _in_brackets(r" \mid ".join(lists), *brackets)
+
+
+def _printed_application(term: Apply) -> tuple[str, int]:
+    op, args = term.op, term.args
+    match op, args:
+        case Op.ADD, _:
+            return print_term(args[0]) + "".join(map(_added, args[1:])), _SUM
+        case Op.NEG, (body,):
+            return "-" + _at_least(_OPEN, body), _SUM
+        case Op.MUL, _:
+            return _multiplied(args)
+        case Op.POW, (base, Num(value)) if value * 2 == 1:
+            return rf"\sqrt{{{print_term(base)}}}", _POWER
+        case Op.POW, (base, exponent):
+            return f"{_at_least(_ATOM, base)}^{braced(_at_least(_SUM, exponent))}", _POWER
+        case Op.FACTORIAL, (body,):
+            return _at_least(_ATOM, body) + "!", _POWER
+        case Op.POLYGAMMA, (Num(value), body) if value == 0:
+            return r"\psi" + _arguments((body,)), _POWER
+        case Op.EXPECTATION, _:
+            return r"\mathbb{E}" + _arguments(args[:1], args[1:], "[]"), _POWER
+        case Op.VARIANCE | Op.COVARIANCE, _:
+            operands = 1 if op is Op.VARIANCE else 2
+            return _FUNCTIONS[op] + _arguments(args[:operands], args[operands:]), _POWER
+        case Op.IF, (condition, then, otherwise):
+            if_, then_, else_ = map(print_term, (condition, then, otherwise))
+            if (then_, else_) == ("1", "0"):
+                return rf"\mathbb{{1}}({if_})", _POWER
+            return rf"\begin{{cases}} {then_} & {if_} \\ {else_} & \text{{otherwise}} \end{{cases}}", _PRODUCT
+        case Op.IS_INTEGER, (body,):
+            return rf"{print_term(body)} \in \mathbb{{Z}}", _CONDITION
+        case Op.LESS | Op.LESS_EQUAL, (Num() as bound, body):
+            sign = ">" if op is Op.LESS else r"\ge"
+            return f"{print_term(body)} {sign} {print_term(bound)}", _CONDITION
+    if op in _CONSTANTS:
+        return _CONSTANTS[op], _ATOM
+    if op in _CONNECTIVES:
+        return _CONNECTIVES[op].join(map(print_term, args)), _CONDITION
+    if op in _TEMPLATES:
+        return _TEMPLATES[op].format(*map(print_term, args)), _POWER
+    return _FUNCTIONS.get(op, "\\" + op.name.lower()) + _arguments(args), _POWER
+
+
+def _added(term: Term) -> str:
+    if isinstance(term, Apply) and term.op is Op.NEG:
+        return " - " + _at_least(_OPEN, term.args[0])
+    return " + " + _at_least(_OPEN, term)
+
+
+def _multiplied(factors: tuple[Term, ...]) -> tuple[str, int]:
+    texts = [*(_at_least(_PRODUCT, factor) for factor in factors[:-1]), _at_least(_OPEN, factors[-1])]
+    text = texts[0]
+    for before, factor, following in zip(factors, factors[1:], texts[1:], strict=False):
+        # Side by side, `f (x)` would read as a call and `2 3` as one number.
+        as_call = following.startswith(("(", r"\left(")) and not isinstance(before, Num)
+        mixed_number = isinstance(before, Num) and isinstance(factor, Num)
+        text += r" \cdot " if as_call or mixed_number or following[0].isdigit() else r" \, "
+        text += following
+    return text, _OPEN if _printed(factors[-1])[1] == _OPEN else _PRODUCT
+
+
+def _printed_binder(term: Bind) -> tuple[str, int]:
+    name, limits = term.variable.name, [print_term(limit) for limit in term.limits]
+    if term.binder is Binder.EVERY:
+        return _printed(term.body)
+    body = _at_least(_OPEN, term.body)
+    if term.binder in _RANGES:
+        return f"{_RANGES[term.binder]}_{{{name}={limits[0]}}}^{{{limits[1]}}} {body}", _OPEN
+    if term.binder in _APPROACHES:
+        return rf"\lim_{{{name} \to {limits[0]}{_APPROACHES[term.binder]}}} {body}", _OPEN
+    if term.binder is Binder.INTEGRAL:
+        return rf"\int_{{{limits[0]}}}^{{{limits[1]}}} {_at_least(_PRODUCT, term.body)} \, \mathrm{{d}}{name}", _OPEN
+    if term.binder is Binder.DERIVATIVE:
+        text = rf"\frac{{\partial}}{{\partial {name}}} {body}"
+        if term.limits == (term.variable,):
+            return text, _OPEN
+        return rf"\left. {text} \right|_{{{name} = {limits[0]}}}", _OPEN
+    extreme = r"\max" if term.binder is Binder.MAXIMUM else r"\min"
+    return rf"{extreme}_{{{limits[0]} \le {name} \le {limits[1]}}} {body}", _OPEN

@@ -1,0 +1,179 @@
+"""The ways in which authors spell things. A new spelling is a new row here."""
+
+import unicodedata
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+def _synonyms(table: dict[str, str]) -> dict[str, str]:
+    return {spelling: meant for meant, spellings in table.items() for spelling in spellings.split()}
+
+
+GREEK = _commands(
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho varrho sigma "
+    "varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
+)
+GREEK_LETTERS = {
+    unicodedata.lookup(
+        f"GREEK {'CAPITAL' if command[1].isupper() else 'SMALL'} LETTER {command[1:].upper().replace('MBD', 'MD')}"
+    ): command
+    for command in sorted(GREEK)
+    if not command.startswith((r"\var", r"\ell"))
+}
+
+SYNONYMS = GREEK_LETTERS | _synonyms(
+    {
+        r"\le": r"\leq \leqslant \leqq ≤ ⩽ <=",
+        r"\ge": r"\geq \geqslant \geqq ≥ ⩾ >=",
+        r"\neq": r"\ne ≠",
+        "<": r"\lt",
+        ">": r"\gt",
+        ":=": r"\coloneqq \coloneq \triangleq \doteq \defeq ≔ ≜",
+        "=:": r"\eqqcolon",
+        r"\equiv": "≡",
+        r"\sim": r"\thicksim ∼",
+        r"\approx": r"\simeq \cong \asymp \approxeq ≈ ≃",
+        r"\propto": r"\varpropto ∝",
+        r"\in": "∈",
+        r"\notin": "∉",
+        r"\perp": r"\bot \Perp \upmodels ⊥ ⫫",
+        r"\subset": r"\subseteq \subsetneq ⊂ ⊆",
+        r"\supset": r"\supseteq",
+        r"\Rightarrow": r"\implies \Longrightarrow \therefore \iff \Leftrightarrow \Longleftrightarrow "
+        r"\leftrightarrow \Leftarrow \impliedby \leadsto \Rarr \rArr ⇒ ⇔ ⟹ ⟺ ∴",
+        r"\to": r"\rightarrow \longrightarrow \mapsto \rarr → ⟶",
+        r"\downarrow": r"\searrow",
+        r"\uparrow": r"\nearrow",
+        "-": "− – ‐",
+        r"\pm": "±",
+        r"\cdot": r"\cdotp \centerdot · ⋅ ∙",
+        r"\times": "×",
+        "*": r"\ast \star ∗",
+        "/": r"\div ÷ ∕",
+        r"\ldots": r"\dots \cdots \dotsb \dotsc \dotsm \dotso \vdots \ddots ... … ⋯",
+        r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+        r"\binom": r"\dbinom \tbinom",
+        r"\sqrt": "√",
+        r"\sum": "∑",
+        r"\prod": "∏",
+        r"\int": r"\intop ∫",
+        r"\partial": "∂",
+        r"\nabla": "∇",
+        r"\infty": r"\infin ∞",
+        r"\forall": "∀",
+        r"\ell": "ℓ",
+        r"\mu": "µ",
+        r"\varepsilon": "ε",
+        r"\epsilon": "ϵ",
+        r"\phi": "ϕ",
+        r"\top": r"\intercal ⊤",
+        "'": "′ ’",
+        ":": r"\colon",
+        r"\{": r"\lbrace",
+        r"\}": r"\rbrace",
+        "[": r"\lbrack",
+        "]": r"\rbrack",
+        "(": "（",
+        ")": "）",
+        ",": "，",
+        ".": "。",
+        "=": "＝",
+        "|": r"\vert \lvert \rvert",
+        r"\mid": "∣",
+        r"\|": r"\Vert \lVert \rVert \parallel ‖",
+        r"\langle": "⟨",
+        r"\rangle": "⟩",
+        r"\hat": r"\widehat",
+        r"\bar": r"\overline \widebar",
+        r"\tilde": r"\widetilde",
+        r"\quad": r"\qquad \hfill",
+        r"\\": r"\newline \cr",
+        r"\setminus": r"\backslash",
+        r"\wedge": r"\land",
+        r"\vee": r"\lor",
+        r"\emptyset": r"\varnothing",
+        r"\dv": r"\pdv \derivative \partialderivative \odv",
+        "d": r"\dd \differential",
+    }
+)
+COMBINING_ACCENTS = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0305": r"\bar", "\u0303": r"\tilde"}
+RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵀ", "0123456789+-nT", strict=True))
+LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ", "0123456789+-ijkn", strict=True))
+DOUBLE_STRUCK = _synonyms({"R": r"ℝ \R \Reals", "N": "ℕ", "Z": r"ℤ \Z", "E": r"𝔼 \E", "P": "ℙ", "V": "𝕍"})
+
+RELATIONS = frozenset(("=", "<", ">", ":=", "=:")) | _commands(
+    "le ge neq equiv sim approx propto in notin perp subset supset ll gg"
+)
+ARROWS = _commands("Rightarrow to downarrow uparrow leftarrow gets")
+CLOSERS = {
+    "(": ")",
+    "[": "]",
+    "{": "}",
+    r"\{": r"\}",
+    r"\langle": r"\rangle",
+    r"\lfloor": r"\rfloor",
+    r"\lceil": r"\rceil",
+    r"\begin": r"\end",
+}
+SIGNS = frozenset(("+", "-", r"\pm", r"\mp"))
+TIMES = frozenset(("*", r"\cdot", r"\times"))
+SET_OPERATORS = _commands("cup cap setminus otimes odot oplus circ wedge vee bmod")
+ACCENTS = _commands("hat bar tilde check dot ddot vec underline breve")
+BIG_OPERATORS = _commands("sum prod int iint iiint bigcup bigcap bigwedge bigvee")
+SPECIAL_SYMBOLS = _commands("infty partial nabla ldots top bullet emptyset forall exists neg prime dagger % #")
+
+# Written as a command, upright, or (in a hurry) as plain letters.
+FUNCTION_WORDS = frozenset(
+    "exp log ln sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan max min sup inf lim det arg argmax argmin "
+    "Pr Var Cov Corr var cov tr Tr trace rank erf erfc sgn Bias bias".split()
+)
+ABBREVIATIONS = frozenset(
+    "MSE RMSE MLE MAP RSS TSS ESS SSE SSR SST AIC BIC CRLB NLL LL KL SE SD Exp Bin Poi Geo Gam const".split()
+)
+
+FONTS = _synonyms(
+    {
+        "upright": r"\mathrm \operatorname \mathsf \mathit \mathtt \mathnormal \mathop \rm \it \sf",
+        "bold": r"\mathbf \boldsymbol \bm \pmb \bold \vb \bf",
+        "cal": r"\mathcal \mathscr \mathfrak \cal",
+        "bb": r"\mathbb \Bbb \mathds \mathbbm",
+    }
+)
+FONT_SWITCHES = _commands("rm it sf bf cal")
+TEXT = _commands("text textrm textit textbf textsf texttt textnormal textup mbox hbox emph intertext shortintertext")
+SIZES = _commands(
+    "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm biggm Biggm mleft mright"
+)
+SPACES = frozenset(("\\,", "\\;", "\\:", "\\ ", "\\>", "~")) | _commands("thinspace enspace space medspace thickspace")
+INVISIBLE = _commands(
+    "! / displaystyle textstyle scriptstyle limits nolimits displaylimits nonumber notag qedhere allowbreak small "
+    "large Large normalsize footnotesize strut mathstrut hline relax qty quantity displaybreak square blacksquare qed "
+    "Box checkmark"
+)
+INVISIBLE_WITH_ARGUMENT = _commands("label tag hphantom vphantom phantom color hspace vspace eqref ref cref")
+# The number of arguments to pass over before the one that is the mathematics.
+WRAPPERS = dict.fromkeys(_commands("boxed underbrace overbrace cancel bcancel smash mathrel mathbin ensuremath"), 0) | {
+    r"\mathclap": 0,
+    r"\lefteqn": 0,
+    r"\textcolor": 1,
+    r"\colorbox": 1,
+}
+STACKERS = _commands("overset stackrel underset")
+# Commands that are short for a pair of brackets round their argument.
+BRACKETING = {r"\abs": ("|", "|"), r"\norm": (r"\|", r"\|"), r"\expval": (r"\langle", r"\rangle")}
+ROW_ENVIRONMENTS = frozenset(
+    "equation align aligned alignat alignedat flalign gather gathered split multline multlined eqnarray displaymath "
+    "math subequations dmath".split()
+)
+CASE_ENVIRONMENTS = frozenset(("cases", "dcases"))
+ENVIRONMENTS_WITH_ARGUMENT = frozenset(("array", "alignat", "alignedat", "subarray"))
+
+# Words inside a formula that join clauses. Any other single word in \text is a name.
+CONDITION_WORDS = frozenset("if for when whenever given provided si se falls wenn für para pour".split())
+WHERE_WORDS = frozenset("where with wobei mit où avec donde con onde com dove где 其中 여기서 ここで".split())
+AND_WORDS = frozenset("and und et".split())
+CONSEQUENCE_WORDS = frozenset("so thus hence therefore then i.e. gives implies".split())
+OTHER_WORDS = frozenset("or otherwise else since because by as is are all independent iid i.i.d. s.t. a.s.".split())
+CONNECTIVES = CONDITION_WORDS | WHERE_WORDS | AND_WORDS | CONSEQUENCE_WORDS | OTHER_WORDS

@@ -1,0 +1,97 @@
+"""Characters to tokens, each with its place and its standard spelling."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from symbolic.latex import spellings
+
+MAX_FORMULA_LENGTH = 50_000
+MAX_NESTING = 50
+
+
+class LatexError(Exception):
+    """A formula that cannot be read. `malformed` is false where the TeX is fine and only unknown to us."""
+
+    def __init__(self, message: str, start: int, *, malformed: bool = True) -> None:
+        super().__init__(message)
+        self.message, self.start, self.malformed = message, start, malformed
+
+
+class Kind(Enum):
+    NAME = auto()  # a letter, a Greek letter, or a word such as Var
+    DIGIT = auto()
+    WORDS = auto()  # prose inside a formula
+    MARK = auto()  # every other command or sign
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    kind: Kind
+    text: str
+    start: int
+    end: int
+    font: str = ""
+    detail: str = ""  # what stands over a relation; an environment's name; "left" or "right" for a sized bracket
+    spaced: bool = False  # after an explicit thin space
+
+
+_PIECE = re.compile(
+    rf"\\[A-Za-z]+|\\.|[A-Za-z]+|[{''.join(spellings.RAISED)}]+|[{''.join(spellings.LOWERED)}]+|:=|=:|<=|>=|\.\.\.|\S",
+    re.DOTALL,
+)
+_KNOWN_WORDS = spellings.FUNCTION_WORDS | spellings.ABBREVIATIONS
+_GLUED_FUNCTION = re.compile(r"([A-Za-z]??)(log|ln|exp|Var|Cov)([A-Za-z]?)")
+_CAPITALISED_WORD = re.compile(r"[A-Z](?=[a-z]*[aeiou])[a-z]{3,}")
+
+
+def scan(text: str) -> list[Token]:
+    if len(text) > MAX_FORMULA_LENGTH:
+        raise LatexError(f"the formula is longer than the limit of {MAX_FORMULA_LENGTH:,} characters", 0)
+    tokens: list[Token] = []
+    for match in _PIECE.finditer(text):
+        piece, (start, end) = match[0], match.span()
+        if piece in spellings.COMBINING_ACCENTS and tokens:
+            letter = tokens.pop()
+            accent = Token(Kind.MARK, spellings.COMBINING_ACCENTS[piece], letter.start, end)
+            tokens += [accent, Token(letter.kind, letter.text, letter.start, end)]
+        elif unicodedata.category(piece[0]) != "Cf":
+            tokens += _tokens_of(piece, start, end)
+    return tokens
+
+
+def _tokens_of(piece: str, start: int, end: int) -> Iterator[Token]:
+    if piece.isascii() and piece.isalpha():
+        for word in _split_letters(piece):
+            yield Token(Kind.NAME, word, start, start + len(word))
+            start += len(word)
+    elif piece[0] in spellings.RAISED or piece[0] in spellings.LOWERED:
+        script, table = ("^", spellings.RAISED) if piece[0] in spellings.RAISED else ("_", spellings.LOWERED)
+        yield from (_token(text, start, end) for text in (script, "{", *(table[sign] for sign in piece), "}"))
+    elif piece in spellings.DOUBLE_STRUCK:
+        yield Token(Kind.NAME, spellings.DOUBLE_STRUCK[piece], start, end, font="bb")
+    elif len(parts := unicodedata.normalize("NFD", piece)) == 2 and parts[1] in spellings.COMBINING_ACCENTS:
+        yield from (_token(text, start, end) for text in (spellings.COMBINING_ACCENTS[parts[1]], parts[0]))
+    else:
+        yield _token("\\ " if piece[1:].isspace() else piece, start, end)
+
+
+def _token(piece: str, start: int, end: int) -> Token:
+    text = spellings.SYNONYMS.get(piece, piece)
+    if text[1:] in spellings.FUNCTION_WORDS and text[0] == "\\":
+        return Token(Kind.NAME, text[1:], start, end)
+    if text in spellings.GREEK or (text.isascii() and text.isalpha()):
+        return Token(Kind.NAME, text, start, end, font="upright" if piece == r"\dd" else "")
+    side = {r"\lvert": "left", r"\rvert": "right", r"\lVert": "left", r"\rVert": "right"}.get(piece, "")
+    return Token(Kind.DIGIT if text.isascii() and text.isdigit() else Kind.MARK, text, start, end, detail=side)
+
+
+def _split_letters(letters: str) -> list[str]:
+    """Adjacent letters are a product, unless they spell a word that nobody would multiply out."""
+    if letters in _KNOWN_WORDS:
+        return [letters]
+    if glued := _GLUED_FUNCTION.fullmatch(letters):
+        return [part for part in glued.groups() if part]
+    return [letters] if _CAPITALISED_WORD.fullmatch(letters) else list(letters)

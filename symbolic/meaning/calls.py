@@ -1,0 +1,274 @@
+"""Functions and their arguments, and how a call is told from a product."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from symbolic.families import written_as
+from symbolic.latex import spellings
+from symbolic.latex.syntax import (
+    Bracket,
+    Command,
+    Comparison,
+    Node,
+    Number,
+    Script,
+    Signed,
+    Sum,
+    Symbol,
+    factors,
+    is_symbol,
+    spell,
+    ungrouped,
+    walk,
+)
+from symbolic.meaning import conditions, notation
+from symbolic.meaning.names import Written, is_label, written_name
+from symbolic.meaning.notation import Ambiguity
+from symbolic.meaning.steps import Uncheckable, Unread
+from symbolic.meaning.usage import bracket_of, is_simple_argument
+from symbolic.terms import Call, Op, Term, Var, build, free_names, fresh
+
+if TYPE_CHECKING:
+    from symbolic.meaning.translate import Items, Taken, Translator
+
+_MINUS_ONE = Signed("-", Number("1"))
+
+
+def read(reader: Translator, items: Items) -> Taken | None:
+    name = written_name(items[0])
+    if name is None:
+        return None
+    text = name.symbol.text
+    if not name.accents:
+        if text in notation.ELEMENTARY or text in notation.RECIPROCALS:
+            return _elementary(reader, name, items)
+        if _is_moment(reader, name, items[1:]):
+            return _moment(reader, name, items)
+        if text in notation.INDICATORS and (event := _event_of(name, items[1:])):
+            return build.indicator(conditions.condition(reader, event[0])), 1 + event[1]
+    following = items[1] if len(items) > 1 else None
+    factorial = isinstance(following, Command) and following.name == "!"
+    bracket = bracket_of(following.args[0] if isinstance(following, Command) and factorial else following)
+    if following is None or bracket is None or not _is_call(reader, name, bracket, following):
+        return None
+    if isinstance(following, Script) and (following.below or following.primes):
+        return reader.opaque(*items[:2]), 2
+    call = reader.raised(_call(reader, name, bracket, items[0]), _power_on(following))
+    return build.apply(Op.FACTORIAL, call) if factorial else call, 2
+
+
+def _power_on(node: Node) -> Node | None:
+    return node.above if isinstance(node, Script) else None
+
+
+def simple_run(reader: Translator, items: Items, *, brackets: bool = False) -> int:
+    """How many of the items are numbers and letters in a row, with nothing between them."""
+    for count, item in enumerate(items):
+        core = item.args[0] if isinstance(item, Command) and item.name in ("!", r"\sqrt") else item
+        name, following = written_name(core), items[count + 1] if count + 1 < len(items) else None
+        if name is None:
+            simple = isinstance(core, Number) or (brackets and (bracket_of(item) is not None or core is not item))
+        else:
+            bracket = bracket_of(following)
+            called = following is not None and bracket is not None and _is_call(reader, name, bracket, following)
+            simple = not (called or name.symbol.text in spellings.FUNCTION_WORDS or name.symbol.text in ("d", "E"))
+        if not simple or item.spaced:
+            return count
+    return len(items)
+
+
+def _argument(reader: Translator, items: Items) -> Taken:
+    """An argument without brackets: the next factor, and the plain letters that follow it."""
+    first, used = reader.unit(items)
+    width = used + simple_run(reader, items[used:]) if simple_run(reader, [replace(items[0], spaced=False)]) else used
+    if width + 1 < len(items) and is_symbol(items[width], "/") and reader.takes(Ambiguity.WIDE_DENOMINATOR):
+        width += 1 + reader.unit(items[width + 1 :])[1]
+    if width == used or reader.takes(Ambiguity.NARROW_ARGUMENT):
+        return first, used
+    return reader.product(items[:width]), width
+
+
+def _elementary(reader: Translator, name: Written, items: Items) -> Taken:
+    text, outer_power = name.symbol.text, None
+    if len(items) == 1:
+        raise Unread(f"`{text}` lacks its argument")
+    bracket = bracket_of(items[1])
+    if bracket and len(bracket.items) == 1 and not (isinstance(items[1], Script) and items[1].below):
+        # After \log, a power on a bracket that holds a fraction or a sum is most often inside the logarithm.
+        inside = not is_simple_argument(bracket.items[0]) and notation.ELEMENTARY.get(text) is Op.LOG
+        if _power_on(items[1]) and inside != reader.takes(Ambiguity.POWER_INSIDE):
+            argument = reader.atom(items[1])
+        else:
+            argument, outer_power = reader.term(bracket.items[0]), _power_on(items[1])
+        used = 1
+    else:
+        argument, used = _argument(reader, items[1:])
+    if text in notation.RECIPROCALS:
+        value = build.div(build.ONE, build.apply(notation.RECIPROCALS[text], argument))
+    elif name.above == _MINUS_ONE and notation.ELEMENTARY[text] in notation.INVERSES:
+        value, name = build.apply(notation.INVERSES[notation.ELEMENTARY[text]], argument), replace(name, above=None)
+    else:
+        value = build.apply(notation.ELEMENTARY[text], argument)
+    if name.primes or (name.below and text != "log"):
+        return reader.opaque(*items[: 1 + used]), 1 + used
+    if name.below or (text == "log" and reader.takes(Ambiguity.BINARY_LOG)):
+        value = build.div(value, build.apply(Op.LOG, reader.term(name.below) if name.below else build.TWO))
+    return reader.raised(reader.raised(value, name.above), outer_power), 1 + used
+
+
+def _is_moment(reader: Translator, name: Written, rest: Items) -> bool:
+    text, font = name.symbol.text, name.symbol.font
+    if text not in notation.MOMENTS or not rest or is_symbol(rest[0], "/", *spellings.TIMES):
+        return False
+    if len(text) > 1 or font:
+        return font != "cal"
+    if bracket := bracket_of(rest[0]):
+        return text == "E" or (name.subscripted not in reader.usage.plain and not spell(bracket).islower())
+    return text == "E" and name.is_bare and (next_name := written_name(rest[0])) is not None and next_name.stem != "E"
+
+
+def _moment(reader: Translator, name: Written, items: Items) -> Taken:
+    op, bracket = notation.MOMENTS[name.symbol.text], bracket_of(items[1])
+    if bracket is None:
+        operand, used = _argument(reader, items[1:])
+        if op is Op.COVARIANCE:
+            raise Unread("`Cov` lacks its brackets")
+        return reader.raised(build.apply(op, operand), name.above), 1 + used
+    operands = 2 if op is Op.COVARIANCE else 1
+    if op is Op.COVARIANCE and len(bracket.items) == 1:
+        raise Uncheckable("it is about a covariance matrix, which cannot be checked yet")
+    expected = ((",",) if operands == 2 else ()) + ("|",) + (",",) * len(bracket.items)
+    separators = tuple("|" if separator == ";" else separator for separator in bracket.separators)
+    regular = separators == expected[: len(separators)] and len(bracket.items) >= operands
+    if not regular or any(written_name(given) is None for given in bracket.items[operands:]):
+        return reader.opaque(*items[:2]), 2
+    if _is_partial(reader, name.below, bracket):
+        return reader.opaque(*items[:2]), 2
+    args, power = [reader.term(item) for item in bracket.items], _power_on(items[1])
+    compound = bracket.opener == "(" and len(args) == 1 and isinstance(bracket.items[0], Sum)
+    if power and compound and op is Op.EXPECTATION and reader.takes(Ambiguity.POWER_INSIDE):
+        args, power = [reader.raised(args[0], power)], None
+    return reader.raised(reader.raised(build.apply(op, *args), name.above), power), 2
+
+
+def _is_partial(reader: Translator, measure: Node | None, operand: Bracket) -> bool:
+    """Whether what stands under E may pick one of several distributions, or some of several variables."""
+    if measure is None:
+        return False
+    letters = ({part.text for part in walk(node) if isinstance(part, Symbol)} for node in (measure, operand))
+    under, inside = (found & set("XYZUWxyz") for found in letters)
+    return len(reader.usage.measures) > 1 or bool(under and {*map(str.lower, inside)} - {*map(str.lower, under)})
+
+
+def expectation_under(reader: Translator, measure: Node | None, bracket: Bracket) -> Term:
+    """An expectation written with angle brackets."""
+    if _is_partial(reader, measure, bracket):
+        return reader.opaque(Script(bracket, measure))
+    return build.expectation(reader.term(bracket.items[0]))
+
+
+def _event_of(name: Written, rest: Items) -> tuple[Node, int] | None:
+    """The condition of an indicator, as a subscript or an argument, and how many items it takes."""
+    for node, used in ((name.below, 0), (rest[0] if rest else None, 1)):
+        bracket = bracket_of(node)
+        inner = bracket.items[0] if bracket and len(bracket.items) == 1 else node
+        if isinstance(inner, Comparison):
+            return inner, used
+    return None
+
+
+def _is_call(reader: Translator, name: Written, bracket: Bracket, following: Node) -> bool:
+    usage, text, known_as = reader.usage, name.symbol.text, name.subscripted
+    if len(bracket.items) != 1 or isinstance(bracket.items[0], Comparison) or _names_a_set(bracket.items[0]):
+        return True
+    if name.above and not (is_label(name.above) or name.above == _MINUS_ONE) and known_as not in usage.called:
+        return False
+    if text in reader.bound or (text == "e" and name.is_bare) or (isinstance(following, Script) and following.below):
+        return False
+    if name.primes or text in spellings.FUNCTION_WORDS or (text == r"\Gamma" and name.is_bare):
+        return True
+    simple = is_simple_argument(bracket.items[0]) or isinstance(bracket.items[0], Number)
+    if known_as in usage.plain:
+        functional = text in notation.FUNCTION_LETTERS or known_as in notation.DENSITY_LETTERS or len(name.stem) > 9
+        return functional and known_as in usage.called and (simple or (text in "fgF" and not following.spaced))
+    if text == r"\pi" and not name.below:
+        return simple and known_as in usage.called
+    worded = len(text) > 1 and text.isalpha()
+    of_variable = name.below is not None and (text.isupper() or text == "p") and not usage.is_index(name.below)
+    usual = text in notation.FUNCTION_LETTERS or worded or of_variable or name.symbol.font == "cal"
+    return usual or known_as in usage.called or (text in ("I", r"\zeta") and bracket.opener == "(")
+
+
+def _names_a_set(node: Node) -> bool:
+    return isinstance(node, Command) and node.name.split()[0] in spellings.SET_OPERATORS
+
+
+def _call(reader: Translator, name: Written, bracket: Bracket, head: Node) -> Term:
+    text = name.symbol.text
+    try:
+        if text in notation.PROBABILITIES and any(isinstance(item, Comparison) for item in bracket.items):
+            return _probability(reader, name, bracket)
+        args = tuple(map(reader.term, bracket.items))
+    except Uncheckable:
+        return reader.opaque(head, bracket)
+    if text in ("max", "min") and name.is_bare:
+        return build.apply(Op.MAX if text == "max" else Op.MIN, *args)
+    if name.is_bare and bracket.separators[:1] in ((";",), ("|",)) and _names_a_law(name, len(args) - 1):
+        return Call(notation.DENSITY + text, args)
+    if text == r"\chi" and name.above == Number("2") and bracket.separators == (";",):
+        return Call(notation.DENSITY + r"\chi^2", args)
+    match name.above:
+        case Bracket("(", (order,)) if text == r"\psi":
+            return build.apply(Op.POLYGAMMA, reader.term(order), *args[:1])
+        case Bracket("(", (Number("1" | "2" | "3" | "4" as order),)):
+            name = replace(name, above=None, primes=name.primes + int(order))
+        case above if above is not None and (is_label(above) or above == _MINUS_ONE):
+            return reader.opaque(head, bracket)
+    variable = reader.variable_named(replace(name, above=None, primes=0))
+    function = variable.name + (_signature(bracket) if variable.name in notation.DENSITY_LETTERS else "")
+    return reader.raised(_derivative_of(function, args, variable.indices, name.primes), name.above)
+
+
+def _names_a_law(name: Written, parameters: int) -> bool:
+    """Plain `F(x; a, b)` is a distribution function and `B(x; a, b)` the incomplete beta, whatever else they name."""
+    text = name.symbol.text
+    unmistakable = len(text.lstrip("\\")) > 1 or name.symbol.font == "cal" or text == "N"
+    return unmistakable and bool(written_as(text, parameters))
+
+
+def _signature(bracket: Bracket) -> str:
+    """The letters of a density's arguments, which tell it from other densities of the same name."""
+    letters = []
+    for item in bracket.items:
+        name = written_name(factors(item)[0]) if len(factors(item)) == 1 else None
+        indexed = name is not None and isinstance(name.below, Symbol) and name.below.text in "ijk"
+        letters.append(spell(item) if name is None else name.symbol.text + "_i" if indexed else _unhatted(name))
+    return "(" + "".join(a + b for a, b in zip(letters, (*bracket.separators, ")"), strict=True))
+
+
+def _unhatted(name: Written) -> str:
+    return replace(name, accents=tuple(accent for accent in name.accents if accent != r"\hat")).subscripted
+
+
+def _derivative_of(function: str, args: tuple[Term, ...], indices: tuple[Term, ...], order: int) -> Term:
+    if order == 0:
+        return Call(function, (*args, *indices))
+    if not args:
+        raise Unread(f"`{function}'` lacks its argument")
+    variable = fresh(notation.DUMMY, frozenset[str]().union(*map(free_names, (*args, *indices))))
+    return build.derivative(variable, _derivative_of(function, (variable, *args[1:]), indices, order - 1), args[0])
+
+
+def _probability(reader: Translator, name: Written, bracket: Bracket) -> Term:
+    if name.below or name.above or set(bracket.separators) - {","}:
+        raise Uncheckable("it is a conditional probability")
+    return build.expectation(
+        build.indicator(build.all_of(*(conditions.condition(reader, item) for item in bracket.items)))
+    )
+
+
+def plain_variable(reader: Translator, node: Node) -> Var | None:
+    name = written_name(ungrouped(node))
+    return reader.variable_named(name) if name and (name.above is None or is_label(name.above)) else None

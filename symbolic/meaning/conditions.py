@@ -1,0 +1,155 @@
+"""Conditions: comparisons, membership of sets and intervals, index ranges, and case distinctions."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from symbolic.latex.syntax import (
+    Bracket,
+    Cases,
+    Command,
+    Comparison,
+    Label,
+    Node,
+    Number,
+    Symbol,
+    is_symbol,
+    listed,
+    spell,
+    ungrouped,
+)
+from symbolic.meaning.names import written_name
+from symbolic.meaning.steps import Uncheckable
+from symbolic.terms import Num, Op, Term, Var, build
+
+if TYPE_CHECKING:
+    from symbolic.meaning.translate import Translator
+
+_COMPARISONS = {"=": Op.EQUAL, r"\neq": Op.UNEQUAL, "<": Op.LESS, r"\le": Op.LESS_EQUAL}
+_MIRRORED = {">": "<", r"\ge": r"\le"}
+# A mark on ℝ, ℕ or ℤ, and whether it leaves zero in.
+_HALF_LINES = {"+": False, ">0": False, "++": False, "*": False, r"\ge0": True, "0": True, "0+": True}
+
+
+def condition(reader: Translator, node: Node) -> Term:
+    return build.all_of(*conditions(reader, node))
+
+
+def conditions(reader: Translator, node: Node) -> list[Term]:
+    node = ungrouped(node)
+    if isinstance(node, Bracket) and node.items and {*node.separators} <= {","}:
+        return [found for item in _regrouped(node.items) for found in conditions(reader, item)]
+    if not isinstance(node, Comparison):
+        raise Uncheckable(f"`{spell(node)}` is not a condition on numbers")
+    pairs = zip(pairwise(node.operands), node.relations, strict=True)
+    return [found for (left, right), relation in pairs for found in _related(reader, left, relation, right)]
+
+
+def _regrouped(items: tuple[Node, ...]) -> list[Node]:
+    r"""In `x = 0, 1, \ldots` the items after the first comma belong to the comparison."""
+    first = items[0]
+    if isinstance(first, Comparison) and items[1:] and not any(isinstance(item, Comparison) for item in items[1:]):
+        values = Bracket("", (first.operands[-1], *items[1:]), (",",) * (len(items) - 1))
+        return [Comparison((*first.operands[:-1], values), first.relations)]
+    return list(items)
+
+
+def subjects(reader: Translator, node: Node) -> list[Term]:
+    r"""What a list stands for: `x_1, \ldots, x_n` is `x_i`."""
+    items = listed(node)
+    if not any(is_symbol(item, r"\ldots") for item in items):
+        return [reader.term(item) for item in items]
+    first = written_name(items[0])
+    if first is None or first.below is None:
+        raise Uncheckable("the dots leave out what would be checked")
+    return [Var(first.stem, (Var("i"),))]
+
+
+def _related(reader: Translator, left: Node, relation: str, right: Node) -> list[Term]:
+    if relation == r"\in" or (relation == "=" and len(listed(right)) > 1):
+        return [found for member in subjects(reader, left) for found in _membership(reader, member, right)]
+    if relation in _MIRRORED:
+        left, relation, right = right, _MIRRORED[relation], left
+    if relation not in _COMPARISONS:
+        raise Uncheckable(f"`{relation}` is not a condition on numbers")
+    pairs = ((low, high) for low in subjects(reader, left) for high in subjects(reader, right))
+    return [found for low, high in pairs for found in _compared(_COMPARISONS[relation], low, high)]
+
+
+def _compared(op: Op, low: Term, high: Term) -> list[Term]:
+    """Every variable is finite, so an infinite bound says nothing."""
+    return [] if low == build.MINUS_INFINITY or high == build.INFINITY else [build.apply(op, low, high)]
+
+
+def _membership(reader: Translator, member: Term, values: Node) -> list[Term]:
+    values = ungrouped(values)
+    if limits := integer_range(reader, values):
+        lower, upper = limits
+        return [
+            build.is_integer(member),
+            *_compared(Op.LESS_EQUAL, lower, member),
+            *_compared(Op.LESS_EQUAL, member, upper),
+        ]
+    if isinstance(values, Bracket) and values.opener in (r"\{", "") and {*values.separators} <= {","}:
+        return [build.apply(Op.OR, *(build.equal(member, reader.term(item)) for item in values.items))]
+    if isinstance(values, Command) and values.name == r"\setminus" and isinstance(values.args[1], Bracket):
+        excluded = (build.apply(Op.UNEQUAL, member, reader.term(item)) for item in values.args[1].items)
+        return [*_membership(reader, member, values.args[0]), *excluded]
+    if limits := interval(reader, values):
+        closed_below = values.opener == "[" if isinstance(values, Bracket) else _HALF_LINES.get(_mark_on(values), False)
+        closed_above = isinstance(values, Bracket) and values.closer == "]"
+        lower, upper = (Op.LESS_EQUAL if closed else Op.LESS for closed in (closed_below, closed_above))
+        return [*_compared(lower, limits[0], member), *_compared(upper, member, limits[1])]
+    raise Uncheckable(f"`{spell(values)}` is not a set of numbers that is known")
+
+
+def _mark_on(node: Node) -> str:
+    name = written_name(node)
+    marks = (name.below, name.above) if name else ()
+    return "".join(mark.text if isinstance(mark, Label | Number) else spell(mark) for mark in marks if mark)
+
+
+def _number_set(node: Node, letters: str) -> str:
+    name = written_name(node)
+    is_set = name and name.symbol.text in letters and name.symbol.font in ("bb", "bold", "upright")
+    return name.symbol.text if name and is_set and _mark_on(node) in ("", *_HALF_LINES) else ""
+
+
+def is_support_of(variable: str, values: Node) -> bool:
+    """Whether a set is named after the variable, as 𝒳 is after x: then it holds all the variable's values."""
+    return isinstance(values, Symbol) and values.font != "bb" and values.text.lower() == variable.lower()
+
+
+def interval(reader: Translator, node: Node) -> tuple[Term, Term] | None:
+    if _number_set(node, "R"):
+        return build.ZERO if _mark_on(node) else build.MINUS_INFINITY, build.INFINITY
+    if isinstance(node, Bracket) and node.opener in ("(", "[") and len(node.items) == 2:
+        return reader.term(node.items[0]), reader.term(node.items[1])
+    return None
+
+
+def integer_range(reader: Translator, node: Node) -> tuple[Term, Term] | None:
+    r"""The ends of a run of whole numbers: ℕ (which starts at 0), ℤ, `\{0, 1\}` or `\{a, a+1, \ldots, b\}`."""
+    if letter := _number_set(node, "NZ"):
+        mark = _mark_on(node)
+        lowest = build.ZERO if _HALF_LINES.get(mark, True) else build.ONE
+        return build.MINUS_INFINITY if letter == "Z" and not mark else lowest, build.INFINITY
+    if not (isinstance(node, Bracket) and node.opener in (r"\{", "") and node.items):
+        return None
+    dots = next((k for k, item in enumerate(node.items) if is_symbol(item, r"\ldots")), None)
+    head = [reader.term(item) for item in node.items[:dots]]
+    numbers = [term.value for term in head if isinstance(term, Num)]
+    if not head or any(b - a != 1 for a, b in pairwise(numbers)) or any(value.denominator > 1 for value in numbers):
+        return None
+    if dots is None:
+        return (head[0], head[-1]) if len(numbers) == len(head) else None
+    return head[0], build.INFINITY if dots + 1 == len(node.items) else reader.term(node.items[-1])
+
+
+def cases(reader: Translator, node: Cases) -> Term:
+    term: Term = build.UNDEFINED
+    for value, when in reversed(list(zip(node.values, node.conditions, strict=True))):
+        branch = reader.term(value)
+        term = build.apply(Op.IF, condition(reader, when), branch, term) if when.items else branch
+    return term

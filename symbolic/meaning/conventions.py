@@ -1,0 +1,74 @@
+"""The conditions that standard notation implies: sizes are whole numbers, indices are in range, σ is positive."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from symbolic.meaning.names import key_of, letter_of
+from symbolic.meaning.rewriting import for_every_index
+from symbolic.terms import Apply, Bind, Binder, Num, Op, Term, Var, build, free_names, subterms
+
+_OVER_INDICES = (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM)
+_COVARIANCE = re.compile(r"\\sigma_\{\w,?\w\}")
+
+
+def ranges_in(terms: Sequence[Term]) -> list[Bind]:
+    return [
+        part for term in terms for part in subterms(term) if isinstance(part, Bind) and part.binder in _OVER_INDICES
+    ]
+
+
+def sizes_in(terms: Sequence[Term]) -> set[str]:
+    """The plain variables at which a sum from a fixed start ends."""
+    ends = (bind.limits[1] for bind in ranges_in(terms) if isinstance(bind.limits[0], Num))
+    free = frozenset[str]().union(*map(free_names, terms))
+    return {end.name for end in ends if isinstance(end, Var) and not end.indices and end.name in free}
+
+
+def implied(terms: Sequence[Term], sizes: Collection[str], stated: Sequence[Term]) -> Iterator[Term]:
+    free = frozenset[str]().union(*map(free_names, terms))
+    variables = dict.fromkeys(part for term in terms for part in subterms(term) if isinstance(part, Var))
+    for name in sorted(free.intersection(sizes)):
+        yield build.is_integer(Var(name))
+        if build.at_most(build.ZERO, Var(name)) not in stated or name in sizes_in(terms):
+            yield build.at_most(build.ONE, Var(name))
+    for bind in ranges_in(terms):
+        yield from _whole_limits(bind, free)
+    yield from _indices_in_range(terms, list(variables), free.difference(sizes))
+    for variable in variables:
+        is_sigma = letter_of(variable.name) == r"\sigma" and not _COVARIANCE.fullmatch(variable.name)
+        if is_sigma and len(variable.indices) == 1:
+            yield for_every_index(build.positive(Var(variable.name, (Var("i"),))))
+        elif is_sigma and not variable.indices and variable.name in free:
+            yield build.positive(variable)
+
+
+def _whole_limits(bind: Bind, free: Collection[str]) -> Iterator[Term]:
+    for limit in bind.limits:
+        if isinstance(limit, Var) and limit.indices:
+            entry = Var(limit.name, tuple(map(Var, "ijkl"[: len(limit.indices)])))
+            yield from map(for_every_index, (build.is_integer(entry), build.at_most(build.ONE, entry)))
+        elif not any(isinstance(part, Apply) and part.op in (Op.FLOOR, Op.CEILING) for part in subterms(limit)):
+            yield from (build.is_integer(Var(name)) for name in sorted(free_names(limit)) if name in free)
+
+
+def _indices_in_range(terms: Sequence[Term], variables: list[Var], free: Collection[str]) -> Iterator[Term]:
+    ends: dict[tuple[str, int], Term] = {}
+    for bind in ranges_in(terms):
+        lower, upper = bind.limits
+        if (
+            lower == build.ONE
+            and isinstance(upper, Var)
+            and not upper.indices
+            and any(upper.name in free_names(t) for t in terms)
+        ):
+            for entry in (part for part in subterms(bind.body) if isinstance(part, Var)):
+                ends |= {(key_of(entry), k): upper for k, index in enumerate(entry.indices) if index == bind.variable}
+    for variable in variables:
+        for position, index in enumerate(variable.indices):
+            end = ends.get((key_of(variable), position))
+            yield from (build.is_integer(Var(name)) for name in sorted(free_names(index)) if name in free)
+            is_free = isinstance(index, Var) and index.name in free
+            if is_free:
+                yield build.at_most(build.ONE, index)
+            if end and (is_free or (isinstance(index, Num) and index.value > 1)):
+                yield build.at_most(index, end)

@@ -1,0 +1,92 @@
+"""Reasons not to blame the author for a counterexample: a refutation rests only on what the text states."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from symbolic.latex import print_term
+from symbolic.meaning.names import estimated_by, is_plain, key_of, shown
+from symbolic.meaning.posing import Posed, Setting
+from symbolic.meaning.rewriting import MOMENTS, calls_in, keys_in, moments_in
+from symbolic.meaning.steps import Doubt
+from symbolic.terms import Apply, Term, Var, build, map_children, subterms
+
+
+def find(setting: Setting, posed: Posed, *, alone: bool = False, free: Collection[str] = ()) -> Doubt | None:
+    """`alone` says that the step starts its chain; `free` are names known to be independent variables."""
+    doubts = [*_undefined(setting, posed, free), *posed.randomness.doubts, *_untied(posed)]
+    doubts += map(Doubt, posed.unfolder.guesses)
+    if setting.lenient:
+        doubts += _unexplained(setting, posed, alone, free)
+    return next(iter(doubts), None)
+
+
+def _undefined(setting: Setting, posed: Posed, free: Collection[str]) -> Iterator[Doubt]:
+    sides = posed.claim.left, posed.claim.right
+    for call in calls_in(*sides):
+        written = re.sub(r"^\((.*)\)$", r"\1", print_term(call))
+        yield Doubt(f"{written} is not defined", (rf"{written} = \ldots",), open=True)
+    for key in sorted(keys_in(*sides).difference(free)):
+        unread = key in setting.scope.definitions and setting.scope.definitions[key].body is None
+        if unread:
+            yield Doubt(f"the definition of {shown(key)} could not be used", open=True)
+        elif (estimated_by(key.replace("[]", "")) or key.startswith(r"\bar")) and key not in setting.scope.models:
+            yield Doubt(f"{shown(key)} is not defined", (rf"{shown(key)} = \ldots",), open=True)
+    for model in posed.models:
+        if model.vague:
+            yield Doubt(f"the distribution of {print_term(model.variable)} is not one that is known", open=True)
+
+
+def _outside_moments(term: Term) -> Term:
+    return build.ONE if isinstance(term, Apply) and term.op in MOMENTS else map_children(term, _outside_moments)
+
+
+def _untied(posed: Posed) -> Iterator[Doubt]:
+    """In `E[X] = μ` with no model, μ is surely meant to have to do with X."""
+    left, right = posed.claim.left, posed.claim.right
+    if not any(moments_in(left, right)):
+        return
+    one_sided = keys_in(left) ^ keys_in(right)
+    random = {key_of(model.variable) for model in posed.models}
+    tied = keys_in(*moments_in(left, right)) | _in_laws_or_equations(posed) | posed.sizes | _indices(left, right)
+    for key in sorted(one_sided - tied - random):
+        variable = shown(min(random)) if random else "the random variable"
+        yield Doubt(
+            f"no model ties {shown(key)} to {variable}", (rf"{variable} \sim \ldots",) * bool(random), open=True
+        )
+
+
+def _in_laws_or_equations(posed: Posed) -> set[str]:
+    context = posed.claim.context
+    laws = [
+        term for model in context.models if model.law for term in (model.law.density, model.law.lower, model.law.upper)
+    ]
+    return keys_in(*laws, *(condition for condition in context.conditions if any(moments_in(condition))))
+
+
+def _indices(*terms: Term) -> set[str]:
+    return keys_in(
+        *(index for term in terms for part in subterms(term) if isinstance(part, Var) for index in part.indices)
+    )
+
+
+def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[str]) -> Iterator[Doubt]:
+    """A letter on one side only may stand for something that the prose, or another page, explains."""
+    scope, left, right = setting.scope, posed.claim.left, posed.claim.right
+    on_left, on_right = keys_in(left), keys_in(right)
+    indices = _indices(left, right)
+    if "i" in (on_left | on_right) - indices - posed.sizes:
+        yield Doubt("i may be the imaginary unit")
+    values = keys_in(_outside_moments(left), _outside_moments(right))
+    random = {key_of(model.variable) for model in posed.models}
+    for key in sorted((on_left ^ on_right) - indices - set(free)):
+        if key in random:
+            suspect = key in values and len(random & values) > 1
+        else:
+            suspect = key not in posed.known and (key in on_right or alone or not is_plain(key.replace("[]", "")))
+        if suspect:
+            yield Doubt(f"{shown(key)} stands on one side only, and is not defined", (rf"{shown(key)} = \ldots",))
+    for key in sorted((on_left | on_right) & scope.entangled - posed.sizes - set(free)):
+        yield Doubt(f"it may rest on an earlier relation about {shown(key)} that could not be used")
+    for model in posed.models:
+        if not model.readings and not model.text and scope.hints_at_model and any(moments_in(left, right)):
+            yield Doubt(f"the text may say more about {print_term(model.variable)} than was understood")

@@ -1,0 +1,148 @@
+r"""Distributions: from the catalogue's LaTeX, from `\sim`, and from a density that the text writes out."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import permutations
+
+from symbolic.families import Family, catalogue, written_as
+from symbolic.latex import parse
+from symbolic.latex.syntax import Label, Node, Number, Script, factors, is_symbol
+from symbolic.meaning.conditions import conditions
+from symbolic.meaning.names import under_square, written_name
+from symbolic.meaning.rewriting import put, rewritten
+from symbolic.meaning.scope import Distribution
+from symbolic.meaning.special import special_function
+from symbolic.meaning.translate import Translator
+from symbolic.meaning.usage import bracket_of, survey
+from symbolic.terms import Apply, Law, Num, Op, Term, Var, build, free_names, substitute
+
+POINT = Var(r"x^{\circ}")  # a law's own variable, apart from any name that its arguments may use
+_FLOATS = {
+    Op.PI: lambda: math.pi,
+    Op.E: lambda: math.e,
+    Op.ADD: lambda *terms: sum(terms),
+    Op.MUL: lambda *terms: math.prod(terms),
+    Op.NEG: lambda a: -a,
+    Op.DIV: lambda a, b: a / b,
+    Op.POW: math.pow,
+    Op.EXP: math.exp,
+    Op.LOG: math.log,
+    Op.ABS: abs,
+    Op.GAMMA: math.gamma,
+    Op.FACTORIAL: lambda a: math.gamma(a + 1),
+    Op.BETA: lambda a, b: math.gamma(a) * math.gamma(b) / math.gamma(a + b),
+    Op.BINOMIAL: lambda a, b: math.gamma(a + 1) / math.gamma(b + 1) / math.gamma(a - b + 1),
+}
+
+
+def law_on(density: Term, point: Var, support: Sequence[Term]) -> Law | None:
+    """None unless the support is an interval or a run of whole numbers."""
+    lower: list[Term] = []
+    upper: list[Term] = []
+    for condition in support:
+        match condition:
+            case Apply(Op.LESS | Op.LESS_EQUAL, (Apply(Op.ABS, (inner,)), bound)) if inner == point:
+                lower, upper = [*lower, build.neg(bound)], [*upper, bound]
+            case Apply(Op.LESS | Op.LESS_EQUAL, (low, high)) if point in (low, high):
+                (lower if high == point else upper).append(low if high == point else high)
+            case _ if point.name in free_names(condition) and condition != build.is_integer(point):
+                return None
+    discrete = build.is_integer(point) in support
+    strict = any(isinstance(term, Apply) and term.op is Op.LESS and point in term.args for term in support)
+    if len(lower) > 1 or len(upper) > 1 or (discrete and strict):
+        return None
+    return Law(
+        point, density, lower[0] if lower else build.MINUS_INFINITY, upper[0] if upper else build.INFINITY, discrete
+    )
+
+
+def support_of(law: Law, value: Term) -> list[Term]:
+    within = build.at_most if law.discrete else build.less
+    found = [build.is_integer(value)] * law.discrete
+    found += [within(law.lower, value)] * (law.lower != build.MINUS_INFINITY)
+    return found + [within(value, law.upper)] * (law.upper != build.INFINITY)
+
+
+def with_values(distribution: Distribution, values: Sequence[tuple[Term, Term]]) -> Distribution:
+    law = distribution.law
+    density, lower, upper = (put(term, values) for term in (law.density, law.lower, law.upper))
+    domain = tuple(put(term, values) for term in distribution.domain)
+    return Distribution(Law(law.point, density, lower, upper, law.discrete), domain, distribution.convention)
+
+
+@cache
+def _read(family: Family) -> tuple[Distribution, tuple[Term, ...]]:
+    density, support, *given = map(parse, (family.density, family.support, *family.given))
+    reader = Translator(survey([density]))
+    body = substitute(rewritten(reader.term(density), special_function), {"x": POINT})
+    law = law_on(body, POINT, [substitute(term, {"x": POINT}) for term in conditions(reader, support)])
+    if law is None:
+        raise ValueError(f"the support of '{family.name}' in the catalogue is not an interval")
+    domain = tuple(term for node in given for term in conditions(reader, node))
+    return Distribution(law, domain, family.convention), tuple(reader.term(parse(name)) for name in family.parameters)
+
+
+def named(symbol: str, args: Sequence[Term]) -> tuple[Distribution, ...]:
+    """What `symbol(args)` may mean, the standard parametrisation first."""
+    found = []
+    for family in written_as(symbol, len(args)):
+        distribution, parameters = _read(family)
+        pairs = list(zip(parameters, args, strict=True))
+        # Nobody writes a standard deviation as a square.
+        if not found or not any(under_square(arg) and not under_square(name) for name, arg in pairs):
+            found.append(with_values(distribution, pairs))
+    return tuple(found)
+
+
+def written_law(node: Node) -> tuple[str, tuple[Node, ...]] | None:
+    r"""The symbol and arguments in `\mathcal{N}(0, 1)`, `\chi^2_k`, `\ln N(0, 1)` or `Gamma(a, b)`."""
+    items = [item for item in factors(node) if not isinstance(item, Label) and not is_symbol(item, "iid", "IID")]
+    bracket = bracket_of(items[-1]) if items and not isinstance(items[-1], Script) else None
+    names = [written_name(item) for item in (items[:-1] if bracket else items)]
+    if not all(names):
+        return None
+    symbol, last = "".join(name.symbol.text for name in names if name).removeprefix("iid"), names[-1] if names else None
+    if last and last.above == Number("2"):
+        symbol += "^2"
+    if bracket:
+        # In N(x | μ, σ²) the first argument is the variable itself.
+        return symbol, bracket.items[bracket.separators[:1] in (("|",), (";",)) :]
+    below = last.below if last else None
+    return symbol, () if below is None else getattr(below, "items", (below,)) if "," in getattr(
+        below, "separators", ()
+    ) else (below,)
+
+
+def recognised(density: Term) -> Distribution | None:
+    """The catalogue's entry that has this density in `POINT`, over the text's own letters."""
+    letters = sorted(free_names(density) - {POINT.name})
+    if POINT.name not in free_names(density) or len(letters) > 3:
+        return None
+    values = dict(zip(letters, (0.37, 0.61, 0.83), strict=False))
+    for family in catalogue():
+        distribution = _read(family)[0]
+        law = distribution.law
+        parameters = sorted(free_names(build.add(law.density, law.lower, law.upper)) - {POINT.name})
+        for order in permutations(letters) if len(parameters) == len(letters) else ():
+            theirs = {name: values[letter] for name, letter in zip(parameters, order, strict=True)}
+            if all(_agree(density, values, law.density, theirs, point) for point in (0.29, 0.53, 0.97)):
+                return with_values(distribution, [(Var(a), Var(b)) for a, b in zip(parameters, order, strict=True)])
+    return None
+
+
+def _agree(first: Term, ours: Mapping[str, float], second: Term, theirs: Mapping[str, float], point: float) -> bool:
+    try:
+        return math.isclose(_value(first, {**ours, POINT.name: point}), _value(second, {**theirs, POINT.name: point}))
+    except (ArithmeticError, ValueError, KeyError):
+        return False
+
+
+def _value(term: Term, values: Mapping[str, float]) -> float:
+    if isinstance(term, Num):
+        return float(term.value)
+    if isinstance(term, Apply):
+        return float(_FLOATS[term.op](*(_value(arg, values) for arg in term.args)))  # type: ignore[operator]
+    if isinstance(term, Var) and not term.indices:
+        return values[term.name]
+    raise ValueError("not an elementary function")

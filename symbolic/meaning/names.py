@@ -1,0 +1,121 @@
+"""Names: a letter or word with its accents, subscripts and labels."""
+
+import re
+from dataclasses import dataclass, replace
+
+from symbolic.latex import spellings
+from symbolic.latex.syntax import (
+    Bracket,
+    Command,
+    Label,
+    Node,
+    Number,
+    Script,
+    Symbol,
+    braced,
+    spell,
+    ungrouped,
+)
+from symbolic.terms import Apply, Call, Num, Op, Term, Var
+
+_ESTIMATE = re.compile(
+    r"\\(?:hat|tilde)\{(?P<inner>.+?)\}(?P<rest>_.+)?|(?P<marked>.+?)(?:\^\*|[_^]\{(?:\\mathrm\{)?(?i:MLE?|MAP|OLS)\}+)"
+)
+_STUDY_LABEL = re.compile(r"_\{(?:\\mathrm\{)?(?i:MLE?|MAP|OLS)\}+")
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    r"""A name taken apart. `\hat{\beta_1}` and `\hat{\beta}_1` have the same parts."""
+
+    symbol: Symbol
+    accents: tuple[str, ...] = ()
+    below: Node | None = None
+    above: Node | None = None
+    primes: int = 0
+
+    @property
+    def stem(self) -> str:
+        stem = spell(self.symbol)
+        for accent in self.accents:
+            stem = f"{accent}{{{stem}}}"
+        return stem
+
+    @property
+    def subscripted(self) -> str:
+        return self.stem if self.below is None else f"{self.stem}_{braced(spell(self.below))}"
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.accents or self.below or self.above or self.primes)
+
+
+def written_name(node: Node) -> Written | None:
+    match ungrouped(node):
+        case Symbol(text) as symbol if text[0].isalnum() or text in spellings.GREEK:
+            return Written(symbol)
+        case Command(accent, (body,)) if accent in spellings.ACCENTS and (inner := written_name(body)):
+            # A hat may cover the exponent and mean the same. A bar that does is the mean of the powers.
+            if inner.above is None or accent != r"\bar":
+                return replace(inner, accents=(*inner.accents, accent))
+        case Script(base, below, above, primes) if inner := written_name(base):
+            if not (below and inner.below) and not (above and inner.above):
+                return Written(
+                    inner.symbol, inner.accents, below or inner.below, above or inner.above, primes + inner.primes
+                )
+    return None
+
+
+def is_label(above: Node | None) -> bool:
+    """Whether a superscript marks a name rather than raising it to a power."""
+    match above:
+        case Label() | Bracket("(", (Number() | Symbol(),)):
+            return True
+        case Symbol(text):
+            return text == r"\dagger" or (len(text) > 1 and text.isalpha())
+    return False
+
+
+def estimated_by(name: str) -> str | None:
+    r"""The parameter that a name such as `\hat{\mu}` or `\mu_{MLE}` estimates."""
+    match = _ESTIMATE.fullmatch(name)
+    if match is None:
+        return None
+    return match["marked"] or _STUDY_LABEL.sub("", match["inner"] + (match["rest"] or ""))
+
+
+def letter_of(name: str) -> str:
+    r"""The letter or word under the accents, fonts and scripts: `\sigma` for `\hat{\sigma}_1`."""
+    found = re.match(r"(?:\\[a-z]+\{)*(\\?[A-Za-z]+|.)", name)
+    return found[1] if found else name
+
+
+def is_plain(name: str) -> bool:
+    """A single letter, with at most a short subscript: what authors use for a free variable."""
+    return re.fullmatch(r"(\\[A-Za-z]+|[A-Za-z])(_\w)?", name) is not None
+
+
+def under_square(term: Term) -> Var | None:
+    r"""The σ of `\sigma^2`, which authors treat as one name."""
+    match term:
+        case Apply(Op.POW, (Var() as base, Num(exponent))) if exponent == 2:
+            return base
+    return None
+
+
+def as_name(term: Term) -> Var | None:
+    return term if isinstance(term, Var) else under_square(term)
+
+
+def key_of(term: Var | Call) -> str:
+    """What tells named things apart: the sequence `x`, the variable `x` and the function `x` all differ."""
+    if isinstance(term, Call):
+        return f"{term.name}/{len(term.args)}"
+    return term.name + "[]" * len(term.indices)
+
+
+def shown(key: str) -> str:
+    """A key as the author would write it."""
+    name = re.sub(r"/\d+$", "", key)
+    indices = "ijkl"[: name.count("[]")]
+    return name.replace("[]", "") + (f"_{braced(indices)}" if indices else "")

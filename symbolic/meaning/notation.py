@@ -1,0 +1,70 @@
+"""Tables of what words and letters usually stand for, and the marks that translation leaves for unfolding."""
+
+from enum import Enum
+
+from symbolic.terms import Op
+
+# Functions that may stand before their argument with no brackets.
+ELEMENTARY = {
+    "exp": Op.EXP,
+    "log": Op.LOG,
+    "ln": Op.LOG,
+    "sin": Op.SIN,
+    "cos": Op.COS,
+    "tan": Op.TAN,
+    "arcsin": Op.ARCSIN,
+    "arccos": Op.ARCCOS,
+    "arctan": Op.ARCTAN,
+    "sinh": Op.SINH,
+    "cosh": Op.COSH,
+    "tanh": Op.TANH,
+    "erf": Op.ERF,
+    "sgn": Op.SIGN,
+    "sign": Op.SIGN,
+}
+RECIPROCALS = {"cot": Op.TAN, "sec": Op.COS, "csc": Op.SIN}
+INVERSES = {Op.SIN: Op.ARCSIN, Op.COS: Op.ARCCOS, Op.TAN: Op.ARCTAN, Op.ERF: Op.ERF_INVERSE}
+
+# Special functions by name and number of arguments. A definition in the text comes first.
+SPECIAL = {
+    (r"\Gamma", 1): Op.GAMMA,
+    ("B", 2): Op.BETA,
+    ("B", 3): Op.LOWER_BETA,
+    (r"\gamma", 2): Op.LOWER_GAMMA,
+    (r"\zeta", 1): Op.ZETA,
+}
+MOMENTS = {"E": Op.EXPECTATION, "Var": Op.VARIANCE, "var": Op.VARIANCE, "V": Op.VARIANCE}
+MOMENTS |= {"Cov": Op.COVARIANCE, "cov": Op.COVARIANCE}
+PROBABILITIES = ("P", "Pr", "p", "Prob")
+INDICATORS = ("1", "I", r"\chi")
+
+FUNCTION_LETTERS = frozenset(("f", "g", "h", "F", "G", "H", "L", "l", r"\ell", r"\phi", r"\varphi", r"\Phi", r"\psi"))
+# For these the argument's letter picks the function: p(u) and p(v) are different densities.
+DENSITY_LETTERS = frozenset(("p", "P", r"\mathrm{Pr}", r"\mathbb{P}", r"\pi", "q"))
+LIKELIHOODS = frozenset(("L", r"\mathcal{L}", r"\mathrm{lik}"))
+LOG_LIKELIHOODS = frozenset(("l", r"\ell", r"\mathrm{LL}", r"\mathcal{l}", r"\mathrm{loglik}"))
+
+DUMMY = r"u^{\circ}"  # a bound variable that no author names, and so no definition mentions
+
+# Calls that only unfolding can resolve, because they need the definitions or the models.
+AT = "@at"  # (body, name, value, name, value, ...)
+ENTRY_DERIVATIVE = "@derivative"  # (body, an entry such as x_1)
+DENSITY = "@density "  # + the law's symbol; (point, *parameters)
+INNER_PRODUCT = "@inner"  # (vector, vector)
+
+
+class Ambiguity(Enum):
+    """A second way to read some notation. A value completes "true if ..."; an empty one is as good as the first."""
+
+    WIDE_DENOMINATOR = 1, ""  # a/2b
+    NARROW_ARGUMENT = 2, ""  # \log 2 \pi
+    POWER_INSIDE = 3, ""  # E(X - \mu)^2 and \log(x)^2
+    SUM_TO_LAST_INDEX = 4, "the sum also covers the terms after it; put them in brackets"
+    SUM_TO_END = 5, "the sum also covers the terms after it; put them in brackets"
+    PRODUCT_TO_LAST_INDEX = 6, "the product ends before the factors without its index; put it in brackets"
+    PRODUCT_TO_DOT = 7, "the product ends at the multiplication dot; put it in brackets"
+    BINARY_LOG = 8, r"\log is to base 2"
+
+    @property
+    def condition(self) -> str:
+        return self.value[1]

@@ -1,0 +1,122 @@
+"""What the words round a formula say of it. Only English is read; other prose changes nothing."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from symbolic.documents.model import Formula, Heading, Part, Prose
+from symbolic.latex.spellings import WHERE_WORDS
+from symbolic.meaning import sentences
+from symbolic.meaning.statements import Cue
+
+_SENTENCE_END = re.compile(
+    r"(?<!\bi\.e)(?<!e\.g)(?<!i\.d)(?<!\br\.v)(?<!p\.d\.f)(?<!r\.t)[.!?](?=\s|$)|[。！？]|\n[ \t\r]*\n"
+)
+_PARAGRAPH = re.compile(r"\n[ \t\r]*\n")
+_CUES = re.compile(
+    r"\b(?:(?P<concluded>then|thus|hence|therefore|so|we (?:have|get|obtain|find|see)|follows that|gives?|yields?|becomes?"
+    r"|implies|show(?:s|n)?|prove|leads|results|reads|simplif\w+|arrive|note that|recall|because|since)"
+    r"|(?P<supposed>let|suppose|assum\w+|if|unless|whether|set|setting|put|putting|defin(?:e|ing)|defined (?:as|by)"
+    r"|denot\w+|subject to|constraint|provided|requir\w+|choos\w+|solve|satisf\w+|consider|not true|wrong\w*|false)"
+    r"|(?P<near>where|with|for(?: any| all| every| some)?|when(?:ever)?|at|given(?: that)?|such that|substitut\w+|take|write)"
+    r"(?=[\s:]*⟦))\b",
+    re.IGNORECASE,
+)
+_WHERE = re.compile(rf"^[\s,，]*(?:{'|'.join(sorted(WHERE_WORDS))}|here|in which)(?![a-z])", re.IGNORECASE)
+_THEOREM = re.compile(r"\b(?:Theorem|Lemma|Proposition|Corollary|Claim)\b[\s\d.]*[:.]|\b(?:Show|Prove) that\b")
+_PROOF = re.compile(r"\b(?:Proof|Solution)\b[\s\d]*[:.]")
+_LONGEST_SENTENCE = 1500
+
+
+@dataclass(slots=True)
+class Lead:
+    """The prose that leads up to one formula."""
+
+    cue: Cue = Cue.NONE
+    words: str = ""
+    paragraph: int = 0  # a display ends one
+    in_theorem: bool = False
+    givens: list[str] = field(default_factory=list)  # LaTeX: the models that its sentence states in words
+    hints_at_model: bool = False
+    explained_by: list[Formula] = field(default_factory=list)  # the formulas of a "where" that follows it
+
+
+def read_prose(parts: Sequence[Part]) -> dict[Formula, Lead]:
+    reader = _Reader()
+    for part in parts:
+        if isinstance(part, Prose):
+            reader.prose(part.text)
+        elif isinstance(part, Formula):
+            reader.formula(part)
+        elif isinstance(part, Heading):
+            reader.prose(f"\n\n{part.title}:\n\n")
+    reader.end_sentence()
+    return reader.leads
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.leads: dict[Formula, Lead] = {}
+        self.sentence, self.previous = "", ""  # the k-th formula of the sentence stands in it as ⟦k⟧
+        self.formulas: list[Formula] = []
+        self.paragraph, self.in_theorem, self.hints = 0, False, False
+        self.last: Formula | None = None
+        self.explained: Formula | None = None
+
+    def prose(self, text: str) -> None:
+        text = text.replace("⟦", "").replace("⟧", "")
+        if self.last and _WHERE.match(text):
+            self.explained = self.explained or self.last
+        marks = [
+            (match.start(), pattern is _THEOREM) for pattern in (_THEOREM, _PROOF) for match in pattern.finditer(text)
+        ]
+        self.in_theorem = max(marks)[1] if marks else self.in_theorem
+        position = 0
+        for end in _SENTENCE_END.finditer(text):
+            self.sentence += text[position : end.start()]
+            position = end.end()
+            # Markdown sets a display off with blank lines, in the middle of a sentence.
+            if _PARAGRAPH.fullmatch(end[0]) and (not text[: end.start()].strip() or not text[position:].strip()):
+                self.sentence += " "
+            else:
+                self.end_sentence()
+        self.sentence += text[position:]
+        self.last = None if text.strip() else self.last
+
+    def formula(self, formula: Formula) -> None:
+        if len(self.sentence) > _LONGEST_SENTENCE:
+            self.end_sentence()
+        self.sentence += f"⟦{len(self.formulas)}⟧"
+        displays = [k for k, earlier in enumerate(self.formulas) if earlier.display]
+        clause = self.sentence.partition(f"⟦{displays[-1]}⟧")[2] if displays else self.sentence
+        self.formulas.append(formula)
+        words = " ".join((self.previous, self.sentence)[len(clause) > 20 :])
+        self.leads[formula] = Lead(
+            _cue(clause, formula.display), words, self.paragraph, self.in_theorem, hints_at_model=self.hints
+        )
+        if self.explained is not None:
+            self.leads[self.explained].explained_by.append(formula)
+        self.last = formula
+        if formula.display:
+            self.paragraph += 1
+            if re.search(r"\.\s*(\\\\)?\s*(\\end\{[a-z*]+\})?\s*$", formula.text):
+                self.end_sentence()
+
+    def end_sentence(self) -> None:
+        stated = sentences.stated_in(self.sentence, [formula.text for formula in self.formulas])
+        for position, given in stated:
+            self.leads[self.formulas[position]].givens.append(given)
+        self.hints |= not stated and sentences.hints_at_model(self.sentence)
+        self.previous = self.sentence[-200:] if self.sentence.strip() else self.previous
+        self.sentence, self.formulas, self.explained = "", [], None
+
+
+def _cue(clause: str, display: bool) -> Cue:
+    """The last cue in the clause counts. A weak one, such as "for", reaches only the formulas right after it."""
+    for match in reversed(list(_CUES.finditer(clause))):
+        between = re.sub(r"⟦\d+⟧|\band\b|[\s,:]", "", clause[match.end() :])
+        if match["concluded"]:
+            return Cue.CONCLUDED
+        if not between or (match["supposed"] and not (display and "," in clause[match.end() :].rpartition("⟧")[0])):
+            return Cue.SUPPOSED
+    return Cue.NONE

@@ -1,0 +1,155 @@
+"""Makes a question of a relation: every fair way to read it, what might rescue it, and what is in doubt."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from symbolic.latex import print_term
+from symbolic.meaning import doubts
+from symbolic.meaning.names import as_name
+from symbolic.meaning.posing import Posed, Setting
+from symbolic.meaning.rescues import with_euler_gamma
+from symbolic.meaning.rewriting import keys_in
+from symbolic.meaning.scope import Case, Fact
+from symbolic.meaning.statements import Expression, Statement
+from symbolic.meaning.steps import Attempt, Doubt, Question, Rescue, Role, Uncheckable, Unread
+from symbolic.meaning.unfold import Manner
+from symbolic.terms import Bind, Binder, Relation, Term, build, free_names, subterms
+
+RELATIONS = {relation.value: relation for relation in Relation} | dict.fromkeys((":=", "=:", r"\equiv"), Relation.EQUAL)
+
+
+def unasked(problem: Unread | Uncheckable) -> Question:
+    return Question(Role.UNREAD if isinstance(problem, Unread) else Role.UNCHECKABLE, str(problem))
+
+
+def ask(
+    setting: Setting, statement: Statement, *, free: Collection[str] = (), manner: Manner | None = None
+) -> Question:
+    """The question whether the relation holds for all values. `free` names are known to be independent variables."""
+    left, right = statement.left, statement.right
+    if left.term is None or right.term is None:
+        return unasked(left.problem or right.problem or Unread(""))
+    asking = _Asking(setting, statement, manner or Manner())
+    try:
+        posed = asking.pose(*_without_antiderivative(setting, left.term, right.term))
+    except Uncheckable as problem:
+        return unasked(problem)
+    setting.aliases.update(posed.randomness.aliases)
+    attempts, rescues = [posed.attempt], list[Rescue]()
+    for found in asking.alternatives(posed, left, right):
+        if isinstance(found, Attempt):
+            attempts.append(found)
+        else:
+            rescues.append(found)
+    doubt = doubts.find(setting, asking.fullest or posed, alone=statement.is_first, free=free)
+    guesses = (*left.guesses, *right.guesses)
+    return Question(
+        Role.CLAIM,
+        attempts=tuple(attempts),
+        rescues=tuple(rescues),
+        doubt=doubt or (Doubt(guesses[0]) if guesses else None),
+        lenient=setting.lenient,
+        earlier=statement.earlier,
+    )
+
+
+def or_assumed(question: Question, reason: str) -> Question:
+    """A relation that is proved if it can be, and otherwise taken as the author's premise."""
+    if question.role is Role.UNREAD:
+        return question
+    is_open = question.doubt is not None and question.doubt.open
+    return Question(Role.ASSUMPTION, reason, () if is_open else question.attempts)
+
+
+def _without_antiderivative(setting: Setting, left: Term, right: Term) -> tuple[Term, Term]:
+    r"""`\int f \, dx = F + C` says that f is the derivative of F."""
+    unlimited = [
+        part for side in (left, right) for part in subterms(side) if isinstance(part, Bind) and not part.limits
+    ]
+    if unlimited == [left] and isinstance(left, Bind) and left.binder is Binder.INTEGRAL:
+        if left.variable.name in free_names(right):
+            return left.body, build.derivative(left.variable, right)
+    return left, right
+
+
+class _Asking:
+    def __init__(self, setting: Setting, statement: Statement, manner: Manner) -> None:
+        self.setting, self.statement, self.manner = setting, statement, manner
+        self.fullest: Posed | None = None
+
+    def pose(self, left: Term, right: Term, *facts: Fact, manner: Manner | None = None) -> Posed:
+        relation = RELATIONS.get(self.statement.relation, Relation.EQUAL)
+        return self.setting.pose(left, relation, right, (*self.statement.local, *facts), manner or self.manner)
+
+    def alternatives(self, posed: Posed, left: Expression, right: Expression) -> Iterator[Attempt | Rescue]:
+        assert left.term is not None and right.term is not None
+        sides = left.term, right.term
+        sources = (self._readings(left, right), self._supposed(posed, *sides), self._conventions(posed, *sides))
+        for source in sources:
+            with suppress(Uncheckable):
+                yield from source
+
+    def _readings(self, left: Expression, right: Expression) -> Iterator[Attempt | Rescue]:
+        assert left.term is not None and right.term is not None
+        for ambiguity in dict.fromkeys((*left.others, *right.others)):
+            lefts, rights = (
+                (left.others.get(ambiguity, left.term), left.term),
+                (right.others.get(ambiguity, right.term), right.term),
+            )
+            for pair in dict.fromkeys((first, second) for first in lefts for second in rights):
+                if pair == (left.term, right.term) or (ambiguity.condition and not self.setting.lenient):
+                    continue
+                attempt = self.pose(*pair).attempt
+                yield Rescue(attempt.claim, ambiguity.condition) if ambiguity.condition else attempt
+
+    def _supposed(self, posed: Posed, left: Term, right: Term) -> Iterator[Attempt | Rescue]:
+        """With the special cases and the constraints that the text has set."""
+        scope = self.setting.scope
+        keys = keys_in(posed.claim.left, posed.claim.right, *posed.claim.context.conditions)
+        cases = [case for key, case in scope.cases.items() if key in keys or key in posed.unfolder.used]
+        fresh = [case for case in cases if case.paragraph >= scope.paragraph - 1]
+        constraints = [fact for fact in scope.constraints if self._bears_on(fact, keys - posed.sizes)]
+        if fresh:
+            self.fullest = self.pose(left, right, manner=self._with(fresh))
+            yield replace(self.fullest.attempt, fullest=True)
+        if constraints:
+            constrained = self.pose(left, right, *constraints, manner=self._with(fresh))
+            yield replace(constrained.attempt, fullest=True)
+        for older in (
+            dict.fromkeys((*((case,) for case in cases[-3:]), tuple(cases))) if cases != fresh or len(cases) > 1 else ()
+        ):
+            values = (
+                f"{print_term(case.definition.head)} = {print_term(case.definition.body or build.ZERO)}"
+                for case in older
+            )
+            givens = tuple(values)
+            yield Rescue(
+                self.pose(left, right, manner=self._with(older)).claim, " and ".join(givens), givens, warns=False
+            )
+
+    def _bears_on(self, fact: Fact, keys: set[str]) -> bool:
+        unfolded = [self.setting.unfolded(condition, self.manner) for condition in fact.conditions]
+        return bool(keys & keys_in(*filter(None, unfolded)))
+
+    def _with(self, cases: Collection[Case]) -> Manner:
+        return replace(self.manner, cases=(*self.manner.cases, *(case.definition for case in cases)))
+
+    def _conventions(self, posed: Posed, left: Term, right: Term) -> Iterator[Attempt | Rescue]:
+        unfolder = posed.unfolder
+        if euler := with_euler_gamma(posed.claim):
+            yield replace(posed.attempt, claim=euler, rule="γ as Euler's constant")
+        if unfolder.took_expectation:
+            yield self.pose(left, right, manner=replace(self.manner, unknown_supports=True)).attempt
+        if not self.setting.lenient:
+            return
+        for number, convention in unfolder.conventions.items():
+            other = self.pose(left, right, manner=replace(self.manner, parametrisation=number))
+            yield Rescue(other.claim, f"the distribution is the one that {convention}")
+        if restated := [
+            name for used in unfolder.used.values() if used.latest and (name := as_name(used.head) or used.head)
+        ]:
+            latest = self.pose(left, right, manner=replace(self.manner, latest=True))
+            yield Rescue(
+                latest.claim, f"{print_term(restated[0])} is taken as last written, not as first defined", warns=False
+            )

@@ -1,0 +1,246 @@
+"""Sums, products, maxima and minima over an index: their limits, and how far they reach."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from symbolic.latex import spellings
+from symbolic.latex.syntax import (
+    Bracket,
+    Command,
+    Comparison,
+    Node,
+    Product,
+    Script,
+    Signed,
+    Sum,
+    Symbol,
+    factors,
+    is_symbol,
+    listed,
+    spell,
+    walk,
+)
+from symbolic.meaning import conditions
+from symbolic.meaning.names import written_name
+from symbolic.meaning.notation import Ambiguity
+from symbolic.meaning.steps import Uncheckable, Unread
+from symbolic.meaning.usage import RANGING, bracket_of, index_under
+from symbolic.terms import Bind, Binder, Op, Term, Var, build, free_names, fresh, map_children, subterms
+
+if TYPE_CHECKING:
+    from symbolic.meaning.translate import Items, Taken, Translator
+
+_BINDERS = dict(zip(RANGING, (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM), strict=True))
+_OPTIMISERS = ("arg", "argmax", "argmin", "sup", "inf")
+_Range = tuple[Var, tuple[Term, ...]]
+
+
+def _operator(node: Node) -> str:
+    base = node.base if isinstance(node, Script) else node
+    return base.text if isinstance(base, Symbol) else ""
+
+
+def starts_range(node: Node) -> bool:
+    return _operator(node) in (r"\sum", r"\prod")
+
+
+def read(reader: Translator, items: Items) -> Taken | None:
+    operator, head = _operator(items[0]), items[0]
+    if operator in _OPTIMISERS:
+        return reader.opaque(Product(tuple(items))), len(items)
+    if order_statistic := _order_statistic(reader, head):
+        return order_statistic, 1
+    if operator not in _BINDERS:
+        return None
+    if len(items) == 1:
+        raise Unread(f"`{operator}` lacks its operand")
+    binder, body = _BINDERS[operator], items[1:]
+    if binder in (Binder.MAXIMUM, Binder.MINIMUM):
+        return _extreme(reader, binder, items)
+    indices = index_under(head)[0] or _implied_indices(reader, body)
+    if binder is Binder.PRODUCT:
+        body = _factors_reached(reader, indices, body)
+    return _ranged(reader, binder, head, indices, body), 1 + len(body)
+
+
+def _ranged(reader: Translator, binder: Binder, head: Node, indices: list[str], body: Items) -> Term:
+    with reader.binding(*indices):
+        ranges, restrictions = _limits(reader, head, indices, body)
+        term = reader.product(body)
+    if restrictions:
+        if binder not in (Binder.SUM, Binder.PRODUCT):
+            raise Uncheckable("the maximum or minimum is over a restricted range")
+        neutral = build.ZERO if binder is Binder.SUM else build.ONE
+        term = build.apply(Op.IF, build.all_of(*restrictions), term, neutral)
+    for index, limits in reversed(ranges):
+        term = Bind(binder, index, term, limits)
+    return term
+
+
+def _subscripts(body: Items) -> dict[str, str]:
+    """The letters used as indices, each with the first sequence that it indexes."""
+    found: dict[str, str] = {}
+    for name in (written_name(part) for item in body for part in walk(item)):
+        for part in walk(name.below) if name and name.below else ():
+            if name and isinstance(part, Symbol):
+                found.setdefault(part.text, name.stem)
+    return found
+
+
+def _implied_indices(reader: Translator, body: Items) -> list[str]:
+    free = [letter for letter in _subscripts(body) if letter in reader.usage.indices]
+    unbound = [letter for letter in free if letter not in reader.bound] or free
+    if not unbound and any((name := written_name(part)) and name.is_bare for item in body for part in walk(item)):
+        reader.guesses.append("the sum does not say what it runs over")
+    return unbound[:1] or ["i"]
+
+
+def _limits(reader: Translator, head: Node, indices: list[str], body: Items) -> tuple[list[_Range], list[Term]]:
+    """Each index with its limits, outermost first, and the conditions that thin them out."""
+    below, above = (head.below, head.above) if isinstance(head, Script) else (None, None)
+    used = _subscripts(body)
+
+    def whole(index: str) -> tuple[Term, ...]:
+        if above is None and index not in used and index not in "ijk":
+            return ()  # over all its values: the support of a density, if there is one
+        return build.ONE, reader.term(above or reader.usage.size_of(used.get(index, index), index))
+
+    limits: dict[str, tuple[Term, ...]] = {}
+    restrictions: list[Term] = []
+    for item in listed(below) if below else map(Symbol, indices):
+        match item:
+            case Symbol(index):
+                limits[index] = whole(index)
+            case Comparison((Symbol(index), start), ("=",)) if index not in limits:
+                if above is None and index not in used:
+                    raise Uncheckable("the sum has no upper limit")
+                lower = reader.term(start)
+                limits = dict.fromkeys((*limits, index), (lower, whole(index)[1]))
+            case Comparison((Symbol(index), values), (r"\in",)):
+                limits[index] = conditions.integer_range(reader, values) or _over_support(index, values)
+            case Comparison((Symbol(index), start), (r"\ge" | ">" as sign,)) if not is_symbol(
+                start, *reader.usage.indices
+            ):
+                limits[index] = (_shifted(reader.term(start), sign == ">"), build.INFINITY)
+            case Comparison((start, *middle, end), signs) if middle and {*signs} <= {"<", r"\le", r"\neq"}:
+                last = _shifted(reader.term(end), -(signs[-1] == "<"))
+                limits |= dict.fromkeys(map(spell, middle), (_shifted(reader.term(start), signs[0] == "<"), last))
+                restrictions += [conditions.condition(reader, Comparison(tuple(middle), signs[1:-1]))] * (
+                    len(middle) > 1
+                )
+            case Comparison((Symbol(index), Symbol(other)), _) if other in reader.usage.indices or other in used:
+                # Alone under the sign, `i \neq j` binds both; `j \neq i` binds j only if i is the index in hand.
+                outer = reader.bound[: -len(indices)]
+                for letter in (index, other):
+                    is_own = letter == index or (letter in used and (index, other) != ("j", "i"))
+                    if letter not in limits and letter not in outer and is_own:
+                        limits[letter] = whole(letter)
+                restrictions.append(conditions.condition(reader, item))
+            case Comparison((Symbol(index), _), (r"\neq",)):
+                limits.setdefault(index, whole(index))
+                restrictions.append(conditions.condition(reader, item))
+            case _:
+                raise Uncheckable(f"the range `{spell(item)}` is not one of whole numbers")
+    if not limits:
+        raise Uncheckable("the sum does not say what it runs over")
+    return [(Var(index), ends) for index, ends in limits.items()], restrictions
+
+
+def _over_support(index: str, values: Node) -> tuple[Term, ...]:
+    if not conditions.is_support_of(index, values):
+        raise Uncheckable(f"the sum runs over the set `{spell(values)}`")
+    return ()
+
+
+def _shifted(term: Term, by: int) -> Term:
+    return build.add(term, build.num(by)) if by else term
+
+
+def _mentions(node: Node, indices: list[str]) -> bool:
+    return any(is_symbol(part, *indices) for part in walk(node))
+
+
+def _factors_reached(reader: Translator, indices: list[str], body: Items) -> Items:
+    """A product covers the rest of its term, up to the next product over the same index."""
+    for position, item in enumerate(body[1:], 1):
+        if _operator(item) == r"\prod" and set(index_under(item)[0]) & set(indices):
+            body = body[: position - is_symbol(body[position - 1], "/", *spellings.TIMES)]
+            break
+    last = max((position for position, item in enumerate(body) if _mentions(item, indices)), default=0)
+    last += bracket_of(body[last + 1] if last + 1 < len(body) else None) is not None and not _mentions(
+        body[last], indices
+    )
+    dots = [k for k, item in enumerate(body) if k > last and is_symbol(item, "/", *spellings.TIMES)]
+    if last + 1 < len(body) and reader.takes(Ambiguity.PRODUCT_TO_LAST_INDEX):
+        return body[: last + 1]
+    if dots and dots[0] > last + 1 and reader.takes(Ambiguity.PRODUCT_TO_DOT):
+        return body[: dots[0]]
+    return body
+
+
+def with_reach(reader: Translator, terms: Items) -> Items:
+    """A sum covers one term. The second reading has it cover later ones too."""
+    for position, term in enumerate(terms[:-1]):
+        items = factors(term.body if isinstance(term, Signed) else term)
+        at = next((k for k, item in enumerate(items[:-1]) if _operator(item) == r"\sum"), None)
+        if at is None:
+            continue
+        later = list(terms[position + 1 :])
+        later = later[: next((k for k, node in enumerate(later) if any(map(starts_range, walk(node)))), len(later))]
+        indexed = [k for k, node in enumerate(later) if _mentions(node, index_under(items[at])[0] or ["i"])]
+        if indexed and reader.takes(Ambiguity.SUM_TO_LAST_INDEX):
+            later = later[: indexed[-1] + 1]
+        elif not (later and reader.takes(Ambiguity.SUM_TO_END)):
+            continue
+        body = Bracket("(", (Sum((Product(tuple(items[at + 1 :])), *later)),), (), ")")
+        joined: Node = Product((*items[: at + 1], body))
+        joined = Signed(term.sign, joined) if isinstance(term, Signed) else joined
+        return (*terms[:position], joined, *with_reach(reader, terms[position + 1 + len(later) :]))
+    return terms
+
+
+def _extreme(reader: Translator, binder: Binder, items: Items) -> Taken | None:
+    bracket, indices = bracket_of(items[1]), index_under(items[0])[0]
+    body = items[1:2] if bracket else items[1:]
+    if bracket and len(bracket.items) > 1:
+        first, last = written_name(bracket.items[0]), written_name(bracket.items[-1])
+        if not any(is_symbol(item, r"\ldots") for item in bracket.items):
+            return None
+        if not (first and last and first.stem == last.stem and first.below and last.below):
+            raise Uncheckable("the dots leave out what would be checked")
+        limits = reader.term(first.below), reader.term(last.below)
+        return Bind(binder, Var("i"), Var(first.stem, (Var("i"),)), limits), 2
+    indices = indices or [letter for letter in _subscripts(body) if letter in reader.usage.indices][:1]
+    if not indices or indices[0] not in _subscripts(body):
+        return reader.opaque(Product((items[0], *body))), 1 + len(body)
+    if bracket and isinstance(items[1], Script):
+        return reader.raised(_ranged(reader, binder, items[0], indices, [bracket]), items[1].above), 2
+    return _ranged(reader, binder, items[0], indices, body), 1 + len(body)
+
+
+def _order_statistic(reader: Translator, node: Node) -> Term | None:
+    """`x_{(1)}` is the least of the sample and `x_{(n)}` the greatest."""
+    name = written_name(node)
+    if not (name and isinstance(name.below, Bracket) and name.below.opener == "(" and len(name.below.items) == 1):
+        return None
+    rank, size = spell(name.below.items[0]), reader.usage.size_of(name.stem)
+    if rank not in ("1", spell(size)):
+        return reader.opaque(node)
+    binder = Binder.MINIMUM if rank == "1" else Binder.MAXIMUM
+    extreme = Bind(binder, Var("i"), Var(name.stem, (Var("i"),)), (build.ONE, reader.term(size)))
+    return reader.raised(extreme, name.above)
+
+
+def mean_of(reader: Translator, body: Node) -> Term:
+    r"""`\overline{x^2}` or `\overline{xy}`: the sample mean of an expression in the data."""
+    term = reader.term(body)
+    data = {part.name for part in subterms(term) if isinstance(part, Var)} & (reader.usage.sequences | {*"xyXY"})
+    if not data:
+        return reader.opaque(Command(r"\bar", (body,)))
+    index, size = fresh("i", free_names(term)), reader.term(reader.usage.size_of(*sorted(data)))
+
+    def entries(part: Term) -> Term:
+        return Var(part.name, (index,)) if isinstance(part, Var) and part.name in data else map_children(part, entries)
+
+    return build.div(build.total(index, entries(term), build.ONE, size), size)

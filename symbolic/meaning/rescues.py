@@ -1,0 +1,181 @@
+"""What authors leave unsaid, tried on a claim before it is called wrong."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations
+
+from symbolic.latex import print_term
+from symbolic.meaning import conventions
+from symbolic.meaning.names import shown
+from symbolic.meaning.rewriting import for_every_index, has, keys_in, rewritten
+from symbolic.meaning.steps import Rescue
+from symbolic.terms import Apply, Binder, Claim, Num, Op, Relation, Term, Var, build, free_names, substitute, subterms
+
+_SIGN_SENSITIVE = (
+    Op.ABS,
+    Op.SIGN,
+    Op.LOG,
+    Op.IF,
+    Op.MAX,
+    Op.MIN,
+    Op.INFINITY,
+    Op.GAMMA,
+    Binder.MAXIMUM,
+    Binder.MINIMUM,
+)
+_MOST_LETTERS = 5
+
+
+def unsaid(claim: Claim, *, diverges: bool) -> Iterator[Rescue]:
+    """The likeliest first. `diverges` says that the counterexample has an infinite side."""
+    yield from _independence(claim)
+    yield from _sizes(claim)
+    yield from _signs(claim)
+    if diverges:
+        yield from _convergence(claim)
+    yield from _whole_numbers(claim)
+    yield from _rounding(claim)
+
+
+def _assuming(claim: Claim, *conditions: Term, words: str = "") -> Rescue:
+    context = replace(claim.context, conditions=(*claim.context.conditions, *map(for_every_index, conditions)))
+    givens = tuple(map(print_term, conditions))
+    return Rescue(replace(claim, context=context), words or _listed(givens), givens)
+
+
+def _listed(words: tuple[str, ...] | list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def _constants(claim: Claim) -> list[Var]:
+    """The variables that are neither whole numbers nor bound by a law."""
+    context = claim.context
+    whole = {name for term in context.conditions if has(term, Op.IS_INTEGER) for name in keys_in(term)}
+    lawful = keys_in(*(model.variable for model in context.models if model.law))
+    keys = sorted(keys_in(claim.left, claim.right) - whole - lawful)
+    return [Var(key.replace("[]", ""), tuple(map(Var, "ijkl"[: key.count("[]")]))) for key in keys]
+
+
+def _independence(claim: Claim) -> Iterator[Rescue]:
+    models = claim.context.models
+    loose = [model.variable for model in models if model.variable.indices and not model.independent]
+    names = [print_term(model.variable) for model in models]
+    if len(models) < 2 and not loose:
+        return
+    group = frozenset(model.variable.name for model in models)
+    context = replace(
+        claim.context, models=tuple(replace(model, independent=True) for model in models), independent=(group,)
+    )
+    across = [rf"{print_term(variable)} \perp {shown(variable.name)}_j" for variable in loose]
+    givens = (*[r" \perp ".join(names)] * (len(names) > 1), *across)
+    words = f"{_listed(names)} are independent" if len(names) > 1 else f"the {names[0]} are independent"
+    yield Rescue(replace(claim, context=context), words, givens)
+    if unlike := [model for model in models if model.variable.indices and not model.identical and not model.law]:
+        alike = tuple(replace(model, identical=True) if model.law is None else model for model in context.models)
+        givens = (*givens[: len(names) > 1], *(rf"{print_term(model.variable)} \sim F" for model in unlike))
+        yield Rescue(
+            replace(claim, context=replace(context, models=alike)), f"{words} and identically distributed", givens
+        )
+
+
+def _sizes(claim: Claim) -> Iterator[Rescue]:
+    free = free_names(claim.left) | free_names(claim.right)
+    sizes = sorted(conventions.sizes_in([claim.left, claim.right]) | (free & {"n", "N"}))
+    if sizes:
+        yield _assuming(claim, *(build.at_most(build.TWO, Var(size)) for size in sizes))
+        yield _assuming(claim, *(build.at_most(build.num(3), Var(size)) for size in sizes))
+    if {"n", "N"} <= free:
+        yield _assuming(claim, build.equal(Var("n"), Var("N")))
+    for first, second in combinations(sorted(free & {"i", "j", "k"}), 2):
+        yield _assuming(claim, build.apply(Op.UNEQUAL, Var(first), Var(second)))
+
+
+def _has_root(term: Term) -> bool:
+    exponents = (part.args[1] for part in subterms(term) if isinstance(part, Apply) and part.op is Op.POW)
+    return any(not (isinstance(exponent, Num) and exponent.value.denominator == 1) for exponent in exponents)
+
+
+def _signs(claim: Claim) -> Iterator[Rescue]:
+    both = build.add(claim.left, claim.right)
+    if claim.relation is Relation.EQUAL and not (has(both, *_SIGN_SENSITIVE) or _has_root(both)):
+        return
+    letters = [
+        letter
+        for letter in _constants(claim)
+        if for_every_index(build.positive(letter)) not in claim.context.conditions
+    ]
+    for letter in letters[:_MOST_LETTERS]:
+        yield _assuming(claim, build.positive(letter))
+    if len(letters) > 1:
+        yield _assuming(claim, *map(build.positive, letters))
+    shares = [letter for letter in _constants(claim) if letter.name[0] in "pqrw" or letter.name in (r"\pi", r"\rho")]
+    if shares:
+        yield _assuming(claim, *map(build.positive, letters), *(build.less(share, build.ONE) for share in shares))
+    if claim.relation is Relation.EQUAL:
+        for low, high in list(combinations(letters, 2))[:_MOST_LETTERS]:
+            yield _assuming(claim, build.less(low, high))
+
+
+def _convergence(claim: Claim) -> Iterator[Rescue]:
+    """Authors seldom say where a series or a generating function converges."""
+    laws = (model.law.density for model in claim.context.models if model.law)
+    names = frozenset[str]().union(*map(free_names, (claim.left, claim.right, *laws)))
+    conditioned = keys_in(*claim.context.conditions) | keys_in(claim.left, claim.right)
+    for letter in [Var(name) for name in sorted(names & conditioned)][:_MOST_LETTERS]:
+        small = build.less(build.apply(Op.ABS, letter), build.num(Fraction(1, 2)))
+        for region in (build.less(letter, build.ZERO), small, build.less(build.num(8), letter)):
+            rescue = _assuming(claim, region)
+            yield Rescue(
+                rescue.claim,
+                f"{letter.name} is restricted to where it converges, such as {rescue.condition}",
+                rescue.givens,
+            )
+
+
+def _whole_numbers(claim: Claim) -> Iterator[Rescue]:
+    letters = [letter for letter in _constants(claim) if letter.name in ("k", "m", "r", "x", "y", "j")]
+    both = build.add(claim.left, claim.right)
+    if letters and (has(both, Op.FACTORIAL, Op.BINOMIAL, Op.FLOOR, Op.SIN, Op.COS) or _has_root(both)):
+        whole = (term for letter in letters for term in (build.is_integer(letter), build.at_most(build.ONE, letter)))
+        yield _assuming(claim, *whole)
+
+
+def _rounding(claim: Claim) -> Iterator[Rescue]:
+    """`1/3 = 0.33` is how people write. The decimals are the numbers that are no whole numbers or halves."""
+    numbers = (part.value for side in (claim.left, claim.right) for part in subterms(side) if isinstance(part, Num))
+    decimals = [value for value in numbers if value.denominator > 2]
+    if claim.relation is not Relation.EQUAL or not decimals:
+        return
+    places = max(next((k for k in range(40) if (value * 10**k).denominator == 1), 40) for value in decimals)
+    scale = build.mul(build.num(Fraction(2, 10 ** max(places, 2))), build.apply(Op.ABS, claim.right))
+    error = build.apply(Op.ABS, build.sub(claim.left, claim.right))
+    tolerance = build.add(scale, build.num(Fraction(1, 10**places)))
+    if not keys_in(claim.left, claim.right) or places < 6:
+        yield Rescue(
+            Claim(error, Relation.LESS_EQUAL, tolerance, claim.context), r"the decimals are rounded; write \approx"
+        )
+
+
+def at_two_points(claim: Claim, names: list[str], op: Op) -> Claim:
+    """That the two sides have the same ratio (MUL) or difference (ADD) whatever values the names take."""
+    other: dict[str, Term] = {name: Var(f"{{{name}}}'") for name in names}
+    left, right = substitute(claim.left, other), substitute(claim.right, other)
+    conditions = (*claim.context.conditions, *(substitute(term, other) for term in claim.context.conditions))
+    context = replace(claim.context, conditions=tuple(dict.fromkeys(conditions)))
+    return Claim(build.apply(op, claim.left, right), Relation.EQUAL, build.apply(op, left, claim.right), context)
+
+
+def with_euler_gamma(claim: Claim) -> Claim | None:
+    """γ as Euler's constant, where nothing else says what it is."""
+    laws = (model.law.density for model in claim.context.models if model.law)
+    gamma = Var(r"\gamma")
+    if (gamma.name in free_names(claim.left)) == (gamma.name in free_names(claim.right)):
+        return None
+    if gamma.name in keys_in(*laws, *claim.context.conditions):
+        return None
+    left, right = (
+        rewritten(side, lambda part: build.apply(Op.EULER_GAMMA) if part == gamma else part)
+        for side in (claim.left, claim.right)
+    )
+    return replace(claim, left=left, right=right)

@@ -1,0 +1,81 @@
+"""Small operations on terms that several parts of meaning need."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from symbolic.meaning.names import key_of, letter_of, under_square
+from symbolic.terms import Apply, Bind, Call, Num, Op, Term, Var, build, free_names, map_children, substitute, subterms
+
+MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
+_ROOT = "@root"
+
+
+def keys_in(*terms: Term) -> set[str]:
+    """The free variables and the sequences."""
+    entries = {key_of(part) for term in terms for part in subterms(term) if isinstance(part, Var) and part.indices}
+    return entries.union(*map(free_names, terms))
+
+
+def moments_in(*terms: Term) -> Iterator[Apply]:
+    return (part for term in terms for part in subterms(term) if isinstance(part, Apply) and part.op in MOMENTS)
+
+
+def has(term: Term, *kinds: object) -> bool:
+    """Whether any of the operations or binders occurs in the term."""
+    return any(
+        (part.op if isinstance(part, Apply) else part.binder) in kinds
+        for part in subterms(term)
+        if isinstance(part, Apply | Bind)
+    )
+
+
+def calls_in(*terms: Term) -> list[Call]:
+    return [part for term in terms for part in subterms(term) if isinstance(part, Call)]
+
+
+def rewritten(term: Term, change: Callable[[Term], Term]) -> Term:
+    """Applies the change everywhere, innermost first."""
+    return change(map_children(term, lambda child: rewritten(child, change)))
+
+
+def operands(term: Term, op: Op) -> list[Term]:
+    """The terms of a sum or factors of a product, however they were bracketed."""
+    if isinstance(term, Apply) and term.op is op:
+        return [found for arg in term.args for found in operands(arg, op)]
+    return [term]
+
+
+def put(term: Term, values: Iterable[tuple[Term, Term]]) -> Term:
+    r"""Puts values for names, all at once. A name may be a square: with v for `\sigma^2`, `\sigma^4` is v²."""
+    plain: dict[str, Term] = {}
+    for name, value in values:
+        base, root = under_square(name), under_square(value)
+        if base is not None:
+            plain[base.name] = root if root and letter_of(root.name) == r"\sigma" else Call(_ROOT, (value,))
+        elif isinstance(name, Var):
+            plain[name.name] = value
+    return _without_roots(substitute(term, plain))
+
+
+def _without_roots(term: Term) -> Term:
+    match term:
+        case Apply(Op.POW, (Call(name, (value,)), Num(exponent))) if name == _ROOT:
+            return power_of_square(_without_roots(value), Num(exponent))
+        case Apply(Op.LESS, (build.ZERO, Call(name, (value,)))) if name == _ROOT:
+            return build.positive(value)
+        case Call(name, (value,)) if name == _ROOT:
+            return build.sqrt(value)
+    return map_children(term, _without_roots)
+
+
+def power_of_square(square: Term, exponent: Num) -> Term:
+    """The positive number whose square this is, to a power."""
+    return square if exponent == build.TWO else build.power(square, Num(exponent.value / 2))
+
+
+def for_every_index(condition: Term) -> Term:
+    """A condition on `x_i` is one on each entry."""
+    entries = (part for part in subterms(condition) if isinstance(part, Var))
+    indices = {index.name for entry in entries for index in entry.indices if isinstance(index, Var)}
+    for name in sorted(indices & free_names(condition) - {"n", "N"}):
+        condition = build.every(Var(name), condition)
+    return condition

@@ -1,0 +1,271 @@
+"""Decides what each relation is: a definition, a model, a condition, or a claim."""
+
+from dataclasses import replace
+
+from symbolic.latex import Link
+from symbolic.latex.syntax import Comparison, Symbol, is_symbol, listed
+from symbolic.meaning import definitions, distributions, equations, likelihoods
+from symbolic.meaning.conditions import conditions, subjects
+from symbolic.meaning.definitions import Answer
+from symbolic.meaning.names import as_name, key_of
+from symbolic.meaning.posing import Setting
+from symbolic.meaning.questions import RELATIONS, ask, or_assumed, unasked
+from symbolic.meaning.rewriting import MOMENTS, calls_in, for_every_index, has, keys_in, moments_in
+from symbolic.meaning.scope import Fact
+from symbolic.meaning.statements import Cue, Statement
+from symbolic.meaning.steps import Question, Role, Uncheckable, Unread, assumed
+from symbolic.meaning.translate import Translator
+from symbolic.terms import Apply, Binder, Op, Relation, Term, Var, build
+
+DOMAIN = "a domain"
+_NOT_CHECKED = {
+    r"\approx": "an approximation is not checked",
+    r"\ll": "an order of magnitude is not checked",
+    r"\gg": "an order of magnitude is not checked",
+    r"\subset": "it is about sets",
+    r"\supset": "it is about sets",
+}
+
+
+def answer(setting: Setting, statement: Statement) -> Answer:
+    relation, left, right = statement.relation, statement.left, statement.right
+    if unread := next((side.problem for side in (left, right) if side.node is None), None):
+        _leave_unknown(setting, statement)
+        return Answer(unasked(unread))
+    if not setting.lenient and statement.cue is not Cue.GIVEN:
+        return Answer(_claim(setting, statement))
+    if statement.link is Link.LABELLED:
+        return Answer(_hypothesis(setting, statement))
+    if relation == r"\sim":
+        return Answer(distributions.read_model(setting, statement))
+    if relation == r"\perp":
+        return Answer(distributions.read_independence(setting, statement))
+    if relation in (r"\in", r"\notin") or _is_range(statement):
+        return Answer(_domain(setting, statement))
+    if relation in _NOT_CHECKED:
+        _leave_unknown(setting, statement)
+        return Answer(Question(Role.UNCHECKABLE, _NOT_CHECKED[relation]))
+    if relation == r"\propto":
+        return _proportion(setting, statement)
+    if RELATIONS[relation] is not Relation.EQUAL:
+        return Answer(_inequality(setting, statement))
+    if not statement.is_first and distributions.is_law(setting, left) and distributions.is_law(setting, right):
+        return Answer(distributions.same_law(setting, statement))
+    return _equality(setting, statement)
+
+
+def _claim(setting: Setting, statement: Statement) -> Question:
+    if statement.relation in RELATIONS:
+        return ask(setting, statement)
+    if statement.relation == r"\sim":
+        return distributions.read_claimed(setting, statement)
+    if statement.relation == r"\propto":
+        return likelihoods.proportional(setting, statement, ask(setting, statement))
+    return Question(Role.UNCHECKABLE, _NOT_CHECKED.get(statement.relation, f"`{statement.relation}` is not checked"))
+
+
+def _leave_unknown(setting: Setting, statement: Statement) -> None:
+    """A name that is given a value which cannot be used is not a free variable from then on."""
+    head = definitions.head_of(setting, statement.left.term)
+    if head and statement.is_first and head.key not in setting.scope.definitions:
+        setting.scope.entangled.add(head.key)
+
+
+def _hypothesis(setting: Setting, statement: Statement) -> Question:
+    setting.scope.entangled |= keys_in(*filter(None, (statement.left.term, statement.right.term)))
+    return assumed("a hypothesis")
+
+
+def _is_range(statement: Statement) -> bool:
+    values = listed(statement.right.node) if statement.right.node else ()
+    is_list = len(values) > 2 or (
+        len(values) == 2 and isinstance(statement.left.node, Symbol) and statement.left.node.text in "ijk"
+    )
+    return statement.relation == "=" and is_list and not isinstance(statement.left.term, Apply)
+
+
+def stated_conditions(setting: Setting, statement: Statement) -> tuple[Term, ...]:
+    if statement.left.node is None or statement.right.node is None:
+        raise statement.left.problem or statement.right.problem or Unread("")
+    relation = "=" if RELATIONS.get(statement.relation) is Relation.EQUAL else statement.relation
+    comparison = Comparison((statement.left.node, statement.right.node), (relation,))
+    found = conditions(Translator(setting.usage), comparison)
+    if (
+        _is_range(statement)
+        and is_symbol(statement.left.node, *setting.usage.indices)
+        and not statement.cue is Cue.GIVEN
+    ):
+        return ()  # free indices are in range anyway
+    return tuple(map(for_every_index, found))
+
+
+def _domain(setting: Setting, statement: Statement, subject: str | None = None) -> Question:
+    """The text's latest word on a variable replaces its earlier ones: cases come one after another."""
+    scope = setting.scope
+    try:
+        stated = stated_conditions(setting, statement)
+        members = subjects(Translator(setting.usage), statement.left.node) if statement.left.node else []
+    except Unread as problem:
+        return unasked(problem)
+    except Uncheckable as problem:
+        return unasked(problem) if statement.cue is Cue.GIVEN and "^" not in statement.text else assumed(DOMAIN)
+    keys = [key_of(name) for member in members if (name := as_name(member))]
+    if statement.relation == r"\in" and (statement.cue is Cue.GIVEN or not any(key[0].isupper() for key in keys)):
+        scope.constants.update(
+            key for key in keys if key not in scope.models and (not stated or key[0] in "nN" or key.islower())
+        )
+    if statement.cue is Cue.GIVEN:
+        scope.givens.append(Fact(stated, statement.text))
+    elif stated and (subject or keys):
+        subject = subject or keys[0]
+        whole = scope.domains.get(subject, Fact((), ""))
+        if not statement.is_first or (statement.link is Link.AND and whole.step is None and not statement.display):
+            stated = (*whole.conditions, *stated) if not statement.is_first else stated
+        text = (
+            statement.text
+            if statement.is_first
+            else f"{whole.text} {statement.relation} {statement.right.excerpt.text}"
+        )
+        scope.domains[subject] = Fact(stated, text)
+    return assumed(DOMAIN)
+
+
+def free_subject(setting: Setting, statement: Statement) -> str | None:
+    """The free variable that an inequality places, if one side is nothing else."""
+    if not statement.is_first and len(keys_in(*filter(None, [statement.head and statement.head.term]))) > 1:
+        return None
+    sides = (statement.left, statement.right)
+    for side, other in (sides, sides[::-1]):
+        try:
+            members = subjects(Translator(setting.usage), side.node) if side.node else []
+        except (Unread, Uncheckable):
+            continue
+        term = (
+            members[0].args[0]
+            if members and isinstance(members[0], Apply) and members[0].op is Op.ABS
+            else next(iter(members), None)
+        )
+        name = as_name(term) if term else None
+        if (
+            name
+            and setting.unfolded(name) == name
+            and not (other.term and (key_of(name) in keys_in(other.term) or any(moments_in(other.term))))
+        ):
+            return key_of(name)
+    return None
+
+
+def _inequality(setting: Setting, statement: Statement) -> Question:
+    if statement.cue is Cue.GIVEN:
+        return _domain(setting, statement)
+    in_bounds = statement.is_first or (
+        statement.previous_relation != "="
+        and statement.left.term is not None
+        and as_name(statement.left.term) is not None
+    )
+    if in_bounds and (subject := free_subject(setting, statement)):
+        return _domain(setting, statement, subject)
+    question = ask(setting, statement)
+    if statement.is_supposed or statement.link in (Link.WHERE, Link.CONDITION):
+        if statement.left.term is not None and question.attempts:
+            _domain(setting, statement, statement.left.excerpt.text)
+        return or_assumed(question, equations.CONDITION)
+    only_moments = (
+        question.claim is not None
+        and bool(question.claim.context.models)
+        and any(model.law for model in question.claim.context.models)
+    )
+    return replace(
+        question,
+        may_be_condition=statement.previous_relation != "="
+        and statement.is_last
+        and not only_moments
+        or statement.link is Link.ARROW,
+    )
+
+
+def _proportion(setting: Setting, statement: Statement) -> Answer:
+    left = statement.left.term
+    if (
+        statement.is_first
+        and left is not None
+        and (definitions.is_open(setting, left) or setting.unfolded(left) == left)
+    ):
+        earlier = definitions.comparable(setting, left)
+        if not earlier:
+            _leave_unknown(setting, statement)
+            definitions.remember(setting, statement)
+            return Answer(assumed("a definition, up to a factor"))
+        found = definitions.against(setting, statement, [replace(earlier[0], proportional=True)], keys_in(left))
+    else:
+        found = Answer(likelihoods.proportional(setting, statement, ask(setting, statement)))
+    definitions.remember(setting, statement)
+    return found
+
+
+def _stated_moment(setting: Setting, statement: Statement) -> Question | None:
+    """`E[x_i] = μ` or `Cov(X, Y) = 0` about variables with no law says what their distribution is like."""
+    scope = setting.scope
+    for moment, value in ((statement.left.term, statement.right.term), (statement.right.term, statement.left.term)):
+        if (
+            not (isinstance(moment, Apply) and moment.op in MOMENTS)
+            or value is None
+            or any(moments_in(value))
+            or calls_in(moment, value)
+        ):
+            continue
+        variables = {key for key in keys_in(moment) if "[]" in key or key[0].isupper() or key in scope.models}
+        if (
+            setting.unfolded(moment) != moment
+            or len(variables) > len(moment.args)
+            or not variables
+            or has_range(moment)
+        ):
+            continue
+        if any(
+            key in scope.models and scope.models[key].readings
+            for key in variables | {key.swapcase() for key in variables}
+        ):
+            continue
+        tied = keys_in(*(term for fact in scope.givens for term in fact.conditions if any(moments_in(term))))
+        already = any(moment in moments_in(*fact.conditions) for fact in scope.givens)
+        is_new = not (keys_in(value) - {"i"}) <= tied | keys_in(moment) or not keys_in(value)
+        bare = all(isinstance(arg, Var) for arg in moment.args)
+        if already or not (
+            statement.is_supposed
+            or (
+                statement.stands_alone
+                and statement.cue is Cue.NONE
+                and is_new
+                and bare
+                and statement.link is not Link.ARROW
+            )
+        ):
+            continue
+        question = or_assumed(ask(setting, statement), "a model")
+        scope.givens.append(Fact((for_every_index(build.equal(moment, value)),), statement.text))
+        return question
+    return None
+
+
+def has_range(term: Term) -> bool:
+    return has(term, Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM)
+
+
+def _equality(setting: Setting, statement: Statement) -> Answer:
+    given = statement.cue is Cue.GIVEN
+    question = (
+        None if given else equations.read_score(setting, statement) or equations.read_solution(setting, statement)
+    )
+    question = question or _stated_moment(setting, statement)
+    found = Answer(question) if question else definitions.read(setting, statement)
+    if found is None and given:
+        return Answer(_domain(setting, statement))
+    if found is None:
+        question = equations.read_other(setting, statement) if statement.is_first else ask(setting, statement)
+        found = Answer(likelihoods.up_to_constant(setting, statement, question))
+    if not statement.is_first:
+        equations.carry_on(setting, statement)
+    if not given:
+        definitions.remember(setting, statement)
+    return found

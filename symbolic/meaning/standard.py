@@ -1,0 +1,162 @@
+"""Standard notation: what a name means when the text does not define it."""
+
+import re
+from dataclasses import dataclass
+
+from symbolic.meaning.names import as_name, estimated_by, letter_of
+from symbolic.meaning.notation import INNER_PRODUCT, LIKELIHOODS, LOG_LIKELIHOODS
+from symbolic.meaning.scope import Modelled, Scope
+from symbolic.meaning.translate import Translator
+from symbolic.meaning.usage import Usage
+from symbolic.terms import Bind, Binder, Call, Op, Term, Var, build, free_names
+
+DENSITY_OF = "@density of"  # (a modelled variable, a point)
+_I = Var("i")
+_MEAN = re.compile(r"\\bar\{(?P<stem>.+)\}(?:_(?P<size>[nNm]))?")
+_SPREAD = re.compile(r"(?P<letter>[sSr])(?:_\{?(?P<of>[xyzXYZ]{1,2})\}?)?")
+_OF_VARIABLE = re.compile(r"(?P<letter>[fpFMG])_\{?(?P<variable>[A-Z](?:_\w)?)\}?")
+_WORD = re.compile(r"\\mathrm\{(\w+)\}(?:_.+)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """A `certain` meaning can refute. The others are likely enough to prove by, and no more."""
+
+    term: Term
+    certain: bool = True
+    squared: bool = False  # the term is the name's square
+
+
+def sample_size(usage: Usage, stem: str) -> Term:
+    return Translator(usage).term(usage.size_of(stem))
+
+
+def mean(usage: Usage, stem: str, size: Term | None = None) -> Term:
+    size = size or sample_size(usage, stem)
+    return build.div(build.total(_I, Var(stem, (_I,)), build.ONE, size), size)
+
+
+def of_variable(name: str, scope: Scope, usage: Usage, *, lenient: bool) -> Meaning | None:
+    if found := _MEAN.fullmatch(name):
+        return Meaning(mean(usage, found["stem"], Var(found["size"]) if found["size"] else None))
+    found = _SPREAD.fullmatch(name) if lenient else None
+    if found is None:
+        return None
+    samples = [model.variable.name for model in scope.models.values() if model.variable.indices]
+    stems = found["of"] or (samples if len(samples) == 1 and found["letter"] != "r" and name in usage.squared else ())
+    if not stems or (found["letter"] == "r" and len(stems) < 2):
+        return None
+    first, last = stems[0], stems[-1]
+    if found["letter"] == "r":
+        scale = build.sqrt(build.mul(_products(usage, first, first), _products(usage, last, last)))
+        return Meaning(build.div(_products(usage, first, last), scale))
+    if found["letter"] == "S" and len(stems) == 2:
+        return Meaning(_products(usage, first, last), certain=False)
+    degrees = build.sub(sample_size(usage, first), build.ONE)
+    return Meaning(build.div(_products(usage, first, last), degrees), certain=False, squared=len(stems) == 1)
+
+
+def _products(usage: Usage, *stems: str) -> Term:
+    deviations = (build.sub(Var(stem, (_I,)), Var(rf"\bar{{{stem}}}")) for stem in stems)
+    return build.total(_I, build.mul(*deviations), build.ONE, sample_size(usage, stems[0]))
+
+
+def of_call(call: Call, scope: Scope, usage: Usage, *, lenient: bool) -> Meaning | None:
+    if call.name == INNER_PRODUCT:
+        stems = [arg.name for arg in call.args if isinstance(arg, Var)]
+        entries = (Var(stem, (_I,)) for stem in stems)
+        product = build.total(_I, build.mul(*entries), build.ONE, sample_size(usage, stems[0]))
+        return Meaning(product, certain=usage.sequences.issuperset(stems))
+    if found := _OF_VARIABLE.fullmatch(call.name):
+        return _of_distribution(found["letter"], Var(found["variable"]), call.args[0], scope) if call.args else None
+    if word := _WORD.fullmatch(call.name):
+        return _summary(word[1].lower(), call.args)
+    return _of_model(call, scope, usage) if lenient and call.args else None
+
+
+def _of_distribution(letter: str, variable: Var, point: Term, scope: Scope) -> Meaning | None:
+    model = scope.models.get(variable.name)
+    if letter == "M":
+        return Meaning(build.expectation(build.apply(Op.EXP, build.mul(point, variable))))
+    if letter == "G":
+        return Meaning(build.expectation(build.power(point, variable)), certain=False)
+    if letter == "F":
+        return Meaning(build.expectation(build.indicator(build.at_most(variable, point))), certain=model is not None)
+    return Meaning(Call(DENSITY_OF, (variable, point))) if model and model.readings else None
+
+
+def _summary(word: str, args: tuple[Term, ...]) -> Meaning | None:
+    match word, args:
+        case "corr" | "cor", (x, y):
+            spreads = (build.sqrt(build.apply(Op.VARIANCE, each)) for each in (x, y))
+            return Meaning(build.div(build.apply(Op.COVARIANCE, x, y), build.mul(*spreads)))
+        case "sd" | "se" | "std", (x,):
+            return Meaning(build.sqrt(build.apply(Op.VARIANCE, x)), certain=word != "se")
+        case "skew" | "kurt", (x,):
+            order = build.num(3 if word == "skew" else 4)
+            standardised = build.div(build.sub(x, build.expectation(x)), build.sqrt(build.apply(Op.VARIANCE, x)))
+            return Meaning(build.expectation(build.power(standardised, order)), certain=word == "skew")
+        case "bias" | "mse", (estimator, *rest) if (target := rest[0] if rest else target_of(estimator)) is not None:
+            error = build.sub(estimator, target)
+            return Meaning(build.expectation(error if word == "bias" else build.power(error, build.TWO)))
+    return None
+
+
+def target_of(estimator: Term) -> Term | None:
+    name = as_name(estimator)
+    parameter = estimated_by(name.name) if name else None
+    if parameter is None:
+        return None
+    return Var(parameter) if name == estimator else build.power(Var(parameter), build.TWO)
+
+
+def _of_model(call: Call, scope: Scope, usage: Usage) -> Meaning | None:
+    """The density, likelihood or entropy of the one variable that the arguments point to."""
+    letter, first = letter_of(call.name), call.args[0]
+    if call.name in LIKELIHOODS | LOG_LIKELIHOODS and (found := likelihood(scope, usage)):
+        parameters = parameters_of(found[0])
+        if all(name and name.name in parameters for name in map(as_name, call.args)):
+            return Meaning(found[1] if call.name in LIKELIHOODS else build.apply(Op.LOG, found[1]), certain=False)
+    if not isinstance(first, Var):
+        return None
+    keys = (stem + brackets for stem in (first.name, first.name.upper()) for brackets in ("", "[]"))
+    model = next((scope.models[key] for key in keys if key in scope.models and scope.models[key].readings), None)
+    if model is None or not all(name and name.name in parameters_of(model) for name in map(as_name, call.args[1:])):
+        return None
+    if call.name in ("h", "H") and model.variable == first:
+        surprise = build.neg(build.apply(Op.LOG, Call(DENSITY_OF, (first, first))))
+        return Meaning(build.expectation(surprise), certain=call.name == "h")
+    conditional = "|" in call.name or ";" in call.name or (letter == "f" and len(call.args) > 1)
+    is_prior_free = not any(
+        name.startswith(tuple(f"p({p})" for p in parameters_of(model))) for name in scope.definitions
+    )
+    if (
+        letter not in ("p", "P", "f")
+        or "_" in call.name.partition("(")[0]
+        or not (conditional or (len(call.args) == 1 and is_prior_free))
+    ):
+        return None
+    if model.variable.indices and not first.indices and first.name == model.variable.name and letter != "f":
+        return Meaning(_joint_density(model, usage), certain=False)
+    entry = (
+        Var(model.variable.name, first.indices or model.variable.indices) if model.variable.indices else model.variable
+    )
+    return Meaning(Call(DENSITY_OF, (entry, first)), certain=False)
+
+
+def parameters_of(model: Modelled) -> frozenset[str]:
+    laws = (reading.law for reading in model.readings[:1])
+    return frozenset[str]().union(
+        *(free_names(Bind(Binder.INTEGRAL, law.point, law.density, (law.lower, law.upper))) for law in laws)
+    )
+
+
+def _joint_density(model: Modelled, usage: Usage) -> Term:
+    entry = Var(model.variable.name, (_I,))
+    return Bind(Binder.PRODUCT, _I, Call(DENSITY_OF, (entry, entry)), (build.ONE, sample_size(usage, entry.name)))
+
+
+def likelihood(scope: Scope, usage: Usage) -> tuple[Modelled, Term] | None:
+    """The likelihood of the only sample that has a law."""
+    samples = [model for model in scope.models.values() if model.readings and len(model.variable.indices) == 1]
+    return (samples[0], _joint_density(samples[0], usage)) if len(samples) == 1 else None

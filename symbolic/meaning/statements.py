@@ -1,0 +1,91 @@
+"""One relation of a document, with its sides translated and its place in the text known."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from symbolic.documents.model import Excerpt, Formula
+from symbolic.latex import Link, Side
+from symbolic.latex.syntax import Node
+from symbolic.meaning.notation import Ambiguity
+from symbolic.meaning.scope import Fact
+from symbolic.meaning.steps import Uncheckable, Unread
+from symbolic.meaning.translate import Translator
+from symbolic.meaning.usage import Usage
+from symbolic.terms import Claim, Term, Var
+
+
+class Cue(Enum):
+    """What the words before a relation say of it."""
+
+    NONE = auto()
+    SUPPOSED = auto()  # "let", "if", "where"
+    CONCLUDED = auto()  # "then", "hence", "we get"
+    GIVEN = auto()  # the user supplies it
+
+
+@dataclass(frozen=True, slots=True)
+class Expression:
+    """A side of a relation. Without a term, `problem` says why."""
+
+    excerpt: Excerpt
+    node: Node | None
+    term: Term | None = None
+    problem: Unread | Uncheckable | None = None
+    others: dict[Ambiguity, Term] = field(default_factory=dict)
+    guesses: tuple[str, ...] = ()
+    variable: Var | None = None  # of its last integral
+
+
+def expression(formula: Formula, side: Side, usage: Usage, variable: Var | None = None) -> Expression:
+    excerpt = Excerpt(formula, side.start, side.end)
+    if side.node is None:
+        return Expression(excerpt, None, problem=Unread(side.error.message if side.error else "nothing stands here"))
+    reader = Translator(usage, variable=variable)
+    try:
+        term = reader.term(side.node)
+    except (Unread, Uncheckable) as problem:
+        return Expression(excerpt, side.node, problem=problem, variable=variable)
+    others = {}
+    for ambiguity in (each for each in Ambiguity if each in reader.met):
+        try:
+            others[ambiguity] = Translator(usage, ambiguity, variable).term(side.node)
+        except (Unread, Uncheckable):
+            continue
+    guesses = (*reader.guesses, *(["a bracket is not balanced"] if side.slip else []))
+    return Expression(excerpt, side.node, term, None, others, guesses, reader.variable)
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    left: Expression
+    relation: str
+    right: Expression
+    number: int = 0  # its step's position in the document
+    head: Expression | None = None  # the first side of its chain, unless it is the chain's first step
+    previous_relation: str = ""
+    is_last: bool = True
+    link: Link = Link.ROW
+    cue: Cue = Cue.NONE
+    words: str = ""  # the sentence so far, and what stands over the sign
+    local: tuple[Fact, ...] = ()  # its side conditions
+    display: bool = True
+    is_solved: bool = False  # the rows after it end by giving one of its letters a value
+    earlier: tuple[Claim, ...] = ()
+
+    @property
+    def is_first(self) -> bool:
+        return self.head is None
+
+    @property
+    def stands_alone(self) -> bool:
+        return self.is_first and self.is_last
+
+    @property
+    def is_supposed(self) -> bool:
+        return self.cue is Cue.GIVEN or (self.is_first and self.cue is Cue.SUPPOSED)
+
+    @property
+    def text(self) -> str:
+        return " ".join(f"{self.left.excerpt.text} {self.relation} {self.right.excerpt.text}".replace("&", "").split())

@@ -1,0 +1,275 @@
+"""Syntax to terms. Names stay as they are; `unfold` puts in what they stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+
+from symbolic.latex import spellings
+from symbolic.latex.syntax import (
+    Bracket,
+    Cases,
+    Command,
+    Comparison,
+    Label,
+    Node,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Sum,
+    Symbol,
+    braced,
+    factors,
+    is_symbol,
+    spell,
+    ungrouped,
+    walk,
+)
+from symbolic.meaning import calculus, calls, conditions, ellipses, ranges
+from symbolic.meaning.names import Written, is_label, written_name
+from symbolic.meaning.notation import INNER_PRODUCT, Ambiguity
+from symbolic.meaning.steps import Uncheckable, Unread
+from symbolic.meaning.usage import Usage, is_inner_product
+from symbolic.terms import Apply, Call, Num, Op, Sort, Term, Var, build, subterms
+
+MATRICES = "it is about vectors or matrices, which cannot be checked yet"
+_ROUNDING = {r"\lfloor": Op.FLOOR, r"\lceil": Op.CEILING, "|": Op.ABS}
+
+Items = Sequence[Node]
+Taken = tuple[Term, int]  # a term, and how many items it was made from
+
+
+class Translator:
+    """Reads with the ambiguities in `chosen` taken the second way, and records the ones that it meets."""
+
+    def __init__(self, usage: Usage, chosen: Ambiguity | None = None, variable: Var | None = None) -> None:
+        self.usage, self.chosen = usage, chosen
+        self.variable = variable  # of the last integral: an evaluation bracket does not name it
+        self.met: set[Ambiguity] = set()
+        self.guesses: list[str] = []
+        self.bound: list[str] = []
+
+    def takes(self, ambiguity: Ambiguity) -> bool:
+        self.met.add(ambiguity)
+        return ambiguity is self.chosen
+
+    @contextmanager
+    def binding(self, *names: str) -> Iterator[None]:
+        self.bound += names
+        try:
+            yield
+        finally:
+            del self.bound[len(self.bound) - len(names) :]
+
+    def term(self, node: Node) -> Term:
+        match node := ungrouped(node):
+            case Sum(terms):
+                return self.sum(terms)
+            case Signed("-", body):
+                return build.neg(self.term(body))
+            case Signed("+", body):
+                return self.term(body)
+            case Signed():
+                raise Uncheckable("± makes it two statements")
+            case Comparison():
+                raise Unread("a relation stands where a value is expected")
+        return self.product(factors(node))
+
+    def sum(self, nodes: Items) -> Term:
+        nodes = ranges.with_reach(self, calculus.with_whole_integrands(nodes))
+        return build.add(*ellipses.expand(self, nodes, Op.ADD))
+
+    def product(self, items: Items) -> Term:
+        if any(is_symbol(item, r"\ldots") for item in items[1:]) and not ranges.starts_range(items[0]):
+            return build.mul(*ellipses.expand(self, ellipses.groups(items), Op.MUL))
+        if evaluated := calculus.evaluation_bar(self, items):
+            return evaluated
+        found: list[Term] = []
+        while items:
+            if is_symbol(items[0], *spellings.TIMES) and found:
+                items = items[1:]
+            if is_symbol(items[0], "/") and found:
+                denominator, used = self.denominator(items[1:])
+                found, used = [build.div(build.mul(*found), denominator)], used + 1
+            else:
+                factor, used = self.unit(items)
+                if found and isinstance(found[-1], Num) and _is_mixed_number(factor):
+                    self.guesses.append("a whole number before a fraction may be a mixed number")
+                found.append(factor)
+            items = items[used:]
+        return build.mul(*found)
+
+    def denominator(self, items: Items) -> Taken:
+        first, used = self.unit(items)
+        width = used + calls.simple_run(self, items[used:], brackets=True)
+        if width > used and self.takes(Ambiguity.WIDE_DENOMINATOR):
+            return self.product(items[:width]), width
+        return first, used
+
+    def unit(self, items: Items) -> Taken:
+        """The first factor: an operator with what it reaches, a call, or a single item."""
+        if not items:
+            raise Unread("an operator lacks its operand")
+        if is_inner_product(self.usage, items[0], items[1] if len(items) > 1 else None):
+            vectors = (Var(name.subscripted) for item in items[:2] if (name := written_name(item)))
+            return Call(INNER_PRODUCT, tuple(vectors)), 2
+        for read in (ranges.read, calculus.read, calls.read):
+            if taken := read(self, items):
+                return taken
+        return self.atom(items[0]), 1
+
+    def atom(self, node: Node) -> Term:
+        node = ungrouped(node)
+        if name := written_name(node):
+            return self.named(name)
+        match node:
+            case Number(text):
+                return Num(Fraction(text))
+            case Symbol(r"\infty"):
+                return build.INFINITY
+            case Script():
+                return self.scripted(node)
+            case Command():
+                return self.command(node)
+            case Bracket():
+                return self.bracket(node)
+            case Cases():
+                return conditions.cases(self, node)
+            case Product() | Sum() | Signed() | Comparison():
+                return self.term(node)
+            case Symbol(r"\ldots"):
+                raise Uncheckable("the dots leave out what would be checked")
+            case Symbol(r"\nabla"):
+                raise Uncheckable(MATRICES)
+            case Symbol(r"\emptyset" | r"\bigcup" | r"\bigcap"):
+                raise Uncheckable("it is about sets")
+            case Label(text):
+                raise Uncheckable(f'the words "{text}" stand for a value')
+        raise Unread(f"`{spell(node)}` is not understood here")
+
+    def named(self, name: Written) -> Term:
+        if self.usage.is_transposition(name.above):
+            raise Uncheckable(MATRICES)
+        text, labelled = name.symbol.text, is_label(name.above) and name.symbol.text != "e"
+        if text == "d" and name.below is None and (name.symbol.font == "upright" or "d" not in self.usage.plain):
+            raise Uncheckable("it relates differentials")
+        if text in spellings.FUNCTION_WORDS and not name.accents:
+            raise Unread(f"`{text}` lacks its argument")
+        is_constant = not (name.accents or name.below or name.primes or labelled or text in self.bound)
+        if is_constant and text == "e":
+            return build.apply(Op.EXP, self.term(name.above)) if name.above else build.apply(Op.E)
+        base = build.PI if is_constant and text == r"\pi" and not self.usage.pi_varies else self.variable_named(name)
+        return base if name.above is None or labelled else build.power(base, self.term(name.above))
+
+    def variable_named(self, name: Written) -> Var:
+        """The variable, without any power on it."""
+        sort = Sort.SCALAR
+        if self.usage.is_nonscalar(name):
+            sort = Sort.VECTOR if name.symbol.text.islower() else Sort.MATRIX
+        text, indices = self.subscript(name)
+        text += "'" * name.primes
+        match name.above:
+            case Bracket("(", (Symbol(index),)) if index in self.usage.indices:
+                text, indices = text + r"^{(\cdot)}", (*indices, Var(index))
+            case label if label is not None and is_label(label):
+                text += f"^{braced(spell(label))}"
+        return Var(text, indices, sort)
+
+    def subscript(self, name: Written) -> tuple[str, tuple[Term, ...]]:
+        """A subscript is an index where the text sums over that sequence, and part of the name elsewhere."""
+        below = name.below
+        bound = below is not None and any(is_symbol(part, *self.bound) for part in walk(below))
+        if below is None or not (name.stem in self.usage.sequences or bound):
+            return name.subscripted, ()
+        if below == Number("0") and not self.usage.counts_from_zero:
+            return name.subscripted, ()
+        slots = _slots(below)
+        dotted = [isinstance(slot, Label) or is_symbol(slot, r"\bullet", r"\cdot") for slot in slots]
+        entries = [slot for slot, dot in zip(slots, dotted, strict=True) if not dot]
+        known = (self.usage.is_index(slot) or is_symbol(slot, *self.bound) for slot in entries)
+        if not entries or not (bound or all(known)) or (r"\bar" in name.accents and spell(below) in self.usage.ends):
+            return name.subscripted, ()
+        pattern = "".join(r"\bullet" if dot else r"\cdot" for dot in dotted)
+        return name.stem + (f"_{{{pattern}}}" if any(dotted) else ""), tuple(map(self.term, entries))
+
+    def scripted(self, node: Script) -> Term:
+        if self.usage.is_transposition(node.above) or isinstance(ungrouped(node.base), Number) and node.below:
+            raise Uncheckable(MATRICES)
+        base = ungrouped(node.base)
+        if isinstance(base, Bracket) and base.opener == r"\langle" and len(base.items) == 1:
+            return self.raised(calls.expectation_under(self, node.below, base), node.above)
+        if node.below is not None and isinstance(base, Bracket) and base.opener == "[":
+            return calculus.evaluated(self, self.bracket(base), node.below, node.above)
+        if node.below is not None or node.primes or isinstance(node.above, Label):
+            return self.opaque(node)
+        return self.raised(self.atom(base), node.above)
+
+    def raised(self, base: Term, exponent: Node | None) -> Term:
+        if self.usage.is_transposition(exponent):
+            raise Uncheckable(MATRICES)
+        return base if exponent is None else build.power(base, self.term(exponent))
+
+    def command(self, node: Command) -> Term:
+        match node.name, node.args:
+            case r"\frac", (top, bottom):
+                return build.div(self.term(top), self.term(bottom))
+            case r"\binom", (_, bottom) if isinstance(ungrouped(bottom), Bracket) and "," in spell(bottom):
+                return self.opaque(node)
+            case r"\binom", (top, bottom):
+                return build.apply(Op.BINOMIAL, self.term(top), self.term(bottom))
+            case r"\sqrt", (body,):
+                return build.sqrt(self.term(body))
+            case r"\sqrt", (body, degree):
+                return build.power(self.term(body), build.div(build.ONE, self.term(degree)))
+            case "!", (body,):
+                return build.apply(Op.FACTORIAL, self.term(body))
+            case r"\bar", (body,):
+                return ranges.mean_of(self, body)
+            case ((r"\matrix" | r"\otimes"), _):
+                raise Uncheckable(MATRICES)
+        if node.name in spellings.ACCENTS or node.name == "!!":
+            return self.opaque(node)
+        raise Uncheckable("it is about sets or logic")
+
+    def bracket(self, node: Bracket) -> Term:
+        if node.opener == r"\|" or (node.opener == "|" and getattr(node.items[0], "opener", "") == "|"):
+            raise Uncheckable(MATRICES)
+        if node.opener == "" and all(isinstance(item, Number) for item in node.items):
+            raise Unread("a comma stands between digits; write decimals with a point, and thousands without a comma")
+        if len(node.items) != 1 or (node.opener == r"\{" and isinstance(node.items[0], Comparison)):
+            raise Uncheckable("it is about a list or a set")
+        if node.opener == r"\langle":
+            return calls.expectation_under(self, None, node)
+        if node.opener == "[" and isinstance(node.items[0], Comparison):
+            return build.indicator(conditions.condition(self, node.items[0]))
+        inner = self.term(node.items[0])
+        return build.apply(_ROUNDING[node.opener], inner) if node.opener in _ROUNDING else inner
+
+    def opaque(self, *nodes: Node) -> Term:
+        """Notation with no known meaning is some function of the names in it."""
+        whole = Product(nodes)
+        names = (name for node in nodes[-1:] for part in walk(node) if (name := written_name(part)) and name.is_bare)
+        arguments = dict.fromkeys(self.variable_named(name) for name in names if len(name.symbol.text.lstrip("\\")))
+        return Call(f"({spell(whole)})" if len(nodes) == 1 else spell(whole), tuple(arguments))
+
+
+def _slots(below: Node) -> list[Node]:
+    """The separate indices in `ij`, `i,j`, `1j` or `12`."""
+    below = ungrouped(below)
+    if isinstance(below, Bracket) and not below.opener:
+        return list(below.items)
+    if isinstance(below, Label) and not below.text.replace(r"\cdot", "").strip(" ."):
+        return [below]
+    if isinstance(below, Product) and not (isinstance(below.items[0], Number) and below.items[0].text == "2"):
+        return list(below.items)
+    return [below]
+
+
+def _is_mixed_number(term: Term) -> bool:
+    return isinstance(term, Apply) and term.op is Op.DIV and all(isinstance(arg, Num) for arg in term.args)
+
+
+def has_nonscalar(term: Term) -> bool:
+    return any(isinstance(part, Var) and part.sort is not Sort.SCALAR for part in subterms(term))

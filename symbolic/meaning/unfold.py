@@ -1,0 +1,342 @@
+"""Puts in what names stand for, so that the engines see no definition."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from symbolic.latex import print_term
+from symbolic.meaning import laws, notation, standard, supports
+from symbolic.meaning.names import as_name, estimated_by, is_plain, key_of, under_square
+from symbolic.meaning.rewriting import for_every_index, keys_in, moments_in, power_of_square, put, rewritten
+from symbolic.meaning.scope import Definition, Distribution, Scope
+from symbolic.meaning.special import special_function
+from symbolic.meaning.steps import Uncheckable
+from symbolic.meaning.usage import Usage
+from symbolic.terms import (
+    Apply,
+    Bind,
+    Binder,
+    Call,
+    Law,
+    Num,
+    Op,
+    Term,
+    Var,
+    build,
+    free_names,
+    fresh,
+    map_children,
+    substitute,
+    subterms,
+)
+
+MAX_SIZE = 20_000
+MAX_DEPTH = 90
+_TOO_LARGE = "it is past the limit on size once its definitions are put in"
+_OVER_INDICES = (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM)
+
+Bound = Mapping[str, Bind | None]  # the binder of each bound name; None for a function's parameter
+
+
+@dataclass(frozen=True, slots=True)
+class Manner:
+    """How to unfold, where there is more than one way."""
+
+    hidden: frozenset[str] = frozenset()  # names to leave as unknowns, though they are defined
+    cases: tuple[Definition, ...] = ()
+    latest: bool = False  # take each name as the text last gave it, rather than as it defined it
+    parametrisation: int = 0
+    unknown_supports: bool = False  # keep sums against an unknown density as sums, rather than as expectations
+
+
+@dataclass(slots=True)
+class Unfolder:
+    scope: Scope
+    usage: Usage
+    lenient: bool
+    manner: Manner = Manner()
+    assume_support: bool = True  # that a density's free argument lies where the density is positive
+    dependents: Mapping[str, str] = field(default_factory=dict)  # y is a function of x, where dy/dx is written
+
+    used: dict[str, Definition] = field(default_factory=dict)
+    conditions: list[Term] = field(default_factory=list)
+    guesses: list[str] = field(default_factory=list)
+    supports: dict[str, Law] = field(default_factory=dict)  # by the bound variable that a density was taken at
+    conventions: dict[int, str] = field(default_factory=dict)  # the other parametrisations that it met
+    took_expectation: bool = False
+    _active: list[str] = field(default_factory=list)
+    _size: int = 0
+    _depth: int = 0
+
+    def term(self, term: Term, bound: Bound | None = None) -> Term:
+        self._size, self._depth = self._size + 1, self._depth + 1
+        if self._size > MAX_SIZE or self._depth > MAX_DEPTH:
+            raise Uncheckable(_TOO_LARGE)
+        try:
+            return self._unfolded(term, bound or {})
+        finally:
+            self._depth -= 1
+
+    def _unfolded(self, term: Term, bound: Bound) -> Term:
+        match term:
+            case Var():
+                value, squared = self._variable(term, bound)
+                return build.sqrt(value) if squared else value
+            case Apply(Op.POW, (Var() as base, Num() as exponent)):
+                value, squared = self._variable(base, bound)
+                return power_of_square(value, exponent) if squared else build.power(value, exponent)
+            case Call():
+                return self._call(term, bound)
+            case Bind():
+                return self._binder(term, bound)
+        return map_children(term, lambda child: self.term(child, bound))
+
+    def definition(self, key: str) -> Definition | None:
+        if key in self.manner.hidden or key in self._active:
+            return None
+        cases = (case for case in self.manner.cases if (name := as_name(case.head)) and key_of(name) == key)
+        return next(cases, None) or self.scope.definitions.get(key)
+
+    def _variable(self, variable: Var, bound: Bound) -> tuple[Term, bool]:
+        """The value, and whether it is that of the variable's square."""
+        if not variable.indices and variable.name in bound:
+            return variable, False
+        keys = (
+            (print_term(variable), key_of(variable))
+            if variable.indices
+            else (variable.name, *self._forms_of(variable.name))
+        )
+        for key in keys:
+            if (definition := self.definition(key)) and definition.body is not None:
+                args = variable.indices if key == key_of(variable) else definition.parameters
+                return self._applied(key, definition, args, bound), under_square(definition.head) is not None
+        if variable.indices:
+            return map_children(variable, lambda index: self.term(index, bound)), False
+        if variable.name in self.dependents:
+            return Call(variable.name, (self.term(Var(self.dependents[variable.name]), bound),)), False
+        known = (
+            variable.name in self.scope.definitions
+            or variable.name in self.scope.models
+            or variable.name in self.manner.hidden
+        )
+        meaning = None if known else standard.of_variable(variable.name, self.scope, self.usage, lenient=self.lenient)
+        if meaning is None:
+            return variable, False
+        head = build.power(variable, build.TWO) if meaning.squared else variable
+        self.used[variable.name] = Definition(head, (), meaning.term, self.scope.section)
+        return self._meant(variable, meaning, bound), meaning.squared
+
+    def _meant(self, written: Term, meaning: standard.Meaning, bound: Bound) -> Term:
+        if not meaning.certain:
+            self.guesses.append(f"{print_term(written)} is not defined, and its usual meaning is only a guess")
+        return self.term(meaning.term, bound)
+
+    def _forms_of(self, name: str) -> list[str]:
+        """Authors shorten and lengthen a function's list of arguments, and may leave it out."""
+        if is_plain(name) and name not in notation.FUNCTION_LETTERS:
+            return []
+        return [name, *(f"{name}/{arity}" for arity in range(1, 6))]
+
+    def _applied(self, key: str, definition: Definition, args: tuple[Term, ...], bound: Bound) -> Term:
+        body = definition.latest if self.manner.latest and definition.latest else definition.body
+        assert body is not None
+        self.used[key] = definition
+        changed = [_setting(name, arg) for name, arg in zip(definition.parameters, args, strict=True) if name != arg]
+        if changed and (target := standard.target_of(changed[0][0])) and (other := standard.target_of(changed[0][1])):
+            changed.append((target, other))  # Bias(θ̂) mentions θ, so the bias of μ̂ mentions μ
+        values = [(name, self.term(arg, bound)) for name, arg in changed]
+        names = {variable.name for name, _ in changed if (variable := as_name(name))}
+        self._active.append(key)
+        value = self.term(body, {**bound, **dict.fromkeys(names)})
+        self._active.pop()
+        own = frozenset[str]().union(*map(free_names, definition.parameters))
+        indices = {name for name, binder in bound.items() if binder and binder.binder in _OVER_INDICES}
+        if definition.parameters and (clash := (free_names(value) - own - names) & indices):
+            raise Uncheckable(
+                f"{min(clash)} is both an index here and a letter in the definition of {print_term(definition.head)}"
+            )
+        if not changed:
+            self.conditions += [self.term(term, bound) for term in definition.domain if self._is_free(term, bound)]
+        return self._put(value, values)
+
+    def _is_free(self, condition: Term, bound: Bound) -> bool:
+        binders = (bound[name] for name in free_names(condition) if name in bound)
+        return self.assume_support and all(binder and binder.binder is Binder.DERIVATIVE for binder in binders)
+
+    def _put(self, term: Term, values: list[tuple[Term, Term]]) -> Term:
+        if not values:
+            return term
+        for name, _ in values:
+            if variable := as_name(name):
+                self._guard_models(variable, term)
+        result = put(term, values)
+        for _ in subterms(result):
+            self._size += 1
+            if self._size > MAX_SIZE:
+                raise Uncheckable(_TOO_LARGE)
+        return result
+
+    def _guard_models(self, variable: Var, body: Term) -> None:
+        """A model's parameter cannot be bound or replaced in a term, since the model stands outside it."""
+        for moment in moments_in(body):
+            for key in keys_in(moment):
+                model = self.scope.models.get(key) or self.scope.models.get(key.swapcase())
+                tied = {
+                    name
+                    for fact in self.scope.givens
+                    for name in keys_in(*fact.conditions)
+                    if key in keys_in(*fact.conditions)
+                }
+                if model and variable.name in standard.parameters_of(model) | (tied - {"i"}) - {key}:
+                    raise Uncheckable(f"{variable.name} varies under an expectation whose distribution depends on it")
+
+    def _call(self, call: Call, bound: Bound) -> Term:
+        if call.name == notation.AT:
+            names, values = call.args[1::2], call.args[2::2]
+            held = {variable.name: None for name in names if (variable := as_name(name)) and not variable.indices}
+            if len(held) != len(names):
+                raise Uncheckable("it is not a variable that is given a value")
+            settings = [(name, self.term(value, bound)) for name, value in zip(names, values, strict=True)]
+            return self._put(self.term(call.args[0], {**bound, **held}), settings)
+        if call.name == notation.ENTRY_DERIVATIVE:
+            return _entry_derivative(self.term(call.args[0], bound), self.term(call.args[1], bound))
+        if call.name == standard.DENSITY_OF and isinstance(entry := call.args[0], Var):
+            model = self.scope.models[key_of(entry)]
+            indices = list(zip(model.variable.indices, entry.indices, strict=True))
+            return self._density(tuple(laws.with_values(each, indices) for each in model.readings), call.args[1], bound)
+        if call.name.startswith(notation.DENSITY):
+            return self._density(
+                laws.named(call.name.removeprefix(notation.DENSITY), call.args[1:]), call.args[0], bound
+            )
+        for key in (key_of(call), *self._forms_of(call.name)):
+            definition = self.definition(key)
+            if definition and definition.body is not None and (args := _arguments(definition, call)) is not None:
+                return self._defined_call(key, definition, args, call, bound)
+        if key_of(call) not in self.scope.definitions:
+            if meaning := standard.of_call(call, self.scope, self.usage, lenient=self.lenient):
+                return self._meant(call, meaning, bound)
+            return special_function(map_children(call, lambda arg: self.term(arg, bound)))
+        return map_children(call, lambda arg: self.term(arg, bound))
+
+    def _defined_call(self, key: str, definition: Definition, args: tuple[Term, ...], call: Call, bound: Bound) -> Term:
+        """An estimate among the arguments stands for its parameter, also where the definition did not list that."""
+        extra = [(target, arg) for arg in call.args if arg not in args and (target := standard.target_of(arg))]
+        if not extra:
+            return self._applied(key, definition, args, bound)
+        parameters = (*definition.parameters, *(target for target, _ in extra))
+        widened = Definition(definition.head, parameters, definition.body, definition.section, definition.step)
+        return self._applied(key, widened, (*args, *(arg for _, arg in extra)), bound)
+
+    def reading(self, readings: tuple[Distribution, ...]) -> Distribution:
+        self.conventions |= {number: other.convention for number, other in enumerate(readings) if number}
+        return readings[self.manner.parametrisation if self.manner.parametrisation < len(readings) else 0]
+
+    def law(self, law: Law, bound: Bound) -> Law:
+        density = self.term(law.density, {**bound, law.point.name: None})
+        return Law(law.point, density, self.term(law.lower, bound), self.term(law.upper, bound), law.discrete)
+
+    def _density(self, readings: tuple[Distribution, ...], point: Term, bound: Bound) -> Term:
+        distribution = self.reading(readings)
+        law, at = self.law(distribution.law, bound), self.term(point, bound)
+        for condition in (for_every_index(self.term(term, bound)) for term in distribution.domain):
+            if self._is_free(condition, bound) or not free_names(condition) & bound.keys():
+                self.conditions.append(condition)
+        value, support = substitute(law.density, {law.point.name: at}), laws.support_of(law, at)
+        binder = bound.get(at.name) if isinstance(at, Var) and not at.indices else None
+        if binder and binder.binder is not Binder.DERIVATIVE:
+            self.supports[binder.variable.name] = law
+            if binder.limits in ((), (law.lower, law.upper)):
+                return value
+        elif isinstance(at, Var) and at.name != notation.DUMMY and (at.indices or self._is_free(at, bound)):
+            self.conditions += [] if key_of(at) in self.scope.models else map(for_every_index, support)
+            return value
+        closed = [
+            build.at_most(*term.args) if isinstance(term, Apply) and term.op is Op.LESS else term for term in support
+        ]
+        return build.apply(Op.IF, build.all_of(*closed), value, build.ZERO) if closed else value
+
+    def _binder(self, term: Bind, bound: Bound) -> Term:
+        name, limits = term.variable.name, tuple(self.term(limit, bound) for limit in term.limits)
+        if not limits and term.binder is not Binder.EVERY and not self.manner.unknown_supports:
+            if expectation := supports.as_expectation(term, self.scope):
+                self.took_expectation = True
+                return self.term(expectation, bound)
+        self.supports.pop(name, None)
+        body = self.term(term.body, {**bound, name: Bind(term.binder, term.variable, build.ONE, limits)})
+        if term.binder is Binder.EVERY:
+            return Bind(term.binder, term.variable, body)
+        self._guard_models(term.variable, body)
+        if term.binder is Binder.DERIVATIVE:
+            if name in self.scope.definitions or (self.lenient and name not in free_names(body)):
+                self.guesses.append(f"the text does not say how the other letters depend on {name}")
+        elif not limits:
+            limits = self._support(term, body, bound)
+        return Bind(term.binder, term.variable, body, limits)
+
+    def _support(self, term: Bind, body: Term, bound: Bound) -> tuple[Term, ...]:
+        name = term.variable.name
+        model = self.scope.models.get(name) or self.scope.models.get(name.upper())
+        law = self.supports.get(name) or (
+            self.law(self.reading(model.readings).law, bound) if model and model.readings else None
+        )
+        if law is not None:
+            if law.discrete != (term.binder is Binder.SUM):
+                raise Uncheckable(f"the distribution of {name} is {'discrete' if law.discrete else 'continuous'}")
+            return law.lower, law.upper
+        self.guesses.append(f"the text does not say which values {name} runs over")
+        lower, upper = Var(f"{name}_{{\\min}}"), Var(f"{name}_{{\\max}}")
+        self.conditions.append(build.less(lower, upper))
+        return lower, upper
+
+
+def _setting(parameter: Term, arg: Term) -> tuple[Term, Term]:
+    """What to replace, and by what. Where an entry was the argument, as in p(y_i), only its index can change."""
+    if not (isinstance(parameter, Var) and parameter.indices):
+        return parameter, arg
+    if isinstance(arg, Var) and arg.name == parameter.name and len(arg.indices) == len(parameter.indices) == 1:
+        return parameter.indices[0], arg.indices[0]
+    raise Uncheckable(f"a function that was defined at {print_term(parameter)} is taken at {print_term(arg)}")
+
+
+def _arguments(definition: Definition, call: Call) -> tuple[Term, ...] | None:
+    """By name where the call only lists the function's own letters, or estimates of them; otherwise by position."""
+    own = [name.name if (name := as_name(parameter)) else "" for parameter in definition.parameters]
+    given = {(estimated_by(name.name) or name.name): arg for arg in call.args if (name := as_name(arg))}
+    same_count = len(call.args) == len(own)
+    if len(given) != len(call.args) or (same_count and list(given) != own and definition.parameters[0] != call.args[0]):
+        return call.args if same_count else None
+    if same_count and set(given) != set(own):
+        return call.args
+    if own and not (given.keys() <= set(own) or set(own) <= given.keys()):
+        return None
+
+    def like(parameter: Term, arg: Term) -> Term:
+        name = as_name(arg) or arg
+        return (
+            build.power(name, build.TWO)
+            if under_square(parameter)
+            else arg
+            if same_count and under_square(arg)
+            else name
+        )
+
+    return tuple(
+        like(parameter, given.get(name, parameter)) for name, parameter in zip(own, definition.parameters, strict=True)
+    )
+
+
+def _entry_derivative(body: Term, entry: Term) -> Term:
+    """The derivative in x₁ is the one in t, at 0, of the term with x₁ + t for x₁."""
+    if not isinstance(entry, Var) or any(moments_in(body)):
+        raise Uncheckable("the derivative is not in a free variable")
+    shift = fresh(notation.DUMMY, {part.variable.name for part in subterms(body) if isinstance(part, Bind)})
+    # The entry's indices stay outside, so that a sum in the body that reuses their letters does not bind them.
+    outer = [Var(f"@{position}") for position, _ in enumerate(entry.indices)]
+
+    def moved(term: Term) -> Term:
+        if not (isinstance(term, Var) and key_of(term) == key_of(entry)):
+            return term
+        same = build.all_of(*map(build.equal, term.indices, outer))
+        return build.add(term, build.mul(shift, build.indicator(same)))
+
+    indices = {placeholder.name: index for placeholder, index in zip(outer, entry.indices, strict=True)}
+    return build.derivative(shift, substitute(rewritten(body, moved), indices), build.ZERO)

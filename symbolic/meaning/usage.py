@@ -1,0 +1,257 @@
+"""How a text uses its letters: which are sequences, sizes, functions or matrices. Settled before any is read."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from symbolic.latex import spellings
+from symbolic.latex.syntax import (
+    Bracket,
+    Command,
+    Comparison,
+    Label,
+    Node,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Sum,
+    Symbol,
+    factors,
+    is_symbol,
+    listed,
+    parts,
+    spell,
+    ungrouped,
+    walk,
+)
+from symbolic.meaning.names import Written, written_name
+
+RANGING = (r"\sum", r"\prod", "max", "min")
+_MATRIX_WORDS = ("tr", "Tr", "trace", "det", "rank", "vec", "diag")
+_GREEK_MATRICES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi")
+_SIZE_LETTERS = ("n", "N", "m")
+
+
+@dataclass(slots=True)
+class Usage:
+    plain: set[str] = field(default_factory=set)  # names that stand somewhere with no bracket after them
+    called: set[str] = field(default_factory=set)  # names that stand before a bracket of plain arguments
+    squared: set[str] = field(default_factory=set)  # names that stand somewhere with the power 2
+    indices: set[str] = field(default_factory=lambda: {"i", "j"})
+    ends: set[str] = field(default_factory=set)  # letters in the upper limits of sums
+    sequences: set[str] = field(default_factory=set)  # stems
+    ranges: Counter[tuple[str, Node]] = field(default_factory=Counter)  # (a stem or an index, its upper limit)
+    nonscalars: set[str] = field(default_factory=set)  # stems
+    measures: set[str] = field(default_factory=set)  # what is written under E
+    counts_from_zero: bool = False
+    pi_varies: bool = False
+
+    def is_index(self, node: Node) -> bool:
+        symbols = [part for part in walk(node) if isinstance(part, Symbol | Label)]
+        return all(isinstance(part, Symbol) and part.text in self.indices | self.ends for part in symbols)
+
+    def size_of(self, *keys: str) -> Node:
+        """Where a sum with no limits ends: as other sums over the same sequence or index do."""
+        for wanted in (*keys, None):
+            for (key, upper), _ in self.ranges.most_common():
+                if key == wanted or (wanted is None and is_symbol(upper, *_SIZE_LETTERS)):
+                    return upper
+        return Symbol("N" if "N" in self.plain and "n" not in self.plain else "n")
+
+    def is_transposition(self, above: Node | None) -> bool:
+        if not isinstance(above, Symbol):
+            return False
+        return above.text == r"\top" or (above.text == "T" and (above.font == "upright" or "T" not in self.plain))
+
+    def is_nonscalar(self, name: Written) -> bool:
+        if name.symbol.font == "bold" or r"\vec" in name.accents:
+            return not (name.symbol.text in ("E", "P", "V") and name.symbol.font == "bold" and name.is_bare)
+        stem = spell(name.symbol)
+        is_entry = name.below is not None and stem.islower() and self.is_index(name.below)
+        return name.subscripted in self.nonscalars or (stem in self.nonscalars and not is_entry)
+
+
+def survey(statements: Iterable[Node]) -> Usage:
+    """Each statement is a side of a relation, or a whole chain as a `Comparison`."""
+    usage, roots = Usage(), list(statements)
+    nodes = [node for root in roots for node in walk(root)]
+    for root in roots:
+        _note_brackets(usage, root)
+    for node in nodes:
+        _note_ranges(usage, node)
+    for node in nodes:
+        _note_sequences(usage, node)
+    _note_nonscalars(usage, roots)
+    return usage
+
+
+def bracket_of(node: Node | None) -> Bracket | None:
+    """The round, square or curly bracket that a factor is, with or without a power on it."""
+    inner = ungrouped(node.base if isinstance(node, Script) else node) if node else None
+    return inner if isinstance(inner, Bracket) and inner.opener in ("(", "[", r"\{") else None
+
+
+def is_simple_argument(node: Node) -> bool:
+    name = written_name(node)
+    return name is not None and name.above in (None, Number("2"))
+
+
+def index_under(operator: Node) -> tuple[list[str], Node | None]:
+    r"""The indices written under a sum sign, and their upper limit if there is one."""
+    if not (isinstance(operator, Script) and is_symbol(operator.base, *RANGING) and operator.below):
+        return [], None
+    found, upper = [], operator.above
+    for item in listed(operator.below):
+        operands = item.operands if isinstance(item, Comparison) else (item,)
+        if len(operands) > 2:
+            operands, upper = operands[1:-1], operands[-1]
+        found += [operands[0].text] if isinstance(operands[0], Symbol) else []
+    return found, upper
+
+
+def _note_brackets(usage: Usage, node: Node) -> None:
+    items = factors(node)
+    for item, following in zip(items, (*items[1:], None), strict=True):
+        name, bracket = written_name(item), bracket_of(following)
+        if name is None:
+            for part in parts(item):
+                if (
+                    not (isinstance(item, Script) and part is item.above and is_symbol(part, "T"))
+                    or index_under(item)[0]
+                ):
+                    _note_brackets(usage, part)
+            continue
+        if name.above and not is_symbol(name.above, "T"):
+            _note_brackets(usage, name.above)
+        if name.above == Number("2"):
+            usage.squared.add(name.subscripted)
+        if name.symbol.text == "E" and name.below:
+            usage.measures.add(spell(name.below))
+        if bracket is None or (name.above and not isinstance(name.above, Bracket | Signed)):
+            differential = name.symbol.text == "d" and following is not None and written_name(following) is not None
+            usage.plain.update(() if differential else (name.subscripted,))
+        elif len(bracket.items) > 1 or (following is bracket and all(map(is_simple_argument, bracket.items))):
+            usage.called.add(name.subscripted)
+
+
+def _note_ranges(usage: Usage, node: Node) -> None:
+    items = factors(node)
+    for position, item in enumerate(items if isinstance(node, Product) else ()):
+        indices, upper = index_under(item)
+        usage.indices.update(indices)
+        if isinstance(item, Script) and indices:
+            usage.counts_from_zero |= any(part == Number("0") for part in walk(item.below or item))
+        if upper is not None and (end := written_name(upper)) is not None and end.above is None:
+            names = (written_name(part) for later in items[position + 1 :] for part in walk(later))
+            stems = {name.stem for name in names if name and name.below and spell(name.below) in indices}
+            usage.ranges.update((key, upper) for key in (*sorted(stems), *indices))
+        if upper is not None:
+            usage.ends.update(part.text for part in walk(upper) if isinstance(part, Symbol))
+    match node:
+        case Comparison((Symbol(index), Bracket("", (*_, Symbol(r"\ldots"), upper))), ("=",)):
+            usage.indices.add(index)
+            usage.ranges[index, upper] += 1
+        case Script(Bracket(r"\langle"), below) if below:
+            usage.measures.add(spell(below))
+        case Sum((Number("1"), Signed("-", Symbol(r"\pi")))) | Command(r"\hat", (Symbol(r"\pi"),)):
+            usage.pi_varies = True
+        case Comparison((*_, Product((_, Bracket("(", arguments)))), (r"\sim",)) if Symbol(r"\pi") in arguments:
+            usage.pi_varies |= not any(
+                isinstance(argument, Signed) or argument == Number("0") for argument in arguments
+            )
+
+
+def _note_sequences(usage: Usage, node: Node) -> None:
+    name = written_name(node) if isinstance(node, Script | Command) else None
+    if name and name.below:
+        letters = {part.text for part in walk(name.below) if isinstance(part, Symbol)} - {r"\bullet"}
+        if letters & usage.indices and letters <= usage.indices | usage.ends | set(_SIZE_LETTERS):
+            usage.sequences.add(name.stem)
+            usage.counts_from_zero |= isinstance(name.below, Sum)
+    items = [part.body if isinstance(part, Signed) else part for part in parts(node)]
+    dots = [position for position, item in enumerate(items) if is_symbol(item, r"\ldots")]
+    last = (
+        next((item for item in items[dots[0] + 1 :] if not is_symbol(item, *spellings.TIMES)), None) if dots else None
+    )
+    for part in walk(last) if last else ():
+        if (entry := written_name(part)) and isinstance(entry.below, Symbol):
+            usage.sequences.add(entry.stem)
+            usage.ends.add(entry.below.text)
+            usage.ranges[entry.stem, entry.below] += 1
+
+
+def is_inner_product(usage: Usage, first: Node, second: Node | None) -> bool:
+    """Whether two factors are like yᵀy: a small Latin letter transposed, then another that is not."""
+    left, right = written_name(first), written_name(second) if second else None
+    if not (left and right and usage.is_transposition(left.above)) or right.above is not None:
+        return False
+    return all(len(name.symbol.text) == 1 and name.symbol.text.islower() for name in (left, right))
+
+
+def _note_nonscalars(usage: Usage, roots: list[Node]) -> None:
+    """What shows itself to be a matrix or vector does, and so does each capital in a statement with one."""
+    pending = []
+    for root in roots:
+        evident = list(_evident_nonscalars(usage, root))
+        usage.nonscalars.update(evident)
+        pending.append((root, bool(evident)))
+    for _ in range(2):
+        for root, evident_here in pending:
+            names = [name for node in walk(root) if (name := written_name(node))]
+            if evident_here or any(usage.is_nonscalar(name) and _is_capital(name) for name in names):
+                capitals = {
+                    spell(name.symbol) for name in names if _is_capital(name) and name.subscripted in usage.plain
+                }
+                usage.nonscalars |= capitals - usage.ends - {"N"}
+
+
+def _is_capital(name: Written) -> bool:
+    text = name.symbol.text
+    return (len(text) == 1 and text.isupper() and name.symbol.font in ("", "bold")) or text in _GREEK_MATRICES
+
+
+def _evident_nonscalars(usage: Usage, root: Node) -> Iterator[str]:
+    for node in walk(root):
+        match node:
+            case Comparison((left, Script(Symbol("R", "bb"), _, size)), (r"\in",)) if size and not isinstance(
+                size, Label
+            ):
+                yield from _stems(left)
+            case Comparison((left, Command(r"\matrix") | Bracket(_, (Command(r"\matrix"),)), *_)):
+                yield from _stems(left)
+            case Command(r"\matrix" | r"\otimes"):
+                yield from ("", *_stems(node))
+            case Script(Number("0" | "1") | Symbol("I"), Symbol("n" | "N" | "p") as size) if size:
+                yield from (spell(node),) if spell(node) in usage.plain or isinstance(node.base, Number) else ()
+            case Product(items):
+                for item, following in pairwise(items):
+                    if is_symbol(item, *_MATRIX_WORDS):
+                        yield from _stems(following)
+                    elif _is_transposed(usage, item, following) and not is_inner_product(usage, item, following):
+                        yield from (*_stems(item), *_stems(following))
+                if _is_transposed(usage, items[-1], None):
+                    yield from _stems(items[-1])
+            case Sum(sides) | Comparison(sides):
+                bodies = (side.body if isinstance(side, Signed) else side for side in sides)
+                yield from (stem for body in bodies if _is_transposed(usage, body, None) for stem in _stems(body))
+
+
+def _is_transposed(usage: Usage, item: Node, following: Node | None) -> bool:
+    if not isinstance(item, Script):
+        return False
+    name = written_name(item)
+    primed = item.primes == 1 and bracket_of(following) is None and following is not None
+    return usage.is_transposition(item.above) or (primed and (name is None or name.symbol.text not in "fghuv"))
+
+
+def _stems(node: Node) -> Iterator[str]:
+    """The names in an expression, without those in its scripts. An entry such as `x_i` stands for itself."""
+    if name := written_name(node):
+        yield name.subscripted if name.below else spell(name.symbol)
+    elif isinstance(node, Script):
+        yield from _stems(node.base)
+    elif not (isinstance(node, Command) and node.name == r"\frac"):
+        for part in parts(node):
+            yield from _stems(part)
