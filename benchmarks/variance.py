@@ -12,9 +12,9 @@ import time
 from functools import cache
 
 import sympy
-from symbolic.checking.judge import judge
 from sympy import stats
 
+from symbolic.checking.judge import judge
 from symbolic.meaning import read_claim
 
 CLAIM = r"\mathrm{Var}\left(\frac{1}{N}\sum_{i=1}^N (x_i - \bar{x})^2\right) = \frac{2(N-1)\sigma^4}{N^2}"

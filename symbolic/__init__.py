@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["CheckResult", "Family", "InputError", "ProveResult", "Verdict", "check", "derive", "prove"]
+__all__ = ["CheckResult", "Family", "InputError", "ProveResult", "Verdict", "check", "derive", "prove", "simulate"]
 
 if TYPE_CHECKING:
     from symbolic.api import CheckResult, ProveResult, check, prove
     from symbolic.checking.results import Verdict
-    from symbolic.deriving import derive
+    from symbolic.deriving import derive, simulate
     from symbolic.errors import InputError
     from symbolic.families import Family
 else:
@@ -25,6 +25,7 @@ else:
         "check": "api",
         "derive": "deriving",
         "prove": "api",
+        "simulate": "deriving",
     }
 
     def __getattr__(name):

@@ -29,17 +29,17 @@ def _step(step: CheckedStep) -> Iterator[str]:
     if judgement.reading:
         yield rf"\[ {one_line(judgement.reading)} \]"
     else:
-        yield rf"\texttt{{{_text(f'{step.left.text} {step.relation} {step.right.text}')}}}\par"
-    yield rf"\textbf{{{step.verdict.capitalize()}:}} {_text(judgement.reason.rstrip('.'))}."
+        yield rf"\texttt{{{text_as_latex(f'{step.left.text} {step.relation} {step.right.text}')}}}\par"
+    yield rf"\textbf{{{step.verdict.capitalize()}:}} {text_as_latex(judgement.reason.rstrip('.'))}."
     if judgement.rules:
-        yield f"The proof uses: {_text('; '.join(judgement.rules))}."
+        yield f"The proof uses: {text_as_latex('; '.join(judgement.rules))}."
     if step.verdict is Verdict.REFUTED and (trial := judgement.trial):
-        point = "".join(f"${one_line(name)}$ = {_text(value)}, " for name, value in trial.at.items())
-        sides = f"left side is {_text(trial.left)} and the right side is {_text(trial.right)}."
+        point = "".join(f"${one_line(name)}$ = {text_as_latex(value)}, " for name, value in trial.at.items())
+        sides = f"left side is {text_as_latex(trial.left)} and the right side is {text_as_latex(trial.right)}."
         yield f"With {point}the {sides}" if point else f"The {sides}"
 
 
-def _text(words: str) -> str:
+def text_as_latex(words: str) -> str:
     """Words as LaTeX text. pdflatex stops at a character that it does not know, so those are made plain."""
     escaped = "".join(_IN_TEXT.get(character, character) for character in one_line(words))
     plain = (character for character in unicodedata.normalize("NFKD", escaped) if not unicodedata.combining(character))
