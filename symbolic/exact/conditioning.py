@@ -2,17 +2,17 @@
 
 from sympy import Expr, S
 
-from symbolic.exact import laws, moments, samples, statistics
+from symbolic.exact import laws, moments, samples
 from symbolic.exact.models import head_of
 from symbolic.exact.monomials import combine, monomials, powers
-from symbolic.exact.nodes import Expectation, Sum, Unsupported, bind, is_infinite, order, outer_nodes
+from symbolic.exact.nodes import Expectation, Sum, Unsupported, bind, is_infinite, order
 from symbolic.exact.scope import Scope
 
 Given = tuple[Expr, ...]
 
 
 def conditional(body: Expr, given: Given, scope: Scope) -> Expr:
-    given = tuple(sorted(dict.fromkeys(_bare(one, scope) for one in given), key=order))
+    given = tuple(sorted(given, key=order))
     scope.used("taking out what is known")
 
     def is_unknown(expr: Expr) -> bool:
@@ -24,15 +24,6 @@ def conditional(body: Expr, given: Given, scope: Scope) -> Expr:
     return value
 
 
-def _bare(given: Expr, scope: Scope) -> Expr:
-    """To know aX + b is to know X."""
-    combination = monomials(given, scope.models.is_random)
-    combination.pop(S.One, None)
-    return (
-        next(iter(combination)) if len(combination) == 1 and all(map(scope.is_nonzero, combination.values())) else given
-    )
-
-
 def _of_unknown(monomial: Expr, given: Given, scope: Scope) -> Expr:
     if monomial is S.One:
         return monomial
@@ -41,22 +32,12 @@ def _of_unknown(monomial: Expr, given: Given, scope: Scope) -> Expr:
     if heads.isdisjoint(known) and models.are_independent(heads | known):
         scope.used("independence")
         return scope.normal(Expectation(monomial))
-    for rule in (_by_conditional_law, _collapse, _other_entries, _by_symmetry, _term_by_term):
+    for rule in (_collapse, _other_entries, _term_by_term):
         if (value := rule(monomial, given, scope)) is not None:
             return value
     if not moments.exists(monomial, scope):
         raise Unsupported("an expectation that is not known to exist")
     return moments.as_given(Expectation(models.seal(monomial), *given), scope)
-
-
-def _by_conditional_law(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
-    models = scope.models
-    unknown = [leaf for leaf in models.leaves(monomial) if leaf not in given]
-    density = models.density(unknown[0]) if len(unknown) == 1 and laws.are_plain(monomial, scope) else None
-    if density is None or not models.parents(head_of(unknown[0])):
-        return None
-    parents = {leaf for part in (density.formula, density.lower, density.upper) for leaf in models.leaves(part)}
-    return laws.integrate_out(monomial, unknown[0], density, scope) if parents == set(given) else None
 
 
 def _other_entries(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
@@ -72,19 +53,6 @@ def _other_entries(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
         if head_of(a) == head_of(b) and not any(scope.is_nonzero(i - j) for i, j in zip(a.args, b.args, strict=False)):
             return None
     return scope.normal(Expectation(monomial))
-
-
-def _by_symmetry(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
-    """Only where the average is known: otherwise taking it apart again would go round in a circle."""
-    leaves = scope.models.leaves(monomial)
-    terms = [
-        node.body.xreplace({node.variable: leaf.args[0]})
-        for one in given
-        for node in outer_nodes(one, Sum)
-        for leaf in leaves
-        if leaf.args
-    ]
-    return statistics.by_symmetry(monomial, scope, given) if monomial in terms else None
 
 
 def _term_by_term(monomial: Expr, given: Given, scope: Scope) -> Expr | None:

@@ -1,6 +1,7 @@
 """Jensen's inequality, with convexity from the sign of the second derivative."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -8,7 +9,7 @@ from sympy import Expr, S, Symbol
 from symbolic.exact.derivatives import differentiate, is_smooth
 from symbolic.exact.knowledge import Fact, Is
 from symbolic.exact.monomials import linear, separate
-from symbolic.exact.nodes import Unsupported, find, is_entry, is_infinite, outer_nodes
+from symbolic.exact.nodes import Expectation, Unsupported, find, is_entry, is_infinite, outer_nodes
 from symbolic.exact.pointwise import Space
 from symbolic.exact.scope import Scope
 from symbolic.exact.sizes import defined
@@ -17,39 +18,61 @@ from symbolic.exact.sizes import defined
 def bounds(goal: Fact, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]:
     """Goals that imply this one: the mean of a convex or concave function is replaced by its value at the mean."""
     atoms = [node for node in outer_nodes(goal.expr) if space.holds(node)]
+    point = space.inner.fresh(integer=False)
     for atom in atoms:
-        body = space.body(atom)
-        for argument in _arguments(body, [space.body(other) for other in atoms if other != atom], space):
+        if (slope := _slope(goal.expr, atom, scope)) is None:
+            continue
+        others = [space.body(other) for other in atoms if other != atom]
+        for argument, body in _readings(space.body(atom), others, point, space):
             try:
-                found = _bound(body, argument, space, scope)
+                bound = _bound(body, argument, point, space, scope)
             except Unsupported:
                 continue
-            if found is not None and (slope := _slope(goal.expr, atom, scope)) is not None:
-                direction, value = found
-                scope.used("Jensen's inequality")
-                yield Fact(Is.NONNEGATIVE, direction * slope), Fact(goal.kind, goal.expr.xreplace({atom: value}))
+            if bound is None:
+                continue
+            scope.used("Jensen's inequality")
+            rest = goal.expr.xreplace({atom: bound.value})
+            yield Fact(Is.NONNEGATIVE, bound.direction * slope), Fact(goal.kind, rest)
+            if goal.kind is Is.POSITIVE and bound.is_curved and space.variable is None:
+                spread = Expectation((argument - Expectation(argument)) ** 2)
+                yield Fact(Is.POSITIVE, bound.direction * slope), Fact(Is.NONNEGATIVE, rest), Fact(Is.POSITIVE, spread)
 
 
-def _arguments(body: Expr, others: list[Expr], space: Space) -> list[Expr]:
-    models = space.inner.models
-    leaves = models.leaves(body) if space.variable is None else find(body, is_entry)
-    insides = [part.args[0] for part in find(body, lambda part: isinstance(part, sympy.Abs | sympy.exp | sympy.log))]
-    found = dict.fromkeys((*others, *leaves, *insides))
-    return [one for one in found if one != body and space.varies(one) and body.has(one)]
+@dataclass(frozen=True, slots=True)
+class _Bound:
+    direction: int  # 1 for a lower bound, -1 for an upper one
+    value: Expr
+    is_curved: bool  # strictly, and with no weights: the bound is reached only by a constant
 
 
-def _bound(body: Expr, argument: Expr, space: Space, scope: Scope) -> tuple[int, Expr] | None:
-    """1 and a lower bound of the atom with this body, or -1 and an upper one."""
-    point = space.inner.fresh(integer=False)
-    weight, shape = separate(body.xreplace({argument: point}), space.varies)
-    if weight.has(point) or not space.inner.is_nonnegative(weight):
+def _readings(body: Expr, others: list[Expr], point: Symbol, space: Space) -> Iterator[tuple[Expr, Expr]]:
+    """Ways to read the body as a function of an argument, for which `point` stands."""
+    leaves = space.inner.models.leaves(body) if space.variable is None else find(body, is_entry)
+    calls = find(
+        body, lambda part: isinstance(part, sympy.Abs | sympy.exp | sympy.log) or part.is_Pow, into_nodes=False
+    )
+    for argument in dict.fromkeys((*others, *leaves, *(call.args[0] for call in calls))):
+        if argument != body and space.varies(argument) and body.has(argument):
+            yield argument, body.xreplace({argument: point})
+    for call in calls:
+        if isinstance(call, sympy.log) and space.inner.is_positive(call.args[0]):
+            yield 1 / call.args[0], body.xreplace({call: -sympy.log(point)})
+        if call.is_Pow and call.exp.is_even and call.exp.is_Integer and call.exp > 2:
+            yield call.base**2, body.xreplace({call: point ** (call.exp / 2)})
+
+
+def _bound(body: Expr, argument: Expr, point: Symbol, space: Space, scope: Scope) -> _Bound | None:
+    weight, shape = separate(body, space.varies)
+    if weight.has(point) or not shape.has(point) or not space.inner.is_nonnegative(weight):
         return None
-    direction = _curvature(shape, point, _interval(argument, point, space, scope))
+    curvature = _curvature(shape, point, _interval(argument, point, space, scope))
+    if curvature is None:
+        return None
     total, moment = (scope.normal(space.of(part)) for part in (weight, weight * argument))
-    if direction is None or is_infinite(total) or is_infinite(moment) or not scope.is_positive(total):
+    if is_infinite(total) or is_infinite(moment) or not scope.follows(Fact(Is.POSITIVE, total)):
         return None
     value = total * shape.xreplace({point: moment / total})
-    return (direction, scope.normal(value)) if defined(value) else None
+    return _Bound(curvature[0], scope.normal(value), curvature[1] and weight == 1) if defined(value) else None
 
 
 def _interval(argument: Expr, point: Symbol, space: Space, scope: Scope) -> Scope:
@@ -57,24 +80,26 @@ def _interval(argument: Expr, point: Symbol, space: Space, scope: Scope) -> Scop
     facts = []
     for gap in (point, -point, 1 - point, 1 + point):
         kinds = (
-            kind for kind in (Is.POSITIVE, Is.NONNEGATIVE) if space.inner.holds(Fact(kind, gap.subs(point, argument)))
+            kind
+            for kind in (Is.POSITIVE, Is.NONNEGATIVE)
+            if space.inner.holds(Fact(kind, gap.xreplace({point: argument})))
         )
         facts += [Fact(kind, gap) for kind in kinds][:1]
     return scope.binding(point, *facts)
 
 
-def _curvature(shape: Expr, point: Symbol, scope: Scope) -> int | None:
+def _curvature(shape: Expr, point: Symbol, scope: Scope) -> tuple[int, bool] | None:
+    """The sign of the second derivative, and whether it is strict."""
     base, power = shape.as_base_exp()
     if isinstance(base, sympy.Abs) and linear(base.args[0], point) and not power.has(point):
-        return 1 if scope.is_nonnegative(power - 1) else None
+        return (1, False) if scope.is_nonnegative(power - 1) else None
     if base == point and not power.has(point) and scope.is_nonnegative(point) and scope.is_positive(power):
         scope = scope.assuming(Fact(Is.POSITIVE, point))  # such a power is continuous at 0
     if not is_smooth(shape, point, scope):
         return None
     second = differentiate(differentiate(shape, point, scope), point, scope)
-    return (
-        None if scope.is_zero(second) else next((sign for sign in (1, -1) if scope.is_nonnegative(sign * second)), None)
-    )
+    sign = next((sign for sign in (1, -1) if scope.is_nonnegative(sign * second)), None)
+    return None if sign is None or scope.is_zero(second) else (sign, scope.is_positive(sign * second))
 
 
 def _slope(expr: Expr, atom: Expr, scope: Scope) -> Expr | None:
@@ -86,4 +111,4 @@ def _slope(expr: Expr, atom: Expr, scope: Scope) -> Expr | None:
     slope = differentiate(shape, point, anywhere)
     if not slope.has(point):
         return slope
-    return next((S(sign) for sign in (1, -1) if anywhere.is_nonnegative(sign * slope)), None)
+    return next((S(sign) for sign in (1, -1) if anywhere.is_positive(sign * slope)), None)

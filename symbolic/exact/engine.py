@@ -2,7 +2,7 @@
 
 from sympy import Expr, S
 
-from symbolic.exact import goals, nodes, pointwise
+from symbolic.exact import goals, nodes
 from symbolic.exact.exchange import to_sympy
 from symbolic.exact.integrals import settle_infinity
 from symbolic.exact.knowledge import Fact, Is
@@ -76,10 +76,14 @@ def _holds(relation: Relation, setting: Setting) -> bool:
     goal = Fact(kind, sign * (left - right))
     if kind is Is.ZERO:
         return goals.shown(goal, scope)
+    if kind is Is.NONZERO or not nodes.has_node(written := _unguarded(sign * (setting.values[0] - setting.values[1]))):
+        return goals.shown(goal, scope)
     # Squares are plain to see in what the author wrote, and no longer in its normal form.
-    written = _unguarded(sign * (setting.values[0] - setting.values[1]))
-    return goals.shown(goal, scope.assuming(*_written_signs(written, scope))) or (
-        kind is not Is.NONZERO and pointwise.term_by_term(Fact(kind, written), scope, goals.shown)
+    return (
+        scope.holds(goal)
+        or goals.shown_as_written(Fact(kind, written), scope)
+        or goals.shown(goal, scope)
+        or goals.shown(goal, scope.assuming(*_written_signs(written, scope)))
     )
 
 

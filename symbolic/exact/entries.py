@@ -5,7 +5,7 @@ from typing import Any
 
 from sympy import Add, Expr, Mul, S
 
-from symbolic.exact import laws, moments
+from symbolic.exact import laws, moments, statistics
 from symbolic.exact.monomials import combine, monomials
 from symbolic.exact.nodes import Unsupported, Vanishes, is_infinite
 from symbolic.exact.scope import Scope
@@ -66,7 +66,9 @@ def _of_distinct(monomial: Expr, scope: Scope) -> Expr:
 
 def _of_joint(monomial: Expr, scope: Scope) -> Expr:
     def compute() -> Expr:
-        value = laws.of_distinct(monomial, scope)
+        value = statistics.of_combination(monomial, scope)
+        if value is None:
+            value = laws.of_distinct(monomial, scope, lambda: moments.exists(monomial, scope))
         return moments.unknown(monomial, scope, distinct=True) if value is None else value
 
     return scope.remember(("joint", monomial), compute)

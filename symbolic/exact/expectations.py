@@ -2,14 +2,14 @@
 
 from sympy import Add, Expr, S
 
-from symbolic.exact import conditioning, entries, laws, samples, statistics
+from symbolic.exact import conditioning, entries, laws, samples, statistics, symmetry
 from symbolic.exact.integrals import settle_infinity
 from symbolic.exact.monomials import monomials
 from symbolic.exact.nodes import Expectation, Unsupported, is_infinite
 from symbolic.exact.scope import Scope
 
 _POLYNOMIALS = (conditioning.tower, samples.by_cumulants, samples.term_by_term)
-_BEYOND_POLYNOMIALS = (conditioning.tower, statistics.by_symmetry, statistics.by_law)
+_BEYOND_POLYNOMIALS = (conditioning.tower, symmetry.averaged, statistics.by_law)
 
 
 def expectation(node: Expectation, scope: Scope) -> Expr:

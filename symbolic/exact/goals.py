@@ -1,11 +1,12 @@
 """Showing that a normal form is zero, or has a sign: directly, by cases, by the known equations, or by a bound."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 from sympy import S
 
-from symbolic.exact import equations, indicators, inequalities, pointwise
+from symbolic.exact import convexity, equations, indicators, inequalities, pointwise
 from symbolic.exact.knowledge import Fact, Is
 from symbolic.exact.nodes import UNDEFINED, Indicator, Unsupported, has_node, is_infinite, mentions
 from symbolic.exact.scope import Scope
@@ -18,12 +19,38 @@ _MOST_VALUES = 4  # of an integer that a case confines
 def shown(goal: Fact, scope: Scope, depth: int = 0) -> bool:
     if depth > _DEEPEST or is_infinite(goal.expr) or not defined(goal.expr):
         return False
+    return _attempt(lambda: scope.remember(("shown", goal, depth), lambda: _search(goal, scope, depth + 1)), scope)
+
+
+def shown_as_written(goal: Fact, scope: Scope) -> bool:
+    """For an inequality that is not in normal form."""
+
+    def worked_out(part: Fact, where: Scope) -> bool:
+        return shown(Fact(part.kind, where.normal(part.expr)), where)
+
+    def search() -> bool:
+        bounds = (
+            parts for space in pointwise.spaces(goal.expr, scope) for parts in convexity.bounds(goal, space, scope)
+        )
+        return (
+            scope.holds(goal)
+            or any(all(worked_out(part, scope) for part in parts) for parts in bounds)
+            or pointwise.term_by_term(goal, scope, _plainly)
+        )
+
+    return _attempt(search, scope)
+
+
+def _plainly(goal: Fact, scope: Scope) -> bool:
+    """A shallow search: the normal form gets the full one afterwards."""
+    return shown(goal, scope, _DEEPEST - 3)
+
+
+def _attempt(search: Callable[[], bool], scope: Scope) -> bool:
     rules = dict(scope.work.rules)
-    try:
-        if scope.remember(("shown", goal), lambda: _search(goal, scope, depth + 1)):
+    with suppress(Unsupported):
+        if search():
             return True
-    except Unsupported:
-        pass
     scope.work.rules = rules  # a proof names only the rules that it needs
     return False
 
@@ -53,6 +80,9 @@ def _search(goal: Fact, scope: Scope, depth: int) -> bool:
         scope.used("a linear change of variable")
         if scope.holds(Fact(goal.kind, pointwise.identified(rescaled, scope))):
             return True
+    if (joined := pointwise.joined(goal.expr, scope)) != goal.expr and scope.holds(Fact(goal.kind, joined)):
+        scope.used("joining ranges of integration")
+        return True
     if goal.kind is not Is.ZERO and inequalities.by_bounds(goal, scope, deeper):
         return True
     return pointwise.term_by_term(goal, scope, deeper)

@@ -7,7 +7,7 @@ from sympy import Add, Expr, Mul, S
 
 from symbolic.exact import convexity, gram
 from symbolic.exact.knowledge import Fact, Is
-from symbolic.exact.monomials import expand
+from symbolic.exact.monomials import depends_on, expand, monomials
 from symbolic.exact.nodes import find
 from symbolic.exact.pointwise import Shown, spaces
 from symbolic.exact.scope import Scope
@@ -18,6 +18,8 @@ def by_rearranging(goal: Fact, scope: Scope, shown: Shown) -> bool:
 
 
 def by_bounds(goal: Fact, scope: Scope, shown: Shown) -> bool:
+    if any(all(shown(part, scope) for part in parts) for parts in _completed_square(goal, scope)):
+        return True
     cleared = _without_denominators(goal, scope, shown)
     if cleared != goal:
         return shown(cleared, scope)
@@ -30,6 +32,18 @@ def _sufficient(goal: Fact, scope: Scope) -> Iterator[tuple[Fact, ...]]:
     for space in spaces(goal.expr, scope):
         yield from gram.bounds(goal, space, scope)
         yield from convexity.bounds(goal, space, scope)
+
+
+def _completed_square(goal: Fact, scope: Scope) -> Iterator[tuple[Fact, ...]]:
+    """A parabola in a variable that opens upwards is at least its value at the vertex."""
+    for variable in find(goal.expr, lambda part: part.is_Symbol and not part.is_integer, into_nodes=False):
+        parts = monomials(goal.expr, depends_on(variable))
+        if {variable, variable**2} <= set(parts) <= {S.One, variable, variable**2}:
+            a, b, c = (scope.normalise(parts.get(variable**power, S.Zero)) for power in (2, 1, 0))
+            if scope.is_positive(a):
+                scope.used("completing the square")
+                yield (Fact(goal.kind, scope.normalise(c - b**2 / (4 * a))),)
+                return
 
 
 def _without_denominators(goal: Fact, scope: Scope, shown: Shown) -> Fact:

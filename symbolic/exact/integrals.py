@@ -91,12 +91,25 @@ def _split_at_condition(span: Span, inner: Scope) -> Expr | None:
     for indicator in free_indicators(span.body):
         crossing = _crossing(indicator.args[0], span.index, inner)
         if crossing is None:
+            if (vertex := _vertex(indicator.args[0], span, inner)) is not None:
+                return _two_sides(span, vertex, span.body, span.body)
             continue
         true, false = cases(span.body, indicator)
         if isinstance(indicator, Vanishes):
             return _node(Span(span.index, false, span.lower, span.upper))
         point, rising = crossing
         return _two_sides(span, point, *((false, true) if rising else (true, false)))
+    return None
+
+
+def _vertex(expr: Expr, span: Span, inner: Scope) -> Expr | None:
+    """The point inside the range where an even power in the expression turns."""
+    for power in find(expr, lambda part: part.is_Pow and part.exp.is_even, into_nodes=False):
+        line = linear(power.base, span.index)
+        if line and line[0].is_nonzero:
+            point = -line[1] / line[0]
+            if all(is_infinite(gap) or inner.is_positive(gap) for gap in (point - span.lower, span.upper - point)):
+                return point
     return None
 
 
@@ -134,10 +147,11 @@ def _undo(shape: Expr, level: Expr, variable: Symbol, scope: Scope) -> Expr | No
         return None
     if isinstance(shape, sympy.exp):
         return shape.args[0] - sympy.log(level)
-    if shape.is_Pow and not shape.exp.has(variable) and scope.is_positive(shape.base):
+    if shape.is_Pow and not shape.exp.has(variable):
+        base = -shape.base if shape.exp.is_even and scope.is_positive(-shape.base) else shape.base
         for sign in (1, -1):
-            if scope.is_positive(sign * shape.exp):
-                return sign * (shape.base - level ** (1 / shape.exp))
+            if scope.is_positive(base) and scope.is_positive(sign * shape.exp):
+                return sign * (base - level ** (1 / shape.exp))
     return None
 
 

@@ -1,5 +1,7 @@
 """Expectations from densities."""
 
+from collections.abc import Callable
+
 from sympy import Expr, Mul, S
 
 from symbolic.exact.models import Density, head_of
@@ -61,7 +63,7 @@ def of_one_variable(body: Expr, scope: Scope) -> Expr:
     return integrate_out(body, leaves[0], density, scope)
 
 
-def of_distinct(monomial: Expr, scope: Scope) -> Expr | None:
+def of_distinct(monomial: Expr, scope: Scope, exists: Callable[[], bool]) -> Expr | None:
     """One variable after the other, where the laws fix the joint one. Entries of one sequence are distinct."""
     models = scope.models
     leaves = models.leaves(monomial)
@@ -72,7 +74,7 @@ def of_distinct(monomial: Expr, scope: Scope) -> Expr | None:
     densities = [models.density(leaf) for leaf in leaves]
     if None in densities or not (len(leaves) == 1 or models.have_independent_entries(heads)):
         return None
-    if len(leaves) > 1 and not _has_one_sign(monomial, scope):
+    if len(leaves) > 1 and not (_has_one_sign(monomial, scope) or exists()):
         return None
     value = monomial
     try:
@@ -91,7 +93,7 @@ def _has_one_sign(expr: Expr, scope: Scope) -> bool:
     return scope.is_nonnegative(expr) or scope.is_nonnegative(-expr)
 
 
-def given_parents(body: Expr, scope: Scope) -> Expr | None:
+def _given_parents(body: Expr, scope: Scope) -> Expr | None:
     """The expectation of the variables whose law names other random variables, given those."""
     models = scope.models
     children = [leaf for leaf in models.leaves(body) if models.parents(head_of(leaf))]
@@ -104,7 +106,7 @@ def given_parents(body: Expr, scope: Scope) -> Expr | None:
 
 
 def _hierarchical(monomial: Expr, scope: Scope) -> Expr | None:
-    inner = given_parents(monomial, scope)
+    inner = _given_parents(monomial, scope)
     if inner is None:
         return None
     if not _has_one_sign(monomial, scope) and is_infinite(scope.normal(Expectation(monomial**2))):

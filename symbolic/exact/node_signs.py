@@ -6,7 +6,10 @@ from sympy import Expr, S
 
 from symbolic.exact import nodes
 from symbolic.exact.knowledge import Fact, Is
+from symbolic.exact.monomials import linear
 from symbolic.exact.scope import Scope
+
+_SIGNS = (Is.POSITIVE, Is.NONNEGATIVE)
 
 
 def facts_about(node: Expr, scope: Scope) -> Iterator[Fact]:
@@ -27,18 +30,37 @@ def facts_about(node: Expr, scope: Scope) -> Iterator[Fact]:
 def _like(node: Expr, body: Expr, scope: Scope, *, strictly: bool, signs: tuple[int, ...] = (1, -1)) -> Iterator[Fact]:
     for sign in signs:
         if scope.is_nonnegative(sign * body):
-            yield Fact(Is.POSITIVE if strictly and scope.is_positive(sign * body) else Is.NONNEGATIVE, sign * node)
+            is_strict = strictly and not _is_square_of_nodes(body) and scope.is_positive(sign * body)
+            yield Fact(Is.POSITIVE if is_strict else Is.NONNEGATIVE, sign * node)
             return
 
 
 def _of_mean(node: Expr, body: Expr, scope: Scope) -> Iterator[Fact]:
     yield from _like(node, body, scope, strictly=True)
+    if body.is_Pow and body.exp == 2 and node.body != body and not node.given:
+        yield from _of_square(node, body.base, scope)
     # A bound that holds with probability 1 holds for the mean.
     for fact in (*scope.facts, *scope.instances(body), *(facts_about(body, scope) if _is_event(body) else ())):
-        if fact.kind in (Is.POSITIVE, Is.NONNEGATIVE):
+        if fact.kind in _SIGNS:
             for sign in (1, -1):
                 if not scope.models.is_random(bound := fact.expr - sign * body):
                     yield Fact(fact.kind, bound + sign * node)
+
+
+def _is_square_of_nodes(body: Expr) -> bool:
+    """Such as (x - x̄)², which is slow to multiply out and hardly ever strictly positive."""
+    return bool(body.is_Pow and body.exp.is_even and body.base.is_Add) and nodes.has_node(body)
+
+
+def _of_square(node: Expr, root: Expr, scope: Scope) -> Iterator[Fact]:
+    if isinstance(root, nodes.Expectation) and root.given:  # conditioning does not raise a second moment
+        yield Fact(Is.NONNEGATIVE, scope.normal(nodes.Expectation(root.body**2)) - node)
+    lines = [
+        (fact.expr, linear(fact.expr, root)) for fact in (*scope.facts, *scope.instances(root)) if fact.kind in _SIGNS
+    ]
+    gaps = {line[0]: gap for gap, line in lines if line and not scope.models.is_random(line[1])}
+    if S.One in gaps and S.NegativeOne in gaps:  # a variable between two bounds
+        yield Fact(Is.NONNEGATIVE, scope.normal(nodes.Expectation(gaps[S.One] * gaps[S.NegativeOne])))
 
 
 def _is_event(body: Expr) -> bool:
@@ -58,6 +80,8 @@ def _of_range(node: nodes.Bound, scope: Scope) -> Iterator[Fact]:
         yield Fact(Is.INTEGER, node)
     members = [k for k in (lower, upper, *scope.variables) if k.is_integer and not nodes.is_infinite(k)]
     members = [k for k in members if scope.at_most(lower, k) and scope.at_most(k, upper)]
+    if isinstance(node, nodes.Sum) and not nodes.has_node(term) and inner.is_nonnegative(term):
+        yield from (Fact(Is.NONNEGATIVE, node - node.at(k)) for k in members if k != upper)
     if isinstance(node, nodes.Maximum | nodes.Minimum):
         sign = 1 if isinstance(node, nodes.Maximum) else -1
         yield from (Fact(Is.NONNEGATIVE, sign * (node - node.at(k))) for k in members)

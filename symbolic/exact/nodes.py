@@ -23,6 +23,10 @@ class Node(Expr):  # type: ignore[misc]
     is_real = True
     is_number = False
 
+    def _sympystr(self, printer: Any) -> str:
+        """SymPy's printer would otherwise take a node for its own class of the same name."""
+        return f"{type(self).__name__}({', '.join(map(printer._print, self.args))})"
+
 
 class Bound(Node):
     """(variable, body, *limits)."""

@@ -45,18 +45,24 @@ def _extent(node: Expr) -> tuple[type, tuple[Expr, ...]]:
 def spaces(expr: Expr, scope: Scope) -> Iterator[Space]:
     found = outer_nodes(expr, (Sum, Integral, Expectation))
     for kind, limits in dict.fromkeys(map(_extent, found)):
-        if kind is Expectation and not limits and not scope.models.is_random(expr):
+        if kind is Expectation and not limits and not scope.models.is_random(_without_means(expr, scope)):
             yield Space(kind, (), None, scope.surely)
         elif kind is Sum or (kind is Integral and scope.at_most(*limits)):
             yield Space(kind, limits, *scope.over(*limits, integer=kind is Sum))
 
 
+def _without_means(expr: Expr, scope: Scope) -> Expr:
+    means = nodes.find(expr, lambda part: isinstance(part, Expectation) and not part.given)
+    return expr.xreplace({mean: scope.work.mask(mean) for mean in means})
+
+
 def term_by_term(goal: Fact, scope: Scope, shown: Shown) -> bool:
+    may_repeat = goal.kind is not Is.ZERO and not scope.variables  # opening one factor of a square leaves the other
     for space in spaces(goal.expr, scope):
         inside, rest = [], []
         for monomial, coefficient in monomials(goal.expr, has_node).items():
             node = next((factor for factor, _ in powers(monomial) if space.holds(factor)), None)
-            if node is None or (isinstance(node, Sum) and (monomial / node).has(node)):
+            if node is None or (isinstance(node, Sum) and (monomial / node).has(node) and not may_repeat):
                 rest.append(coefficient * monomial)
             else:
                 inside.append(coefficient * monomial / node * space.body(node))
@@ -110,3 +116,16 @@ def rescaled(expr: Expr, scope: Scope) -> Expr:
         node: scope.calculus(scalar.canonical_integral, node.at(variable), variable, *node.limits) for node in atoms
     }
     return expr.xreplace({node: form for node, form in forms.items() if form is not None})
+
+
+def joined(expr: Expr, scope: Scope) -> Expr:
+    """With the integrals of one open integrand as differences of one antiderivative, so that ranges join up."""
+    starts: dict[Expr, Expr] = {}
+    forms = {}
+    for node in filter(nodes.has_call, outer_nodes(expr, Integral)):
+        start = starts.setdefault(node.body, node.limits[0])
+        lower, upper = (
+            Integral(node.variable, node.body, start, end) if end != start else S.Zero for end in node.limits
+        )
+        forms[node] = upper - lower
+    return expr.xreplace(forms)

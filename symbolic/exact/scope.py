@@ -156,7 +156,7 @@ class Scope:
     def _decide(self, kind: Is, expr: Expr) -> bool:
         if any(known.kind is kind and known.expr == expr for known in self.facts):
             return True
-        if kind is Is.INTEGER and expr.is_integer:
+        if kind is not Is.ZERO and getattr(expr, f"is_{kind.name.lower()}"):
             return True
         masked = self.work.mask(expr)
         facts = self.facts_for(expr, signs=kind is not Is.ZERO or not _is_rational(masked))

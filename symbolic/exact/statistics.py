@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Add, Expr, S, Symbol
 
 from symbolic.exact import samples
 from symbolic.exact.derivatives import differentiate, is_smooth
 from symbolic.exact.knowledge import Fact, Is
-from symbolic.exact.models import Density, Variable, head_of
+from symbolic.exact.models import Density, Variable
 from symbolic.exact.monomials import monomials, powers
 from symbolic.exact.nodes import (
     Above,
@@ -47,7 +47,7 @@ class _NeedsTwo(Unsupported):
     """The theorem is about samples of at least two."""
 
 
-def _statistics(expr: Expr, scope: Scope) -> list[Bound]:
+def found_in(expr: Expr, scope: Scope) -> list[Bound]:
     found = find(expr, lambda part: isinstance(part, Bound | Expectation))
     return [
         node for node in found if isinstance(node, Sum | Product | Maximum | Minimum) and scope.models.is_random(node)
@@ -55,34 +55,34 @@ def _statistics(expr: Expr, scope: Scope) -> list[Bound]:
 
 
 def needs_a_law(monomial: Expr, scope: Scope) -> bool:
-    return any(not isinstance(factor, Sum) and _statistics(factor, scope) for factor, _ in powers(monomial))
+    return any(not isinstance(factor, Sum) and found_in(factor, scope) for factor, _ in powers(monomial))
 
 
 def by_law(expr: Expr, scope: Scope) -> Expr | None:
     models = scope.models
-    found = _statistics(expr, scope)
+    found = found_in(expr, scope)
     if not found or not models.have_independent_entries(models.heads(expr)) or len(models.heads(found[0])) != 1:
         return None
     (head,) = models.heads(found[0])
     own = sorted((node for node in found if head in models.heads(node)), key=order)
     elsewhere = expr.xreplace({node: scope.work.mask(node) for node in own})
-    if head in models.heads(elsewhere) or not _are_of_one_sample(own, head, scope):
+    if head in models.heads(elsewhere) or not (models.variables[head].density and share_a_sample(own, scope)):
         return None
     try:
-        change = next(filter(None, (theorem(own, expr, scope) for theorem in _THEOREMS)), None)
+        changes = filter(None, (theorem(own, expr, scope) for theorem in _THEOREMS))
+        values = (_after(change, expr, head, scope) for change in changes)
+        return next((value for value in values if value is not None), None)
     except _NeedsTwo:
         return _one_or_more(expr, own[0].limits[1], scope)
-    return None if change is None else _after(change, expr, head, scope)
 
 
-def _are_of_one_sample(found: list[Bound], head: Any, scope: Scope) -> bool:
-    models = scope.models
+def share_a_sample(found: list[Bound], scope: Scope) -> bool:
+    """Whether the terms of all the statistics are functions of one entry, over one fixed range."""
+    models, index = scope.models, scope.fresh(integer=True)
     return (
-        models.variables[head].density is not None
-        and all(node.limits == found[0].limits and models.heads(node) == {head} for node in found)
+        len({node.limits for node in found}) == 1
         and not any(is_infinite(limit) or models.is_random(limit) for limit in found[0].limits)
-        and all(len(models.leaves(node.body)) == 1 for node in found)
-        and len({models.leaves(node.at(S.One))[0] for node in found if models.leaves(node.at(S.One))}) == 1
+        and len({leaf for node in found for leaf in models.leaves(node.at(index))}) == 1
         and next(samples.row_positions(found, scope), None) is not None
     )
 
@@ -102,7 +102,7 @@ def _after(change: Change, expr: Expr, head: Any, scope: Scope) -> Expr | None:
     if not defined(body):
         return None
     body = inner.normalise(inner.normal(body))
-    if head in models.heads(body):
+    if head in models.heads(body) or (head is None and scope.models.is_random(body)):
         return None
     scope.used(change.rule)
     value = inner.normal(Expectation(body))
@@ -128,7 +128,7 @@ def _require_two(node: Bound, scope: Scope) -> None:
         raise _NeedsTwo
 
 
-def _is_identical(node: Bound, scope: Scope) -> bool:
+def is_identical(node: Bound, scope: Scope) -> bool:
     """Whether the terms have one law."""
     (leaf,) = scope.models.leaves(node.body)
     return scope.models.of(leaf).identical and not node.body.xreplace({leaf: _X}).has(node.variable)
@@ -137,10 +137,26 @@ def _is_identical(node: Bound, scope: Scope) -> bool:
 _X = Symbol("%value", real=True)
 
 
+def of_combination(monomial: Expr, scope: Scope) -> Expr | None:
+    """A function of one linear combination of distinct independent variables, such as |X - Y|."""
+    models = scope.models
+    leaves = models.leaves(monomial)
+    if (
+        len(leaves) < 2
+        or not models.have_independent_entries(models.heads(monomial))
+        or not all(map(models.density, leaves))
+    ):
+        return None
+    change = _of_linear(leaves, monomial, scope)
+    return None if change is None else _after(change, monomial, None, scope)
+
+
 def _one_sum(found: list[Bound], expr: Expr, scope: Scope) -> Change | None:
     """The sums occur only in one linear combination, which is itself a sum of independent terms."""
-    if not all(isinstance(node, Sum) for node in found):
-        return None
+    return _of_linear(list(found), expr, scope) if all(isinstance(node, Sum) for node in found) else None
+
+
+def _of_linear(found: list[Expr], expr: Expr, scope: Scope) -> Change | None:
     weights = {found[0]: S.One} if len(found) == 1 else _combination(found, expr, scope)
     if weights is None:
         return None
@@ -152,7 +168,7 @@ def _one_sum(found: list[Bound], expr: Expr, scope: Scope) -> Change | None:
     return Change({found[0]: law.shift + law.sign * new - others}, {new: law.density}, "the law of a sum")
 
 
-def _combination(found: list[Bound], expr: Expr, scope: Scope) -> dict[Expr, Expr] | None:
+def _combination(found: list[Expr], expr: Expr, scope: Scope) -> dict[Expr, Expr] | None:
     def weights(part: Expr) -> dict[Expr, Expr]:
         combination = monomials(part, scope.models.is_random) if part.is_Add else {}
         combination.pop(S.One, None)
@@ -167,7 +183,7 @@ def _combination(found: list[Bound], expr: Expr, scope: Scope) -> dict[Expr, Exp
 
 def _sum_and_spread(found: list[Bound], expr: Expr, scope: Scope) -> Change | None:
     """In a normal or an inverse Gaussian sample, the sum of squares is χ² and independent of the mean."""
-    if len(found) != 2 or not all(isinstance(node, Sum) and _is_identical(node, scope) for node in found):
+    if len(found) != 2 or not all(isinstance(node, Sum) and is_identical(node, scope) for node in found):
         return None
     index, inner = scope.over(*found[0].limits)
     size = _size(found[0])
@@ -211,7 +227,7 @@ def _parent(node: Bound, scope: Scope) -> tuple[Density, Expr] | None:
     """The continuous law of the entries that a maximum or minimum compares, and its distribution function."""
     (leaf,) = scope.models.leaves(node.body)
     law = scope.models.density(leaf)
-    if node.body != leaf or law is None or law.discrete or not _is_identical(node, scope):
+    if node.body != leaf or law is None or law.discrete or not is_identical(node, scope):
         return None
     point, inner = scope.over(law.lower, law.upper, integer=False)
     below = inner.normal(bind(Integral, law.point, law.formula, law.lower, point))
@@ -222,7 +238,7 @@ def _spacings(found: list[Bound], expr: Expr, scope: Scope) -> Change | None:
     """The excesses of exponential terms over their minimum are N - 1 exponential terms, independent of it."""
     sums = [node for node in found if isinstance(node, Sum)]
     ends = [node for node in found if isinstance(node, Maximum | Minimum)]
-    if len(found) != 2 or len(sums) != 1 or len(ends) != 1 or not _is_identical(sums[0], scope):
+    if len(found) != 2 or len(sums) != 1 or len(ends) != 1 or not is_identical(sums[0], scope):
         return None
     total, end, size = sums[0], ends[0], _size(sums[0])
     law, extreme = recognise(total, scope), _extremes([end], expr, scope)
@@ -250,44 +266,8 @@ def _rises(term: Expr, leaf: Expr, law: Recognised, direction: int, scope: Scope
 
 
 _THEOREMS: tuple[Callable[[list[Bound], Expr, Scope], Change | None], ...] = (
-    _sum_and_spread,
     _one_sum,
+    _sum_and_spread,
     _extremes,
     _spacings,
 )
-
-
-def by_symmetry(monomial: Expr, scope: Scope, given: tuple[Expr, ...] = ()) -> Expr | None:
-    """Beside symmetric functions of an i.i.d. sample, a function of one entry may be averaged over the entries."""
-    models = scope.models
-    found = _statistics(Mul(monomial, *given, evaluate=False), scope)
-    single = Mul(*(factor for factor in Mul.make_args(monomial) if not _statistics(factor, scope)))
-    leaves = models.leaves(single)
-    if (
-        not found
-        or len(leaves) != 1
-        or len(leaves[0].args) != 1
-        or not _is_symmetric(monomial / single, given, found, scope)
-    ):
-        return None
-    (leaf,), (lower, upper) = leaves, found[0].limits
-    if models.heads(found[0]) != {head_of(leaf)} or not samples.is_within(leaf.args[0], (lower, upper), scope):
-        return None
-    scope.used("symmetry of the sample")
-    index = scope.fresh(integer=True)
-    average = bind(Sum, index, single.xreplace({leaf: leaf.func(index)}), lower, upper) / _size(found[0])
-    return scope.normal(Expectation(monomial / single * average, *given))
-
-
-def _is_symmetric(rest: Expr, given: tuple[Expr, ...], found: list[Bound], scope: Scope) -> bool:
-    models = scope.models
-    masks = {node: scope.work.mask(node) for node in found}
-    heads = frozenset().union(*map(models.heads, found))
-    return (
-        len(heads) == 1
-        and models.have_independent_entries(heads)
-        and not any(models.is_random(part.xreplace(masks)) for part in (rest, *given))
-        and not any(is_infinite(limit) or models.is_random(limit) for limit in found[0].limits)
-        and all(node.limits == found[0].limits and len(models.leaves(node.body)) == 1 for node in found)
-        and all(_is_identical(node, scope) and models.leaves(node.body)[0].args == (node.variable,) for node in found)
-    )
