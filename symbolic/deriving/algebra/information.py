@@ -1,0 +1,89 @@
+"""Fisher information and the first-order bias of Cox and Snell, from expectations over one observation."""
+
+from functools import cached_property
+from itertools import product
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from symbolic.deriving.algebra.model import Model
+from symbolic.deriving.algebra.separation import separate
+from symbolic.deriving.algebra.statistics import N
+from symbolic.deriving.algebra.tidying import tidy
+from symbolic.exact import scalar
+
+
+class Information:
+    """For a regular model. Each method gives None where an expectation was not found."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._means: dict[Expr, Expr | None] = {}
+
+    def derivative(self, *parameters: Symbol) -> Expr:
+        return self.model.log_density.diff(*sorted(parameters, key=self.model.estimated.index))
+
+    def expected(self, *parameters: Symbol) -> Expr | None:
+        """The expectation of a derivative of the log density."""
+        derivative = self.derivative(*parameters)
+        if derivative not in self._means:
+            mean = self._by_the_score(derivative)
+            self._means[derivative] = self._by_integration(derivative) if mean is None else mean
+        return self._means[derivative]
+
+    def entry(self, row: Symbol, column: Symbol) -> Expr | None:
+        mean = self.expected(row, column)
+        return None if mean is None else tidy(-mean)
+
+    @cached_property
+    def matrix(self) -> sympy.Matrix | None:
+        entries = [[self.entry(row, column) for column in self.model.estimated] for row in self.model.estimated]
+        return None if any(None in row for row in entries) else sympy.Matrix(entries)
+
+    @cached_property
+    def inverse(self) -> sympy.Matrix | None:
+        if self.matrix is None:
+            return None
+        determinant = sympy.factor(self.matrix.det(method="laplace"))
+        return self.matrix.adjugate().applyfunc(lambda entry: tidy(entry / determinant))
+
+    def first_order_bias(self, parameter: Symbol) -> Expr | None:
+        """Σ K[s,r] K[t,u] (∂κ[r,t]/∂u − κ[r,t,u]/2) / N, where κ are the expected derivatives and K = (−κ)⁻¹."""
+        names, inverse = self.model.estimated, self.inverse
+        if inverse is None:
+            return None
+        total = S.Zero
+        for r, t, u in product(range(len(names)), repeat=3):
+            weight = inverse[names.index(parameter), r] * inverse[t, u]
+            if weight != 0:
+                third = self.expected(names[r], names[t], names[u])
+                if third is None:
+                    return None
+                total += weight * (-self.matrix[r, t].diff(names[u]) - third / 2)
+        return sympy.factor(sympy.expand_func(total) / N if total.is_number else total / N)
+
+    @cached_property
+    def _scores(self) -> list[dict[Expr, Expr]]:
+        return [separate(self.derivative(parameter), self.model.x) for parameter in self.model.estimated]
+
+    def _by_the_score(self, function: Expr) -> Expr | None:
+        """The scores have mean zero, so a constant plus a combination of them has that constant for its mean."""
+        rows = [dict(score) for score in self._scores] + [separate(function, self.model.x)]
+        while len(rows) > 1:
+            row = rows.pop(0)
+            pivot = next((key for key in row if key != 1 and not self.model.is_zero(row[key])), None)
+            if pivot is not None:
+                rows = [_eliminated(other, row, pivot) for other in rows]
+        constant = rows[0].pop(S.One, S.Zero)
+        return tidy(constant) if all(map(self.model.is_zero, rows[0].values())) else None
+
+    def _by_integration(self, function: Expr) -> Expr | None:
+        model = self.model
+        add_up = scalar.series if model.discrete else scalar.integral
+        mean = add_up(function * model.density, model.x, model.lower, model.upper, model.facts)
+        return None if mean is None or mean.has(S.Infinity, S.NegativeInfinity, sympy.Piecewise) else tidy(mean)
+
+
+def _eliminated(row: dict[Expr, Expr], by: dict[Expr, Expr], pivot: Expr) -> dict[Expr, Expr]:
+    ratio = row.get(pivot, S.Zero) / by[pivot]
+    return {key: row.get(key, S.Zero) - ratio * by.get(key, S.Zero) for key in {**row, **by} if key != pivot}

@@ -1,0 +1,63 @@
+"""Statistics of the sample: symbols while they are computed with, sums and extremes when they are shown."""
+
+from dataclasses import dataclass
+
+import sympy
+from sympy import Add, Expr, S, Symbol
+
+from symbolic.deriving.findings import Summary
+
+N = Symbol("N", integer=True, positive=True)
+AVERAGE = Symbol(r"\bar{x}", real=True)
+
+
+class Total(sympy.Function):  # type: ignore[misc]
+    """The sum over the sample of a function of one observation."""
+
+
+class Largest(sympy.Function):  # type: ignore[misc]
+    pass
+
+
+class Smallest(sympy.Function):  # type: ignore[misc]
+    pass
+
+
+class Median(sympy.Function):  # type: ignore[misc]
+    """The middle value, or the midpoint of the two middle ones."""
+
+
+_SHOWN = {Summary.LARGEST: Largest, Summary.SMALLEST: Smallest, Summary.MEDIAN: Median}
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """`symbol` stands for the mean, or an order statistic, of `of`: a function of `x` and of earlier statistics."""
+
+    symbol: Symbol
+    kind: Summary
+    of: Expr
+    x: Symbol
+
+    @property
+    def shown(self) -> Expr:
+        if self.kind is not Summary.MEAN:
+            return _SHOWN[self.kind](self.of)
+        return AVERAGE if self.of == self.x else total(self.of, self.x) / N
+
+
+def total(expr: Expr, x: Symbol) -> Expr:
+    """The sum of `expr` over the sample, term by term, with the constants taken out."""
+    coefficients: dict[Expr, Expr] = {}
+    for term in Add.make_args(expr):
+        constant, varying = term.as_independent(x, as_Add=False)
+        coefficients[varying] = coefficients.get(varying, S.Zero) + constant
+    rest = Add(*(N * term for term in Add.make_args(coefficients.pop(S.One, S.Zero))))
+    return rest + Add(*(constant * Total(varying) for varying, constant in coefficients.items()))
+
+
+def spelled_out(expr: Expr, statistics: tuple[Statistic, ...]) -> Expr:
+    """`expr` with each statistic's symbol replaced by what it stands for."""
+    for statistic in reversed(statistics):
+        expr = expr.xreplace({statistic.symbol: statistic.shown})
+    return expr

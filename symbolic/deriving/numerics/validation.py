@@ -1,0 +1,151 @@
+"""Is this a family of densities, are its parameters told apart, and is it regular?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from symbolic.deriving.data import Sample
+from symbolic.deriving.findings import Point
+from symbolic.deriving.numerics.density import Array, allowed, ends, evaluated, log_density, samples
+from symbolic.deriving.problem import Problem, condition_in_words, in_words, names_in_words
+from symbolic.errors import InputError
+from symbolic.numeric import value_of
+from symbolic.report.plain import symbols
+from symbolic.terms import Context, Op, Var, build, free_names
+
+_EXAMPLES = 3
+_CANDIDATES = 4000
+_TOLERANCE = 1e-5
+
+
+def validated(problem: Problem, at: Point) -> Problem:
+    """The problem with its examples. Raises InputError unless it is a density at each of them, and at `at`."""
+    rng = np.random.default_rng(0)
+    for condition in problem.conditions:
+        if free_names(condition) <= at.keys() and evaluated(condition, at) != 1:
+            mentioned = {name: at[name] for name in sorted(free_names(condition))}
+            raise InputError(f"{in_words(mentioned)} lies outside the domain: {condition_in_words(condition)}")
+    points = _points(problem, rng)
+    for point in points + ([{name: at[name] for name in problem.parameters}] if is_complete(problem, at) else []):
+        _require_a_density(problem, point)
+    drawn = [np.sort(samples(problem, point, (41,), rng)) for point in points[:_EXAMPLES]]
+    _require_identifiable(problem, points[:_EXAMPLES], drawn)
+    examples = (
+        (*point.items(), ("x", float(xs[place]))) for point, xs, place in zip(points, drawn, (6, 34, 22), strict=False)
+    )
+    return replace(problem, examples=tuple(examples))
+
+
+def is_complete(problem: Problem, at: Point) -> bool:
+    return set(problem.parameters) <= at.keys()
+
+
+def _points(problem: Problem, rng: np.random.Generator) -> list[Point]:
+    """Moderate points of the domain, then the ones with the most negative and the largest values."""
+    for spread in (0.5, 1.5, 5.0):
+        sizes = {name: np.exp(rng.normal(0.3, spread, _CANDIDATES)) for name in problem.parameters}
+        signed = {name: size * rng.choice((1, 1, -1), _CANDIDATES) for name, size in sizes.items()}
+        values = {name: _rounded(value, problem.is_whole(name)) for name, value in signed.items()}
+        good = np.flatnonzero(allowed(problem, values))[:60]
+        if len(good) >= 30 or (len(good) >= _EXAMPLES and spread == 5):
+            table = np.array([values[name][good] for name in problem.parameters])
+            chosen = dict.fromkeys((*range(_EXAMPLES), *table.argmin(axis=1), *table.argmax(axis=1)))
+            return [dict(zip(problem.parameters, map(float, table[:, k]), strict=True)) for k in chosen]
+    raise InputError("no values of the parameters were found that meet all the givens")
+
+
+def _rounded(values: Array, is_whole: bool) -> Array:
+    if is_whole:
+        return np.round(3 * values)
+    unit = 10.0 ** (np.floor(np.log10(abs(values))) - 2)
+    return (np.floor(values / unit / 2) * 2 + 1) * unit  # an odd last digit: round points hide mistakes
+
+
+def _require_a_density(problem: Problem, point: Point) -> None:
+    law = problem.law
+    lower, upper = map(float, ends(problem, point))
+    if not (lower < upper or (law.discrete and lower == upper)):
+        raise _refusal(problem, point, "the support is empty")
+    x = _spread_over(lower, upper, law.discrete)
+    values = np.broadcast_to(evaluated(law.density, {**point, "x": x}), x.shape)
+    if (values < -1e-12).any():
+        raise _refusal(problem, {**point, "x": float(x[np.argmax(values < -1e-12)])}, "the density is negative")
+    if np.isnan(values).all():
+        raise _refusal(problem, point, "the density has no real value")
+    add_up, verb = (build.total, "sums") if law.discrete else (build.integral, "integrates")
+    mass = value_of(add_up(Var("x"), law.density, law.lower, law.upper), Context(), point)
+    if mass is not None and not abs(mass - 1) <= _TOLERANCE:
+        raise _refusal(problem, point, f"the density {verb} to {f'{mass:.6g}'.replace('inf', '∞')}, not 1")
+
+
+def _spread_over(lower: float, upper: float, discrete: bool) -> Array:
+    """Points of the support, the plainest first."""
+    steps = np.arange(60.0) if discrete else np.concatenate([np.arange(1, 40) / 4, np.geomspace(1e-3, 1e3, 60)])
+    if np.isfinite(lower) and np.isfinite(upper) and not discrete:
+        return lower + (upper - lower) * np.concatenate([[0.5], np.arange(1, 200) / 200])
+    origin = lower if np.isfinite(lower) else upper if np.isfinite(upper) else 0.0
+    x = np.concatenate([origin + steps, origin - steps])
+    return x[(x >= lower) & (x <= upper)]
+
+
+def _refusal(problem: Problem, point: Point, fault: str) -> InputError:
+    negative = [name for name in problem.parameters if point[name] < 0]
+    free = [name for name in negative if not any(name in free_names(condition) for condition in problem.conditions)]
+    hint = f". If a parameter cannot take that value, give its domain, as in --given '{free[0]} > 0'" if free else ""
+    return InputError(f"{fault} at {in_words(point)}{hint}")
+
+
+def _require_identifiable(problem: Problem, points: list[Point], drawn: list[Array]) -> None:
+    names = [name for name in problem.estimated if not problem.is_whole(name)]
+    flat = [_flat_direction(problem, names, point, x) for point, x in zip(points, drawn, strict=True)] if names else []
+    if flat and all(flat):
+        if len(flat[0]) == 1:
+            raise InputError(f"the density does not change with {symbols(flat[0][0])}, so it cannot be estimated")
+        raise InputError(
+            f"{names_in_words(flat[0])} cannot be told apart: they can change together and leave the density as it "
+            "is. Estimate fewer of them, or write the density in the combination that matters"
+        )
+    for name in names:
+        if all(_is_even_in(problem, name, point, x) for point, x in zip(points, drawn, strict=True)):
+            raise InputError(
+                f"{symbols(name)} and −{symbols(name)} cannot be told apart: they give the same density. "
+                f"Give its domain, as in --given '{name} > 0'"
+            )
+
+
+def _fingerprint(problem: Problem, x: Array, point: Point) -> Array:
+    values = np.broadcast_to(evaluated(build.apply(Op.LOG, problem.law.density), {**point, "x": x}), x.shape)
+    return np.nan_to_num(np.append(values, ends(problem, point)), posinf=0, neginf=0)
+
+
+def _flat_direction(problem: Problem, names: list[str], point: Point, x: Array) -> list[str]:
+    """The parameters that take part in a change to which the density is blind."""
+    moved = ([{**point, name: point[name] * (1 + step)} for step in (1e-5, -1e-5)] for name in names)
+    slopes = np.array([_fingerprint(problem, x, up) - _fingerprint(problem, x, down) for up, down in moved]) / 2e-5
+    _, sizes, directions = np.linalg.svd(slopes.T, full_matrices=False)
+    return [name for name, part in zip(names, directions[-1], strict=True) if abs(part) > 1e-4 and sizes[-1] < 1e-7]
+
+
+def _is_even_in(problem: Problem, name: str, point: Point, x: Array) -> bool:
+    mirrored = {**point, name: -point[name]}
+    return bool(
+        allowed(problem, mirrored) and np.allclose(log_density(problem, x, point), log_density(problem, x, mirrored))
+    )
+
+
+def require_in_support(problem: Problem, sample: Sample, at: Point) -> None:
+    """An end of the support that depends on an estimated parameter moves with the data, and is left alone."""
+    x, law = np.array(sample.values), problem.law
+    outside = (x != np.round(x)) & law.discrete
+    for end, side in ((law.lower, 1), (law.upper, -1)):
+        if free_names(end).isdisjoint(problem.estimated):
+            outside |= side * (x - evaluated(end, at)) < 0
+    if not outside.any() and not problem.estimates_an_end:
+        # At an open end the density is zero or infinite, whatever the parameters are.
+        points = ({**problem.example(k), **{name: at[name] for name in problem.known}} for k in range(_EXAMPLES))
+        outside = np.isin(x, ends(problem, at)) & ~np.any(
+            [np.isfinite(log_density(problem, x, p)) for p in points], axis=0
+        )
+    if outside.any():
+        place = int(outside.argmax())
+        raise InputError(f"{sample.place(place)}: {x[place]:g} lies outside the support")

@@ -1,0 +1,67 @@
+"""The opening of a written derivation: the model, printed from what was read and never from the user's text."""
+
+from symbolic.deriving.problem import Problem
+from symbolic.deriving.results import Formula, Passage, Section
+from symbolic.latex import print_term
+from symbolic.terms import Apply, Num, Op, Term, build
+
+_WHOLE_LINE = r"-\infty < x < \infty"
+
+
+def statement(problem: Problem, density: Formula) -> Section:
+    domains = _domains(problem.stated)
+    where = f", where {listed([f'${each}$' for each in domains])}" if domains else ""
+    estimated, known = ([f"${name}$" for name in names] for names in (problem.estimated, problem.known))
+    knowing = f"; {listed(known)} {'are' if len(known) > 1 else 'is'} known" if known else ""
+    support = _support(problem)
+    noun = "mass function" if problem.law.discrete else "density"
+    opening = rf"Let $x_1, \ldots, x_N$ be independent, each with the {noun}"
+    place = f"for ${support}$" if support != _WHOLE_LINE else "on the whole line"
+    return Section(
+        "The model",
+        (
+            Passage(opening, (f"f(x) = {density.latex}",), (*domains, support, r"x_i \sim f")),
+            Passage(f"{place}{where}. We estimate {listed(estimated)}{knowing}."),
+        ),
+    )
+
+
+def listed(items: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+
+
+def _support(problem: Problem) -> str:
+    law = problem.law
+    lower, upper = (print_term(end) for end in (law.lower, law.upper))
+    has_lower, has_upper = law.lower != build.MINUS_INFINITY, law.upper != build.INFINITY
+    if law.discrete and has_lower:
+        following = print_term(Num(law.lower.value + 1)) if isinstance(law.lower, Num) else f"{lower} + 1"
+        rest = "" if following == upper else r", \ldots" + f", {upper}" * has_upper
+        return rf"x \in \{{{lower}, {following}{rest}\}}"
+    if law.discrete:
+        return r"x \in \mathbb{Z}" + rf", x \le {upper}" * has_upper
+    below = r"\le" if problem.estimates_an_end else "<"
+    if has_lower and not has_upper:
+        return rf"x \ge {lower}" if problem.estimates_an_end else f"x > {lower}"
+    return f"{lower} {below} x {below} {upper}" if has_lower else f"x {below} {upper}" if has_upper else _WHOLE_LINE
+
+
+def _domains(conditions: tuple[Term, ...]) -> list[str]:
+    """With 0 < p < 1 for the two conditions that it was read as."""
+    chains: list[list[Term]] = []
+    for condition in conditions:
+        if chains and len(chains[-1]) == 1 and (sides := _sides(condition)) and _sides(chains[-1][0])[1:] == sides[:1]:
+            chains[-1].append(condition)
+        else:
+            chains.append([condition])
+    return [print_term(chain[0]) if len(chain) == 1 else _chained(chain) for chain in chains]
+
+
+def _sides(condition: Term) -> tuple[Term, ...]:
+    return condition.args if isinstance(condition, Apply) and condition.op in (Op.LESS, Op.LESS_EQUAL) else ()
+
+
+def _chained(chain: list[Term]) -> str:
+    signs = (" < " if isinstance(link, Apply) and link.op is Op.LESS else r" \le " for link in chain)
+    links = (sign + print_term(_sides(link)[1]) for sign, link in zip(signs, chain, strict=True))
+    return print_term(_sides(chain[0])[0]) + "".join(links)

@@ -1,0 +1,1 @@
+"""A finished derivation or simulation, written out. Nothing here does mathematics."""
