@@ -7,10 +7,10 @@ import pickle
 import signal
 import sys
 import threading
-import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from queue import SimpleQueue
+from traceback import format_exc, walk_tb
 from typing import IO, Any
 
 from symbolic.errors import InputError
@@ -62,14 +62,15 @@ def main() -> None:
         except MemoryError:
             answer = pickle.dumps(("memory", None))
         except Exception as error:
-            answer = pickle.dumps(("error", (describe(error), traceback.format_exc())))
+            answer = pickle.dumps(("error", (describe(error), format_exc())))
         send(answers, answer)
 
 
 def describe(error: BaseException) -> str:
-    """One short line for an exception that nobody expected."""
+    """One short line for an exception that nobody expected, with the place to start looking."""
     message = str(error).strip().partition("\n")[0][:200]
-    return f"{type(error).__name__}: {message}" if message else type(error).__name__
+    places = (f"at {os.path.basename(frame.f_code.co_filename)}:{line}" for frame, line in walk_tb(error.__traceback__))
+    return ", ".join([type(error).__name__ + f": {message}" * bool(message), *[*places][-1:]])
 
 
 def _listen(requests: SimpleQueue[bytes]) -> None:

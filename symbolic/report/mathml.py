@@ -23,6 +23,8 @@ _CHARACTER_REFERENCE = re.compile(r"&#x(0[0-9A-F]{4}|1[0-9A-F]{4});")  # as late
 _FLAG = "\ue000"  # a private-use character carries a mark's number through the conversion
 _FLAGGED = re.compile(f"{_FLAG}([0-9]+)")
 _MAX_CHARACTERS = 20_000
+_OPERATORS = {"~": "∼", "∼": "∼", ";": ";", ":": ":", "⊥": "⊥", "⟂": "⟂"}  # latex2mathml sets these as letters
+_UNDER_AND_OVER = {"msub": "munder", "msubsup": "munderover"}
 
 _ROWS = "(?:align|aligned|alignat|alignedat|flalign|eqnarray|split|gather|gathered|multline)"
 _ENVIRONMENTS = f"(?:{_ROWS}|equation|displaymath|math)"
@@ -102,7 +104,19 @@ def _copy(element: Element, parent: Element) -> None:
     }
     copy = SubElement(parent, element.tag if _ELEMENTS.fullmatch(element.tag) else "mrow", attributes)
     copy.text = _CHARACTER_REFERENCE.sub(lambda found: chr(int(found[1], 16)), element.text or "")
-    if copy.tag == "mo" and "stretchy" not in attributes and copy.text in "()[]{}|":
-        copy.set("stretchy", "false")  # as in TeX, only \left and \right grow
+    _set_like_tex(copy)
     for child in element:
         _copy(child, copy)
+    if copy.tag in _UNDER_AND_OVER and len(copy) and copy[0].text in ("∑", "∏"):
+        copy.tag = _UNDER_AND_OVER[copy.tag]  # the browser moves the limits aside again in a line of text
+
+
+def _set_like_tex(token: Element) -> None:
+    text = token.text or ""
+    if token.tag == "mi" and text in _OPERATORS:
+        token.tag, token.text = "mo", _OPERATORS[text]
+    elif token.tag in ("mi", "mo") and len(text) > 1 and text.isalpha():  # log, Var
+        token.tag = "mo"
+        token.attrib |= {"lspace": "0.1em", "rspace": "0.15em"}
+    elif token.tag == "mo" and text in "()[]{}|/":
+        token.attrib = {"stretchy": "false", "lspace": "0", "rspace": "0"} | token.attrib  # only \left and \right grow

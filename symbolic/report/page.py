@@ -48,7 +48,7 @@ def as_fragment(outcome: Outcome, *, claim: bool = False) -> str:
     """For a notebook, whose own typesetter is told to leave it alone. A claim is shown with its steps open."""
     if claim:
         file = outcome.files[0]
-        content = [*_formulas(file, opened=True), *map(_mistake, file.mistakes), *_notes(file)]
+        content = [*_formulas(file, opened=True), *_notes(file)]
     else:
         content = list(_report(outcome))
     return _written(_tag("div", _style(), *content, class_="symbolic tex2jax_ignore mathjax_ignore"))
@@ -86,19 +86,31 @@ def _index(reports: Sequence[FileReport]) -> Element:
 
 def _mistake(mistake: Mistake) -> Element:
     line_start = mistake.start - mistake.location.column + 1
-    before = mistake.source.text[max(line_start, mistake.start - _CONTEXT) : mistake.start]
+    cut = max(line_start, mistake.start - _CONTEXT)
+    before = "…" * (cut > line_start) + mistake.source.text[cut : mistake.start]
     after = re.split("[\r\n]", mistake.source.text[mistake.end : mistake.end + _CONTEXT])[0]
     step = mistake.steps[0]
-    facts = {"counterexample": words.counterexample(mistake), "hint" if mistake.fix is None else "fix": mistake.advice}
-    fix = {"write": _tag("code", mistake.fix.strip() or "(delete it)")} if mistake.fix is not None else {}
     return _tag(
         "article",
         _tag("h3", _tag("span", "✗ ", class_="refuted"), f"{mistake.location}: {mistake.message}"),
         _scrolling(_step_alone(step)),
         _tag("pre", before, _tag("mark", mistake.text), after),
-        _facts({**facts, **fix}),
+        _facts({"counterexample": words.counterexample(mistake), **_remedy(mistake)}),
         class_="mistake",
     )
+
+
+def _remedy(mistake: Mistake) -> dict[str, Child]:
+    advice = _sentence(mistake.advice) if mistake.advice else None
+    if mistake.fix is None:
+        return {"hint": advice}
+    return {"fix": advice, "write": _tag("code", mistake.fix.strip() or "(delete it)")}
+
+
+def _sentence(text: str) -> Element:
+    """Our messages quote the author's text between backticks."""
+    pieces = re.split("`([^`]+)`", text)
+    return _tag("span", *(_tag("code", piece) if place % 2 else piece for place, piece in enumerate(pieces)))
 
 
 def _step_alone(step: CheckedStep) -> Element:
@@ -115,7 +127,7 @@ def _notes(file: FileReport) -> Iterator[Element]:
             sentence = f"{_where(step.location, file)}: {words.warning(step.judgement)}"
             yield _tag("p", _tag("b", "warning ", class_="undecided"), sentence, _to_paste(step), class_="note")
     for note in file.notes:
-        yield _tag("p", _tag("b", "note "), f"{_where(note.location, file)}: {note.message}", class_="note")
+        yield _tag("p", _tag("b", "note "), _sentence(f"{_where(note.location, file)}: {note.message}"), class_="note")
 
 
 def _formulas(file: FileReport, *, opened: bool = False) -> Iterator[Element]:
@@ -123,23 +135,24 @@ def _formulas(file: FileReport, *, opened: bool = False) -> Iterator[Element]:
     steps_of: dict[Formula, list[CheckedStep]] = {formula: [] for formula in file.formulas}
     for step in file.steps:
         steps_of.setdefault(step.sign.formula, []).append(step)
+    remedies = {mistake.steps[0].sign: _remedy(mistake) for mistake in file.mistakes}
     for formula, steps in steps_of.items():
         if steps or formula.display:
             labels = [_GLYPHS[step.verdict] + (str(k) if len(steps) > 1 else "") for k, step in enumerate(steps, 1)]
             pairs = list(zip(steps, labels, strict=True))
             marks = [Mark(step.sign.start, step.sign.end, label, step.verdict) for step, label in pairs]
-            details = (_step(step, label, file, opened) for step, label in pairs)
+            details = (_step(step, label, file, remedies.get(step.sign, {}), opened) for step, label in pairs)
             yield _tag("article", _scrolling(typeset(formula.text, marks)), *details)
 
 
-def _step(step: CheckedStep, label: str, file: FileReport, opened: bool) -> Element:
+def _step(step: CheckedStep, label: str, file: FileReport, remedy: dict[str, Child], opened: bool) -> Element:
     judgement = step.judgement
     refuted = step.verdict is Verdict.REFUTED
     summary = _tag(
         "summary",
         _tag("b", f"{label} {step.verdict}", class_=step.verdict),
         _tag("span", f" {_where(step.location, file)} ", class_="quiet"),
-        judgement.reason,
+        _sentence(judgement.reason),
     )
     assumptions = [typeset(latex, display=False) for latex in judgement.assumes]
     facts = {
@@ -150,7 +163,7 @@ def _step(step: CheckedStep, label: str, file: FileReport, opened: bool) -> Elem
         "counterexample" if refuted else "held": words.values(judgement.trial) if judgement.trial else None,
         "to settle it": _to_paste(step),
     }
-    details = _tag("details", summary, _facts(facts))
+    details = _tag("details", summary, _facts({**facts, **remedy}))
     if opened or refuted:
         details.set("open", "")
     return details

@@ -1,7 +1,6 @@
-"""Runs the examples in the pages on commands and integrations, in a copy of the folders that they use."""
+"""Runs the examples in the pages on commands and integrations, in a copy of the examples folder."""
 
 import json
-import os
 import re
 import shlex
 import shutil
@@ -28,8 +27,6 @@ def blocks(language):
 @pytest.fixture(autouse=True)
 def copy(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    (tmp_path / "derivations").mkdir()
-    shutil.copy(min((ROOT / "derivations").glob("[a-z]*.md"), key=os.path.getsize), tmp_path / "derivations")
     monkeypatch.chdir(tmp_path)
 
 

@@ -24,7 +24,9 @@ def test_starting_loads_nothing_heavy(args):
 @posix
 def test_ctrl_c_prints_what_was_found_and_leaves_no_process(tmp_path):
     (tmp_path / "first.md").write_text(FALSE)
-    (tmp_path / "long.md").write_text("\n\nAlso\n\n".join(f"$$(a+{k})^9 = ({k}+a)^9$$" for k in range(2000)))
+    (tmp_path / "long.md").write_text(
+        "\n\nAlso\n\n".join(f"$$E[(X+{k})^3] = E[(X+{k})^2 X] + {k} E[(X+{k})^2]$$" for k in range(300))
+    )
     with subprocess.Popen(
         [*COMMAND, "check", "first.md", "long.md", "--jobs=2"],
         cwd=tmp_path,
