@@ -7,6 +7,6 @@ the search; a counterexample is made small (`shrink`) and put into words (`wordi
 """
 
 from symbolic.numeric.trials import quick_look, try_out
-from symbolic.numeric.values import draw, value_of
+from symbolic.numeric.values import draw, value_of, values_of
 
-__all__ = ["draw", "quick_look", "try_out", "value_of"]
+__all__ = ["draw", "quick_look", "try_out", "value_of", "values_of"]

@@ -12,6 +12,7 @@ from symbolic.numeric.nodes import MEANS, Kind, Node, degree, make, mask, minus,
 from symbolic.terms import Binder, Op
 
 MOST_BREAKS = 12
+EVEN, CLUSTER = np.linspace(0, 1, 33), 8.0 ** -np.arange(2, 16)
 COMPARISONS = mask(Op.LESS, Op.LESS_EQUAL, Op.MAX, Op.MIN)
 UNARY = mask(Op.ABS, Op.SIGN, Op.LOG, Op.POW)
 SMOOTHLY_SCANNED = ~mask(Binder.INTEGRAL, Binder.SUM, Binder.DERIVATIVE, Kind.DISCRETE_QUANTILE, *MEANS)
@@ -108,16 +109,23 @@ def zeros(function: Callable[[Array], Array], grid: Array, most: int = MOST_BREA
     """Where the function changes sign along the grid, nearest to zero first. A pole may be among them."""
     if len(grid) < 2:
         return []
-    signs = np.sign(function(grid))
-    grid, signs = grid[signs != 0], signs[signs != 0]
+    values = function(grid)
+    grid, values = grid[values != 0], values[values != 0]
+    signs = np.sign(values)
     changes = np.flatnonzero(signs[1:] * signs[:-1] < 0)
     changes = changes[np.argsort(abs(grid[changes]), kind="stable")[:most]]
     if not len(changes):
         return []
     left, right, rows = grid[changes], grid[changes + 1], np.arange(len(changes))
-    for _ in range(9):
-        cuts = np.linspace(left, right, 65, axis=1)
-        crossed = np.sign(function(cuts.ravel())).reshape(cuts.shape) != signs[changes, None]
-        first = np.maximum(crossed.argmax(1), 1)
-        left, right = cuts[rows, first - 1], cuts[rows, first]
+    low, high = values[changes], values[changes + 1]
+    for _ in range(12):
+        # Evenly spaced cuts make sure of progress; those about the secant's zero make it fast.
+        guess = np.nan_to_num(low / (low - high), nan=0.5)[:, None]
+        shares = np.sort(np.clip(np.hstack([0 * guess + EVEN, guess + CLUSTER, guess - CLUSTER]), 0, 1), axis=1)
+        cuts = left[:, None] * (1 - shares) + right[:, None] * shares
+        found = function(cuts.ravel()).reshape(cuts.shape)
+        first = np.maximum((np.sign(found) != np.sign(low[:, None])).argmax(1), 1)
+        left, right, low, high = cuts[rows, first - 1], cuts[rows, first], found[rows, first - 1], found[rows, first]
+        if ((right - left <= 4e-16 * abs(right)) | (high == 0)).all():
+            break
     return list(right)

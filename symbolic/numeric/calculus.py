@@ -9,7 +9,7 @@ import numpy as np
 from symbolic.numeric.balls import Array, Ball, anywhere, everywhere, finite, missing, select, where
 from symbolic.numeric.floats import Floats, log_size
 from symbolic.numeric.frames import Frame
-from symbolic.numeric.nodes import JUMPS, KINKS, OVER_INTEGERS, QUADRATURE, Node, mask, walk
+from symbolic.numeric.nodes import JUMPS, KINKS, OVER_INTEGERS, QUADRATURE, SAMPLE_SIZES, Node, mask, walk
 from symbolic.terms import Binder, Op
 
 INEXACT = QUADRATURE | mask(Op.INFINITY)  # such a body may have only a float's accuracy, in any arithmetic
@@ -40,8 +40,10 @@ def derivative(node: Node, frame: Frame) -> Ball:
     a, body = frame.arithmetic, node.args[0]
     point = frame.plain(node.args[1])
     size = abs(a.lower(point).mid)
+    size = np.minimum(size, 1 + size / 4)
     is_fine = not isinstance(a, Floats) and not body.heads & INEXACT
-    step = np.exp2(np.floor(np.log2(where(size > 0, size, 0.5))) - (30 if is_fine else 7))
+    is_high = len(frame.shape) + sum(part.head is Binder.DERIVATIVE for part in walk(body)) >= 2  # rounding grows fast
+    step = np.exp2(np.floor(np.log2(where(size > 0, size, 0.5))) - (30 if is_fine else 6 if is_high else 7))
     step = step * (0.75 if frame.run.second_rule else 1)
     frame.run.approximate |= not is_fine
     best = _difference(node, frame, point, step, 3 if is_fine else 4)
@@ -104,10 +106,20 @@ def _from_both_sides(frame: Frame, above: Ball, below: Ball) -> Ball:
 def _limit_of_partial_sums(node: Node, frame: Frame) -> Ball:
     counts = 64 * 2 ** np.arange(6, -1, -1) * (3 if frame.run.second_rule else 1)
     values = frame.over(node.name, frame.arithmetic.exactly(frame.column(counts)), node.args[0], frame.batch(node))
+    return _in_inverse_powers(frame, values, tuple(2**k for k in range(len(counts))))
+
+
+def in_large_samples(node: Node, frame: Frame) -> Ball:
+    terms = [frame.plain(arg).spread(frame.batch(node)) for arg in node.args]
+    values = Ball(np.array([term.mid for term in terms]), np.array([term.rad for term in terms]))
+    return _in_inverse_powers(frame, values, tuple(SAMPLE_SIZES[0] // size for size in SAMPLE_SIZES))
+
+
+def _in_inverse_powers(frame: Frame, values: Ball, abscissae: tuple[int, ...]) -> Ball:
     frame.run.approximate = True
-    result = frame.arithmetic.plain(_extrapolate(frame, values, tuple(2**k for k in range(len(counts)))))
+    result = frame.arithmetic.plain(_extrapolate(frame, values, abscissae))
     frame.run.shaky |= anywhere(result.rad > 1e-9 * (1 + abs(result.mid)))  # it is no series in 1/n
-    return Ball(result.mid, 100 * result.rad)
+    return Ball(result.mid, 4 * result.rad)
 
 
 def _settled(node: Node, frame: Frame, points: Ball) -> Ball:
@@ -125,7 +137,17 @@ def _settled(node: Node, frame: Frame, points: Ball) -> Ball:
         best = select((error < best.rad) | (missing(best.mid) & finite(error)), Ball(mid[k], error), best)
     best = a.only(best.rad < 1e-2 * (1 + abs(best.mid)), best)
     growth = _growth(a.lower(scaled))
+    if anywhere(swings := missing(best.mid) & (growth == 0) & _keeps_swinging(a.lower(values))):
+        frame.run.signless, growth = True, where(swings, 1, growth)
     return select(growth != 0, a.exactly(where(growth > 0, np.inf, -np.inf)), best)
+
+
+def _keeps_swinging(values: Ball) -> Array:
+    """Whether the values still go up and down by as much from 2^21 to 2^40 as they did before."""
+    steps = np.diff(values.mid[:16], axis=0)
+    early, late = abs(steps[:7]).max(0), abs(steps[9:]).max(0)
+    turns = (steps[8:-1] * steps[9:] < 0).sum(0)
+    return ((late > 0.5 * early) & (late > 100 * values.rad[:16].max(0)) & (turns >= 2))[()]
 
 
 def _growth(values: Ball) -> Array:
@@ -134,7 +156,16 @@ def _growth(values: Ball) -> Array:
     clear = abs(values.mid) > 1e3 * values.rad
     halvings = HALVINGS.reshape((-1,) + (1,) * (size.ndim - 1))
     pace = size[1:] + np.log(-np.expm1(size[:-1] - size[1:])) - np.log(np.diff(halvings, axis=0))
-    rising = clear[2:] & clear[1:-1] & clear[:-2] & (sign[2:] == sign[1:-1]) & (pace[1:] >= pace[:-1] - 1e-4)
+    noise = values.rad / abs(values.mid)
+    is_real_step = size[1:] - size[:-1] > 100 * (noise[1:] + noise[:-1]) + 1e-9
+    rising = (
+        clear[2:]
+        & clear[1:-1]
+        & clear[:-2]
+        & (sign[2:] == sign[1:-1])
+        & is_real_step[1:]
+        & (pace[1:] >= pace[:-1] - 1e-4)
+    )
     growth, streak = np.zeros(size.shape[1:]), np.zeros(size.shape[1:])
     for k in range(len(rising)):
         streak = np.where(rising[k], streak + 1, 0)

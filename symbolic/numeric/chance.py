@@ -7,7 +7,7 @@ from functools import cached_property
 from symbolic.numeric.balls import Refused
 from symbolic.numeric.coupling import Coupling
 from symbolic.numeric.expectation import HIGHEST_GAUSS_DEGREE, in_point
-from symbolic.numeric.nodes import Kind, Node, degree, make, mask, minus, number, variable, walk
+from symbolic.numeric.nodes import Kind, Node, degree, make, mask, minus, number, total_degree, variable, walk
 from symbolic.numeric.problem import Problem, Role, Slot
 from symbolic.terms import Binder, Op
 
@@ -145,7 +145,8 @@ class Chance:
             latent.law[0].head is not Kind.PICK and degree(body, latent.name) > HIGHEST_GAUSS_DEGREE
             for latent in latents
         )
-        if len(latents) > (1 if is_hard else MOST_TAKEN_JOINTLY):
+        is_low = total_degree(body, frozenset(latent.name for latent in latents)) in (2, 3, 4)
+        if len(latents) > 1 if is_hard else len(latents) > MOST_TAKEN_JOINTLY and not is_low:
             if len(terms := self._terms(body)) > 1:
                 return make(Op.ADD, *(self._split(term, together=together) for term in terms))
             if len(factors := self._independent_factors(body)) > 1:

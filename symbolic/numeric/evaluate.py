@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from symbolic.numeric import calculus, expectation, quadrature, series
+from symbolic.numeric import calculus, expectation, integrals, series
 from symbolic.numeric.balls import Arithmetic, Ball, Refused, anywhere, select, where
 from symbolic.numeric.frames import Budget, Frame, Run
 from symbolic.numeric.functions import FUNCTIONS
@@ -44,8 +44,9 @@ RULES: dict[Head, Callable[[Node, Frame], Ball]] = {
     Kind.LET: lambda node, frame: frame.let({node.name: frame.value(node.args[1])}).value(node.args[0]),
     Op.POW: _power,
     Op.IF: _branch,
-    Binder.INTEGRAL: quadrature.integral,
+    Binder.INTEGRAL: integrals.integral,
     Binder.DERIVATIVE: calculus.derivative,
+    Kind.IN_LARGE_SAMPLES: calculus.in_large_samples,
     Kind.QUANTILE: expectation.quantile,
     Kind.DISCRETE_QUANTILE: expectation.quantile,
     **dict.fromkeys(OVER_INTEGERS, series.over_integers),

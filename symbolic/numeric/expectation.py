@@ -5,11 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from symbolic.numeric.balls import Array, Ball, Refused, TooCostly, everywhere, finite, spread
-from symbolic.numeric.floats import EPS, Floats
-from symbolic.numeric.frames import CHUNK, NUMBERS_PER_UNIT, Frame
-from symbolic.numeric.laws import POINT, QUANTILE_ACCURACY, FixedLaw, Quantiles, gauss_rule, quantiles
-from symbolic.numeric.nodes import KINKS, MEANS, Kind, Node, degree, make, variable, walk
+from symbolic.numeric.balls import Array, Ball, Refused, TooCostly, everywhere, finite
+from symbolic.numeric.floats import EPS
+from symbolic.numeric.frames import Frame
+from symbolic.numeric.laws import POINT, FixedLaw, Quantiles, Rule, gauss_rule, quantiles
+from symbolic.numeric.many import MOST_SPARSE_NODES, by_quantiles, by_sparse_rule, sparse_size
+from symbolic.numeric.nodes import MEANS, Kind, Node, degree, make, total_degree, variable
 from symbolic.numeric.quadrature import integrate
 from symbolic.numeric.series import summed
 from symbolic.terms import Op
@@ -18,8 +19,7 @@ HIGHEST_GAUSS_DEGREE = 12
 MOST_LAWS_IN_A_BATCH = 80
 NODES_OF_AN_INTEGRAL, TERMS_OF_A_SERIES = 250, 50  # roughly
 MOST_NESTED_NODES = 300_000
-MOST_TENSOR_NODES = 200_000
-SAMPLES = 40_000
+MOST_NESTED = 10
 WORK_OF_A_RULE = 400
 
 
@@ -29,16 +29,16 @@ def mean(node: Node, frame: Frame) -> Ball:
         chain.append(inner)
     if len(chain) > 2:
         names = {link.name for link in chain}
-        nodes = math.prod(_nodes_needed(link, frame, names) for link in chain)
-        if nodes > MOST_NESTED_NODES:
-            return frame.arithmetic.lift(_by_quantiles(chain, frame.in_floats(), frame.batch(node)))
+        nodes = math.prod(_nodes_needed(link, chain[-1].args[0], frame, names) for link in chain)
+        if nodes > MOST_NESTED_NODES or len(chain) > MOST_NESTED:
+            return frame.arithmetic.lift(_of_many(chain, frame.in_floats()))
     return _single(node, frame)
 
 
-def _nodes_needed(link: Node, frame: Frame, names: set[str]) -> float:
+def _nodes_needed(link: Node, body: Node, frame: Frame, names: set[str]) -> float:
     if link.args[1].head is Kind.PICK:
         return len(link.args[1].args) - 1
-    highest = degree(link.args[0], link.name)
+    highest = degree(body, link.name)
     nodes = highest // 2 + 1 if highest <= HIGHEST_GAUSS_DEGREE else NODES_OF_AN_INTEGRAL
     if link.head is Kind.MEAN:
         return nodes
@@ -109,13 +109,18 @@ def fixed_laws(node: Node, frame: Frame) -> tuple[list[FixedLaw], tuple[int, ...
     return laws, shape
 
 
-def _by_gauss_rule(node: Node, frame: Frame, highest: int, batch: tuple[int, ...]) -> Ball | None:
-    a = frame.arithmetic
-    laws, shape = fixed_laws(node, frame)
+def _gauss_rules(laws: list[FixedLaw], highest: int, frame: Frame) -> list[Rule]:
+    """One for each law, or none."""
     frame.run.budget.spend(12 * len(laws))
     frame.run.budget.spend_once(laws, WORK_OF_A_RULE)
     rules = [rule for law in laws if (rule := gauss_rule(law, highest))]
-    if not rules or len(rules) < len(laws):
+    return rules if len(rules) == len(laws) else []
+
+
+def _by_gauss_rule(node: Node, frame: Frame, highest: int, batch: tuple[int, ...]) -> Ball | None:
+    a = frame.arithmetic
+    laws, shape = fixed_laws(node, frame)
+    if not (rules := _gauss_rules(laws, highest, frame)):
         return None
     nodes = np.array([rule.nodes for rule in rules]).T.reshape(-1, *shape)
     weights = np.array([rule.weights for rule in rules]).T.reshape(-1, *shape)
@@ -137,64 +142,48 @@ def _quantiles_of(node: Node, frame: Frame) -> Quantiles:
     return quantiles(laws[0])
 
 
-def _quantile_ball(table: Quantiles, odds: Array) -> Ball:
-    points = table.at(odds)
-    if table.slopes is None:
-        return Ball(points)
-    return Ball(points, QUANTILE_ACCURACY * abs(table.at(odds + 0.5) - table.at(odds - 0.5)) + EPS * abs(points))
-
-
 def quantile(node: Node, frame: Frame) -> Ball:
     frame.run.budget.spend(40)
-    return frame.arithmetic.lift(_quantile_ball(_quantiles_of(node, frame), frame.floats(node.args[3])))
+    return frame.arithmetic.lift(_quantiles_of(node, frame).ball(frame.floats(node.args[3])))
 
 
-def _by_quantiles(chain: list[Node], frame: Frame, batch: tuple[int, ...]) -> Ball:
-    """Too many variables for nested quadrature: a coarse product rule, or else a sample."""
-    names, body = [link.name for link in chain], chain[-1].args[0]
-    if any((part.free - {link.name}).intersection(names) for link in chain for part in link.args[1:]):
+def _of_many(chain: list[Node], frame: Frame) -> Ball:
+    names, body = frozenset(link.name for link in chain), chain[-1].args[0]
+    if any((part.free - {link.name}) & names for link in chain for part in link.args[1:]):
         raise TooCostly("too many random variables depend on one another")
-    if np.prod(batch) > 1:
+    if math.prod(frame.batch(chain[0])) > 1:
         raise TooCostly("an expectation over many variables stands inside a derivative or an integral")
-    size = sum(1 for part in walk(body) if not part.free.isdisjoint(names))
-    frame.run.budget.expect(SAMPLES * size / NUMBERS_PER_UNIT)
-    tables = {link.name: _quantiles_of(link, frame) for link in chain}
-    side = min(int(MOST_TENSOR_NODES ** (1 / len(chain))), 41)
-    if side >= 20 and not body.heads & KINKS and all(link.head is Kind.MEAN for link in chain):
-        side -= 2 * frame.run.second_rule
-        fine, coarse = _tensor(frame, tables, body, side, 30.0), _tensor(frame, tables, body, 3 * side // 4, 22.0)
-        result = Ball(fine.mid, fine.rad + 2 * abs(fine.mid - coarse.mid))
-        if result.rad < 1e-2 * abs(result.mid) or result.rad < 1e-6:
-            frame.run.shaky |= result.rad > 1e-3 * abs(result.mid)
-            return result
-    return _sampled(frame, tables, body)
+    return _sparsely(chain, frame) or by_quantiles(
+        frame, {link.name: _quantiles_of(link, frame) for link in chain}, body
+    )
 
 
-def _tensor(frame: Frame, tables: dict[str, Quantiles], body: Node, side: int, widest: float) -> Ball:
-    """The tanh-sinh rule in each variable's probability."""
-    steps = np.linspace(-1, 1, side) * np.arcsinh(widest / 3)
-    odds = 3 * np.sinh(steps)
-    weights = np.cosh(steps) / np.cosh(odds / 2) ** 2
-    weights /= weights.sum()
-    inner = frame
-    for name, table in tables.items():
-        inner = inner.along({name: _quantile_ball(table, inner.column(odds))}, side)
-    values = inner.plain(body)
-    mid, rad = (spread(part, (side,) * len(tables) + (1,) * len(frame.shape)) for part in (values.mid, values.rad))
-    for _ in tables:
-        mid, rad = np.tensordot(weights, mid, 1), np.tensordot(weights, rad, 1)
-    return Ball(mid.ravel()[0], rad.ravel()[0])
+def _sparse_plan(chain: list[Node]) -> tuple[int, int, int] | None:
+    """For a polynomial: its degree, how many variables one of its terms can involve, and the rule's size."""
+    highest = total_degree(chain[-1].args[0], frozenset(link.name for link in chain))
+    outcomes = {len(link.args[1].args) - 1 if link.args[1].head is Kind.PICK else 0 for link in chain}
+    if highest > HIGHEST_GAUSS_DEGREE or len(outcomes) > 1:
+        return None
+    # A variable with a law rests at its mean, where a term that is linear in it has its mean already.
+    order, nodes = (int(highest), max(outcomes)) if any(outcomes) else (int(highest) // 2, int(highest) // 2 + 1)
+    size = sparse_size(len(chain), nodes, order)
+    return (int(highest), order, size) if order < len(chain) and size <= MOST_SPARSE_NODES else None
 
 
-def _sampled(frame: Frame, tables: dict[str, Quantiles], body: Node) -> Ball:
-    generator = np.random.default_rng(int(frame.run.second_rule))
-    frame.run.budget.spend(len(tables) * SAMPLES / 50)
-    length, parts = min(CHUNK, SAMPLES // 2), []
-    for _ in range(SAMPLES // length):
-        draws = {name: Ball(frame.column(table.at(generator.logistic(size=length)))) for name, table in tables.items()}
-        parts.append(Floats().plain(frame.along(draws, length).value(body)))
-    values = np.concatenate([np.ravel(part.mid) for part in parts])
-    squares = (values - values.mean()) ** 2
-    # Where a few draws make up the variance, rarer ones may make up the mean.
-    frame.run.shaky |= not squares.max() < 0.02 * squares.sum()
-    return Ball(values.mean(), 3.5 * np.sqrt(squares.sum()) / len(values) + np.mean(parts[0].rad))
+def _sparsely(chain: list[Node], frame: Frame) -> Ball | None:
+    if not (plan := _sparse_plan(chain)):
+        return None
+    rules = {}
+    for link in chain:
+        if link.args[1].head is Kind.PICK:
+            weights = np.array([1.0, *(np.ravel(frame.floats(weight))[0] for weight in link.args[1].args[1:])])
+            nodes = np.maximum(np.arange(-1.0, len(weights) - 1), 0)
+            error, blur = 8 * EPS, np.zeros(len(nodes))
+        elif rules_of_link := _gauss_rules(fixed_laws(link, frame)[0], plan[0], frame):
+            rule = rules_of_link[0]
+            nodes, weights = np.append(rule.nodes @ rule.weights, rule.nodes), np.append(1.0, rule.weights)
+            error, blur = rule.error, rule.error * rule.spread + 4 * EPS * abs(nodes)
+        else:
+            return None
+        rules[link.name] = Ball(nodes, blur), Ball(weights, np.append(0.0, weights[1:] * error))
+    return by_sparse_rule(frame, rules, chain[-1].args[0], plan[1])

@@ -10,8 +10,10 @@ from symbolic.numeric.chance import Chance, Latent
 from symbolic.numeric.coupling import Coupling
 from symbolic.numeric.frames import Budget
 from symbolic.numeric.nodes import (
+    LIMITS,
     MOMENTS,
     OVER_INTEGERS,
+    SAMPLE_SIZES,
     Kind,
     Node,
     make,
@@ -111,6 +113,9 @@ class Grounder:
             is_short = limits[1].value - limits[0].value < 40
             if node.name in body.counted or (is_short and body.heads & IS_MOMENT):
                 return self._written_out(node, scope, limits[0].value, limits[1].value)
+        if node.head in LIMITS and node.name in body.counted and limits[0].head is Op.INFINITY:
+            terms = (self.ground(body, {**scope, node.name: number(size)}) for size in SAMPLE_SIZES)
+            return make(Kind.IN_LARGE_SAMPLES, *terms)
         # A derivative in a law's parameter moves the law. Any other clash of names is an accident.
         is_clash = node.name in self.special or (node.bit & IS_OVER_INTEGERS and node.name in self.problem.names)
         name = f"{node.name}#bound" if is_clash else node.name

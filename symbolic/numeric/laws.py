@@ -58,7 +58,12 @@ def _moments(law: FixedLaw, centre: float, highest: int) -> Ball:
 @lru_cache(maxsize=1 << 10)
 def _centre(law: FixedLaw) -> Ball:
     moments = _moments(law, 0.0, 1).spread((2,))
-    return moments[1] if abs(moments.mid[0] - 1) < 1e-6 else Ball(np.nan)
+    if not abs(moments.mid[0] - 1) < 1e-6:
+        return Ball(np.float64("nan"))
+    if not 1e-9 < moments.rad[1] < np.inf:
+        return moments[1]
+    rough = moments.mid[1] / moments.mid[0]
+    return Floats().add(Ball(rough), _moments(law, rough, 1).spread((2,))[1])
 
 
 @lru_cache(maxsize=1 << 10)
@@ -91,7 +96,7 @@ def gauss_rule(law: FixedLaw, degree: int) -> Rule | None:
     nodes, vectors = np.linalg.eigh(jacobi)
     weights, powers = vectors[0] ** 2, nodes ** orders[:, None]
     error = ((abs(powers @ weights - moments) + errors) / (abs(powers) @ weights)).max()
-    return Rule(centre.mid + spread * nodes, weights, spread, 2 * error + 4 * EPS) if error < 1e-6 else None
+    return Rule(centre.mid + spread * nodes, weights, spread, 2 * error + 4 * EPS) if error < 1e-4 else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +115,12 @@ class Quantiles:
         t, rise = np.clip((odds - self.odds[cell]) / width, 0, 1), right - left
         start, end = (np.fmin(self.slopes[side] * width, 3 * rise) for side in (cell, cell + 1))
         return left + t * (rise + (1 - t) * ((1 - t) * (start - rise) + t * (rise - end)))
+
+    def ball(self, odds: Array) -> Ball:
+        points = self.at(odds)
+        if self.slopes is None:
+            return Ball(points)
+        return Ball(points, QUANTILE_ACCURACY * abs(self.at(odds + 0.5) - self.at(odds - 0.5)) + EPS * abs(points))
 
     @property
     def masses(self) -> Array:

@@ -11,6 +11,7 @@ from functools import lru_cache
 from symbolic.terms import Apply, Binder, Call, Num, Op, Term, Var
 
 LARGEST_FOLDED_BITS = 20_000
+SAMPLE_SIZES = (24, 12, 8, 6, 4)
 
 
 class Kind(Enum):
@@ -27,6 +28,7 @@ class Kind(Enum):
     DISCRETE_MEAN = auto()
     QUANTILE = auto()  # binds in the first of (density, lower, upper, log-odds)
     DISCRETE_QUANTILE = auto()
+    IN_LARGE_SAMPLES = auto()  # the limit of a sequence, from its terms at `SAMPLE_SIZES`
 
 
 Head = Kind | Op | Binder
@@ -207,22 +209,32 @@ def with_numbers(root: Node, values: Mapping[str, Fraction]) -> Node:
 _LINEAR_IN_BODY = mask(Binder.SUM, Binder.INTEGRAL, Binder.DERIVATIVE, Kind.LET, Op.DIV, Kind.WEIGHTED, *MEANS)
 
 
-@lru_cache(maxsize=1 << 15)
 def degree(node: Node, name: str) -> float:
     """A bound on the degree as a polynomial in one variable; infinite for anything else."""
-    if name not in node.free:
+    return _degree(node, frozenset((name,)), False)
+
+
+def total_degree(node: Node, names: frozenset[str]) -> float:
+    """The same in several variables together, where a choice by one of them counts as linear in it."""
+    return _degree(node, names, True)
+
+
+@lru_cache(maxsize=1 << 15)
+def _degree(node: Node, names: frozenset[str], with_choices: bool) -> float:
+    if node.free.isdisjoint(names):
         return 0
     head, args = node.head, node.args
     if head is Kind.VARIABLE:
         return 1
+    degrees = [_degree(arg, names - {node.name} if node.scope else names, with_choices) for arg in args]
     if head is Op.ADD or head is Op.NEG:
-        return max(degree(arg, name) for arg in args)
+        return max(degrees)
     if head is Op.MUL:
-        return sum(degree(arg, name) for arg in args)
+        return sum(degrees)
     if head is Op.POW and args[1].head is Kind.NUMBER and args[1].value.denominator == 1 and 0 < args[1].value < 1e6:
-        return degree(args[0], name) * int(args[1].value)
-    if (head is Op.IF or head is Kind.PICK) and name not in args[0].free:
-        return max(degree(arg, name) for arg in args[1:])
-    if node.bit & _LINEAR_IN_BODY and all(name not in arg.free for arg in args[1:]):
-        return degree(args[0], name)
-    return math.inf
+        return degrees[0] * int(args[1].value)
+    if head is Kind.PICK and with_choices:
+        return len(args[0].free & names) + max(degrees[1:])
+    if (head is Op.IF or head is Kind.PICK) and not degrees[0]:
+        return max(degrees)
+    return degrees[0] if node.bit & _LINEAR_IN_BODY and not any(degrees[1:]) else math.inf

@@ -90,7 +90,7 @@ class Point:
         if slot.role is Role.SHARE:
             return Range(Fraction(0), Fraction(1), True, True)
         if slot.role in (Role.WEIGHT, Role.SCALE):
-            return Range(Fraction(0))
+            return Range(Fraction(0), closed_below=slot.role is Role.SCALE)
         if slot.role in (Role.VALUE, Role.ATOM) and name not in self.drawing:
             self.drawing.add(name)
             try:
@@ -156,7 +156,7 @@ class Point:
 
 def _manner_of_part(slot: Slot, manner: Manner) -> Manner:
     if slot.role is Role.ATOM:
-        return Manner.ROUND if manner in (Manner.LEVEL, Manner.EDGE) and slot.position else manner
+        return Manner.ROUND if manner is Manner.EDGE and slot.position > 1 else manner
     if slot.role is Role.WEIGHT and manner in (Manner.ROUND, Manner.LEVEL, Manner.EDGE):
         return Manner.LEVEL
     if slot.role is Role.WEIGHT and manner in (Manner.WIDE, Manner.FAR):

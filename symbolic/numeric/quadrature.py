@@ -10,14 +10,15 @@ from functools import cache
 
 import numpy as np
 
-from symbolic.numeric.balls import Array, Ball, anywhere, everywhere, finite, where
+from symbolic.numeric.balls import Array, Ball, anywhere, everywhere, finite, select, where
 from symbolic.numeric.breaks import break_points
 from symbolic.numeric.floats import EPS, Floats, log_size
 from symbolic.numeric.frames import Frame
-from symbolic.numeric.nodes import QUADRATURE, Node, degree
+from symbolic.numeric.nodes import QUADRATURE, Node
 from symbolic.numeric.tails import Fit
 
-CLOSEST = 1e-9  # to an end other than zero, relatively: any closer, and the distance to it is lost to rounding
+# How near to go to an end other than zero, relatively. Nearer, the distance to it is mostly rounding error.
+CLOSE, CLOSEST = 1e-9, 1e-13
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +56,7 @@ class Arms:
     reach: Array
 
     @classmethod
-    def between(cls, lower: Array, upper: Array, breaks: list[Array], reach: float, axes: int) -> "Arms":
+    def between(cls, lower: Array, upper: Array, breaks: list[Array], reach: float, near: float, axes: int) -> "Arms":
         ends = [end for end in (lower, upper) if everywhere(finite(end))]
         spare = ends[0] if ends else np.float64(0)
         inside = [where(good, x, spare) for x in breaks if anywhere(good := (x > lower) & (x < upper))]
@@ -67,11 +68,11 @@ class Arms:
                 rows += [(cuts[k - 1], half, -1), (cuts[k], -half, -1)]
         for end, anchor, side in ((lower, cuts[0], -1), (upper, cuts[-1], 1)):
             if anywhere(np.isinf(end)):
-                length = side * np.maximum(1, 1e-3 * abs(anchor))
+                length = side * np.maximum(1, abs(anchor))
                 rows += [(anchor, length, -1), (anchor, length, 1)]
         anchor, length, signs = (np.array(column) for column in zip(*rows or [(cuts[0], 0 * cuts[0], -1)], strict=True))
         direction, size = signs.reshape((-1,) + (1,) * axes), abs(length)
-        closest = np.maximum(CLOSEST * abs(anchor), np.minimum(size, 1) * np.exp(-reach))
+        closest = np.maximum(near * abs(anchor), np.minimum(size, 1) * np.exp(-reach))
         return cls(anchor, length, direction, np.where(direction > 0, reach, np.fmax(np.log(size / closest), 3)))
 
     def place(self, arm: Array, s: Array) -> tuple[Array, Array, Array, Array]:
@@ -110,13 +111,22 @@ class Sums:
 class Quadrature:
     """One batch of integrals, with `lower <= upper`. After `total`, `accepted` and `tails` hold its parts."""
 
-    def __init__(self, frame: Frame, name: str, body: Node, lower: Array, upper: Array, batch: tuple[int, ...]):
+    def __init__(
+        self,
+        frame: Frame,
+        name: str,
+        body: Node,
+        lower: Array,
+        upper: Array,
+        batch: tuple[int, ...],
+        near: float = CLOSE,
+    ) -> None:
         self.frame, self.name, self.body, self.batch = frame, name, body, batch
         is_outer = any(name in part.free for part in _inner_integrals(body))
         self.effort = INNER if np.prod(batch) > 40 else OUTER if is_outer else ALONE
         self.order = self.effort.order + 3 * frame.run.second_rule
         breaks = break_points(frame, name, body, lower, upper, batch)
-        self.arms = Arms.between(lower, upper, breaks, self.effort.reach, len(batch))
+        self.arms = Arms.between(lower, upper, breaks, self.effort.reach, near, len(batch))
         self.accepted: list[Panels] = []
         self.tails = Ball(0.0)
 
@@ -168,6 +178,13 @@ class Quadrature:
         mid = np.where(rises, np.inf, np.where(falls, -np.inf, np.where(finite(rad + mid), mid, np.nan)))
         return Ball(np.where(has_gap, np.nan, mid)[()], np.where(rises | falls, 0.0, rad)[()])
 
+    def hides_a_peak(self, total: Ball) -> bool:
+        """Whether much of the integral may lie nearer to an end than the arms went."""
+        is_short = (self.arms.direction < 0) & (self.arms.anchor != 0)
+        return anywhere(
+            is_short & (self.tails.rad > 1e-6 * np.fmin(abs(total.mid), 1e300)) & (abs(total.mid) != np.inf)
+        )
+
     def _ends(self, panels: Panels, g: Ball, v: Array, sums: Sums) -> tuple[Array, Ball, Array, Array]:
         """The panels to keep, each arm's tail beyond them, and whether an arm diverges upwards or downwards.
 
@@ -185,10 +202,19 @@ class Quadrature:
 
         # Powers of a logarithm are powers of v only when v is counted from a distance of 1.
         origin = np.clip(arms.direction * np.log(abs(arms.length)), -1, 50)[panels.arm]
-        nodes = [self.order // 2, 2 * self.order // 3, self.order - 1]
-        fit = Fit.through(v[nodes] + origin, g[nodes])
+        fit = Fit.through(v[self.order // 2 :] + origin, g[self.order // 2 :])
         final = last_of((sums.rounding <= 1e-3 * sums.mass + 1e-250) & finite(sums.mass))
         tails = fit.tail(arms.place(panels.arm, self.shaped(panels.start + panels.width))[1] + origin)
+        # Noise may hide a peak, unless the integrand was seen to die away before it.
+        is_cut = position > final
+        seen = np.where(is_cut, 0.0, sums.mass.reshape(shape)).sum((0, 1))
+        visible = np.where(is_cut & (sums.mass > 3 * sums.rounding).reshape(shape), sums.mass.reshape(shape), 0.0)
+        # A tail that could not be fitted may be a slow one, unless it starts far too low for that.
+        tails.rad = np.where((tails.mid == 0) & (tails.rad > 1e-3 * seen), 1e4 * tails.rad, tails.rad)
+        has_died = (at(final, tails.rad) < 1e-2 * seen) & (
+            visible.sum(1) <= 2 * abs(at(final, tails.mid)) + 1e-9 * seen
+        )
+        final = np.where(has_died[:, None], final, each - 1)
         is_far = ((arms.direction > 0) | (arms.anchor == 0))[panels.arm]
         clearest = last_of(fit.clear)
         diverges = at(clearest, fit.clear & fit.diverges(np.where(is_far, 1e-7, 1e-4), is_far))
@@ -242,21 +268,11 @@ def integrate(frame: Frame, name: str, body: Node, lower: Ball, upper: Ball, bat
         return Ball(np.float64("nan"))
     if not everywhere(usable):
         low, high = (where(np.isinf(end) | usable, end, 0.0) for end in (low, high))
-    result = Quadrature(frame, name, body, low, high, batch).total()
+    quadrature = Quadrature(frame, name, body, low, high, batch)
+    result = quadrature.total()
+    if quadrature.effort is ALONE and quadrature.hides_a_peak(result):
+        closer = Quadrature(frame, name, body, low, high, batch, CLOSEST).total()
+        result = select(finite(closer.mid) & ~(closer.rad > result.rad), closer, result)
     slack = where(high > low, (lower.rad + upper.rad) / (high - low), 0.0)
     mid = where(usable, where(upper.mid < lower.mid, -result.mid, result.mid), np.nan)
     return Ball(mid, result.rad + where(finite(mid), 4 * slack * abs(mid), 0.0))
-
-
-def integral(node: Node, frame: Frame) -> Ball:
-    a, body, batch = frame.arithmetic, node.args[0], frame.batch(node)
-    fast = frame.in_floats()
-    lower, upper = (fast.plain(end) for end in node.args[1:])
-    highest = degree(body, node.name)
-    if highest > 40 or not everywhere(finite(upper.mid - lower.mid)):
-        return a.lift(integrate(fast, node.name, body, lower, upper, batch))
-    floats, width = fast.arithmetic, fast.arithmetic.subtract(upper, lower)
-    nodes, weights = (fast.column(part) for part in gauss_legendre(int(highest) // 2 + 1)[:2])
-    values = fast.over(node.name, floats.add(lower, floats.multiply(width, Ball(nodes, 8 * EPS))), body, batch)
-    frame.run.approximate = True
-    return a.lift(floats.multiply(width, floats.total(floats.multiply(values, Ball(weights, 8 * EPS)))))

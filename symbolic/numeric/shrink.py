@@ -22,7 +22,7 @@ def shrunk(outcome: Outcome, relation: Relation, allowing: Allowance) -> Iterato
     """Ever better counterexamples, each confirmed, and the slots whose values do not matter to it."""
     shrinker = _Shrinker(outcome, relation)
     for stage in (shrinker.restart, shrinker.level, shrinker.resize, shrinker.round_off):
-        with allowing(FOR_A_STAGE):
+        with allowing(FOR_A_STAGE * (2 if stage == shrinker.level else 1)):
             stage()
     if shrinker.best is not outcome:
         with allowing(3 * FOR_A_STAGE):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from symbolic.numeric.problem import Role
 from symbolic.numeric.styles import ROUND, Manner
 
 REDRAWS = 24
-MOST_PIVOTS_TRIED = 8
+MOST_PIVOTS_TRIED = 6
 PIVOT_ORDER = [Role.VALUE, Role.SHIFT, Role.SCALE, Role.SHARE, Role.COEFFICIENT, Role.ATOM, Role.WEIGHT]
 
 
@@ -67,28 +68,29 @@ def _redrawn(point: Point, tests: list[Node], pinned: Collection[str], redraws: 
 
 
 def _solved(point: Point, scene: Scene, pinned: Collection[str]) -> Point | None:
+    """One slot for each equation in turn, and all of them at once if that undoes an earlier equation."""
     equations = sorted(scene.equations, key=lambda residual: sum(1 for _ in walk(residual)))
     previous, taken = list(point.solved), set(pinned)
     frame = point.frame()
     for count, residual in enumerate(equations):
         if _vanishes(frame, residual):
             continue
-        fallback = None
-        for name, moved in _solutions(
-            point, scene, residual, _pivots(point, scene, equations[: count + 1], previous, taken)
-        ):
+        names = _pivots(point, scene, equations[: count + 1], previous, taken)
+        for name, moved in islice(_solutions(point, scene, residual, names), 2):
             frame = moved.frame()
             if all(_vanishes(frame, earlier) for earlier in equations[:count]):
+                point = moved
+                taken.add(name)
                 break
-            fallback = fallback or (name, moved)
         else:
-            if fallback is None:
-                return None
-            name, moved = fallback
-            moved = _by_newton(moved, equations[: count + 1], Floats(), 12) or moved
-        point, frame = moved, moved.frame()
-        taken.add(name)
+            return _jointly(point, scene, pinned) if len(equations) > 1 else None
     return point
+
+
+def _jointly(point: Point, scene: Scene, pinned: Collection[str]) -> Point | None:
+    names = [name for name in scene.slots if name not in pinned and not point.is_integer(name)]
+    loose = Point(point.stage, point.style, point.values, dict.fromkeys(names, Fraction(0)))
+    return _by_newton(loose, scene.equations, Floats(), 20)
 
 
 def _pivots(point: Point, scene: Scene, equations: list[Node], previous: list[str], taken: set[str]) -> list[str]:
@@ -156,7 +158,8 @@ def _roots(point: Point, residual: Node, name: str) -> Iterator[float]:
         if abs(start.mid - ahead.mid) > 1e3 * (start.rad + ahead.rad):
             far = 1 + abs(start.mid / (start.mid - ahead.mid))
             root = far * start.mid / (start.mid - frame.let({name: Ball(far)}).floats(residual))
-            yield from [float(root)] if np.isfinite(root) else []
+            is_collapse = point.stage.problem.slot(name).role is Role.SCALE and abs(root) < 1e-9
+            yield from [float(root)] if np.isfinite(root) and not is_collapse else []
         return
     span = point.span(name)
     roots = _zeros_along(point, residual, {name: 1.0}, float(span.lower), float(span.upper))
@@ -172,32 +175,35 @@ def _by_newton(point: Point, equations: list[Node], arithmetic: Arithmetic, roun
     names = [name for name in point.solved if any(name in residual.free for residual in equations)]
     exact = Point(point.stage, point.style, dict(point.values))
 
-    def residuals(at: Point, numbers: Arithmetic) -> list[Ball]:
-        frame = at.frame(numbers)
-        return [frame.plain(residual) for residual in equations]
-
-    def slopes(name: str) -> list[float]:
-        step = abs(exact.values[name]) / 10**6 + Fraction(1, 10**9)
-        up, down = (residuals(exact.changed({name: exact.values[name] + s}), Floats()) for s in (step, -step))
-        return [(high.mid - low.mid) / float(2 * step) for high, low in zip(up, down, strict=True)]
-
-    inverse = None
+    inverse, misfits = None, [math.inf] * 2
     for _ in range(rounds if names else 0):
         if inverse is None or isinstance(arithmetic, Floats):
-            jacobian = np.array([slopes(name) for name in names]).T
+            jacobian = _jacobian(exact, equations, names)
             if not np.isfinite(jacobian).all():
                 return None
             inverse = np.linalg.pinv(jacobian, rcond=1e-8)
-        balls = residuals(exact, arithmetic)
+        balls = list(map(exact.frame(arithmetic).plain, equations))
         mids, rads = np.array([float(ball.mid) for ball in balls]), np.array([float(ball.rad) for ball in balls])
-        if not np.isfinite(mids + rads).all():
+        misfits.append(abs(mids).max())
+        if not np.isfinite(mids + rads).all() or misfits[-1] > 0.8 * misfits[-3]:
             return None
         if (abs(mids) <= 2 * rads).all():
             errors = abs(inverse) @ (4 * rads)
             exact.solved = {name: Fraction(error) for name, error in zip(names, errors, strict=True)}
             return exact
-        exact = exact.changed({n: exact.values[n] - Fraction(d) for n, d in zip(names, inverse @ mids, strict=True)})
+        steps = inverse @ mids
+        steps /= max(1, *(2 * abs(step) / (abs(exact.values[n]) + 1) for n, step in zip(names, steps, strict=True)))
+        exact = exact.changed({n: exact.values[n] - Fraction(step) for n, step in zip(names, steps, strict=True)})
     return None if names else exact
+
+
+def _jacobian(point: Point, equations: list[Node], names: list[str]) -> Array:
+    values, count = np.array([float(point.value(name)) for name in names]), len(names)
+    steps = abs(values) * 1e-6 + 1e-8
+    moved = values + np.concatenate([np.diag(steps), -np.diag(steps)])
+    frame = point.frame().along({name: Ball(moved[:, k]) for k, name in enumerate(names)}, 2 * count)
+    residuals = np.array([spread(frame.floats(residual), (2 * count,)) for residual in equations])
+    return (residuals[:, :count] - residuals[:, count:]) / (2 * steps)
 
 
 def polished(point: Point, arithmetic: Arithmetic) -> Point | None:

@@ -31,7 +31,8 @@ PREFERRED = {
     Manner.SMALL: (0.0, 1.0),
     Manner.LARGE: (1.0, math.inf),
 }
-DECADES = {Manner.WIDE: 1.4, Manner.FAR: 6.0}
+DECADES = {Manner.WIDE: 1.4, Manner.FAR: 5.0}
+FARTHEST = 24.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +94,8 @@ def choose(span: Range, manner: Manner, dice: Dice, landmarks: Sequence[Fraction
     lower, upper = span.lower, span.upper
     if max(low, lower) < min(high, upper) and not (integer and manner is Manner.SMALL):
         lower, upper = (Fraction(low) if low > lower else lower), (Fraction(high) if high < upper else upper)
-    value = _between(lower, upper, DECADES.get(manner, 0.55), dice, 3 if integer else 1)
+    decades = FARTHEST if manner is Manner.FAR and dice.uniform() < 0.2 else DECADES.get(manner, 0.55)
+    value = _between(lower, upper, decades, dice, 3 if integer else 1)
     return Fraction(round(value)) if integer else value
 
 
@@ -113,7 +115,7 @@ def _between(lower: Fraction | float, upper: Fraction | float, decades: float, d
     if isinstance(lower, Fraction) and isinstance(upper, Fraction):
         if unit > 1 and decades < 1:
             return lower + (min(upper - lower, Fraction(12)) + 1) * _grained(dice.uniform(0.01, 0.99)) - Fraction(1, 2)
-        return lower + (upper - lower) * _grained(1 / (1 + (unit / distance) ** 1.6))
+        return lower + (upper - lower) / (1 + _grained((unit / distance) ** 1.6))
     if isinstance(lower, Fraction):
         return lower + _grained(distance)
     if isinstance(upper, Fraction):
@@ -122,5 +124,5 @@ def _between(lower: Fraction | float, upper: Fraction | float, decades: float, d
 
 
 def _grained(value: float) -> Fraction:
-    grain = GRAIN * 1000 ** max(0, math.ceil(-math.log(min(value, abs(1 - value) + 1e-12) * 20, 1000)))
+    grain = GRAIN * 1000 ** max(0, math.ceil(-math.log(value * 20, 1000)))
     return Fraction(round(value * grain), grain)

@@ -18,7 +18,7 @@ FAR_ENOUGH = 9.0  # growth that has lasted over fewer e-folds may still be the f
 class Fit:
     """The arrays hold one number for each panel."""
 
-    clear: Array  # the three values stand out from their errors and share a sign
+    clear: Array  # the values stand out from their errors, share a sign and are monotone
     sign: Array
     size: Array  # log |g| at the last of the three
     last: Array  # v there
@@ -29,15 +29,16 @@ class Fit:
 
     @classmethod
     def through(cls, v: Array, g: Ball) -> "Fit":
-        """The first axis of both holds the three nodes."""
-        size, sign, noise = log_size(g), np.sign(g.mid), g.rad / abs(g.mid)
-        span = np.diff(v, axis=0)
-        slope, log_slope = np.diff(size, axis=0) / span, np.diff(np.log(v), axis=0) / span
+        """The first axis of both runs over a panel's last nodes. Three are fitted, and all must be monotone."""
+        sizes, signs, noises = log_size(g), np.sign(g.mid), g.rad / abs(g.mid)
+        three, noise, steps = [0, len(sizes) // 3, -1], noises.max(0), np.diff(sizes, axis=0)
+        is_steady = (signs == signs[-1]).all(0) & ((steps > -3 * noise).all(0) | (steps < 3 * noise).all(0))
+        span = np.diff(v[three], axis=0)
+        slope, log_slope = np.diff(sizes[three], axis=0) / span, np.diff(np.log(v[three]), axis=0) / span
         power = (slope[0] - slope[1]) / (log_slope[0] - log_slope[1])
-        agree = (sign[0] == sign[2]) & (sign[1] == sign[2])
-        bound = 10 * np.exp(np.where(agree | ~(noise[2] < 1e-3), size[2], size.max(0)))
-        worst = noise.max(0)
-        return cls(agree & (worst < 1e-3), sign[2], size[2], v[2], power * log_slope[1] - slope[1], power, worst, bound)
+        bound = 10 * np.exp(np.where(is_steady | ~(noises[-1] < 1e-3), sizes[-1], sizes.max(0)))
+        rate = power * log_slope[1] - slope[1]
+        return cls(is_steady & (noise < 1e-3), signs[-1], sizes[-1], v[-1], rate, power, noise, bound)
 
     def tail(self, end: Array) -> Ball:
         """The integral of g from `end` on."""

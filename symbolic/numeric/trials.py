@@ -44,6 +44,7 @@ SCHEDULE = [
 ]
 LARGE_SIZES = [Style(Manner.POSITIVE, 13, 18, 2, None), Style(Manner.POSITIVE, 30, 20, 2, None)]
 TIES = [Style(Manner.LEVEL, size, 0, 2, 0) for size in (2, 1, 3, 4)]
+HELD = Finding.HOLDS, Finding.ROUGHLY_HOLDS
 DEAR = QUADRATURE | mask(Op.INFINITY, *LIMITS)
 # An equation between analytic functions that holds at a generic point holds nearly everywhere. These break that.
 PIECEWISE = KINKS | mask(Op.ARCSIN, Op.ARCCOS, Op.ARCTAN, Op.BINOMIAL, Binder.LIMIT)
@@ -62,6 +63,8 @@ class Search:
         self.outcomes: list[Outcome] = []
         self.spent, self.reason = 0.0, ""
         self.too_large = float("inf")
+        self.costs: dict[tuple[int, bool], float] = {}
+        self.refusals: list[float] = []
 
     @contextmanager
     def allowing(self, units: float) -> Iterator[None]:
@@ -100,16 +103,20 @@ class Search:
         return outcome
 
     def attempt(self, style: Style, units: float) -> None:
-        if style.size >= self.too_large:
+        """A trial, unless an earlier one has shown that it would cost more than it may."""
+        kind, units, before = (style.size, style.coupling is None), min(units, IN_ALL - self.spent), self.spent
+        if style.size >= self.too_large or self.costs.get(kind, 0) >= units or self.refusals.count(units) >= 3:
             return
-        with self.allowing(min(units, IN_ALL - self.spent)):
+        with self.allowing(units):
             try:
                 if point := self.point(style):
                     self.judge(point)
             except TooCostly:
-                if style.size > 3 and self.problem.sizes:
-                    self.too_large = style.size
+                self.costs[kind] = units
+                self.refusals.append(units)
+                self.too_large = style.size if style.size > 4 and self.problem.sizes else self.too_large
                 raise
+        self.costs.setdefault(kind, self.spent - before)
 
     def run(self) -> None:
         is_constant = not any(name for name in self.problem.names)
@@ -117,7 +124,7 @@ class Search:
         if self.relation in STRICT:
             styles = styles[:1] + TIES[: 4 if self.problem.sizes else 1] + styles[1:]
         for position, style in enumerate(styles[:1] if is_constant else styles):
-            is_needed = position < 3 or len(self.having(Finding.HOLDS, Finding.ROUGHLY_HOLDS)) < 2
+            is_needed = position < 3 or len(self.having(*HELD)) < 2
             if is_needed or position < 7:
                 self.attempt(style, FOR_A_NEEDED_TRIAL if is_needed else 8 * FOR_A_FURTHER_TRIAL)
             elif style.size < 5 or self.spent < ORDINARILY:
@@ -134,11 +141,11 @@ class Search:
         """More points, where a claim may fail in a small region or have values only there."""
         is_open = self.relation is not Relation.EQUAL
         is_piecewise = is_open or self.heads & PIECEWISE or self.having(Finding.NO_VALUE)
-        is_lost = len(self.having(Finding.HOLDS)) < 3
+        is_lost = len(self.having(*HELD)) < 3
         count = 120 if is_open or is_lost else 30 if is_piecewise else 0
         limit = min(self.spent + (FOR_A_HUNT if is_open or is_lost else FOR_A_HUNT / 5), IN_ALL)
         for k in range(count):
-            if self.spent >= limit or (k > 30 and not is_open and len(self.having(Finding.HOLDS)) >= 3):
+            if self.spent >= limit or (k > 30 and not is_open and len(self.having(*HELD)) >= 3):
                 break
             manner = (Manner.MIXED, Manner.ROUND, Manner.FAR, Manner.MIXED, Manner.GENERIC)[k % 5]
             self.attempt(Style(manner, (2, 3, 1, 4, 2, 6, 3)[k % 7], 30 + k, 2 + k % 2, k % 4), FOR_A_FURTHER_TRIAL)
@@ -172,8 +179,10 @@ class Search:
                     random.law for name, random in self.problem.randoms.items() if name in self.problem.integrated
                 ):
                     self.judge(outcome.point, 60)
-        unclear = [] if held else self.having(Finding.ROUGHLY_HOLDS, Finding.VAGUE, Finding.TIE, Finding.NO_VALUE)
+        unclear = self.having(Finding.ROUGHLY_HOLDS) + self.having(Finding.VAGUE, Finding.TIE, Finding.NO_VALUE)
         for outcome in unclear[:3]:
+            if self.having(Finding.HOLDS) or (self.having(*HELD) and self.spent > FOR_A_NEEDED_TRIAL / 4):
+                break
             with self.allowing(min(FOR_A_NEEDED_TRIAL / 2, IN_ALL - self.spent)):
                 for digits in (60, 400):
                     closer = self.judge(outcome.point, digits)

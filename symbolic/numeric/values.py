@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbolic.errors import InputError
-from symbolic.numeric.balls import Refused
+from symbolic.numeric.balls import Ball, Refused
+from symbolic.numeric.evaluate import start
 from symbolic.numeric.expectation import fixed_laws
-from symbolic.numeric.frames import Budget
+from symbolic.numeric.floats import Floats
+from symbolic.numeric.frames import CHUNK, Budget
 from symbolic.numeric.laws import quantiles
 from symbolic.numeric.nodes import Kind, Node, from_term, make
 from symbolic.numeric.points import Point, Stage
@@ -60,14 +62,37 @@ def _value(point: Point, node: Node) -> float | None:
     return math.nan if is_undefined else None
 
 
+def values_of(term: Term, at: Mapping[str, float | NDArray[np.float64]]) -> NDArray[np.float64]:
+    """A term without sequences or expectations, on arrays that broadcast. A condition gives 1 or 0; no value, nan."""
+    node, arrays = from_term(term), {name: np.asarray(value, dtype=np.float64) for name, value in at.items()}
+    _require(node, at)
+    shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+    flat = {name: np.broadcast_to(arrays[name], shape).ravel() for name in node.free}
+    root = start(lambda name, _: Ball(arrays[name].ravel()[0]), Floats(), Budget(math.inf))
+    values = np.empty(math.prod(shape))
+    with np.errstate(all="ignore"):
+        for first in range(0, len(values), CHUNK):
+            part = values[first : first + CHUNK]
+            bound = {name: Ball(array[first : first + CHUNK]) for name, array in flat.items() if arrays[name].size > 1}
+            try:
+                part[:] = root.along(bound, len(part)).floats(node)
+            except Refused:
+                part[:] = np.nan
+    return values.reshape(shape)
+
+
+def _require(node: Node, at: Mapping[str, object]) -> None:
+    if unknown := sorted(node.free - at.keys()):
+        raise InputError(f"no value is given for {', '.join(unknown)}")
+
+
 def draw(
     law: Law, at: Mapping[str, float], size: int | tuple[int, ...], rng: np.random.Generator
 ) -> NDArray[np.float64]:
     """Independent draws, by inverting a distribution function that is tabulated from the density alone."""
     kind = Kind.DISCRETE_QUANTILE if law.discrete else Kind.QUANTILE
     node = make(kind, *map(from_term, (law.density, law.lower, law.upper)), name=law.point.name)
-    if unknown := sorted(node.free - at.keys()):
-        raise InputError(f"no value is given for {', '.join(unknown)}")
+    _require(node, at)
     with np.errstate(all="ignore"):
         try:
             table = quantiles(fixed_laws(node, _point(Problem([], Context()), at).frame())[0][0])
