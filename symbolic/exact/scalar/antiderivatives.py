@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr, S, cos, exp, log, sin
 
 from symbolic.exact.scalar import limits, zero
-from symbolic.exact.scalar.continuity import constants_are_finite, is_smooth
+from symbolic.exact.scalar.continuity import check_constants, is_smooth
 from symbolic.exact.scalar.forms import UnknownError
 from symbolic.exact.scalar.intervals import Piece
 from symbolic.exact.scalar.products import Product, linear_parts, products_of
@@ -17,12 +17,15 @@ _ELEMENTARY = (exp, log, sin, cos, sympy.tan, sympy.atan, sympy.asin, sympy.acos
 
 
 def by_table(piece: Piece) -> Expr:
-    """For sums of x^n·e^(ax), x^s·log(x)^n and g'·g^p."""
-    terms = [each.constant * _tabled(piece, each) for each in products_of(piece.inside, piece.f, piece.x)]
-    value = _evaluate(piece, sympy.Add(*terms))
-    if value.is_infinite:
-        raise UnknownError
-    return value
+    """For sums of x^n·e^(ax), also times a sine or cosine, x^s·log(x)^n and g'·g^p."""
+    f = piece.f
+    if f.has(sin, cos):
+        from sympy.simplify.fu import TR8
+
+        for _ in range(3):  # products of waves become sums
+            f = TR8(piece.inside.normal(f))
+    terms = [each.constant * _tabled(piece, each) for each in products_of(piece.inside, f, piece.x)]
+    return _evaluate(piece, sympy.Add(*terms))
 
 
 def _tabled(piece: Piece, product: Product) -> Expr:
@@ -35,6 +38,10 @@ def _tabled(piece: Piece, product: Product) -> Expr:
     line = linear_parts(scope, product.exponent, x) if not powers and not logs and _is_small(degree) else None
     if line is not None:
         return exp(product.exponent) * _by_parts(x, degree, line[0])
+    if len(powers) == 1 and not logs and _is_small(degree) and set(powers.values()) == {1}:
+        [wave] = powers
+        if isinstance(wave, sin | cos):
+            return _of_wave(piece, degree, product.exponent, wave)
     if product.exponent != 0 and not (ratio := _ratio(piece, product, exp(product.exponent))).has(x):
         return ratio * exp(product.exponent)
     for base, power in product.powers:
@@ -42,6 +49,20 @@ def _tabled(piece: Piece, product: Product) -> Expr:
         if not (ratio := _ratio(piece, product, primitive)).has(x):
             return ratio * primitive
     raise UnknownError
+
+
+def _of_wave(piece: Piece, degree: Expr, exponent: Expr, wave: Expr) -> Expr:
+    """Integration by parts, on the coefficients of the cosine and the sine."""
+    x, angle = piece.x, wave.args[0]
+    growth, turning = (linear_parts(piece.inside, each, x) for each in (exponent, angle))
+    if growth is None or turning is None:
+        raise UnknownError
+    a, b = growth[0], turning[0]
+    c, s, total = S(int(isinstance(wave, cos))), S(int(isinstance(wave, sin))), S.Zero
+    for j in range(degree + 1):
+        c, s = (a * c - b * s) / (a**2 + b**2), (b * c + a * s) / (a**2 + b**2)
+        total += (-1) ** j * sympy.ff(degree, j) * x ** (degree - j) * (c * cos(angle) + s * sin(angle))
+    return exp(exponent) * total
 
 
 def _ratio(piece: Piece, product: Product, primitive: Expr) -> Expr:
@@ -94,17 +115,16 @@ def _evaluate(piece: Piece, primitive: Expr) -> Expr:
     scope, x = piece.scope, piece.x
     if not (is_smooth(piece.inside, piece.f, x) and is_smooth(piece.inside, primitive, x)):
         raise UnknownError
-    if not constants_are_finite(scope, primitive, x, excused=piece.f):
-        raise UnknownError
+    check_constants(scope, primitive, x, excused=piece.f)
     if not zero.is_zero(piece.inside, primitive.diff(x) - piece.f):
         raise UnknownError
-    top, bottom = (_at_end(piece, primitive, end, side) for end, side in ((piece.upper, -1), (piece.lower, 1)))
+    top, bottom = (at_end(piece, primitive, end, side) for end, side in ((piece.upper, -1), (piece.lower, 1)))
     if top.is_infinite or bottom.is_infinite:
         raise UnknownError  # divergence is left to the comparison test
     return scope.normal(top - bottom)
 
 
-def _at_end(piece: Piece, primitive: Expr, end: Expr, side: int) -> Expr:
+def at_end(piece: Piece, primitive: Expr, end: Expr, side: int) -> Expr:
     if not end.is_infinite:
         point = sympy.Dummy("u", real=True)
         if is_smooth(piece.scope.assuming(sympy.Eq(point, end)), primitive.xreplace({piece.x: point}), point):

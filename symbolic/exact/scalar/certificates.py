@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import sympy
 
 from symbolic.exact.scalar.bounds import Bound
+from symbolic.exact.scalar.consequences import in_logarithms
 from symbolic.exact.scalar.factoring import primitive
 from symbolic.exact.scalar.forms import (
     Atom,
@@ -21,6 +22,7 @@ from symbolic.exact.scalar.forms import (
     as_number,
     atoms_of,
     by_powers,
+    is_linear,
     join,
     multiply,
     multiply_all,
@@ -32,7 +34,6 @@ from symbolic.exact.scalar.forms import (
     subtract,
     whole_power,
 )
-from symbolic.exact.scalar.powers import logarithm
 from symbolic.exact.scalar.sign import Sign, of_number, plus, times
 
 if TYPE_CHECKING:
@@ -153,8 +154,7 @@ def _by_stated(signs: Signs, form: Form, depth: int) -> Iterator[Sign]:
     for stated, sign in signs.stated:
         if sign is Sign.NONZERO:
             continue
-        is_linear = all(len(monomial) <= 1 and sum(power for _, power in monomial) in (0, 1) for monomial in stated)
-        if is_linear:
+        if is_linear(stated):
             continue  # it bounds each of its atoms, so it has been tried
         for multiple in _multiples(form, stated):
             [(monomial, coefficient)] = multiple.items()
@@ -177,10 +177,7 @@ def _by_logarithms(signs: Signs, atom: Atom, parts: dict[Number, Form], depth: i
         return
     if sum(map(len, parts.values())) > MAX_LOGGED_TERMS:
         return
-    first, second = (multiply(part, single(atom, power)) if power else part for power, part in parts.items())
-    for above, below in ((first, scale(second, -1)), (second, scale(first, -1))):
-        if signs.of(above) is Sign.POSITIVE and signs.of(below) is Sign.POSITIVE:
-            yield signs.from_below(subtract(logarithm(signs.scope, above), logarithm(signs.scope, below)), depth)
+    yield from (signs.from_below(each, depth) for each in in_logarithms(signs.scope, atom, parts))
 
 
 def _by_exponentials(signs: Signs, form: Form, depth: int) -> Iterator[Sign]:

@@ -13,25 +13,21 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from symbolic.exact.scalar.factoring import expanded, factor, multiplied_out, primitive
+from symbolic.exact.scalar.consequences import confinements, equivalents
+from symbolic.exact.scalar.factoring import factor, multiplied_out, primitive
 from symbolic.exact.scalar.forms import (
     ONE,
-    Atom,
     Form,
     Kind,
-    Number,
-    add,
     as_number,
     atoms_of,
     by_powers,
-    constant,
-    multiply,
+    is_linear,
     scale,
     single,
     size,
     subtract,
 )
-from symbolic.exact.scalar.powers import exponential, logarithm
 from symbolic.exact.scalar.sign import Sign, opposite
 
 if TYPE_CHECKING:
@@ -94,7 +90,17 @@ def conjuncts(given: Iterable[Boolean]) -> Iterator[Boolean]:
 
 
 def _learn_equation(scope: Scope, quantity: Expr) -> list[tuple[Expr, Sign]]:
+    """Gives what else the equation says, to be learnt later."""
     form = scope.numerator(scope.form(quantity))
+    for equivalent in (form, *equivalents(scope, form), *equivalents(scope, scale(form, -1))):
+        if (left_behind := _eliminate(scope, scope.numerator(equivalent))) is not None:
+            return left_behind
+    if atoms_of(form):
+        scope.equations.append(form)
+    return [(quantity, Sign.NONNEGATIVE), (quantity, Sign.NONPOSITIVE)]
+
+
+def _eliminate(scope: Scope, form: Form) -> list[tuple[Expr, Sign]] | None:
     variables = [atom for atom in atoms_of(form) if atom.kind is Kind.PLAIN and not atom.expr.is_number]
     variables.sort(key=lambda atom: (not atom.expr.is_integer, atom.expr.sort_key()), reverse=True)
     for atom in variables:
@@ -110,9 +116,7 @@ def _learn_equation(scope: Scope, quantity: Expr) -> list[tuple[Expr, Sign]]:
             if atom.expr.is_integer:
                 scope.integers.append(value)
             return [] if sign in (Sign.ANY, Sign.ZERO) else [(value, sign)]
-    if atoms_of(form):
-        scope.equations.append(form)
-    return [(quantity, Sign.NONNEGATIVE), (quantity, Sign.NONPOSITIVE)]
+    return None
 
 
 def _learn_sign(scope: Scope, form: Form, sign: Sign) -> None:
@@ -122,7 +126,7 @@ def _learn_sign(scope: Scope, form: Form, sign: Sign) -> None:
         form, sign = scale(form, -1), opposite(sign)
     if sign is Sign.POSITIVE and scope.is_whole(form):
         form, sign = subtract(form, ONE), Sign.NONNEGATIVE
-    if _is_linear(form) and sign is not Sign.NONZERO:
+    if is_linear(form) and sign is not Sign.NONZERO:
         _state(scope, form, sign)
         return
     coefficient, monomial = factor(scope, form)
@@ -147,44 +151,8 @@ def _learn_sign(scope: Scope, form: Form, sign: Sign) -> None:
         _state(scope, plainer, sign)
 
 
-def _is_linear(form: Form) -> bool:
-    return all(len(monomial) <= 1 and all(power == 1 for _, power in monomial) for monomial in form)
-
-
 def _state(scope: Scope, form: Form, sign: Sign) -> None:
     unit, _ = primitive(form)
     scope.signs.stated.append((scale(form, 1 / Fraction(size(unit))) if abs(unit) != 1 else form, sign))
-    for consequence in list(_consequences(scope, form)):
+    for consequence in [*equivalents(scope, form), *confinements(scope, form)]:
         scope.signs.stated.append((consequence, sign))
-
-
-def _consequences(scope: Scope, form: Form) -> Iterator[Form]:
-    """Quantities that are positive when the form is, and non-negative when it is."""
-    atoms = atoms_of(form)
-    for atom in atoms:
-        parts = by_powers(form, atom)
-        slope = as_number(parts.get(1, {}))
-        if atom.kind is Kind.ABS and parts.keys() <= {0, 1} and slope is not None and slope < 0:
-            inner = scope.form(scope.written(atom.inner))
-            yield from (subtract(parts.get(0, {}), scale(inner, side * slope)) for side in (1, -1))
-        elif atom.kind is Kind.EXP and len(parts) == 2:
-            first, second = (multiply(part, single(atom, n)) if n else part for n, part in parts.items())
-            for above, below in ((first, scale(second, -1)), (second, scale(first, -1))):
-                if scope.signs.of(above) is Sign.POSITIVE and scope.signs.of(below) is Sign.POSITIVE:
-                    yield subtract(logarithm(scope, above), logarithm(scope, below))
-    logs = [atom for atom in atoms if atom.kind is Kind.LOG]
-    if logs and _is_linear(form) and all(scope.signs.of_atom(atom.operand) is Sign.POSITIVE for atom in logs):
-        above = {monomial: c for monomial, c in form.items() if c > 0}
-        yield expanded(scope, subtract(exponential(scope, above), exponential(scope, subtract(above, form))))
-    if len(atoms) == 1:
-        yield from _between_roots(atoms[0], by_powers(form, atoms[0]))
-
-
-def _between_roots(atom: Atom, parts: dict[Number, Form]) -> Iterator[Form]:
-    """A quadratic that opens downwards confines its variable to lie between its roots."""
-    if parts.keys() <= {0, 1, 2} and atom.kind is not Kind.EXP:
-        c, b, a = (Fraction(as_number(parts.get(power, {})) or 0) for power in range(3))
-        root = sympy.sqrt(sympy.Rational(b * b - 4 * a * c))
-        if a < 0 and root.is_Rational:
-            centred = add((scale(single(atom), -2 * a), constant(-b)))
-            yield from (add((constant(Fraction(root.p, root.q)), scale(centred, side))) for side in (1, -1))

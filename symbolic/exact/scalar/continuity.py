@@ -3,7 +3,10 @@
 import sympy
 from sympy import Expr
 
+from symbolic.exact.scalar.conditions import having_sign
+from symbolic.exact.scalar.forms import UnknownError
 from symbolic.exact.scalar.scope import Scope
+from symbolic.exact.scalar.sign import Sign
 
 _SMOOTH: tuple[type, ...] = (
     sympy.Add,
@@ -45,18 +48,24 @@ def is_smooth(scope: Scope, e: Expr, x: Expr) -> bool:
     return isinstance(e, sympy.Abs | sympy.Ei) and scope.is_nonzero(e.args[0])
 
 
-def constants_are_finite(scope: Scope, e: Expr, x: Expr, excused: Expr) -> bool:
-    """No part free of x divides by something that may be zero, unless `excused` already divides by it."""
-    theirs = [scope.factored(each.base) for each in excused.atoms(sympy.Pow) if each.exp.is_negative]
+class MayVanishError(Exception):
+    """A formula divides by a quantity that the conditions allow to be zero, so that is a case of its own."""
+
+    def __init__(self, quantity: Expr) -> None:
+        self.quantity = quantity
+
+
+def check_constants(scope: Scope, e: Expr, x: Expr, excused: Expr) -> None:
+    """Every part free of x must be real and finite wherever those of `excused` are."""
+    theirs = [each.base for each in excused.atoms(sympy.Pow) if each.exp.is_negative and not each.base.has(x)]
     if theirs:
-        scope = scope.assuming(*(sympy.Ne(each, 0) for each in theirs if not each.has(x)))
-    for each in e.atoms(sympy.Pow, sympy.log):
+        scope = scope.assuming(*(having_sign(each, Sign.NONZERO) for each in sympy.ordered(theirs)))
+    for each in sympy.ordered(e.atoms(sympy.Pow, sympy.log)):
         base = each.args[0]
-        if base.has(x):
+        if base.has(x) or excused.has(each):
             continue
         if isinstance(each, sympy.log) or not scope.is_integer(each.exp):
-            if not scope.is_positive(base) and not excused.has(each):
-                return False
+            if not scope.is_positive(base):
+                raise UnknownError
         elif not scope.is_nonnegative(each.exp) and not scope.is_nonzero(base):
-            return False
-    return True
+            raise MayVanishError(base)

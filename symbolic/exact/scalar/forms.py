@@ -73,6 +73,10 @@ def atoms_of(form: Form) -> list[Atom]:
     return sorted({atom for monomial in form for atom, _ in monomial})
 
 
+def is_linear(form: Form) -> bool:
+    return all(len(monomial) <= 1 and all(power == 1 for _, power in monomial) for monomial in form)
+
+
 def add(forms: Iterable[Form]) -> Form:
     total: Form = {}
     for form in forms:

@@ -29,8 +29,12 @@ def _steps_above_representative(scope: Scope, z: Expr) -> int:
     return offset - next((lift for lift in range(3) if scope.is_positive(z - offset + lift)), 1)
 
 
+def is_pole(scope: Scope, z: Expr) -> bool:
+    return scope.is_integer(z) and scope.is_nonnegative(-z)
+
+
 def _gamma(scope: Scope, z: Expr) -> Expr | None:
-    if z.is_Rational and (abs(z) > MAX_FACTORIAL or (z.is_Integer and z <= 0)):
+    if is_pole(scope, z) or (z.is_Rational and abs(z) > MAX_FACTORIAL):
         raise NoNormalFormError("a pole of gamma, or too large a factorial")
     if z.is_Rational and z.q <= 2:
         return gamma(z)

@@ -120,12 +120,35 @@ def total(scope: Scope, term: Term, k: Expr, lower: Expr, upper: Expr) -> Expr:
             outside = [
                 _finite(scope, term.at(k, j)) for j in [*(start + j for j in range(early)), *(start + j for j in late)]
             ]
-            if not scope.is_nonnegative(start) and not scope.is_nonzero(term.ratio):
-                continue
             return term.ratio**start * whole - Add(*outside)
         except UnknownError:
             continue
-    raise UnknownError
+    return _by_tails(scope, term, k, lower, upper)
+
+
+def _by_tails(scope: Scope, term: Term, k: Expr, lower: Expr, upper: Expr) -> Expr:
+    """Part of an exponential or binomial series is an incomplete gamma or beta function."""
+    z = scope.normal(term.ratio)
+    if term.rational.has(k) or term.rising or term.falling or len(term.under_rising) != 1 or not scope.is_positive(z):
+        raise UnknownError
+    start = 1 - term.under_rising[0]
+    lengths = [scope.normal(d - 1 - start) for d in term.under_falling]
+    if len(lengths) > 1 or not all(map(scope.is_integer, [start, *lengths])):
+        raise UnknownError
+
+    def tail(first: Expr) -> Expr:
+        j = S.Infinity if first.is_infinite else scope.normal(first - start)
+        if j is S.Infinity or any(scope.is_positive(j - n) for n in lengths):
+            return S.Zero
+        whole = _closed_form(scope, replace(term.shifted(k, start), under_rising=()))
+        if j == 0:
+            return whole
+        if not scope.is_positive(j) or not all(scope.is_nonnegative(n - j) for n in lengths):
+            raise UnknownError
+        shares = (sympy.betainc(j, n - j + 1, 0, z / (1 + z)) / sympy.beta(j, n - j + 1) for n in lengths)
+        return whole * next(shares, sympy.lowergamma(j, z) / gamma(j))
+
+    return term.rational * z**start * (tail(lower) - tail(upper + 1))
 
 
 def _from_start(scope: Scope, term: Term, k: Expr, upper: Expr) -> tuple[Expr, list[Expr]]:

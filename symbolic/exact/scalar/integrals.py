@@ -7,9 +7,9 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, S
 
-from symbolic.exact.scalar import antiderivatives, cases, kernels, limits, substitutions
+from symbolic.exact.scalar import antiderivatives, cases, gaussians, kernels, limits, substitutions
 from symbolic.exact.scalar.conditions import having_sign
-from symbolic.exact.scalar.continuity import is_smooth
+from symbolic.exact.scalar.continuity import MayVanishError, is_smooth
 from symbolic.exact.scalar.forms import UnknownError
 from symbolic.exact.scalar.intervals import Piece, is_ordered, piece_of
 from symbolic.exact.scalar.products import Product, products_of, roots_of
@@ -22,6 +22,13 @@ MAX_CUTS = 5
 
 def integral(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int = MAX_CUTS) -> Expr:
     """Raises ArithmeticError when the value is not found."""
+    try:
+        return _over_interval(scope, f, x, lower, upper, cuts)
+    except MayVanishError as error:
+        return _by_cases(scope, error.quantity, Sign.ZERO, f, x, lower, upper, cuts)
+
+
+def _over_interval(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int) -> Expr:
     if lower.is_infinite and lower == upper:
         raise UnknownError
     if not (lower.is_infinite or upper.is_infinite) and scope.vanishes(upper - lower):
@@ -42,17 +49,16 @@ def _in_either_order(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr, c
     if is_smooth(everywhere.inside, everywhere.f, everywhere.x):
         with suppress(ArithmeticError):
             return _by_products(replace(everywhere, lower=lower, upper=upper), 0)
-    return _by_cases(scope, upper - lower, f, x, lower, upper, cuts)
+    return _by_cases(scope, upper - lower, Sign.NONNEGATIVE, f, x, lower, upper, cuts)
 
 
-def _by_cases(scope: Scope, quantity: Expr, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int) -> Expr:
+def _by_cases(scope: Scope, quantity: Expr, sign: Sign, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int) -> Expr:
     if not cuts:
         raise UnknownError
-    above, below = (
-        integral(scope.assuming(having_sign(quantity, sign)), f, x, lower, upper, cuts - 1)
-        for sign in (Sign.NONNEGATIVE, Sign.NEGATIVE)
+    so, otherwise = (
+        integral(scope.assuming(having_sign(quantity, each)), f, x, lower, upper, cuts - 1) for each in (sign, ~sign)
     )
-    return above if above == below else sympy.Piecewise((above, quantity >= 0), (below, True))
+    return so if so == otherwise else sympy.Piecewise((so, having_sign(quantity, sign)), (otherwise, True))
 
 
 def _kinks(piece: Piece) -> Iterator[Expr]:
@@ -67,7 +73,7 @@ def _across_kink(piece: Piece, kink: Expr, cuts: int) -> Expr:
     scope, f, x, lower, upper = piece.scope, piece.f, piece.x, piece.lower, piece.upper
     for before, after in ((lower, kink), (kink, upper)):
         if not is_ordered(scope, before, after):
-            return _by_cases(scope, after - before, f, x, lower, upper, cuts)
+            return _by_cases(scope, after - before, Sign.NONNEGATIVE, f, x, lower, upper, cuts)
     return _total([integral(scope, f, x, lower, kink, cuts), integral(scope, f, x, kink, upper, cuts)])
 
 
@@ -90,7 +96,21 @@ def _of_smooth_piece(piece: Piece) -> Expr:
             return _by_products(piece, depth)
     if not is_regular:
         raise UnknownError
+    with suppress(ArithmeticError):
+        return _by_parts(piece)
     return antiderivatives.by_proposal(piece)
+
+
+def _by_parts(piece: Piece) -> Expr:
+    """∫f = [x·f] - ∫x·f', for a distribution function or the like, whose derivative is a plainer thing."""
+    x = piece.x
+    if not piece.f.has(sympy.erf, sympy.erfc, sympy.lowergamma, sympy.uppergamma) and not piece.f.is_Add:
+        raise UnknownError
+    primitive = x * piece.f
+    top, bottom = (antiderivatives.at_end(piece, primitive, *end) for end in ((piece.upper, -1), (piece.lower, 1)))
+    if top.is_infinite or bottom.is_infinite:
+        raise UnknownError
+    return piece.scope.normal(top - bottom - _by_products(replace(piece, f=x * piece.f.diff(x)), 2))
 
 
 def _has_length(piece: Piece) -> bool:
@@ -132,7 +152,7 @@ def _by_substitution(piece: Piece, terms: list[Expr], depth: int) -> Expr:
 
 def _by_kernel(piece: Piece, product: Product) -> Expr | None:
     scope, x, lower, upper = piece.scope, piece.x, piece.lower, piece.upper
-    value = kernels.gaussian(scope, product, x, lower, upper)
+    value = gaussians.gaussian(scope, product, x, lower, upper)
     if value is not None or lower != 0 or not x.is_positive:
         return value
     shape = kernels.shape_of(piece.inside, product, x)

@@ -1,4 +1,4 @@
-"""The integrals that everything else is reduced to: gamma, beta, beta-prime, Gaussian and Bessel kernels.
+"""The integrals that everything else is reduced to: gamma, beta, beta-prime and Bessel kernels.
 
 Each takes one product, checks that the integral converges, and gives its value without the product's constant.
 """
@@ -6,13 +6,12 @@ Each takes one product, checks that the integral converges, and gives its value 
 from dataclasses import dataclass
 
 import sympy
-from sympy import Expr, S, exp, gamma, log, lowergamma, sqrt
+from sympy import Expr, S, exp, gamma, log, lowergamma, polygamma, sqrt
 
 from symbolic.exact.scalar.products import Product, power_sum
 from symbolic.exact.scalar.scope import Scope
 
 MAX_LOG_POWER = 6
-MAX_GAUSSIAN_DEGREE = 40
 
 
 @dataclass(frozen=True)
@@ -28,13 +27,22 @@ class Shape:
     unit: Expr
 
 
+def _with_equal_powers_joined(scope: Scope, product: Product) -> tuple[tuple[Expr, Expr], ...]:
+    """The normal form factors 1 - u², and a kernel wants it whole."""
+    sums = [(base, power) for base, power in product.powers if base.is_Add]
+    if len(sums) < 2 or len({power for _, power in sums}) > 1 or not all(scope.is_positive(b) for b, _ in sums):
+        return product.powers
+    whole = scope.normal(sympy.Mul(*(base for base, _ in sums)))
+    return (*(item for item in product.powers if item not in sums), (whole, sums[0][1]))
+
+
 def shape_of(scope: Scope, product: Product, u: Expr) -> Shape | None:
     rates = power_sum(scope, product.exponent, u)
     if rates is None:
         return None
     s, p, unit, logs, binomial_logs = S.One, S.Zero, exp(rates.pop(S.Zero, S.Zero)), 0, 0
     binomial = None
-    for base, power in product.powers:
+    for base, power in _with_equal_powers_joined(scope, product):
         is_log = isinstance(base, log)
         if is_log and not (power.is_Integer and 0 < power <= MAX_LOG_POWER):
             return None
@@ -127,6 +135,11 @@ def _beta(scope: Scope, shape: Shape, end: Expr, a: Expr, b: Expr, k: Expr) -> E
     first, reach = _S / k, -b * end**k / a
     if scope.vanishes(reach - 1) and scope.is_positive(shape.p + 1):
         return _with_logs(a**_P * end**_S * gamma(first) * gamma(_P + 1) / (gamma(first + _P + 1) * k), shape)
+    if shape.p == -1 and end == 1 and not shape.binomial_logs:
+        if scope.vanishes(reach + 1):
+            return _with_logs((polygamma(0, (first + 1) / 2) - polygamma(0, first / 2)) / (2 * a * k), shape)
+        if scope.vanishes(reach - 1) and shape.logs:  # the logarithm tames the pole
+            return _with_logs(-polygamma(0, first) / (a * k), shape)
     if shape.logs or shape.binomial_logs:
         return None
     first = shape.s / k
@@ -139,27 +152,3 @@ def _beta(scope: Scope, shape: Shape, end: Expr, a: Expr, b: Expr, k: Expr) -> E
     if not scope.is_positive(second):
         return None
     return shape.unit * a ** (shape.p + first) * b**-first * sympy.betainc(first, second, 0, reach) / k
-
-
-def gaussian(scope: Scope, product: Product, x: Expr, lower: Expr, upper: Expr) -> Expr | None:
-    """x^n · exp(quadratic) over any interval."""
-    terms = power_sum(scope, product.exponent, x)
-    if terms is None or 2 not in terms or not terms.keys() <= {0, 1, 2} or not scope.is_positive(-terms[S(2)]):
-        return None
-    degree = dict(product.powers).get(x, S.Zero)
-    if any(base != x for base, _ in product.powers) or not (degree.is_Integer and 0 <= degree <= MAX_GAUSSIAN_DEGREE):
-        return None
-    rate, offset = -terms[S(2)], terms.get(S.Zero, S.Zero)
-    centre = scope.normal(terms.get(S.One, S.Zero) / (2 * rate))
-
-    def across(primitive: Expr, at_infinity: int) -> Expr:
-        values = [
-            S(at_infinity) * sympy.sign(e) if e.is_infinite else primitive.xreplace({x: e}) for e in (upper, lower)
-        ]
-        return values[0] - values[1]
-
-    moments = [S.Zero, sqrt(S.Pi / rate) / 2 * across(sympy.erf(sqrt(rate) * (x - centre)), 1)]
-    for n in range(degree):  # by parts
-        boundary = across(x**n * exp(-rate * (x - centre) ** 2), 0)
-        moments.append(centre * moments[-1] + (n * moments[-2] - boundary) / (2 * rate))
-    return exp(offset + rate * centre**2) * moments[-1]

@@ -49,6 +49,8 @@ def power(scope: Scope, base: Form, exponent: Form) -> Form:
     coefficient, monomial = factor(scope, base)
     if not coefficient:
         return _power_of_zero(scope, exponent)
+    if scope.equations and number is not None and number < 0 and scope.signs.of(base) is Sign.ZERO:
+        raise ZeroDivisionError
     if number is not None and is_whole:
         return whole_power({monomial: coefficient}, int(number))
     if number is None and any(_may_vanish_on_a_region(scope, atom) for atom, _ in monomial):

@@ -17,7 +17,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from symbolic.exact.scalar.conditions import SIGN_OF_DIFFERENCE, conjuncts
-from symbolic.exact.scalar.forms import Atom, Form
+from symbolic.exact.scalar.forms import Atom, Form, scale
 from symbolic.exact.scalar.sign import Sign
 
 if TYPE_CHECKING:
@@ -72,6 +72,9 @@ class Probes:
                 continue
         return False
 
+    def find_nonzero(self, form: Form) -> bool:
+        return self.find_negative(form) or self.find_negative(scale(form, -1))
+
     def _of_atom(self, atom: Atom) -> list[float]:
         if atom not in self._values:
             for variable in variables_of(atom.expr):
@@ -124,6 +127,13 @@ class Probes:
         sign = Sign.ZERO if abs(gap) < 1e-12 else Sign.POSITIVE if gap > 0 else Sign.NEGATIVE
         return not math.isnan(gap) and sign in SIGN_OF_DIFFERENCE[relation.rel_op]
 
+    def _is_true(self, condition: Expr, point: Point) -> bool:
+        if isinstance(condition, sympy.And | sympy.Or):
+            return (all if isinstance(condition, sympy.And) else any)(self._is_true(e, point) for e in condition.args)
+        if isinstance(condition, Relational) and not math.isnan(self._value(condition.lhs - condition.rhs, point)):
+            return self._holds(condition, point)
+        return {sympy.true: True}[condition]
+
     def _value_or_nan(self, e: Expr, point: Point) -> float:
         try:
             return self._value(e, point)
@@ -137,4 +147,6 @@ class Probes:
             return point[e]
         if e in self.scope.solved:
             return self._value(self.scope.solved[e], point)
+        if isinstance(e, sympy.Piecewise):
+            return self._value(next((v for v, holds in e.args if self._is_true(holds, point)), sympy.nan), point)
         return float(e) if e.is_Atom else _FUNCTIONS[e.func](*(self._value(each, point) for each in e.args))

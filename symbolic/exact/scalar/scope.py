@@ -12,7 +12,7 @@ from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from symbolic.exact.scalar import conditions, functions, powers
+from symbolic.exact.scalar import conditions, functions, gammas, powers
 from symbolic.exact.scalar.factoring import factor, multiplied_out
 from symbolic.exact.scalar.forms import (
     Atom,
@@ -84,6 +84,8 @@ class Scope:
         if e is S.Exp1 or isinstance(e, sympy.exp):
             return powers.exponential(self, self.form(e.as_base_exp()[1]))
         if e.is_Pow:
+            if isinstance(e.base, sympy.gamma) and e.exp.is_negative and gammas.is_pole(self, e.base.args[0]):
+                return {}
             return powers.power(self, self.form(e.base), self.form(e.exp))
         if isinstance(e, sympy.log) and len(e.args) == 1:
             return powers.logarithm(self, self.form(e.args[0]))
@@ -102,6 +104,11 @@ class Scope:
         for atom, exponent in monomial:
             base, power = self.base_and_exponent(atom)
             exponents.setdefault(base, []).append(power * sympy.Rational(exponent.numerator, exponent.denominator))
+        for base in [each for each in exponents if each.is_Add and -each in exponents]:
+            # (1 - p)^n / (p - 1) is written as one power, which has no pole at p = 1.
+            if base in exponents and -base in exponents and (whole := sympy.Add(*exponents[base])).is_Integer:
+                exponents[-base] += exponents.pop(base)
+                coefficient *= -1 if whole % 2 else 1
         factors = (base ** sympy.Add(*each) for base, each in exponents.items())
         return sympy.Mul(sympy.Rational(coefficient.numerator, coefficient.denominator), *factors)
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from sympy import gamma
+
 from symbolic.exact.scalar import bounds, certificates
 from symbolic.exact.scalar.factoring import factor
 from symbolic.exact.scalar.forms import (
@@ -79,7 +81,8 @@ class Signs:
 
     def _of_power(self, atom: Atom, exponent: Number) -> Sign:
         sign = self.of_atom(atom)
-        if exponent < 0 and atom.kind is not Kind.EXP and sign is not Sign.ZERO:
+        # 1/Γ is zero at the poles of Γ: that is how a binomial coefficient vanishes.
+        if exponent < 0 and atom.kind is not Kind.EXP and sign is not Sign.ZERO and atom.expr.func is not gamma:
             sign &= Sign.NONZERO
         if sign in Sign.NONNEGATIVE:
             return sign

@@ -13,7 +13,7 @@ from symbolic.exact.scalar.products import Product, linear_parts, power_sum, pro
 def changes_of_variable(piece: Piece) -> Iterator[list[Piece]]:
     """Lists of pieces whose integrals add up to that of the given one."""
     products = products_of(piece.inside, piece.f, piece.x)
-    for propose in (_exponential, _logarithmic, _centred, _from_an_end, _powered, _projective):
+    for propose in (_circular, _exponential, _logarithmic, _centred, _from_an_end, _powered, _projective):
         with suppress(ArithmeticError):
             yield from propose(piece, products)
 
@@ -30,6 +30,12 @@ def _inner_parts(products: list[Product]) -> list[Expr]:
     """The exponents, and the bases that are more than a variable."""
     parts = [part for each in products for part in (each.exponent, *(base for base, _ in each.powers))]
     return [part for part in dict.fromkeys(parts) if not part.is_Atom]
+
+
+def _circular(piece: Piece, _: list[Product]) -> Iterator[list[Piece]]:
+    """u = sin x, over a quarter turn."""
+    if piece.lower == 0 and piece.upper == S.Pi / 2 and piece.f.has(sympy.sin(piece.x), sympy.cos(piece.x)):
+        yield [_changed(piece, sympy.asin, S.Zero, S.One, 1)]
 
 
 def _exponential(piece: Piece, products: list[Product]) -> Iterator[list[Piece]]:

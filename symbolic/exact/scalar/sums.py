@@ -31,7 +31,23 @@ def series(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr, cuts: in
         if any(half.has(S.Infinity, S.NegativeInfinity) for half in halves):
             raise UnknownError
         return Add(*halves)
+    lower, upper = _widened(scope, term, k, lower, 1), _widened(scope, term, k, upper, -1)
     return _over_range(scope, term, k, lower, upper, Add, lambda piece: _sum(piece, cuts))
+
+
+def _widened(scope: Scope, term: Expr, k: Expr, end: Expr, side: int) -> Expr:
+    """An end such as min(n, K) may be replaced by n when the terms past K are zero."""
+    if isinstance(end, sympy.Max if side > 0 else sympy.Min) and len(end.args) == 2:
+        index = sympy.Dummy("k", integer=True)
+        for kept, dropped in (end.args, end.args[::-1]):
+            gaps = (
+                having_sign(side * (index - kept), Sign.NONNEGATIVE),
+                having_sign(side * (dropped - index), Sign.POSITIVE),
+            )
+            with suppress(ArithmeticError):
+                if scope.assuming(*gaps).vanishes(substituted(term, k, index)):
+                    return kept
+    return end
 
 
 def product(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr:

@@ -30,6 +30,12 @@ ROUNDS = 4
 
 
 def is_zero(scope: Scope, e: Expr) -> bool:
+    residue = scope.numerator(scope.form(e))
+    if not residue:
+        return True
+    is_plain = all(atom.expr.is_Symbol for atom in atoms_of(residue)) and not scope.given
+    if is_plain or scope.signs.probes.find_nonzero(residue):
+        return False
     return cases.holds_in_every_case(scope, e, _is_zero_outright)
 
 

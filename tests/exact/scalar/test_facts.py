@@ -1,5 +1,5 @@
 import pytest
-from sympy import Abs, Eq, Function, Max, Ne, Rational, exp, gamma, log, pi, polygamma, sin, sqrt, symbols
+from sympy import Abs, Eq, Function, Max, Ne, Rational, binomial, exp, gamma, log, pi, polygamma, sin, sqrt, symbols
 
 from symbolic.exact.scalar import Facts
 
@@ -87,6 +87,11 @@ def test_either_sign(e, given):
     facts = Facts(given)
     assert not facts.is_nonnegative(e)
     assert not facts.is_nonnegative(-e)
+
+
+def test_a_binomial_coefficient_may_be_zero():
+    assert not Facts([n >= 0, k >= 0]).is_nonzero(binomial(n, k))
+    assert Facts([k >= 0, k <= n]).is_positive(binomial(n, k))
 
 
 def test_integers():

@@ -8,7 +8,7 @@ from sympy import Rational, S, binomial, exp, factorial, gamma, log, oo
 
 from symbolic.exact.scalar import integral, is_zero, limit, normalise, series
 
-UNDEFINED = (ArithmeticError, ValueError, TypeError)
+UNDEFINED = (ArithmeticError, ValueError, TypeError, KeyError)  # the last: a function of a complex number
 
 
 def close(first, second, tolerance=1e-20):

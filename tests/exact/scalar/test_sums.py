@@ -2,10 +2,12 @@ import pytest
 from sympy import (
     Abs,
     Function,
+    Max,
     Min,
     Rational,
     S,
     beta,
+    betainc,
     binomial,
     cos,
     exp,
@@ -18,6 +20,7 @@ from sympy import (
     sin,
     sqrt,
     symbols,
+    uppergamma,
     zeta,
 )
 
@@ -63,6 +66,9 @@ SUMS = [
     (k * binomial(k + a - 1, k) * p**a * (1 - p) ** k, 0, oo, UNIT, a * (1 - p) / p),
     (k * binomial(k - 1, r - 1) * p**r * (1 - p) ** (k - r), r, oo, [*UNIT, r >= 1], r / p),
     (binomial(m, k) * binomial(n, r - k), 0, r, [], binomial(m + n, r)),
+    (binomial(m, k) * binomial(n, r - k), Max(0, r - n), Min(r, m), [r <= m + n], binomial(m + n, r)),
+    (poisson, 0, n, [], uppergamma(n + 1, a) / factorial(n)),
+    (binomial_mass, m, n, [*UNIT, m >= 1, m <= n], betainc(m, n - m + 1, 0, p) / beta(m, n - m + 1)),
     (binomial(n, k) ** 2, 0, n, [], binomial(2 * n, n)),
     (k * binomial(m, k) * binomial(n, r - k), 0, r, [m >= 1], m * binomial(m + n - 1, r - 1)),
     (k * binomial(n, k) * beta(k + a, n - k + b) / beta(a, b), 0, n, [], n * a / (a + b)),
@@ -112,6 +118,7 @@ def test_divergence(term):
     [
         (2 * k, 1, n, 2**n * factorial(n)),
         (a + k, 0, n - 1, gamma(a + n) / gamma(a)),
+        (n + 1 - k, 1, n + 1, S.Zero),
         (1 + 1 / k, 1, n, n + 1),
         (n - k + 1, 1, n, factorial(n)),
         (a**k * x, 1, n, a ** (n * (n + 1) / 2) * x**n),
