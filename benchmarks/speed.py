@@ -124,6 +124,7 @@ def main() -> int:
     parser.add_argument("corpus", nargs="?", type=Path)
     parser.add_argument("--only", action="append", choices=ROWS)
     args = parser.parse_args()
+    python("-m", "compileall", "-q", Path(__file__).parents[1] / "symbolic")  # as an installed package is
     print(f"U = {unit():.3f} s; Python {sys.version.split()[0]}; {min(len(CORES), 2)} cores")
     missed = False
     for name in args.only or ROWS:

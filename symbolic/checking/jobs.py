@@ -2,12 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 from symbolic.checking.runner import Job
+from symbolic.checking.tasks import read_within
+from symbolic.checking.workers import Worker
 from symbolic.config import DEFAULT_TIMEOUT, Project, find_project
-from symbolic.documents import Document, find_documents, read_file, read_text
+from symbolic.documents import Document, find_documents
+from symbolic.documents.files import load
 from symbolic.errors import InputError
 from symbolic.meaning import Reading, read_claim, read_document
 
@@ -16,15 +20,16 @@ def file_jobs(paths: Sequence[Path], given: Sequence[str] = (), timeout: float |
     """A job for each document at or under `paths`. Bad settings or givens raise InputError; a bad file does not."""
     project_of = cache(partial(_usable_project, given=given))
     return [
-        _job(str(file), partial(read_file, file), project_of(file.parent), given, timeout)
+        _job(str(file), partial(load, file), file.suffix, project_of(file.parent), given, timeout)
         for file in dict.fromkeys(_documents(paths, project_of))
     ]
 
 
 def text_job(text: str, name: str, given: Sequence[str] = (), timeout: float | None = None) -> Job:
     """A job for text that is in no file. `name` gives its format, by its suffix, and its project."""
-    load = partial(read_text, text, name, Path(name).suffix or ".md")
-    return _job(name, load, _usable_project(Path(name).parent, given), given, timeout)
+    return _job(
+        name, lambda: text, Path(name).suffix or ".md", _usable_project(Path(name).parent, given), given, timeout
+    )
 
 
 def claim_job(latex: str, name: str, given: Sequence[str] = (), timeout: float | None = None) -> Job:
@@ -32,7 +37,7 @@ def claim_job(latex: str, name: str, given: Sequence[str] = (), timeout: float |
     reading = read_claim(latex, given)
     if not reading.steps:
         raise InputError("the claim states no relation, such as = or <")
-    return Job(name, lambda: reading, timeout or DEFAULT_TIMEOUT)
+    return Job(name, lambda _: reading, timeout or DEFAULT_TIMEOUT)
 
 
 def _documents(paths: Sequence[Path], project_of: Callable[[Path], Project]) -> Iterator[Path]:
@@ -53,9 +58,11 @@ def _usable_project(folder: Path, given: Sequence[str]) -> Project:
 
 
 def _job(
-    name: str, load: Callable[..., Document], project: Project, given: Sequence[str], timeout: float | None
+    name: str, text: Callable[[], str], suffix: str, project: Project, given: Sequence[str], timeout: float | None
 ) -> Job:
-    def read() -> Reading:
-        return read_document(load(root=project.root, macro_files=project.macros), [*project.given, *given])
+    project = replace(project, timeout=timeout or project.timeout)
 
-    return Job(name, read, timeout or project.timeout, project.files)
+    def read(worker: Worker) -> Reading:
+        return read_within(text(), name, suffix, project, given, worker)  # /dev/stdin is another thing in a worker
+
+    return Job(name, read, project.timeout, project.files)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import heapq
+import itertools
 import os
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -15,7 +16,7 @@ from symbolic.checking.workers import Stopped, Worker, borrow, give_back
 
 T = TypeVar("T")
 
-# The next worker starts once this many tasks are waiting, or one has waited this long, for each that is running.
+# The next worker starts once this many tasks are waiting, or tasks have waited this long, for each that runs.
 _BACKLOG = 24
 _PATIENCE = 1.5  # seconds
 
@@ -25,9 +26,10 @@ def available_cores() -> int:
 
 
 class _Task(NamedTuple):
+    rank: int
+    number: int  # unique, so that tasks are ordered by these two alone
     run: Callable[[Worker], Any]
     future: Future[Any]
-    since: float
 
 
 class Pool:
@@ -36,7 +38,9 @@ class Pool:
     def __init__(self, jobs: int, preload: Sequence[str] = ()) -> None:
         self._jobs = jobs
         self._preload = preload
-        self._tasks: deque[_Task] = deque()
+        self._tasks: list[_Task] = []  # a heap
+        self._numbers = itertools.count()
+        self._waiting_since = 0.0
         self._changed = threading.Condition()
         self._workers: list[Worker] = []
         self._busy: set[Worker] = set()
@@ -56,11 +60,13 @@ class Pool:
                 else:
                     give_back(worker)
 
-    def submit(self, run: Callable[[Worker], T], *, urgent: bool = False) -> Future[T]:
-        """Have `run(worker)` called on a thread of the pool."""
-        task = _Task(run, Future(), time.monotonic())
+    def submit(self, run: Callable[[Worker], T], rank: int = 0) -> Future[T]:
+        """Have `run(worker)` called on a thread of the pool. The lowest rank goes first, and within it the oldest."""
+        task = _Task(rank, next(self._numbers), run, Future())
         with self._changed:
-            (self._tasks.appendleft if urgent else self._tasks.append)(task)
+            if not self._tasks:
+                self._waiting_since = time.monotonic()
+            heapq.heappush(self._tasks, task)
             self._changed.notify_all()
         return task.future
 
@@ -72,8 +78,9 @@ class Pool:
         worker = self._hire()
         if worker is None:
             return
-        with suppress(Stopped, OSError):  # the first task meets the same fault, and reports it
-            worker.load(self._preload)
+        if worker is not self._workers[0]:  # no task should wait for this start while another worker is free
+            with suppress(Stopped, OSError):  # the first task meets the same fault, and reports it
+                worker.load(self._preload)
         while task := self._next_task(worker):
             try:
                 result = task.run(worker)
@@ -100,7 +107,7 @@ class Pool:
     def _is_short_of_workers(self) -> bool:
         running = len(self._workers)
         return bool(self._tasks) and (
-            len(self._tasks) > _BACKLOG * running or time.monotonic() - self._tasks[0].since > _PATIENCE * running
+            len(self._tasks) > _BACKLOG * running or time.monotonic() - self._waiting_since > _PATIENCE * running
         )
 
     def _next_task(self, worker: Worker) -> _Task | None:
@@ -110,7 +117,7 @@ class Pool:
             if self._closed:
                 return None
             self._busy.add(worker)
-            return self._tasks.popleft()
+            return heapq.heappop(self._tasks)
 
     def _rest(self, worker: Worker) -> None:
         """Before a result is handed over, so that a caller who then leaves finds the worker idle and keeps it warm."""

@@ -1,14 +1,14 @@
-"""A check from start to end: read each file, judge its steps in workers, blame its mistakes, search for fixes.
+"""A check from start to end: read each file, judge its steps, blame its mistakes, search for fixes.
 
-Files are read here, while the workers judge the earlier ones. They are reported in the order given.
+All but the blaming is done in workers, earlier files first. Files are reported in the order given.
 """
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -35,10 +35,10 @@ _INTERRUPTED = Judgement(Verdict.UNDECIDED, "the run was interrupted before this
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """One file or claim to check. `read` may raise InputError."""
+    """One file or claim to check. `read` is handed a worker, and may raise InputError."""
 
     path: str
-    read: Callable[[], Reading]
+    read: Callable[[Worker], Reading]
     timeout: float
     settings: tuple[Path, ...] = ()  # the project's files that it reads too
 
@@ -49,8 +49,8 @@ class Listener:
     def file_done(self, report: FileReport) -> None:
         """In the order of the jobs."""
 
-    def progress(self, steps_done: int, steps_read: int) -> None:
-        pass
+    def progress(self, steps_done: int, files_done: float) -> None:
+        """A file that is under way counts in part."""
 
 
 def run(jobs: Sequence[Job], *, workers: int | None = None, listener: Listener | None = None) -> Outcome:
@@ -73,23 +73,23 @@ class _Run:
         self._listener = listener
         self._files: deque[_File] = deque()
         self._answered: SimpleQueue[_File] = SimpleQueue()  # a file for each of its tasks that has ended
-        self._steps_read = self._steps_done = 0
+        self._steps_done = 0
+        self._files_done = 0.0
 
     def check(self, jobs: Sequence[Job]) -> None:
-        for job in jobs:
-            file = _File(job, self._submit)
-            self._files.append(file)
-            self._steps_read += file.waiting
-            self._take_answers(0)
+        self._files.extend(_File(job, partial(self._submit, rank)) for rank, job in enumerate(jobs))
         while self._files:
-            self._take_answers(_TICK)
+            with suppress(Empty):
+                self._take_answer(self._answered.get(timeout=_TICK))
+            self.report_finished()
+            self._listener.progress(self._steps_done, self._files_done)
 
     def freeze(self) -> None:
         """Conclude each file that has any answer from what it has."""
         self.interrupted = True
-        self._files = deque(file for file in self._files if file.has_begun())
         for file in self._files:
             file.freeze()
+        self._files = deque(file for file in self._files if file.final)
 
     def report_finished(self) -> None:
         while self._files and (report := self._files[0].final):
@@ -97,85 +97,82 @@ class _Run:
             self._files.popleft()
             self._listener.file_done(report)
 
-    def _submit(self, file: _File, task: Callable[[Worker], T], urgent: bool) -> Future[T]:
-        future = self._pool.submit(task, urgent=urgent)
+    def _submit(self, rank: int, file: _File, task: Callable[[Worker], T]) -> Future[T]:
+        future = self._pool.submit(task, rank)
         future.add_done_callback(lambda _: self._answered.put(file))
         return future
 
-    def _take_answers(self, patience: float) -> None:
-        with suppress(Empty):
-            file = self._answered.get(timeout=patience)
-            while True:
-                self._steps_done += file.is_judging()
-                file.take_answer()
-                file = self._answered.get_nowait()
-        self.report_finished()
-        self._listener.progress(self._steps_done, self._steps_read)
+    def _take_answer(self, file: _File) -> None:
+        steps, share = file.steps_done, file.share_done()
+        file.take_answer()
+        self._steps_done += file.steps_done - steps
+        self._files_done += file.share_done() - share
 
 
 class _File:
-    """One job under way: first its steps are judged, then its mistakes are mended, then `final` is set."""
+    """One job under way. Each stage starts when all the tasks of the one before have ended; the last sets `final`."""
 
-    def __init__(self, job: Job, submit: Callable[[_File, Callable[[Worker], Any], bool], Future[Any]]) -> None:
+    def __init__(self, job: Job, submit: Callable[[_File, Callable[[Worker], Any]], Future[Any]]) -> None:
         self.final: FileReport | None = None
-        self.waiting = 0
+        self.steps_done = 0
         self._job = job
         self._submit = submit
+        self._stages = deque([self._judge, self._mend, self._finish])
+        self._waiting = 0
         self._judgements: list[Judgement | Future[Judgement]] = []
         self._blamed: FileReport | None = None
-        self._mended: list[Future[Mistake]] = []
-        try:
-            self._reading = job.read()
-        except Exception as error:
-            self._fail(error)
-            return
-        self._judgements = [self._ask(step.question) for step in self._reading.steps]
-        self._advance()
+        self._searches: list[Future[Mistake]] = []
+        self._reading = self._ask(job.read)
 
-    def is_judging(self) -> bool:
-        return self._blamed is None
-
-    def has_begun(self) -> bool:
-        return bool(self.final) or any(isinstance(answer, Future) and answer.done() for answer in self._judgements)
+    def share_done(self) -> float:
+        return 1.0 if self.final else self.steps_done / (len(self._judgements) + 1)
 
     def take_answer(self) -> None:
-        self.waiting -= 1
-        self._advance()
+        self._waiting -= 1
+        with self._failures_reported():
+            while not self._waiting and not self.final:
+                self._stages.popleft()()
+        if not self._blamed:
+            self.steps_done = len(self._judgements) - self._waiting
 
     def freeze(self) -> None:
-        if not self.final and (blamed := self._blamed or self._blame()):
-            self.final = _with_fixes(blamed, self._mended)
+        if not self.final and any(isinstance(answer, Future) and answer.done() for answer in self._judgements):
+            with self._failures_reported():
+                self._finish()
 
-    def _ask(self, question: Question) -> Judgement | Future[Judgement]:
-        if question.claim is None:
+    def _judge(self) -> None:
+        self._judgements = [self._judgement(step.question) for step in self._reading.result().steps]
+
+    def _judgement(self, question: Question) -> Judgement | Future[Judgement]:
+        if question.claim is None:  # it needs no engine
             return judge(question)
-        self.waiting += 1
-        return self._submit(self, partial(judge_within, question, self._job.timeout), False)
+        return self._ask(partial(judge_within, question, self._job.timeout))
 
-    def _advance(self) -> None:
-        if not self.waiting and self.is_judging():
-            self._blamed = self._blame()
-            if self._blamed:
-                self._search_for_fixes(self._blamed)
-        if not self.waiting and self._blamed:
-            self.final = _with_fixes(self._blamed, self._mended)
+    def _mend(self) -> None:
+        self.steps_done = len(self._judgements)
+        self._blamed = self._blame()
+        mender = partial(mend_one, self._reading.result(), self._blamed)
+        for index in range(len(self._blamed.mistakes)):
+            self._searches.append(self._ask(partial(mend_within, mender, index, self._job.timeout)))
 
-    def _blame(self) -> FileReport | None:
+    def _finish(self) -> None:
+        self.final = _with_fixes(self._blamed or self._blame(), self._searches)
+        self._stages.clear()  # they refer back to this file, and would keep its reading in memory
+
+    def _blame(self) -> FileReport:
+        return conclude(self._reading.result(), [_judgement_of(answer) for answer in self._judgements])
+
+    def _ask(self, task: Callable[[Worker], T]) -> Future[T]:
+        self._waiting += 1
+        return self._submit(self, task)
+
+    @contextmanager
+    def _failures_reported(self) -> Iterator[None]:
         try:
-            return conclude(self._reading, [_judgement_of(answer) for answer in self._judgements])
+            yield
         except Exception as error:
-            self._fail(error)
-            return None
-
-    def _search_for_fixes(self, report: FileReport) -> None:
-        mender = partial(mend_one, self._reading, report)
-        for index in range(len(report.mistakes)):
-            self.waiting += 1
-            self._mended.append(self._submit(self, partial(mend_within, mender, index, self._job.timeout), True))
-
-    def _fail(self, error: Exception) -> None:
-        message = str(error) if isinstance(error, InputError) else f"checking it {_bug(error)}"
-        self.final = FileReport(self._job.path, error=message)
+            message = str(error) if isinstance(error, InputError) else f"checking it {_cause(error)}"
+            self.final = FileReport(self._job.path, error=message)
 
 
 def _judgement_of(answer: Judgement | Future[Judgement]) -> Judgement:
@@ -184,7 +181,7 @@ def _judgement_of(answer: Judgement | Future[Judgement]) -> Judgement:
     if not answer.done():
         return _INTERRUPTED
     error = answer.exception()
-    return Judgement(Verdict.UNDECIDED, f"checking it {_bug(error)}") if error else answer.result()
+    return Judgement(Verdict.UNDECIDED, f"checking it {_cause(error)}") if error else answer.result()
 
 
 def _with_fixes(report: FileReport, searches: Sequence[Future[Mistake]]) -> FileReport:
@@ -194,13 +191,12 @@ def _with_fixes(report: FileReport, searches: Sequence[Future[Mistake]]) -> File
             continue
         blamed = mistakes[index]
         if error := search.exception():
-            cause = error if isinstance(error, Stopped) else _bug(error)
-            notes.append(Note(blamed.location, f"the search for a fix {cause}"))
+            notes.append(Note(blamed.location, f"the search for a fix {_cause(error)}"))
         else:
             # What comes back from a worker is a copy; the report keeps its own steps and source.
             mistakes[index] = replace(search.result(), source=blamed.source, steps=blamed.steps)
     return replace(report, mistakes=tuple(mistakes), notes=tuple(notes))
 
 
-def _bug(error: BaseException) -> str:
-    return f"failed on a bug of ours ({describe(error)})"
+def _cause(error: BaseException) -> str:
+    return str(error) if isinstance(error, Stopped) else f"failed on a bug of ours ({describe(error)})"

@@ -56,7 +56,7 @@ def main() -> None:
         try:
             new_function, args, seconds = pickle.loads(request)
             function = new_function or function
-            answer = pickle.dumps(("value", _call(function, args, seconds)))
+            answer = _pickled(("value", _call(function, args, seconds)))
         except InputError as error:
             answer = pickle.dumps(("input", str(error)))
         except MemoryError:
@@ -71,6 +71,16 @@ def describe(error: BaseException) -> str:
     message = str(error).strip().partition("\n")[0][:200]
     places = (f"at {os.path.basename(frame.f_code.co_filename)}:{line}" for frame, line in walk_tb(error.__traceback__))
     return ", ".join([type(error).__name__ + f": {message}" * bool(message), *[*places][-1:]])
+
+
+def _pickled(answer: object) -> bytes:
+    """Pickling takes several frames for each level of a tree, so it gets more room than the call had."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(10 * limit)
+    try:
+        return pickle.dumps(answer)
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def _listen(requests: SimpleQueue[bytes]) -> None:

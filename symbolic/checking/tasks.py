@@ -1,20 +1,30 @@
-"""The two things that a check asks of a worker, and what stands in for an answer that does not come."""
+"""The three things that a check asks of a worker, and what stands in for an answer that does not come."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from symbolic.checking.judge import judge
 from symbolic.checking.results import FileReport, Judgement, Mistake, Verdict
 from symbolic.checking.workers import Stopped, Worker
-
-if TYPE_CHECKING:
-    from symbolic.meaning import Question, Reading
+from symbolic.config import Project
+from symbolic.documents import read_text
+from symbolic.meaning import Question, Reading, read_document
 
 _NUMERIC = (__name__, "symbolic.numeric")
 ENGINES = (*_NUMERIC, "symbolic.exact")
+_READING_SECONDS = 120.0  # for a whole document
+
+
+def read_within(text: str, path: str, suffix: str, project: Project, given: Sequence[str], worker: Worker) -> Reading:
+    seconds = max(_READING_SECONDS, project.timeout)
+    return worker.call(_read, os.getcwd(), text, path, suffix, project, given, seconds=seconds)
+
+
+def _read(folder: str, text: str, path: str, suffix: str, project: Project, given: Sequence[str]) -> Reading:
+    os.chdir(folder)  # a warm worker may have been started elsewhere
+    document = read_text(text, path, suffix, root=project.root, macro_files=project.macros)
+    return read_document(document, [*project.given, *given])
 
 
 def judge_within(question: Question, seconds: float, worker: Worker) -> Judgement:

@@ -38,13 +38,13 @@ class Watcher(Listener):
             self._hide()
             emit(text)
 
-    def progress(self, steps_done: int, steps_read: int) -> None:
+    def progress(self, steps_done: int, files_done: float) -> None:
         if time.monotonic() < self._next_refresh:
             return
         self._next_refresh = time.monotonic() + _REFRESH
         self._bar = self._bar or _new_bar()
-        label = f"{self._done}/{self._files} files, {steps_done}/{steps_read} steps"
-        self._bar.update(self._bar.task_ids[0], completed=steps_done, total=steps_read, description=label)
+        label = f"{self._done}/{self._files} files, {steps_done} steps"
+        self._bar.update(self._bar.task_ids[0], completed=files_done, total=self._files, description=label)
         self._bar.start()
         self._bar.refresh()
 

@@ -71,7 +71,7 @@ def test_a_step_that_both_engines_are_stuck_on_is_undecided(faulty, monkeypatch)
 
 
 def test_a_bug_in_reading_one_file_costs_no_other():
-    broken = Job("broken.md", lambda: 1 / 0, 1)
+    broken = Job("broken.md", lambda _: 1 / 0, 1)
     first, second = run([broken, job("a + a = 2a", timeout=20)]).files
     assert "ZeroDivisionError" in first.error
     assert [step.verdict for step in second.steps] == ["proved"]
@@ -98,7 +98,7 @@ def test_files_are_reported_in_order_and_alike_for_any_number_of_workers():
 
 def test_an_interrupt_keeps_what_was_found(faulty):
     class Impatient(Listener):
-        def progress(self, steps_done, steps_read):
+        def progress(self, steps_done, files_done):
             if steps_done == 2:
                 raise KeyboardInterrupt
 
