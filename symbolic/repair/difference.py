@@ -1,0 +1,70 @@
+"""Where no fix is found: how the two sides differ, if that is simple and can be proved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+
+from symbolic.checking.judge import judge
+from symbolic.checking.results import Verdict
+from symbolic.latex import print_term
+from symbolic.meaning import Attempt, Question, Role
+from symbolic.numeric import quick_look
+from symbolic.terms import Claim, Relation, Term, Trial, Var, free_names
+from symbolic.terms.build import ONE, PI, TWO, add, div, is_integer, mul, neg, num, power, sqrt, sub
+
+_MOST_LOOKS = 120
+_MOST_PROOFS = 3
+_LARGEST_SIMPLE_NUMBER = 100
+
+
+def difference(question: Question, trial: Trial | None, sides: tuple[str, str]) -> str | None:
+    """Such as "this one is the previous expression divided by N". `trial` is the counterexample."""
+    attempt = next((each for each in reversed(question.attempts) if each.fullest), question.attempts[0])
+    claim = attempt.claim
+    if claim.relation is not Relation.EQUAL or attempt.rule:
+        return None
+    guesses = ((replace(claim, left=left), words) for left, words in islice(_guesses(claim, trial), _MOST_LOOKS))
+    likely = ((guess, words) for guess, words in guesses if quick_look(guess))
+    for guess, words in islice(likely, _MOST_PROOFS):
+        if judge(Question(Role.CLAIM, attempts=(Attempt(guess),))).verdict is Verdict.PROVED:
+            return f"{sides[1]} is {sides[0]} {words}"
+    return None
+
+
+def _guesses(claim: Claim, trial: Trial | None) -> Iterator[tuple[Term, str]]:
+    yield neg(claim.left), "with the opposite sign"
+    yield power(claim.left, TWO), "squared"
+    yield div(ONE, claim.left), "turned upside down"
+    for amount in dict.fromkeys((*_constants(trial), *_amounts(claim))):
+        for operation, word in ((mul, "times"), (div, "divided by"), (add, "plus"), (sub, "minus")):
+            yield operation(claim.left, amount), f"{word} `{print_term(amount)}`"
+
+
+def _constants(trial: Trial | None) -> Iterator[Term]:
+    """If the sides differ by a constant, the counterexample shows which."""
+    with suppress(ValueError, ZeroDivisionError):
+        left, right = (Fraction(trial.left), Fraction(trial.right)) if trial else (Fraction(), Fraction())
+        yield from _simple(abs(right - left))
+        yield from _simple(max(right / left, left / right, key=abs))
+
+
+def _simple(value: Fraction) -> Iterator[Term]:
+    if max(abs(value.numerator), value.denominator) <= _LARGEST_SIMPLE_NUMBER:
+        yield num(value)
+
+
+def _amounts(claim: Claim) -> Iterator[Term]:
+    names = [Var(name) for name in sorted(free_names(claim.left) | free_names(claim.right))]
+    sizes = [name for name in names if is_integer(name) in claim.context.conditions]
+    yield TWO
+    yield from names
+    for size in sizes:
+        yield from (sub(size, ONE), div(size, sub(size, ONE)))
+    yield from (power(name, TWO) for name in names)
+    yield from (mul(TWO, name) for name in names)
+    yield sqrt(mul(TWO, PI))
+    yield from map(sqrt, sizes)

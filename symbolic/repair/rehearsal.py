@@ -1,0 +1,71 @@
+"""Asks what one step would claim with a side rewritten, without reading the document again."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field, replace
+
+from symbolic.documents.model import Excerpt, Formula
+from symbolic.latex import Chain, read_chains
+from symbolic.meaning import Question, Reading, roles
+from symbolic.meaning.definitions import Answer
+from symbolic.meaning.posing import Setting
+from symbolic.meaning.questions import ask
+from symbolic.meaning.reader import Reader
+from symbolic.meaning.reading import _Walk
+from symbolic.meaning.statements import Expression, Statement, expression
+
+
+@dataclass(frozen=True, slots=True)
+class Rehearsal:
+    """A step, with all that was known just before it was read."""
+
+    setting: Setting
+    statement: Statement
+    against: Expression | None
+
+    def question(self, rewritten: Mapping[Excerpt, str]) -> Question | None:
+        """None if a new text is not one well-formed expression."""
+        setting, statement = _copy(self.setting), self.statement
+        in_theorem = self.against is not None and self.against.excerpt in rewritten
+        left = self._side(self.against if self.against and in_theorem else statement.left, rewritten, None)
+        right = left and self._side(statement.right, rewritten, left)
+        if left is None or right is None:
+            return None
+        statement = replace(statement, left=left, right=right)
+        return ask(setting, statement) if in_theorem else roles.answer(setting, statement).question
+
+    def _side(self, old: Expression, rewritten: Mapping[Excerpt, str], before: Expression | None) -> Expression | None:
+        if (text := rewritten.get(old.excerpt)) is None:
+            return old
+        match read_chains(text):
+            case [Chain(sides=(side,))] if side and side.node and not side.slip:
+                variable = before.variable if before else old.variable
+                return expression(Formula.standalone(text, "a fix"), side, self.setting.usage, variable)
+        return None
+
+
+def rehearsals(reading: Reading, numbers: Container[int], last: int) -> dict[int, Rehearsal]:
+    """Reads the document up to step `last`, and keeps the steps with these numbers."""
+    walk, parts = _Walk(reading.document, reading.given), reading.document.parts
+    walk.reader = recorder = _Recorder(walk.reader.setting, wanted=numbers)
+    walk.run(parts[: parts.index(reading.steps[last].sign.formula) + 1])
+    return recorder.kept
+
+
+@dataclass
+class _Recorder(Reader):
+    wanted: Container[int] = ()
+    kept: dict[int, Rehearsal] = field(default_factory=dict)
+
+    def _answer(self, statement: Statement, main: Chain, aside: bool, skipped: bool) -> Answer:
+        before = _copy(self.setting) if statement.number in self.wanted else None
+        answer = super()._answer(statement, main, aside, skipped)
+        if before:
+            said = Expression(answer.against.excerpt, None) if answer.against else None
+            self.kept[statement.number] = Rehearsal(before, statement, said)
+        return answer
+
+
+def _copy(setting: Setting) -> Setting:
+    return replace(setting, scope=setting.scope.copy(), aliases={})

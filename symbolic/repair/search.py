@@ -1,0 +1,162 @@
+"""The search for the smallest edit that mends a mistake. It is bounded by counts, so its result never varies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from symbolic.checking.judge import judge
+from symbolic.checking.results import FileReport, Mistake, Verdict
+from symbolic.documents.model import Excerpt
+from symbolic.meaning import Question, Reading
+from symbolic.repair import slips
+from symbolic.repair.candidates import edits_of, place_of
+from symbolic.repair.edits import Edit, rewritten
+from symbolic.repair.places import Place
+from symbolic.repair.rehearsal import rehearsals
+from symbolic.repair.trial import HOLDING, is_copy, seems_to_hold, spoiled_by
+from symbolic.terms import Apply, Bind, Binder, Op, Term, subterms
+
+# Work is counted in edits tried. One on a large claim, or on one that needs quadrature, counts as several.
+_WORK = 900
+_TERMS_PER_UNIT = 100
+_COST_OF_QUADRATURE = 3
+_COST_OF_A_PROOF = 100
+_EDITS_PER_LATER_ROW = 40
+_MOST_ROWS = 12
+_NEARBY_STEPS = 4
+_OTHER_SIDE = 2.0  # added to the cost of an edit to the side that was not blamed
+_DEAREST_ON_OTHER_SIDE = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """Edits to `side`, and to the rows after it that repeat the slip. Unless `complete`, more steps depend on it."""
+
+    side: Excerpt
+    edits: tuple[Edit, ...]
+    complete: bool
+
+
+class Search:
+    def __init__(self, reading: Reading, report: FileReport, mistake: Mistake) -> None:
+        self._reading, self._report, self._mistake = reading, report, mistake
+        self._broken = [report.steps.index(step) for step in mistake.steps]
+        self._number = self._broken[0]
+        self._step = reading.steps[self._number]
+        self._rows = self._later_rows()
+        self._rehearsals = rehearsals(reading, (self._number, *self._rows), max((self._number, *self._rows)))
+        self._work = float(_WORK)
+        self._place = cache(place_of)
+
+    def run(self) -> Found | None:
+        for edit in slips.relation(self._step.sign):
+            if edit.is_typable and self._spoiled_by([edit]) is None:
+                return Found(self._step.sign, (edit,), complete=True)
+        tried: set[tuple[Excerpt, str]] = set()
+        for side, other, edit in sorted(self._first_edits(), key=lambda found: found[2].cost):
+            if self._work <= 0:
+                break
+            text = rewritten(side, [edit])
+            if (key := (side, "".join(text.split()))) in tried or not edit.is_typable:
+                continue
+            tried.add(key)
+            question = self._likely(self._number, {side: text})
+            if question and not is_copy(text, other.text) and (found := self._confirm(side, edit, question)):
+                return found
+        return None
+
+    def _later_rows(self) -> list[int]:
+        """The steps that carry on the chain from the refuted one."""
+        rows, last = [], self._step.right
+        for number, step in enumerate(self._reading.steps[self._number + 1 :][: 3 * _MOST_ROWS], self._number + 1):
+            if step.left == last:
+                rows.append(number)
+                last = step.right
+        return rows[:_MOST_ROWS]
+
+    def _first_edits(self) -> Iterator[tuple[Excerpt, Excerpt, Edit]]:
+        """Each edit, after the side that it changes and the other one."""
+        sides = (self._step.against or self._step.left, self._step.right)
+        for side, other in (sides, sides[::-1]):
+            if side.source_span == (self._mistake.start, self._mistake.end):
+                yield from ((side, other, edit) for edit in self._edits(side, other))
+            elif len(self._broken) == 1 and not self._is_confirmed(side):
+                for edit in self._edits(side, other):
+                    if edit.cost <= _DEAREST_ON_OTHER_SIDE:
+                        yield side, other, replace(edit, cost=edit.cost + _OTHER_SIDE * (edit.kind != "variable"))
+
+    def _is_confirmed(self, side: Excerpt) -> bool:
+        """Whether the chain has shown this side to be right."""
+        earlier = self._report.steps[: self._number]
+        return any(step.right == side and step.relation == "=" and step.verdict in HOLDING for step in earlier)
+
+    def _edits(self, side: Excerpt, other: Excerpt) -> list[Edit]:
+        steps = self._reading.steps[max(0, self._number - _NEARBY_STEPS) : self._number + _NEARBY_STEPS]
+        neighbours = [other, *(step.right for step in steps if step.left == side and step.right != other)]
+        others = [each for step in steps for each in (step.left, step.right) if each not in (side, *neighbours)]
+        expression = self._place(side)
+        return edits_of(expression, self._places(neighbours), self._places(others)) if expression else []
+
+    def _places(self, sides: Sequence[Excerpt]) -> list[Place]:
+        return [place for side in dict.fromkeys(sides) if (place := self._place(side))]
+
+    def _likely(self, number: int, texts: Mapping[Excerpt, str]) -> Question | None:
+        """The step's question with these sides rewritten, if it seems to hold then."""
+        old = self._reading.steps[number].question
+        self._work -= _work_on(old)
+        new = self._rehearsals[number].question(texts)
+        return new if new and seems_to_hold(new, old) else None
+
+    def _confirm(self, side: Excerpt, edit: Edit, question: Question) -> Found | None:
+        self._work -= _COST_OF_A_PROOF / 4
+        if judge(question).verdict is not Verdict.PROVED:
+            return None
+        edits = self._carried_down(edit) if side == self._step.right else [edit]
+        spoiled = self._spoiled_by(edits) if edits else None
+        if edits and spoiled is None:
+            return Found(side, tuple(edits), complete=True)
+        # Later steps that agreed with the wrong expression would speak against any edit to it.
+        return None if spoiled == self._number or side != self._step.right else Found(side, (edit,), complete=False)
+
+    def _spoiled_by(self, edits: Sequence[Edit]) -> int | None:
+        self._work -= _COST_OF_A_PROOF
+        return spoiled_by(self._reading, self._report, edits, self._broken)
+
+    def _carried_down(self, first: Edit) -> list[Edit] | None:
+        """With the like edit in each later row that held only because it repeats the slip."""
+        edits, text = [first], rewritten(self._step.right, [first])
+        for number in self._rows:
+            left, right = self._reading.steps[number].left, self._reading.steps[number].right
+            if self._report.steps[number].verdict not in HOLDING or self._likely(number, {left: text}):
+                break
+            for edit in self._like_edits(first, right, left):
+                new = rewritten(right, [edit])
+                if self._likely(number, {left: text, right: new}) and not is_copy(new, text):
+                    edits, text = [*edits, edit], new
+                    break
+            else:
+                return None
+        return edits
+
+    def _like_edits(self, model: Edit, side: Excerpt, other: Excerpt) -> Iterator[Edit]:
+        def unlikeness(edit: Edit) -> float:
+            return edit.cost - 2 * (edit.kind == model.kind) - 3 * (edit.advice == model.advice)
+
+        if side.formula.source is model.old.formula.source:
+            for edit in sorted(self._edits(side, other), key=unlikeness)[:_EDITS_PER_LATER_ROW]:
+                if self._work > 0 and edit.is_typable:
+                    yield edit
+
+
+def _work_on(question: Question) -> float:
+    claims = [attempt.claim for attempt in question.attempts]
+    terms = [term for claim in claims for side in (claim.left, claim.right) for term in subterms(side)]
+    return 1 + len(terms) / _TERMS_PER_UNIT + _COST_OF_QUADRATURE * any(map(_needs_quadrature, terms))
+
+
+def _needs_quadrature(term: Term) -> bool:
+    return (
+        term.binder is Binder.INTEGRAL if isinstance(term, Bind) else isinstance(term, Apply) and term.op is Op.INFINITY
+    )

@@ -1,0 +1,88 @@
+"""Decides whether edits mend a mistake: first by a cheap look at one step, then by proof in the edited document."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from symbolic.checking.judge import judge
+from symbolic.checking.results import FileReport, Verdict
+from symbolic.documents.model import Document, Excerpt, Formula, Part
+from symbolic.latex import read_chains
+from symbolic.latex.syntax import spell, ungrouped
+from symbolic.meaning import Question, Reading, read_document
+from symbolic.numeric import quick_look
+from symbolic.repair.edits import Edit, rewritten
+from symbolic.terms import free_names
+
+HOLDING = (Verdict.PROVED, Verdict.TESTED)
+_STEPS_AFTER = 60  # how far past a mistake the edited document is read
+
+
+def seems_to_hold(new: Question, old: Question) -> bool:
+    """A free name that only the edit brings in, such as an index outside its sum, could hold only by cancelling."""
+    if not new.attempts or not _names(new) <= _names(old):
+        return False
+    return any(quick_look(claim) for claim in dict.fromkeys(attempt.claim for attempt in new.attempts))
+
+
+def _names(question: Question) -> frozenset[str]:
+    sides = (side for attempt in question.attempts for side in (attempt.claim.left, attempt.claim.right))
+    return frozenset[str]().union(*map(free_names, sides))
+
+
+def is_copy(text: str, other: str) -> bool:
+    """A step whose sides are the same holds, and mends nothing."""
+    return _spelling(text) == _spelling(other)
+
+
+def _spelling(text: str) -> str:
+    side = next((chain.sides[0] for chain in read_chains(text)), None)
+    return spell(ungrouped(side.node)) if side and side.node else text
+
+
+def spoiled_by(reading: Reading, report: FileReport, edits: Sequence[Edit], broken: Collection[int]) -> int | None:
+    """The first step that speaks against the edits: a `broken` one that is not proved, or another that is worse off."""
+    last = reading.steps[min(max(broken) + _STEPS_AFTER, len(reading.steps) - 1)].sign.formula
+    steps = read_document(_edited(reading.document, edits, last), reading.given).steps
+    if len(steps) != 1 + max(k for k, step in enumerate(reading.steps) if step.sign.formula is last):
+        return min(broken)
+    for number in (*sorted(broken), *(k for k in range(len(steps)) if k not in broken)):
+        question, before = steps[number].question, report.steps[number].verdict
+        if number in broken:
+            judgement = judge(question)
+            basis = (report.steps[k] for k in judgement.uses if 0 <= k < number and k not in broken)
+            if judgement.verdict is not Verdict.PROVED or any(step.verdict is Verdict.REFUTED for step in basis):
+                return number
+        elif before in (*HOLDING, Verdict.ASSUMED) and _is_worse(question, reading.steps[number].question, before):
+            return number
+    return None
+
+
+def _is_worse(new: Question, old: Question, before: Verdict) -> bool:
+    is_same = new.role is old.role and [each.claim for each in new.attempts] == [each.claim for each in old.attempts]
+    return not is_same and judge(new).verdict not in (before, Verdict.PROVED)
+
+
+def _edited(document: Document, edits: Sequence[Edit], last: Formula) -> Document:
+    """The document with the edits made, up to `last` and the words that may explain it."""
+    parts: list[Part] = []
+    is_past = False
+    for part in document.parts:
+        if is_past and isinstance(part, Formula) and any(chain.signs for chain in read_chains(part.text)):
+            break
+        own = [edit for edit in edits if edit.old.formula is part]
+        parts.append(_edited_formula(own) if own else part)
+        is_past |= part is last
+    return replace(document, parts=tuple(parts))
+
+
+def _edited_formula(edits: Sequence[Edit]) -> Formula:
+    """What an edit writes stands where the old text did, so that a `skip` comment still finds its line."""
+    formula = edits[0].old.formula
+    text, starts, ends = formula.text, list(formula.starts), list(formula.ends)
+    for edit in reversed(edits):
+        old, new = slice(edit.old.start, edit.old.end), rewritten(edit.old, [edit])
+        start, end = Excerpt(formula, old.start, old.stop).source_span
+        text, starts[old], ends[old] = text[: old.start] + new + text[old.stop :], [start] * len(new), [end] * len(new)
+    return replace(formula, text=text, starts=starts, ends=ends)

@@ -1,0 +1,78 @@
+"""What the author writes near a mistake. A fix borrows from it, and so stays in the author's notation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from symbolic.latex.syntax import Bracket, Command, Node, Number, Product, Signed, Sum
+from symbolic.repair.edits import Edit
+from symbolic.repair.places import Place, is_big_operator, is_name, is_operator
+
+_MOST = 10  # of each sort of thing
+_TOKEN = re.compile(r"\\[A-Za-z]+|[^\s{}]")
+_LAYOUT = re.compile(r"\\(?:left|right|[Bb]igg?[lr]?|cdot)(?![A-Za-z])|\\[,;! ]")
+
+
+@dataclass(frozen=True, slots=True)
+class Vocabulary:
+    names: Sequence[Place]
+    indices: Sequence[Place]
+    numbers: Sequence[Place]
+    sums: Sequence[Place]  # and products: the sign with its limits
+    functions: Sequence[Place]
+    factors: Sequence[Place]  # of the neighbours, that the expression lacks
+    terms: Sequence[Place]  # likewise
+    phrases: frozenset[tuple[str, ...]]  # the neighbours' runs of three tokens
+
+    @classmethod
+    def around(cls, expression: Place, neighbours: Sequence[Place], others: Sequence[Place]) -> Vocabulary:
+        own = list(expression.walk())
+        near = [place for side in neighbours for place in side.walk()]
+        far = [place for side in others for place in side.walk()]
+        present = {place.node for place in own}
+        lacking = [place for place in near if place.node not in present and not is_name(place.node)]
+        names = _distinct([*near, *own], _is_whole_name)
+        return cls(
+            names=_distinct([*names, *_distinct(far, _is_whole_name)[: len(names) + 2]], _is_whole_name),
+            indices=_distinct([*near, *own], lambda place: place.is_subscript and len(place.excerpt.text) == 1),
+            numbers=_distinct(near, lambda place: isinstance(place.node, Number) and place.is_value),
+            sums=_distinct([*near, *own, *far], lambda place: is_big_operator(place.node) and _is_factor(place))[:3],
+            functions=_distinct([*near, *own], _is_function)[:3],
+            factors=_distinct(lacking, lambda place: _is_factor(place) and place.is_value and not place.is_argument),
+            terms=_distinct(lacking, lambda place: place.is_term and isinstance(place.above, Sum | Signed)),
+            phrases=frozenset(phrase for side in (*neighbours, *others) for phrase in _phrases(side.excerpt.text)),
+        )
+
+    def strangeness(self, edit: Edit) -> int:
+        """How many more runs of tokens that the neighbours lack there are after the edit than before it."""
+        text, start, end = edit.old.formula.text, edit.old.start, edit.old.end
+        before, after = text[max(0, start - 20) : start], text[end : end + 20]
+        old, new = (_phrases(f"{before} {middle} {after}") - self.phrases for middle in (edit.old.text, edit.text))
+        return len(new) - len(old)
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    tokens = _TOKEN.findall(_LAYOUT.sub(" ", text))
+    return set(zip(tokens, tokens[1:], tokens[2:], strict=False))
+
+
+def _is_whole_name(place: Place) -> bool:
+    return is_name(place.node) and place.is_value
+
+
+def _is_factor(place: Place) -> bool:
+    return isinstance(place.above, Product) or (isinstance(place.above, Command) and place.above.name == r"\frac")
+
+
+def _is_function(place: Place) -> bool:
+    text = getattr(place.node, "text", "")
+    return is_operator(place.node) and text.isalpha() and text != "d" and not isinstance(place.node, Bracket)
+
+
+def _distinct(places: Iterable[Place], wanted: Callable[[Place], bool]) -> list[Place]:
+    found: dict[Node, Place] = {}
+    for place in filter(wanted, places):
+        found.setdefault(place.node, place)
+    return list(found.values())[:_MOST]
