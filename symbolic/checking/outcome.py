@@ -10,6 +10,7 @@ from symbolic.documents.model import Note
 
 SETTLED = (Verdict.PROVED, Verdict.ASSUMED)  # all that a strict check accepts
 UNCHECKED = (Verdict.UNDECIDED, Verdict.UNREAD)
+PROOF_STOPPED = "the search for a proof"  # in a reason, followed by what stopped it
 _WORST_FIRST = (Verdict.REFUTED, Verdict.UNREAD, Verdict.UNDECIDED, Verdict.TESTED, Verdict.PROVED, Verdict.ASSUMED)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symbolic.checking.judge import judge
+from symbolic.checking.outcome import PROOF_STOPPED
 from symbolic.checking.results import FileReport, Judgement, Mistake, Verdict
 from symbolic.checking.workers import Stopped, Worker
 from symbolic.config import Project
@@ -39,7 +40,7 @@ def judge_within(question: Question, seconds: float, worker: Worker) -> Judgemen
         judgement = worker.call(_judge_numerically, question, seconds=seconds)
     except Stopped:
         return Judgement(Verdict.UNDECIDED, f"checking it {cause}")
-    return replace(judgement, reason=f"{judgement.reason}; the search for a proof {cause}")
+    return replace(judgement, reason=f"{judgement.reason}; {PROOF_STOPPED} {cause}")
 
 
 def _judge_numerically(question: Question) -> Judgement:

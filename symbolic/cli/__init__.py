@@ -1,5 +1,6 @@
 """The `symbolic` command. Its modules import the mathematics inside each command, so that --help is quick."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -25,6 +26,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
+            if sys.stdout is None:
+                raise InputError("standard output is closed")
             return super().invoke(ctx)
         except InputError as error:
             complain(str(error))

@@ -30,7 +30,7 @@ def collect(
     named = [Path(path) for path in paths if path != "-"]
     jobs = file_jobs(named, given, timeout)
     if "-" in paths:
-        text = decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "standard input")
+        text = decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b"", "standard input")
         jobs.append(text_job(text, stdin_name, given, timeout))
     if output:
         if _is_our_page(output):  # an earlier report in a folder that is checked is no document

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import click
 
-from symbolic.checking.outcome import UNCHECKED, Outcome, worst_step
+from symbolic.checking.outcome import PROOF_STOPPED, UNCHECKED, Outcome, worst_step
 from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
 from symbolic.documents.model import Location, Source
 from symbolic.report import words
@@ -50,11 +50,13 @@ class Text:
         """A single claim: its steps explained, and the verdict on the whole."""
         lines = [line for step in file.steps for line in self._explained(step, located=False)]
         for mistake in file.mistakes:
-            lines += self._mistake(mistake)
+            if len(file.steps) > 1:
+                lines += self._mistake(mistake)
+            elif remedy := words.remedy(mistake):  # the step has said the rest
+                lines += [*self._source(mistake.source, mistake.start, mistake.end, "red"), *_details(remedy)]
         lines += [self._headline(str(note.location), "note", note.message) for note in file.notes]
-        if len(file.steps) > 1 or file.mistakes:
-            verdict = worst_step(file.steps).verdict
-            lines.append(f"{self._label(verdict)} {words.counts(file.steps)}")
+        if len(file.steps) > 1:
+            lines.append(f"{self._label(worst_step(file.steps).verdict)} {words.counts(file.steps)}")
         return _joined(lines)
 
     def _file_lines(self, file: FileReport) -> Iterator[str]:
@@ -88,10 +90,10 @@ class Text:
 
     def _unsettled(self, file: FileReport) -> Iterator[str]:
         """One entry for each reason, however many steps share it."""
-        listed = (*UNCHECKED, Verdict.TESTED) if self.strict else UNCHECKED
         groups: dict[tuple[Verdict, str], list[CheckedStep]] = {}
         for step in file.steps:
-            if step.verdict in listed and not step.judgement.holds_if:
+            notable = step.verdict is Verdict.TESTED and (self.strict or PROOF_STOPPED in step.judgement.reason)
+            if notable or (step.verdict in UNCHECKED and not step.judgement.holds_if):
                 groups.setdefault((step.verdict, step.judgement.reason), []).append(step)
         entries = list(groups.values())
         for first, *others in entries[:_MAX_REASONS]:

@@ -10,6 +10,7 @@ from symbolic.checking.jobs import text_job
 from symbolic.checking.runner import Job, Listener, run
 from symbolic.checking.workers import close_idle_workers
 from symbolic.report.data import as_json
+from symbolic.report.text import Text
 
 FAULTY = """
 import os
@@ -51,9 +52,11 @@ def job(*formulas, name="notes.md", timeout=0.3):
     ("number", "cause"), [(777, "ran out of time (0.3 s)"), (888, "crashed"), (999, "bug of ours (KeyError")]
 )
 def test_a_fault_costs_one_step_its_proof(faulty, number, cause):
-    first, hurt, last = run([job("a + a = 2a", f"b + {number} = {number} + b", "c + c = 2c")], workers=1).steps
+    outcome = run([job("a + a = 2a", f"b + {number} = {number} + b", "c + c = 2c")], workers=1)
+    first, hurt, last = outcome.steps
     assert (first.verdict, hurt.verdict, last.verdict) == ("proved", "tested", "proved")
     assert cause in hurt.judgement.reason
+    assert cause in Text().outcome(outcome)
 
 
 def test_a_false_step_is_still_refuted_and_stays_a_mistake_without_a_fix(faulty, monkeypatch):

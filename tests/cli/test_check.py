@@ -147,6 +147,14 @@ def test_a_write_that_fails_leaves_the_old_file(monkeypatch):
     assert (os.listdir(), Path("report.txt").read_text()) == (["report.txt"], "old")
 
 
+def test_relative_paths_follow_the_working_folder(monkeypatch):
+    """The worker stays warm from the first check to the second."""
+    for folder, part, verdict in (("one", TRUE, "proved"), ("../two", FALSE, "refuted")):
+        write(f"{folder}/part.tex", part)
+        monkeypatch.chdir(folder)
+        assert verdicts(write("main.tex", "\\input{part}")) == {"main.tex": [verdict]}
+
+
 def test_github_format_annotates_the_mistake():
     assert symbolic("check", write("a.md", FALSE), "--format=github").stdout.startswith(
         "::error title=Mistake,file=a.md"
