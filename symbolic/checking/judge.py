@@ -56,7 +56,7 @@ def judge(question: Question, *, exact: bool = True) -> Judgement:
             case Proof(), Counterexample(trial):
                 return _about(each, Verdict.UNDECIDED, DISAGREEMENT, trial)
         tried.append(each)
-    return _unproved(question, tried)
+    return _unproved(question, tried) if tried else Judgement(Verdict.ASSUMED, "a value that the text sets")
 
 
 def _attempts(question: Question, exact: bool) -> Iterator[_Tried]:

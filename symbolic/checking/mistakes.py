@@ -6,6 +6,7 @@ from dataclasses import replace
 from symbolic.checking.results import CheckedStep, FileReport, Judgement, Mistake, Verdict
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.meaning import Reading, Step
+from symbolic.meaning.steps import REARRANGEMENT, SUBSTITUTION
 
 _SOUND = (Verdict.PROVED, Verdict.TESTED, Verdict.ASSUMED)
 _CHECKED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED)
@@ -71,18 +72,15 @@ def _blame(step: Step, *, carried: bool, steps: Sequence[Step]) -> tuple[Excerpt
         if steps[-1].left != step.right:
             message = f"this expression differs from the one before it, and the slip is carried down to line {last}"
         return step.right, message, ("the previous expression", "this one")
-    if step.relation != "=" and not step.question.attempts[0].rule:
-        return step.right, "this relation does not hold", ("the left side", "the right side")
-    if (
-        step.question.attempts[0].premise is None
-        and step.question.attempts[0].follows
-        and step.question.attempts[0].rule
-    ):
+    rules = {attempt.rule for attempt in step.question.attempts}
+    if SUBSTITUTION in rules:
         return (
             step.right,
             "this does not solve the equation",
             ("put into the equation, its left side", "its right side"),
         )
-    if any(attempt.premise for attempt in step.question.attempts):
+    if REARRANGEMENT in rules:
         return step.right, "this does not follow from the equation before it", ("the left side", "the right side")
+    if step.relation != "=":
+        return step.right, "this relation does not hold", ("the left side", "the right side")
     return step.right, "this expression differs from the one before it", ("the previous expression", "this one")

@@ -22,6 +22,7 @@ from symbolic.latex.syntax import (
 )
 from symbolic.latex.tokens import MAX_NESTING, Kind, LatexError, Token
 
+MAX_FACTORS = 100
 _RELATION, _SET, _SUM = 1, 2, 3
 _BINDING_POWER = (
     dict.fromkeys(spellings.RELATIONS | spellings.ARROWS, _RELATION)
@@ -144,8 +145,10 @@ class _Parser:
 
     def product(self) -> Node:
         start, items = self.start, [self.factor()]
-        while self.peek() not in _ENDS_PRODUCT:
-            if self.peek() in _BETWEEN_FACTORS:
+        while self.peek() not in _ENDS_PRODUCT or (self.peek() in spellings.SIGNS and _wants_operand(items[-1])):
+            if self.peek() in spellings.SIGNS:
+                items.append(self.signed())
+            elif self.peek() in _BETWEEN_FACTORS:
                 operator = self.take()
                 items += [Symbol(operator.text, start=operator.start, end=operator.end), self.signed_factor()]
             elif self.peek() not in ("|", r"\|") or self.bar_opens():
@@ -155,6 +158,8 @@ class _Parser:
                 items.append(self.scripts(Symbol("|", start=bar.start, end=bar.end)))
             else:
                 break
+        if len(items) > MAX_FACTORS:
+            raise LatexError(f"the term has more factors than the limit of {MAX_FACTORS}", start)
         return items[0] if len(items) == 1 else Product(tuple(items), start=start, end=self.end)
 
     def signed_factor(self) -> Node:
@@ -336,6 +341,11 @@ class _Parser:
         words = [token for token in row if token.kind is Kind.WORDS and token.text.lower().strip(" ,.") not in known]
         conditions = [*map(self.nested, cells[1:]), *(Label(token.text) for token in words)]
         return self.nested(cells[0]), Bracket("", tuple(conditions), (",",) * (len(conditions) - 1))
+
+
+def _wants_operand(node: Node) -> bool:
+    base = node.base if isinstance(node, Script) else node
+    return isinstance(base, Symbol) and (base.text in spellings.BIG_OPERATORS or base.text in ("lim", "exp"))
 
 
 def _split(tokens: Sequence[Token], *separators: str) -> list[list[Token]]:

@@ -152,6 +152,11 @@ def _printed_binder(term: Bind) -> tuple[str, int]:
     if term.binder is Binder.EVERY:
         return _printed(term.body)
     body = _at_least(_OPEN, term.body)
+    if not limits:
+        return (
+            rf"\int {body} \, \mathrm{{d}}{name}" if term.binder is Binder.INTEGRAL else rf"\sum_{name} {body}",
+            _OPEN,
+        )
     if term.binder in _RANGES:
         return f"{_RANGES[term.binder]}_{{{name}={limits[0]}}}^{{{limits[1]}}} {body}", _OPEN
     if term.binder in _APPROACHES:

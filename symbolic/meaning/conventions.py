@@ -29,7 +29,7 @@ def implied(terms: Sequence[Term], sizes: Collection[str], stated: Sequence[Term
     variables = dict.fromkeys(part for term in terms for part in subterms(term) if isinstance(part, Var))
     for name in sorted(free.intersection(sizes)):
         yield build.is_integer(Var(name))
-        if build.at_most(build.ZERO, Var(name)) not in stated or name in sizes_in(terms):
+        if build.at_most(build.ZERO, Var(name)) not in stated:
             yield build.at_most(build.ONE, Var(name))
     for bind in ranges_in(terms):
         yield from _whole_limits(bind, free)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from symbolic.latex import Link, print_term
 from symbolic.meaning import likelihoods, standard
-from symbolic.meaning.names import as_name, estimated_by, is_plain, key_of
+from symbolic.meaning.names import as_name, estimated_by, is_plain, key_of, letter_of, under_square
 from symbolic.meaning.posing import Setting
 from symbolic.meaning.questions import ask, or_assumed
 from symbolic.meaning.rewriting import calls_in, keys_in, moments_in, put
@@ -17,6 +17,8 @@ from symbolic.meaning.unfold import Manner
 from symbolic.terms import Apply, Call, Op, Term, Var, build, free_names, subterms
 
 DEFINITION = "a definition"
+# Letters whose square is used as a name, and which are never negative.
+_SPREADS = frozenset((r"\sigma", r"\tau", r"\chi", r"\eta", r"\omega", "s", "S", "R"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +145,9 @@ def _first_mention(setting: Setting, statement: Statement, head: Head) -> Answer
         if not _is_independent_variable(setting, head.key):
             define(setting, statement, head, None)
         return Answer(or_assumed(ask(setting, statement), DEFINITION))
-    if not _is_definable(setting, head, body):
+    root = under_square(head.term)
+    has_two_roots = root is not None and letter_of(root.name) not in _SPREADS and is_plain(root.name)
+    if has_two_roots or not _is_definable(setting, head, body):
         return None
     if statement.cue is Cue.GIVEN:
         define(setting, statement, head, body)
@@ -187,7 +191,8 @@ def _function(setting: Setting, statement: Statement, head: Head, call: Call) ->
     assert body is not None
     meaning = standard.of_call(call, scope, setting.usage, lenient=True)
     is_special = special_function(call) != call
-    if meaning is None and not is_special:
+    generic = any(estimated_by(name) and name not in scope.definitions for name in free_names(call) & free_names(body))
+    if (meaning is None and not is_special) or generic:
         define(setting, statement, head, body)
         return Answer(assumed(DEFINITION))
     question = ask(setting, statement, free=keys_in(call))

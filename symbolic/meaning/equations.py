@@ -134,7 +134,10 @@ def _substituted(
                 posed.attempt,
                 reading=print_claim(Claim(head.term, Relation.EQUAL, value)),
                 assumes=(print_claim(Claim(equation.left, Relation.EQUAL, equation.right)), *posed.attempt.assumes),
-                rule="substituting the solution back",
+                rule=SUBSTITUTION,
+                premise=setting.pose(
+                    equation.left, Relation.EQUAL, equation.right, statement.local, Manner(frozenset((name.name,)))
+                ).claim,
                 follows=(equation.step, *posed.attempt.follows),
             )
             yield replace(posed, attempt=attempt), equation
@@ -188,9 +191,9 @@ def _implications(setting: Setting, statement: Statement, equations: list[Equati
             posed = setting.pose(left, Relation.EQUAL, right, (*statement.local, *facts), Manner(hidden))
             premise = setting.pose(sides[0], Relation.EQUAL, sides[1], statement.local, Manner(hidden)).claim
             if group[0].step in posed.attempt.follows:
-                rule = "rearranging the equation before it"
                 yield replace(
-                    posed, attempt=replace(posed.attempt, rule=rule, fullest=group is groups[0], premise=premise)
+                    posed,
+                    attempt=replace(posed.attempt, rule=REARRANGEMENT, fullest=group is groups[0], premise=premise),
                 )
 
 
@@ -218,7 +221,8 @@ def read_other(setting: Setting, statement: Statement) -> Question:
             or (same_display and (previous.unknown is not None or build.ZERO not in (left, right)))
         )
     )
-    solving = continues or statement.is_solved or _is_condition(setting, statement, left, right)
+    is_solved = statement.is_solved and statement.is_last and not _differentiated_in(left)
+    solving = continues or is_solved or _is_condition(setting, statement, left, right)
     unknown = previous.unknown if continues and previous else None
     _open(setting, Equation(left, right, statement.number, scope.display, unknown, solving))
     if question.role is not Role.CLAIM:
@@ -231,7 +235,7 @@ def read_other(setting: Setting, statement: Statement) -> Question:
         if question.doubt:
             scope.entangled |= keys_in(left) ^ keys_in(right)
         return question
-    if not statement.is_solved and not any(map(estimated_by, free_names(left) | free_names(right))):
+    if not is_solved and not any(map(estimated_by, free_names(left) | free_names(right))):
         scope.constraints = [
             *scope.constraints,
             Fact((for_every_index(build.equal(left, right)),), statement.text, statement.number),

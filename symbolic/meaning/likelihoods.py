@@ -29,7 +29,11 @@ def note_density(setting: Setting, statement: Statement, head: Term, body: Term)
         _note_sample(setting, body.variable, body.body)
     elif isinstance(body, Bind) and isinstance(body.body, Apply) and body.body.op is Op.LOG and name in LOG_LIKELIHOODS:
         _note_sample(setting, body.variable, body.body.args[0])
-    elif isinstance(head, Call) and letter_of(name) in ("f", "p", "P") and isinstance(point := head.args[0], Var):
+    elif (
+        isinstance(head, Call)
+        and letter_of(name) in ("f", "p", "P")
+        and isinstance(point := next(iter(head.args), None), Var)
+    ):
         _note_single(setting, statement, name, point, body)
 
 

@@ -191,13 +191,18 @@ def with_reach(reader: Translator, terms: Items) -> Items:
         indexed = [k for k, node in enumerate(later) if _mentions(node, index_under(items[at])[0] or ["i"])]
         if indexed and reader.takes(Ambiguity.SUM_TO_LAST_INDEX):
             later = later[: indexed[-1] + 1]
-        elif not (later and reader.takes(Ambiguity.SUM_TO_END)):
+        elif not later or _is_bracketed(items[at + 1 :]) or not reader.takes(Ambiguity.SUM_TO_END):
             continue
         body = Bracket("(", (Sum((Product(tuple(items[at + 1 :])), *later)),), (), ")")
         joined: Node = Product((*items[: at + 1], body))
         joined = Signed(term.sign, joined) if isinstance(term, Signed) else joined
         return (*terms[:position], joined, *with_reach(reader, terms[position + 1 + len(later) :]))
     return terms
+
+
+def _is_bracketed(summand: Items) -> bool:
+    """An author who brackets the summand has shown where it ends."""
+    return isinstance(summand[-1], Bracket)
 
 
 def _extreme(reader: Translator, binder: Binder, items: Items) -> Taken | None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from symbolic.meaning.names import key_of, letter_of, under_square
-from symbolic.terms import Apply, Bind, Call, Num, Op, Term, Var, build, free_names, map_children, substitute, subterms
+from symbolic.meaning.names import letter_of, under_square
+from symbolic.terms import Apply, Call, Num, Op, Term, Var, build, free_names, map_children, substitute, subterms
+from symbolic.terms.walk import children, summary
 
 MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 _ROOT = "@root"
@@ -11,25 +12,32 @@ _ROOT = "@root"
 
 def keys_in(*terms: Term) -> set[str]:
     """The free variables and the sequences."""
-    entries = {key_of(part) for term in terms for part in subterms(term) if isinstance(part, Var) and part.indices}
-    return entries.union(*map(free_names, terms))
+    keys: set[str] = set()
+    for free, sequences, _ in map(summary, terms):
+        keys.update(free, (name + "[]" * count for name, count in sequences))
+    return keys
+
+
+def parts_with(term: Term, *kinds: object) -> Iterator[Term]:
+    """The subterms that hold any of the operations or binders, outermost first."""
+    if has(term, *kinds):
+        yield term
+        for child in children(term):
+            yield from parts_with(child, *kinds)
 
 
 def moments_in(*terms: Term) -> Iterator[Apply]:
-    return (part for term in terms for part in subterms(term) if isinstance(part, Apply) and part.op in MOMENTS)
+    found = (part for term in terms for part in parts_with(term, *MOMENTS))
+    return (part for part in found if isinstance(part, Apply) and part.op in MOMENTS)
 
 
 def has(term: Term, *kinds: object) -> bool:
     """Whether any of the operations or binders occurs in the term."""
-    return any(
-        (part.op if isinstance(part, Apply) else part.binder) in kinds
-        for part in subterms(term)
-        if isinstance(part, Apply | Bind)
-    )
+    return not summary(term).kinds.isdisjoint(kinds)
 
 
 def calls_in(*terms: Term) -> list[Call]:
-    return [part for term in terms for part in subterms(term) if isinstance(part, Call)]
+    return [part for term in terms for part in parts_with(term, Call) if isinstance(part, Call)]
 
 
 def rewritten(term: Term, change: Callable[[Term], Term]) -> Term:
@@ -58,6 +66,8 @@ def put(term: Term, values: Iterable[tuple[Term, Term]]) -> Term:
 
 def _without_roots(term: Term) -> Term:
     match term:
+        case _ if not has(term, Call):
+            return term
         case Apply(Op.POW, (Call(name, (value,)), Num(exponent))) if name == _ROOT:
             return power_of_square(_without_roots(value), Num(exponent))
         case Apply(Op.LESS, (build.ZERO, Call(name, (value,)))) if name == _ROOT:

@@ -6,6 +6,9 @@ from enum import Enum, auto
 from symbolic.documents.model import Excerpt
 from symbolic.terms import Claim
 
+SUBSTITUTION = "substituting the solution back"
+REARRANGEMENT = "rearranging the equation before it"
+
 
 class Unread(Exception):
     """Notation that is not understood. The message names it."""

@@ -30,9 +30,10 @@ from symbolic.latex.syntax import (
 from symbolic.meaning import calculus, calls, conditions, ellipses, ranges
 from symbolic.meaning.names import Written, is_label, written_name
 from symbolic.meaning.notation import INNER_PRODUCT, Ambiguity
+from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.meaning.usage import Usage, is_inner_product
-from symbolic.terms import Apply, Call, Num, Op, Sort, Term, Var, build, subterms
+from symbolic.terms import Apply, Call, Num, Op, Sort, Term, Var, build
 
 MATRICES = "it is about vectors or matrices, which cannot be checked yet"
 _ROUNDING = {r"\lfloor": Op.FLOOR, r"\lceil": Op.CEILING, "|": Op.ABS}
@@ -272,4 +273,4 @@ def _is_mixed_number(term: Term) -> bool:
 
 
 def has_nonscalar(term: Term) -> bool:
-    return any(isinstance(part, Var) and part.sort is not Sort.SCALAR for part in subterms(term))
+    return has(term, Sort.VECTOR, Sort.MATRIX)

@@ -50,7 +50,7 @@ class Usage:
 
     def is_index(self, node: Node) -> bool:
         symbols = [part for part in walk(node) if isinstance(part, Symbol | Label)]
-        return all(isinstance(part, Symbol) and part.text in self.indices | self.ends for part in symbols)
+        return all(isinstance(part, Symbol) and part.text in self.indices | self.ends | {"k"} for part in symbols)
 
     def size_of(self, *keys: str) -> Node:
         """Where a sum with no limits ends: as other sums over the same sequence or index do."""

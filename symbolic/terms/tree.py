@@ -90,15 +90,21 @@ class Binder(Enum):
     EVERY = auto()  # (): the body is a condition that holds for each index
 
 
+class _Summarised:
+    """Room for `walk.summary` to keep what it has worked out. It is no part of a term's value."""
+
+    __slots__ = ("_summary",)
+
+
 @dataclass(frozen=True, slots=True)
-class Num:
+class Num(_Summarised):
     """A rational number. Decimals are exact."""
 
     value: Fraction
 
 
 @dataclass(frozen=True, slots=True)
-class Var:
+class Var(_Summarised):
     r"""A variable, named by its LaTeX: `\sigma`, `\hat{\beta}_1`. With indices, one entry of the sequence `name`.
 
     The sequence `x` and the plain variable `x` are different things.
@@ -110,13 +116,13 @@ class Var:
 
 
 @dataclass(frozen=True, slots=True)
-class Apply:
+class Apply(_Summarised):
     op: Op
     args: tuple[Term, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class Call(_Summarised):
     """A function that the text leaves open: any smooth real function, the same one wherever the name stands."""
 
     name: str
@@ -124,7 +130,7 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
-class Bind:
+class Bind(_Summarised):
     """The plain variable `variable` is bound in `body`, and not in `limits`. It may shadow an outer one."""
 
     binder: Binder

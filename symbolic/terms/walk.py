@@ -1,6 +1,7 @@
 """Traversal and substitution that respect bound variables."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import NamedTuple
 
 from symbolic.terms.tree import Apply, Bind, Call, Num, Term, Var
 
@@ -36,20 +37,43 @@ def subterms(term: Term) -> Iterator[Term]:
         pending.extend(reversed(children(current)))
 
 
+class Summary(NamedTuple):
+    free: frozenset[str]  # the plain variables that no binder in the term binds
+    sequences: frozenset[tuple[str, int]]  # each with its number of indices
+    kinds: frozenset[object]  # its operations, binders and sorts, and `Call` if it has one
+
+
+def summary(term: Term) -> Summary:
+    """What occurs in the term. It is worked out once, since it is asked for again and again."""
+    known: Summary | None = getattr(term, "_summary", None)
+    if known is None:
+        known = _summarise(term)
+        object.__setattr__(term, "_summary", known)
+    return known
+
+
+def _summarise(term: Term) -> Summary:
+    inner = [summary(child) for child in children(term)]
+    match term:
+        case Var(name, indices, sort):
+            own = ((), [(name, len(indices))]) if indices else ([name], ())
+            inner.append(Summary(frozenset(own[0]), frozenset(own[1]), frozenset((sort,))))
+        case Bind(binder, variable):
+            inner[0] = Summary(inner[0].free - {variable.name}, inner[0].sequences, inner[0].kinds | {binder})
+        case Apply() | Call():
+            inner.append(Summary(frozenset(), frozenset(), frozenset((term.op if isinstance(term, Apply) else Call,))))
+        case Num():
+            return Summary(frozenset(), frozenset(), frozenset())
+    return Summary(*(first.union(*rest) for first, *rest in zip(*inner, strict=True)))
+
+
 def free_names(term: Term) -> frozenset[str]:
-    """The names of the plain variables that no binder in the term binds."""
-    if isinstance(term, Num):
-        return frozenset()
-    if isinstance(term, Var) and not term.indices:
-        return frozenset((term.name,))
-    if isinstance(term, Bind):
-        return (free_names(term.body) - {term.variable.name}).union(*map(free_names, term.limits))
-    return frozenset().union(*map(free_names, children(term)))
+    return summary(term).free
 
 
 def sequence_names(term: Term) -> frozenset[str]:
     """The names of the variables that carry indices."""
-    return frozenset(part.name for part in subterms(term) if isinstance(part, Var) and part.indices)
+    return frozenset(name for name, _ in summary(term).sequences)
 
 
 def fresh(name: str, taken: Collection[str]) -> Var:
@@ -62,6 +86,8 @@ def substitute(term: Term, values: Mapping[str, Term]) -> Term:
     """Put values for free plain variables, all at once, renaming a bound variable that would capture one."""
     if isinstance(term, Var) and not term.indices:
         return values.get(term.name, term)
+    if free_names(term).isdisjoint(values):
+        return term
     if not isinstance(term, Bind):
         return map_children(term, lambda child: substitute(child, values))
     variable, free = term.variable, free_names(term.body)
