@@ -14,7 +14,7 @@ from symbolic.meaning.questions import ask, or_assumed
 from symbolic.meaning.rewriting import calls_in, for_every_index, has, keys_in, moments_in, put
 from symbolic.meaning.scope import REMEMBERED, Case, Definition, Equation, Fact
 from symbolic.meaning.statements import Cue, Statement
-from symbolic.meaning.steps import Doubt, Question, Role, Uncheckable
+from symbolic.meaning.steps import REARRANGEMENT, SUBSTITUTION, Doubt, Question, Role, Uncheckable
 from symbolic.meaning.unfold import Manner
 from symbolic.terms import Apply, Bind, Binder, Call, Claim, Op, Relation, Term, Var, build, free_names
 
