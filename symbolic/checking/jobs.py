@@ -20,7 +20,9 @@ def file_jobs(paths: Sequence[Path], given: Sequence[str] = (), timeout: float |
     """A job for each document at or under `paths`. Bad settings or givens raise InputError; a bad file does not."""
     project_of = cache(partial(_usable_project, given=given))
     return [
-        _job(str(file), partial(load, file), file.suffix, project_of(file.parent), given, timeout)
+        replace(
+            _job(str(file), partial(load, file), file.suffix, project_of(file.parent), given, timeout), size=_size(file)
+        )
         for file in dict.fromkeys(_documents(paths, project_of))
     ]
 
@@ -49,6 +51,10 @@ def _documents(paths: Sequence[Path], project_of: Callable[[Path], Project]) -> 
             inner = project_of(file.parent)  # a folder may hold projects of its own
             if inner == project or find_documents([file], inner.exclude, root=inner.root):
                 yield file
+
+
+def _size(file: Path) -> int:
+    return os.path.getsize(file) if os.path.isfile(file) else 0
 
 
 def _usable_project(folder: Path, given: Sequence[str]) -> Project:

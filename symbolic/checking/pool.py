@@ -33,9 +33,13 @@ class _Task(NamedTuple):
 
 
 class Pool:
-    """Up to `jobs` workers, each driven by a thread. Leaving the `with` block ends every call that is under way."""
+    """Up to `jobs` workers, each driven by a thread. Leaving the `with` block ends every call that is under way.
 
-    def __init__(self, jobs: int, preload: Sequence[str] = ()) -> None:
+    `at_once` workers start without waiting for work, where the caller knows that it is coming.
+    """
+
+    def __init__(self, jobs: int, preload: Sequence[str] = (), at_once: int = 0) -> None:
+        self._at_once = at_once
         self._jobs = jobs
         self._preload = preload
         self._tasks: list[_Task] = []  # a heap
@@ -106,6 +110,8 @@ class Pool:
 
     def _is_short_of_workers(self) -> bool:
         running = len(self._workers)
+        if running < self._at_once:
+            return True
         return bool(self._tasks) and (
             len(self._tasks) > _BACKLOG * running or time.monotonic() - self._waiting_since > _PATIENCE * running
         )

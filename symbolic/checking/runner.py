@@ -30,6 +30,7 @@ from symbolic.meaning import Question, Reading
 T = TypeVar("T")
 
 _TICK = 0.1  # seconds between two reports of progress, at most
+_SHORT = 2000  # bytes: one worker has checked so much before a second is ready
 _INTERRUPTED = Judgement(Verdict.UNDECIDED, "the run was interrupted before this step")
 
 
@@ -41,6 +42,7 @@ class Job:
     read: Callable[[Worker], Reading]
     timeout: float
     settings: tuple[Path, ...] = ()  # the project's files that it reads too
+    size: int = 0  # bytes, as a first guess at the work
 
 
 class Listener:
@@ -55,7 +57,8 @@ class Listener:
 
 def run(jobs: Sequence[Job], *, workers: int | None = None, listener: Listener | None = None) -> Outcome:
     """Check every job. Ctrl-C gives what was found so far, marked as interrupted."""
-    with Pool(workers or available_cores(), ENGINES) as pool:
+    at_once = 2 if sum(job.size for job in jobs) > _SHORT else 0  # one loads the engines while the other reads
+    with Pool(workers or available_cores(), ENGINES, at_once) as pool:
         state = _Run(pool, listener or Listener())
         try:
             state.check(jobs)
