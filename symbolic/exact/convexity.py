@@ -20,15 +20,13 @@ def bounds(goal: Fact, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]
     atoms = [node for node in outer_nodes(goal.expr) if space.holds(node)]
     point = space.inner.fresh(integer=False)
     for atom in atoms:
-        if (slope := _slope(goal.expr, atom, scope)) is None:
-            continue
         others = [space.body(other) for other in atoms if other != atom]
         for argument, body in _readings(space.body(atom), others, point, space):
             try:
                 bound = _bound(body, argument, point, space, scope)
             except Unsupported:
                 continue
-            if bound is None:
+            if bound is None or (slope := _slope(goal.expr, atom, scope)) is None:
                 continue
             scope.used("Jensen's inequality")
             rest = goal.expr.xreplace({atom: bound.value})

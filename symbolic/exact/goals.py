@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from sympy import S
+from sympy import Expr, S
 
 from symbolic.exact import convexity, equations, indicators, inequalities, pointwise
 from symbolic.exact.knowledge import Fact, Is
-from symbolic.exact.nodes import UNDEFINED, Indicator, Unsupported, has_node, is_infinite, mentions
+from symbolic.exact.monomials import monomials
+from symbolic.exact.nodes import UNDEFINED, Indicator, Node, Unsupported, has_node, is_infinite, mentions
 from symbolic.exact.scope import Scope
 from symbolic.exact.sizes import defined
 
 _DEEPEST = 12
+_COST_OF_A_SEARCH = 300  # in the steps that bound the work on one claim
 _MOST_VALUES = 4  # of an integer that a case confines
 
 
@@ -35,10 +37,14 @@ def shown_as_written(goal: Fact, scope: Scope) -> bool:
         return (
             scope.holds(goal)
             or any(all(worked_out(part, scope) for part in parts) for parts in bounds)
-            or pointwise.term_by_term(goal, scope, _plainly)
+            or (_is_linear(goal.expr) and pointwise.term_by_term(goal, scope, _plainly))
         )
 
     return _attempt(search, scope)
+
+
+def _is_linear(expr: Expr) -> bool:
+    return all(part is S.One or isinstance(part, Node) for part in monomials(expr, has_node))
 
 
 def _plainly(goal: Fact, scope: Scope) -> bool:
@@ -56,6 +62,7 @@ def _attempt(search: Callable[[], bool], scope: Scope) -> bool:
 
 
 def _search(goal: Fact, scope: Scope, depth: int) -> bool:
+    scope.work.step(_COST_OF_A_SEARCH)
     deeper = partial(shown, depth=depth)
     if scope.holds(goal):
         return True

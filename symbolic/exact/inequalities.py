@@ -8,7 +8,7 @@ from sympy import Add, Expr, Mul, S
 from symbolic.exact import convexity, gram
 from symbolic.exact.knowledge import Fact, Is
 from symbolic.exact.monomials import depends_on, expand, monomials
-from symbolic.exact.nodes import find
+from symbolic.exact.nodes import find, has_node
 from symbolic.exact.pointwise import Shown, spaces
 from symbolic.exact.scope import Scope
 
@@ -20,7 +20,7 @@ def by_rearranging(goal: Fact, scope: Scope, shown: Shown) -> bool:
 def by_bounds(goal: Fact, scope: Scope, shown: Shown) -> bool:
     if any(all(shown(part, scope) for part in parts) for parts in _completed_square(goal, scope)):
         return True
-    cleared = _without_denominators(goal, scope, shown)
+    cleared = _without_signed_factors(goal, scope, shown)
     if cleared != goal:
         return shown(cleared, scope)
     return _by_squaring(goal, scope, shown) or any(
@@ -46,19 +46,19 @@ def _completed_square(goal: Fact, scope: Scope) -> Iterator[tuple[Fact, ...]]:
                 return
 
 
-def _without_denominators(goal: Fact, scope: Scope, shown: Shown) -> Fact:
-    """Multiplies by the factors of the denominator that hold an atom and have one sign."""
-    masked = scope.work.mask(scope.normalise(goal.expr))
-    numerator, denominator = map(scope.work.unmask, masked.as_numer_denom())
-    if scope.work.mask(denominator) == denominator:
-        return goal
-    for factor in Mul.make_args(denominator):
-        base = factor.base if factor.is_Pow and factor.exp.is_Integer and factor.exp % 2 else factor
-        sign = next((s for s in (1, -1) if shown(Fact(Is.NONNEGATIVE, s * base), scope)), None)
-        if sign is None or not scope.is_nonzero(factor):
-            return goal
-        numerator *= sign
-    return Fact(goal.kind, numerator)
+def _without_signed_factors(goal: Fact, scope: Scope, shown: Shown) -> Fact:
+    """Divides by the factors that are not zero and have one sign."""
+    kept, sign, is_simpler = [], 1, False
+    for factor in Mul.make_args(scope.factorise(goal.expr)):
+        base, power = factor.as_base_exp()
+        direction = next((s for s in (1, -1) if scope.is_positive(s * factor)), None)
+        if direction is None and power.is_Integer and power < 0 and scope.is_nonzero(base):
+            direction = next((s for s in (1, -1) if shown(Fact(Is.NONNEGATIVE, s * base), scope)), None)
+        if direction is None:
+            kept.append(factor)
+        else:
+            sign, is_simpler = sign * direction, is_simpler or has_node(factor)
+    return Fact(goal.kind, sign * Mul(*kept)) if is_simpler else goal
 
 
 def _is_root(part: Expr) -> bool:

@@ -26,7 +26,8 @@ def monomials(expr: Expr, varies: Varies, normalise: Callable[[Expr], Expr] | No
     if expr.is_Add:
         return _collect([pair for term in expr.args for pair in monomials(term, varies, normalise).items()])
     if expr.is_Mul:
-        return _multiply([monomials(factor, varies, normalise) for factor in expr.args])
+        multiplied = _multiply([monomials(factor, varies, normalise) for factor in expr.args])
+        return multiplied if normalise is None else _merged(multiplied, varies, normalise)
     if expr.is_Pow and expr.exp.is_Integer:
         if expr.exp > 0:
             return _multiply([monomials(expr.base, varies, normalise)] * int(expr.exp))
@@ -35,6 +36,16 @@ def monomials(expr: Expr, varies: Varies, normalise: Callable[[Expr], Expr] | No
     if normalise is not None:
         return monomials(normalise(expr), varies)
     return _split_power(expr, varies) if expr.is_Pow or isinstance(expr, sympy.exp) else {expr: S.One}
+
+
+def _merged(combination: Combination, varies: Varies, normalise: Callable[[Expr], Expr]) -> Combination:
+    """Powers of one base that were normalised apart may cancel."""
+    pairs = []
+    for monomial, coefficient in combination.items():
+        bases = [factor.base for factor in Mul.make_args(monomial) if factor.is_Pow and varies(factor.exp)]
+        parts = monomials(normalise(monomial), varies) if len(set(bases)) < len(bases) else {monomial: S.One}
+        pairs += [(part, coefficient * weight) for part, weight in parts.items()]
+    return _collect(pairs)
 
 
 def _split_power(power: Expr, varies: Varies) -> Combination:

@@ -66,7 +66,7 @@ def term_by_term(goal: Fact, scope: Scope, shown: Shown) -> bool:
                 rest.append(coefficient * monomial)
             else:
                 inside.append(coefficient * monomial / node * space.body(node))
-        if inside and _holds_inside(goal, Add(*inside), Add(*rest), space, scope, shown):
+        if 0 < len(inside) <= _MOST_ATOMS and _holds_inside(goal, Add(*inside), Add(*rest), space, scope, shown):
             scope.used("comparing term by term")
             return True
     return False

@@ -34,8 +34,8 @@ class Work:
     masks: dict[Expr, Symbol] = field(default_factory=dict)
     steps: int = 0
 
-    def step(self) -> None:
-        self.steps += 1
+    def step(self, cost: int = 1) -> None:
+        self.steps += cost
         if self.steps > _MOST_STEPS:
             raise Unsupported("too many steps")
 
@@ -175,6 +175,9 @@ class Scope:
             ("normalise", expr),
             lambda: self.work.unmask(scalar.normalise(self.work.mask(expr), self.facts_for(expr))),
         )
+
+    def factorise(self, expr: Expr) -> Expr:
+        return self.work.unmask(scalar.factorise(self.work.mask(expr), self.facts_for(expr)))
 
     def calculus(self, operation: Callable[..., Expr | None], body: Expr, variable: Symbol, *rest: Any) -> Expr | None:
         """Runs one of the scalar operations that bind a variable, unless a node or an entry hides that variable."""

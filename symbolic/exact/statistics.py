@@ -160,12 +160,18 @@ def _of_linear(found: list[Expr], expr: Expr, scope: Scope) -> Change | None:
     weights = {found[0]: S.One} if len(found) == 1 else _combination(found, expr, scope)
     if weights is None:
         return None
+    if any(
+        scope.is_nonnegative(part) and not isinstance(part, Sum) and not scope.is_positive(weight)
+        for part, weight in weights.items()
+    ):
+        return None  # a difference of positive variables has no generating function on a whole side of 0
     law = recognise(Add(*(weight * node for node, weight in weights.items())), scope)
     if law is None:
         return None
     new = _new("sum", law.density, scope)
-    others = Add(*(weight * node for node, weight in weights.items() if node != found[0]))
-    return Change({found[0]: law.shift + law.sign * new - others}, {new: law.density}, "the law of a sum")
+    pivot = next(node for node, weight in weights.items() if weight == 1)
+    others = Add(*(weight * node for node, weight in weights.items() if node != pivot))
+    return Change({pivot: law.shift + law.sign * new - others}, {new: law.density}, "the law of a sum")
 
 
 def _combination(found: list[Expr], expr: Expr, scope: Scope) -> dict[Expr, Expr] | None:
@@ -175,9 +181,8 @@ def _combination(found: list[Expr], expr: Expr, scope: Scope) -> dict[Expr, Expr
         return combination if set(combination) == set(found) else {}
 
     for part in find(expr, lambda part: bool(weights(part))):
-        first = weights(part)[found[0]]
-        if scope.is_nonzero(first):
-            return {node: scope.normalise(weight / first) for node, weight in weights(part).items()}
+        for pivot in filter(scope.is_nonzero, weights(part).values()):
+            return {node: scope.normalise(weight / pivot) for node, weight in weights(part).items()}
     return None
 
 
