@@ -43,6 +43,7 @@ class Solved:
     estimators: dict[str, Finding]
     recipe: Recipe
     equations: tuple[Formula, ...]
+    why_unsolved: str
 
 
 @dataclass(frozen=True, slots=True)

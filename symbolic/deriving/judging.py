@@ -9,6 +9,7 @@ from symbolic.deriving.budget import Budget
 from symbolic.deriving.findings import Finding, Key, Measured, Point, Recipe
 from symbolic.deriving.problem import Problem
 from symbolic.deriving.results import Result, Value, not_found
+from symbolic.errors import InputError
 
 _DRAWS = 150_000
 _SIZES = (12, 24, 48, 96)
@@ -63,6 +64,8 @@ class Judge:
             count = self.budget.run("numerics.estimates.maxima_confirmed", self.problem, self.recipe)
         except Stopped as error:
             return Check(None, f"the search {error}")
+        except InputError as error:  # the law cannot be drawn from
+            return Check(None, str(error))
         if count == 0:
             return Check(None, "no random sample had its maximum inside the domain")
         return Check(count is not None, f"a search of the likelihood of {count or 'some'} random samples")
@@ -85,6 +88,8 @@ class Judge:
             agreed = [self._agrees(key, finding, point, value) for point, value in self._probes(key)]
         except Stopped as error:
             return Check(None, f"the simulation {error}")
+        except InputError as error:
+            return Check(None, str(error))
         return Check(all(agreed), "simulation") if agreed else Check(None, "it has no finite value to simulate")
 
     def _probes(self, key: Key) -> Iterator[tuple[Point, float]]:

@@ -106,7 +106,7 @@ class Deriver:
             solved = self.budget.run("algebra.tasks.solve", self.problem)
         except Stopped as error:
             return None, f"the search for a closed form {error}"
-        return solved, "no closed form was found" if solved else "the density has no plain formula to work from"
+        return solved, solved.why_unsolved if solved else "the density has no plain formula to work from"
 
     def maximise(self) -> Point:
         """Settles each MLE, and returns the estimates from the data."""

@@ -43,6 +43,8 @@ _BINDERS = {sympy.Sum: Binder.SUM, sympy.Integral: Binder.INTEGRAL}
 
 def expression(term: Term, symbols: Mapping[str, Symbol]) -> Expr:
     lowered = exact.lower(term, Context())
+    if lowered.has(sympy.Piecewise) or any(symbol.name not in symbols for symbol in lowered.free_symbols):
+        raise exact.Unsupported("a formula is given by cases")
     return lowered.xreplace({symbol: symbols[symbol.name] for symbol in lowered.free_symbols})
 
 

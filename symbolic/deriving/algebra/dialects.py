@@ -23,13 +23,13 @@ _TEMPLATES = {
     "floor": (r"\lfloor {} \rfloor", "⌊{}⌋"),
     "ceiling": (r"\lceil {} \rceil", "⌈{}⌉"),
     "binomial": (r"\binom{{{}}}{{{}}}", "C({}, {})"),
-    "total": (r"\sum_{{i=1}}^{{N}} {}", "Σ {}"),
-    "largest": (r"\max_{{i}} {}", "max {}"),
-    "smallest": (r"\min_{{i}} {}", "min {}"),
-    "median": (r"\operatorname{{median}}_{{i}} {}", "median {}"),
+    "total": (r"\sum_{{{}=1}}^{{N}} {}", "Σ {1}"),
+    "largest": (r"\max_{} {}", "max {1}"),
+    "smallest": (r"\min_{} {}", "min {1}"),
+    "median": (r"\operatorname{{median}}_{} {}", "median {1}"),
     "sum": (r"\sum_{{{}={}}}^{{{}}} {}", "Σ[{} = {}…{}] {}"),
     "integral": (r"\int_{{{1}}}^{{{2}}} {3} \, \mathrm{{d}}{0}", "∫[{1}…{2}] {3} d{0}"),
-    "hyper": (r"{{}}_{}F_{}", "{}F{}"),
+    "hyper": (r"{{}}_{}F_{}", "_{}F_{}"),
     "polygamma": (r"\psi^{{({})}}", "ψ^({})"),
     "bessel": ("I_{{{}}}", "I_{}"),
     "expectation": (r"\mathbb{{E}}", "E"),
@@ -56,7 +56,11 @@ class Dialect:
         return _TEMPLATES[what][not self.is_latex].format(*parts)
 
     def name(self, latex: str) -> str:
-        return latex if self.is_latex else symbols(latex).replace("x_i", "xᵢ").replace("{", "").replace("}", "")
+        return (
+            latex
+            if self.is_latex
+            else symbols(latex).replace("x_i", "xᵢ").replace("x_j", "xⱼ").replace("{", "").replace("}", "")
+        )
 
     def bracketed(self, text: str, opener: str = "(", closer: str = ")") -> str:
         return rf"\left{opener}{text}\right{closer}" if self.is_tall(text) else f"{opener}{text}{closer}"
@@ -78,7 +82,7 @@ class Dialect:
         if self.is_latex:
             is_call = re.match(r"\\(Gamma|psi|zeta|mathbb|operatorname)|\{\}|e\^", right) and not left.isdigit()
             return left + (r" \, " if is_call or left.endswith("!") else " ") + right
-        is_word = re.match(r"[a-z]{2}|Σ|∫|e\^|C\(", right) or re.search(r"[_^]\w+$", left)
+        is_word = re.match(r"[a-z]{2}|Σ|∫|[₀-₉]|e\^|C\(", right) or re.search(r"[_^]\w+$", left)
         return left + (" " if is_word else "") + right
 
 

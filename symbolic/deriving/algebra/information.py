@@ -28,7 +28,8 @@ class Information:
         derivative = self.derivative(*parameters)
         if derivative not in self._means:
             mean = self._by_the_score(derivative)
-            self._means[derivative] = self._by_integration(derivative) if mean is None else mean
+            mean = self._by_integration(derivative) if mean is None else mean
+            self._means[derivative] = None if mean is None or mean.has(sympy.Subs, sympy.DiracDelta) else mean
         return self._means[derivative]
 
     def entry(self, row: Symbol, column: Symbol) -> Expr | None:
@@ -41,26 +42,31 @@ class Information:
         return None if any(None in row for row in entries) else sympy.Matrix(entries)
 
     @cached_property
-    def inverse(self) -> sympy.Matrix | None:
-        if self.matrix is None:
-            return None
-        determinant = sympy.factor(self.matrix.det(method="laplace"))
-        return self.matrix.adjugate().applyfunc(lambda entry: tidy(entry / determinant))
+    def _determinant(self) -> Expr:
+        return _minor(self.matrix, None, None)
+
+    @cached_property
+    def _adjugate(self) -> sympy.Matrix:
+        size = len(self.model.estimated)
+        return sympy.Matrix(size, size, lambda r, c: (-1) ** (r + c) * _minor(self.matrix, r, c))
+
+    def bound(self, parameter: Symbol) -> Expr | None:
+        place = self.model.estimated.index(parameter)
+        return None if self.matrix is None else tidy(self._adjugate[place, place] / self._determinant / N)
 
     def first_order_bias(self, parameter: Symbol) -> Expr | None:
         """Σ K[s,r] K[t,u] (∂κ[r,t]/∂u − κ[r,t,u]/2) / N, where κ are the expected derivatives and K = (−κ)⁻¹."""
-        names, inverse = self.model.estimated, self.inverse
-        if inverse is None:
+        if self.matrix is None:
             return None
-        total = S.Zero
+        names, total = self.model.estimated, S.Zero
         for r, t, u in product(range(len(names)), repeat=3):
-            weight = inverse[names.index(parameter), r] * inverse[t, u]
+            weight = self._adjugate[names.index(parameter), r] * self._adjugate[t, u]
             if weight != 0:
                 third = self.expected(names[r], names[t], names[u])
                 if third is None:
                     return None
-                total += weight * (-self.matrix[r, t].diff(names[u]) - third / 2)
-        return sympy.factor(sympy.expand_func(total) / N if total.is_number else total / N)
+                total += weight * tidy(-self.matrix[r, t].diff(names[u]) - third / 2)
+        return tidy(total / self._determinant**2 / N)
 
     @cached_property
     def _scores(self) -> list[dict[Expr, Expr]]:
@@ -87,3 +93,11 @@ class Information:
 def _eliminated(row: dict[Expr, Expr], by: dict[Expr, Expr], pivot: Expr) -> dict[Expr, Expr]:
     ratio = row.get(pivot, S.Zero) / by[pivot]
     return {key: row.get(key, S.Zero) - ratio * by.get(key, S.Zero) for key in {**row, **by} if key != pivot}
+
+
+def _minor(matrix: sympy.Matrix, row: int | None, column: int | None) -> Expr:
+    """By plain expansion: SymPy's own determinant simplifies, at length."""
+    rest = matrix if row is None else matrix.minor_submatrix(row, column)
+    if not rest.rows:
+        return S.One
+    return tidy(sympy.Add(*((-1) ** c * rest[0, c] * _minor(rest, 0, c) for c in range(rest.rows))))

@@ -8,10 +8,19 @@ from sympy import Expr, S, Symbol
 from symbolic.deriving.algebra.inversion import preimages
 from symbolic.deriving.algebra.model import Model
 from symbolic.deriving.algebra.separation import logarithm, opened
-from symbolic.deriving.algebra.sources import Average, Count, Gamma, InverseGaussian, Largest, Normal, Source
+from symbolic.deriving.algebra.sources import (
+    Average,
+    Count,
+    Gamma,
+    InverseGaussian,
+    Largest,
+    Normal,
+    Reciprocal,
+    Source,
+)
 from symbolic.deriving.algebra.statistics import N, Statistic, total
 from symbolic.deriving.algebra.steps import EdgeStep, EndsStep, MeanStep, Solution
-from symbolic.deriving.algebra.tidying import tidy
+from symbolic.deriving.algebra.tidying import end_value, tidy
 from symbolic.deriving.findings import Summary
 from symbolic.exact import scalar
 
@@ -45,7 +54,8 @@ def laws(solution: Solution) -> list[Law]:
     average = _average(first)
     law = Law().plus(average, average.symbol, average.symbol, _why_average(model, first, average))
     joint = _with_squares(model, law, first, second) if isinstance(second, MeanStep) else None
-    return [each for each in (law, _of_gamma_sum(first, average), _of_count(first, average), joint) if each]
+    whole = _of_gamma_sum(first, average) or _of_count(first, average) or _with_reciprocals(first, law)
+    return [each for each in (law, whole, joint) if each]
 
 
 def _variance_function(average: Average, order: int) -> Expr:
@@ -96,6 +106,16 @@ def _of_gamma_sum(step: MeanStep, average: Average) -> Law | None:
         f"independent terms, so the sum ${symbol}$ has the gamma law with shape ${latex(N * shape)}$ and the same rate."
     )
     return Law().plus(source, statistic.symbol, origin + sign.direction * symbol / N, reason)
+
+
+def _with_reciprocals(step: MeanStep, law: Law) -> Law | None:
+    model, symbol, start = step.model, step.statistics[0].symbol, step.ends[0][0]
+    falls = end_value(step.natural, step.parameter, start, 1, model.facts) is S.ComplexInfinity
+    if not (falls and model.sign(step.slope) == (1, True) and model.on_support.is_positive(step.statistics[0].of)):
+        return None
+    source = Reciprocal(symbol, symbol, model.facts, step.mean, step.parameter, step.slope, step.natural, start)
+    reason = " Its negative powers are integrals of its moment generating function, which the density itself gives."
+    return Law().plus(source, symbol, symbol, law.reasons[0] + reason)
 
 
 def _total(function: Expr, model: Model) -> Expr:

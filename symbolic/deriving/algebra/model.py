@@ -55,16 +55,25 @@ class Model:
 
     @cached_property
     def latex(self) -> Typesetter:
-        return Typesetter(LATEX, self.x, self.on_support)
+        return Typesetter(LATEX, self.x, self._with_estimates)
+
+    @cached_property
+    def _with_estimates(self) -> Facts:
+        """For choosing between b − a and a − b, and for nothing else."""
+        hats = {parameter: hatted(parameter) for parameter in self.estimated}
+        return self.on_support.with_conditions(*(_with_values(condition, hats) for condition in self.conditions))
 
     def contains(self, value: Expr) -> list[Boolean]:
         below = sympy.Le if self.discrete else sympy.Lt
         pairs = ((self.lower, value), (value, self.upper))
         return [below(a, b, evaluate=False) for a, b in pairs if not (a.is_infinite or b.is_infinite)]
 
-    def formula(self, expr: Expr) -> Formula:
-        text = Typesetter(TEXT, self.x, self.on_support)(expr)
-        return Formula(self.latex(expr), text, pickle.dumps(bridge.for_users(expr, self.x)))
+    def formula(self, shown: Expr, whole: Expr | None = None) -> Formula:
+        """`whole` is the same value without the abbreviations."""
+        text = Typesetter(TEXT, self.x, self._with_estimates)(shown)
+        return Formula(
+            self.latex(shown), text, pickle.dumps(bridge.for_users(shown if whole is None else whole, self.x))
+        )
 
     def one(self, expr: Expr) -> str:
         """The LaTeX of a function of the i-th observation."""
@@ -160,6 +169,10 @@ def hat(parameter: Symbol, accent: str = "hat") -> str:
     r"""The estimator's name: `\hat{\sigma}^2`, `\hat{x}_m`."""
     stem, scripts = re.split(r"(?=[_^]|$)", parameter.name, maxsplit=1)
     return rf"\{accent}{{{stem}}}{scripts}"
+
+
+def hatted(parameter: Symbol) -> Symbol:
+    return Symbol(hat(parameter), **parameter.assumptions0)
 
 
 def model_of(problem: Problem) -> Model:

@@ -10,7 +10,7 @@ from symbolic.deriving.algebra.separation import opened, separate
 from symbolic.deriving.algebra.sources import Source
 from symbolic.deriving.algebra.statistics import N
 from symbolic.deriving.algebra.steps import MeanStep, Solution
-from symbolic.deriving.algebra.tidying import tidy
+from symbolic.deriving.algebra.tidying import is_finite, tidy
 from symbolic.deriving.algebra.typesetting import Expected
 from symbolic.exact.scalar import Facts
 
@@ -43,9 +43,9 @@ def _under(law: Law, quantity: Expr, facts: Facts) -> Expectation | None:
             return None
         needs = [need for moment in moments if moment for need in moment.positive if not facts.is_positive(need)]
         term = coefficient * sympy.Mul(*(moment.value for moment in moments if moment))
-        if needs or term.has(S.Infinity, S.NaN):
+        if needs or not is_finite(term):
             divergent.append(_sign_of_divergence(coefficient, functions, facts))
-        if term.has(S.Infinity, S.NaN) or any(facts.is_nonnegative(-need) for need in needs):
+        if not is_finite(term) or any(facts.is_nonnegative(-need) for need in needs):
             return Expectation(divergent[-1], law=law, in_sources=written)
         value, positive = value + term, positive + needs
         by_terms += coefficient * sympy.Mul(*(Expected(function) for _, function in functions))

@@ -9,7 +9,7 @@ from sympy import Expr, S, Symbol
 from symbolic.deriving.algebra.laws import Law
 from symbolic.deriving.algebra.moments import Expectation, expectation, infinite_sample, strongest
 from symbolic.deriving.algebra.steps import MedianStep, Solution
-from symbolic.deriving.algebra.tidying import tidy
+from symbolic.deriving.algebra.tidying import is_finite, tidy
 
 
 @dataclass(frozen=True)
@@ -101,4 +101,4 @@ class Properties:
 
 
 def _is_finite(found: Expectation) -> bool:
-    return not found.value.has(S.Infinity, S.NegativeInfinity, S.NaN)
+    return is_finite(found.value)

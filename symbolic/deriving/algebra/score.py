@@ -22,26 +22,28 @@ def by_one_mean(model: Model, parameter: Symbol) -> MeanStep | None:
     function, natural, mean = form
     slope = tidy(natural.diff(parameter))
     rising = model.sign(slope)
-    positive = model.sign(mean) == (1, True)
-    symbol = Symbol(f"#mean{len(model.estimated)}", real=True, **({"positive": True} if positive else {}))
-    inverse = _inverse(model, mean, parameter, symbol)
-    if not rising.direction or inverse is None:
-        return None
-    root, is_inverse = inverse
-    held, ends = symbol, []
+    ends, clamps = [], []
     for end, side in zip(interval, (1, -1), strict=True):
         limit, natural_limit = (end_value(each, parameter, end, side, model.facts) for each in (mean, natural))
-        if limit is None or natural_limit is None:
+        if limit is None or not rising.direction:
             return None
         ends.append((end, limit))
         # As η grows without bound, E[T] tends to the largest value of T: no sample's mean lies beyond that.
-        if not (limit.is_infinite or natural_limit.is_infinite):
-            held = (sympy.Max if side == rising.direction else sympy.Min)(held, limit)
+        if not (limit.is_infinite or natural_limit is S.ComplexInfinity):
+            clamps.append((sympy.Max if side == rising.direction else sympy.Min, limit))
+    is_positive = model.on_support.is_positive(function) if clamps else model.sign(mean) == (1, True)
+    symbol = Symbol(f"#mean{len(model.estimated)}", real=True, **({"positive": True} if is_positive else {}))
+    inverse = _inverse(model, mean, parameter, symbol)
+    if inverse is None:
+        return None
+    (root, is_inverse), held = inverse, symbol
+    for clamp, limit in clamps:
+        held = clamp(held, limit)
     if held != symbol and (held.has(*model.estimated) or root.has(*model.estimated)):
         return None
     statistics = (Statistic(symbol, Summary.MEAN, function, model.x),)
     estimator, proved = root.xreplace({symbol: held}), rising.proved and is_inverse
-    return MeanStep(model, parameter, estimator, statistics, proved, slope, mean, root, tuple(ends))
+    return MeanStep(model, parameter, estimator, statistics, proved, natural, slope, mean, root, tuple(ends))
 
 
 def _exponential_form(model: Model, parameter: Symbol) -> tuple[Expr, Expr, Expr] | None:
@@ -82,7 +84,7 @@ def _inverse(model: Model, mean: Expr, parameter: Symbol, symbol: Symbol) -> tup
     for candidate in preimages(mean, parameter, symbol):
         error = candidate.xreplace({symbol: mean}) - parameter
         if all(abs(value) < 1e-7 for value in model.values(error)):
-            return tidy(candidate), model.is_zero(_roots_opened(error))
+            return sympy.factor(candidate) if candidate.is_Add else tidy(candidate), model.is_zero(_roots_opened(error))
     return None
 
 

@@ -9,6 +9,8 @@ from sympy import Add, Expr, Mul, S, Symbol
 from symbolic.exact.scalar import Facts
 
 _LARGEST_EXPANDED_POWER = 12
+# Taking one of these for its absolute value changes no derivative of the logarithm.
+_POSITIVE_IN_A_DENSITY = (sympy.binomial, sympy.factorial, sympy.gamma, sympy.besseli, sympy.zeta, sympy.erf)
 
 
 def logarithm(value: Expr, facts: Facts) -> Expr:
@@ -19,11 +21,11 @@ def logarithm(value: Expr, facts: Facts) -> Expr:
         return opened(value.exp, facts)
     if value.is_Rational and value.q != 1:
         return sympy.log(abs(value.p)) - sympy.log(value.q)
-    if value.is_Pow and (not value.exp.is_integer or _sign(value.base, facts)):
+    if value.is_Pow and (not value.exp.is_even or _sign(value.base, facts)):
         return opened(value.exp, facts) * logarithm(value.base, facts)
-    if value.is_Pow and value.exp.is_even:
+    if value.is_Pow:
         return value.exp / 2 * sympy.log(value.base**2)
-    sign = 1 if isinstance(value, sympy.binomial | sympy.factorial) else _sign(value, facts)
+    sign = 1 if isinstance(value, _POSITIVE_IN_A_DENSITY) else _sign(value, facts)
     return sympy.log(sign * value if sign else sympy.Abs(value))
 
 

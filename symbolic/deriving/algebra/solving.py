@@ -7,6 +7,7 @@ from symbolic.deriving.algebra.model import Model
 from symbolic.deriving.algebra.score import by_median, by_one_mean, by_quadratic
 from symbolic.deriving.algebra.steps import EdgeStep, MeanStep, Solution, Step
 from symbolic.deriving.algebra.tidying import tidy
+from symbolic.deriving.findings import Summary
 
 
 def solve(model: Model) -> Solution:
@@ -20,20 +21,28 @@ def solve(model: Model) -> Solution:
 
 
 def _steps(model: Model) -> list[Step]:
-    step = next(filter(None, (_step(model, parameter) for parameter in model.estimated)), None)
-    if step is None or len(model.estimated) == 1:
-        return [step] if step else []
-    statistic = step.statistics[0].symbol
+    """In the order that gets furthest. The support must be settled first, since the other arguments rest on it."""
+    edges = [parameter for parameter in model.estimated if model.lower.has(parameter) or model.upper.has(parameter)]
+    best: list[Step] = []
+    for parameter in edges or model.estimated:
+        step = by_edge(model, parameter) if edges else _inside(model, parameter)
+        if step:
+            best = max(best, [step, *(_steps(_after(step)) if len(model.estimated) > 1 else ())], key=len)
+        if len(best) == len(model.estimated):
+            break
+    return best
+
+
+def _inside(model: Model, parameter: Symbol) -> Step | None:
+    return by_one_mean(model, parameter) or by_median(model, parameter) or by_quadratic(model, parameter)
+
+
+def _after(step: Step) -> Model:
+    model, statistic = step.model, step.statistics[0]
     if isinstance(step, MeanStep):
         typically = step.mean
-    elif isinstance(step, EdgeStep) and step.statistics[0].of == model.x:
-        typically = model.lower if statistic.name.endswith("SMALLEST") else model.upper
+    elif isinstance(step, EdgeStep) and statistic.of == model.x:
+        typically = model.lower if statistic.kind is Summary.SMALLEST else model.upper
     else:
         typically = step.parameter
-    return [step, *_steps(model.profiled(step.parameter, step.estimator, statistic, typically))]
-
-
-def _step(model: Model, parameter: Symbol) -> Step | None:
-    if model.lower.has(parameter) or model.upper.has(parameter):
-        return by_edge(model, parameter)
-    return by_one_mean(model, parameter) or by_median(model, parameter) or by_quadratic(model, parameter)
+    return model.profiled(step.parameter, step.estimator, statistic.symbol, typically)

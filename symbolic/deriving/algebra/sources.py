@@ -154,6 +154,34 @@ class InverseGaussian(Average):
 
 
 @dataclass(frozen=True)
+class Reciprocal(Average):
+    """For a positive T: 1/S^k is the integral of t^(k−1) e^(−tS) / (k−1)!, and e^(−tS) only shifts η.
+
+    `natural` is η, which falls to −∞ as the parameter goes down to `start`.
+    """
+
+    natural: Expr
+    start: Expr
+
+    def _beyond_polynomials(self, function: Expr, power: Expr, growth: Expr) -> Moment | None:
+        if growth != 0 or power not in (-1, -2):
+            return None
+        theta, other = self.parameter, sympy.Dummy(**self.parameter.assumptions0)
+        facts = self.facts.with_conditions(sympy.Gt(other, self.start), sympy.Lt(other, theta))
+        shifted = Symbol("#shifted", **theta.assumptions0)
+        normaliser = scalar.integral(
+            tidy(self.mean * self.slope).xreplace({theta: shifted}), shifted, other, theta, facts
+        )
+        if normaliser is None:
+            return None
+        shift = (self.natural - self.natural.xreplace({theta: other})) ** (-power - 1)
+        integrand = shift * sympy.exp(sympy.expand(-N * normaliser)) * self.slope.xreplace({theta: other})
+        value = scalar.integral(integrand, other, self.start, theta, self.facts)
+        is_plain = value is not None and value.is_rational_function()
+        return Moment(value / N**power) if is_plain else None
+
+
+@dataclass(frozen=True)
 class Count(Source):
     """A variable on the integers from `lower` to `upper`, with light tails. Functions of it must be finite there."""
 

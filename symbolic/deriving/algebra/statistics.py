@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import sympy
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, Mul, S, Symbol
 
 from symbolic.deriving.findings import Summary
 
@@ -51,8 +51,14 @@ def total(expr: Expr, x: Symbol) -> Expr:
     coefficients: dict[Expr, Expr] = {}
     for term in Add.make_args(expr):
         constant, varying = term.as_independent(x, as_Add=False)
+        for factor in Mul.make_args(varying):
+            if factor.is_Add:  # −2x + 2μ is −2 (x − μ)
+                size, plain = factor.primitive()
+                sign = -1 if plain.as_independent(x, as_Add=True)[1].could_extract_minus_sign() else 1
+                constant, varying = constant * size * sign, varying / factor * (sign * plain)
         coefficients[varying] = coefficients.get(varying, S.Zero) + constant
-    rest = Add(*(N * term for term in Add.make_args(coefficients.pop(S.One, S.Zero))))
+    free = coefficients.pop(S.One, S.Zero)
+    rest = Add(*(N * term for term in Add.make_args(min(free, sympy.expand_mul(free), key=sympy.count_ops))))
     return rest + Add(*(constant * Total(varying) for varying, constant in coefficients.items()))
 
 

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+import sympy
 from sympy import Expr, Symbol
 
-from symbolic.deriving.algebra.model import Model
-from symbolic.deriving.algebra.statistics import Statistic, spelled_out
+from symbolic.deriving.algebra.model import Model, hatted
+from symbolic.deriving.algebra.statistics import AVERAGE, Statistic, Total, spelled_out
+from symbolic.deriving.results import Formula
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,8 @@ class Step:
 class MeanStep(Step):
     """The score of one observation is `slope` (T(x) − `mean`), where `mean` is the expectation of T."""
 
-    slope: Expr
+    natural: Expr  # η
+    slope: Expr  # its derivative
     mean: Expr
     root: Expr  # the estimator, unless the root may lie outside the domain
     ends: tuple[tuple[Expr, Expr], ...]  # each end of the domain, with the limit of `mean` there
@@ -68,5 +71,21 @@ class Solution:
     def proved(self) -> bool:
         return all(step.proved for step in self.steps)
 
-    def shown(self, expr: Expr) -> Expr:
+    def spelled_out(self, expr: Expr) -> Expr:
         return spelled_out(expr, self.statistics)
+
+    def shown(self, expr: Expr) -> Expr:
+        """As `spelled_out`, but a statistic that is an estimator goes by its hat, unless it is x̄ or stands alone."""
+        hats = {
+            statistic.symbol: hatted(parameter)
+            for parameter, estimator in self.estimators.items()
+            for statistic in self.statistics
+            if estimator == statistic.symbol != expr and statistic.shown != AVERAGE
+        }
+        for statistic in reversed(self.statistics):
+            expr = expr.xreplace({statistic.symbol: hats.get(statistic.symbol, statistic.shown)})
+        # 1/(Σ/N) − 1 reads better than its factored form.
+        return min(expr, sympy.expand_mul(expr, deep=False), key=sympy.count_ops) if expr.has(Total) else expr
+
+    def formula(self, expr: Expr) -> Formula:
+        return self.model.formula(self.shown(expr), self.spelled_out(expr))

@@ -1,5 +1,6 @@
 """The calls that the pipeline makes into the exact half, each under a budget of its own."""
 
+import mpmath
 import sympy
 from sympy import Expr, S
 
@@ -7,7 +8,7 @@ from symbolic.deriving.algebra import bridge, telling, telling_information, tell
 from symbolic.deriving.algebra.moments import Expectation
 from symbolic.deriving.algebra.statistics import N, total
 from symbolic.deriving.algebra.steps import EdgeStep, EndsStep, MeanStep, MedianStep, QuadraticStep
-from symbolic.deriving.algebra.tidying import tidy
+from symbolic.deriving.algebra.tidying import is_finite, tidy
 from symbolic.deriving.algebra.workings import Workings, workings_of
 from symbolic.deriving.findings import Finding, Key, Point, Recipe, Solved
 from symbolic.deriving.problem import Problem
@@ -39,7 +40,7 @@ def solve(problem: Problem) -> Solved | None:
     model, solution = workings.model, workings.solution
     estimators = {
         step.parameter.name: Finding(
-            model.formula(solution.shown(solution.estimators[step.parameter])), _MAXIMA[type(step)], solution.proved
+            solution.formula(solution.estimators[step.parameter]), _MAXIMA[type(step)], solution.proved
         )
         for step in solution.steps
     }
@@ -49,7 +50,14 @@ def solve(problem: Problem) -> Solved | None:
     )
     scores = (total(model.log_density.diff(each), model.x) for each in telling.left_to_equations(solution))
     equations = tuple(model.formula(sympy.Eq(score, 0, evaluate=False)) for score in scores)
-    return Solved(model.formula(model.density), estimators, recipe, equations)
+    return Solved(model.formula(model.density), estimators, recipe, equations, _why_unsolved(workings))
+
+
+def _why_unsolved(workings: Workings) -> str:
+    model = workings.model
+    if not model.density.has(*model.estimated):
+        return "it is not unique: the likelihood is the same wherever the support holds the sample"
+    return "no closed form was found"
 
 
 def find(problem: Problem, key: Key) -> Finding | None:
@@ -78,7 +86,7 @@ def _unbiased(workings: Workings, name: str) -> Finding | None:
     estimator = correction.estimator.xreplace(solution.estimators)
     if correction.estimator.is_Mul:
         estimator = tidy(estimator)
-    formula, conditions = workings.model.formula(solution.shown(estimator)), _conditions(workings, correction.positive)
+    formula, conditions = solution.formula(estimator), _conditions(workings, correction.positive)
     return Finding(formula, "the exact bias", solution.proved, conditions, bridge.term(correction.estimator))
 
 
@@ -114,7 +122,7 @@ def _fails(found: Expectation, point: Point) -> bool:
 
 def _value(found: Expectation, point: Point) -> Value:
     value = found.otherwise if _fails(found, point) else found.value
-    if value is S.NaN or value.is_infinite:
+    if not is_finite(value):
         return "undefined" if value is S.NaN else "infinite"
     names = {symbol.name for part in (value, *found.positive) for symbol in part.free_symbols}
     if not names - (set() if value.has(N) else {N.name}) <= point.keys():
@@ -124,8 +132,14 @@ def _value(found: Expectation, point: Point) -> Value:
         if number is None:
             return None
         value = value.xreplace({part: _exactly(number)})
-    number = _at(value, point).evalf(30)
-    return float(number) if number.is_real and number.is_finite else None
+    slopes = {part: _zeta_derivative(part, point) for part in value.atoms(sympy.Derivative)}
+    number = _at(value.xreplace(slopes), point).evalf(30)
+    return float(number) if number.is_Float or number.is_Rational else None
+
+
+def _zeta_derivative(derivative: sympy.Derivative, point: Point) -> Expr:
+    """The only derivative that SymPy leaves undone."""
+    return sympy.Float(mpmath.zeta(float(_at(derivative.expr.args[0], point)), 1, int(derivative.derivative_count)))
 
 
 def tell(problem: Problem, accepted: frozenset[Key]) -> tuple[Section, ...]:

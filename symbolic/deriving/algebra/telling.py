@@ -51,7 +51,8 @@ def left_to_equations(solution: Solution) -> list[Symbol]:
     model = solution.model
     unsolved = [each for each in model.estimated if each not in solution.estimators and not each.is_integer]
     kinks = model.log_density.atoms(sympy.Abs, sympy.floor, sympy.ceiling, sympy.sign)
-    return [each for each in unsolved if not any(kink.has(each) for kink in kinks)]
+    smooth = [each for each in unsolved if not any(kink.has(each) for kink in kinks)]
+    return [each for each in smooth if model.log_density.diff(each).has(model.x)]
 
 
 def maximum(solution: Solution, accepted: frozenset[Key]) -> Section:

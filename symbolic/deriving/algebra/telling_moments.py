@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 import sympy
-from sympy import Expr, S, Symbol
+from sympy import Expr, S
 
-from symbolic.deriving.algebra.model import hat
+from symbolic.deriving.algebra.model import hat, hatted
 from symbolic.deriving.algebra.moments import Expectation
 from symbolic.deriving.algebra.properties import Properties
 from symbolic.deriving.algebra.sources import Gamma, Largest, Source
 from symbolic.deriving.algebra.telling import chain
+from symbolic.deriving.algebra.tidying import is_finite
 from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.findings import Key
 from symbolic.deriving.results import Passage, Section
@@ -86,7 +87,7 @@ def _bias(properties: Properties) -> Iterator[Passage]:
             f"It can happen that every observation is ${_latex(properties, properties.infinite_sample[0])}$, and "
             "then the estimate is infinite. So it has no finite mean and no variance, however large $N$ is."
         )
-    elif mean.value is S.NaN or mean.value.is_infinite:
+    elif not is_finite(mean.value):
         yield Passage("The integral for its mean diverges, so it has neither a finite bias nor a variance.")
     else:
         where, given = _where(properties, mean.positive)
@@ -103,7 +104,7 @@ def _unbiased(properties: Properties) -> Iterator[Passage]:
     correction, parameter = properties.correction, properties.parameter
     if correction is None or correction.estimator == parameter:
         return
-    hats = {each: Symbol(hat(each), **each.assumptions0) for each in properties.solution.model.estimated}
+    hats = {each: hatted(each) for each in properties.solution.model.estimated}
     name, (where, given) = hat(parameter, "tilde"), _where(properties, correction.positive)
     how = "Rescaling removes" if correction.estimator.is_Mul else "A shift removes"
     yield Passage(
@@ -116,7 +117,7 @@ def _variance(properties: Properties) -> Iterator[Passage]:
     square, variance, mse, bias = properties.square, properties.variance, properties.mse, properties.bias
     if square is None or variance is None or mse is None or bias is None:
         return
-    if variance.value is S.NaN or variance.value.is_infinite:
+    if not is_finite(variance.value):
         yield Passage("Its square has no finite mean, so its variance and mean squared error are infinite.")
         return
     name, (where, given) = hat(properties.parameter), _where(properties, variance.positive)

@@ -3,22 +3,47 @@
 import sympy
 from sympy import Expr, S, Symbol
 
+from symbolic.deriving.algebra.separation import separate
 from symbolic.exact import scalar
 from symbolic.exact.scalar import Facts
 
-_OPAQUE = (sympy.hyper, sympy.Sum, sympy.Integral, sympy.Max, sympy.Min)
+_OPAQUE = (sympy.hyper, sympy.Sum, sympy.Integral, sympy.Max, sympy.Min, sympy.gamma, sympy.polygamma, sympy.Derivative)
+_LARGEST_FACTORED = 220  # operations: factoring a larger one takes seconds, and gives nothing shorter
+
+
+def is_finite(expr: Expr) -> bool:
+    """Whether no ∞ or NaN stands in it as a value. As the limit of a sum or an integral, it is none."""
+    inside = expr.xreplace(dict.fromkeys(expr.atoms(sympy.Sum, sympy.Integral), sympy.Dummy()))
+    return not inside.has(S.NaN, S.Infinity, S.NegativeInfinity, S.ComplexInfinity)
 
 
 def tidy(expr: Expr) -> Expr:
-    """An equal expression: factored, unless it is shorter as it stands."""
-    if expr.is_Atom or expr.has(S.NaN, S.Infinity, S.NegativeInfinity):
+    """An equal expression: factored, unless it is shorter as it stands, or by terms in its special functions."""
+    if expr.is_Atom or not is_finite(expr):
         return expr
-    hidden = {part: sympy.Dummy(real=True) for part in sorted(expr.atoms(*_OPAQUE), key=sympy.default_sort_key)}
-    plain = expr.xreplace(hidden)
-    forms = [sympy.factor(plain)]
-    if hidden or not plain.is_rational_function():
-        forms = [sympy.factor_terms(sympy.expand_mul(plain), clear=False), *forms, sympy.factor_terms(plain), plain]
-    return min(forms, key=sympy.count_ops).xreplace({mask: part for part, mask in hidden.items()})
+    # SymPy is slow to ask about the signs of special functions, and asks at every step.
+    # It would also factor (1 − p)^N as (−1)^N (p − 1)^N.
+    powers = {power for power in expr.atoms(sympy.Pow) if power.base.is_Add and not power.exp.is_number}
+    parts = sorted(expr.atoms(*_OPAQUE) | powers, key=sympy.default_sort_key)
+    masks = {part: Symbol(f"#{place:03}", real=True) for place, part in enumerate(parts)}
+    plain = expr.xreplace(masks)
+    if not masks and plain.is_rational_function():
+        return sympy.factor(plain)
+    forms = [sympy.factor_terms(plain), plain]
+    if masks and plain.is_polynomial(*masks.values()):
+        forms.insert(0, _by_terms(plain, list(masks.values())))
+    if sympy.count_ops(plain) <= _LARGEST_FACTORED and not expr.has(sympy.polygamma):
+        forms.insert(0, sympy.factor_terms(sympy.expand_mul(plain), clear=False))
+    if sympy.count_ops(plain) <= _LARGEST_FACTORED:
+        forms.insert(0, sympy.factor(plain))
+    return min(forms, key=sympy.count_ops).xreplace({mask: part for part, mask in masks.items()})
+
+
+def _by_terms(expr: Expr, masks: list[Symbol]) -> Expr:
+    terms = [(S.One, expr)]
+    for mask in masks:
+        terms = [(known * power, rest) for known, weight in terms for power, rest in separate(weight, mask).items()]
+    return sympy.Add(*(known * sympy.factor(weight) for known, weight in terms))
 
 
 def end_value(expr: Expr, variable: Symbol, end: Expr, side: int, facts: Facts) -> Expr | None:

@@ -15,6 +15,7 @@ _CONSTANTS = {S.Pi: "pi", S.Infinity: "infinity", S.NaN: "undefined", S.EulerGam
 _ENCLOSING = {sympy.floor: "floor", sympy.ceiling: "ceiling", sympy.binomial: "binomial"}
 _COMMANDS = {"Max": "max", "Min": "min", "asin": "arcsin", "acos": "arccos", "atan": "arctan"}
 _COMMANDS |= {name: name for name in ("sin", "cos", "tan", "cot", "sinh", "cosh", "tanh")}
+_INDICES = "ijl"
 _LONGEST_EXPONENT = 16
 
 
@@ -38,7 +39,7 @@ Piece = tuple[str, Hold]
 class Typesetter:
     def __init__(self, dialect: Dialect, x: Symbol, facts: Facts) -> None:
         self._dialect, self._x, self._facts = dialect, x, facts
-        self._observation = "x"
+        self._indices = ""  # of the sums over the sample that are open
         self._in_exponent = False
 
     def __call__(self, expr: Expr) -> str:
@@ -46,9 +47,9 @@ class Typesetter:
 
     def at_observation(self, expr: Expr, hold: Hold = Hold.SUM) -> str:
         """With x_i for x."""
-        outer, self._observation = self._observation, "x_i"
+        outer, self._indices = self._indices, _INDICES[: len(self._indices) + 1]
         text = self._at_least(hold, self._piece(expr))
-        self._observation = outer
+        self._indices = outer
         return text
 
     def _at_least(self, hold: Hold, piece: Piece) -> str:
@@ -62,7 +63,7 @@ class Typesetter:
         if expr.is_Integer and expr >= 0:
             return str(expr), Hold.ATOM
         if expr.is_Symbol:
-            name = self._observation if expr == self._x else expr.name
+            name = f"x_{self._indices[-1]}" if expr == self._x and self._indices else expr.name
             return self._dialect.name(name), Hold.POWER if "^" in name else Hold.ATOM
         if expr.is_Relational:
             return self._dialect.spell(expr.rel_op, self(expr.lhs), self(expr.rhs)), Hold.SUM
@@ -75,6 +76,8 @@ class Typesetter:
 
     def _sum(self, expr: Expr) -> str:
         ordered = sorted(expr.as_ordered_terms(), key=lambda term: (term.has(Total), not term.has(self._x, AVERAGE)))
+        if len(ordered) == 2 and expr.has(self._x) and S.One in ordered:
+            ordered.sort(key=lambda term: term != 1)
         terms = [self._product(term) for term in ordered]
         if terms[0][0] and (first := next((term for term in terms if not term[0]), None)):
             terms.remove(first)
@@ -93,7 +96,7 @@ class Typesetter:
         coefficient, roots = _take_radical(coefficient, powers)
         above, below = ([(S(part), S.One)] if part != 1 else [] for part in (abs(coefficient.p), coefficient.q))
         for base, exponent in sorted(powers + roots, key=_place):
-            is_below = exponent.could_extract_minus_sign() and not exponent.is_Add
+            is_below = all(term.could_extract_minus_sign() for term in Add.make_args(exponent))
             (below if is_below else above).append((base, -exponent if is_below else exponent))
         return bool(coefficient < 0), self._fraction(above, below)
 
@@ -121,7 +124,10 @@ class Typesetter:
         return bool(observed) and all(t.could_extract_minus_sign() for t in observed) and not self._is_positive(base)
 
     def _is_positive(self, expr: Expr) -> bool:
-        return not expr.has(*_OVER_THE_SAMPLE, Expected, sympy.hyper) and self._facts.is_nonnegative(expr)
+        is_plain = all(
+            isinstance(call, sympy.exp | sympy.log) for call in expr.atoms(sympy.Function, sympy.Sum, sympy.Integral)
+        )
+        return is_plain and len(expr.args) <= 3 and self._facts.is_nonnegative(expr)
 
     def _fraction(self, above: list[tuple[Expr, Expr]], below: list[tuple[Expr, Expr]]) -> Piece:
         tops, bottoms = ([self._power(*power) for power in side] for side in (above, below))
@@ -139,7 +145,7 @@ class Typesetter:
         )
 
     def _is_long(self, piece: Piece, base: Expr, exponent: Expr) -> bool:
-        if base.func in (Total, Expected, sympy.log, sympy.exp, sympy.hyper, sympy.binomial):
+        if base.func in (Total, Expected, sympy.log, sympy.exp, sympy.hyper, sympy.binomial) or _is_estimate(base):
             return bool(exponent == 1)
         return base.func is not sympy.gamma and self._dialect.is_tall(piece[0])
 
@@ -171,7 +177,9 @@ class Typesetter:
     def _function(self, expr: Expr) -> Piece:
         spell, args = self._dialect.spell, expr.args
         if expr.func in _OVER_THE_SAMPLE:
-            return spell(_OVER_THE_SAMPLE[expr.func], self.at_observation(args[0], Hold.OPEN)), Hold.OPEN
+            return spell(
+                _OVER_THE_SAMPLE[expr.func], _INDICES[len(self._indices)], self.at_observation(args[0], Hold.OPEN)
+            ), Hold.OPEN
         if expr.func in _ENCLOSING:
             return spell(_ENCLOSING[expr.func], *map(self, args)), Hold.POWER
         match expr:
@@ -192,7 +200,9 @@ class Typesetter:
                 return spell(expr.func.__name__.lower(), *map(self, args[1]), body), Hold.OPEN
             case sympy.hyper():
                 lists = "; ".join(", ".join(map(self, group)) for group in (expr.ap, expr.bq, args[2:]))
-                return spell("hyper", len(expr.ap), len(expr.bq)) + self._dialect.bracketed(lists), Hold.POWER
+                return self._dialect.name(spell("hyper", len(expr.ap), len(expr.bq))) + self._dialect.bracketed(
+                    lists
+                ), Hold.POWER
             case Expected():
                 return spell("expectation") + self._dialect.bracketed(self(args[0]), "[", "]"), Hold.ATOM
         name, arguments = self._call(expr)
@@ -204,6 +214,8 @@ class Typesetter:
         spell, args, name = self._dialect.spell, expr.args, expr.func.__name__
         if name == "polygamma":
             return spell(("psi", "psi1", "psi2")[args[0]]) if args[0] in range(3) else spell(name, args[0]), args[1:]
+        if name == "Derivative":
+            return self._call(args[0])[0] + "'" * int(expr.derivative_count), args[0].args
         if name == "besseli":
             return spell("bessel", self(args[0])), args[1:]
         if name in ("gamma", "zeta"):
@@ -229,9 +241,15 @@ def _take_radical(coefficient: Expr, powers: list[tuple[Expr, Expr]]) -> tuple[E
     return coefficient, roots
 
 
+def _is_estimate(expr: Expr) -> bool:
+    return bool(expr.is_Symbol and expr.name.startswith(r"\hat"))
+
+
 def _place(power: tuple[Expr, Expr]) -> tuple[int, object]:
     """Numbers and letters lead a product; brackets, functions and sums follow."""
     base, exponent = power
+    if _is_estimate(base):
+        return 6, sympy.default_sort_key(base)
     kinds = (
         base.is_number and exponent.is_number and not base.is_Add and not base.is_Function,
         base == N and exponent.is_Integer,
@@ -244,4 +262,4 @@ def _place(power: tuple[Expr, Expr]) -> tuple[int, object]:
         isinstance(base, sympy.log),
         True,
     )
-    return kinds.index(True), sympy.default_sort_key(base if not base.is_Add else Add(*base.args))
+    return kinds.index(True), sympy.default_sort_key(base)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from sympy import Expr, Symbol
+from sympy import Symbol
 
 from symbolic.deriving.algebra.information import Information
 from symbolic.deriving.algebra.laws import Law, laws
@@ -11,9 +11,7 @@ from symbolic.deriving.algebra.model import Model, model_of
 from symbolic.deriving.algebra.moments import Expectation
 from symbolic.deriving.algebra.properties import Properties
 from symbolic.deriving.algebra.solving import solve
-from symbolic.deriving.algebra.statistics import N
 from symbolic.deriving.algebra.steps import Solution
-from symbolic.deriving.algebra.tidying import tidy
 from symbolic.deriving.findings import Key
 from symbolic.deriving.problem import Problem
 
@@ -25,6 +23,7 @@ class Workings:
     def __post_init__(self) -> None:
         self.information = Information(self.model)
         self._properties: dict[str, Properties] = {}
+        self._quantities: dict[Key, Expectation | None] = {}
 
     @cached_property
     def solution(self) -> Solution:
@@ -44,19 +43,20 @@ class Workings:
 
     def quantity(self, key: Key) -> Expectation | None:
         """A result that is a function of the parameters and N."""
-        if key[0] in ("bias", "variance", "mse"):
-            found: Expectation | None = getattr(self.properties(key[1]), key[0])
-            return found
-        value = self._from_information(key[0], *map(self.symbol, key[1:]))
-        return None if value is None else Expectation(value)
+        if key not in self._quantities:
+            self._quantities[key] = self._quantity(*key)
+        return self._quantities[key]
 
-    def _from_information(self, kind: str, parameter: Symbol, other: Symbol | None = None) -> Expr | None:
+    def _quantity(self, kind: str, *names: str) -> Expectation | None:
+        if kind in ("bias", "variance", "mse"):
+            found: Expectation | None = getattr(self.properties(names[0]), kind)
+            return found
+        information, parameters = self.information, list(map(self.symbol, names))
         if kind == "fisher":
-            return self.information.entry(parameter, other)
-        if kind == "bias_first_order":
-            return self.information.first_order_bias(parameter)
-        place, inverse = self.model.estimated.index(parameter), self.information.inverse
-        return None if inverse is None else tidy(inverse[place, place] / N)
+            value = information.entry(*parameters)
+        else:
+            value = (information.bound if kind == "cramer_rao" else information.first_order_bias)(parameters[0])
+        return None if value is None else Expectation(value)
 
 
 @lru_cache(maxsize=8)

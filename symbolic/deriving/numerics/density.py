@@ -6,18 +6,20 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from symbolic.deriving.findings import Point
 from symbolic.deriving.problem import Problem
+from symbolic.errors import InputError
 from symbolic.numeric import draw, values_of
 from symbolic.terms import Op, Term, build, free_names
 
 Array = NDArray[Any]
 Values = Mapping[str, float | Array]
-_STEP = 1 / 24
+_STEP = 1 / 64
 _REACH = 4.5
-_MOST_ATOMS = 200_000
+_MOST_ATOMS = 20_000
+_FARTHEST_ATOM = 1e12  # beyond it, ratios of gamma functions are lost to rounding
 
 
 def evaluated(term: Term, at: Values) -> Array:
@@ -61,6 +63,17 @@ def samples(problem: Problem, at: Point, shape: tuple[int, ...], rng: np.random.
     return draw(problem.law, parameters, shape, rng)
 
 
+def typical(problem: Problem, at: Point, levels: ArrayLike) -> Array:
+    """Rough quantiles; for a law too heavy in the tail to draw from, points near the start of its support."""
+    try:
+        return np.quantile(samples(problem, at, (2001,), np.random.default_rng(0)), levels, method="nearest")
+    except InputError:
+        lower, upper = np.clip(ends(problem, at), -1e300, 1e300)
+        start = lower if lower > -1e300 else min(upper, 20) - 40
+        values = start + min(upper - start, 40) * np.asarray(levels)
+        return np.round(values) if problem.law.discrete else values
+
+
 @dataclass(frozen=True, slots=True)
 class Rule:
     """E[g(x)] is `weights @ g(nodes)`. `coarse` has half the nodes, and the difference estimates the error."""
@@ -73,13 +86,11 @@ class Rule:
 def rule(problem: Problem, at: Point) -> Rule | None:
     """Double-exponential rules on the two sides of the median; for a discrete law, its atoms."""
     lower, upper = map(float, ends(problem, at))
-    low, middle, high = np.quantile(samples(problem, at, (2001,), np.random.default_rng(0)), (0.001, 0.5, 0.999))
+    low, middle, high = typical(problem, at, (0.001, 0.5, 0.999))
     if problem.law.discrete:
-        reach = min(12 * (high - low) + 200, _MOST_ATOMS)
-        nodes = np.arange(max(lower, np.floor(low - reach)), min(upper, high + reach) + 1)
-        widths, coarse = np.ones_like(nodes), 1.0 * (abs(nodes - middle) < 0.7 * reach + high - low)
+        nodes, widths, coarse = _atoms(lower, upper, low, high)
     else:
-        cuts = sorted({lower, upper, *_kinks(problem, at, lower, upper)} | {middle})
+        cuts = sorted({lower, upper, middle, *_kinks(problem, at, lower, upper)})
         scale = min(middle - low, high - middle) / 4 + (high - low) * 1e-9
         pieces = [_piece(a, b, scale) for a, b in pairwise(cuts)]
         nodes, widths, coarse = (np.concatenate(parts) for parts in zip(*pieces, strict=True))
@@ -88,6 +99,17 @@ def rule(problem: Problem, at: Point) -> Rule | None:
     if not abs(weights[kept].sum() - 1) < 1e-7:
         return None
     return Rule(nodes[kept], weights[kept], (weights * coarse)[kept])
+
+
+def _atoms(lower: float, upper: float, low: float, high: float) -> tuple[Array, Array, Array]:
+    """The atoms near the bulk, and then the integral of a slow tail in place of its sum."""
+    reach = min(12 * (high - low) + 2000, _MOST_ATOMS)
+    atoms = np.arange(max(lower, np.floor(low - reach)), min(upper, low + 2 * reach) + 1)
+    if np.isfinite(upper):
+        return atoms, np.ones_like(atoms), np.ones_like(atoms)
+    nodes, widths, coarse = _piece(atoms[-1] + 0.5, upper, reach)
+    ones = np.ones_like(atoms)
+    return np.append(atoms, nodes), np.append(ones, widths * (nodes < _FARTHEST_ATOM)), np.append(ones, coarse)
 
 
 def _kinks(problem: Problem, at: Point, lower: float, upper: float) -> list[float]:

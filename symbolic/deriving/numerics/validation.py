@@ -6,7 +6,7 @@ import numpy as np
 
 from symbolic.deriving.data import Sample
 from symbolic.deriving.findings import Point
-from symbolic.deriving.numerics.density import Array, allowed, ends, evaluated, log_density, samples
+from symbolic.deriving.numerics.density import Array, allowed, ends, evaluated, log_density, typical
 from symbolic.deriving.problem import Problem, condition_in_words, in_words, names_in_words
 from symbolic.errors import InputError
 from symbolic.numeric import value_of
@@ -28,7 +28,7 @@ def validated(problem: Problem, at: Point) -> Problem:
     points = _points(problem, rng)
     for point in points + ([{name: at[name] for name in problem.parameters}] if is_complete(problem, at) else []):
         _require_a_density(problem, point)
-    drawn = [np.sort(samples(problem, point, (41,), rng)) for point in points[:_EXAMPLES]]
+    drawn = [typical(problem, point, np.linspace(0.01, 0.99, 41)) for point in points[:_EXAMPLES]]
     _require_identifiable(problem, points[:_EXAMPLES], drawn)
     examples = (
         (*point.items(), ("x", float(xs[place]))) for point, xs, place in zip(points, drawn, (6, 34, 22), strict=False)
