@@ -99,11 +99,14 @@ def _failed(question: Question, shown: _Tried, trial: Trial) -> Judgement:
     claim, doubt = shown.attempt.claim, question.doubt
     if question.may_be_condition and not isinstance(_try_out(replace(claim, relation=_NEVER[claim.relation])), Held):
         return _about(shown, Verdict.UNDECIDED, "it holds only for some values, so it may be a condition", trial)
-    unsaid = rescues.unsaid(claim, diverges=_diverges(trial)) if question.lenient and not doubt else ()
+    unsaid = rescues.unsaid(claim, diverges=_diverges(trial)) if question.lenient else ()
     if rescue := next((each for each in (*question.rescues, *unsaid) if _holds(each)), None):
         reason = f"false as written; true if {rescue.condition}"
         undecided = _about(shown, Verdict.UNDECIDED, reason, trial)
-        return replace(undecided, holds_if=rescue.condition if rescue.warns else None, givens=rescue.givens)
+        holds_if = rescue.condition if rescue.warns else None
+        return replace(
+            undecided, holds_if=holds_if, givens=rescue.givens, by_convention=rescue.by_convention and not doubt
+        )
     if doubt:
         undecided = _about(shown, Verdict.UNDECIDED, f"false as it was read, but {doubt.reason}", trial)
         return replace(undecided, givens=doubt.givens)

@@ -16,6 +16,7 @@ def conclude(reading: Reading, judgements: Sequence[Judgement]) -> FileReport:
     checked: list[CheckedStep] = []
     for step, judgement in zip(reading.steps, judgements, strict=True):
         checked.append(CheckedStep(step.left, step.sign, step.right, step.relation, _grounded(judgement, checked)))
+    checked = _with_conventions_settled(checked)
     formulas = tuple(part for part in reading.document.parts if isinstance(part, Formula))
     mistakes = tuple(_mistakes(reading.steps, checked))
     return FileReport(reading.document.path, tuple(checked), mistakes, reading.notes, formulas)
@@ -31,6 +32,25 @@ def _grounded(judgement: Judgement, earlier: Sequence[CheckedStep]) -> Judgement
         reason = f"it rests on the step in line {basis.location.line}, which is {basis.verdict}"
         return replace(judgement, verdict=Verdict.UNDECIDED, reason=reason, rules=(), trial=None)
     return judgement
+
+
+def _with_conventions_settled(checked: list[CheckedStep]) -> list[CheckedStep]:
+    """The other parametrisation is no excuse where the same left side is proved under the standard one."""
+    proved = {
+        "".join(step.left.text.split()): step
+        for step in checked
+        if step.verdict is Verdict.PROVED and step.relation == "="
+    }
+    settled = []
+    for step in checked:
+        other = proved.get("".join(step.left.text.split())) if step.judgement.by_convention else None
+        if other and set(other.judgement.assumes) & {text for text in step.judgement.assumes if r"\sim" in text}:
+            reason = f"there is a counterexample, with the parametrisation that line {other.location.line} uses"
+            step = replace(
+                step, judgement=replace(step.judgement, verdict=Verdict.REFUTED, reason=reason, holds_if=None)
+            )
+        settled.append(step)
+    return settled
 
 
 def _mistakes(steps: Sequence[Step], checked: Sequence[CheckedStep]) -> Iterator[Mistake]:

@@ -30,6 +30,7 @@ class Judgement:
     givens: tuple[str, ...] = ()  # LaTeX: the givens that would settle an undecided step
     uses: tuple[int, ...] = ()  # earlier steps, by position, that must not be refuted for this verdict to stand
     follows: tuple[int, ...] = ()  # and those that must hold or be assumed
+    by_convention: bool = False  # `holds_if` is about the other parametrisation of a distribution
     rejoins: int = 0  # for a refuted step: so many steps back, its chain had the value that it ends with
 
 

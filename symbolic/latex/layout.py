@@ -44,7 +44,6 @@ class Chain:
     link: Link
     row: int
     words: str = ""  # the words just before it
-    is_continued: bool = False  # a later row carries it on
 
 
 @dataclass(slots=True)

@@ -93,7 +93,8 @@ class _Parser:
     def unexpected(self) -> LatexError:
         if not self.peek():
             after = f" after `{self.tokens[-1].text}`" if self.tokens else ""
-            return LatexError(f"an expression is missing{after}", self.tokens[-1].start if self.tokens else 0)
+            start = self.tokens[-1].start if self.tokens else 0
+            return LatexError(f"an expression is missing{after}", start, malformed=False)
         token = self.tokens[self.position]
         if token.text in spellings.CLOSERS.values():
             return LatexError(f"`{token.text}` is not expected here", token.start)

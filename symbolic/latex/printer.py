@@ -77,7 +77,7 @@ def _printed(term: Term) -> tuple[str, int]:
                 name = f"{base}_{braced(','.join(map(print_term, indices)))}"
             return name, _POWER if "^" in name else _ATOM
         case Call(name, args):
-            return name if name.endswith((")", "]")) else name + _arguments(args), _POWER
+            return name if name.endswith((")", "]")) or name.startswith("{") else name + _arguments(args), _POWER
         case Bind():
             return _printed_binder(term)
     return _printed_application(term)

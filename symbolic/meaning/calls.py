@@ -226,6 +226,9 @@ def _call(reader: Translator, name: Written, bracket: Bracket, head: Node) -> Te
             name = replace(name, above=None, primes=name.primes + int(order))
         case above if above is not None and (is_label(above) or above == _MINUS_ONE):
             return reader.opaque(head, bracket)
+    if text in "fFM" and name.below and (owner := written_name(name.below)) and owner.below and owner.stem.isupper():
+        if (entry := reader.variable_named(owner)).indices and not name.primes:
+            return reader.raised(Call(text + notation.OF_ENTRY, (*args, entry)), name.above)
     variable = reader.variable_named(replace(name, above=None, primes=0))
     function = variable.name + (_signature(bracket) if variable.name in notation.DENSITY_LETTERS else "")
     return reader.raised(_derivative_of(function, args, variable.indices, name.primes), name.above)

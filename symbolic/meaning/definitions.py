@@ -1,21 +1,25 @@
 """A name alone on one side: a definition the first time, and a claim when it comes back."""
 
+import math
+import re
 from dataclasses import dataclass, replace
 
 from symbolic.latex import Link, print_term
 from symbolic.meaning import likelihoods, standard
 from symbolic.meaning.names import as_name, estimated_by, is_plain, key_of, letter_of, under_square
+from symbolic.meaning.notation import COMPOUND, DENSITY
 from symbolic.meaning.posing import Setting
 from symbolic.meaning.questions import ask, or_assumed
-from symbolic.meaning.rewriting import calls_in, keys_in, moments_in, put
+from symbolic.meaning.rewriting import calls_in, has, keys_in, moments_in, put
 from symbolic.meaning.scope import GIVEN, REMEMBERED, Case, Definition, Said
 from symbolic.meaning.special import special_function
 from symbolic.meaning.statements import Cue, Expression, Statement
-from symbolic.meaning.steps import Question, Role, assumed
+from symbolic.meaning.steps import Doubt, Question, Role, assumed
 from symbolic.meaning.translate import has_nonscalar
 from symbolic.meaning.unfold import Manner
-from symbolic.terms import Apply, Call, Op, Term, Var, build, free_names, subterms
+from symbolic.terms import Apply, Binder, Call, Op, Term, Var, build, free_names
 
+_TRANSFORMED = re.compile(r"\\tilde|'|\*")  # x̃ or x′ in the place of x
 DEFINITION = "a definition"
 # Letters whose square is used as a name, and which are never negative.
 _SPREADS = frozenset((r"\sigma", r"\tau", r"\chi", r"\eta", r"\omega", "s", "S", "R"))
@@ -42,7 +46,7 @@ def head_of(setting: Setting, term: Term | None) -> Head | None:
         if general and len(set(name.indices)) == len(name.indices):
             return Head(key_of(name), term, name.indices)
         return Head(print_term(name), term, ())
-    if isinstance(term, Call) and not term.name.startswith("@"):
+    if isinstance(term, Call) and not term.name.startswith(("@", COMPOUND)):
         names = [as_name(arg) for arg in term.args]
         if all(names) and len(set(names)) == len(names):
             return Head(key_of(term), term, term.args)
@@ -56,13 +60,15 @@ def define(setting: Setting, statement: Statement, head: Head, body: Term | None
         if isinstance(head.term, Call)
         else ()
     )
-    section = GIVEN if statement.cue is Cue.GIVEN else scope.section
+    section = statement.section(scope)
     scope.definitions[head.key] = Definition(head.term, head.parameters, body, section, step, domain=domain)
     scope.cases.pop(head.key, None)
     scope.said.pop(head.term, None)
     scope.entangled.discard(head.key)
     if body is not None and (name := as_name(head.term)) and (parameter := estimated_by(name.name)):
         scope.estimates[parameter] = name
+    if isinstance(body, Call) and body.name.startswith(DENSITY):
+        likelihoods.note_prior(setting, body)
     if body is not None:
         likelihoods.note_density(setting, statement, head.term, body)
 
@@ -155,15 +161,33 @@ def _first_mention(setting: Setting, statement: Statement, head: Head) -> Answer
     if question := likelihoods.read(setting, statement):
         define(setting, statement, head, body, statement.number)
         return Answer(question)
+    if (
+        isinstance(head.term, Call)
+        and _is_number(body)
+        and standard.of_call(head.term, scope, setting.usage, lenient=True) is None
+    ):
+        return (
+            Answer(or_assumed(ask(setting, statement), DEFINITION))
+            if special_function(head.term) == head.term
+            else None
+        )
     if isinstance(head.term, Call):
         return _function(setting, statement, head, head.term)
     if elementwise := _elementwise(setting, head, body):
         define(setting, statement, *elementwise)
-    elif not keys_in(body) and not calls_in(body) or _is_independent_variable(setting, head.key):
+    elif _is_independent_variable(setting, head.key) or (_is_number(body) and _is_usually_free(head.key)):
         return _case(setting, statement, head, body)
     else:
         define(setting, statement, head, body)
     return Answer(assumed(DEFINITION))
+
+
+def _is_number(term: Term) -> bool:
+    return not (keys_in(term) or has(term, Call, *Binder))
+
+
+def _is_usually_free(key: str) -> bool:
+    return is_plain(key.replace("[]", "")) or key.startswith((r"\bar", r"\hat"))
 
 
 def _elementwise(setting: Setting, head: Head, body: Term) -> tuple[Head, Term] | None:
@@ -179,9 +203,13 @@ def _elementwise(setting: Setting, head: Head, body: Term) -> tuple[Head, Term] 
 
 
 def _case(setting: Setting, statement: Statement, head: Head, body: Term) -> Answer:
+    """A value holds for the next display or two. What the sample size is made of holds to the end of the section."""
     scope = setting.scope
-    question = ask(setting, statement) if any(moments_in(body)) or head.key in scope.models else assumed("")
-    scope.cases[head.key] = Case(Definition(head.term, head.parameters, body, scope.section), scope.paragraph)
+    is_checkable = any(moments_in(body)) or head.key in scope.models or setting.unfolded(head.term) != head.term
+    question = ask(setting, statement) if is_checkable else assumed("")
+    until = math.inf if keys_in(body) and head.key in ("n", "N") else scope.paragraph + 1
+    scope.cases[head.key] = Case(Definition(head.term, head.parameters, body, scope.section), until)
+    scope.changed[head.key] = statement.number
     return Answer(or_assumed(question, "a value that the text sets"))
 
 
@@ -213,7 +241,7 @@ def _function(setting: Setting, statement: Statement, head: Head, call: Call) ->
 
 
 def _is_elementary(body: Term) -> bool:
-    return not any(hasattr(part, "binder") for part in subterms(body))
+    return not has(body, *Binder)
 
 
 def is_open(setting: Setting, term: Term) -> bool:
@@ -235,13 +263,27 @@ def against(setting: Setting, statement: Statement, earlier: list[Said], free: s
         question = ask(setting, resumed, free=free)
         questions.append(likelihoods.proportional(setting, resumed, question) if said.proportional else question)
     attempts = tuple(attempt for question in questions for attempt in question.attempts)
+    if questions[0].doubt is None and _may_be_another_case(setting, statement, earlier[0]):
+        questions[0] = replace(questions[0], doubt=Doubt("the earlier value may belong to another case"))
     return Answer(replace(questions[0], attempts=attempts) if questions[0].attempts else questions[0], earlier[0])
+
+
+def _may_be_another_case(setting: Setting, statement: Statement, said: Said) -> bool:
+    left, right = statement.left.term, statement.right.term
+    assert left is not None and right is not None
+    keys = keys_in(left, right, said.term)
+    moved_on = any(
+        setting.scope.changed.get(key, -1) > said.step
+        for key in keys
+        if key in keys_in(left) or (key in keys_in(right)) != (key in keys_in(said.term))
+    )
+    return moved_on or has(said.term, Op.IF) != has(right, Op.IF) or (_is_number(right) and _is_number(said.term))
 
 
 def _comes_back(setting: Setting, statement: Statement, head: Head) -> Answer | None:
     scope, body = setting.scope, statement.right.term
     old = scope.definitions[head.key]
-    if statement.cue is Cue.GIVEN and old.section == GIVEN and statement.number == 0:
+    if statement.cue is Cue.GIVEN and not statement.replaces:
         return None  # two givens about one name: the second is a condition
     if body is None or statement.cue is Cue.GIVEN:
         if body is not None:
@@ -269,9 +311,8 @@ def _comes_back(setting: Setting, statement: Statement, head: Head) -> Answer | 
     elif _is_redefined(setting, statement, old, body):
         question = or_assumed(question, "a new definition")
     else:
-        scope.definitions[head.key] = replace(old, latest=old.latest if is_open(setting, body) else body)
         return replace(answer, question=question)
-    if keys_in(body) or calls_in(body):
+    if not (_is_number(body) and _is_usually_free(head.key)):
         define(setting, statement, head, body, statement.number)
     else:
         _case(setting, statement, head, body)
@@ -286,7 +327,18 @@ def _is_redefined(setting: Setting, statement: Statement, old: Definition, body:
     before, after = (keys_in(setting.unfolded(term) or term) for term in (old.head, body))
     parameters = {name for model in scope.models.values() for name in standard.parameters_of(model)}
     plugged_in = bool((before - after) & parameters) and any(name.startswith(r"\bar") for name in free_names(body))
-    return scope.is_stale(old.section) or piecewise or supposed or plugged_in or statement.relation in (":=", r"\equiv")
+    transformed = any(
+        _TRANSFORMED.search(key) and letter_of(key) in map(letter_of, before)
+        for key in keys_in(body) - keys_in(old.body or body)
+    )
+    return (
+        scope.is_stale(old.section)
+        or piecewise
+        or supposed
+        or plugged_in
+        or transformed
+        or statement.relation in (":=", r"\equiv")
+    )
 
 
 def _with_estimates(setting: Setting, statement: Statement, old: Definition) -> Question | None:
@@ -345,7 +397,14 @@ def remember(setting: Setting, statement: Statement) -> None:
     )
     if not statement.is_first and not history:
         return
-    said = Said(right.term, right.excerpt, scope.section, scope.in_theorem, proportional, statement.local)
+    head = head_of(setting, left)
+    known = scope.definitions.get(head.key) if head else None
+    if head and known and known.head == left and right.term != known.body and not (proportional or statement.local):
+        if not is_open(setting, right.term) and _is_definable(setting, head, right.term):
+            scope.definitions[head.key] = replace(known, latest=(right.term, statement.number))
+    said = Said(
+        right.term, right.excerpt, scope.section, statement.number, scope.in_theorem, proportional, statement.local
+    )
     if not statement.is_first and not is_open(setting, right.term):
         history = history[:-1]
     scope.said[left] = (*history, said)[-REMEMBERED:]

@@ -1,5 +1,6 @@
 r"""`\sim` and `\perp`: a model the first time, and a claim about a variable that has one already."""
 
+import re
 from dataclasses import replace
 
 from symbolic.latex import Link
@@ -51,7 +52,19 @@ def read_model(setting: Setting, statement: Statement) -> Question:
     except (Unread, Uncheckable) as problem:
         return unasked(problem)
     named = _named(setting, statement.right.node)
-    readings = laws.named(*named) if named else ()
+    readings = laws.named(*named) if named and "|" not in statement.left.excerpt.text.replace(r"\mid", "|") else ()
+    # "The discrete uniform distribution" or "with scale θ" picks the parametrisation.
+    said = [
+        each
+        for each in readings[1:]
+        if re.search(rf"\b{each.convention.split()[-1]}\b", statement.words) and each.convention[-1].isalpha()
+    ]
+    readings = (
+        tuple(dict.fromkeys((*said[:1], *readings)))
+        if said and readings[0].convention.split()[-1] not in statement.words
+        else readings
+    )
+    variables = variables[:1] if "|" in statement.left.excerpt.text.replace(r"\mid", "|") else variables
     if not all(
         isinstance(variable, Var) and _takes_model(setting, statement, variable, readings) for variable in variables
     ):
@@ -110,7 +123,7 @@ def _adopt(
     model = Modelled(
         variable if general else Var(variable.name, (Var("i"),) * len(variable.indices)),
         statement.text,
-        GIVEN if statement.cue is Cue.GIVEN else scope.section,
+        statement.section(scope),
         readings if general else (),
         independent=general,
         identical=general and not (keys_in(*args) & keys_in(*variable.indices)),

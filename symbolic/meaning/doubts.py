@@ -4,11 +4,14 @@ import re
 from collections.abc import Collection, Iterator
 
 from symbolic.latex import print_term
-from symbolic.meaning.names import estimated_by, is_plain, key_of, shown
+from symbolic.meaning.conventions import ranges_in
+from symbolic.meaning.names import estimated_by, key_of, shown
 from symbolic.meaning.posing import Posed, Setting
 from symbolic.meaning.rewriting import MOMENTS, calls_in, keys_in, moments_in
 from symbolic.meaning.steps import Doubt
 from symbolic.terms import Apply, Term, Var, build, map_children, subterms
+
+_LETTER = re.compile(r"\\?[A-Za-z]+(_\d|(\[\])*)")
 
 
 def find(setting: Setting, posed: Posed, *, alone: bool = False, free: Collection[str] = ()) -> Doubt | None:
@@ -23,7 +26,7 @@ def find(setting: Setting, posed: Posed, *, alone: bool = False, free: Collectio
 def _undefined(setting: Setting, posed: Posed, free: Collection[str]) -> Iterator[Doubt]:
     sides = posed.claim.left, posed.claim.right
     for call in calls_in(*sides):
-        written = re.sub(r"^\((.*)\)$", r"\1", print_term(call))
+        written = print_term(call)
         yield Doubt(f"{written} is not defined", (rf"{written} = \ldots",), open=True)
     for key in sorted(keys_in(*sides).difference(free)):
         unread = key in setting.scope.definitions and setting.scope.definitions[key].body is None
@@ -82,11 +85,16 @@ def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[s
         if key in random:
             suspect = key in values and len(random & values) > 1
         else:
-            suspect = key not in posed.known and (key in on_right or alone or not is_plain(key.replace("[]", "")))
+            is_known = key in posed.known and not (alone and key in posed.sizes and not ranges_in([left, right]))
+            suspect = not is_known and (key in on_right or alone or not _LETTER.fullmatch(key))
         if suspect:
             yield Doubt(f"{shown(key)} stands on one side only, and is not defined", (rf"{shown(key)} = \ldots",))
     for key in sorted((on_left | on_right) & scope.entangled - posed.sizes - set(free)):
         yield Doubt(f"it may rest on an earlier relation about {shown(key)} that could not be used")
-    for model in posed.models:
-        if not model.readings and not model.text and scope.hints_at_model and any(moments_in(left, right)):
-            yield Doubt(f"the text may say more about {print_term(model.variable)} than was understood")
+    if random & (on_left - on_right) and random & (on_right - on_left):
+        yield Doubt("the text may relate the random variables on the two sides in words")
+    lawless = [model for model in posed.models if not model.readings]
+    is_pinned = any(moments_in(*posed.claim.context.conditions)) and not scope.hints_at_model
+    if lawless and any(moments_in(left)) != any(moments_in(right)) and not is_pinned:
+        variable = print_term(lawless[0].variable)
+        yield Doubt(f"the text may have a particular distribution of {variable} in mind", (rf"{variable} \sim \ldots",))

@@ -11,7 +11,7 @@ from symbolic.meaning.names import as_name, estimated_by, shown
 from symbolic.meaning.notation import AT, ENTRY_DERIVATIVE
 from symbolic.meaning.posing import Posed, Setting
 from symbolic.meaning.questions import ask, or_assumed
-from symbolic.meaning.rewriting import calls_in, for_every_index, has, keys_in, moments_in, put
+from symbolic.meaning.rewriting import for_every_index, has, keys_in, moments_in, put
 from symbolic.meaning.scope import REMEMBERED, Case, Definition, Equation, Fact
 from symbolic.meaning.statements import Cue, Statement
 from symbolic.meaning.steps import REARRANGEMENT, SUBSTITUTION, Doubt, Question, Role, Uncheckable
@@ -160,9 +160,7 @@ def _accept(
         define(setting, statement, head, value, statement.number)
     else:
         scope.estimates[name.name] = value if head.term == name else build.sqrt(value)
-        scope.cases[head.key] = Case(
-            Definition(head.term, (), value, scope.section, statement.number), scope.paragraph - 2
-        )
+        scope.cases[head.key] = Case(Definition(head.term, (), value, scope.section, statement.number), None)
     question = Question(Role.CLAIM, attempts=tuple(each.attempt for each, _ in found), doubt=doubt, lenient=True)
     return or_assumed(question, "a definition") if doubt and doubt.open and estimated_by(name.name) else question
 
@@ -240,19 +238,24 @@ def read_other(setting: Setting, statement: Statement) -> Question:
             *scope.constraints,
             Fact((for_every_index(build.equal(left, right)),), statement.text, statement.number),
         ][-REMEMBERED:]
-    return Question(
-        Role.ASSUMPTION, CONDITION, question.attempts if not (question.doubt and calls_in(left, right)) else ()
-    )
+    return or_assumed(question, CONDITION)
 
 
 def _is_condition(setting: Setting, statement: Statement, left: Term, right: Term) -> bool:
     r"""Like `\sum_i w_i = 1`: something free is tied to a number, and no sample mean or moment makes it a result."""
     if statement.is_supposed or statement.link in (Link.WHERE, Link.CONDITION):
         return statement.is_last or not keys_in(right)
-    if not statement.is_last or bool(keys_in(left)) == bool(keys_in(right)):
+    fixed, side = (right, left) if keys_in(left) else (left, right)
+    is_tied = not keys_in(fixed) or (
+        isinstance(fixed, Var) and fixed.name not in keys_in(side) and keys_in(side) - {"n", "N"}
+    )
+    if not (statement.is_last and is_tied and keys_in(side)):
         return False
-    side = left if keys_in(left) else right
     if any(map(estimated_by, free_names(side))) and not any(moments_in(side)):
         return True
     computed = has(side, Binder.INTEGRAL, Binder.LIMIT, Binder.DERIVATIVE, Op.INFINITY) or any(moments_in(side))
-    return not computed and setting.unfolded(side) == side and bool(keys_in(side) - {"n", "N"})
+    return (
+        not computed
+        and setting.unfolded(build.add(side, fixed)) == build.add(side, fixed)
+        and bool(keys_in(side) - {"n", "N"})
+    )

@@ -100,7 +100,7 @@ def written_law(node: Node) -> tuple[str, tuple[Node, ...]] | None:
     items = [item for item in factors(node) if not isinstance(item, Label) and not is_symbol(item, "iid", "IID")]
     bracket = bracket_of(items[-1]) if items and not isinstance(items[-1], Script) else None
     names = [written_name(item) for item in (items[:-1] if bracket else items)]
-    if not all(names):
+    if not all(names) or any(name and name.symbol.text == "exp" for name in names):
         return None
     symbol, last = "".join(name.symbol.text for name in names if name).removeprefix("iid"), names[-1] if names else None
     if last and last.above == Number("2"):

@@ -6,12 +6,12 @@ from dataclasses import replace
 from symbolic.latex import print_term
 from symbolic.meaning import laws, standard
 from symbolic.meaning.names import as_name, key_of, letter_of
-from symbolic.meaning.notation import LIKELIHOODS, LOG_LIKELIHOODS
+from symbolic.meaning.notation import DENSITY, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.posing import Setting
 from symbolic.meaning.questions import ask
 from symbolic.meaning.rescues import at_two_points
-from symbolic.meaning.rewriting import calls_in, keys_in, operands, rewritten
-from symbolic.meaning.scope import Distribution, Modelled
+from symbolic.meaning.rewriting import calls_in, for_every_index, keys_in, operands, rewritten
+from symbolic.meaning.scope import Distribution, Fact, Modelled
 from symbolic.meaning.statements import Expression, Statement
 from symbolic.meaning.steps import Doubt, Question, Rescue, Role
 from symbolic.terms import Apply, Bind, Binder, Call, Claim, Op, Term, Var, build, free_names, substitute, subterms
@@ -35,6 +35,15 @@ def note_density(setting: Setting, statement: Statement, head: Term, body: Term)
         and isinstance(point := next(iter(head.args), None), Var)
     ):
         _note_single(setting, statement, name, point, body)
+
+
+def note_prior(setting: Setting, density: Call) -> None:
+    """`p(λ) = Gam(λ; a, b)` places λ, a and b."""
+    point, *args = density.args
+    distribution = laws.named(density.name.removeprefix(DENSITY), args)[0]
+    for condition in (*laws.support_of(distribution.law, point), *distribution.domain):
+        if len(keys_in(condition)) == 1:
+            setting.scope.domains[print_term(condition)] = Fact((for_every_index(condition),), print_term(condition))
 
 
 def _note_sample(setting: Setting, index: Var, factor: Term) -> None:
@@ -130,11 +139,10 @@ def _varying(setting: Setting, head: Term | None, claim: Claim) -> list[str]:
     call = next(iter(calls_in(head)), None) if head else None
     present = free_names(claim.left) | free_names(claim.right)
     if call and "|" in call.name:
-        return sorted(
-            name
-            for name in present
-            if name in call.name.partition("|")[0].partition("(")[2].replace("^2", "").split(",")
-        )
+        # A likelihood p(y | θ) has no plain y in it, and varies with θ.
+        before = call.args[: call.name.partition("|")[0].count(",") + 1]
+        if varying := keys_in(*before) & present:
+            return sorted(varying)
     listed = {name.name for arg in (call.args if call else ()) if (name := as_name(arg))} & present
     return sorted(listed or present - {"n", "N"} - _CONSTANTS - setting.usage.ends)
 

@@ -41,10 +41,15 @@ INDICATORS = ("1", "I", r"\chi")
 FUNCTION_LETTERS = frozenset(("f", "g", "h", "F", "G", "H", "L", "l", r"\ell", r"\phi", r"\varphi", r"\Phi", r"\psi"))
 # For these the argument's letter picks the function: p(u) and p(v) are different densities.
 DENSITY_LETTERS = frozenset(("p", "P", r"\mathrm{Pr}", r"\mathbb{P}", r"\pi", "q"))
+ERRORS = frozenset(("e", "u", r"\epsilon", r"\varepsilon"))
 LIKELIHOODS = frozenset(("L", r"\mathcal{L}", r"\mathrm{lik}"))
 LOG_LIKELIHOODS = frozenset(("l", r"\ell", r"\mathrm{LL}", r"\mathcal{l}", r"\mathrm{loglik}"))
 
 DUMMY = r"u^{\circ}"  # a bound variable that no author names, and so no definition mentions
+
+COMPOUND = "{"  # starts the name of an unknown call whose arguments are expressions: it cannot be defined
+
+OF_ENTRY = r"_{\cdot}"  # after f, F or M: the last argument is the variable, as in M_{X_i}(t)
 
 # Calls that only unfolding can resolve, because they need the definitions or the models.
 AT = "@at"  # (body, name, value, name, value, ...)
@@ -59,6 +64,7 @@ class Ambiguity(Enum):
     WIDE_DENOMINATOR = 1, ""  # a/2b
     NARROW_ARGUMENT = 2, ""  # \log 2 \pi
     POWER_INSIDE = 3, ""  # E(X - \mu)^2 and \log(x)^2
+    WHOLE_PRODUCT = 9, ""  # \prod_i (x_i) c
     SUM_TO_LAST_INDEX = 4, "the sum also covers the terms after it; put them in brackets"
     SUM_TO_END = 5, "the sum also covers the terms after it; put them in brackets"
     PRODUCT_TO_LAST_INDEX = 6, "the product ends before the factors without its index; put it in brackets"

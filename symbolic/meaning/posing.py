@@ -1,7 +1,7 @@
 """Makes a claim of a relation: unfolds it, and gathers the models and conditions that bear on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from symbolic.latex import print_claim, print_term
 from symbolic.meaning import conventions, laws
@@ -57,12 +57,15 @@ class Setting:
     lenient: bool  # a document's author leaves things unsaid; the givens of a single claim are complete
     aliases: dict[str, str] = field(default_factory=dict)  # letters met in the wrong case, for the reader to report
 
+    def copy(self) -> "Setting":
+        return Setting(self.scope.copy(), self.usage, self.lenient)
+
     def unfolder(self, manner: Manner | None = None) -> Unfolder:
         return Unfolder(self.scope, self.usage, self.lenient, manner or Manner())
 
     def unfolded(self, term: Term, manner: Manner | None = None) -> Term | None:
         try:
-            return self.unfolder(manner).term(term)
+            return self.unfolder(replace(manner or Manner(), observed=False)).term(term)
         except Uncheckable:
             return None
 
@@ -73,6 +76,8 @@ class Setting:
         unfolder.dependents = _dependents(self.scope, left, right)
         unfolder.assume_support = not (has(left, Op.IF) or has(right, Op.IF) or self._is_placed(left, right, local))
         sides = [unfolder.term(left), unfolder.term(right)]
+        if unfolder.kept_data and any(moments_in(*sides)):
+            return self.pose(left, relation, right, local, replace(unfolder.manner, observed=False))
         if any(map(has_nonscalar, sides)):
             raise Uncheckable(MATRICES)
         gathering = _Gathering(self, unfolder, sides, relation)

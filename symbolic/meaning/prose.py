@@ -106,7 +106,7 @@ class _Reader:
         stated = sentences.stated_in(self.sentence, [formula.text for formula in self.formulas])
         for position, given in stated:
             self.leads[self.formulas[position]].givens.append(given)
-        self.hints |= not stated and sentences.hints_at_model(self.sentence)
+        self.hints |= sentences.hints_at_model(self.sentence)
         self.previous = self.sentence[-200:] if self.sentence.strip() else self.previous
         self.sentence, self.formulas, self.explained = "", [], None
 

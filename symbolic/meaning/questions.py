@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from symbolic.latex import print_term
 from symbolic.meaning import doubts
-from symbolic.meaning.names import as_name
+from symbolic.meaning.laws import support_of
 from symbolic.meaning.posing import Posed, Setting
 from symbolic.meaning.rescues import with_euler_gamma
 from symbolic.meaning.rewriting import keys_in
@@ -14,7 +14,7 @@ from symbolic.meaning.scope import Case, Fact
 from symbolic.meaning.statements import Expression, Statement
 from symbolic.meaning.steps import Attempt, Doubt, Question, Rescue, Role, Uncheckable, Unread
 from symbolic.meaning.unfold import Manner
-from symbolic.terms import Bind, Binder, Relation, Term, build, free_names, subterms
+from symbolic.terms import Bind, Binder, Relation, Term, Var, build, free_names, subterms
 
 RELATIONS = {relation.value: relation for relation in Relation} | dict.fromkeys((":=", "=:", r"\equiv"), Relation.EQUAL)
 
@@ -56,10 +56,11 @@ def ask(
 
 def or_assumed(question: Question, reason: str) -> Question:
     """A relation that is proved if it can be, and otherwise taken as the author's premise."""
-    if question.role is Role.UNREAD:
-        return question
-    is_open = question.doubt is not None and question.doubt.open
-    return Question(Role.ASSUMPTION, reason, () if is_open else question.attempts)
+    return (
+        question
+        if question.role is Role.UNREAD
+        else Question(Role.ASSUMPTION, reason, question.attempts, doubt=question.doubt)
+    )
 
 
 def _without_antiderivative(setting: Setting, left: Term, right: Term) -> tuple[Term, Term]:
@@ -85,7 +86,12 @@ class _Asking:
     def alternatives(self, posed: Posed, left: Expression, right: Expression) -> Iterator[Attempt | Rescue]:
         assert left.term is not None and right.term is not None
         sides = left.term, right.term
-        sources = (self._readings(left, right), self._supposed(posed, *sides), self._conventions(posed, *sides))
+        sources = (
+            self._readings(left, right),
+            self._supposed(posed, *sides),
+            self._on_supports(posed, *sides),
+            self._conventions(posed, *sides),
+        )
         for source in sources:
             with suppress(Uncheckable):
                 yield from source
@@ -108,7 +114,7 @@ class _Asking:
         scope = self.setting.scope
         keys = keys_in(posed.claim.left, posed.claim.right, *posed.claim.context.conditions)
         cases = [case for key, case in scope.cases.items() if key in keys or key in posed.unfolder.used]
-        fresh = [case for case in cases if case.paragraph >= scope.paragraph - 1]
+        fresh = [case for case in cases if case.until is not None and case.until >= scope.paragraph]
         constraints = [fact for fact in scope.constraints if self._bears_on(fact, keys - posed.sizes)]
         if fresh:
             self.fullest = self.pose(left, right, manner=self._with(fresh))
@@ -141,15 +147,31 @@ class _Asking:
             yield replace(posed.attempt, claim=euler, rule="γ as Euler's constant")
         if unfolder.took_expectation:
             yield self.pose(left, right, manner=replace(self.manner, unknown_supports=True)).attempt
+        if unfolder.manner.observed and unfolder.kept_data:
+            yield self.pose(left, right, manner=replace(self.manner, observed=False)).attempt
         if not self.setting.lenient:
             return
         for number, convention in unfolder.conventions.items():
             other = self.pose(left, right, manner=replace(self.manner, parametrisation=number))
-            yield Rescue(other.claim, f"the distribution is the one that {convention}")
-        if restated := [
-            name for used in unfolder.used.values() if used.latest and (name := as_name(used.head) or used.head)
-        ]:
-            latest = self.pose(left, right, manner=replace(self.manner, latest=True))
-            yield Rescue(
-                latest.claim, f"{print_term(restated[0])} is taken as last written, not as first defined", warns=False
+            yield Rescue(other.claim, f"the distribution is the one that {convention}", by_convention=True)
+        if steps := tuple(used.latest[1] for used in unfolder.used.values() if used.latest):
+            # A mistake that is carried on from the name's last formula is reported there, and not again.
+            latest = self.pose(left, right, manner=replace(self.manner, latest=True)).attempt
+            yield replace(latest, follows=(*latest.follows, *steps))
+
+    def _on_supports(self, posed: Posed, left: Term, right: Term) -> Iterator[Attempt]:
+        """A small letter stands for a value that its capital can take."""
+        models, keys = self.setting.scope.models, keys_in(posed.claim.left, posed.claim.right)
+        placed = keys_in(*posed.claim.context.conditions)
+        twins = [
+            (Var(key), models[key.upper()])
+            for key in sorted(keys - placed)
+            if key.isalpha() and key.upper() in models.keys() - {key}
+        ]
+        supports = [
+            term for point, model in twins for reading in model.readings[:1] for term in support_of(reading.law, point)
+        ]
+        if supports and self.setting.lenient:
+            yield replace(
+                self.pose(left, right, *(Fact((term,), print_term(term)) for term in supports)).attempt, fullest=True
             )

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from symbolic.meaning.names import estimated_by, is_plain, key_of, letter_of, shown
+from symbolic.meaning.notation import DUMMY, ERRORS
 from symbolic.meaning.rewriting import MOMENTS, keys_in, moments_in, rewritten
 from symbolic.meaning.scope import Modelled, Scope
 from symbolic.meaning.standard import parameters_of
@@ -12,7 +13,6 @@ from symbolic.terms import Apply, Bind, Op, Term, Var, substitute, subterms
 
 _USUALLY_RANDOM = frozenset((*"xyzuvwes", r"\epsilon", r"\varepsilon", r"\xi", r"\eta"))
 _USUALLY_CONSTANT = frozenset((*"abcdijkmnN", r"\mu", r"\sigma", r"\alpha", r"\beta", r"\lambda", r"\pi"))
-_ERRORS = frozenset(("e", "u", r"\epsilon", r"\varepsilon"))
 
 
 @dataclass(slots=True)
@@ -24,17 +24,23 @@ class Randomness:
     lenient: bool
     models: dict[str, Modelled] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)  # a letter in the wrong case, and the one that is modelled
+    present: set[str] = field(default_factory=set)
     doubts: list[Doubt] = field(default_factory=list)
 
     def model_of(self, key: str) -> Modelled | None:
         if model := self.models.get(key) or self.scope.models.get(key):
             return model
-        if key.count("[]") == 1 and (single := self.scope.models.get(key.removesuffix("[]"))) and self.lenient:
+        single = self.scope.models.get(key.removesuffix("[]")) if self.lenient and key.count("[]") == 1 else None
+        if single and single.variable.name not in self.present:
             return replace(single, variable=Var(single.variable.name, (Var("i"),)))  # a sample of that variable
         return None
 
     def settle(self, terms: list[Term]) -> list[Term]:
         """Finds the models, and gives the terms with letters in the wrong case put right."""
+        self.present |= keys_in(*terms)
+        for key in sorted(keys_in(*moments_in(*terms)) - self.scope.models.keys()):
+            if self.model_of(key) and key not in self.models:
+                self.doubts.append(Doubt(f"{shown(key)} was only guessed to be a sample of {key.removesuffix('[]')}"))
         if self.lenient:
             terms = [self._with_aliases(term) for term in terms]
         for moment in moments_in(*terms):
@@ -43,7 +49,7 @@ class Randomness:
         for moment in reversed(list(moments_in(*terms))):
             count = 2 if moment.op is Op.COVARIANCE else 1
             for operand in moment.args[:count]:
-                self._guess(keys_in(operand) - _bound_in(terms))
+                self._guess(keys_in(operand) - _bound_in(terms) - {DUMMY, r"\mathrm{const}"})
             for given in moment.args[count:]:
                 self._guess({key for key in keys_in(given) if letter_of(key) in _USUALLY_RANDOM})
         return [rewritten(term, self._without_constant_givens) for term in terms] if any(moments_in(*terms)) else terms
@@ -110,11 +116,11 @@ class Randomness:
         for key in guessed:
             self._arbitrary(key)
         if guessed:
-            key = next((key for key in guessed if letter_of(key) in _ERRORS), guessed[0])
+            key = next((key for key in guessed if letter_of(key) in ERRORS), guessed[0])
             model = rf"{shown(key)} \sim \mathcal{{N}}(\mu, \sigma^2)"
             self.doubts.append(Doubt(f"nothing says how {shown(key)} is distributed", (model,), open=True))
-        elif candidates:
-            self.doubts.append(Doubt(f"nothing says whether {shown(candidates[0])} is random", open=True))
+        elif undeclared := sorted(keys.difference(self.constants)):
+            self.doubts.append(Doubt(f"nothing says whether {shown(undeclared[0])} is random", open=True))
 
     def _arbitrary(self, key: str) -> None:
         self.models[key] = Modelled(_variable(key), "", self.scope.section, independent=False, identical=False)

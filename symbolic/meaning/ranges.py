@@ -18,6 +18,7 @@ from symbolic.latex.syntax import (
     factors,
     is_symbol,
     listed,
+    parts,
     spell,
     walk,
 )
@@ -158,7 +159,11 @@ def _shifted(term: Term, by: int) -> Term:
 
 
 def _mentions(node: Node, indices: list[str]) -> bool:
-    return any(is_symbol(part, *indices) for part in walk(node))
+    """Whether an index occurs free."""
+    if isinstance(node, Product):
+        rebinding = next((k for k, item in enumerate(node.items) if set(index_under(item)[0]) & set(indices)), None)
+        return any(_mentions(item, indices) for item in node.items[:rebinding])
+    return is_symbol(node, *indices) or any(_mentions(part, indices) for part in parts(node))
 
 
 def _factors_reached(reader: Translator, indices: list[str], body: Items) -> Items:
@@ -168,9 +173,12 @@ def _factors_reached(reader: Translator, indices: list[str], body: Items) -> Ite
             body = body[: position - is_symbol(body[position - 1], "/", *spellings.TIMES)]
             break
     last = max((position for position, item in enumerate(body) if _mentions(item, indices)), default=0)
-    last += bracket_of(body[last + 1] if last + 1 < len(body) else None) is not None and not _mentions(
-        body[last], indices
+    # An author who brackets the factors, or has put a sum or a mean after them, has shown where the product ends.
+    summed = any(
+        starts_range(part) or getattr(part, "name", "") == r"\bar" for item in body[last + 1 :] for part in walk(item)
     )
+    if last + 1 < len(body) and (summed or (last == 0 and isinstance(body[0], Bracket))):
+        return body if reader.takes(Ambiguity.WHOLE_PRODUCT) else body[: last + 1]
     dots = [k for k, item in enumerate(body) if k > last and is_symbol(item, "/", *spellings.TIMES)]
     if last + 1 < len(body) and reader.takes(Ambiguity.PRODUCT_TO_LAST_INDEX):
         return body[: last + 1]

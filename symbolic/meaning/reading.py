@@ -1,15 +1,18 @@
-"""The way in: a document or a single claim, with givens, to steps."""
+"""A document, with its givens, to steps."""
 
-from __future__ import annotations
-
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 
 from symbolic.documents.model import Document, Excerpt, Formula, Given, Heading, Note, Part, Skip
 from symbolic.errors import InputError
-from symbolic.latex import Chain, read_chains
+from symbolic.latex import Chain, LatexError, read_chains
 from symbolic.latex.syntax import Comparison, Node
+from symbolic.meaning.givens import learn
+from symbolic.meaning.names import estimated_by
+from symbolic.meaning.passages import first_name
 from symbolic.meaning.posing import Setting
 from symbolic.meaning.prose import Lead, read_prose
 from symbolic.meaning.reader import Reader
@@ -18,7 +21,8 @@ from symbolic.meaning.steps import Step
 from symbolic.meaning.usage import Usage, survey
 
 _EXERCISE = 7  # the level of a heading that starts a new problem
-_REREAD = 2  # how many formulas with relations after an edited one are read again
+_LOOKED_AT = 200  # how much of a long preamble, or of what follows a theorem, is looked through
+_MOMENT_OF_ESTIMATE = re.compile(r"(?:E|Var|Cov|Bias|MSE)\W.*\\(?:wide)?hat", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,37 +31,11 @@ class Reading:
     given: tuple[str, ...]
     steps: tuple[Step, ...]
     notes: tuple[Note, ...]
-    _stops: dict[Formula, _Walk] = field(default_factory=dict, repr=False)
-
-    def reread(self, formula: Formula, start: int, end: int, replacement: str) -> Sequence[Step]:
-        """The steps of the formula and of those just after it, as they would be with `formula.text[start:end]` replaced."""
-        parts = self.document.parts
-        position = parts.index(formula)
-        if formula not in self._stops:
-            self._stops[formula] = _Walk(self.document, self.given)
-            self._stops[formula].run(parts[:position])
-        walk = self._stops[formula].fork()
-        edited = _edited(formula, start, end, replacement)
-        walk.leads = {**walk.leads, edited: walk.leads[formula]}
-        later = [
-            k
-            for k, part in enumerate(parts[position + 1 : position + 60], position + 1)
-            if isinstance(part, Formula) and part.display
-        ]
-        walk.run((edited, *parts[position + 1 : later[:_REREAD][-1] + 1 if later else 0]))
-        return walk.reader.steps
-
-
-def _edited(formula: Formula, start: int, end: int, replacement: str) -> Formula:
-    first, last = Excerpt(formula, start, end).source_span
-    starts = (*formula.starts[:start], *[first] * len(replacement), *formula.starts[end:])
-    ends = (*formula.ends[:start], *[last] * len(replacement), *formula.ends[end:])
-    return replace(formula, text=formula.text[:start] + replacement + formula.text[end:], starts=starts, ends=ends)
 
 
 def read_document(document: Document, given: Sequence[str] = ()) -> Reading:
-    walk = _Walk(document, given)
-    walk.run(document.parts)
+    walk = Walk(document, given)
+    walk.run(len(document.parts))
     return Reading(document, tuple(given), tuple(walk.reader.steps), (*document.notes, *walk.reader.notes))
 
 
@@ -78,79 +56,114 @@ def _nodes(chain: Chain) -> Iterator[Node]:
         yield from nodes
 
 
-def reader_with(given: Sequence[str], usage: Usage, *, lenient: bool) -> Reader:
-    reader = Reader(Setting(Scope(), usage, lenient))
+def setting_with(given: Sequence[str], texts: Sequence[str], *, lenient: bool) -> Setting:
+    """The setting for these formulas, with the user's givens learned."""
+    setting = Setting(Scope(), usage_of([*given, *texts]), lenient)
     # Models come first, so that the order of the givens does not matter.
     for text in sorted(given, key=lambda text: r"\sim" not in text):
-        if problem := reader.learn(Formula.standalone(text, "--given"), chains_of(text), first=True):
-            raise InputError(f"the given '{text}' cannot be used, at column {problem[0] + 1}: {problem[1]}")
-    return reader
+        try:
+            learn(setting, Formula.standalone(text, "--given"), chains_of(text), replacing=False)
+        except LatexError as error:
+            raise InputError(
+                f"the given '{text}' cannot be used, at column {error.start + 1}: {error.message}"
+            ) from None
+    return setting
 
 
-class _Walk:
+class Walk:
     """Each exercise starts afresh from what came before the first one, and from the given comments so far."""
 
     def __init__(self, document: Document, given: Sequence[str]) -> None:
-        self.given, self.leads = given, read_prose(document.parts)
-        blocks: list[list[str]] = [[]]
+        self.parts, self.given, self.leads = document.parts, given, read_prose(document.parts)
+        self.blocks: list[list[str]] = [[]]  # the formulas before the first exercise, then those of each
         for part in document.parts:
-            if isinstance(part, Heading) and part.level == _EXERCISE:
-                blocks.append([])
+            if _starts_exercise(part):
+                self.blocks.append([])
             elif isinstance(part, Formula | Given):
                 formula = part.formula if isinstance(part, Given) else part
-                blocks[-1] += [formula.text, *self.leads.get(formula, Lead()).givens]
-        self.blocks, self.exercise = blocks, 0
-        self.reader = reader_with(given, usage_of([*given, *blocks[0]]), lenient=True)
+                self.blocks[-1] += [formula.text, *self.leads.get(formula, Lead()).givens]
+        self.reader = Reader(setting_with(given, self.blocks[0], lenient=True))
+        self.exercise = 0
         self.preamble: Scope | None = None
-        self.comments: list[Formula] = []
+        self.comments: dict[str, Formula] = {}
         self.skipped: list[int | None] = []
 
-    def fork(self) -> _Walk:
-        other = object.__new__(_Walk)
-        vars(other).update(
-            vars(self), reader=self.reader.fork(), comments=list(self.comments), skipped=list(self.skipped)
-        )
-        return other
+    def run(self, stop: int) -> None:
+        for position, part in enumerate(self.parts[:stop]):
+            match part:
+                case Formula():
+                    self._formula(part, position)
+                case Given(formula):
+                    self._comment(formula)
+                case Skip(line):
+                    self.skipped.append(line)
+                case Heading():
+                    self._heading(part)
 
-    def run(self, parts: Sequence[Part]) -> None:
-        for part in parts:
-            if isinstance(part, Formula):
-                self._formula(part)
-            elif isinstance(part, Given):
-                self._comment(part.formula)
-            elif isinstance(part, Skip):
-                self.skipped.append(part.line)
-            elif isinstance(part, Heading):
-                self._heading(part)
-
-    def _formula(self, formula: Formula) -> None:
-        lead, reader = self.leads[formula], self.reader
+    def _formula(self, formula: Formula, position: int) -> None:
+        lead, reader, chains = self.leads[formula], self.reader, chains_of(formula.text)
         for text in lead.givens:
-            reader.learn(Formula.standalone(text, "the prose"), chains_of(text))
+            with suppress(LatexError):  # a sentence that was misunderstood says nothing
+                learn(reader.setting, Formula.standalone(text, "the prose"), chains_of(text), stated_in_prose=True)
         for explanation in lead.explained_by:
             reader.define_early(explanation, chains_of(explanation.text))
-        chains = chains_of(formula.text)
+        borrowed = (
+            self._borrow_estimators(position) if lead.in_theorem and _MOMENT_OF_ESTIMATE.search(formula.text) else ()
+        )
         reader.read(formula, chains, lead, self.skipped)
+        for key in borrowed:
+            reader.setting.scope.definitions.pop(key, None)
         if any(chain.signs for chain in chains):
             self.skipped = []
 
+    def _borrow_estimators(self, position: int) -> set[str]:
+        """A theorem may speak of estimators that only its proof defines. Gives the names that were borrowed."""
+        known = self.reader.setting.scope.definitions
+        before = set(known)
+        for part in self.parts[position + 1 : position + _LOOKED_AT]:
+            if isinstance(part, Heading) and not _starts_proof(part):
+                break
+            if isinstance(part, Formula):
+                self.reader.define_early(
+                    part, [each for each in chains_of(part.text) if estimated_by(first_name(each) or "")]
+                )
+        return set(known) - before
+
     def _comment(self, formula: Formula) -> None:
-        if problem := self.reader.learn(formula, chains_of(formula.text)):
-            location = Excerpt(formula, problem[0], problem[0] + 1).location
-            self.reader.notes.append(Note(location, f"this given cannot be used: {problem[1]}"))
-        elif self.exercise:
-            self.comments = [*self.comments, formula][-50:]
+        try:
+            learn(self.reader.setting, formula, chains_of(formula.text))
+        except LatexError as error:
+            location = Excerpt(formula, error.start, error.start + 1).location
+            self.reader.notes.append(Note(location, f"this given cannot be used: {error.message}"))
+        else:
+            if self.exercise:
+                self.comments.pop(formula.text, None)
+                self.comments[formula.text] = formula
 
     def _heading(self, heading: Heading) -> None:
         reader = self.reader
-        if heading.level == _EXERCISE:
+        if _starts_exercise(heading):
             self.preamble = self.preamble or reader.setting.scope.copy()
             self.exercise += 1
-            comments = [formula.text for formula in self.comments]
-            usage = usage_of([*self.given, *self.blocks[0][-200:], *comments, *self.blocks[self.exercise]])
-            reader.setting = Setting(self.preamble.copy(), usage, lenient=True)
-            for formula in self.comments:
-                reader.learn(formula, chains_of(formula.text))
-        if not heading.title.lower().startswith(("proof", "solution")):
+            comments = list(self.comments.values())[-_LOOKED_AT:]
+            texts = (
+                *self.given,
+                *self.blocks[0][-_LOOKED_AT:],
+                *(each.text for each in comments),
+                *self.blocks[self.exercise],
+            )
+            reader.setting = Setting(self.preamble.copy(), usage_of(texts), lenient=True)
+            for formula in comments:
+                with suppress(LatexError):
+                    learn(reader.setting, formula, chains_of(formula.text), stated_in_prose=True)
+        if not _starts_proof(heading):
             reader.setting.scope.start_section()
             reader.tails.clear()
+
+
+def _starts_exercise(part: Part) -> bool:
+    return isinstance(part, Heading) and part.level == _EXERCISE
+
+
+def _starts_proof(heading: Heading) -> bool:
+    return heading.title.lower().startswith(("proof", "solution"))

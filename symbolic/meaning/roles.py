@@ -2,17 +2,20 @@
 
 from dataclasses import replace
 
+from symbolic.documents.model import Formula
 from symbolic.latex import Link
 from symbolic.latex.syntax import Comparison, Symbol, is_symbol, listed
 from symbolic.meaning import definitions, distributions, equations, likelihoods
 from symbolic.meaning.conditions import conditions, subjects
 from symbolic.meaning.definitions import Answer
 from symbolic.meaning.names import as_name, key_of
+from symbolic.meaning.passages import Passage
 from symbolic.meaning.posing import Setting
 from symbolic.meaning.questions import RELATIONS, ask, or_assumed, unasked
 from symbolic.meaning.rewriting import MOMENTS, calls_in, for_every_index, has, keys_in, moments_in
-from symbolic.meaning.scope import Fact
-from symbolic.meaning.statements import Cue, Statement
+from symbolic.meaning.scope import Case, Definition, Fact
+from symbolic.meaning.standard import parameters_of
+from symbolic.meaning.statements import Cue, Expression, Statement, statements_of
 from symbolic.meaning.steps import Question, Role, Uncheckable, Unread, assumed
 from symbolic.meaning.translate import Translator
 from symbolic.terms import Apply, Binder, Op, Relation, Term, Var, build
@@ -72,7 +75,18 @@ def _leave_unknown(setting: Setting, statement: Statement) -> None:
 
 
 def _hypothesis(setting: Setting, statement: Statement) -> Question:
-    setting.scope.entangled |= keys_in(*filter(None, (statement.left.term, statement.right.term)))
+    """What a hypothesis says holds only where the text takes it up, so at most it excuses a later step."""
+    head, body = definitions.head_of(setting, statement.left.term), statement.right.term
+    if (
+        statement.relation == "="
+        and head
+        and body is not None
+        and not head.parameters
+        and head.key not in keys_in(body)
+    ):
+        setting.scope.cases[head.key] = Case(Definition(head.term, (), body, setting.scope.section), None)
+    elif statement.relation != r"\neq":
+        _entangle(setting, statement)
     return assumed("a hypothesis")
 
 
@@ -96,91 +110,109 @@ def stated_conditions(setting: Setting, statement: Statement) -> tuple[Term, ...
         and not statement.cue is Cue.GIVEN
     ):
         return ()  # free indices are in range anyway
-    return tuple(map(for_every_index, found))
+    return tuple(_unless_excepted(statement, condition) for condition in found)
+
+
+def side_conditions(setting: Setting, formula: Formula, passage: Passage) -> tuple[Fact, ...]:
+    facts = []
+    for chain in filter(passage.is_side_condition, passage.chains):
+        for statement in statements_of(formula, chain, setting.usage):
+            try:
+                facts.append(Fact(stated_conditions(setting, statement), statement.text))
+            except (Unread, Uncheckable):
+                _entangle(setting, statement)
+    return tuple(fact for fact in facts if fact.conditions)
+
+
+def _entangle(setting: Setting, statement: Statement) -> None:
+    setting.scope.entangled |= keys_in(*filter(None, (statement.left.term, statement.right.term)))
+
+
+def _unless_excepted(statement: Statement, condition: Term) -> Term:
+    r"""A condition on all indices, "for `i \neq j`" if the statement says so."""
+    exceptions = (
+        term
+        for fact in statement.local
+        for term in fact.conditions
+        if isinstance(term, Apply) and term.op is Op.UNEQUAL
+    )
+    excused = [build.equal(*term.args) for term in exceptions if keys_in(term) <= keys_in(condition) & {"i", "j", "k"}]
+    return for_every_index(build.apply(Op.OR, *excused, condition) if excused else condition)
 
 
 def _domain(setting: Setting, statement: Statement, subject: str | None = None) -> Question:
     """The text's latest word on a variable replaces its earlier ones: cases come one after another."""
-    scope = setting.scope
+    scope, given = setting.scope, statement.cue is Cue.GIVEN
     try:
         stated = stated_conditions(setting, statement)
-        members = subjects(Translator(setting.usage), statement.left.node) if statement.left.node else []
     except Unread as problem:
         return unasked(problem)
     except Uncheckable as problem:
-        return unasked(problem) if statement.cue is Cue.GIVEN and "^" not in statement.text else assumed(DOMAIN)
-    keys = [key_of(name) for member in members if (name := as_name(member))]
-    if statement.relation == r"\in" and (statement.cue is Cue.GIVEN or not any(key[0].isupper() for key in keys)):
-        scope.constants.update(
-            key for key in keys if key not in scope.models and (not stated or key[0] in "nN" or key.islower())
-        )
-    if statement.cue is Cue.GIVEN:
+        return unasked(problem) if given and statement.relation != r"\in" else assumed(DOMAIN)
+    keys = _names_of(setting, statement.left)
+    if statement.relation == r"\in":
+        is_constant = (key for key in keys if key not in scope.models and (given or not key[0].isupper()))
+        scope.constants.update(key for key in is_constant if not stated or key[0] in "nN" or key.islower())
+    subject = subject or next(iter(keys), None)
+    if given:
         scope.givens.append(Fact(stated, statement.text))
-    elif stated and (subject or keys):
-        subject = subject or keys[0]
-        whole = scope.domains.get(subject, Fact((), ""))
-        if not statement.is_first or (statement.link is Link.AND and whole.step is None and not statement.display):
-            stated = (*whole.conditions, *stated) if not statement.is_first else stated
-        text = (
-            statement.text
-            if statement.is_first
-            else f"{whole.text} {statement.relation} {statement.right.excerpt.text}"
-        )
-        scope.domains[subject] = Fact(stated, text)
+    elif stated and subject:
+        fact = Fact(stated, statement.text)
+        if not statement.is_first and (begun := scope.domains.get(subject)):
+            fact = Fact(
+                (*begun.conditions, *stated), f"{begun.text} {statement.relation} {statement.right.excerpt.text}"
+            )
+        scope.domains[
+            subject + " in" * (statement.relation == r"\in" and any(has(term, Op.IS_INTEGER) for term in stated))
+        ] = fact
+        scope.changed[subject] = statement.number
     return assumed(DOMAIN)
 
 
-def free_subject(setting: Setting, statement: Statement) -> str | None:
-    """The free variable that an inequality places, if one side is nothing else."""
-    if not statement.is_first and len(keys_in(*filter(None, [statement.head and statement.head.term]))) > 1:
+def _names_of(setting: Setting, side: Expression) -> list[str]:
+    """The variables that a side is, or lists, perhaps squared or between bars."""
+    try:
+        members = subjects(Translator(setting.usage), side.node) if side.node else []
+    except (Unread, Uncheckable):
+        return []
+    inner = (member.args[0] if isinstance(member, Apply) and member.op is Op.ABS else member for member in members)
+    return [key_of(name) for member in inner if (name := as_name(member)) and setting.unfolded(name) == name]
+
+
+def _placed_variable(setting: Setting, statement: Statement) -> str | None:
+    """The free variable that an inequality places. In `a < x < b` it is the middle one, and else not a parameter."""
+    sides = [statement.left, statement.right]
+    if not statement.is_first:
+        sides = sides[:1] if statement.previous_relation != "=" else []
+    elif not statement.is_last:
+        sides.reverse()
+    parameters = {name for model in setting.scope.models.values() for name in parameters_of(model)}
+    everything = [side.term for side in (statement.left, statement.right) if side.term]
+    if any(moments_in(*everything)):
         return None
-    sides = (statement.left, statement.right)
-    for side, other in (sides, sides[::-1]):
-        try:
-            members = subjects(Translator(setting.usage), side.node) if side.node else []
-        except (Unread, Uncheckable):
-            continue
-        term = (
-            members[0].args[0]
-            if members and isinstance(members[0], Apply) and members[0].op is Op.ABS
-            else next(iter(members), None)
-        )
-        name = as_name(term) if term else None
-        if (
-            name
-            and setting.unfolded(name) == name
-            and not (other.term and (key_of(name) in keys_in(other.term) or any(moments_in(other.term))))
-        ):
-            return key_of(name)
-    return None
+    keys = [
+        key
+        for side in sides
+        for key in _names_of(setting, side)[:1]
+        if sum(key in keys_in(term) for term in everything) <= 1
+    ]
+    return min(keys, key=lambda key: key in parameters and statement.is_last, default=None)
 
 
 def _inequality(setting: Setting, statement: Statement) -> Question:
     if statement.cue is Cue.GIVEN:
         return _domain(setting, statement)
-    in_bounds = statement.is_first or (
-        statement.previous_relation != "="
-        and statement.left.term is not None
-        and as_name(statement.left.term) is not None
-    )
-    if in_bounds and (subject := free_subject(setting, statement)):
+    if subject := _placed_variable(setting, statement):
         return _domain(setting, statement, subject)
     question = ask(setting, statement)
     if statement.is_supposed or statement.link in (Link.WHERE, Link.CONDITION):
-        if statement.left.term is not None and question.attempts:
+        if question.attempts and statement.relation != r"\neq":
             _domain(setting, statement, statement.left.excerpt.text)
         return or_assumed(question, equations.CONDITION)
-    only_moments = (
-        question.claim is not None
-        and bool(question.claim.context.models)
-        and any(model.law for model in question.claim.context.models)
-    )
+    about_a_law = question.claim is not None and any(model.law for model in question.claim.context.models)
+    stands_apart = statement.previous_relation != "=" and statement.is_last and not about_a_law
     return replace(
-        question,
-        may_be_condition=statement.previous_relation != "="
-        and statement.is_last
-        and not only_moments
-        or statement.link is Link.ARROW,
+        question, may_be_condition=stands_apart or statement.link is Link.ARROW or statement.relation == r"\neq"
     )
 
 
@@ -243,7 +275,7 @@ def _stated_moment(setting: Setting, statement: Statement) -> Question | None:
         ):
             continue
         question = or_assumed(ask(setting, statement), "a model")
-        scope.givens.append(Fact((for_every_index(build.equal(moment, value)),), statement.text))
+        scope.givens.append(Fact((_unless_excepted(statement, build.equal(moment, value)),), statement.text))
         return question
     return None
 

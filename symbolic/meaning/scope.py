@@ -23,7 +23,7 @@ class Definition:
     body: Term | None
     section: int
     step: int | None = None  # the step that claimed it, where it is a solution rather than a mere name
-    latest: Term | None = None  # what the text last said that it equals
+    latest: tuple[Term, int] | None = None  # what the text last said that it equals, and in which step
     domain: tuple[Term, ...] = ()  # its side conditions
     early: bool = False  # taken from a "where" that the reader has not reached yet
 
@@ -62,7 +62,7 @@ class Case:
     """A value that a free variable takes for a while: "setting c = 0"."""
 
     definition: Definition
-    paragraph: int
+    until: float | None  # the last paragraph in which the text may be relied on to mean it; None for none
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +84,7 @@ class Said:
     term: Term
     excerpt: Excerpt
     section: int
+    step: int
     in_theorem: bool
     proportional: bool = False
     local: tuple[Fact, ...] = ()
@@ -105,6 +106,7 @@ class Scope:
     equations: list[Equation] = field(default_factory=list)
     estimates: dict[str, Term] = field(default_factory=dict)  # a parameter, and what it was solved to be
     said: dict[Term, tuple[Said, ...]] = field(default_factory=dict)
+    changed: dict[str, int] = field(default_factory=dict)  # the step that last gave a variable a value or a range
     seen: set[str] = field(default_factory=set)
     entangled: set[str] = field(default_factory=set)  # names in relations that were neither checked nor used
     section: int = 0

@@ -3,17 +3,14 @@ r"""Models stated in English, as the givens that say the same: "X and Y are inde
 import re
 from collections.abc import Iterator, Sequence
 
-from symbolic.families import Family, catalogue
+from symbolic.families import Family, catalogue, written_as
+from symbolic.latex import LatexError, parse
+from symbolic.meaning.laws import written_law
 
 _F = r"⟦\d+⟧"
 _LIST = rf"{_F}(?:(?:\s*,\s*|\s*,?\s+and\s+)(?:(?:\.\.\.|…)\s*,\s*)?{_F})*"
-_WORDS = r"(?:[\w.'’()-]+,?\s+)"
 _IS = r"(?:be|is|are|denotes?|represents?|forms?|constitutes?|follows?|ha(?:s|ve)|comes?|,)"
 _SAMPLE = re.compile(r"i\.?i\.?d|identically|\bsample\b|\bdraw|independent", re.IGNORECASE)
-_SUBJECT = re.compile(
-    rf"(?P<before>{_WORDS}{{0,6}}?)(?P<subjects>{_LIST})\s*(?:each\s+|both\s+|all\s+)?(?P<rest>(?:{_IS}|from|of|drawn)(?:\b|\s).*)?",
-    re.DOTALL,
-)
 _PARAMETER = re.compile(
     rf"\b(?P<word>mean|expect\w+(?: value)?|variance|standard deviation|rate|scale|shape|probability(?: of success)?|parameters?)\s+(?:parameter\s+|of\s+)?(?P<values>{_F}(?:\s+and\s+{_F})?)"
 )
@@ -21,19 +18,20 @@ _NAME = re.compile(
     r"\s*(?:\\(?:hat|tilde)\s*)?(?:\\[a-z]+(?:\{[A-Za-z]\})?|\{?\\?[A-Za-z]+\}?|[Α-ω])(?:_(?:\w|\{\w+\})|[₀-₉ᵢₙ])?\s*"
 )
 _DOTS = re.compile(r"\\[lc]?dots[bc]?|\.\.\.|…")
-_LAW = re.compile(
-    r"\s*(?:\\(?:math[a-z]+|text[a-z]*|operatorname)\s*\{?\s*)?\\?[A-Za-z]{1,12}\}?(?:\^\{?2\}?)?(?:\s*(?:\\left|\\!)*\s*[(\[].*[)\]]|_.+)\s*",
-    re.DOTALL,
-)
 _PLAIN_SAMPLE = re.compile(r"(?<![\w⟦])([A-Za-z])_?[1₁]\s*,\s*(?:\1_?[2₂]\s*,\s*)?(?:\.\.\.|…)\s*,?\s*\1_?[nNₙ]\b")
 _PLAIN_LAW = re.compile(r"(?<![\w⟦])[A-Z][A-Za-z]*\([^()⟦]{1,20}\)")
+_NO_MODEL = re.compile(
+    r"n't|\b(?:not|necessarily|whether|dependent|conditionally|approximately|asymptotically|multivariate|function|[cp]df|quantile"
+    r"|estimators?|statistics?|events?|sample (?:means?|variances?|size|covariance))\b"
+)
+_UNNAMED_INDEPENDENT = re.compile(r"\b(?:for|of) (?:two )?independent (?:random )?variables")
 _ADJECTIVES = {"normally": "normal", "exponentially": "exponential", "uniformly": "uniform", "binomially": "binomial"}
 _KINDS = {
     r"constants?|non-?random|deterministic|fixed|real numbers?|scalars?": r"{} \in \mathbb{{R}}",
     r"matri(?:x|ces)|vectors?": r"{} \in \mathbb{{R}}^{{n \times p}}",
 }
 _HINT = re.compile(
-    r"distribut|densit|standardi[sz]ed|mean zero|zero[- ]mean|unit variance|uncorrelated|unbiased|symmetric|indicator",
+    r"(?<!identically )distribut|densit|standardi[sz]ed|mean zero|zero[- ]mean|unit variance|uncorrelated|unbiased|symmetric|indicator",
     re.IGNORECASE,
 )
 
@@ -51,7 +49,11 @@ def stated_in(sentence: str, formulas: Sequence[str]) -> list[tuple[int, str]]:
         return f"⟦{len(texts) - 1}⟧"
 
     sentence = _PLAIN_LAW.sub(as_formula, _PLAIN_SAMPLE.sub(as_formula, sentence))
-    return [(min(position, len(formulas) - 1), given) for position, given in _statements(sentence, texts)]
+    stated = [(position if position < len(formulas) else 0, given) for position, given in _statements(sentence, texts)]
+    if formulas and not stated and _UNNAMED_INDEPENDENT.search(sentence):
+        capitals = sorted(set(re.findall(r"(?<![A-Za-z\\{])[UVWXYZ](?![A-Za-z_])", " ".join(formulas))))
+        stated = [(0, r" \perp ".join(capitals))] * (len(capitals) > 1)
+    return stated
 
 
 def _numbers(text: str) -> list[int]:
@@ -90,6 +92,11 @@ def _statements(sentence: str, texts: list[str]) -> Iterator[tuple[int, str]]:
 
 
 def _about(names: list[str], before: str, after: str, texts: list[str], has_law: bool) -> Iterator[str]:
+    after = re.sub(
+        rf"^(\s*(?:be|are)) {_F} (?=\w)",
+        lambda count: count[1] + " " if texts[_numbers(count[0])[0]].strip() in "nNmk" else count[0],
+        after,
+    )
     predicate = re.split(rf"{_F}|[;:]|\b(?:then|where|and let)\b", after)[0]
     noun = (
         " ".join(before.split()[-5:])
@@ -103,9 +110,9 @@ def _about(names: list[str], before: str, after: str, texts: list[str], has_law:
             yield from (given.format(name) for name in names)
             return
     words = f"{noun} {predicate}"
-    if re.search(r"\b(?:not|necessarily|whether|dependent)\b|n't", words):
+    if _NO_MODEL.search(words) or not {"n", "N"}.isdisjoint(names):
         return
-    clause = re.split(r"[;:]|\b(?:then|and let)\b", after)[0]
+    clause = re.split(rf"[;:]|\b(?:then|and let)\b|(?:and|,) {_LIST} (?:be|is|are)\b", after)[0]
     law = None if has_law else _law(f"{noun} {clause}", texts)
     independent = re.search(r"independent(?! of)|i\.?i\.?d|random sample", words, re.IGNORECASE)
     sequences = [name for name in names if name.endswith("_i")]
@@ -130,22 +137,25 @@ def _about(names: list[str], before: str, after: str, texts: list[str], has_law:
 def _parameters(clause: str, texts: list[str]) -> dict[str, list[str]]:
     """The values that follow words such as "mean" and "variance", without any domain written after them."""
     found: dict[str, list[str]] = {}
-    for match in _PARAMETER.finditer(re.sub(r"\b(mean|variance) (zero|one|0|1)\b", _spelt_out(texts), clause)):
+    for match in _PARAMETER.finditer(_with_digits(clause, texts)):
+        written = [texts[number].rpartition("=")[2] for number in _numbers(match["values"])]
         values = [
-            re.split(r"[<>]|\\in\b|\\[gl]eq?\b", texts[number].rpartition("=")[2])[0].strip(" ,.")
-            for number in _numbers(match["values"])
+            re.split(r"[<>]|\\in\b|\\[gl]eq?\b", text)[0].strip(" ,.")
+            for text in written
+            if not re.search("Var|E", text)
         ]
         word = match["word"].split()[0]
-        found.setdefault("mean" if word.startswith("expect") else word, values)
+        if values:
+            found.setdefault("mean" if word.startswith("expect") else word, values)
     return found
 
 
-def _spelt_out(texts: list[str]):  # type: ignore[no-untyped-def]
+def _with_digits(clause: str, texts: list[str]) -> str:
     def as_formula(match: re.Match[str]) -> str:
         texts.append({"zero": "0", "one": "1"}.get(match[2], match[2]))
         return f"{match[1]} ⟦{len(texts) - 1}⟧"
 
-    return as_formula
+    return re.sub(r"\b(mean|variance) (zero|one|\d+(?:\.\d+)?)\b", as_formula, clause)
 
 
 def _moments(name: str, clause: str, texts: list[str]) -> Iterator[str]:
@@ -155,15 +165,20 @@ def _moments(name: str, clause: str, texts: list[str]) -> Iterator[str]:
     yield from (rf"\operatorname{{Var}}({name}) = {{{value}}}^2" for value in found.get("standard", [])[:1])
 
 
+def _is_known_law(text: str) -> bool:
+    try:
+        written = written_law(parse(text))
+    except LatexError:
+        return False
+    return written is not None and bool(written_as(written[0], len(written[1])))
+
+
 def _law(clause: str, texts: list[str]) -> str | None:
     """A law in symbols among the formulas, or a family's name with the words for its parameters."""
     first = next(iter(_numbers(clause)), None)
-    if (
-        first is not None
-        and _LAW.fullmatch(texts[first].strip().rstrip(",."))
-        and not _PARAMETER.search(clause.partition("⟧")[0] + "⟧")
-    ):
-        return texts[first].strip().rstrip(",.")
+    for number in _numbers(clause)[:2]:
+        if _is_known_law(law := texts[number].strip().rstrip(",.")):
+            return law
     words = [
         _ADJECTIVES.get(word, word) for word in re.findall(r"[a-z]+(?:-[a-z]+)*", clause.partition(" with ")[0].lower())
     ]

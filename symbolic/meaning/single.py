@@ -10,19 +10,20 @@ from symbolic.meaning import laws
 from symbolic.meaning.conditions import condition, conditions
 from symbolic.meaning.posing import Setting
 from symbolic.meaning.prose import Lead
-from symbolic.meaning.reading import Reading, chains_of, reader_with, usage_of
+from symbolic.meaning.reader import Reader
+from symbolic.meaning.reading import Reading, chains_of, setting_with
 from symbolic.meaning.steps import Role, Uncheckable, Unread
 from symbolic.meaning.translate import Translator
 from symbolic.terms import Claim, Context, Law, Relation, Term, Var, build
 
 
 def _setting(latex: str, given: Sequence[str]) -> Setting:
-    return reader_with(given, usage_of([*given, latex]), lenient=False).setting
+    return setting_with(given, [latex], lenient=False)
 
 
 def read_claim(latex: str, given: Sequence[str] = ()) -> Reading:
     """Every relation is a claim, save the side conditions."""
-    reader, formula = reader_with(given, usage_of([*given, latex]), lenient=False), Formula.standalone(latex, "claim")
+    reader, formula = Reader(_setting(latex, given)), Formula.standalone(latex, "claim")
     chains = chains_of(latex)
     if not any(chain.signs for chain in chains):
         error = next((side.error for chain in chains for side in chain.sides if side and side.error), None)

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from symbolic.meaning.names import as_name, estimated_by, letter_of
-from symbolic.meaning.notation import INNER_PRODUCT, LIKELIHOODS, LOG_LIKELIHOODS
+from symbolic.meaning.names import as_name, estimated_by, key_of, letter_of
+from symbolic.meaning.notation import INNER_PRODUCT, LIKELIHOODS, LOG_LIKELIHOODS, OF_ENTRY
 from symbolic.meaning.scope import Modelled, Scope
 from symbolic.meaning.translate import Translator
 from symbolic.meaning.usage import Usage
@@ -14,7 +14,7 @@ DENSITY_OF = "@density of"  # (a modelled variable, a point)
 _I = Var("i")
 _MEAN = re.compile(r"\\bar\{(?P<stem>.+)\}(?:_(?P<size>[nNm]))?")
 _SPREAD = re.compile(r"(?P<letter>[sSr])(?:_\{?(?P<of>[xyzXYZ]{1,2})\}?)?")
-_OF_VARIABLE = re.compile(r"(?P<letter>[fpFMG])_\{?(?P<variable>[A-Z](?:_\w)?)\}?")
+_OF_VARIABLE = re.compile(r"(?P<letter>[fpFMG])_\{?(?P<variable>[A-Z](?:_\d)?)\}?")
 _WORD = re.compile(r"\\mathrm\{(\w+)\}(?:_.+)?")
 
 
@@ -69,13 +69,15 @@ def of_call(call: Call, scope: Scope, usage: Usage, *, lenient: bool) -> Meaning
         return Meaning(product, certain=usage.sequences.issuperset(stems))
     if found := _OF_VARIABLE.fullmatch(call.name):
         return _of_distribution(found["letter"], Var(found["variable"]), call.args[0], scope) if call.args else None
+    if call.name.endswith(OF_ENTRY) and len(call.args) == 2 and isinstance(entry := call.args[1], Var):
+        return _of_distribution(call.name[0], entry, call.args[0], scope)
     if word := _WORD.fullmatch(call.name):
         return _summary(word[1].lower(), call.args)
     return _of_model(call, scope, usage) if lenient and call.args else None
 
 
 def _of_distribution(letter: str, variable: Var, point: Term, scope: Scope) -> Meaning | None:
-    model = scope.models.get(variable.name)
+    model = scope.models.get(key_of(variable))
     if letter == "M":
         return Meaning(build.expectation(build.apply(Op.EXP, build.mul(point, variable))))
     if letter == "G":

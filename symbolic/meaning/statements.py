@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise
 
 from symbolic.documents.model import Excerpt, Formula
-from symbolic.latex import Link, Side
+from symbolic.latex import Chain, Link, Side
 from symbolic.latex.syntax import Node
 from symbolic.meaning.notation import Ambiguity
-from symbolic.meaning.scope import Fact
+from symbolic.meaning.scope import GIVEN, Fact, Scope
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.meaning.translate import Translator
 from symbolic.meaning.usage import Usage
 from symbolic.terms import Claim, Term, Var
+
+_DECLARING = re.compile(r"def|set|!", re.IGNORECASE)  # written over the sign
 
 
 class Cue(Enum):
@@ -60,6 +65,7 @@ def expression(formula: Formula, side: Side, usage: Usage, variable: Var | None 
 @dataclass(frozen=True, slots=True)
 class Statement:
     left: Expression
+    sign: Excerpt
     relation: str
     right: Expression
     number: int = 0  # its step's position in the document
@@ -73,6 +79,8 @@ class Statement:
     display: bool = True
     is_solved: bool = False  # the rows after it end by giving one of its letters a value
     earlier: tuple[Claim, ...] = ()
+    replaces: bool = True  # for a given: what was given of the same name before no longer holds
+    is_lasting: bool = True  # for a given: a later section cannot put something else in its place
 
     @property
     def is_first(self) -> bool:
@@ -86,6 +94,42 @@ class Statement:
     def is_supposed(self) -> bool:
         return self.cue is Cue.GIVEN or (self.is_first and self.cue is Cue.SUPPOSED)
 
+    def section(self, scope: Scope) -> int:
+        return GIVEN if self.cue is Cue.GIVEN and self.is_lasting else scope.section
+
     @property
     def text(self) -> str:
         return " ".join(f"{self.left.excerpt.text} {self.relation} {self.right.excerpt.text}".replace("&", "").split())
+
+
+@dataclass(frozen=True, slots=True)
+class Tail:
+    """The end of a chain, for a later row or display to carry on from."""
+
+    head: Expression
+    last: Expression
+    relation: str = ""  # of its last step
+    earlier: tuple[Claim, ...] = ()
+
+
+def statements_of(formula: Formula, chain: Chain, usage: Usage, tail: Tail | None = None) -> Iterator[Statement]:
+    """With what the chain itself tells of them."""
+    sides = [tail.last] if tail else []
+    for side in filter(None, chain.sides):
+        sides.append(expression(formula, side, usage, sides[-1].variable if sides else None))
+    head, previous = (tail.head, tail.relation) if tail and tail.relation else (None, "")
+    for sign, (left, right) in zip(chain.signs, pairwise(sides), strict=True):
+        yield Statement(
+            left,
+            Excerpt(formula, sign.start, sign.end),
+            sign.text,
+            right,
+            head=head,
+            previous_relation=previous,
+            is_last=sign is chain.signs[-1],
+            link=chain.link,
+            cue=Cue.SUPPOSED if _DECLARING.search(sign.detail) else Cue.NONE,
+            words=f"{chain.words} {sign.detail}",
+            display=formula.display,
+        )
+        head, previous = head or left, sign.text

@@ -47,6 +47,7 @@ class Rescue:
     condition: str  # completes "true if ..."
     givens: tuple[str, ...] = ()
     warns: bool = True  # false where the author has said it, or it is reported elsewhere
+    by_convention: bool = False  # it takes a distribution's other parametrisation
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,7 +29,7 @@ from symbolic.latex.syntax import (
 )
 from symbolic.meaning import calculus, calls, conditions, ellipses, ranges
 from symbolic.meaning.names import Written, is_label, written_name
-from symbolic.meaning.notation import INNER_PRODUCT, Ambiguity
+from symbolic.meaning.notation import COMPOUND, INNER_PRODUCT, Ambiguity
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.meaning.usage import Usage, is_inner_product
@@ -75,7 +75,7 @@ class Translator:
             case Signed():
                 raise Uncheckable("± makes it two statements")
             case Comparison():
-                raise Unread("a relation stands where a value is expected")
+                raise Uncheckable("a relation stands where a value is expected")
         return self.product(factors(node))
 
     def sum(self, nodes: Items) -> Term:
@@ -114,12 +114,25 @@ class Translator:
         if not items:
             raise Unread("an operator lacks its operand")
         if is_inner_product(self.usage, items[0], items[1] if len(items) > 1 else None):
-            vectors = (Var(name.subscripted) for item in items[:2] if (name := written_name(item)))
-            return Call(INNER_PRODUCT, tuple(vectors)), 2
+            return self.inner_product(*items[:2]), 2
+        if (
+            is_symbol(items[0], r"\Delta")
+            and len(items) > 1
+            and (changed := written_name(items[1]))
+            and changed.is_bare
+        ):
+            return Var(rf"\Delta {changed.stem}"), 2
         for read in (ranges.read, calculus.read, calls.read):
             if taken := read(self, items):
                 return taken
         return self.atom(items[0]), 1
+
+    def inner_product(self, first: Node, second: Node) -> Term:
+        """yᵀy of plain letters is a sum over the data. With scripts on them it is some number."""
+        names = [written_name(first), written_name(second)]
+        if all(name and not (name.below or name.accents or is_label(name.above)) for name in names):
+            return Call(INNER_PRODUCT, tuple(Var(name.stem) for name in names if name))
+        return self.opaque(Product((first, second)))
 
     def atom(self, node: Node) -> Term:
         node = ungrouped(node)
@@ -128,6 +141,8 @@ class Translator:
         match node:
             case Number(text):
                 return Num(Fraction(text))
+            case Symbol(r"\%"):
+                return Num(Fraction(1, 100))
             case Symbol(r"\infty"):
                 return build.INFINITY
             case Script():
@@ -156,13 +171,13 @@ class Translator:
         text, labelled = name.symbol.text, is_label(name.above) and name.symbol.text != "e"
         if text == "d" and name.below is None and (name.symbol.font == "upright" or "d" not in self.usage.plain):
             raise Uncheckable("it relates differentials")
-        if text in spellings.FUNCTION_WORDS and not name.accents:
+        if text in spellings.FUNCTION_WORDS and not (name.accents or name.below):
             raise Unread(f"`{text}` lacks its argument")
         is_constant = not (name.accents or name.below or name.primes or labelled or text in self.bound)
         if is_constant and text == "e":
             return build.apply(Op.EXP, self.term(name.above)) if name.above else build.apply(Op.E)
         base = build.PI if is_constant and text == r"\pi" and not self.usage.pi_varies else self.variable_named(name)
-        return base if name.above is None or labelled else build.power(base, self.term(name.above))
+        return base if name.above is None or labelled else self.raised(base, name.above)
 
     def variable_named(self, name: Written) -> Var:
         """The variable, without any power on it."""
@@ -210,6 +225,12 @@ class Translator:
     def raised(self, base: Term, exponent: Node | None) -> Term:
         if self.usage.is_transposition(exponent):
             raise Uncheckable(MATRICES)
+        if (
+            isinstance(exponent, Command)
+            and exponent.name in (r"\bar", r"\underline")
+            and is_symbol(exponent.args[0], *"kmnr")
+        ):
+            raise Uncheckable("rising and falling factorials are not checked")
         return base if exponent is None else build.power(base, self.term(exponent))
 
     def command(self, node: Command) -> Term:
@@ -250,10 +271,14 @@ class Translator:
 
     def opaque(self, *nodes: Node) -> Term:
         """Notation with no known meaning is some function of the names in it."""
-        whole = Product(nodes)
-        names = (name for node in nodes[-1:] for part in walk(node) if (name := written_name(part)) and name.is_bare)
-        arguments = dict.fromkeys(self.variable_named(name) for name in names if len(name.symbol.text.lstrip("\\")))
-        return Call(f"({spell(whole)})" if len(nodes) == 1 else spell(whole), tuple(arguments))
+        inside = list(walk(nodes[-1]))
+        names = (name for part in inside if (name := written_name(part)) and name.is_bare)
+        arguments = dict.fromkeys(
+            self.variable_named(name) for name in names if name.symbol.text not in spellings.FUNCTION_WORDS
+        )
+        text = spell(Product(nodes))
+        compound = len(nodes) == 1 or any(isinstance(part, Sum | Product | Command) for part in inside)
+        return Call(f"{COMPOUND}{text}}}" if compound else text, tuple(arguments))
 
 
 def _slots(below: Node) -> list[Node]:

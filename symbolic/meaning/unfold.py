@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from symbolic.latex import print_term
 from symbolic.meaning import laws, notation, standard, supports
-from symbolic.meaning.names import as_name, estimated_by, is_plain, key_of, under_square
+from symbolic.meaning.names import as_name, estimated_by, key_of, letter_of, under_square
 from symbolic.meaning.rewriting import for_every_index, keys_in, moments_in, power_of_square, put, rewritten
 from symbolic.meaning.scope import Definition, Distribution, Scope
 from symbolic.meaning.special import special_function
@@ -43,6 +43,7 @@ class Manner:
 
     hidden: frozenset[str] = frozenset()  # names to leave as unknowns, though they are defined
     cases: tuple[Definition, ...] = ()
+    observed: bool = True  # the data are what was observed: `y_i = a + b x_i + e_i` does not make them vary with b
     latest: bool = False  # take each name as the text last gave it, rather than as it defined it
     parametrisation: int = 0
     unknown_supports: bool = False  # keep sums against an unknown density as sums, rather than as expectations
@@ -63,6 +64,7 @@ class Unfolder:
     supports: dict[str, Law] = field(default_factory=dict)  # by the bound variable that a density was taken at
     conventions: dict[int, str] = field(default_factory=dict)  # the other parametrisations that it met
     took_expectation: bool = False
+    kept_data: bool = False
     _active: list[str] = field(default_factory=list)
     _size: int = 0
     _depth: int = 0
@@ -94,7 +96,19 @@ class Unfolder:
         if key in self.manner.hidden or key in self._active:
             return None
         cases = (case for case in self.manner.cases if (name := as_name(case.head)) and key_of(name) == key)
-        return next(cases, None) or self.scope.definitions.get(key)
+        found = next(cases, None) or self.scope.definitions.get(key)
+        if found and self.manner.observed and self._is_data_equation(key, found):
+            self.kept_data = True
+            return None
+        return found
+
+    def _is_data_equation(self, key: str, definition: Definition) -> bool:
+        keys = keys_in(definition.body) if definition.body else set()
+        return (
+            key in ("y[]", "Y[]", "x[]", "X[]")
+            and any(letter_of(each) in notation.ERRORS and "[]" in each for each in keys)
+            and self.lenient
+        )
 
     def _variable(self, variable: Var, bound: Bound) -> tuple[Term, bool]:
         """The value, and whether it is that of the variable's square."""
@@ -132,12 +146,12 @@ class Unfolder:
 
     def _forms_of(self, name: str) -> list[str]:
         """Authors shorten and lengthen a function's list of arguments, and may leave it out."""
-        if is_plain(name) and name not in notation.FUNCTION_LETTERS:
+        if name not in notation.FUNCTION_LETTERS and not name.startswith((r"\mathrm", r"\mathcal")):
             return []
         return [name, *(f"{name}/{arity}" for arity in range(1, 6))]
 
     def _applied(self, key: str, definition: Definition, args: tuple[Term, ...], bound: Bound) -> Term:
-        body = definition.latest if self.manner.latest and definition.latest else definition.body
+        body = definition.latest[0] if self.manner.latest and definition.latest else definition.body
         assert body is not None
         self.used[key] = definition
         changed = [_setting(name, arg) for name, arg in zip(definition.parameters, args, strict=True) if name != arg]
@@ -282,6 +296,13 @@ class Unfolder:
             if law.discrete != (term.binder is Binder.SUM):
                 raise Uncheckable(f"the distribution of {name} is {'discrete' if law.discrete else 'continuous'}")
             return law.lower, law.upper
+        stated = [
+            *(term for fact in self.scope.domains.values() for term in fact.conditions),
+            *(term for each in self.scope.models.values() for reading in each.readings[:1] for term in reading.domain),
+        ]
+        own = list(dict.fromkeys(condition for condition in stated if keys_in(condition) == {name}))
+        if own and term.binder is Binder.INTEGRAL and (ranged := laws.law_on(build.ONE, term.variable, own)):
+            return ranged.lower, ranged.upper
         self.guesses.append(f"the text does not say which values {name} runs over")
         lower, upper = Var(f"{name}_{{\\min}}"), Var(f"{name}_{{\\max}}")
         self.conditions.append(build.less(lower, upper))

@@ -26,7 +26,7 @@ from symbolic.latex.syntax import (
     ungrouped,
     walk,
 )
-from symbolic.meaning.names import Written, written_name
+from symbolic.meaning.names import Written, is_label, written_name
 
 RANGING = (r"\sum", r"\prod", "max", "min")
 _MATRIX_WORDS = ("tr", "Tr", "trace", "det", "rank", "vec", "diag")
@@ -69,7 +69,7 @@ class Usage:
         if name.symbol.font == "bold" or r"\vec" in name.accents:
             return not (name.symbol.text in ("E", "P", "V") and name.symbol.font == "bold" and name.is_bare)
         stem = spell(name.symbol)
-        is_entry = name.below is not None and stem.islower() and self.is_index(name.below)
+        is_entry = name.below is not None and self.is_index(name.below) and (stem.islower() or stem in self.sequences)
         return name.subscripted in self.nonscalars or (stem in self.nonscalars and not is_entry)
 
 
@@ -184,27 +184,46 @@ def _note_sequences(usage: Usage, node: Node) -> None:
 
 def is_inner_product(usage: Usage, first: Node, second: Node | None) -> bool:
     """Whether two factors are like yᵀy: a small Latin letter transposed, then another that is not."""
-    left, right = written_name(first), written_name(second) if second else None
-    if not (left and right and usage.is_transposition(left.above)) or right.above is not None:
+    left = written_name(first) or (written_name(first.base) if isinstance(first, Script) else None)
+    right = written_name(second) if second else None
+    if not (left and right and usage.is_transposition(getattr(first, "above", None))) or (
+        right.above is not None and not is_label(right.above)
+    ):
         return False
     return all(len(name.symbol.text) == 1 and name.symbol.text.islower() for name in (left, right))
 
 
 def _note_nonscalars(usage: Usage, roots: list[Node]) -> None:
-    """What shows itself to be a matrix or vector does, and so does each capital in a statement with one."""
-    pending = []
-    for root in roots:
-        evident = list(_evident_nonscalars(usage, root))
-        usage.nonscalars.update(evident)
-        pending.append((root, bool(evident)))
+    """What shows itself to be a matrix or vector is one, and so is each capital in a statement with one."""
+    evidence = [list(_evident_nonscalars(usage, root)) for root in roots]
+    usage.nonscalars.update(stem for found in evidence for stem in found)
+    if not usage.nonscalars and not any(
+        isinstance(node, Symbol) and node.font == "bold" for root in roots for node in walk(root)
+    ):
+        return
+    divisors = (
+        node.args[1] for root in roots for node in walk(root) if isinstance(node, Command) and node.name == r"\frac"
+    )
+    scalars = {name.subscripted for divisor in divisors for name in _operands(divisor)} | usage.ends | {"N"}
     for _ in range(2):
-        for root, evident_here in pending:
-            names = [name for node in walk(root) if (name := written_name(node))]
-            if evident_here or any(usage.is_nonscalar(name) and _is_capital(name) for name in names):
-                capitals = {
-                    spell(name.symbol) for name in names if _is_capital(name) and name.subscripted in usage.plain
+        for root, found in zip(roots, evidence, strict=True):
+            capitals = [name for name in _operands(root) if _is_capital(name)]
+            if found or any(map(usage.is_nonscalar, capitals)):
+                whole = {
+                    name.subscripted
+                    for name in capitals
+                    if name.below is None or not usage.is_index(name.below) or name.stem not in usage.sequences
                 }
-                usage.nonscalars |= capitals - usage.ends - {"N"}
+                usage.nonscalars |= (whole & usage.plain) - scalars
+
+
+def _operands(node: Node) -> Iterator[Written]:
+    """The names in an expression, save those in its scripts or between the bars of a determinant."""
+    if name := written_name(node):
+        yield name
+    elif not (isinstance(node, Bracket) and node.opener == "|"):
+        for part in (node.base,) if isinstance(node, Script) else parts(node):
+            yield from _operands(part)
 
 
 def _is_capital(name: Written) -> bool:

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.latex import Chain, read_chains
-from symbolic.meaning import Question, Reading, roles
+from symbolic.meaning import roles
 from symbolic.meaning.definitions import Answer
 from symbolic.meaning.posing import Setting
 from symbolic.meaning.questions import ask
 from symbolic.meaning.reader import Reader
-from symbolic.meaning.reading import _Walk
+from symbolic.meaning.reading import Reading, Walk
 from symbolic.meaning.statements import Expression, Statement, expression
+from symbolic.meaning.steps import Question
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +27,7 @@ class Rehearsal:
 
     def question(self, rewritten: Mapping[Excerpt, str]) -> Question | None:
         """None if a new text is not one well-formed expression."""
-        setting, statement = _copy(self.setting), self.statement
+        setting, statement = self.setting.copy(), self.statement
         in_theorem = self.against is not None and self.against.excerpt in rewritten
         left = self._side(self.against if self.against and in_theorem else statement.left, rewritten, None)
         right = left and self._side(statement.right, rewritten, left)
@@ -47,9 +48,9 @@ class Rehearsal:
 
 def rehearsals(reading: Reading, numbers: Container[int], last: int) -> dict[int, Rehearsal]:
     """Reads the document up to step `last`, and keeps the steps with these numbers."""
-    walk, parts = _Walk(reading.document, reading.given), reading.document.parts
+    walk, parts = Walk(reading.document, reading.given), reading.document.parts
     walk.reader = recorder = _Recorder(walk.reader.setting, wanted=numbers)
-    walk.run(parts[: parts.index(reading.steps[last].sign.formula) + 1])
+    walk.run(parts.index(reading.steps[last].sign.formula) + 1)
     return recorder.kept
 
 
@@ -58,14 +59,10 @@ class _Recorder(Reader):
     wanted: Container[int] = ()
     kept: dict[int, Rehearsal] = field(default_factory=dict)
 
-    def _answer(self, statement: Statement, main: Chain, aside: bool, skipped: bool) -> Answer:
-        before = _copy(self.setting) if statement.number in self.wanted else None
-        answer = super()._answer(statement, main, aside, skipped)
+    def answer(self, statement: Statement) -> Answer:
+        before = self.setting.copy() if statement.number in self.wanted else None
+        answer = super().answer(statement)
         if before:
             said = Expression(answer.against.excerpt, None) if answer.against else None
             self.kept[statement.number] = Rehearsal(before, statement, said)
         return answer
-
-
-def _copy(setting: Setting) -> Setting:
-    return replace(setting, scope=setting.scope.copy(), aliases={})
