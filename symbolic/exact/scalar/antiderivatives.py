@@ -85,15 +85,26 @@ def _positive(piece: Piece, e: Expr) -> Expr:
 def by_proposal(piece: Piece) -> Expr:
     """SymPy proposes, for small elementary integrands."""
     constant, f = piece.inside.factored(piece.f).as_independent(piece.x, as_Add=False)
-    calls = [call for call in f.atoms(sympy.Function) if call.has(piece.x)]
-    if sympy.count_ops(f) > MAX_PROPOSED_OPERATIONS or not all(isinstance(call, _ELEMENTARY) for call in calls):
-        raise UnknownError
-    if any(each.base.has(piece.x) and not each.exp.is_Rational for each in f.atoms(sympy.Pow)):
+    if not _is_worth_asking(f, piece.x):
         raise UnknownError
     primitive = _proposed(f, piece.x)
     primitive = primitive.replace(sympy.Piecewise, lambda *branches: _generic_branch(branches))
     primitive = primitive.replace(log, lambda argument: log(_positive(piece, argument)))
     return _evaluate(piece, constant * primitive)
+
+
+def _is_worth_asking(f: Expr, x: Expr) -> bool:
+    """SymPy searches for long where there is nothing elementary to find, and on rational functions with parameters."""
+    calls = [call for call in f.atoms(sympy.Function) if call.has(x)]
+    powers = [each for each in f.atoms(sympy.Pow) if each.base.has(x)]
+    if sympy.count_ops(f) > MAX_PROPOSED_OPERATIONS or not all(each.exp.is_Rational for each in powers):
+        return False
+    if not calls:
+        return f.free_symbols == {x} or sum(each.base.is_Add for each in powers) <= 1
+    is_divided = any(each.exp.is_negative and each.base.is_polynomial(x) for each in powers)
+    is_plain = all(isinstance(call, _ELEMENTARY) and call.args[0].as_poly(x) is not None for call in calls)
+    waves = [call for call in calls if isinstance(call, exp | sin | cos)]
+    return is_plain and not (waves and is_divided) and all(sympy.degree(call.args[0], x) == 1 for call in waves)
 
 
 def _generic_branch(branches: tuple[Expr, ...]) -> Expr:

@@ -21,6 +21,7 @@ from symbolic.exact.scalar.forms import (
     atoms_of,
     by_powers,
     constant,
+    is_linear,
     multiply,
     raised,
     subtract,
@@ -128,7 +129,7 @@ def bounds_of(scope: Scope, atom: Atom) -> Iterator[Bound]:
 
 
 def _stated_bounds(scope: Scope, atom: Atom) -> Iterator[Bound]:
-    for stated, sign in scope.signs.stated:
+    for stated, sign in sorted(scope.signs.stated, key=lambda each: not is_linear(each[0])):
         parts = by_powers(stated, atom)
         if sign is Sign.NONZERO or parts.keys() - {0} != {1} or len(parts[1]) > 1:
             continue

@@ -1,18 +1,20 @@
 """Proof by cases on the sign of whatever switches an absolute value, an extreme or a piecewise definition."""
 
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import chain, combinations
 
 import sympy
 from sympy import Expr
 from sympy.core.relational import Relational
 
-from symbolic.exact.scalar.conditions import SIGN_OF_DIFFERENCE, having_sign
+from symbolic.exact.scalar.conditions import SIGN_OF_DIFFERENCE, conjuncts, having_sign
+from symbolic.exact.scalar.forms import as_number, atoms_of
+from symbolic.exact.scalar.probes import variables_of
 from symbolic.exact.scalar.scope import Scope
 from symbolic.exact.scalar.sign import Sign
 
 MAX_DEPTH = 6
-MAX_CASES = 120
+MAX_CASES = 60
 
 _HALVES = (Sign.NONNEGATIVE, Sign.NEGATIVE)
 _THIRDS = (Sign.POSITIVE, Sign.NEGATIVE, Sign.ZERO)
@@ -60,10 +62,25 @@ def holds_in_every_case(scope: Scope, e: Expr, holds: Callable[[Scope, Expr], bo
 
 
 def _open_switch(scope: Scope, e: Expr, done: tuple[Expr, ...]) -> tuple[Expr, list[Sign]] | None:
-    for quantity, signs in switches(scope.written(scope.form(e))):
+    normal = scope.written(scope.form(e))
+    for quantity, signs in chain(switches(normal), _choices(scope, normal)):
         if done.count(quantity) > 1 or quantity.is_infinite:
             continue
         known = scope.sign(quantity)
         if not any(known in sign for sign in signs):
             return quantity, [known & sign for sign in signs if known & sign]
     return None
+
+
+def _choices(scope: Scope, e: Expr) -> Iterator[tuple[Expr, tuple[Sign, ...]]]:
+    """A variable with a few possible values is taken at each of them."""
+    variables = variables_of(e)
+    for condition in conjuncts(scope.given):
+        if isinstance(condition, sympy.Or) and any(map(condition.has, variables)):
+            yield from switches(condition)
+    for variable in (each for each in variables if each.is_integer):
+        bounds = [bound for atom in atoms_of(scope.form(variable)) for bound in scope.signs.bounds_of(atom)]
+        ends = [(bound.side, n) for bound in bounds if (n := as_number(bound.value)) is not None]
+        lowest, highest = ([n for side, n in ends if side == wanted] for wanted in (1, -1))
+        if lowest and highest and min(highest) - max(lowest) < MAX_DEPTH:
+            yield variable - sympy.Rational(max(lowest)), _THIRDS

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import TYPE_CHECKING
@@ -65,7 +65,7 @@ def decide(scope: Scope, condition: Boolean) -> bool | None:
     return None
 
 
-def learn(scope: Scope, given: Iterable[Boolean]) -> None:
+def learn(scope: Scope, given: Sequence[Boolean]) -> None:
     """A condition that cannot be used is left out, which only weakens what can be proved."""
     relations = []
     for condition in conjuncts(given):
@@ -82,6 +82,30 @@ def learn(scope: Scope, given: Iterable[Boolean]) -> None:
             else:
                 _learn_sign(scope, scope.form(quantity), sign)
         scope.forget()
+    if _eliminate_pinned(scope):
+        learn(scope, scope.given)
+        return
+    _learn_choices(scope, [condition for condition in conjuncts(given) if isinstance(condition, sympy.Or)])
+
+
+def _eliminate_pinned(scope: Scope) -> bool:
+    """n ≥ 1 and n ≤ 1 are an equation. The conditions must then be learnt again, without that variable."""
+    weak = [form for form, sign in scope.signs.stated if sign is Sign.NONNEGATIVE and is_linear(form)]
+    for form in weak:
+        if scale(form, -1) in weak and _eliminate(scope, form) is not None:
+            scope.signs.stated, scope.signs.positive_products = [], []
+            scope.forget()
+            return True
+    return False
+
+
+def _learn_choices(scope: Scope, choices: list[Boolean]) -> None:
+    """When all alternatives but one are ruled out, that one holds."""
+    for choice in choices:
+        with suppress(ArithmeticError):
+            possible = [each for each in choice.args if decide(scope, each) is not False]
+            if len(possible) == 1:
+                learn(scope, possible)
 
 
 def conjuncts(given: Iterable[Boolean]) -> Iterator[Boolean]:
@@ -110,7 +134,7 @@ def _eliminate(scope: Scope, form: Form) -> list[tuple[Expr, Sign]] | None:
         if as_number(parts[1]) is None and scope.signs.termwise(parts[1]) not in Sign.NONZERO:
             continue
         value = -scope.written(parts.get(0, {})) / scope.written(parts[1])
-        if not value.has(atom.expr):
+        if not value.has(atom.expr) and atom.expr not in scope.solved:
             sign = scope.signs.of_atom(atom)
             scope.solved[atom.expr] = value
             if atom.expr.is_integer:
@@ -136,6 +160,8 @@ def _learn_sign(scope: Scope, form: Form, sign: Sign) -> None:
                 scope.signs.stated.append((atom.inner if atom.kind is Kind.SUM else single(atom), Sign.NONZERO))
     if sign is Sign.NONZERO or not coefficient:
         return
+    if sign is Sign.POSITIVE:
+        scope.signs.positive_products.append((coefficient, monomial))
     _state(scope, form, sign)
     # Dividing out the factors of known sign leaves a plainer statement: t/λ < 1 says that λ - t > 0.
     direction, unknown = (1 if coefficient > 0 else -1), []

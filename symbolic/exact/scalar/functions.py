@@ -99,23 +99,24 @@ def _wave(function: Callable[..., Expr]) -> Rule:
     return reduce_angle
 
 
-def _arctangent(scope: Scope, u: Expr) -> Expr | None:
-    if isinstance(u.as_numer_denom()[0], sin) and scope.is_positive(
-        S.Pi**2 / 4 - (a := u.as_numer_denom()[0].args[0]) ** 2
-    ):
-        return a if scope.vanishes(u - sympy.tan(a)) else None
-    return _odd(sympy.atan)(scope, u)
+def _inverse(function: Callable[..., Expr], undone: Callable[..., Expr]) -> Rule:
+    """The inverse gives back an angle of its argument, turned into the principal range."""
+
+    def principal_angle(scope: Scope, u: Expr) -> Expr | None:
+        for angle in dict.fromkeys(wave.args[0] for wave in sympy.ordered(u.atoms(sin, cos))):
+            for candidate in (side * (angle + turn * S.Pi / 2) for turn in (0, -1, 1, -2, 2) for side in (1, -1)):
+                if scope.vanishes(u - undone(candidate)) and scope.is_nonnegative(S.Pi**2 / 4 - candidate**2):
+                    return candidate
+        return _odd(function)(scope, u)
+
+    return principal_angle
 
 
 def _bessel_k(scope: Scope, order: Expr, z: Expr) -> Expr | None:
     if not (order.is_Rational and order.q == 2 and abs(order) < 30 and scope.is_positive(z)):
-        return _odd_order(scope, order, z)
+        return sympy.besselk(-order, z, evaluate=False) if order.is_Rational and order < 0 else None
     n, f = int(abs(order)), sympy.factorial
     return sqrt(S.Pi / (2 * z)) * exp(-z) * sum(f(n + j) / (f(j) * f(n - j) * (2 * z) ** j) for j in range(n + 1))
-
-
-def _odd_order(scope: Scope, order: Expr, z: Expr) -> Expr | None:
-    return sympy.besselk(-order, z, evaluate=False) if order.is_Rational and order < 0 else None
 
 
 RULES: dict[object, Rule] = {
@@ -132,8 +133,8 @@ RULES: dict[object, Rule] = {
     sympy.cot: lambda _, u: cos(u) / sin(u),
     sympy.sec: lambda _, u: 1 / cos(u),
     sympy.csc: lambda _, u: 1 / sin(u),
-    sympy.atan: _arctangent,
-    sympy.asin: _odd(sympy.asin),
+    sympy.atan: _inverse(sympy.atan, sympy.tan),
+    sympy.asin: _inverse(sympy.asin, sin),
     sympy.acos: lambda _, u: S.Pi / 2 - sympy.asin(u),
     sympy.sinh: lambda _, u: (exp(u) - exp(-u)) / 2,
     sympy.cosh: lambda _, u: (exp(u) + exp(-u)) / 2,

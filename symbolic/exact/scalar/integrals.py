@@ -91,6 +91,8 @@ def _of_smooth_piece(piece: Piece) -> Expr:
     with suppress(ArithmeticError):
         if is_regular and (total := _total(_tails(piece))).is_infinite and _has_length(piece):
             return total
+        if is_regular and total == 0 and _is_odd(piece):
+            return S.Zero
     for depth in range(1, MAX_SUBSTITUTIONS + 1):
         with suppress(ArithmeticError):
             return _by_products(piece, depth)
@@ -111,6 +113,11 @@ def _by_parts(piece: Piece) -> Expr:
     if top.is_infinite or bottom.is_infinite:
         raise UnknownError
     return piece.scope.normal(top - bottom - _by_products(replace(piece, f=x * piece.f.diff(x)), 2))
+
+
+def _is_odd(piece: Piece) -> bool:
+    mirrored = piece.f.xreplace({piece.x: -piece.x})
+    return piece.lower == -piece.upper and not piece.x.is_positive and piece.inside.vanishes(piece.f + mirrored)
 
 
 def _has_length(piece: Piece) -> bool:

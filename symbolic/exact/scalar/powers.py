@@ -49,7 +49,7 @@ def power(scope: Scope, base: Form, exponent: Form) -> Form:
     coefficient, monomial = factor(scope, base)
     if not coefficient:
         return _power_of_zero(scope, exponent)
-    if scope.equations and number is not None and number < 0 and scope.signs.of(base) is Sign.ZERO:
+    if scope.equations and number is not None and number < 0 and scope.signs.is_pinned(base):
         raise ZeroDivisionError
     if number is not None and is_whole:
         return whole_power({monomial: coefficient}, int(number))

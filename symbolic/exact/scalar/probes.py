@@ -36,7 +36,7 @@ _FUNCTIONS: dict[object, Callable[..., float]] = {
     sympy.sign: lambda x: (x > 0) - (x < 0),
     sympy.factorial: lambda n: math.gamma(n + 1),
     sympy.polygamma: lambda order, x: float(mpmath.psi(int(order), x)) if x > 0 else math.nan,
-    sympy.lowergamma: lambda s, x: float(mpmath.gammainc(s, 0, x)),
+    sympy.lowergamma: lambda s, x: float(mpmath.gammainc(s, 0, x)) if min(s, x) > 0 else math.nan,
     **{
         getattr(sympy, name): getattr(math, name)
         for name in ("exp", "log", "sin", "cos", "tan", "asin", "atan", "erf", "erfc", "gamma", "floor")
@@ -85,7 +85,7 @@ class Probes:
 
     def _draw_with_its_neighbours(self, first: Expr) -> None:
         if self._relations is None:
-            relations = (each for each in conjuncts(self.scope.given) if isinstance(each, Relational))
+            relations = (each for each in conjuncts(self.scope.given) if isinstance(each, Relational | sympy.Or))
             self._relations = [(each, variables_of(each)) for each in relations]
         variables = [first]
         for variable in variables:  # grows to the connected component
@@ -102,7 +102,7 @@ class Probes:
     ) -> Point:
         point = {each: self._draw(generator, each) for each in variables if each not in self.scope.solved}
         for _ in range(REDRAWS):
-            broken = next((others for relation, others in related if not self._holds(relation, point)), None)
+            broken = next((others for relation, others in related if not self._surely(relation, point)), None)
             broken = broken or next((variables for each in variables if not self._is_allowed(each, point)), None)
             if broken is None:
                 return {each: self._value_or_nan(each, point) for each in variables}
@@ -122,17 +122,22 @@ class Probes:
         value = self._value_or_nan(variable, point)
         return (not variable.is_nonnegative or value > 0) and (not variable.is_integer or value % 1 == 0)
 
-    def _holds(self, relation: Relational, point: Point) -> bool:
-        gap = self._value_or_nan(relation.lhs, point) - self._value_or_nan(relation.rhs, point)
-        sign = Sign.ZERO if abs(gap) < 1e-12 else Sign.POSITIVE if gap > 0 else Sign.NEGATIVE
-        return not math.isnan(gap) and sign in SIGN_OF_DIFFERENCE[relation.rel_op]
+    def _surely(self, condition: Expr, point: Point) -> bool:
+        try:
+            return self._is_true(condition, point)
+        except _FAILURES:
+            return False
 
     def _is_true(self, condition: Expr, point: Point) -> bool:
         if isinstance(condition, sympy.And | sympy.Or):
             return (all if isinstance(condition, sympy.And) else any)(self._is_true(e, point) for e in condition.args)
-        if isinstance(condition, Relational) and not math.isnan(self._value(condition.lhs - condition.rhs, point)):
-            return self._holds(condition, point)
-        return {sympy.true: True}[condition]
+        if not isinstance(condition, Relational):
+            return {sympy.true: True}[condition]
+        gap = self._value(condition.lhs, point) - self._value(condition.rhs, point)
+        if math.isnan(gap):
+            raise ArithmeticError
+        sign = Sign.ZERO if abs(gap) < 1e-12 else Sign.POSITIVE if gap > 0 else Sign.NEGATIVE
+        return sign in SIGN_OF_DIFFERENCE[condition.rel_op]
 
     def _value_or_nan(self, e: Expr, point: Point) -> float:
         try:

@@ -1,5 +1,7 @@
 """Sums of rational function · z^k: Faulhaber's and the geometric sums, harmonic numbers, zeta and the logarithm."""
 
+from dataclasses import replace
+
 import sympy
 from sympy import Add, Expr, Mul, S, factorial, polygamma
 
@@ -25,6 +27,10 @@ def total(piece: Piece, rational: Expr, ratio: Expr) -> Expr:
         if polynomial and not (scope.is_positive(1 - z) and scope.is_positive(1 + z)):
             raise UnknownError
         return _geometric(piece, polynomial, z) + Add(*(w * _logarithmic(piece, c, n, z) for c, n, w in poles))
+    if poles and z == -1:
+        past = replace(piece, lower=piece.upper + 1)
+        ends = (w * (_logarithmic(piece, c, n, z) - _logarithmic(past, c, n, z)) for c, n, w in poles)
+        return _geometric(piece, polynomial, z) + Add(*ends)
     if poles:
         raise UnknownError
     if scope.is_nonzero(z - 1):

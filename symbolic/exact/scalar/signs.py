@@ -43,6 +43,7 @@ class Signs:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.stated: list[tuple[Form, Sign]] = []  # each is POSITIVE, NONNEGATIVE or NONZERO
+        self.positive_products: list[tuple[Number, Monomial]] = []
         self.probes = Probes(scope)
         self._atoms: dict[Atom, Sign] = {}
         self._bounds: dict[Atom, list[bounds.Bound]] = {}
@@ -62,8 +63,31 @@ class Signs:
         coefficient, monomial = factor(self.scope, form)
         sign &= times(of_number(coefficient), self.of_monomial(monomial))
         if len(sign) > 1 and len(monomial) > 1:
+            sign &= times(of_number(coefficient), self._by_stated_products(monomial))
+        if len(sign) > 1 and len(monomial) > 1:
             sign &= self._search_both_ways(form, DEPTH - 1)
         return sign
+
+    def is_pinned(self, form: Form) -> bool:
+        """Neither above zero nor below it."""
+        return all(self._fresh_search(scale(form, side), DEPTH) is not Sign.ANY for side in (1, -1))
+
+    def _by_stated_products(self, monomial: Monomial) -> Sign:
+        """Signs multiply as bits add, so the products stated to be positive are linear equations modulo 2."""
+        rows: list[tuple[frozenset[Atom], Sign]] = []
+        for coefficient, stated in (*self.positive_products, (0, monomial)):
+            unsigned = frozenset(
+                atom for atom, n in stated if n % 2 == 1 and self._is_real(atom) and self.of_atom(atom) is Sign.NONZERO
+            )
+            sign = self.of_monomial(tuple(item for item in stated if item[0] not in unsigned))
+            for others, theirs in rows:
+                if max(others) in unsigned:
+                    unsigned, sign = unsigned ^ others, times(sign, theirs)
+            if not coefficient:
+                return Sign.ANY if unsigned else sign
+            if unsigned and sign in (Sign.POSITIVE, Sign.NEGATIVE):
+                rows.append((unsigned, times(sign, of_number(coefficient))))
+        return Sign.ANY
 
     def termwise(self, form: Form) -> Sign:
         sign = Sign.ZERO
@@ -98,24 +122,31 @@ class Signs:
 
     def of_atom(self, atom: Atom) -> Sign:
         if atom not in self._atoms:
-            self._atoms[atom] = Sign.ANY  # what a circular question gets
-            self._atoms[atom] = sign = bounds.own_sign(self.scope, atom)
+            # A circular question gets what is known so far.
+            form = atom.inner if atom.kind is Kind.SUM else single(atom)
+            self._atoms[atom] = sign = self._as_stated(form)
+            self._atoms[atom] = sign = sign & bounds.own_sign(self.scope, atom)
             if len(sign) > 1 and atom.kind is not Kind.ROOT:
-                self._atoms[atom] = sign & self._search_both_ways(atom.inner if atom.kind is Kind.SUM else single(atom))
+                self._atoms[atom] = sign & self._search_both_ways(form, known=sign)
             if self._nesting and self._steps_left <= 0:
                 return self._atoms.pop(atom)  # a later question, with steps of its own, may learn more
         return self._atoms[atom]
 
     def bounds_of(self, atom: Atom) -> list[bounds.Bound]:
         if atom not in self._bounds:
-            self._bounds[atom] = []
-            self._bounds[atom] = list(bounds.bounds_of(self.scope, atom))
-        return self._bounds[atom]
+            found = self._bounds[atom] = []
+            for bound in bounds.bounds_of(self.scope, atom):
+                found.append(bound)  # one by one, since finding the later ones may need the earlier
+        return list(self._bounds[atom])
 
-    def _search_both_ways(self, form: Form, depth: int = DEPTH) -> Sign:
-        sign = self.termwise(form)
-        if any(stated is Sign.NONZERO and other == form for other, stated in self.stated):
-            sign &= Sign.NONZERO
+    def _as_stated(self, form: Form) -> Sign:
+        sign, negated = Sign.ANY, scale(form, -1)
+        for other, stated in self.stated:
+            sign &= stated if other == form else opposite(stated) if other == negated else Sign.ANY
+        return sign
+
+    def _search_both_ways(self, form: Form, depth: int = DEPTH, known: Sign = Sign.ANY) -> Sign:
+        sign = known & self.termwise(form)
         if len(sign) > 1:
             sign &= bounds.sign_of_constant(self.scope, form)
         if len(sign) > 1 and sign not in Sign.NONPOSITIVE:

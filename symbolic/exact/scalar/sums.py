@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 import sympy
-from sympy import Add, Expr, Mul, S, gamma
+from sympy import Add, Expr, Mul, S
 
-from symbolic.exact.scalar import cases, hypergeometric, limits, rational_sums, zero
+from symbolic.exact.scalar import cases, hypergeometric, limits, rational_sums, telescoping, zero
 from symbolic.exact.scalar.asymptotics import Asymptotics
 from symbolic.exact.scalar.conditions import having_sign
 from symbolic.exact.scalar.forms import UnknownError
@@ -19,7 +19,6 @@ from symbolic.exact.scalar.sign import Sign
 
 MAX_WRITTEN_OUT = 60
 MAX_CUTS = 4
-MAX_GOSPER_OPERATIONS = 40
 
 
 def series(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr, cuts: int = MAX_CUTS) -> Expr:
@@ -98,7 +97,7 @@ def _sum(piece: Piece, cuts: int) -> Expr:
         line = linear_parts(piece.inside, quantity, k)
         if line is not None and line[0] in (1, -1) and scope.is_integer(line[1]):
             return _split_at(piece, -line[1] * line[0], cuts - 1)
-    for method in (_whole, _termwise, _diverging, _telescoping):
+    for method in (_whole, _termwise, _diverging, telescoping.total):
         with suppress(ArithmeticError):
             value = method(piece)
             return value if value.is_infinite else scope.normal(value)
@@ -153,53 +152,13 @@ def _one_kind(piece: Piece) -> Expr:
 
 
 def _diverging(piece: Piece) -> Expr:
-    if piece.upper.is_infinite and _is_finite_throughout(piece, piece.f):
+    if piece.upper.is_infinite and telescoping.is_finite_throughout(piece, piece.f):
         t = sympy.Dummy("t", integer=True, positive=True)
         at_infinity = Asymptotics(piece.scope, t)
         value = limits.tail(at_infinity, at_infinity.lead(piece.scope.normal(piece.f.xreplace({piece.x: t}))))
         if value.is_infinite:
             return value
     raise UnknownError
-
-
-def _is_finite_throughout(piece: Piece, e: Expr) -> bool:
-    inside, written = piece.inside, piece.inside.factored(e)
-    powers = [each for each in written.atoms(sympy.Pow) if not inside.is_nonnegative(each.exp)]
-    return all(inside.is_nonzero(each.base) or isinstance(each.base, gamma) for each in powers) and all(
-        inside.is_positive(call.args[-1]) for call in written.atoms(gamma, sympy.polygamma, sympy.log)
-    )
-
-
-def _telescoping(piece: Piece) -> Expr:
-    """Find F with F(k+1) - F(k) equal to the term, and check it."""
-    k = piece.x
-    for primitive in _proposed_differences(piece):
-        following = primitive.xreplace({k: k + 1})
-        if not all(_is_finite_throughout(piece, each) for each in (primitive, following)):
-            continue
-        if zero.is_zero(piece.inside, following - primitive - piece.f):
-            first = piece.inside.factored(primitive).xreplace({k: piece.lower})
-            if not piece.upper.is_infinite:
-                return piece.inside.factored(following).xreplace({k: piece.upper}) - first
-            last = limits.one_sided(piece.scope, primitive, k, S.Infinity, -1)
-            return last if last.is_infinite else last - first
-    raise UnknownError
-
-
-def _proposed_differences(piece: Piece) -> list[Expr]:
-    from sympy.concrete.gosper import gosper_term
-
-    k, f = piece.x, piece.f
-    terms = Add.make_args(piece.inside.written(piece.inside.form(f)))
-    # Of each pair g(k+1) - g(k), the earlier member.
-    earlier = [-a for a in terms if any(piece.inside.vanishes(a.xreplace({k: k + 1}) + b) for b in terms)]
-    proposals = [Add(*earlier)] if earlier else []
-    if sympy.count_ops(f) <= MAX_GOSPER_OPERATIONS and not proposals:
-        ratio = piece.inside.normal(f.xreplace({k: k + 1}) / f)
-        if ratio.is_rational_function(k):
-            with suppress(Exception):  # whatever goes wrong in SymPy's search, there is no proposal
-                proposals.append(gosper_term(f, k) * f)
-    return proposals
 
 
 def _product(piece: Piece) -> Expr:

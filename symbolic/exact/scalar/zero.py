@@ -12,6 +12,7 @@ from symbolic.exact.scalar.factoring import Embedding, expanded
 from symbolic.exact.scalar.forms import (
     Atom,
     Form,
+    Kind,
     add,
     as_number,
     atoms_of,
@@ -22,7 +23,6 @@ from symbolic.exact.scalar.forms import (
 )
 from symbolic.exact.scalar.powers import power
 from symbolic.exact.scalar.scope import Scope
-from symbolic.exact.scalar.sign import Sign
 
 MAX_MULTIPLE = 6
 MAX_GAP = 60
@@ -61,14 +61,14 @@ def _replace(scope: Scope, form: Form, replacements: dict[Atom, Expr]) -> Form:
 
 
 def _follows_from_equations(scope: Scope, residue: Form) -> bool:
-    if not scope.signs.stated:
+    if not scope.signs.stated and all(atom.kind is not Kind.ROOT for atom in atoms_of(residue)):
         return False
     if scope.equations:
         forms = [_without_denominators(each) for each in (residue, *scope.equations)]
         embedding = Embedding(*forms)
         if not embedding.polynomial(forms[0]).rem([embedding.polynomial(each) for each in forms[1:]]):
             return True
-    return len(residue) <= 4 and scope.signs.of(residue) is Sign.ZERO
+    return len(residue) <= 4 and scope.signs.is_pinned(residue)
 
 
 def _without_denominators(form: Form) -> Form:

@@ -98,6 +98,7 @@ VALUES = [
     (sqrt(1 - x**2), -1, 1, [], pi / 2),
     (Max(x, p), 0, 1, [p > 0, p < 1], (1 + p**2) / 2),
     (Piecewise((1, (x > 0) & (x < a)), (0, True)) * x, -oo, oo, [], a**2 / 2),
+    (x * exp(-(x**4)) * cos(x), -oo, oo, [], S.Zero),
     (x * sin(x), 0, pi, [], pi),
     (exp(t * x), 0, 1, [], (exp(t) - 1) / t),
     (exp(-a * x) * sin(t * x), 0, oo, [], t / (a**2 + t**2)),
