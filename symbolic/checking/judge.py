@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from symbolic.checking.results import Judgement, Verdict
 from symbolic.latex import print_term
 from symbolic.meaning import Attempt, Question, Rescue, Role, rescues
-from symbolic.terms import Claim, Context, Counterexample, Held, Proof, Relation, Trial, Trials, Untried
+from symbolic.terms import Claim, Context, Counterexample, Held, Op, Proof, Relation, Trial, Trials, Untried
 from symbolic.terms.domain import assumed_positive
 
 _WITHOUT_ENGINES = {
@@ -60,7 +60,7 @@ def judge(question: Question, *, exact: bool = True) -> Judgement:
 
 
 def _attempts(question: Question, exact: bool) -> Iterator[_Tried]:
-    may_refute = question.role is Role.CLAIM and question.doubt is None
+    may_refute = question.role is Role.CLAIM and (question.doubt is None or bool(question.doubt.letters))
     for attempt in question.attempts:
         if attempt.premise is None or not isinstance(_try_out(attempt.premise), Held):
             trials = _try_out(attempt.claim)
@@ -99,7 +99,8 @@ def _failed(question: Question, shown: _Tried, trial: Trial) -> Judgement:
     claim, doubt = shown.attempt.claim, question.doubt
     if question.may_be_condition and not isinstance(_try_out(replace(claim, relation=_NEVER[claim.relation])), Held):
         return _about(shown, Verdict.UNDECIDED, "it holds only for some values, so it may be a condition", trial)
-    unsaid = rescues.unsaid(claim, diverges=_diverges(trial)) if question.lenient else ()
+    bare = (claim,) if shown.attempt.premise else dict.fromkeys((question.attempts[0].claim, claim))
+    unsaid = (found for each in bare if question.lenient for found in rescues.unsaid(each, diverges=_diverges(trial)))
     if rescue := next((each for each in (*question.rescues, *unsaid) if _holds(each)), None):
         reason = f"false as written; true if {rescue.condition}"
         undecided = _about(shown, Verdict.UNDECIDED, reason, trial)
@@ -107,7 +108,7 @@ def _failed(question: Question, shown: _Tried, trial: Trial) -> Judgement:
         return replace(
             undecided, holds_if=holds_if, givens=rescue.givens, by_convention=rescue.by_convention and not doubt
         )
-    if doubt:
+    if doubt and not (doubt.letters and _holds(Rescue(rescues.at_two_points(claim, list(doubt.letters), Op.ADD), ""))):
         undecided = _about(shown, Verdict.UNDECIDED, f"false as it was read, but {doubt.reason}", trial)
         return replace(undecided, givens=doubt.givens)
     refuted = _about(shown, Verdict.REFUTED, "there is a counterexample", trial)

@@ -207,6 +207,8 @@ def _names_a_set(node: Node) -> bool:
 
 def _call(reader: Translator, name: Written, bracket: Bracket, head: Node) -> Term:
     text = name.symbol.text
+    if not bracket.items:
+        raise Unread(f"`{text}` has nothing between its brackets")
     try:
         if text in notation.PROBABILITIES and any(isinstance(item, Comparison) for item in bracket.items):
             return _probability(reader, name, bracket)

@@ -21,7 +21,7 @@ from symbolic.latex.syntax import (
 )
 from symbolic.meaning.names import written_name
 from symbolic.meaning.steps import Uncheckable
-from symbolic.terms import Num, Op, Term, Var, build
+from symbolic.terms import Apply, Num, Op, Term, Var, build
 
 if TYPE_CHECKING:
     from symbolic.meaning.translate import Translator
@@ -138,13 +138,20 @@ def integer_range(reader: Translator, node: Node) -> tuple[Term, Term] | None:
     if not (isinstance(node, Bracket) and node.opener in (r"\{", "") and node.items):
         return None
     dots = next((k for k, item in enumerate(node.items) if is_symbol(item, r"\ldots")), None)
-    head = [reader.term(item) for item in node.items[:dots]]
+    head = [_signed_number(reader.term(item)) for item in node.items[:dots]]
     numbers = [term.value for term in head if isinstance(term, Num)]
     if not head or any(b - a != 1 for a, b in pairwise(numbers)) or any(value.denominator > 1 for value in numbers):
         return None
     if dots is None:
         return (head[0], head[-1]) if len(numbers) == len(head) else None
     return head[0], build.INFINITY if dots + 1 == len(node.items) else reader.term(node.items[-1])
+
+
+def _signed_number(term: Term) -> Term:
+    match term:
+        case Apply(Op.NEG, (Num(value),)):
+            return Num(-value)
+    return term
 
 
 def cases(reader: Translator, node: Cases) -> Term:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from symbolic.latex import Link, print_term
 from symbolic.meaning import likelihoods, standard
 from symbolic.meaning.names import as_name, estimated_by, is_plain, key_of, letter_of, under_square
-from symbolic.meaning.notation import COMPOUND, DENSITY
+from symbolic.meaning.notation import COMPOUND, DENSITY, ERRORS
 from symbolic.meaning.posing import Setting
 from symbolic.meaning.questions import ask, or_assumed
 from symbolic.meaning.rewriting import calls_in, has, keys_in, moments_in, put
@@ -19,6 +19,7 @@ from symbolic.meaning.translate import has_nonscalar
 from symbolic.meaning.unfold import Manner
 from symbolic.terms import Apply, Binder, Call, Op, Term, Var, build, free_names
 
+_SAMPLE_MEAN = re.compile(r"\\bar\{[xyXY]\}")
 _TRANSFORMED = re.compile(r"\\tilde|'|\*")  # x̃ or x′ in the place of x
 DEFINITION = "a definition"
 # Letters whose square is used as a name, and which are never negative.
@@ -63,6 +64,15 @@ def define(setting: Setting, statement: Statement, head: Head, body: Term | None
     section = statement.section(scope)
     scope.definitions[head.key] = Definition(head.term, head.parameters, body, section, step, domain=domain)
     scope.cases.pop(head.key, None)
+    if body is not None and head.parameters and any(letter_of(key) in ERRORS and "[]" in key for key in keys_in(body)):
+        # A regression starts afresh: its letters are not the samples of an earlier section.
+        stale = (
+            key
+            for key in (head.key, *keys_in(body))
+            if key in scope.models and scope.is_stale(scope.models[key].section)
+        )
+        for key in list(stale):
+            del scope.models[key]
     scope.said.pop(head.term, None)
     scope.entangled.discard(head.key)
     if body is not None and (name := as_name(head.term)) and (parameter := estimated_by(name.name)):
@@ -158,6 +168,12 @@ def _first_mention(setting: Setting, statement: Statement, head: Head) -> Answer
     if statement.cue is Cue.GIVEN:
         define(setting, statement, head, body)
         return Answer(assumed(DEFINITION))
+    if (
+        _SAMPLE_MEAN.fullmatch(head.key)
+        and keys_in(body)
+        and "[]" not in "".join(keys_in(setting.unfolded(body) or body))
+    ):
+        return None  # a sample mean is set equal to something, as in the method of moments
     if question := likelihoods.read(setting, statement):
         define(setting, statement, head, body, statement.number)
         return Answer(question)
@@ -263,7 +279,9 @@ def against(setting: Setting, statement: Statement, earlier: list[Said], free: s
         question = ask(setting, resumed, free=free)
         questions.append(likelihoods.proportional(setting, resumed, question) if said.proportional else question)
     attempts = tuple(attempt for question in questions for attempt in question.attempts)
-    if questions[0].doubt is None and _may_be_another_case(setting, statement, earlier[0]):
+    if (questions[0].doubt is None or questions[0].doubt.letters) and _may_be_another_case(
+        setting, statement, earlier[0]
+    ):
         questions[0] = replace(questions[0], doubt=Doubt("the earlier value may belong to another case"))
     return Answer(replace(questions[0], attempts=attempts) if questions[0].attempts else questions[0], earlier[0])
 
@@ -283,6 +301,9 @@ def _may_be_another_case(setting: Setting, statement: Statement, said: Said) -> 
 def _comes_back(setting: Setting, statement: Statement, head: Head) -> Answer | None:
     scope, body = setting.scope, statement.right.term
     old = scope.definitions[head.key]
+    if old.section != GIVEN and old.section < scope.remodelled and statement.cue is not Cue.GIVEN:
+        del scope.definitions[head.key]  # it belongs to the model before
+        return _first_mention(setting, statement, head)
     if statement.cue is Cue.GIVEN and not statement.replaces:
         return None  # two givens about one name: the second is a condition
     if body is None or statement.cue is Cue.GIVEN:
@@ -290,7 +311,19 @@ def _comes_back(setting: Setting, statement: Statement, head: Head) -> Answer | 
             define(setting, statement, head, body)
         return Answer(or_assumed(ask(setting, statement), DEFINITION) if old.body is None else ask(setting, statement))
     if isinstance(head.term, Call) and head.parameters != old.parameters and not is_open(setting, head.term):
-        return None  # a value of the function
+        if {estimated_by(key) or key for key in keys_in(head.term)} <= keys_in(old.head) and not scope.is_stale(
+            old.section
+        ):
+            return None  # a value of the function
+        question = or_assumed(ask(setting, statement), "a new definition")
+        if _is_definable(setting, head, body):
+            del scope.definitions[head.key]
+            if scope.is_stale(old.section) and (answer := _first_mention(setting, statement, head)):
+                return answer
+            scope.definitions.setdefault(
+                head.key, replace(old, head=head.term, parameters=head.parameters, body=body, latest=None, domain=())
+            )
+        return Answer(question)
     free = keys_in(head.term) - {head.key}
     earlier = [said for said in comparable(setting, head.term) if said.local == statement.local or not said.local]
     answer = against(setting, statement, earlier, free) if earlier else Answer(ask(setting, statement, free=free))

@@ -8,7 +8,7 @@ from symbolic.latex.syntax import Node
 from symbolic.meaning import laws
 from symbolic.meaning.conditions import subjects
 from symbolic.meaning.names import key_of
-from symbolic.meaning.notation import DENSITY, DUMMY
+from symbolic.meaning.notation import DENSITY, DUMMY, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.posing import Setting
 from symbolic.meaning.questions import ask, unasked
 from symbolic.meaning.rewriting import for_every_index, keys_in
@@ -114,12 +114,23 @@ def _adopt(
     symbol, args = named or ("?", ())
     if symbol in ("f", "p") and scope.density:
         readings = scope.density.readings
+    twin = scope.models.get(key.swapcase())
+    if twin and twin.section != GIVEN and twin.readings != readings and scope.is_stale(twin.section):
+        old = scope.models.pop(key.swapcase())
     if old and old.readings:
         # What was worked out under the old model is not about the new one.
         scope.said.clear()
         scope.estimates.clear()
         scope.equations.clear()
         scope.start_section()
+        scope.remodelled = scope.section
+        outdated = (
+            known
+            for known, definition in scope.definitions.items()
+            if isinstance(definition.head, Call) or known in LIKELIHOODS | LOG_LIKELIHOODS
+        )
+        for known in [known for known in outdated if scope.definitions[known].section != GIVEN]:
+            del scope.definitions[known]
     model = Modelled(
         variable if general else Var(variable.name, (Var("i"),) * len(variable.indices)),
         statement.text,

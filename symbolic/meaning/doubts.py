@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from symbolic.latex import print_term
 from symbolic.meaning.conventions import ranges_in
 from symbolic.meaning.names import estimated_by, key_of, shown
 from symbolic.meaning.posing import Posed, Setting
 from symbolic.meaning.rewriting import MOMENTS, calls_in, keys_in, moments_in
+from symbolic.meaning.scope import GIVEN
 from symbolic.meaning.steps import Doubt
 from symbolic.terms import Apply, Term, Var, build, map_children, subterms
 
@@ -20,7 +22,9 @@ def find(setting: Setting, posed: Posed, *, alone: bool = False, free: Collectio
     doubts += map(Doubt, posed.unfolder.guesses)
     if setting.lenient:
         doubts += _unexplained(setting, posed, alone, free)
-    return next(iter(doubts), None)
+    if doubts and all(doubt.letters for doubt in doubts):
+        return replace(doubts[0], letters=tuple(letter for doubt in doubts for letter in doubt.letters))
+    return next((doubt for doubt in doubts if not doubt.letters), None)
 
 
 def _undefined(setting: Setting, posed: Posed, free: Collection[str]) -> Iterator[Doubt]:
@@ -79,6 +83,9 @@ def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[s
     indices = _indices(left, right)
     if "i" in (on_left | on_right) - indices - posed.sizes:
         yield Doubt("i may be the imaginary unit")
+    for used in posed.unfolder.used.values():
+        if used.section != GIVEN and used.section < scope.remodelled:
+            yield Doubt(f"{print_term(used.head)} was defined under an earlier model")
     values = keys_in(_outside_moments(left), _outside_moments(right))
     random = {key_of(model.variable) for model in posed.models}
     for key in sorted((on_left ^ on_right) - indices - set(free)):
@@ -88,11 +95,18 @@ def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[s
             is_known = key in posed.known and not (alone and key in posed.sizes and not ranges_in([left, right]))
             suspect = not is_known and (key in on_right or alone or not _LETTER.fullmatch(key))
         if suspect:
-            yield Doubt(f"{shown(key)} stands on one side only, and is not defined", (rf"{shown(key)} = \ldots",))
+            yield Doubt(
+                f"{shown(key)} stands on one side only, and is not defined",
+                (rf"{shown(key)} = \ldots",),
+                letters=(key,) * ("[]" not in key and key not in random and key not in posed.sizes),
+            )
     for key in sorted((on_left | on_right) & scope.entangled - posed.sizes - set(free)):
         yield Doubt(f"it may rest on an earlier relation about {shown(key)} that could not be used")
     if random & (on_left - on_right) and random & (on_right - on_left):
         yield Doubt("the text may relate the random variables on the two sides in words")
+    stale = [model for model in posed.models if scope.is_stale(model.section)]
+    if stale and len(stale) < len(posed.models) and any(moments_in(left, right)):
+        yield Doubt(f"the model of {print_term(stale[0].variable)} comes from an earlier section")
     lawless = [model for model in posed.models if not model.readings]
     is_pinned = any(moments_in(*posed.claim.context.conditions)) and not scope.hints_at_model
     if lawless and any(moments_in(left)) != any(moments_in(right)) and not is_pinned:

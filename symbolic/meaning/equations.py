@@ -11,7 +11,7 @@ from symbolic.meaning.names import as_name, estimated_by, shown
 from symbolic.meaning.notation import AT, ENTRY_DERIVATIVE
 from symbolic.meaning.posing import Posed, Setting
 from symbolic.meaning.questions import ask, or_assumed
-from symbolic.meaning.rewriting import for_every_index, has, keys_in, moments_in, put
+from symbolic.meaning.rewriting import MOMENTS, for_every_index, has, keys_in, moments_in, put
 from symbolic.meaning.scope import REMEMBERED, Case, Definition, Equation, Fact
 from symbolic.meaning.statements import Cue, Statement
 from symbolic.meaning.steps import REARRANGEMENT, SUBSTITUTION, Doubt, Question, Role, Uncheckable
@@ -105,9 +105,13 @@ def _solved(setting: Setting, statement: Statement, name: Var) -> list[Equation]
         near = equation.display >= scope.display - (2 if equation.solving else adjacent)
         return near and equation.solving and bool({name.name, parameter} & keys_in(equation.left, equation.right))
 
-    if statement.is_supposed and parameter == name.name:
-        return []
-    return [equation for equation in reversed(scope.equations) if is_about(equation)]
+    sets_a_value = statement.is_supposed and parameter == name.name
+    equations = (
+        each
+        for each in reversed(scope.equations)
+        if not sets_a_value or (statement.display and each.display == scope.display)
+    )
+    return [equation for equation in equations if is_about(equation)]
 
 
 def _substituted(
@@ -230,10 +234,17 @@ def read_other(setting: Setting, statement: Statement) -> Question:
         free = keys_in(*implied[0].claim.context.conditions)
         return replace(question, doubt=doubts.find(setting, implied[0], free=free), rescues=())
     if not solving:
-        if question.doubt:
+        if (
+            question.doubt
+            and not question.doubt.open
+            and statement.is_last
+            and not has(build.add(left, right), Binder.DERIVATIVE, *MOMENTS)
+        ):
             scope.entangled |= keys_in(left) ^ keys_in(right)
         return question
-    if not is_solved and not any(map(estimated_by, free_names(left) | free_names(right))):
+    if not is_solved and not any(
+        estimated_by(name) or name.startswith(r"\bar") for name in free_names(left) | free_names(right)
+    ):
         scope.constraints = [
             *scope.constraints,
             Fact((for_every_index(build.equal(left, right)),), statement.text, statement.number),

@@ -114,6 +114,10 @@ def key_of(term: Var | Call) -> str:
     return term.name + "[]" * len(term.indices)
 
 
+def variable_of(key: str) -> Var:
+    return Var(key.replace("[]", ""), tuple(map(Var, "ijkl"[: key.count("[]")])))
+
+
 def shown(key: str) -> str:
     """A key as the author would write it."""
     name = re.sub(r"/\d+$", "", key)

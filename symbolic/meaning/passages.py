@@ -28,11 +28,9 @@ class Passage:
     def is_side_condition(self, chain: Chain) -> bool:
         if chain is self.main or chain.sides[0] is None or not chain.signs or _has_sign(chain, r"\sim", r"\perp"):
             return False
-        last = chain.sides[-1].node if chain.sides[-1] else None
-        is_bound = _only_bounds(chain) or (last is not None and len(listed(last)) > 1)
         is_peer = _only_bounds(self.main) and chain.link is Link.AND  # a > 0, b > 0
         return chain.link is Link.CONDITION or (
-            is_bound and chain.link in (Link.AND, Link.WHERE, Link.REMARK) and not is_peer
+            is_bounding(chain) and chain.link in (Link.AND, Link.WHERE, Link.REMARK) and not is_peer
         )
 
     def outlasts_row(self, condition: Chain) -> bool:
@@ -40,6 +38,14 @@ class Passage:
         if condition.link is Link.CONDITION and not _has_sign(self.main, r"\sim"):
             return False
         return not _letters(self.main, sides=1) & _letters(condition, sides=3) & _ARGUMENT_LETTERS
+
+
+def is_bounding(chain: Chain) -> bool:
+    """Whether it only says where something lies: `x > 0`, or `i = 1, 2, 3`."""
+    last = chain.sides[-1].node if chain.sides[-1] else None
+    return bool(chain.signs and chain.sides[0]) and (
+        _only_bounds(chain) or (last is not None and len(listed(last)) > 1)
+    )
 
 
 def _has_sign(chain: Chain, *signs: str) -> bool:

@@ -152,6 +152,8 @@ class _Gathering:
         self._find_sizes()
         self.randomness = Randomness(scope, scope.constants | self.sizes, self.setting.lenient)
         self.sides = self.randomness.settle(self.sides)
+        facts = [(fact, list(map(self.randomness.with_aliases, found))) for fact, found in facts]
+        own = list(map(self.randomness.with_aliases, own))
         self.keys = keys_in(*self.sides)
         self._add(own)
         self.texts += [print_term(condition) for condition in own if keys_in(condition)]

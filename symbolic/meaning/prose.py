@@ -22,7 +22,11 @@ _CUES = re.compile(
     r"(?=[\s:]*⟦))\b",
     re.IGNORECASE,
 )
-_WHERE = re.compile(rf"^[\s,，]*(?:{'|'.join(sorted(WHERE_WORDS))}|here|in which)(?![a-z])", re.IGNORECASE)
+_WHERE = re.compile(rf"^[\s,，]*(?:{'|'.join(sorted(WHERE_WORDS))}|Where|[Hh]ere|in which)(?![a-z])")
+_CONDITION = re.compile(
+    r"[\s,(]*(?:(?:valid |which holds )?(?:for|if|when|whenever|provided|as long as|where|with|on|since)(?: all| any| every| each| that)?)?[\s,]*",
+    re.IGNORECASE,
+)
 _THEOREM = re.compile(r"\b(?:Theorem|Lemma|Proposition|Corollary|Claim)\b[\s\d.]*[:.]|\b(?:Show|Prove) that\b")
 _PROOF = re.compile(r"\b(?:Proof|Solution)\b[\s\d]*[:.]")
 _LONGEST_SENTENCE = 1500
@@ -38,6 +42,7 @@ class Lead:
     in_theorem: bool = False
     givens: list[str] = field(default_factory=list)  # LaTeX: the models that its sentence states in words
     hints_at_model: bool = False
+    conditioned_by: list[Formula] = field(default_factory=list)  # and of a "for" or an "if"
     explained_by: list[Formula] = field(default_factory=list)  # the formulas of a "where" that follows it
 
 
@@ -62,11 +67,17 @@ class _Reader:
         self.paragraph, self.in_theorem, self.hints = 0, False, False
         self.last: Formula | None = None
         self.explained: Formula | None = None
+        self.conditioned: Formula | None = None
+        self.pending: list[str] = []  # givens from sentences that have no formula
 
     def prose(self, text: str) -> None:
         text = text.replace("⟦", "").replace("⟧", "")
         if self.last and _WHERE.match(text):
             self.explained = self.explained or self.last
+        if self.last and (_CONDITION.fullmatch(text) or (self.conditioned and text.strip(" ,\n") == "and")):
+            self.conditioned = self.conditioned or self.last
+        elif text.strip():
+            self.conditioned = None
         marks = [
             (match.start(), pattern is _THEOREM) for pattern in (_THEOREM, _PROOF) for match in pattern.finditer(text)
         ]
@@ -94,10 +105,14 @@ class _Reader:
         self.leads[formula] = Lead(
             _cue(clause, formula.display), words, self.paragraph, self.in_theorem, hints_at_model=self.hints
         )
+        self.leads[formula].givens, self.pending = self.pending, []
+        if self.conditioned is not None and not formula.display:
+            self.leads[self.conditioned].conditioned_by.append(formula)
         if self.explained is not None:
             self.leads[self.explained].explained_by.append(formula)
         self.last = formula
         if formula.display:
+            self.conditioned = None
             self.paragraph += 1
             if re.search(r"\.\s*(\\\\)?\s*(\\end\{[a-z*]+\})?\s*$", formula.text):
                 self.end_sentence()
@@ -105,10 +120,10 @@ class _Reader:
     def end_sentence(self) -> None:
         stated = sentences.stated_in(self.sentence, [formula.text for formula in self.formulas])
         for position, given in stated:
-            self.leads[self.formulas[position]].givens.append(given)
+            (self.leads[self.formulas[position]].givens if self.formulas else self.pending).append(given)
         self.hints |= sentences.hints_at_model(self.sentence)
         self.previous = self.sentence[-200:] if self.sentence.strip() else self.previous
-        self.sentence, self.formulas, self.explained = "", [], None
+        self.sentence, self.formulas, self.explained, self.conditioned, self.last = "", [], None, None, None
 
 
 def _cue(clause: str, display: bool) -> Cue:

@@ -48,7 +48,7 @@ def ask(
         Role.CLAIM,
         attempts=tuple(attempts),
         rescues=tuple(rescues),
-        doubt=doubt or (Doubt(guesses[0]) if guesses else None),
+        doubt=Doubt(guesses[0]) if guesses and (doubt is None or doubt.letters) else doubt,
         lenient=setting.lenient,
         earlier=statement.earlier,
     )

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from symbolic.meaning.names import estimated_by, is_plain, key_of, letter_of, shown
+from symbolic.meaning.names import estimated_by, is_plain, key_of, letter_of, shown, variable_of
 from symbolic.meaning.notation import DUMMY, ERRORS
 from symbolic.meaning.rewriting import MOMENTS, keys_in, moments_in, rewritten
-from symbolic.meaning.scope import Modelled, Scope
+from symbolic.meaning.scope import Modelled, Scope, any_distribution
 from symbolic.meaning.standard import parameters_of
 from symbolic.meaning.steps import Doubt
 from symbolic.terms import Apply, Bind, Op, Term, Var, substitute, subterms
@@ -41,8 +41,7 @@ class Randomness:
         for key in sorted(keys_in(*moments_in(*terms)) - self.scope.models.keys()):
             if self.model_of(key) and key not in self.models:
                 self.doubts.append(Doubt(f"{shown(key)} was only guessed to be a sample of {key.removesuffix('[]')}"))
-        if self.lenient:
-            terms = [self._with_aliases(term) for term in terms]
+        terms = [self.with_aliases(term) for term in terms]
         for moment in moments_in(*terms):
             for key in sorted(keys_in(moment)):
                 self._imply(key, terms)
@@ -54,7 +53,10 @@ class Randomness:
                 self._guess({key for key in keys_in(given) if letter_of(key) in _USUALLY_RANDOM})
         return [rewritten(term, self._without_constant_givens) for term in terms] if any(moments_in(*terms)) else terms
 
-    def _with_aliases(self, term: Term) -> Term:
+    def with_aliases(self, term: Term) -> Term:
+        """With `x_i` for `X_i`, or the reverse, where only one of them has a model."""
+        if not (self.lenient and self.scope.models):
+            return term
         present = keys_in(term)
 
         def twin(key: str) -> str | None:
@@ -80,7 +82,7 @@ class Randomness:
         for key in sorted(keys_in(*moments_in(term))):
             if key.endswith("[]") and (other := twin(key)):
                 self.aliases[key] = other
-        return rewritten(term, corrected) if self.scope.models else term
+        return rewritten(term, corrected)
 
     def _is_candidate(self, key: str) -> bool:
         is_parameter = any(key in parameters_of(model) for model in self.scope.models.values())
@@ -98,7 +100,7 @@ class Randomness:
             and is_plain(key.replace("[]", ""))
             and letter.isupper()
         ):
-            self.models[key] = replace(density, variable=_variable(key))
+            self.models[key] = replace(density, variable=variable_of(key))
         elif estimated_by(key.replace("[]", "")) or (len(letter) == 1 and letter.isupper()):
             self._arbitrary(key)
 
@@ -109,7 +111,7 @@ class Randomness:
         candidates = sorted(filter(self._is_candidate, keys))
         density = self.scope.density
         if density and (own := [key for key in candidates if key.replace("[]", "") == density.variable.name]):
-            self.models |= {key: replace(density, variable=_variable(key)) for key in own}
+            self.models |= {key: replace(density, variable=variable_of(key)) for key in own}
             return
         likely = [key for key in candidates if letter_of(key) in _USUALLY_RANDOM]
         guessed = likely or [key for key in candidates if letter_of(key) not in _USUALLY_CONSTANT]
@@ -123,7 +125,7 @@ class Randomness:
             self.doubts.append(Doubt(f"nothing says whether {shown(undeclared[0])} is random", open=True))
 
     def _arbitrary(self, key: str) -> None:
-        self.models[key] = Modelled(_variable(key), "", self.scope.section, independent=False, identical=False)
+        self.models[key] = any_distribution(variable_of(key), self.scope.section)
 
     def _without_constant_givens(self, term: Term) -> Term:
         """In `E[X | θ]` the parameter is only a reminder."""
@@ -132,10 +134,6 @@ class Randomness:
         count = 2 if term.op is Op.COVARIANCE else 1
         givens = (given for given in term.args[count:] if any(map(self.model_of, keys_in(given))))
         return Apply(term.op, (*term.args[:count], *givens))
-
-
-def _variable(key: str) -> Var:
-    return Var(key.replace("[]", ""), tuple(map(Var, "ijkl"[: key.count("[]")])))
 
 
 def _bound_in(terms: list[Term]) -> set[str]:

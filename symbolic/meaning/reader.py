@@ -40,8 +40,15 @@ class Reader:
                     if head.key in scope.definitions:
                         scope.definitions[head.key] = replace(scope.definitions[head.key], early=True)
 
-    def read(self, formula: Formula, chains: Sequence[Chain], lead: Lead, skipped: Sequence[int | None] = ()) -> None:
-        """`skipped` holds the lines that a comment excuses, or None for all of them."""
+    def read(
+        self,
+        formula: Formula,
+        chains: Sequence[Chain],
+        lead: Lead,
+        skipped: Sequence[int | None] = (),
+        conditions: tuple[Fact, ...] = (),
+    ) -> None:
+        """`skipped` holds the lines that a comment excuses, or None for all. `conditions` follow it in the prose."""
         outer, scope = self.setting, self.setting.scope
         scope.display += formula.display
         scope.paragraph, scope.in_theorem, scope.hints_at_model = lead.paragraph, lead.in_theorem, lead.hints_at_model
@@ -50,7 +57,7 @@ class Reader:
         if self._quotes_a_fact(chains):
             self.setting = outer.copy()
         for passage in passages(chains):
-            local = roles.side_conditions(self.setting, formula, passage)
+            local = (*roles.side_conditions(self.setting, formula, passage), *conditions)
             if passage.main.link is Link.ARROW:
                 lead = replace(lead, cue=Cue.CONCLUDED)
             for chain in passage.chains:

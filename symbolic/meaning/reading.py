@@ -1,9 +1,9 @@
 """A document, with its givens, to steps."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from symbolic.documents.model import Document, Excerpt, Formula, Given, Heading, Note, Part, Skip
@@ -12,15 +12,19 @@ from symbolic.latex import Chain, LatexError, read_chains
 from symbolic.latex.syntax import Comparison, Node
 from symbolic.meaning.givens import learn
 from symbolic.meaning.names import estimated_by
-from symbolic.meaning.passages import first_name
+from symbolic.meaning.passages import first_name, is_bounding
 from symbolic.meaning.posing import Setting
 from symbolic.meaning.prose import Lead, read_prose
 from symbolic.meaning.reader import Reader
+from symbolic.meaning.roles import facts_of
 from symbolic.meaning.scope import Scope
 from symbolic.meaning.steps import Step
-from symbolic.meaning.usage import Usage, survey
+from symbolic.meaning.usage import Usage, ranges_in, survey
 
 _EXERCISE = 7  # the level of a heading that starts a new problem
+_EXERCISE_TITLE = re.compile(
+    r"\W*(?:Exercise|Problem|Question|Example|Task|Aufgabe|Exercice|Ejercicio|Q)\s*\d", re.IGNORECASE
+)
 _LOOKED_AT = 200  # how much of a long preamble, or of what follows a theorem, is looked through
 _MOMENT_OF_ESTIMATE = re.compile(r"(?:E|Var|Cov|Bias|MSE)\W.*\\(?:wide)?hat", re.DOTALL)
 
@@ -75,18 +79,32 @@ class Walk:
 
     def __init__(self, document: Document, given: Sequence[str]) -> None:
         self.parts, self.given, self.leads = document.parts, given, read_prose(document.parts)
-        self.blocks: list[list[str]] = [[]]  # the formulas before the first exercise, then those of each
-        for part in document.parts:
-            if _starts_exercise(part):
-                self.blocks.append([])
-            elif isinstance(part, Formula | Given):
-                formula = part.formula if isinstance(part, Given) else part
-                self.blocks[-1] += [formula.text, *self.leads.get(formula, Lead()).givens]
+        self.blocks = self._texts(_starts_exercise)
+        self.sections = self._texts(_starts_section)
         self.reader = Reader(setting_with(given, self.blocks[0], lenient=True))
-        self.exercise = 0
+        self.exercise = self.section = 0
+        self._enter_section()
         self.preamble: Scope | None = None
         self.comments: dict[str, Formula] = {}
         self.skipped: list[int | None] = []
+
+    def _texts(self, divides: Callable[[Part], bool]) -> list[list[str]]:
+        """The formulas before the first such heading, then those after each."""
+        texts: list[list[str]] = [[]]
+        for part in self.parts:
+            if divides(part):
+                texts.append([])
+            elif isinstance(part, Formula | Given):
+                formula = part.formula if isinstance(part, Given) else part
+                texts[-1] += [formula.text, *self.leads.get(formula, Lead()).givens]
+        return texts
+
+    def _enter_section(self) -> None:
+        setting = self.reader.setting
+        nearby = ranges_in(
+            node for text in self.sections[self.section] for chain in chains_of(text) for node in _nodes(chain)
+        )
+        self.reader.setting = replace(setting, usage=replace(setting.usage, nearby=nearby))
 
     def run(self, stop: int) -> None:
         for position, part in enumerate(self.parts[:stop]):
@@ -110,7 +128,9 @@ class Walk:
         borrowed = (
             self._borrow_estimators(position) if lead.in_theorem and _MOMENT_OF_ESTIMATE.search(formula.text) else ()
         )
-        reader.read(formula, chains, lead, self.skipped)
+        later = [(each, chain) for each in lead.conditioned_by for chain in chains_of(each.text) if is_bounding(chain)]
+        conditions = tuple(fact for each, chain in later for fact in facts_of(reader.setting, each, chain))
+        reader.read(formula, chains, lead, self.skipped, () if all(map(is_bounding, chains)) else conditions)
         for key in borrowed:
             reader.setting.scope.definitions.pop(key, None)
         if any(chain.signs for chain in chains):
@@ -121,7 +141,7 @@ class Walk:
         known = self.reader.setting.scope.definitions
         before = set(known)
         for part in self.parts[position + 1 : position + _LOOKED_AT]:
-            if isinstance(part, Heading) and not _starts_proof(part):
+            if _starts_section(part):
                 break
             if isinstance(part, Formula):
                 self.reader.define_early(
@@ -156,14 +176,17 @@ class Walk:
             for formula in comments:
                 with suppress(LatexError):
                     learn(reader.setting, formula, chains_of(formula.text), stated_in_prose=True)
-        if not _starts_proof(heading):
+        if _starts_section(heading):
+            self.section += 1
+            self._enter_section()
             reader.setting.scope.start_section()
             reader.tails.clear()
 
 
 def _starts_exercise(part: Part) -> bool:
-    return isinstance(part, Heading) and part.level == _EXERCISE
+    return isinstance(part, Heading) and (part.level == _EXERCISE or _EXERCISE_TITLE.match(part.title) is not None)
 
 
-def _starts_proof(heading: Heading) -> bool:
-    return heading.title.lower().startswith(("proof", "solution"))
+def _starts_section(part: Part) -> bool:
+    """A proof or solution belongs to the statement before it."""
+    return isinstance(part, Heading) and not part.title.lower().startswith(("proof", "solution"))

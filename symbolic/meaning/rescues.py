@@ -7,7 +7,7 @@ from itertools import combinations
 
 from symbolic.latex import print_term
 from symbolic.meaning import conventions
-from symbolic.meaning.names import shown
+from symbolic.meaning.names import shown, variable_of
 from symbolic.meaning.rewriting import for_every_index, has, keys_in, rewritten
 from symbolic.meaning.steps import Rescue
 from symbolic.terms import Apply, Binder, Claim, Num, Op, Relation, Term, Var, build, free_names, substitute, subterms
@@ -54,7 +54,7 @@ def _constants(claim: Claim) -> list[Var]:
     whole = {name for term in context.conditions if has(term, Op.IS_INTEGER) for name in keys_in(term)}
     lawful = keys_in(*(model.variable for model in context.models if model.law))
     keys = sorted(keys_in(claim.left, claim.right) - whole - lawful)
-    return [Var(key.replace("[]", ""), tuple(map(Var, "ijkl"[: key.count("[]")]))) for key in keys]
+    return [variable_of(key) for key in keys]
 
 
 def _independence(claim: Claim) -> Iterator[Rescue]:

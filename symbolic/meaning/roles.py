@@ -1,19 +1,20 @@
 """Decides what each relation is: a definition, a model, a condition, or a claim."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from symbolic.documents.model import Formula
-from symbolic.latex import Link
+from symbolic.latex import Chain, Link
 from symbolic.latex.syntax import Comparison, Symbol, is_symbol, listed
 from symbolic.meaning import definitions, distributions, equations, likelihoods
 from symbolic.meaning.conditions import conditions, subjects
 from symbolic.meaning.definitions import Answer
-from symbolic.meaning.names import as_name, key_of
+from symbolic.meaning.names import as_name, key_of, variable_of
 from symbolic.meaning.passages import Passage
 from symbolic.meaning.posing import Setting
 from symbolic.meaning.questions import RELATIONS, ask, or_assumed, unasked
 from symbolic.meaning.rewriting import MOMENTS, calls_in, for_every_index, has, keys_in, moments_in
-from symbolic.meaning.scope import Case, Definition, Fact
+from symbolic.meaning.scope import Case, Definition, Fact, any_distribution
 from symbolic.meaning.standard import parameters_of
 from symbolic.meaning.statements import Cue, Expression, Statement, statements_of
 from symbolic.meaning.steps import Question, Role, Uncheckable, Unread, assumed
@@ -104,24 +105,23 @@ def stated_conditions(setting: Setting, statement: Statement) -> tuple[Term, ...
     relation = "=" if RELATIONS.get(statement.relation) is Relation.EQUAL else statement.relation
     comparison = Comparison((statement.left.node, statement.right.node), (relation,))
     found = conditions(Translator(setting.usage), comparison)
-    if (
-        _is_range(statement)
-        and is_symbol(statement.left.node, *setting.usage.indices)
-        and not statement.cue is Cue.GIVEN
-    ):
+    if _is_range(statement) and is_symbol(statement.left.node, *setting.usage.indices) and setting.lenient:
         return ()  # free indices are in range anyway
     return tuple(_unless_excepted(statement, condition) for condition in found)
 
 
 def side_conditions(setting: Setting, formula: Formula, passage: Passage) -> tuple[Fact, ...]:
-    facts = []
-    for chain in filter(passage.is_side_condition, passage.chains):
-        for statement in statements_of(formula, chain, setting.usage):
-            try:
-                facts.append(Fact(stated_conditions(setting, statement), statement.text))
-            except (Unread, Uncheckable):
-                _entangle(setting, statement)
-    return tuple(fact for fact in facts if fact.conditions)
+    chains = filter(passage.is_side_condition, passage.chains)
+    return tuple(fact for chain in chains for fact in facts_of(setting, formula, chain))
+
+
+def facts_of(setting: Setting, formula: Formula, chain: Chain) -> Iterator[Fact]:
+    for statement in statements_of(formula, chain, setting.usage):
+        try:
+            if stated := stated_conditions(setting, statement):
+                yield Fact(stated, statement.text)
+        except (Unread, Uncheckable):
+            _entangle(setting, statement)
 
 
 def _entangle(setting: Setting, statement: Statement) -> None:
@@ -275,6 +275,8 @@ def _stated_moment(setting: Setting, statement: Statement) -> Question | None:
         ):
             continue
         question = or_assumed(ask(setting, statement), "a model")
+        for key in sorted(variables) if setting.lenient else ():
+            scope.models.setdefault(key, any_distribution(variable_of(key), scope.section))
         scope.givens.append(Fact((_unless_excepted(statement, build.equal(moment, value)),), statement.text))
         return question
     return None

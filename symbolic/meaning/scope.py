@@ -48,6 +48,11 @@ class Modelled:
     vague: bool = False  # the text says more about it than was understood
 
 
+def any_distribution(variable: Var, section: int) -> Modelled:
+    """All that is known of it is that it is random."""
+    return Modelled(variable, "", section, independent=False, identical=False)
+
+
 @dataclass(frozen=True, slots=True)
 class Fact:
     """Conditions that stand together, such as the two halves of `0 < p < 1`."""
@@ -110,6 +115,7 @@ class Scope:
     seen: set[str] = field(default_factory=set)
     entangled: set[str] = field(default_factory=set)  # names in relations that were neither checked nor used
     section: int = 0
+    remodelled: int = 0  # the section in which a variable last got another law
     paragraph: int = 0
     display: int = 0
     in_theorem: bool = False
@@ -126,4 +132,5 @@ class Scope:
         """Names carry over, but the new section may give them other meanings."""
         self.section += 1
         self.cases.clear()
+        self.entangled.clear()
         self.equations.clear()

@@ -50,9 +50,9 @@ def stated_in(sentence: str, formulas: Sequence[str]) -> list[tuple[int, str]]:
 
     sentence = _PLAIN_LAW.sub(as_formula, _PLAIN_SAMPLE.sub(as_formula, sentence))
     stated = [(position if position < len(formulas) else 0, given) for position, given in _statements(sentence, texts)]
-    if formulas and not stated and _UNNAMED_INDEPENDENT.search(sentence):
+    if formulas and not any(r"\perp" in given for _, given in stated) and _UNNAMED_INDEPENDENT.search(sentence):
         capitals = sorted(set(re.findall(r"(?<![A-Za-z\\{])[UVWXYZ](?![A-Za-z_])", " ".join(formulas))))
-        stated = [(0, r" \perp ".join(capitals))] * (len(capitals) > 1)
+        stated += [(0, r" \perp ".join(capitals))] * (len(capitals) > 1)
     return stated
 
 
@@ -87,6 +87,10 @@ def _statements(sentence: str, texts: list[str]) -> Iterator[tuple[int, str]]:
         if names and not re.search(
             r"(?:mean|variance|deviation|parameters?|rate|size|function of|between|of)\s*$", before
         ):
+            if size := re.search(
+                r"(?:dots[bc]?|\.\.\.|…)[\s,]*\\?[A-Za-z]+_\{?([nNm])\b", " ".join(texts[number] for number in numbers)
+            ):
+                yield numbers[0], rf"i = 1, \ldots, {size[1]}"
             has_law = any(r"\sim" in texts[number] for number in numbers)
             yield from ((numbers[0], given) for given in _about(names, before, after, texts, has_law))
 

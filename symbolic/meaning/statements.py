@@ -52,6 +52,8 @@ def expression(formula: Formula, side: Side, usage: Usage, variable: Var | None 
         term = reader.term(side.node)
     except (Unread, Uncheckable) as problem:
         return Expression(excerpt, side.node, problem=problem, variable=variable)
+    except Exception as error:  # a fault of ours costs one step, not the file
+        return Expression(excerpt, None, problem=Unread(f"reading it failed on a bug in symbolic ({error!r})"))
     others = {}
     for ambiguity in (each for each in Ambiguity if each in reader.met):
         try:

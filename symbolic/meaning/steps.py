@@ -57,6 +57,7 @@ class Doubt:
     reason: str
     givens: tuple[str, ...] = ()
     open: bool = False  # the claim is about something undefined, so trials that hold say little
+    letters: tuple[str, ...] = ()  # the doubt is only about these, and goes if their values make no difference
 
 
 @dataclass(frozen=True, slots=True)

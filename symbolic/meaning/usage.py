@@ -43,6 +43,7 @@ class Usage:
     ends: set[str] = field(default_factory=set)  # letters in the upper limits of sums
     sequences: set[str] = field(default_factory=set)  # stems
     ranges: Counter[tuple[str, Node]] = field(default_factory=Counter)  # (a stem or an index, its upper limit)
+    nearby: Counter[tuple[str, Node]] = field(default_factory=Counter)  # the same, for the current section alone
     nonscalars: set[str] = field(default_factory=set)  # stems
     measures: set[str] = field(default_factory=set)  # what is written under E
     counts_from_zero: bool = False
@@ -53,11 +54,12 @@ class Usage:
         return all(isinstance(part, Symbol) and part.text in self.indices | self.ends | {"k"} for part in symbols)
 
     def size_of(self, *keys: str) -> Node:
-        """Where a sum with no limits ends: as other sums over the same sequence or index do."""
-        for wanted in (*keys, None):
-            for (key, upper), _ in self.ranges.most_common():
-                if key == wanted or (wanted is None and is_symbol(upper, *_SIZE_LETTERS)):
-                    return upper
+        """Where a sum with no limits ends: as other sums over the same sequence or index do, the nearer the better."""
+        for ranges in (self.nearby, self.ranges):
+            for wanted in (*keys, None):
+                for (key, upper), _ in ranges.most_common():
+                    if key == wanted or (wanted is None and is_symbol(upper, *_SIZE_LETTERS)):
+                        return upper
         return Symbol("N" if "N" in self.plain and "n" not in self.plain else "n")
 
     def is_transposition(self, above: Node | None) -> bool:
@@ -85,6 +87,13 @@ def survey(statements: Iterable[Node]) -> Usage:
         _note_sequences(usage, node)
     _note_nonscalars(usage, roots)
     return usage
+
+
+def ranges_in(statements: Iterable[Node]) -> Counter[tuple[str, Node]]:
+    usage = Usage()
+    for node in (node for root in statements for node in walk(root)):
+        _note_ranges(usage, node)
+    return usage.ranges
 
 
 def bracket_of(node: Node | None) -> Bracket | None:
