@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from symbolic.documents.model import Excerpt
+from symbolic.documents.model import Excerpt, Formula
 from symbolic.latex import read_chains
-from symbolic.repair import slips, structure
+from symbolic.latex.syntax import Symbol
+from symbolic.repair import factors, slips, structure
 from symbolic.repair.edits import Edit
 from symbolic.repair.places import Place
 from symbolic.repair.vocabulary import Vocabulary
+from symbolic.terms import Claim, free_names
 
 RULES: Sequence[Callable[[Place, Vocabulary], Iterator[Edit]]] = (
     slips.signs,
@@ -19,10 +21,11 @@ RULES: Sequence[Callable[[Place, Vocabulary], Iterator[Edit]]] = (
     slips.numbers,
     slips.off_by_one,
     slips.letters,
+    slips.wrong_part,
     slips.roots,
     slips.functions,
-    slips.factor_too_many,
-    slips.factor_missing,
+    factors.factor_too_many,
+    factors.factor_missing,
     structure.sums,
     structure.term_too_many,
     structure.term_missing,
@@ -39,6 +42,15 @@ def place_of(excerpt: Excerpt) -> Place | None:
     sides = (side for chain in read_chains(excerpt.formula.text) for side in chain.sides if side)
     side = next((side for side in sides if (side.start, side.end) == (excerpt.start, excerpt.end)), None)
     return Place(side.node, excerpt.formula) if side and side.node and not side.slip else None
+
+
+def names_in(claim: Claim) -> list[Place]:
+    """The letters that a claim involves, written or not, such as the size of a sample."""
+    laws = (model.law.density for model in claim.context.models if model.law)
+    points = {model.law.point.name for model in claim.context.models if model.law}
+    names = sorted({name for term in (claim.left, claim.right, *laws) for name in free_names(term)} - points)
+    excerpts = (Excerpt(Formula.standalone(name, "a fix"), 0, len(name)) for name in names)
+    return [place for excerpt in excerpts if (place := place_of(excerpt)) and isinstance(place.node, Symbol)]
 
 
 def edits_of(expression: Place, neighbours: Sequence[Place], others: Sequence[Place]) -> list[Edit]:

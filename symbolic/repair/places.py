@@ -53,6 +53,10 @@ def is_name(node: Node) -> bool:
     return False
 
 
+def is_count(node: Node) -> bool:
+    return is_symbol(node, *"nNmMkK")
+
+
 def is_operator(node: Node) -> bool:
     r"""Whether it acts on what follows it, as `\sum_i`, `\ln` and `\cdot` do."""
     base = node.base if isinstance(node, Script) else node

@@ -10,12 +10,12 @@ from symbolic.checking.judge import judge
 from symbolic.checking.results import FileReport, Mistake, Verdict
 from symbolic.documents.model import Excerpt
 from symbolic.meaning import Question, Reading
+from symbolic.meaning.rehearsal import rehearsals
 from symbolic.repair import slips
-from symbolic.repair.candidates import edits_of, place_of
+from symbolic.repair.candidates import edits_of, names_in, place_of
 from symbolic.repair.edits import Edit, rewritten
 from symbolic.repair.places import Place
-from symbolic.repair.rehearsal import rehearsals
-from symbolic.repair.trial import HOLDING, is_copy, seems_to_hold, spoiled_by
+from symbolic.repair.trial import HOLDING, is_idle, seems_to_hold, spoiled_by
 from symbolic.terms import Apply, Bind, Binder, Op, Term, subterms
 
 # Work is counted in edits tried. One on a large claim, or on one that needs quadrature, counts as several.
@@ -25,8 +25,10 @@ _COST_OF_QUADRATURE = 3
 _COST_OF_A_PROOF = 100
 _EDITS_PER_LATER_ROW = 40
 _MOST_ROWS = 12
+_WORK_AFTER_A_HINT = 200
+_DEAREST_HINT = 3.0  # an unusual edit that mends just one step may be a coincidence
 _NEARBY_STEPS = 4
-_OTHER_SIDE = 2.0  # added to the cost of an edit to the side that was not blamed
+_OTHER_SIDE = 3.0  # added to the cost of an edit to the side that was not blamed
 _DEAREST_ON_OTHER_SIDE = 3.0
 
 
@@ -55,6 +57,7 @@ class Search:
             if edit.is_typable and self._spoiled_by([edit]) is None:
                 return Found(self._step.sign, (edit,), complete=True)
         tried: set[tuple[Excerpt, str]] = set()
+        partial = None
         for side, other, edit in sorted(self._first_edits(), key=lambda found: found[2].cost):
             if self._work <= 0:
                 break
@@ -63,9 +66,12 @@ class Search:
                 continue
             tried.add(key)
             question = self._likely(self._number, {side: text})
-            if question and not is_copy(text, other.text) and (found := self._confirm(side, edit, question)):
+            found = question and not is_idle(text, side.text, [other.text]) and self._confirm(side, edit, question)
+            if found and found.complete:
                 return found
-        return None
+            if found and not partial and edit.cost <= _DEAREST_HINT:
+                partial, self._work = found, min(self._work, _WORK_AFTER_A_HINT)
+        return partial
 
     def _later_rows(self) -> list[int]:
         """The steps that carry on the chain from the refuted one."""
@@ -97,7 +103,8 @@ class Search:
         neighbours = [other, *(step.right for step in steps if step.left == side and step.right != other)]
         others = [each for step in steps for each in (step.left, step.right) if each not in (side, *neighbours)]
         expression = self._place(side)
-        return edits_of(expression, self._places(neighbours), self._places(others)) if expression else []
+        unwritten = names_in(claim) if (claim := self._step.question.claim) else []
+        return edits_of(expression, self._places(neighbours), unwritten + self._places(others)) if expression else []
 
     def _places(self, sides: Sequence[Excerpt]) -> list[Place]:
         return [place for side in dict.fromkeys(sides) if (place := self._place(side))]
@@ -133,7 +140,7 @@ class Search:
                 break
             for edit in self._like_edits(first, right, left):
                 new = rewritten(right, [edit])
-                if self._likely(number, {left: text, right: new}) and not is_copy(new, text):
+                if self._likely(number, {left: text, right: new}) and not is_idle(new, right.text, [text]):
                     edits, text = [*edits, edit], new
                     break
             else:

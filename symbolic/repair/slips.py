@@ -20,9 +20,10 @@ from symbolic.latex.syntax import (
     Symbol,
     factors,
     is_symbol,
+    walk,
 )
 from symbolic.repair.edits import Edit, Piece
-from symbolic.repair.places import Place, Shape, is_big_operator, is_name, is_number, is_operator, quoted, shape_of
+from symbolic.repair.places import Place, Shape, is_big_operator, is_count, is_name, is_operator, quoted, shape_of
 from symbolic.repair.vocabulary import Vocabulary
 
 _OPPOSITE = {"+": "-", "-": "+"}
@@ -79,9 +80,10 @@ def numbers(place: Place, words: Vocabulary) -> Iterator[Edit]:
     if not (isinstance(place.node, Number) and place.node.text.isdigit() and len(place.node.text) < 7):
         return
     old = int(place.node.text)
-    near = {old + 1: 1.5, old - 1: 1.5, old * 2: 2, old // 2: 2, old + 2: 2.5, old - 2: 2.5, old**2: 2.5}
+    step = 1.5 if place.is_exponent or place.is_limit else 2.7
+    near = {old + 2: 3, old - 2: 3, old**2: 3, old * 2: 2.5, old // 2: 2.5, old + 1: step, old - 1: step}
     borrowed = {int(other.excerpt.text): 2.5 for other in words.numbers if other.excerpt.text.isdecimal()}
-    for new, cost in (borrowed | near).items():
+    for new, cost in (near | borrowed).items():
         may_vanish = place.is_limit or place.is_subscript
         may_be_one = not (place.is_exponent or place.in_denominator or isinstance(place.above, Product))
         if new != old and (new > 1 or (new == 1 and may_be_one) or (new == 0 and may_vanish)):
@@ -102,7 +104,8 @@ def exponents(place: Place, words: Vocabulary) -> Iterator[Edit]:
         advice = f"{quoted(place.excerpt)} should have no exponent"
         yield Edit(place.excerpt, _without_exponent(place, node), "exponent", advice, 1.2)
     elif _takes_exponent(place):
-        for power, cost in (("^2", 1.2), ("^3", 4), ("^{-1}", 4.5)):
+        counts = [(f"^{name.excerpt.text}", 2.8) for name in words.names if is_count(name.node) and name.node != node]
+        for power, cost in (("^2", 1.2), *counts, ("^3", 4), ("^{-1}", 4.5)):
             advice = f"{quoted(place.excerpt)} should be {quoted(place.excerpt, power)}"
             if power == "^2":
                 advice = f"{quoted(place.excerpt)} should be squared"
@@ -151,18 +154,35 @@ def roots(place: Place, words: Vocabulary) -> Iterator[Edit]:
 
 def off_by_one(place: Place, words: Vocabulary) -> Iterator[Edit]:
     """N for N - 1. The other way round is a term too many."""
-    counts = isinstance(place.node, Symbol) and place.node.text in "nNmMkK"
+    counts = is_count(place.node)
     stands_alone = not isinstance(place.above, Product | Signed | Sum) and not isinstance(place.node, Number)
     if not (place.is_value or place.is_subscript) or not (counts or stands_alone) or isinstance(place.node, Number):
         return
     if isinstance(place.above, Script) and place.above.base is place.node and not counts:
         return
-    cost = 2 if counts or place.is_limit or place.is_exponent else 4
+    cost = (
+        2 if counts or place.is_limit or place.is_exponent else 2.8 if place.parent and place.parent.is_argument else 4
+    )
     for change in ("-1", "+1"):
         if isinstance(place.above, Sum) or (isinstance(place.above, Signed) and place.above.sign == "+"):
             yield Edit(place.excerpt, (place.excerpt, change), "term", f"a term `{change}` is missing", cost + 1)
         else:
             yield _replaced(place, Shape.SUM, (place.excerpt, change), "one", cost)
+
+
+def wrong_part(place: Place, words: Vocabulary) -> Iterator[Edit]:
+    """A part of a neighbour was meant, such as `n - k` where `n` stands."""
+    if place.is_value and place.parent and not place.is_argument and len(place.excerpt.text) < 30:
+        for rank, part in enumerate(words.parts):
+            is_akin = place.node in walk(part.node) or type(place.node) is type(part.node)
+            if is_akin and not _counts_terms(place):
+                yield _replaced(place, shape_of(part.node), (part.excerpt,), "part", 3.3 + rank / 10)
+        if is_name(place.node) and not place.is_limit and not is_count(place.node):
+            yield _replaced(place, Shape.SUM, ("1-", place.excerpt), "part", 4.2)
+
+
+def _counts_terms(place: Place) -> bool:
+    return any(is_big_operator(outer.node) for outer in place.ancestors())
 
 
 def letters(place: Place, words: Vocabulary) -> Iterator[Edit]:
@@ -174,103 +194,12 @@ def letters(place: Place, words: Vocabulary) -> Iterator[Edit]:
                 yield place.becomes(Shape.FACTOR, (index.excerpt,), "letter", advice, 2)
     elif place.is_value and (is_name(node) or (isinstance(node, Number) and not place.is_exponent)):
         for rank, name in enumerate(words.names):
-            if name.node != node:
+            if name.node != node and (not _counts_terms(place) or len(name.excerpt.text) == 1):
                 cost = 2.5 + rank / 10 + isinstance(node, Number)
                 yield _replaced(place, Shape.FACTOR, (name.excerpt,), "letter", cost)
     if is_name(node) and place.is_term:
         for number in ("1", "2", *([r"\infty", "0"] if place.is_limit else [])):
             yield _replaced(place, Shape.FACTOR, (number,), "letter", 3.5)
-
-
-def factor_missing(place: Place, words: Vocabulary) -> Iterator[Edit]:
-    if not (place.is_term or (isinstance(place.node, Sum) and place.is_value)) or place.is_limit:
-        return
-    if is_number(place.node, "1") or is_number(place.node, "0"):
-        return
-    inner = 1.0 if isinstance(place.above, Sum | Signed) and len(list(place.ancestors())) > 3 else 0.0
-    inner += isinstance(place.node, Sum) and place.parent is not None and not isinstance(place.above, Command)
-    first = place.node.items[0] if isinstance(place.node, Product) else place.node
-    is_fraction = isinstance(first, Command) and first.name == r"\frac"
-    for factor, cost in _likely_factors(words):
-        advice = f"a factor {quoted(*factor)} is missing" + (f" from {place.name}" if place.parent else "")
-        if not is_fraction and not (isinstance(first, Number) and factor == ("2",)):
-            yield place.becomes(Shape.PRODUCT, _times(factor, place), "factor", advice, cost + inner)
-        elif is_fraction and isinstance(factor[0], Excerpt) and len(factor[0].text) > 12:
-            yield place.becomes(Shape.PRODUCT, (*factor, " ", place.excerpt), "factor", advice, cost + inner)
-        if not is_fraction and not isinstance(place.above, Command) and cost < 4:
-            advice = f"{place.name} should be divided by {quoted(*factor)}"
-            yield place.becomes(Shape.PRODUCT, _over(place, factor), "factor", advice, cost + inner + 0.5)
-
-
-def _likely_factors(words: Vocabulary) -> Iterator[tuple[tuple[Piece, ...], float]]:
-    yield ("2",), 2
-    for rank, name in enumerate(words.names):
-        counts = isinstance(name.node, Symbol) and name.node.text in "nN"
-        yield (name.excerpt,), 2 if counts else 3.3 + rank / 5
-        if counts:
-            yield ("(", name.excerpt, "-1)"), 3.9
-    for rank, other in enumerate(words.factors):
-        if not isinstance(other.node, Number) or other.node.text not in "012":
-            yield other.as_factor(), 3.5 + rank / 5
-
-
-def _times(factor: tuple[Piece, ...], place: Place) -> tuple[Piece, ...]:
-    """A number stays in front."""
-    first = place.node.items[0] if isinstance(place.node, Product) else place.node
-    if not isinstance(first, Number):
-        return (*factor, " " * (factor != ("2",)), *place.as_factor())
-    rest = place.between(first.end, place.node.end)
-    gap = r" \cdot " if getattr(factor[0], "text", "")[:1].isdigit() else ""
-    return (place.child(first).excerpt, gap, *factor, " " * bool(rest.text[:1].strip()), rest)
-
-
-def _over(place: Place, factor: tuple[Piece, ...]) -> tuple[Piece, ...]:
-    if factor[0] == "(":
-        factor = tuple(piece.strip("()") if isinstance(piece, str) else piece for piece in factor)
-    if len(place.excerpt.text) > 20 and not isinstance(place.node, Sum):
-        return (r"\frac{1}{", *factor, "} ", place.excerpt)
-    return (r"\frac{", place.excerpt, "}{", *factor, "}")
-
-
-def factor_too_many(place: Place, words: Vocabulary) -> Iterator[Edit]:
-    node = place.node
-    if isinstance(node, Product):
-        for position, item in enumerate(node.items):
-            if not is_symbol(item, "/", *spellings.TIMES) and not place.child(item).is_argument:
-                yield from _without_factor(place, node, position)
-    elif isinstance(node, Command) and node.name == r"\frac":
-        top, bottom = (place.child(part) for part in node.args)
-        advice = f"it should not be divided by {quoted(bottom.excerpt)}"
-        if not (is_number(top.node, "1") and isinstance(place.above, Product)):
-            yield place.becomes(shape_of(top.node), (top.excerpt,), "factor", advice, 2.5)
-        advice = f"the fraction {quoted(place.excerpt)} is upside down"
-        if is_number(top.node, "1"):
-            yield place.becomes(shape_of(bottom.node), (bottom.excerpt,), "fraction", advice, 2.5)
-        else:
-            opening, closing = place.between(node.start, top.node.start).text.rstrip("{"), "}"
-            yield Edit(
-                place.excerpt, (opening + "{", bottom.excerpt, "}{", top.excerpt, closing), "fraction", advice, 2.5
-            )
-
-
-def _without_factor(place: Place, node: Product, position: int) -> Iterator[Edit]:
-    items, item = node.items, node.items[position]
-    last = position + (position + 1 < len(items) and place.child(items[position + 1]).is_argument)
-    what = "the sum" if is_big_operator(item) else "the factor"
-    if is_operator(item) and not is_big_operator(item):
-        advice = f"{quoted(place.child(item).excerpt)} is applied once too often"
-        if position + 1 < len(items):
-            yield Edit(place.between(item.start, items[position + 1].start), (), "function", advice, 3)
-        if last == position:
-            return
-    advice = f"{what} {quoted(place.between(item.start, items[last].end))} does not belong here"
-    cost = 1.8 if isinstance(item, Number | Symbol) else 2.8
-    if last + 1 < len(items) and not is_symbol(items[last + 1], "/"):
-        following = items[last + 1 + is_symbol(items[last + 1], *spellings.TIMES)]
-        yield Edit(place.between(item.start, following.start), (), "factor", advice, cost)
-    elif position and last + 1 == len(items):
-        previous = items[position - 1 - is_symbol(items[position - 1], "/", *spellings.TIMES)]
-        yield Edit(place.between(previous.end, items[last].end), (), "factor", advice, cost)
 
 
 def functions(place: Place, words: Vocabulary) -> Iterator[Edit]:
@@ -282,7 +211,8 @@ def functions(place: Place, words: Vocabulary) -> Iterator[Edit]:
             advice = f"{quoted(function.excerpt)} is missing before {quoted(place.excerpt)}"
             opener, closer = "[]" if function.excerpt.text.rstrip("}").endswith("E") else "()"
             bracketed = isinstance(place.node, Bracket) and place.node.opener in "(["
-            pieces = (place.excerpt,) if bracketed else (opener, place.excerpt, closer)
+            bare = bracketed or (is_name(place.node) and function.excerpt.text[1:] in spellings.FUNCTION_WORDS)
+            pieces = (" " * (not bracketed), place.excerpt) if bare else (opener, place.excerpt, closer)
             yield place.becomes(Shape.PRODUCT, (function.excerpt, *pieces), "function", advice, 4.5)
 
 

@@ -23,13 +23,32 @@ def sums(place: Place, words: Vocabulary) -> Iterator[Edit]:
     if not (place.is_value and not place.is_argument and (place.is_term or isinstance(place.above, Product))):
         return
     indices = {node.below for node in walk(place.node) if isinstance(node, Script) and is_name(node.base)}
-    for head in words.sums:
+    for head in (head for head in words.sums if not _is_under(place, head)):
         ranges = any(node in indices for node in walk(head.node)) or (bool(indices) and isinstance(head.node, Symbol))
-        if ranges or len(list(place.ancestors())) < 2:
-            advice = "a sum is missing" if r"\prod" not in head.excerpt.text else "a product is missing"
-            # It reads best straight before the factor that holds the index.
-            cost = 4.5 if not ranges else 2.6 if isinstance(place.node, Product) else 2
-            yield place.becomes(Shape.PRODUCT, (head.excerpt, *_spaced(place)), "sum", advice, cost)
+        # It reads best straight before the factor that holds the index.
+        cost = 4.5 if not ranges else 2.6 if isinstance(place.node, Product) else 2
+        for pieces, what, extra in _sums_like(head) if ranges or len(list(place.ancestors())) < 2 else ():
+            yield place.becomes(Shape.PRODUCT, (*pieces, *_spaced(place)), "sum", f"a {what} is missing", cost + extra)
+
+
+def _is_under(place: Place, head: Place) -> bool:
+    """Whether a sum or product over the same range reaches this place already."""
+    limits = head.node.below if isinstance(head.node, Script) else None
+    for inner in (place, *place.ancestors()):
+        before = inner.above.items[: inner.position] if isinstance(inner.above, Product) else ()
+        if any(is_big_operator(item) and getattr(item, "below", None) == limits for item in before):
+            return True
+    return False
+
+
+def _sums_like(head: Place) -> Iterator[tuple[tuple[Piece, ...], str, float]]:
+    """The logarithm of a product is a sum with the same limits."""
+    sign = head.node.base if isinstance(head.node, Script) else head.node
+    if is_symbol(sign, r"\sum"):
+        yield (head.excerpt,), "sum", 0
+    else:
+        yield (r"\sum", head.between(sign.end, head.node.end)), "sum", 0.1
+        yield (head.excerpt,), "product", 0.2
 
 
 def _spaced(place: Place) -> tuple[Piece, ...]:
@@ -42,7 +61,7 @@ def term_too_many(place: Place, words: Vocabulary) -> Iterator[Edit]:
     for position, term in enumerate(node.terms):
         body = term.body if isinstance(term, Signed) else term
         advice = f"the term {quoted(place.child(term).excerpt)} does not belong here"
-        cost = 1.5 if is_number(body, "1") else 3
+        cost = 1.5 if is_number(body, "1") else 2.5 if is_name(body) else 3
         if len(node.terms) == 2:
             kept = node.terms[1 - position]
             kept = kept.body if isinstance(kept, Signed) and kept.sign == "+" else kept
@@ -80,7 +99,8 @@ def term_missing(place: Place, words: Vocabulary) -> Iterator[Edit]:
     depth = len(list(place.ancestors()))
     cost = 3.5 + (0 if isinstance(place.node, Sum) or not depth else 2) + depth / 10
     terms = [((other.excerpt,), 0.0) for other in words.terms] + [((name.excerpt,), 1.0) for name in words.names]
-    for pieces, extra in (*terms, *((pieces, 0.5) for pieces in _cross_terms(place))):
+    squares = [((name.excerpt, "^2"), 1.3) for name in words.names if isinstance(name.node, Symbol)]
+    for pieces, extra in (*terms, *squares, *((pieces, 0.5) for pieces in _cross_terms(place))):
         for sign in "+-":
             advice = f"a term {quoted(sign, ' ', *pieces)} is missing"
             yield place.becomes(Shape.SUM, (place.excerpt, f" {sign} ", *pieces), "term", advice, cost + extra)
@@ -131,7 +151,9 @@ def brackets_missing(place: Place, words: Vocabulary) -> Iterator[Edit]:
             starts.append(opening)
         for start, end in [(start, terms[last].end) for start in starts] + [(opening, end) for end in ends]:
             inner = place.between(start, end)
-            yield Edit(inner, ("(", inner, ")"), "bracket", f"brackets are missing round {quoted(inner)}", 2.8)
+            # At the edge of a bracket, moving that one is the better fix.
+            cost = 2.8 + (isinstance(place.above, Bracket) and (start == place.node.start or end == place.node.end))
+            yield Edit(inner, ("(", inner, ")"), "bracket", f"brackets are missing round {quoted(inner)}", cost)
 
 
 def _factors(term: Node) -> tuple[Node, ...]:

@@ -9,7 +9,7 @@ from symbolic.checking.judge import judge
 from symbolic.checking.results import FileReport, Verdict
 from symbolic.documents.model import Document, Excerpt, Formula, Part
 from symbolic.latex import read_chains
-from symbolic.latex.syntax import spell, ungrouped
+from symbolic.latex.syntax import Label, Node, Signed, Sum, spell, ungrouped, walk
 from symbolic.meaning import Question, Reading, read_document
 from symbolic.numeric import quick_look
 from symbolic.repair.edits import Edit, rewritten
@@ -21,7 +21,7 @@ _STEPS_AFTER = 60  # how far past a mistake the edited document is read
 
 def seems_to_hold(new: Question, old: Question) -> bool:
     """A free name that only the edit brings in, such as an index outside its sum, could hold only by cancelling."""
-    if not new.attempts or not _names(new) <= _names(old):
+    if not new.attempts or not _names(new) <= _names(old) | _parameters(old):
         return False
     return any(quick_look(claim) for claim in dict.fromkeys(attempt.claim for attempt in new.attempts))
 
@@ -31,14 +31,26 @@ def _names(question: Question) -> frozenset[str]:
     return frozenset[str]().union(*map(free_names, sides))
 
 
-def is_copy(text: str, other: str) -> bool:
-    """A step whose sides are the same holds, and mends nothing."""
-    return _spelling(text) == _spelling(other)
+def _parameters(question: Question) -> frozenset[str]:
+    laws = (model.law for attempt in question.attempts for model in attempt.claim.context.models if model.law)
+    return frozenset[str]().union(*(free_names(term) for law in laws for term in (law.density, law.lower, law.upper)))
 
 
-def _spelling(text: str) -> str:
+def is_idle(new: str, old: str, neighbours: Sequence[str]) -> bool:
+    """Whether it holds only by copying a neighbour, or by wiping something out as `a - a`."""
+    node = _syntax(new)
+    is_copy = any(spell(node) == spell(_syntax(neighbour)) for neighbour in neighbours)
+    return is_copy or _self_differences(node) > _self_differences(_syntax(old))
+
+
+def _syntax(text: str) -> Node:
     side = next((chain.sides[0] for chain in read_chains(text)), None)
-    return spell(ungrouped(side.node)) if side and side.node else text
+    return ungrouped(side.node) if side and side.node else Label(text)
+
+
+def _self_differences(node: Node) -> int:
+    pairs = (part.terms for part in walk(node) if isinstance(part, Sum) and len(part.terms) == 2)
+    return sum(second == Signed("-", first) for first, second in pairs)
 
 
 def spoiled_by(reading: Reading, report: FileReport, edits: Sequence[Edit], broken: Collection[int]) -> int | None:

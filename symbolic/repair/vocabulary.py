@@ -24,6 +24,7 @@ class Vocabulary:
     functions: Sequence[Place]
     factors: Sequence[Place]  # of the neighbours, that the expression lacks
     terms: Sequence[Place]  # likewise
+    parts: Sequence[Place]  # the sums and products inside the neighbours, that the expression lacks
     phrases: frozenset[tuple[str, ...]]  # the neighbours' runs of three tokens
 
     @classmethod
@@ -35,13 +36,14 @@ class Vocabulary:
         lacking = [place for place in near if place.node not in present and not is_name(place.node)]
         names = _distinct([*near, *own], _is_whole_name)
         return cls(
-            names=_distinct([*names, *_distinct(far, _is_whole_name)[: len(names) + 2]], _is_whole_name),
+            names=_distinct([*names, *_distinct(far, _is_whole_name)[: len(names) + 3]], _is_whole_name),
             indices=_distinct([*near, *own], lambda place: place.is_subscript and len(place.excerpt.text) == 1),
             numbers=_distinct(near, lambda place: isinstance(place.node, Number) and place.is_value),
             sums=_distinct([*near, *own, *far], lambda place: is_big_operator(place.node) and _is_factor(place))[:3],
             functions=_distinct([*near, *own], _is_function)[:3],
             factors=_distinct(lacking, lambda place: _is_factor(place) and place.is_value and not place.is_argument),
             terms=_distinct(lacking, lambda place: place.is_term and isinstance(place.above, Sum | Signed)),
+            parts=_distinct(lacking, lambda place: isinstance(place.node, Sum | Product) and _is_small(place)),
             phrases=frozenset(phrase for side in (*neighbours, *others) for phrase in _phrases(side.excerpt.text)),
         )
 
@@ -60,6 +62,10 @@ def _phrases(text: str) -> set[tuple[str, ...]]:
 
 def _is_whole_name(place: Place) -> bool:
     return is_name(place.node) and place.is_value
+
+
+def _is_small(place: Place) -> bool:
+    return place.parent is not None and place.is_value and len(place.excerpt.text) < 30
 
 
 def _is_factor(place: Place) -> bool:

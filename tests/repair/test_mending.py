@@ -1,0 +1,75 @@
+"""What a fix looks like, and when there must be none."""
+
+import pytest
+
+from symbolic.repair import search
+
+
+@pytest.mark.parametrize(
+    ("formula", "advice"),
+    [
+        (r"(a-b)^2 = a^2 + 2ab + b^2", "the sign of the second term is wrong"),
+        (r"\sum_{i=1}^n 2x_i y_i = 2 x_i y_i", "a sum is missing"),
+        (r"\frac{d}{dt} t^a = a t^a", "the exponent should be `a-1`, not `a`"),
+        (r"(a+b)^2 = a^2 + 2ab + b^2 < 2ab", None),
+    ],
+)
+def test_the_fix_is_put_in_words(mended, formula, advice):
+    assert mended(f"$${formula}$$")[0].advice == advice
+
+
+@pytest.mark.parametrize(
+    ("macros", "wrong", "right"),
+    [
+        (r"\newcommand{\sq}[1]{\left(#1\right)^2}", r"a^2 - 2ab + b^2 = \sq{a+b}", r"a^2 - 2ab + b^2 = \sq{a-b}"),
+        (r"\newcommand{\all}{\sum_{i=1}^n}", r"\all 2x_i = 2 x_i", r"\all 2x_i = 2 \all x_i"),
+        (r"\newcommand{\al}{\alpha}", r"\al(\al + b) = \al^2 + b", r"\al(\al + b) = \al^2 + \al b"),
+        # The exponent 3 is the slip, but it stands in the macro's definition.
+        (r"\newcommand{\cube}{a^3}", r"a (a b) = \cube b", r"a (a b) = \frac{\cube b}{a}"),
+    ],
+)
+def test_a_fix_keeps_the_authors_macros(mended, macros, wrong, right):
+    assert mended(f"{macros}\n\\[{wrong}\\]", suffix=".tex")[1] == f"{macros}\n\\[{right}\\]"
+
+
+def test_a_fix_keeps_line_ends_comments_and_quotation_marks(mended):
+    text = "> $$\r\n> (a-b)^2 = a^2 % so far so good\r\n> + 2ab + b^2\r\n> $$\r\n"
+    assert mended(text)[1] == text.replace("+ 2ab", "- 2ab")
+
+
+def test_a_slip_that_is_carried_into_the_next_display_is_mended_there_too(mended):
+    text = "$$(a+b)(a-b) + c = a^2 + b^2 + c$$ and so $$= c + a^2 + b^2$$"
+    assert mended(text)[1] == text.replace("+ b^2", "- b^2")
+
+
+def test_a_theorem_is_mended_to_agree_with_its_proof(mended):
+    text = (
+        "**Theorem:** With $g(a) = (a+1)^2 - a$ we have\n\n$$g(a) = a^2 - a + 1$$\n\n"
+        "**Proof:**\n\n$$g(a) = (a+1)^2 - a = a^2 + a + 1$$"
+    )
+    assert mended(text)[1] == text.replace("a^2 - a", "a^2 + a")
+
+
+def test_a_fix_that_would_break_a_later_step_is_only_a_hint(mended):
+    mistake, fixed = mended(r"$$(a+b)(a-b) = a^2 + b^2 \ge 2ab$$")
+    assert fixed is None
+    assert "`a^2 - b^2` mends this step" in mistake.advice
+
+
+def test_copying_the_other_side_is_no_fix(mended):
+    mistake, fixed = mended("$$(a + b)^2 = 3(a + b)^2$$")
+    assert fixed is None
+    assert mistake.advice == "this one is the previous expression times `3`"
+
+
+def test_an_edit_that_is_not_proved_is_no_fix(mended, monkeypatch):
+    from symbolic import exact
+
+    monkeypatch.setattr(exact, "prove", lambda claim: None)
+    mistake, fixed = mended("$$(a-b)^2 = a^2 + 2ab + b^2$$")
+    assert (fixed, mistake.advice) == (None, None)
+
+
+def test_the_search_stops_when_its_work_is_spent(mended, monkeypatch):
+    monkeypatch.setattr(search, "_WORK", 2)
+    assert mended("$$(a+b)^2 = a^2 + b^2$$")[1] is None
