@@ -71,6 +71,7 @@ def break_points(frame: Frame, name: str, body: Node, lower: Array, upper: Array
             return frame.let({name: Ball(x)}).floats(node)
 
         def along(x: Array, node: Node = node) -> Array:
+            frame.run.budget.spend(20)
             return frame.along({name: Ball(frame.column(x))}, len(x)).floats(node).reshape(len(x))
 
         if node.head is Kind.VARIABLE:

@@ -61,6 +61,7 @@ def derivative(node: Node, frame: Frame) -> Ball:
 
 def _difference(node: Node, frame: Frame, point: Ball, step: Array, reach: int) -> Ball:
     a, body = frame.arithmetic, node.args[0]
+    frame.run.budget.spend(40)
     multiples = np.arange(1.0, reach + 1)
     has_kinks = bool(body.heads & KINKS)
     offsets = a.exactly(frame.column([*multiples, *-multiples, *[0.0] * has_kinks]) * step)
@@ -126,6 +127,7 @@ def _settled(node: Node, frame: Frame, points: Ball) -> Ball:
     """Of the values at points that approach the limit, the one that its neighbour and all later ones vouch for."""
     a = frame.arithmetic
     frame.run.approximate = True
+    frame.run.budget.spend(150 if isinstance(a, Floats) else 1500)
     scaled = frame.over(node.name, points, node.args[0], frame.batch(node))
     values = a.plain(scaled)
     mid, rad = values.mid, values.rad

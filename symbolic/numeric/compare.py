@@ -103,13 +103,11 @@ def _with_infinity(left: Ball, relation: Relation, right: Ball, *, signless: boo
 def second_opinion(outcome: Outcome, relation: Relation) -> Outcome:
     """A failure or a tie is done again with other rules and more digits. It stands only if the two runs agree."""
     budget = outcome.point.stage.budget
-    allowed, budget.allowed = budget.allowed, budget.spent + (budget.allowed - budget.spent) / 2
     try:
-        again = compare(outcome.point, relation, outcome.digits + 60, second_rule=True)
+        with budget.capped(0.6 * (budget.allowed - budget.spent)):
+            again = compare(outcome.point, relation, outcome.digits + 60, second_rule=True)
     except TooCostly:
-        budget.allowed = allowed
         again = compare(outcome.point, relation, second_rule=True)
-    budget.allowed = allowed
     if again.finding is Finding.TIE:
         return replace(again, finding=Finding.FAILS if _is_true_tie(again, relation) else Finding.VAGUE)
     if again.finding is not Finding.FAILS or not again.approximate:

@@ -8,15 +8,14 @@ import random
 from itertools import combinations
 
 from symbolic.numeric.problem import Problem
+from symbolic.terms import Op
 
 
 class Coupling:
     def __init__(self, problem: Problem, outcomes: int, seed: int | None) -> None:
         """Without a seed everything is independent."""
         self.problem, self.seed = problem, seed
-        self.is_conditioned = any(
-            len(part.args) > (2 if part.head.name == "COVARIANCE" else 1) for part in problem.moments
-        )
+        self.is_conditioned = any(len(part.args) > 1 + (part.head is Op.COVARIANCE) for part in problem.moments)
         self.outcomes = outcomes + 2 * (self.is_conditioned and seed is not None)
         self.blocks = {name: name for name in problem.integrated}
         self.sum_of: dict[str, tuple[str, str]] = {}  # a block whose outcome is the sum of two others' outcomes
@@ -25,6 +24,13 @@ class Coupling:
             self._join(generator)
             if seed % 2:
                 self._tie_three_blocks(generator)
+
+    @staticmethod
+    def choices(problem: Problem, outcomes: int, seed: int | None) -> tuple[int, int | None]:
+        """The two arguments, less what makes no difference to this problem: trials can then share their scenes."""
+        models = [problem.randoms[name].model for name in problem.integrated]
+        is_alone = len(models) < 2 and all(model.independent for model in models)
+        return (2 if all(model.law for model in models) else outcomes), (None if is_alone else seed)
 
     def _entries(self, *blocks: str) -> bool:
         """Whether some statement of independence names a variable of each of the blocks."""

@@ -1,6 +1,7 @@
 """The value of a node that has been grounded: which rule computes which kind of node."""
 
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from symbolic.numeric.nodes import LIMITS, MEANS, OVER_INTEGERS, QUADRATURE, Hea
 from symbolic.terms import Binder, Op
 
 MAY_BE_INFINITE = QUADRATURE | mask(Op.INFINITY, *LIMITS)
+BY_CASES = mask(Op.IF)
 LARGEST_MULTIPLIED_POWER = 64
 
 
@@ -39,9 +41,21 @@ def _branch(node: Node, frame: Frame) -> Ball:
     return frame.value(then if truth else otherwise)
 
 
+def _product(node: Node, frame: Frame) -> Ball:
+    """Where a density is zero by its cases, `p log p` is zero too."""
+    factors = [frame.value(arg) for arg in node.args]
+    product = reduce(frame.arithmetic.multiply, factors)
+    if node.heads & BY_CASES and frame.shape and any(arg.head is Op.LOG for arg in node.args):
+        for arg, factor in zip(node.args, factors, strict=True):
+            if arg.head is Op.IF:
+                product = select((factor.mid == 0) & (factor.rad == 0), frame.arithmetic.exactly(0), product)
+    return product
+
+
 RULES: dict[Head, Callable[[Node, Frame], Ball]] = {
     Kind.NUMBER: lambda node, frame: frame.arithmetic.number(node.value),
     Kind.LET: lambda node, frame: frame.let({node.name: frame.value(node.args[1])}).value(node.args[0]),
+    Op.MUL: _product,
     Op.POW: _power,
     Op.IF: _branch,
     Binder.INTEGRAL: integrals.integral,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,6 +36,14 @@ class Budget:
         new = set(results) - self.paid
         self.spend(units * len(new))
         self.paid |= new
+
+    @contextmanager
+    def capped(self, units: float) -> Iterator[None]:
+        allowed, self.allowed = self.allowed, min(self.allowed, self.spent + units)
+        try:
+            yield
+        finally:
+            self.allowed = allowed
 
     def expect(self, units: float) -> None:
         """Refuse now what would be refused later."""

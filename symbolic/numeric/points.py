@@ -67,7 +67,7 @@ class Point:
         return scenes[-1]
 
     def _coupling_key(self) -> tuple[int, int | None]:
-        return (self.style.outcomes, self.style.coupling) if self.stage.problem.integrated else (2, None)
+        return Coupling.choices(self.stage.problem, self.style.outcomes, self.style.coupling)
 
     def _coupling(self) -> Coupling:
         key = self._coupling_key()
@@ -121,7 +121,7 @@ class Point:
     def drawn(self, name: str, manner: Manner, seed: int) -> Fraction:
         problem = self.stage.problem
         slot = problem.slot(name)
-        self.stage.budget.spend(4)
+        self.stage.budget.spend(8)
         if slot.role in (Role.SHIFT, Role.SCALE):
             return Fraction(slot.role is Role.SCALE)
         if manner is Manner.MIXED:
@@ -133,6 +133,9 @@ class Point:
         dice, span = Dice(seed, name), self.span(name)
         if options := [value for value in problem.choices.get(slot.family, ()) if value in span]:
             return options[slot.position % len(options)] if slot.role is Role.ATOM else dice.choice(options)
+        asked = [value for value in problem.asked.get(slot.family, ()) if value in span]
+        if slot.role is Role.ATOM and asked and (slot.position < len(asked) or seed % 4 == 2):
+            return asked[slot.position] if slot.position < len(asked) and seed % 3 else dice.choice(asked)
         if slot.role is Role.VALUE and self.is_integer(name) and self._counts(slot):
             return self._count(slot, span.of_integers(), manner, dice)
         return choose(span, manner, dice, problem.landmarks, integer=self.is_integer(name))

@@ -101,7 +101,9 @@ class Problem:
         self.moments = [part for part in self.parts if part.head in MOMENTS]
         self.integrated = [name for name in self.randoms if name in self._reach(*self.moments)]
         self.landmarks = list(dict.fromkeys(part.value for part in self.parts if part.head is Kind.NUMBER))
+        self.asked = self._asked_values()
         self._find_integers()
+
         self._find_bounds()
 
     def slot(self, name: str) -> Slot:
@@ -130,6 +132,15 @@ class Problem:
         self.names = names
         self.randoms = {name: random for name, random in self.randoms.items() if name in names}
         return [condition for condition, used in mentions.items() if used & names or not used]
+
+    def _asked_values(self) -> dict[str, list[Fraction]]:
+        """The values whose probability is spoken of. A distribution that missed them all would test nothing."""
+        asked: dict[str, list[Fraction]] = {}
+        for part in walk(*self.moments):
+            for subject, value in (part.args, part.args[::-1]) if part.head is Op.EQUAL else ():
+                if subject.name in self.randoms and value.head is Kind.NUMBER:
+                    asked.setdefault(subject.name, []).append(value.value)
+        return asked
 
     def _find_integers(self) -> None:
         ends = [end for part in self.parts if part.head in OVER_INTEGERS for end in part.args[2:]]

@@ -127,6 +127,7 @@ class Quadrature:
         self.order = self.effort.order + 3 * frame.run.second_rule
         breaks = break_points(frame, name, body, lower, upper, batch)
         self.arms = Arms.between(lower, upper, breaks, self.effort.reach, near, len(batch))
+        frame.run.budget.spend(100 + 15 * len(breaks))
         self.accepted: list[Panels] = []
         self.tails = Ball(0.0)
 
@@ -143,7 +144,7 @@ class Quadrature:
         if not stretch.all():
             mid, rad = np.where(stretch > 0, mid, 0.0), np.where(stretch > 0, rad, 0.0)
         shift = None if values.shift is None else values.shift.reshape(shape)
-        self.frame.run.budget.spend(30 + mid.size / 100)
+        self.frame.run.budget.spend(40 + mid.size / 100)
         g = Floats().multiply(Ball(mid, rad, shift), Ball(stretch))
         return g.spread(shape), v, pace
 
@@ -174,7 +175,7 @@ class Quadrature:
         self.frame.run.signless |= anywhere(rises & falls)
         inside = self._refined(panels, sums, kept & ~(rises | falls))
         mid, rad = inside.mid + self.tails.mid.sum(0), inside.rad + self.tails.rad.sum(0)
-        has_gap = (kept & np.isnan(sums.value))[::each].any(0)
+        has_gap = np.isnan(g.mid[:, ::each]).any((0, 1))
         mid = np.where(rises, np.inf, np.where(falls, -np.inf, np.where(finite(rad + mid), mid, np.nan)))
         return Ball(np.where(has_gap, np.nan, mid)[()], np.where(rises | falls, 0.0, rad)[()])
 

@@ -61,7 +61,7 @@ class _Shrinker:
     def restart(self) -> None:
         """Simpler random variables: two outcomes, and independence where the claim fails even so."""
         point, style = self.best.point, self.best.point.style
-        if not self.problem.integrated:
+        if not point.scene().chance.finite and not point.scene().chance.together:
             return
         kept = {name: value for name, value in point.values.items() if self.problem.slot(name).role is Role.VALUE}
         for outcomes, coupling in ((2, None), (2, style.coupling), (style.outcomes, None)):
@@ -85,8 +85,8 @@ class _Shrinker:
 
     def resize(self) -> None:
         for name in list(self.best.point.values):
-            slot, size = self.problem.slot(name), self.best.point.values[name]
-            if slot.role is Role.VALUE and slot.family in self.problem.sizes and name in self.best.point.values:
+            slot, size = self.problem.slot(name), self.best.point.values.get(name)
+            if size is not None and slot.role is Role.VALUE and slot.family in self.problem.sizes:
                 for smaller in SIZES[: SIZES.index(size)] if size in SIZES else SIZES:
                     if (smaller < size or smaller == 2) and self._resized(name, smaller):
                         break

@@ -145,6 +145,7 @@ def _zeros_along(point: Point, residual: Node, direction: dict[str, float], lowe
     frame = point.frame()
 
     def at(factors: Array) -> Array:
+        point.stage.budget.spend(20)
         bound = {name: Ball(factors * step) for name, step in direction.items()}
         return spread(frame.along(bound, len(factors)).floats(residual), factors.shape)
 

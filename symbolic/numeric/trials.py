@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -24,8 +24,9 @@ from symbolic.terms import Binder, Claim, Counterexample, Held, Op, Relation, Tr
 IN_ALL = 200_000
 FOR_A_NEEDED_TRIAL = 80_000
 FOR_A_FURTHER_TRIAL = 2_500
-ORDINARILY = 4_000
+ORDINARILY = 3_000
 FOR_A_HUNT = 10_000
+IN_VAIN = 20_000
 FOR_A_LOOK = 20_000
 
 SCHEDULE = [
@@ -61,7 +62,7 @@ class Search:
         self.heads = self.problem.sides[0].heads | self.problem.sides[1].heads
         self.stage = Stage(self.problem, is_dear=bool(self.heads & DEAR))
         self.outcomes: list[Outcome] = []
-        self.spent, self.reason = 0.0, ""
+        self.spent, self.wasted, self.reason = 0.0, 0.0, ""
         self.too_large = float("inf")
         self.costs: dict[tuple[int, bool], float] = {}
         self.refusals: list[float] = []
@@ -76,6 +77,8 @@ class Search:
             yield
         except Refused as refusal:
             self.reason = self.reason or str(refusal)
+        except OverflowError:
+            self.reason = self.reason or "its numbers are too large"
         finally:
             self.spent += budget.spent
             self.stage.budget = outer
@@ -84,10 +87,18 @@ class Search:
         return [outcome for outcome in self.outcomes if outcome.finding in findings]
 
     def point(self, style: Style, attempts: int = 4) -> Point | None:
+        """Conditions may be hard or impossible to meet, so the work that is spent on them in vain is bounded."""
+        budget = self.stage.budget
         for attempt in range(attempts):
+            if self.wasted > (IN_VAIN / 3 if self.outcomes else IN_VAIN) and (attempt or self.wasted > IN_VAIN):
+                break
             other = replace(style, seed=style.seed + 100 * attempt, size=style.size + attempt // 2)
-            if point := settled(Point(self.stage, replace(other, coupling=None) if attempt % 4 == 3 else other)):
-                return point
+            start = Point(self.stage, replace(other, coupling=None) if attempt % 4 == 3 else other)
+            conditions, before = len(start.scene().equations + start.scene().tests), budget.spent
+            with suppress(TooCostly), budget.capped(IN_VAIN / 3 + 50 * conditions):
+                if point := settled(start):
+                    return point
+            self.wasted += budget.spent - before
         return None
 
     def judge(self, point: Point, digits: int = 0) -> Outcome:
@@ -127,7 +138,7 @@ class Search:
             is_needed = position < 3 or len(self.having(*HELD)) < 2
             if is_needed or position < 7:
                 self.attempt(style, FOR_A_NEEDED_TRIAL if is_needed else 8 * FOR_A_FURTHER_TRIAL)
-            elif style.size < 5 or self.spent < ORDINARILY:
+            elif self.spent < ORDINARILY * (2 if style.size < 5 else 1):
                 self.attempt(style, FOR_A_FURTHER_TRIAL)
         is_cheap = self.spent < ORDINARILY / 2 and not self.problem.moments
         if not is_constant:
@@ -143,7 +154,7 @@ class Search:
         is_piecewise = is_open or self.heads & PIECEWISE or self.having(Finding.NO_VALUE)
         is_lost = len(self.having(*HELD)) < 3
         count = 120 if is_open or is_lost else 30 if is_piecewise else 0
-        limit = min(self.spent + (FOR_A_HUNT if is_open or is_lost else FOR_A_HUNT / 5), IN_ALL)
+        limit = min(self.spent + (FOR_A_HUNT if is_open or is_lost else FOR_A_HUNT / 6), IN_ALL)
         for k in range(count):
             if self.spent >= limit or (k > 30 and not is_open and len(self.having(*HELD)) >= 3):
                 break
@@ -192,7 +203,7 @@ class Search:
     def nowhere_real(self) -> Outcome | None:
         """A trial in which a side is not real, if that side was not real at any point."""
         for position, side in enumerate(self.problem.sides):
-            if self.outcomes and not side.heads & (DEAR | mask(Op.IF)) and self._is_unreal(position):
+            if self.outcomes and not side.heads & (DEAR | mask(Op.IF, Binder.DERIVATIVE)) and self._is_unreal(position):
                 return next(outcome for outcome in self.outcomes if outcome.unreal[position])
         return None
 
