@@ -1,6 +1,7 @@
 """Jensen's inequality, with convexity from the sign of the second derivative."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy
@@ -30,10 +31,15 @@ def bounds(goal: Fact, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]
                 continue
             scope.used("Jensen's inequality")
             rest = goal.expr.xreplace({atom: bound.value})
+            if goal.kind is Is.POSITIVE and bound.is_curved and space.variable is None and _varies(argument, scope):
+                yield Fact(Is.POSITIVE, bound.direction * slope), Fact(Is.NONNEGATIVE, rest)
             yield Fact(Is.NONNEGATIVE, bound.direction * slope), Fact(goal.kind, rest)
-            if goal.kind is Is.POSITIVE and bound.is_curved and space.variable is None:
-                spread = Expectation((argument - Expectation(argument)) ** 2)
-                yield Fact(Is.POSITIVE, bound.direction * slope), Fact(Is.NONNEGATIVE, rest), Fact(Is.POSITIVE, spread)
+
+
+def _varies(argument: Expr, scope: Scope) -> bool:
+    with suppress(Unsupported):
+        return scope.is_positive(scope.normal(Expectation((argument - Expectation(argument)) ** 2)))
+    return False
 
 
 @dataclass(frozen=True, slots=True)

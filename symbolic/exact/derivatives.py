@@ -10,6 +10,8 @@ from symbolic.exact.nodes import Bound, Derivative, Expectation, If, Unsupported
 from symbolic.exact.scope import Scope
 from symbolic.exact.sizes import defined
 
+_ENTIRE = (sympy.exp, sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh, sympy.atan, sympy.erf)
+
 
 def derivative(node: Derivative, scope: Scope) -> Expr:
     point = node.limits[0]
@@ -154,4 +156,4 @@ def is_smooth(expr: Expr, variable: Symbol, scope: Scope) -> bool:
         return scope.is_positive(expr.base) or (bool(expr.exp.is_integer) and scope.is_positive(-expr.base))
     if isinstance(expr, sympy.log | sympy.gamma):
         return scope.is_positive(expr.args[0])
-    return bool(expr.is_Add or expr.is_Mul or expr.is_Pow) or isinstance(expr, sympy.exp | sympy.cosh | sympy.sinh)
+    return bool(expr.is_Add or expr.is_Mul or expr.is_Pow) or isinstance(expr, _ENTIRE)

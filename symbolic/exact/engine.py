@@ -1,16 +1,18 @@
 """The engine's doors: prove a claim, or work a term out."""
 
+import operator
+
 from sympy import Expr, S
 
-from symbolic.exact import goals, nodes
+from symbolic.exact import convergence, goals, induction, nodes, sums
 from symbolic.exact.exchange import to_sympy
 from symbolic.exact.integrals import settle_infinity
 from symbolic.exact.knowledge import Fact, Is
-from symbolic.exact.nodes import Unsupported, Written, find, has_call, is_infinite, mentions
+from symbolic.exact.nodes import Unsupported, Written, is_infinite, mentions
 from symbolic.exact.scope import Scope
 from symbolic.exact.setting import Setting, lowering_for, set_up
 from symbolic.exact.sizes import defined
-from symbolic.terms import Claim, Context, Proof, Relation, Term
+from symbolic.terms import Apply, Bind, Binder, Claim, Context, Op, Proof, Relation, Term, sequence_names, subterms
 
 # What has to be shown of `sign * (left - right)`.
 _GOALS = {
@@ -26,14 +28,35 @@ _GIVING_UP = (Unsupported, RecursionError, ArithmeticError)
 
 def prove(claim: Claim) -> Proof | None:
     """None says nothing about whether the claim is true."""
+    if claim.relation is Relation.EQUAL and claim.left == claim.right:
+        return Proof(("the two sides are the same",))
+    # Most steps between two integrals only rewrite the integrand, and a value is slow to look for.
+    return (_proof(claim, formal=True) if _compares_integrands(claim) else None) or _proof(claim, formal=False)
+
+
+def _proof(claim: Claim, *, formal: bool) -> Proof | None:
     try:
-        setting = set_up((claim.left, claim.right), claim.context)
+        setting = set_up((claim.left, claim.right), claim.context, formal=formal)
         setting.scope.work.rules.clear()
         if not _holds(claim.relation, setting):
             return None
     except _GIVING_UP:
         return None
     return Proof((*setting.scope.work.rules, "algebra" if claim.relation is Relation.EQUAL else "signs"))
+
+
+def _compares_integrands(claim: Claim) -> bool:
+    def is_written(part: Term) -> bool:
+        is_sum = isinstance(part, Bind) and part.binder is Binder.SUM
+        return (is_sum and not sequence_names(part)) or (isinstance(part, Bind) and part.binder is Binder.INTEGRAL)
+
+    def is_mean(part: Term) -> bool:
+        return isinstance(part, Apply) and part.op is Op.EXPECTATION
+
+    written, means = (
+        [any(map(test, subterms(side))) for side in (claim.left, claim.right)] for test in (is_written, is_mean)
+    )
+    return claim.relation is Relation.EQUAL and any(written) and all(map(operator.or_, written, means))
 
 
 def closed_form(term: Term, context: Context) -> Expr | None:
@@ -68,22 +91,40 @@ def _holds(relation: Relation, setting: Setting) -> bool:
     kind, sign = _GOALS[relation]
     scope = setting.scope
     left, right = _worked_out(setting)
-    doubts = [_doubts(written, scope) for written in setting.values]
-    if any(doubts) and not _converge_together(kind, doubts, left, right):
+    if not convergence.is_settled(kind, setting.values, (left, right), scope):
         return False
     if is_infinite(left) or is_infinite(right):
         return _holds_at_infinity(kind, sign * left, sign * right)
     goal = Fact(kind, sign * (left - right))
+    written = _unguarded(sign * (setting.values[0] - setting.values[1]))
     if kind is Is.ZERO:
-        return goals.shown(goal, scope)
-    if kind is Is.NONZERO or not nodes.has_node(written := _unguarded(sign * (setting.values[0] - setting.values[1]))):
+        return goals.shown(goal, scope) or _holds_when_shifted(left, right, scope) or _by_induction(goal, scope)
+    if kind is Is.NONZERO or not nodes.has_node(written):
         return goals.shown(goal, scope)
     # Squares are plain to see in what the author wrote, and no longer in its normal form.
+    attempts = (
+        lambda: scope.holds(goal) or goals.shown_as_written(Fact(kind, written), scope),
+        lambda: goals.shown(goal, scope),
+        lambda: bool(signs := _written_signs(written, scope)) and goals.shown(goal, scope.assuming(*signs)),
+        lambda: _by_induction(goal, scope),
+    )
+    for attempt in attempts:
+        scope.work.steps = 0
+        if attempt():
+            return True
+    return False
+
+
+def _holds_when_shifted(left: Expr, right: Expr, scope: Scope) -> bool:
+    shifted = sums.with_series_anchored(left, scope) - sums.with_series_anchored(right, scope)
+    return shifted != left - right and goals.shown(Fact(Is.ZERO, shifted), scope)
+
+
+def _by_induction(goal: Fact, scope: Scope) -> bool:
     return (
-        scope.holds(goal)
-        or goals.shown_as_written(Fact(kind, written), scope)
-        or goals.shown(goal, scope)
-        or goals.shown(goal, scope.assuming(*_written_signs(written, scope)))
+        not scope.work.formal
+        and not goals.is_canonical(goal.expr, scope)
+        and induction.on_length(goal, scope, goals.shown)
     )
 
 
@@ -91,30 +132,6 @@ def _holds_at_infinity(kind: Is, large: Expr, small: Expr) -> bool:
     if large == small:
         return kind in (Is.ZERO, Is.NONNEGATIVE)
     return kind is Is.NONZERO or (kind is not Is.ZERO and (large is S.Infinity or small is S.NegativeInfinity))
-
-
-def _may_diverge(part: Expr) -> bool:
-    endless = isinstance(part, nodes.Sum) and any(map(is_infinite, part.limits))
-    is_open = has_call(part) or (endless and bool(find(part, nodes.is_entry)))
-    return (endless or isinstance(part, nodes.Integral | nodes.Limit)) and not is_open
-
-
-def _doubts(written: Expr, scope: Scope) -> int:
-    """How many of the integrals, series and limits that a side writes are not known to converge."""
-    if Written not in mentions(written):
-        return 0
-    if isinstance(written, Written | nodes.Bound):
-        return int(bool(find(scope.normal(written), _may_diverge))) * _count_guarded(written)
-    return sum(_doubts(arg, scope) for arg in written.args)
-
-
-def _count_guarded(written: Expr) -> int:
-    return len(find(written, lambda part: isinstance(part, Written)))
-
-
-def _converge_together(kind: Is, doubts: list[int], left: Expr, right: Expr) -> bool:
-    """One such part on each side, with the same normal form, makes both sides converge or neither."""
-    return kind is Is.ZERO and doubts == [1, 1] and all(find(side, _may_diverge) for side in (left, right))
 
 
 def _unguarded(expr: Expr) -> Expr:

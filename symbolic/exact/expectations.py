@@ -9,7 +9,7 @@ from symbolic.exact.nodes import Expectation, Unsupported, is_infinite
 from symbolic.exact.scope import Scope
 
 _POLYNOMIALS = (conditioning.tower, samples.by_cumulants, samples.term_by_term)
-_BEYOND_POLYNOMIALS = (conditioning.tower, symmetry.averaged, statistics.by_law)
+_BEYOND_POLYNOMIALS = (conditioning.tower, statistics.by_law, symmetry.averaged)
 
 
 def expectation(node: Expectation, scope: Scope) -> Expr:

@@ -4,17 +4,31 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from sympy import Expr, S
+from sympy import Expr, Pow, S
 
 from symbolic.exact import convexity, equations, indicators, inequalities, pointwise
 from symbolic.exact.knowledge import Fact, Is
 from symbolic.exact.monomials import monomials
-from symbolic.exact.nodes import UNDEFINED, Indicator, Node, Unsupported, has_node, is_infinite, mentions
+from symbolic.exact.nodes import (
+    UNDEFINED,
+    Expectation,
+    Indicator,
+    Node,
+    Sum,
+    Unsupported,
+    find,
+    has_node,
+    is_entry,
+    is_infinite,
+    mentions,
+    outer_nodes,
+)
 from symbolic.exact.scope import Scope
 from symbolic.exact.sizes import defined
 
 _DEEPEST = 12
 _COST_OF_A_SEARCH = 300  # in the steps that bound the work on one claim
+_COST_OF_BOUNDS = 3_000
 _MOST_VALUES = 4  # of an integer that a case confines
 
 
@@ -36,8 +50,8 @@ def shown_as_written(goal: Fact, scope: Scope) -> bool:
         )
         return (
             scope.holds(goal)
-            or any(all(worked_out(part, scope) for part in parts) for parts in bounds)
             or (_is_linear(goal.expr) and pointwise.term_by_term(goal, scope, _plainly))
+            or any(all(worked_out(part, scope) for part in parts) for parts in bounds)
         )
 
     return _attempt(search, scope)
@@ -71,28 +85,49 @@ def _search(goal: Fact, scope: Scope, depth: int) -> bool:
         return all(deeper(*case) for case in _cases(goal, conditions[0], scope))
     if UNDEFINED in mentions(goal.expr):
         return depth > 1
-    if equations.known_equations(goal, scope):
-        scope.used("the given equations")
-        if any(deeper(*reduced) for reduced in equations.reductions(goal, scope)):
-            return True
-    if (goal.kind is Is.ZERO or not has_node(goal.expr)) and scope.follows(goal):
+    if equations.known_equations(goal, scope) and _attempt(lambda: _by_equations(goal, scope, deeper), scope):
         return True
     if goal.kind is Is.NONZERO:
         return any(deeper(Fact(Is.POSITIVE, sign * goal.expr), scope) for sign in (1, -1))
+    if goal.kind is Is.ZERO:
+        return not is_canonical(goal.expr, scope) and _by_atoms(goal, scope, deeper)
     if not has_node(goal.expr):
-        return goal.kind is not Is.ZERO and inequalities.by_rearranging(goal, scope, deeper)
+        return not goal.expr.is_Rational and (scope.follows(goal) or inequalities.by_squaring(goal, scope, deeper))
+    scope.work.step(_COST_OF_BOUNDS)
+    return inequalities.by_bounds(goal, scope, deeper) or _by_atoms(goal, scope, deeper)
+
+
+def _by_equations(goal: Fact, scope: Scope, deeper: pointwise.Shown) -> bool:
+    scope.used("the given equations")
+    return any(deeper(*reduced) for reduced in equations.reductions(goal, scope)) or (
+        goal.kind is Is.ZERO and scope.follows(goal)
+    )
+
+
+def is_canonical(expr: Expr, scope: Scope) -> bool:
+    """Sums and means of different monomials are different, unless an equation says otherwise."""
+    if not has_node(expr):
+        return True
+    if any(fact.kind is Is.ZERO for fact in (*scope.facts, *(universal.fact for universal in scope.universals))):
+        return False
+    kinds = (part for part in mentions(expr) if isinstance(part, type) and not part.__name__.endswith("[]"))
+    inside = (power for node in outer_nodes(expr) for power in node.atoms(Pow))
+    if not all(index.is_Atom for entry in find(expr, is_entry) for index in entry.args) or not find(expr, is_entry):
+        return False
+    return set(kinds) <= {Sum, Expectation} and not any(
+        power.base.is_Add or not power.exp.is_Number for power in inside
+    )
+
+
+def _by_atoms(goal: Fact, scope: Scope, deeper: pointwise.Shown) -> bool:
     if (merged := pointwise.identified(goal.expr, scope)) != goal.expr:
         return deeper(Fact(goal.kind, merged), scope)
-    if (rescaled := pointwise.rescaled(goal.expr, scope)) != goal.expr:
-        scope.used("a linear change of variable")
-        if scope.holds(Fact(goal.kind, pointwise.identified(rescaled, scope))):
+    for rule, change in (("a linear change of variable", pointwise.rescaled), ("joining ranges", pointwise.joined)):
+        changed = change(goal.expr, scope)
+        if changed != goal.expr and scope.holds(Fact(goal.kind, pointwise.identified(changed, scope))):
+            scope.used(rule)
             return True
-    if (joined := pointwise.joined(goal.expr, scope)) != goal.expr and scope.holds(Fact(goal.kind, joined)):
-        scope.used("joining ranges of integration")
-        return True
-    if goal.kind is not Is.ZERO and inequalities.by_bounds(goal, scope, deeper):
-        return True
-    return pointwise.term_by_term(goal, scope, deeper)
+    return pointwise.term_by_term(goal, scope, deeper) or pointwise.where_attained(goal, scope, deeper)
 
 
 def _cases(goal: Fact, indicator: Indicator, scope: Scope) -> Iterator[tuple[Fact, Scope]]:

@@ -18,12 +18,14 @@ _MOST_OTHERS = 2
 def bounds(goal: Fact, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]:
     """Pairs of goals that imply this one: a multiple of a minor is taken off it, which removes one atom."""
     atoms = [node for node in outer_nodes(goal.expr) if space.holds(node)]
+    given = (node for fact in scope.facts if fact.kind is Is.ZERO for node in outer_nodes(fact.expr))
+    known = list(dict.fromkeys((*atoms, *filter(space.holds, given))))
     for atom in atoms:
         line, weight = linear(goal.expr, atom), space.body(atom)
         if line is None or not space.inner.is_nonnegative(weight) or scope.is_positive(-line[0]):
             continue
-        products = _InnerProducts(weight, space, scope, set(atoms))
-        others = [body for body in _candidates(goal.expr, atom, atoms, space) if products.entry(body, body) is not None]
+        products = _InnerProducts(weight, space, scope, set(known))
+        others = [body for body in _candidates(goal.expr, atom, known, space) if products.entry(body, body) is not None]
         for size in range(min(len(others), _MOST_OTHERS), 0, -1):
             for chosen in combinations(others, size):
                 minor = products.minor((weight, *chosen))

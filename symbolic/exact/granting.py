@@ -9,6 +9,7 @@ from symbolic.exact import nodes
 from symbolic.exact.indicators import implied
 from symbolic.exact.knowledge import Fact, Is, Universal
 from symbolic.exact.lowering import Granted
+from symbolic.exact.monomials import separate
 from symbolic.exact.nodes import Unsupported, find, has_call, is_entry, mentions
 from symbolic.exact.scope import Scope
 
@@ -68,8 +69,12 @@ def assumptions(granted: Granted, scope: Scope) -> Iterator[Universal]:
     if nodes.is_infinite(value):
         return
     if is_integrated or (is_averaged and any(map(models.density, models.leaves(value)))):
-        if not (has_call(value) or inner.is_nonnegative(value)):
+        if has_call(value) or inner.is_nonnegative(value):
+            return
+        varying, fixed = separate(value, lambda part: models.is_random(part) or part.has(*site.integrated))
+        if site.in_branch or not inner.is_nonnegative(varying):
             raise Unsupported("a logarithm or root of something that may be negative")
+        yield from _assume(Fact(Is.POSITIVE, fixed), site)
     elif not site.in_branch:
         yield from _assume(Fact(Is.NONZERO if granted.is_denominator else Is.POSITIVE, value, is_averaged), site)
 

@@ -1,13 +1,30 @@
 """Integrals and limits: cut at the conditions in them, then left to the scalar calculus or kept as atoms."""
 
+from dataclasses import replace
+
 import sympy
 from sympy import Expr, S, Symbol
 
 from symbolic.exact import scalar
+from symbolic.exact.derivatives import differentiate, is_smooth
 from symbolic.exact.indicators import cases, free_indicators
 from symbolic.exact.knowledge import Fact, Is
 from symbolic.exact.monomials import combine, depends_on, linear, monomials, separate
-from symbolic.exact.nodes import Above, If, Integral, Limit, Sum, Unsupported, Vanishes, bind, find, is_infinite
+from symbolic.exact.nodes import (
+    Above,
+    If,
+    Integral,
+    Limit,
+    Sum,
+    Unsupported,
+    Vanishes,
+    antiderivative,
+    bind,
+    find,
+    has_call,
+    is_call,
+    is_infinite,
+)
 from symbolic.exact.ranges import Span
 from symbolic.exact.scope import Scope
 
@@ -27,6 +44,8 @@ def integral(node: Integral, scope: Scope) -> Expr:
     span = Span(variable, inner.normal(node.at(variable)), lower, upper)
     if is_infinite(span.body):
         raise Unsupported("an integrand diverges")
+    if not ascending and any(indicator.has(variable) for indicator in free_indicators(span.body)):
+        return scope.normal(If(Above(upper - lower), _node(span), -_node(replace(span, lower=upper, upper=lower))))
     if ascending and (split := _split_at_condition(span, inner)) is not None:
         scope.used("splitting an integral at a condition")
         return scope.normal(split)
@@ -66,6 +85,8 @@ def _node(span: Span) -> Expr:
 
 
 def _closed(span: Span, scope: Scope) -> Expr | None:
+    if scope.work.formal:
+        return None
     value: Expr | None = scope.remember(
         span, lambda: scope.calculus(scalar.integral, span.body, span.index, span.lower, span.upper)
     )
@@ -79,12 +100,32 @@ def _part(span: Span, scope: Scope) -> Expr:
     value = _closed(span, scope)
     if value is not None and not is_infinite(value):
         return value
+    if (moved := _by_parts(span, scope)) is not None:
+        scope.used("integration by parts")
+        return scope.normal(moved)
     sums = [part for part in sympy.Mul.make_args(span.body) if isinstance(part, Sum)]
     if sums and not any(is_infinite(limit) or limit.has(span.index) for limit in sums[0].limits):
         index = scope.binding(span.index).fresh(integer=True)
         inside = bind(Integral, span.index, span.body / sums[0] * sums[0].at(index), span.lower, span.upper)
         return scope.normal(bind(Sum, index, inside, *sums[0].limits))
     return _node(span)
+
+
+def _by_parts(span: Span, scope: Scope) -> Expr | None:
+    """Over a finite range, the derivative is taken off an open function of the variable."""
+    call, rest = separate(span.body, has_call)
+    primitive = antiderivative(call) if is_call(call) and call.args == (span.index,) else None
+    anywhere = scope.binding(span.index)
+    if (
+        primitive is None
+        or is_infinite(span.lower)
+        or is_infinite(span.upper)
+        or not is_smooth(rest, span.index, anywhere)
+    ):
+        return None
+    whole = replace(span, body=primitive * rest)
+    left = replace(span, body=primitive * differentiate(rest, span.index, anywhere))
+    return whole.at(span.upper) - whole.at(span.lower) - _node(left)
 
 
 def _split_at_condition(span: Span, inner: Scope) -> Expr | None:

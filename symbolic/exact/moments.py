@@ -44,7 +44,7 @@ def _has_moment(base: Expr, power: int, scope: Scope) -> bool:
     leaves = scope.models.leaves(base)
     if not any(map(scope.models.density, leaves)):
         return True
-    return len(leaves) == 1 and not is_infinite(laws.of_one_variable(base**power, scope))
+    return len(leaves) == 1 and not scope.work.formal and not is_infinite(laws.of_one_variable(base**power, scope))
 
 
 def _with_first_indices(monomial: Expr, scope: Scope) -> Expr:

@@ -132,10 +132,20 @@ def open_function(name: str, partials: tuple[int, ...] = ()) -> Any:
     return sympy.Function(f"{name}'{','.join(map(str, partials))}()", real=True)
 
 
+def _name_and_partials(call: Expr) -> tuple[str, tuple[int, ...]]:
+    name, _, positions = call.func.__name__.removesuffix("()").rpartition("'")
+    return name, tuple(int(position) for position in positions.split(",") if position)
+
+
 def partial(call: Expr, position: int) -> Expr:
-    name, _, earlier = call.func.__name__.removesuffix("()").rpartition("'")
-    positions = sorted([position, *(int(one) for one in earlier.split(",") if one)])
-    return open_function(name, tuple(positions))(*call.args)
+    name, earlier = _name_and_partials(call)
+    return open_function(name, tuple(sorted((*earlier, position))))(*call.args)
+
+
+def antiderivative(call: Expr) -> Expr | None:
+    """For a derivative of an open function of one argument."""
+    name, partials = _name_and_partials(call)
+    return open_function(name, partials[1:])(*call.args) if partials else None
 
 
 def is_entry(expr: Expr) -> bool:

@@ -85,6 +85,16 @@ def _holds_inside(goal: Fact, body: Expr, rest: Expr, space: Space, scope: Scope
     )
 
 
+def where_attained(goal: Fact, scope: Scope, shown: Shown) -> bool:
+    """A maximum or minimum is one of its terms, so it is enough that the goal holds for each of them."""
+    for node in outer_nodes(goal.expr, (nodes.Maximum, nodes.Minimum))[: 0 if scope.variables else _MOST_ATOMS]:
+        index, inner = scope.over(*node.limits)
+        if shown(Fact(goal.kind, inner.normal(goal.expr.xreplace({node: node.at(index)}))), inner):
+            scope.used("a maximum or minimum is one of the terms")
+            return True
+    return False
+
+
 def identified(expr: Expr, scope: Scope) -> Expr:
     """With one atom for those whose bodies are equal, although their normal forms differ."""
     atoms = outer_nodes(expr, Bound)

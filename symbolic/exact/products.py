@@ -42,6 +42,8 @@ def _node(span: Span) -> Expr:
 
 
 def _factors(factor: Expr) -> tuple[Expr, ...]:
+    if factor.is_Pow and factor.base.is_Mul and factor.exp.is_integer:
+        return tuple(part**factor.exp for part in factor.base.args)
     return tuple(Mul.make_args(sympy.factor_terms(factor) if factor.is_Add else factor))
 
 

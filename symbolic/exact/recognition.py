@@ -43,7 +43,7 @@ def recognise(statistic: Expr, scope: Scope) -> Recognised | None:
 
 
 def _recognise(statistic: Expr, scope: Scope) -> Recognised | None:
-    for side in (-1, 1):
+    for side in (1, -1) if _is_bounded_above(statistic, scope) else (-1, 1):
         size, near = scope.over(S.Zero, S.Infinity, integer=False)
         try:
             generating = near.normal(Expectation(exp(side * size * statistic)))
@@ -57,6 +57,14 @@ def _recognise(statistic: Expr, scope: Scope) -> Recognised | None:
             if defined(expected) and near.is_zero(slope - expected):
                 return candidate
     return None
+
+
+def _is_bounded_above(statistic: Expr, scope: Scope) -> bool:
+    """A guess at the side of 0 on which the generating function is finite: a failure to integrate is slow."""
+    if scope.is_nonnegative(statistic):
+        return False
+    laws = [scope.models.density(leaf) for leaf in scope.models.leaves(statistic)]
+    return scope.is_nonnegative(-statistic) or all(law and not is_infinite(law.upper) for law in laws)
 
 
 def _first_cumulants(slope: Expr, size: Expr, side: int, near: Scope, scope: Scope) -> list[Expr]:

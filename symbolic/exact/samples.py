@@ -12,9 +12,11 @@ from symbolic.exact.monomials import expand, linear, powers
 from symbolic.exact.nodes import (
     Bound,
     Expectation,
+    If,
     Product,
     Sum,
     Unsupported,
+    Vanishes,
     bind,
     is_closed_name,
     is_infinite,
@@ -52,14 +54,17 @@ def by_cumulants(monomial: Expr, scope: Scope) -> Expr | None:
         return None
     single = monomial / Mul(*(node**times for node, times in sums))
     limits = sums[0][0].limits
-    for position in row_positions([node for node, _ in sums], scope):
-        rows = list(dict.fromkeys(_subscript(leaf, position) for leaf in scope.models.leaves(single)))
-        if not _has_independent_rows(monomial, scope) or len(rows) > 1 or None in rows:
-            continue
-        if all(is_within(row, limits, scope) for row in rows):
+    for position in row_positions([node for node, _ in sums], scope) if _has_independent_rows(monomial, scope) else ():
+        if (rows := _rows(single, position, limits, scope)) is not None:
             scope.used("cumulants of independent terms add up")
             return _Cumulants(sums, single, rows[0] if rows else None, scope).whole()
     return None
+
+
+def _rows(single: Expr, position: int, limits: tuple[Expr, ...], scope: Scope) -> list[Expr] | None:
+    """The row of the range in which a factor lies, if it lies in at most one."""
+    rows = list(dict.fromkeys(_subscript(leaf, position) for leaf in scope.models.leaves(single)))
+    return rows if len(rows) <= 1 and all(row is not None and is_within(row, limits, scope) for row in rows) else None
 
 
 def is_within(row: Expr, limits: tuple[Expr, ...], scope: Scope) -> bool:
@@ -142,15 +147,22 @@ def _first_blocks(counts: Counts) -> Iterator[tuple[int, Counts, Counts]]:
 
 def as_product(monomial: Expr, scope: Scope) -> Expr | None:
     """E of a product over independent rows, such as an exponential of a sum, as a product of expectations."""
-    factors = [_as_factor(factor, scope) for factor in Mul.make_args(monomial)]
-    ranges = [node for node in factors if node is not None]
-    if len(ranges) < len(factors) or len({node.limits for node in ranges}) > 1:
+    factors = {factor: _as_factor(factor, scope) for factor in Mul.make_args(monomial)}
+    ranges = [node for node in factors.values() if node is not None]
+    if len({node.limits for node in ranges}) != 1 or not _has_independent_rows(monomial, scope):
         return None
-    if not _has_independent_rows(monomial, scope) or next(row_positions(ranges, scope), None) is None:
-        return None
-    scope.used("independence")
+    single = Mul(*(factor for factor, node in factors.items() if node is None))
     index = scope.fresh(integer=True)
-    return bind(Product, index, Expectation(Mul(*(node.at(index) for node in ranges))), *ranges[0].limits)
+    term = Mul(*(node.at(index) for node in ranges))
+    for position in row_positions(ranges, scope):
+        rows = _rows(single, position, ranges[0].limits, scope)
+        if rows is not None:
+            scope.used("independence")
+            mean = Expectation(term)
+            for row in rows:
+                mean = If(Vanishes(index - row), Expectation(single * term.xreplace({index: row})), mean)
+            return bind(Product, index, mean, *ranges[0].limits)
+    return None
 
 
 def _as_factor(factor: Expr, scope: Scope) -> Bound | None:

@@ -10,18 +10,13 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbolic.exact import nodes, scalar
+from symbolic.exact.asking import RELATIONS, ask, calculate, is_rational
 from symbolic.exact.exchange import from_sympy
 from symbolic.exact.knowledge import Fact, Is, Rewrite, Universal, assignments
 from symbolic.exact.models import Models
 from symbolic.exact.nodes import Unsupported, bound_symbol, has_node, mentions, outer_nodes
 
 _MOST_STEPS = 60_000
-_RELATIONS: dict[Is, Callable[[Expr], Any]] = {
-    Is.POSITIVE: lambda expr: sympy.StrictGreaterThan(expr, S.Zero, evaluate=False),
-    Is.NONNEGATIVE: lambda expr: sympy.GreaterThan(expr, S.Zero, evaluate=False),
-    Is.NONZERO: lambda expr: sympy.Unequality(expr, S.Zero, evaluate=False),
-    Is.INTEGER: lambda expr: sympy.Contains(expr, S.Integers, evaluate=False),
-}
 
 
 @dataclass
@@ -33,6 +28,7 @@ class Work:
     rules: dict[str, None] = field(default_factory=dict)
     masks: dict[Expr, Symbol] = field(default_factory=dict)
     steps: int = 0
+    formal: bool = False  # whether integrals and series are only compared, with no search for their values
 
     def step(self, cost: int = 1) -> None:
         self.steps += cost
@@ -159,16 +155,16 @@ class Scope:
         if kind is not Is.ZERO and getattr(expr, f"is_{kind.name.lower()}"):
             return True
         masked = self.work.mask(expr)
-        facts = self.facts_for(expr, signs=kind is not Is.ZERO or not _is_rational(masked))
+        facts = self.facts_for(expr, signs=kind is not Is.ZERO or not is_rational(masked))
         if kind in (Is.ZERO, Is.INTEGER):
-            return _ask(kind, masked, facts)
-        return facts.decide(_RELATIONS[kind](masked)) is True
+            return ask(kind, masked, facts)
+        return facts.decide(RELATIONS[kind](masked)) is True
 
     def follows(self, goal: Fact) -> bool:
         """As `holds`, but slower: with calculus, and with the known equations, which normal forms leave alone."""
         stated = (fact.expr for fact in (*self.facts, *self.instances(goal.expr)) if fact.kind is Is.ZERO)
         equations = [sympy.Eq(self.work.mask(expr), S.Zero, evaluate=False) for expr in stated]
-        return _ask(goal.kind, self.work.mask(goal.expr), self.facts_for(goal.expr).with_conditions(*equations))
+        return ask(goal.kind, self.work.mask(goal.expr), self.facts_for(goal.expr).with_conditions(*equations))
 
     def normalise(self, expr: Expr) -> Expr:
         return self.remember(
@@ -187,7 +183,7 @@ class Scope:
         ends = [part for part in rest if isinstance(part, Expr)]
         facts = self.facts_for(sympy.Tuple(body, *ends), without=variable)
         masked = [self.work.mask(part) if isinstance(part, Expr) else part for part in rest]
-        value = operation(self.work.mask(body), variable, *masked, facts)
+        value = calculate(operation, self.work.mask(body), variable, tuple(masked), facts)
         if value is None:
             return None
         value = self.work.unmask(value)
@@ -202,7 +198,7 @@ class Scope:
         return self.parent._own_facts.with_conditions(*self._relations(self.facts[len(self.parent.facts) :]))
 
     def _relations(self, facts: Iterable[Fact]) -> list[Any]:
-        return [_RELATIONS[fact.kind](self.work.mask(fact.expr)) for fact in facts if fact.kind in _RELATIONS]
+        return [RELATIONS[fact.kind](self.work.mask(fact.expr)) for fact in facts if fact.kind in RELATIONS]
 
     def facts_for(self, expr: Expr, *, signs: bool = True, without: Symbol | None = None) -> scalar.Facts:
         """The scope's facts, with those about the entries and the nodes in `expr`."""
@@ -226,15 +222,3 @@ class Scope:
     def _without_universals(self) -> "Scope":
         unguarded = tuple(universal for universal in self.universals if not universal.guards)
         return self.changed(universals=unguarded, parent=self)
-
-
-def _ask(kind: Is, expr: Expr, facts: scalar.Facts) -> bool:
-    return scalar.is_zero(expr, facts) if kind is Is.ZERO else bool(getattr(facts, f"is_{kind.name.lower()}")(expr))
-
-
-def _is_rational(expr: Expr) -> bool:
-    if expr.is_Add or expr.is_Mul:
-        return all(map(_is_rational, expr.args))
-    if expr.is_Pow:
-        return bool(expr.exp.is_Integer) and _is_rational(expr.base)
-    return not expr.args or nodes.is_entry(expr)

@@ -38,7 +38,7 @@ def lowering_for(context: Context) -> Lowering:
     return Lowering(signs_by_name(context), guard_moments=any(model.law for model in context.models))
 
 
-def set_up(terms: Sequence[Term], context: Context) -> Setting:
+def set_up(terms: Sequence[Term], context: Context, *, formal: bool = False) -> Setting:
     lowering = lowering_for(context)
     variables = [_variable(model, lowering) for model in context.models]
     lowering.granted.clear()
@@ -48,7 +48,7 @@ def set_up(terms: Sequence[Term], context: Context) -> Setting:
     values = tuple(map(lowering.lower, terms))
     heads = [(model.variable.name, variable.head) for model, variable in zip(context.models, variables, strict=True)]
     groups = [frozenset(head for name, head in heads if name in group) for group in context.independent]
-    scope = Scope(Work(normal.evaluate, node_signs.facts_about), Models(variables, groups))
+    scope = Scope(Work(normal.evaluate, node_signs.facts_about, formal=formal), Models(variables, groups))
     scope = _learn_all([one for one in stated if not has_node(one.fact.expr)], scope)
     for statement in sorted((one for one in stated if has_node(one.fact.expr)), key=_moments_first):
         scope = _learn_worked_out(statement, scope)

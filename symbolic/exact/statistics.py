@@ -10,7 +10,7 @@ from sympy import Add, Expr, S, Symbol
 from symbolic.exact import samples
 from symbolic.exact.derivatives import differentiate, is_smooth
 from symbolic.exact.knowledge import Fact, Is
-from symbolic.exact.models import Density, Variable
+from symbolic.exact.models import Density, Variable, head_of
 from symbolic.exact.monomials import monomials, powers
 from symbolic.exact.nodes import (
     Above,
@@ -66,8 +66,12 @@ def by_law(expr: Expr, scope: Scope) -> Expr | None:
     (head,) = models.heads(found[0])
     own = sorted((node for node in found if head in models.heads(node)), key=order)
     elsewhere = expr.xreplace({node: scope.work.mask(node) for node in own})
-    if head in models.heads(elsewhere) or not (models.variables[head].density and share_a_sample(own, scope)):
+    if not (models.variables[head].density and share_a_sample(own, scope)):
         return None
+    if singles := [leaf for leaf in models.leaves(elsewhere) if head_of(leaf) == head]:
+        # Such as |x₁ - x̄|.
+        change = _of_linear([*own, *singles], expr, scope) if all(isinstance(node, Sum) for node in own) else None
+        return None if change is None else _after(change, expr, head, scope)
     try:
         changes = filter(None, (theorem(own, expr, scope) for theorem in _THEOREMS))
         values = (_after(change, expr, head, scope) for change in changes)

@@ -7,10 +7,12 @@ from sympy import Add, Expr, S
 from symbolic.exact import nesting, ranges, scalar
 from symbolic.exact.indicators import cases
 from symbolic.exact.monomials import combine, depends_on, monomials
-from symbolic.exact.nodes import Above, If, Sum, Unsupported, Vanishes, bind, is_infinite
+from symbolic.exact.nodes import Above, If, Sum, Unsupported, Vanishes, bind, find, is_entry, is_infinite, outer_nodes
 from symbolic.exact.ranges import Span
 from symbolic.exact.scope import Scope
 from symbolic.exact.sizes import defined
+
+_LAST_START = 3
 
 
 def total(node: Sum, scope: Scope) -> Expr:
@@ -54,6 +56,9 @@ def _split_at_condition(span: Span, scope: Scope) -> Expr | None:
 
 def _finite(span: Span, scope: Scope, inner: Scope) -> Expr:
     combination = monomials(span.body, depends_on(span.index), inner.normalise)
+    if squares := _powers_of_bits(Add(*combination), inner):
+        scope.used("0 and 1 are their own powers")
+        return scope.normal(_node(replace(span, body=combine(combination, lambda part: part.xreplace(squares)))))
     closed = {monomial: _closed(replace(span, body=monomial), scope) for monomial in combination}
     unsolved = {monomial: combination[monomial] for monomial, value in closed.items() if value is None}
     solved = Add(*(combination[monomial] * value for monomial, value in closed.items() if value is not None))
@@ -63,9 +68,19 @@ def _finite(span: Span, scope: Scope, inner: Scope) -> Expr:
     return solved + combine(unsolved, lambda monomial: _atoms(replace(span, body=monomial), scope))
 
 
+def _powers_of_bits(body: Expr, inner: Scope) -> dict[Expr, Expr]:
+    found = find(body, lambda part: part.is_Pow and is_entry(part.base) and part.exp.is_positive, into_nodes=False)
+    whole = (power for power in found if power.base.is_integer)
+    return {
+        power: power.base for power in whole if inner.is_nonnegative(power.base) and inner.at_most(power.base, S.One)
+    }
+
+
 def _closed(span: Span, scope: Scope) -> Expr | None:
     if span.body is S.One and not span.is_endless:
         return span.count
+    if scope.work.formal:
+        return None
     value: Expr | None = scope.remember(
         span, lambda: scope.calculus(scalar.series, span.body, span.index, span.lower, span.upper)
     )
@@ -98,3 +113,18 @@ def _series(span: Span, scope: Scope, inner: Scope) -> Expr:
         return _node(piece) if value is None or is_infinite(value) else value
 
     return combine(combination, part)
+
+
+def with_series_anchored(side: Expr, scope: Scope) -> Expr:
+    """A side's only series may be shifted and peeled: it is not a part that diverges where the whole converges."""
+    found = [node for node in outer_nodes(side, Sum) if node.limits[1] is S.Infinity]
+    if len(found) != 1 or is_infinite(found[0].limits[0]):
+        return side
+    index = scope.fresh(integer=True)
+    span = ranges.aligned(Span(index, found[0].at(index), *found[0].limits))
+    if not span.lower.is_Integer or abs(span.lower) > _LAST_START or span.upper is not S.Infinity:
+        return side
+    head = [span.at(S(k)) for k in range(span.lower, _LAST_START)]
+    if not all(map(defined, head)):
+        return side
+    return side.xreplace({found[0]: scope.normal(Add(*head, _node(replace(span, lower=S(_LAST_START)))))})

@@ -212,9 +212,14 @@ def value_of(expr, names, sample):
     if isinstance(expr, nodes.Expectation):
         conditions = [lambda other, one=one: of(one, other) for one in expr.given]
         return mean(lambda other: of(expr.body, other), conditions, sample)
-    if expr.is_Mul and any(of(factor) == 0 for factor in expr.args if isinstance(factor, nodes.Indicator)):
-        return 0
+    if expr.is_Mul and any(of(factor) == 0 for factor in expr.args if is_condition(factor)):
+        return 0  # a case that does not apply need not be defined
     return applied(type(expr).__name__, [of(arg) for arg in expr.args])
+
+
+def is_condition(expr):
+    is_compound = expr.is_Add or expr.is_Mul
+    return all(map(is_condition, expr.args)) if is_compound else expr.is_Integer or isinstance(expr, nodes.Indicator)
 
 
 def applied(name, args):

@@ -1,0 +1,57 @@
+"""Induction on the length of the sums and products in a goal."""
+
+from sympy import Expr, S
+
+from symbolic.exact.knowledge import Fact, Is
+from symbolic.exact.nodes import Bound, Product, Sum, Unsupported, find, outer_nodes
+from symbolic.exact.pointwise import Shown
+from symbolic.exact.scope import Scope
+from symbolic.exact.sizes import defined
+
+
+def on_length(goal: Fact, scope: Scope, shown: Shown) -> bool:
+    """The steps run below the length at hand, so all that is known about that one stays true."""
+    ends = (node.limits[1] for node in outer_nodes(goal.expr, (Sum, Product)))
+    lengths = list(dict.fromkeys(part for end in ends for part in find(end, lambda part: part.is_Symbol)))
+    if len(lengths) != 1 or not lengths[0].is_integer:
+        return False
+    (length,) = lengths
+    first = next((S(start) for start in (3, 2, 1, 0) if scope.at_most(S(start), length)), None)
+    if first is None:
+        return False
+    step, inner = scope.over(first, length - 1)
+    start, now, following = (goal.expr.xreplace({length: value}) for value in (first, step, step + 1))
+    # A point that is excused would break the chain.
+    if (
+        not defined(start)
+        or _length_in_terms(goal.expr, length)
+        or not all(_has_no_pole(expr, inner) for expr in (start, now, following))
+    ):
+        return False
+    try:
+        start, now, following = scope.normal(start), inner.normal(now), inner.normal(following)
+    except Unsupported:
+        return False
+    change = Fact(Is.ZERO if goal.kind is Is.ZERO else Is.NONNEGATIVE, following - now)
+    if not shown(Fact(goal.kind, start), scope):
+        return False
+    scope.used("induction on the length")
+    supposed = inner.assuming(Fact(goal.kind, now))
+    return shown(change, inner) or shown(Fact(goal.kind, following), supposed)
+
+
+def _has_no_pole(expr: Expr, scope: Scope) -> bool:
+    """Denominators inside a sum belong to its terms, which every shorter sum shares."""
+    parts = find(expr, lambda part: part.is_Function or (part.is_Pow and not part.exp.is_nonnegative), into_nodes=False)
+    return all(_is_defined(part, scope) for part in parts)
+
+
+def _is_defined(part: Expr, scope: Scope) -> bool:
+    inside = all(_has_no_pole(arg, scope) for arg in part.args)
+    if part.is_Pow:
+        return inside and scope.is_nonzero(part.base)
+    return inside and (part.func.__name__.endswith(("[]", "()", "exp", "Abs")) or scope.is_positive(part.args[-1]))
+
+
+def _length_in_terms(expr: Expr, length: Expr) -> bool:
+    return any(node.args[1].has(length) for node in outer_nodes(expr, Bound))
