@@ -56,6 +56,7 @@ class Worker:
 
     def load(self, modules: Sequence[str]) -> None:
         """Import modules ahead of a call, so that its budget does not pay for them."""
+        self._start()
         if not self._loaded.issuperset(modules):
             self.call(serve.load, modules, seconds=None)
             self._loaded.update(modules)
@@ -85,6 +86,8 @@ class Worker:
         self._discard()
 
     def _start(self) -> subprocess.Popen[bytes]:
+        if (process := self._process) and process.poll() is not None:  # it died while idle, which costs no call
+            self._discard()
         with self._lock:
             if self._closed:
                 raise Crashed("was interrupted")
@@ -136,11 +139,6 @@ class Worker:
                     pass
                 process.wait()
 
-    def revive(self) -> None:
-        """Forget a process that died while it was idle, so that the next call does not pay for it."""
-        if self._process is not None and self._process.poll() is not None:
-            self._discard()
-
 
 _idle: list[Worker] = []
 
@@ -148,11 +146,9 @@ _idle: list[Worker] = []
 def borrow() -> Worker:
     """A worker for the caller alone: a warm one where there is one."""
     try:
-        worker = _idle.pop()
+        return _idle.pop()
     except IndexError:
         return Worker()
-    worker.revive()
-    return worker
 
 
 def give_back(worker: Worker) -> None:

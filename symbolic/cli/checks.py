@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+import click
+
 from symbolic.checking.jobs import claim_job, file_jobs, text_job
 from symbolic.checking.outcome import Outcome
 from symbolic.checking.results import FileReport
@@ -62,7 +64,7 @@ def check(
         rest = _patch(outcome, shown=output is None)
     emit(rest, output, inputs={formula.source.path for file in outcome.files for formula in file.formulas})
     if not jobs:
-        print("note: no documents were found", file=sys.stderr)
+        click.echo("note: no documents were found", err=True)
     if output or form in ("html", "diff"):
         _summarise(outcome)
     return outcome
@@ -98,7 +100,7 @@ def _page(outcome: Outcome) -> str:
 def _patch(outcome: Outcome, shown: bool) -> str:
     patch, remarks = as_patch(outcome)
     for remark in remarks:
-        print(printable(remark), file=sys.stderr)
+        click.echo(printable(remark), err=True)
     if shown and sys.stdout.isatty():  # a patch must be exact, but not where it could steer a terminal
         return "\n".join(map(printable, patch.split("\n")))
     return patch
@@ -107,4 +109,4 @@ def _patch(outcome: Outcome, shown: bool) -> str:
 def _summarise(outcome: Outcome) -> None:
     """For the terminal, where the report itself has gone elsewhere."""
     errors = (Text().file(file) for file in outcome.files if file.error)
-    print(*errors, words.summary(outcome), sep="", file=sys.stderr)
+    click.echo("".join(errors) + words.summary(outcome), err=True)

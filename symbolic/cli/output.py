@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+import click
+
 from symbolic.errors import InputError
 from symbolic.report.plain import printable
 
@@ -17,7 +19,7 @@ def wants_colour() -> bool:
 
 
 def complain(message: str) -> None:
-    print("error: " + "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    click.echo("error: " + "\n".join(map(printable, message.split("\n"))), err=True)
 
 
 def emit(text: str, path: str | Path | None = None, *, inputs: Iterable[str | Path] = ()) -> None:

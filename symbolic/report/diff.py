@@ -16,7 +16,7 @@ _NO_NEWLINE = "\n\\ No newline at end of file\n"
 def as_patch(outcome: Outcome) -> tuple[str, list[str]]:
     """The patch, and a remark on each mistake that it leaves as it is."""
     remarks = []
-    by_file: dict[str, list[Mistake]] = {}
+    by_file: dict[Path, list[Mistake]] = {}
     for mistake in outcome.mistakes:
         place = str(mistake.location)
         if mistake.fix is None:
@@ -24,15 +24,19 @@ def as_patch(outcome: Outcome) -> tuple[str, list[str]]:
         elif mistake.source.cell is not None:
             remarks.append(f"{place}: a notebook is not patched; in the cell, replace {mistake.text} by {mistake.fix}")
         else:
-            by_file.setdefault(os.path.relpath(os.path.realpath(mistake.source.path)), []).append(mistake)
-    return "".join(_file_patch(path, mistakes) for path, mistakes in by_file.items()), remarks
+            by_file.setdefault(Path(mistake.source.path).resolve(), []).append(mistake)
+    base = Path.cwd().resolve()
+    if not all(path.is_relative_to(base) for path in by_file):  # git takes no path that leads upwards
+        base = Path(os.path.commonpath([path.parent for path in by_file]))
+        remarks.append(f"apply the patch in {base}")
+    return "".join(_file_patch(path, base, mistakes) for path, mistakes in by_file.items()), remarks
 
 
-def _file_patch(path: str, mistakes: list[Mistake]) -> str:
+def _file_patch(path: Path, base: Path, mistakes: list[Mistake]) -> str:
     text = mistakes[0].source.text
-    mark = "\ufeff" if _has_byte_order_mark(Path(path)) and not text.startswith("\ufeff") else ""
+    mark = "\ufeff" if _has_byte_order_mark(path) and not text.startswith("\ufeff") else ""
     old, new = _lines(mark + text), _lines(mark + _fixed(text, mistakes))
-    name = Path(path).as_posix()
+    name = path.relative_to(base).as_posix()
     lines = difflib.unified_diff(old, new, _quoted(f"a/{name}"), _quoted(f"b/{name}"))
     return "".join(line if line.endswith("\n") else line + _NO_NEWLINE for line in lines)
 

@@ -70,6 +70,14 @@ def test_git_applies_the_patch_and_nothing_else_changes(report_on, tmp_path, mon
     assert (Path(name).read_bytes(), remarks) == (saved.replace("Q", r"\mu").encode(), [])
 
 
+def test_a_patch_for_files_elsewhere_says_where_to_apply_it(report_on, tmp_path, monkeypatch):
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    patch, remarks = as_patch(Outcome((report_on("$a = Q$", path="../there/notes.md", wrong="Q", fix="a"),)))
+    assert patch.startswith("--- a/notes.md\n")
+    assert remarks == [f"apply the patch in {tmp_path / 'there'}"]
+
+
 def test_what_cannot_be_patched_is_said(report_on):
     files = report_on(notebook("$a = Q$"), path="n.ipynb", wrong="Q", fix="a"), report_on("$a = Q$", wrong="Q")
     assert as_patch(Outcome(files)) == (
