@@ -4,13 +4,14 @@ from sympy import Expr, S
 
 from symbolic.exact.scalar import zero
 from symbolic.exact.scalar.facts import Facts
+from symbolic.exact.scalar.forms import GIVING_UP
 
 
 def is_zero(e: Expr, facts: Facts) -> bool:
     """True only when `e` is proved to be 0 wherever the facts hold and no denominator is 0."""
     try:
         return zero.is_zero(facts.scope, S.One * e)
-    except ArithmeticError:
+    except GIVING_UP:
         return False
 
 
@@ -18,7 +19,7 @@ def normalise(e: Expr, facts: Facts) -> Expr:
     """An equal expression, multiplied out or in lowest terms; `e` itself when it is too large or not finite."""
     try:
         return facts.scope.normal(S.One * e)
-    except ArithmeticError:
+    except GIVING_UP:
         return e
 
 
@@ -26,5 +27,5 @@ def factorise(e: Expr, facts: Facts) -> Expr:
     """The normal form as a product of irreducible factors."""
     try:
         return facts.scope.factored(S.One * e)
-    except ArithmeticError:
+    except GIVING_UP:
         return e

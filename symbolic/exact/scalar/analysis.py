@@ -7,12 +7,13 @@ from sympy import Expr, S
 
 from symbolic.exact.scalar import canonical, integrals, limits, sums
 from symbolic.exact.scalar.facts import Facts
+from symbolic.exact.scalar.forms import GIVING_UP
 
 
 def _found(find: Callable[..., Expr], facts: Facts, *arguments: Expr) -> Expr | None:
     try:
         return find(facts.scope, *(S.One * each for each in arguments))
-    except ArithmeticError:
+    except GIVING_UP:
         return None
 
 

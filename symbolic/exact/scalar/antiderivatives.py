@@ -7,9 +7,13 @@ from sympy import Expr, S, cos, exp, log, sin
 
 from symbolic.exact.scalar import limits, zero
 from symbolic.exact.scalar.continuity import check_constants, is_smooth
-from symbolic.exact.scalar.forms import UnknownError
+from symbolic.exact.scalar.factoring import factor
+from symbolic.exact.scalar.forms import UnknownError, constant, multiply
 from symbolic.exact.scalar.intervals import Piece
+from symbolic.exact.scalar.powers import merge_exponents
+from symbolic.exact.scalar.powers import power as raise_to
 from symbolic.exact.scalar.products import Product, linear_parts, products_of
+from symbolic.exact.scalar.slopes import derivative, slope
 
 MAX_DEGREE = 30
 MAX_PROPOSED_OPERATIONS = 30
@@ -42,12 +46,14 @@ def _tabled(piece: Piece, product: Product) -> Expr:
         [wave] = powers
         if isinstance(wave, sin | cos):
             return _of_wave(piece, degree, product.exponent, wave)
-    if product.exponent != 0 and not (ratio := _ratio(piece, product, exp(product.exponent))).has(x):
-        return ratio * exp(product.exponent)
+    candidates = [exp(product.exponent)] if product.exponent != 0 else []
     for base, power in product.powers:
-        primitive = log(_positive(piece, base)) if scope.vanishes(power + 1) else base ** (power + 1)
-        if not (ratio := _ratio(piece, product, primitive)).has(x):
-            return ratio * primitive
+        candidates.append(log(_positive(piece, base)) if scope.vanishes(power + 1) else base ** (power + 1))
+    for primitive in candidates:
+        ratio = raise_to(scope, derivative(scope, scope.form(primitive), x), constant(-1))
+        coefficient, monomial = factor(scope, merge_exponents(scope, multiply(ratio, scope.form(product.varying))))
+        if not any(atom.expr.has(x) for atom, _ in monomial):
+            return scope.written({monomial: coefficient}) * primitive
     raise UnknownError
 
 
@@ -65,10 +71,6 @@ def _of_wave(piece: Piece, degree: Expr, exponent: Expr, wave: Expr) -> Expr:
     return exp(exponent) * total
 
 
-def _ratio(piece: Piece, product: Product, primitive: Expr) -> Expr:
-    return piece.inside.normal(product.varying / primitive.diff(piece.x))
-
-
 def _is_small(n: Expr) -> bool:
     return bool(n.is_Integer and 0 <= n <= MAX_DEGREE)
 
@@ -84,13 +86,13 @@ def _positive(piece: Piece, e: Expr) -> Expr:
 
 def by_proposal(piece: Piece) -> Expr:
     """SymPy proposes, for small elementary integrands."""
-    constant, f = piece.inside.factored(piece.f).as_independent(piece.x, as_Add=False)
+    fixed, f = piece.inside.factored(piece.f).as_independent(piece.x, as_Add=False)
     if not _is_worth_asking(f, piece.x):
         raise UnknownError
     primitive = _proposed(f, piece.x)
     primitive = primitive.replace(sympy.Piecewise, lambda *branches: _generic_branch(branches))
     primitive = primitive.replace(log, lambda argument: log(_positive(piece, argument)))
-    return _evaluate(piece, constant * primitive)
+    return _evaluate(piece, fixed * primitive)
 
 
 def _is_worth_asking(f: Expr, x: Expr) -> bool:
@@ -127,7 +129,7 @@ def _evaluate(piece: Piece, primitive: Expr) -> Expr:
     if not (is_smooth(piece.inside, piece.f, x) and is_smooth(piece.inside, primitive, x)):
         raise UnknownError
     check_constants(scope, primitive, x, excused=piece.f)
-    if not zero.is_zero(piece.inside, primitive.diff(x) - piece.f):
+    if not zero.is_zero(piece.inside, slope(piece.inside, primitive, x) - piece.f):
         raise UnknownError
     top, bottom = (at_end(piece, primitive, end, side) for end, side in ((piece.upper, -1), (piece.lower, 1)))
     if top.is_infinite or bottom.is_infinite:

@@ -22,7 +22,10 @@ from symbolic.exact.scalar.forms import (
     as_number,
     atoms_of,
     by_powers,
+    flatten,
     is_linear,
+    multiply,
+    reduce_periods,
     scale,
     single,
     size,
@@ -115,13 +118,18 @@ def conjuncts(given: Iterable[Boolean]) -> Iterator[Boolean]:
 
 def _learn_equation(scope: Scope, quantity: Expr) -> list[tuple[Expr, Sign]]:
     """Gives what else the equation says, to be learnt later."""
-    form = scope.numerator(scope.form(quantity))
+    form = _whole_numerator(scope.form(quantity))
     for equivalent in (form, *equivalents(scope, form), *equivalents(scope, scale(form, -1))):
-        if (left_behind := _eliminate(scope, scope.numerator(equivalent))) is not None:
+        if (left_behind := _eliminate(scope, _whole_numerator(equivalent))) is not None:
             return left_behind
     if atoms_of(form):
         scope.equations.append(form)
     return [(quantity, Sign.NONNEGATIVE), (quantity, Sign.NONPOSITIVE)]
+
+
+def _whole_numerator(form: Form) -> Form:
+    common, rest = flatten(form)
+    return reduce_periods(multiply(rest, multiplied_out(tuple(item for item in common if item[1] > 0))))
 
 
 def _eliminate(scope: Scope, form: Form) -> list[tuple[Expr, Sign]] | None:

@@ -9,6 +9,7 @@ from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
 from symbolic.exact.scalar import conditions, inequalities
+from symbolic.exact.scalar.forms import GIVING_UP
 from symbolic.exact.scalar.scope import Scope
 from symbolic.exact.scalar.sign import Sign
 
@@ -53,18 +54,18 @@ class Facts:
     def is_integer(self, e: Expr) -> bool:
         try:
             return self.scope.is_integer(S.One * e)
-        except ArithmeticError:
+        except GIVING_UP:
             return False
 
     def decide(self, condition: Boolean) -> bool | None:
         """Whether a relation, or an And or Or of them, always holds (True) or never does (False)."""
         try:
             return conditions.decide(self.scope, condition)
-        except ArithmeticError:
+        except GIVING_UP:
             return None
 
     def _has_sign(self, e: Expr, wanted: Sign) -> bool:
         try:
             return inequalities.has_sign(self.scope, S.One * e, wanted)
-        except ArithmeticError:
+        except GIVING_UP:
             return False

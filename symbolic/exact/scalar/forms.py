@@ -27,6 +27,10 @@ class UnknownError(ArithmeticError):
     """Nothing could be shown."""
 
 
+# SymPy raises the last two when it is made to compare something that is not real.
+GIVING_UP = (ArithmeticError, RecursionError, TypeError, ValueError)
+
+
 class Kind(Enum):
     PLAIN = auto()  # a symbol, or a function that no rule takes apart
     SUM = auto()  # an irreducible polynomial `inner`, kept whole so that it can divide
@@ -47,7 +51,7 @@ class Atom(int):
 
     @property
     def operand(self) -> "Atom":
-        """The atom that a LOG is the logarithm of."""
+        """The atom that a LOG or an ABS is taken of."""
         return next(iter(self.inner))[0][0]
 
 

@@ -17,6 +17,7 @@ from symbolic.exact.scalar.probes import variables_of
 from symbolic.exact.scalar.products import roots_of
 from symbolic.exact.scalar.scope import Scope
 from symbolic.exact.scalar.sign import Sign
+from symbolic.exact.scalar.slopes import slope
 
 DEPTH = 3
 MAX_STEPS = 12
@@ -109,16 +110,16 @@ class _Search:
         f = f.xreplace({x: u})
         if inside.sign(f) in wanted:
             return True
-        slope = inside.normal(f.diff(u))
+        rise = slope(inside, f, u)
         values = {side: _limit_or_none(scope, f, u, point, side) for point, side in ((start, 1), (end, -1))}
         safe = {
             side: v for side, v in values.items() if v is not None and self.shows(scope, v, Sign.NONNEGATIVE, depth)
         }
         # f is analytic, so if it is monotone and positive at either end, it is zero nowhere inside.
         needed = Sign.NONNEGATIVE if any(map(scope.is_positive, safe.values())) else wanted
-        if any(not v.is_infinite and self.shows(inside, side * slope, needed, depth) for side, v in safe.items()):
+        if any(not v.is_infinite and self.shows(inside, side * rise, needed, depth) for side, v in safe.items()):
             return True
-        return len(safe) == 2 and self.shows(inside, -slope.diff(u), wanted, depth)
+        return len(safe) == 2 and self.shows(inside, -slope(inside, rise, u), wanted, depth)
 
     def _by_induction(self, scope: Scope, e: Expr, n: Expr, first: Expr, wanted: Sign, depth: int) -> bool:
         """Each step must be defined for the next to follow, so no denominator is excused."""
@@ -198,7 +199,7 @@ def _ready_to_differentiate(scope: Scope, f: Expr, x: Expr) -> Expr:
 
 
 def _turning_points(scope: Scope, f: Expr, x: Expr) -> Iterator[Expr]:
-    yield from roots_of(scope, f.diff(x), x)
+    yield from roots_of(scope, slope(scope, f, x), x)
     for guess in (S.Zero, S.One, *(each for each in variables_of(f) if each != x)):
         with suppress(ArithmeticError):
             if scope.vanishes(f.xreplace({x: guess})):

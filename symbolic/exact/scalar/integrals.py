@@ -1,6 +1,6 @@
 """Definite integrals: split at the kinks, then reduce each piece to kernels, or verify an antiderivative."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -15,8 +15,10 @@ from symbolic.exact.scalar.intervals import Piece, is_ordered, piece_of
 from symbolic.exact.scalar.products import Product, products_of, roots_of
 from symbolic.exact.scalar.scope import Scope
 from symbolic.exact.scalar.sign import Sign
+from symbolic.exact.scalar.slopes import slope
 
 MAX_SUBSTITUTIONS = 3
+MAX_CHANGES = 18
 MAX_CUTS = 5
 
 
@@ -48,7 +50,7 @@ def _in_either_order(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr, c
     everywhere = piece_of(scope, f, x, S.NegativeInfinity, S.Infinity)
     if is_smooth(everywhere.inside, everywhere.f, everywhere.x):
         with suppress(ArithmeticError):
-            return _by_products(replace(everywhere, lower=lower, upper=upper), 0)
+            return _by_products(replace(everywhere, lower=lower, upper=upper))
     return _by_cases(scope, upper - lower, Sign.NONNEGATIVE, f, x, lower, upper, cuts)
 
 
@@ -86,16 +88,17 @@ def _total(values: list[Expr]) -> Expr:
 
 def _of_smooth_piece(piece: Piece) -> Expr:
     with suppress(ArithmeticError):
-        return _by_products(piece, 0)
+        return _by_products(piece)
     is_regular = is_smooth(piece.inside, piece.f, piece.x)
     with suppress(ArithmeticError):
         if is_regular and (total := _total(_tails(piece))).is_infinite and _has_length(piece):
             return total
         if is_regular and total == 0 and _is_odd(piece):
             return S.Zero
+    effort = iter(range(MAX_CHANGES))
     for depth in range(1, MAX_SUBSTITUTIONS + 1):
         with suppress(ArithmeticError):
-            return _by_products(piece, depth)
+            return _by_products(piece, depth, effort)
     if not is_regular:
         raise UnknownError
     with suppress(ArithmeticError):
@@ -112,7 +115,11 @@ def _by_parts(piece: Piece) -> Expr:
     top, bottom = (antiderivatives.at_end(piece, primitive, *end) for end in ((piece.upper, -1), (piece.lower, 1)))
     if top.is_infinite or bottom.is_infinite:
         raise UnknownError
-    return piece.scope.normal(top - bottom - _by_products(replace(piece, f=x * piece.f.diff(x)), 2))
+    return piece.scope.normal(
+        top
+        - bottom
+        - _by_products(replace(piece, f=x * slope(piece.inside, piece.f, x)), 2, iter(range(MAX_CHANGES // 3)))
+    )
 
 
 def _is_odd(piece: Piece) -> bool:
@@ -131,8 +138,8 @@ def _tails(piece: Piece) -> list[Expr]:
     return [limits.diverges_to(piece.scope, piece.f, piece.x, end, side) for end, side in ends]
 
 
-def _by_products(piece: Piece, depth: int) -> Expr:
-    """A finite value, using at most `depth` changes of variable."""
+def _by_products(piece: Piece, depth: int = 0, effort: Iterable[int] = ()) -> Expr:
+    """A finite value, by at most `depth` changes of variable in a row. Each one tried uses an item of `effort`."""
     values, left = [], []
     for product in products_of(piece.inside, piece.f, piece.x):
         value = _by_kernel(piece, product)
@@ -143,17 +150,17 @@ def _by_products(piece: Piece, depth: int) -> Expr:
         else:
             values.append(product.constant * value)
     if left:
-        values.append(_by_substitution(piece, left, depth))
+        values.append(_by_substitution(piece, left, depth, effort))
     return piece.scope.normal(sympy.Add(*values))
 
 
-def _by_substitution(piece: Piece, terms: list[Expr], depth: int) -> Expr:
+def _by_substitution(piece: Piece, terms: list[Expr], depth: int, effort: Iterable[int]) -> Expr:
     rest = replace(piece, f=sympy.Add(*terms))
     with suppress(ArithmeticError):
         return antiderivatives.by_table(rest)
-    for changed in substitutions.changes_of_variable(rest):
+    for _, changed in zip(effort, substitutions.changes_of_variable(rest), strict=False):
         with suppress(ArithmeticError):
-            return sympy.Add(*(_by_products(each, depth - 1) for each in changed))
+            return sympy.Add(*(_by_products(each, depth - 1, effort) for each in changed))
     raise UnknownError
 
 

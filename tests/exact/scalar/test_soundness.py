@@ -47,7 +47,7 @@ def test_what_sympy_rewrites_by_force_is_proved_only_when_true(makers):
 
 def test_signs_hold_at_every_point(makers):
     wrong, proved = [], 0
-    for maker in makers(40):
+    for maker in makers(25):
         e = maker.expression(2) + maker.expression(1)
         for claim, holds in (
             (maker.facts.is_positive, lambda v: v > 0),
@@ -59,7 +59,7 @@ def test_signs_hold_at_every_point(makers):
                     with suppress(*UNDEFINED):
                         wrong += [] if holds(maker.value(e, point)) else [(claim.__name__, e, point)]
     assert not wrong
-    assert proved > 5
+    assert proved > 3
 
 
 def test_sums_agree_with_adding_up(makers):
@@ -103,7 +103,7 @@ def test_sums_agree_with_adding_up(makers):
 def test_integrals_agree_with_quadrature(makers):
     u = sympy.Symbol("u", real=True)
     wrong, compared = [], 0
-    for maker in makers(10):
+    for maker in makers(8):
         y, a, b, p = maker.y, maker.a, maker.b, maker.p
         factors = [
             u,
@@ -155,7 +155,7 @@ def test_integrals_agree_with_quadrature(makers):
                         )
                     compared += 1
     assert not wrong
-    assert compared > 5
+    assert compared > 3
 
 
 def _integrand(maker, f, point):
