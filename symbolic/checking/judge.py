@@ -99,6 +99,8 @@ def _failed(question: Question, shown: _Tried, trial: Trial) -> Judgement:
     claim, doubt = shown.attempt.claim, question.doubt
     if question.may_be_condition and not isinstance(_try_out(replace(claim, relation=_NEVER[claim.relation])), Held):
         return _about(shown, Verdict.UNDECIDED, "it holds only for some values, so it may be a condition", trial)
+    if question.may_be_condition and doubt and doubt.letters:
+        doubt = None  # no value of those letters makes it hold
     bare = (claim,) if shown.attempt.premise else dict.fromkeys((question.attempts[0].claim, claim))
     unsaid = (found for each in bare if question.lenient for found in rescues.unsaid(each, diverges=_diverges(trial)))
     if rescue := next((each for each in (*question.rescues, *unsaid) if _holds(each)), None):

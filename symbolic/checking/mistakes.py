@@ -92,7 +92,8 @@ def _blame(step: Step, *, carried: bool, steps: Sequence[Step]) -> tuple[Excerpt
         if steps[-1].left != step.right:
             message = f"this expression differs from the one before it, and the slip is carried down to line {last}"
         return step.right, message, ("the previous expression", "this one")
-    rules = {attempt.rule for attempt in step.question.attempts}
+    attempts = step.question.attempts
+    rules = {attempt.rule for attempt in attempts if attempt is attempts[0] or attempt.fullest}
     if SUBSTITUTION in rules:
         return (
             step.right,

@@ -76,11 +76,29 @@ def _printed(term: Term) -> tuple[str, int]:
                 base = f"{{{name}}}" if "_" in name else name
                 name = f"{base}_{braced(','.join(map(print_term, indices)))}"
             return name, _POWER if "^" in name else _ATOM
+        case Call(name, args) if name.startswith("@"):
+            return _printed_mark(name[1:], args), _OPEN if name in ("@at", "@derivative") else _POWER
         case Call(name, args):
             return name if name.endswith((")", "]")) or name.startswith("{") else name + _arguments(args), _POWER
         case Bind():
             return _printed_binder(term)
     return _printed_application(term)
+
+
+def _printed_mark(mark: str, args: tuple[Term, ...]) -> str:
+    """The calls that stand for notation until definitions are put in: see `meaning.notation`."""
+    first, *rest = map(print_term, args)
+    match mark:
+        case "at":
+            settings = ", ".join(f"{name} = {value}" for name, value in zip(rest[::2], rest[1::2], strict=True))
+            return rf"\left. {_at_least(_OPEN, args[0])} \right|_{{{settings}}}"
+        case "derivative":
+            return rf"\frac{{\partial}}{{\partial {rest[0]}}} {_at_least(_OPEN, args[0])}"
+        case "inner":
+            return rf"{first}^\top {rest[0]}"
+        case "law":
+            return f"f_{{{first}}}({rest[0]})"
+    return rf"\mathrm{{{mark.removeprefix('density ')}}}({first}; {', '.join(rest)})"
 
 
 def _arguments(args: tuple[Term, ...], given: tuple[Term, ...] = (), brackets: str = "()") -> str:

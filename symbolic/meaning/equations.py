@@ -195,7 +195,7 @@ def _implications(setting: Setting, statement: Statement, equations: list[Equati
             if group[0].step in posed.attempt.follows:
                 yield replace(
                     posed,
-                    attempt=replace(posed.attempt, rule=REARRANGEMENT, fullest=group is groups[0], premise=premise),
+                    attempt=replace(posed.attempt, rule=REARRANGEMENT, premise=premise),
                 )
 
 
@@ -205,51 +205,42 @@ def read_other(setting: Setting, statement: Statement) -> Question:
     question = ask(setting, statement)
     if left is None or right is None:
         return question
-    recent = [each for each in reversed(scope.equations) if each.display >= scope.display - (3 if each.solving else 1)][
-        :3
-    ]
-    implied = list(_implications(setting, statement, recent))
-    previous = recent[0] if recent else None
-    same_display = (
-        previous is not None and previous.display == scope.display and statement.link in (Link.ROW, Link.ARROW)
-    )
-    continues = (
-        bool(implied)
-        and previous is not None
-        and previous.solving
-        and not statement.is_supposed
-        and (
-            statement.link is Link.ARROW
-            or (same_display and (previous.unknown is not None or build.ZERO not in (left, right)))
-        )
-    )
+    recent = [each for each in reversed(scope.equations) if each.display >= scope.display - (3 if each.solving else 1)]
+    implied = list(_implications(setting, statement, recent[:3]))
+    continues = bool(implied) and _continues(setting, statement, recent[0])
     is_solved = statement.is_solved and statement.is_last and not _differentiated_in(left)
     solving = continues or is_solved or _is_condition(setting, statement, left, right)
-    unknown = previous.unknown if continues and previous else None
-    _open(setting, Equation(left, right, statement.number, scope.display, unknown, solving))
-    if question.role is not Role.CLAIM:
-        return or_assumed(question, CONDITION) if solving and not continues else question
-    question = replace(question, attempts=(*question.attempts, *(each.attempt for each in implied)))
-    if continues and previous:
+    if solving or not statement.local:
+        _open(
+            setting,
+            Equation(left, right, statement.number, scope.display, recent[0].unknown if continues else None, solving),
+        )
+    if question.role is Role.CLAIM:
+        others = (replace(each.attempt, fullest=continues and each is implied[0]) for each in implied)
+        question = replace(question, attempts=(*question.attempts, *others))
+    if continues:
         free = keys_in(*implied[0].claim.context.conditions)
         return replace(question, doubt=doubts.find(setting, implied[0], free=free), rescues=())
     if not solving:
-        if (
-            question.doubt
-            and not question.doubt.open
-            and statement.is_last
-            and not has(build.add(left, right), Binder.DERIVATIVE, *MOMENTS)
-        ):
+        is_algebraic = not has(build.add(left, right), Binder.DERIVATIVE, *MOMENTS)
+        if question.doubt and not question.doubt.open and statement.is_last and is_algebraic:
             scope.entangled |= keys_in(left) ^ keys_in(right)
         return question
-    if not is_solved and not any(
-        estimated_by(name) or name.startswith(r"\bar") for name in free_names(left) | free_names(right)
-    ):
-        scope.constraints = [
-            *scope.constraints,
-            Fact((for_every_index(build.equal(left, right)),), statement.text, statement.number),
-        ][-REMEMBERED:]
+    if not is_solved and not any(estimated_by(name) or name.startswith(r"\bar") for name in keys_in(left, right)):
+        constraint = Fact((for_every_index(build.equal(left, right)),), statement.text, statement.number)
+        scope.constraints = [*scope.constraints, constraint][-REMEMBERED:]
     return or_assumed(question, CONDITION)
+
+
+def _continues(setting: Setting, statement: Statement, previous: Equation) -> bool:
+    """Whether the row is offered as following from an equation that is being solved. Two rows "= 0" are a system."""
+    next_row = previous.display == setting.scope.display and statement.link is Link.ROW
+    if next_row and previous.unknown is None and build.ZERO in (statement.left.term, statement.right.term):
+        return False
+    return previous.solving and (
+        statement.link is Link.ARROW
+        or (next_row and (previous.unknown is not None or statement.is_solved or not statement.is_supposed))
+    )
 
 
 def _is_condition(setting: Setting, statement: Statement, left: Term, right: Term) -> bool:

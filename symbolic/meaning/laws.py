@@ -123,17 +123,26 @@ def recognised(density: Term) -> Distribution | None:
     for family in catalogue():
         distribution = _read(family)[0]
         law = distribution.law
-        parameters = sorted(free_names(build.add(law.density, law.lower, law.upper)) - {POINT.name})
-        for order in permutations(letters) if len(parameters) == len(letters) else ():
-            theirs = {name: values[letter] for name, letter in zip(parameters, order, strict=True)}
-            if all(_agree(density, values, law.density, theirs, point) for point in (0.29, 0.53, 0.97)):
-                return with_values(distribution, [(Var(a), Var(b)) for a, b in zip(parameters, order, strict=True)])
+        names = sorted(free_names(build.add(law.density, law.lower, law.upper)) - {POINT.name})
+        # The text's letter may stand for a parameter or, as v for a variance, for its square.
+        squares = [parameter for parameter in _read(family)[1] if under_square(parameter)]
+        for parameters in dict.fromkeys(
+            (tuple(map(Var, names)), tuple(_squared_if_in(name, squares) for name in names))
+        ):
+            for order in permutations(letters) if len(names) == len(letters) else ():
+                candidate = with_values(distribution, list(zip(parameters, map(Var, order), strict=True)))
+                if all(_agree(density, candidate.law.density, values | {POINT.name: x}) for x in (0.29, 0.53, 0.97)):
+                    return candidate
     return None
 
 
-def _agree(first: Term, ours: Mapping[str, float], second: Term, theirs: Mapping[str, float], point: float) -> bool:
+def _squared_if_in(name: str, squares: Sequence[Term]) -> Term:
+    return next((square for square in squares if under_square(square) == Var(name)), Var(name))
+
+
+def _agree(first: Term, second: Term, values: Mapping[str, float]) -> bool:
     try:
-        return math.isclose(_value(first, {**ours, POINT.name: point}), _value(second, {**theirs, POINT.name: point}))
+        return math.isclose(_value(first, values), _value(second, values))
     except (ArithmeticError, ValueError, KeyError):
         return False
 

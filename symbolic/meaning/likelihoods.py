@@ -8,7 +8,7 @@ from symbolic.meaning import laws, standard
 from symbolic.meaning.names import as_name, key_of, letter_of
 from symbolic.meaning.notation import DENSITY, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.posing import Setting
-from symbolic.meaning.questions import ask
+from symbolic.meaning.questions import ask, or_assumed
 from symbolic.meaning.rescues import at_two_points
 from symbolic.meaning.rewriting import calls_in, for_every_index, keys_in, operands, rewritten
 from symbolic.meaning.scope import Distribution, Fact, Modelled
@@ -17,6 +17,7 @@ from symbolic.meaning.steps import Doubt, Question, Rescue, Role
 from symbolic.terms import Apply, Bind, Binder, Call, Claim, Op, Term, Var, build, free_names, substitute, subterms
 
 _LOG_LIKELIHOOD = re.compile(r"log[\s-]*likelihood", re.IGNORECASE)
+_LIKELIHOOD = re.compile("likelihood", re.IGNORECASE)
 _RESCALED = re.compile(r"negative|average|mean log|single|one obs|scaled", re.IGNORECASE)
 _DENSITY = re.compile(r"densit|p\.?[dm]\.?f|mass function|probability function", re.IGNORECASE)
 _CONSTANTS = frozenset(("C", "c", "K", r"\mathrm{const}", r"\mathrm{constant}"))
@@ -104,34 +105,44 @@ def _is_log_likelihood(term: Term | None) -> bool:
 
 
 def read(setting: Setting, statement: Statement) -> Question | None:
-    """The first formula for a log-likelihood is held against the likelihood, where there is one."""
-    scope, left, body = setting.scope, statement.left.term, statement.right.term
-    if not (_is_log_likelihood(left) and isinstance(left, Var | Call)) or body is None:
+    """The first formula for a likelihood is held against the model, and one for its logarithm against either."""
+    left, body = statement.left.term, statement.right.term
+    if not isinstance(left, Var | Call) or body is None or free_names(body) & LIKELIHOODS:
         return None
-    named = _LOG_LIKELIHOOD.search(statement.words) is not None
-    written = next(
-        (
-            known.head
-            for known in reversed(scope.definitions.values())
-            if getattr(known.head, "name", "") in LIKELIHOODS
-        ),
-        None,
+    is_log = left.name in LOG_LIKELIHOODS
+    is_named = (_LOG_LIKELIHOOD if is_log else _LIKELIHOOD).search(statement.words) is not None
+    meant = (
+        _likelihood(setting, written=is_log, modelled=is_named or not is_log)
+        if is_log or left.name in LIKELIHOODS
+        else None
     )
-    modelled = standard.likelihood(scope, setting.usage) if named else None
-    likelihood = written or (modelled[1] if modelled else None)
-    if likelihood is None or calls_in(body) or free_names(body) & LIKELIHOODS:
+    if meant is None or any(not call.name.startswith("@") for call in calls_in(setting.unfolded(body) or body)):
         return None
-    logarithm = Expression(statement.left.excerpt, None, build.apply(Op.LOG, likelihood))
-    question = ask(setting, replace(statement, left=logarithm, head=statement.left))
-    if question.role is not Role.CLAIM or (question.doubt and question.doubt.open):
+    meant = build.apply(Op.LOG, meant) if is_log else meant
+    question = ask(
+        setting, replace(statement, left=Expression(statement.left.excerpt, None, meant), head=statement.left)
+    )
+    if question.claim is None or (question.doubt and question.doubt.open):
         return None
+    if not is_log:
+        scaled = at_two_points(question.claim, _varying(setting, left, question.claim), Op.MUL)
+        question = replace(question, rescues=(Rescue(scaled, "a constant factor is ignored"), *question.rescues))
     question = up_to_constant(setting, statement, question, by_name=True)
-    if named and not _RESCALED.search(statement.words):
+    if is_named and not _RESCALED.search(statement.words) and (is_log or "log" not in statement.words.lower()):
         return question
-    guess = f"{print_term(left)} = {print_term(logarithm.term or left)}"
-    return replace(
-        question, doubt=Doubt(f"only its letter says that {print_term(left)} is the log-likelihood", (guess,))
-    )
+    if not is_log:
+        return or_assumed(question, "a definition")
+    guess = f"{print_term(left)} = {print_term(meant)}" if not calls_in(meant) else ""
+    doubt = Doubt(f"only its letter says that {print_term(left)} is the log-likelihood", (guess,) * bool(guess))
+    return replace(question, doubt=doubt)
+
+
+def _likelihood(setting: Setting, *, written: bool, modelled: bool) -> Term | None:
+    """The likelihood that the text has written, or else that of its model."""
+    heads = (known.head for known in reversed(setting.scope.definitions.values()) if written)
+    found = next((head for head in heads if isinstance(head, Var | Call) and head.name in LIKELIHOODS), None)
+    of_model = standard.likelihood(setting.scope, setting.usage) if modelled else None
+    return found or (of_model[1] if of_model else None)
 
 
 def _varying(setting: Setting, head: Term | None, claim: Claim) -> list[str]:

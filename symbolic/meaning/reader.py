@@ -55,7 +55,7 @@ class Reader:
         self._note_slips(formula, chains)
         self.define_early(formula, [chain for chain in chains if chain.link is Link.WHERE])
         if self._quotes_a_fact(chains):
-            self.setting = outer.copy()
+            self.setting, lead = outer.copy(), replace(lead, cue=Cue.SUPPOSED)
         for passage in passages(chains):
             local = (*roles.side_conditions(self.setting, formula, passage), *conditions)
             if passage.main.link is Link.ARROW:

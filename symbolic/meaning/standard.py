@@ -10,7 +10,7 @@ from symbolic.meaning.translate import Translator
 from symbolic.meaning.usage import Usage
 from symbolic.terms import Bind, Binder, Call, Op, Term, Var, build, free_names
 
-DENSITY_OF = "@density of"  # (a modelled variable, a point)
+DENSITY_OF = "@law"  # (a modelled variable, a point)
 _I = Var("i")
 _MEAN = re.compile(r"\\bar\{(?P<stem>.+)\}(?:_(?P<size>[nNm]))?")
 _SPREAD = re.compile(r"(?P<letter>[sSr])(?:_\{?(?P<of>[xyzXYZ]{1,2})\}?)?")
