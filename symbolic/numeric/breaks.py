@@ -8,12 +8,13 @@ import numpy as np
 
 from symbolic.numeric.balls import Array, Ball, finite
 from symbolic.numeric.frames import Frame
-from symbolic.numeric.nodes import MEANS, Kind, Node, degree, make, mask, minus, number, walk
+from symbolic.numeric.nodes import KINKS, MEANS, Kind, Node, degree, make, mask, minus, number, walk
 from symbolic.terms import Binder, Op
 
 MOST_BREAKS = 12
 EVEN, CLUSTER = np.linspace(0, 1, 33), 8.0 ** -np.arange(2, 16)
 COMPARISONS = mask(Op.LESS, Op.LESS_EQUAL, Op.MAX, Op.MIN)
+STAIRS = mask(Op.FLOOR, Op.CEILING, Kind.DISCRETE_QUANTILE)
 UNARY = mask(Op.ABS, Op.SIGN, Op.LOG, Op.POW)
 SMOOTHLY_SCANNED = ~mask(Binder.INTEGRAL, Binder.SUM, Binder.DERIVATIVE, Kind.DISCRETE_QUANTILE, *MEANS)
 
@@ -62,9 +63,12 @@ def _branches(node: Node, name: str) -> list[Node]:
     return [node]
 
 
-def break_points(frame: Frame, name: str, body: Node, lower: Array, upper: Array, batch: Array) -> list[Array]:
-    """Points that may lie outside the range, or be nan."""
+def break_points(
+    frame: Frame, name: str, body: Node, lower: Array, upper: Array, batch: Array
+) -> tuple[list[Array], bool]:
+    """Points that may lie outside the range, or be nan; and whether the body has no jump or kink but at these."""
     points: list[Array] = []
+    are_all = not body.heads & STAIRS or not any(part.bit & STAIRS and name in part.free for part in walk(body))
     for node in _critical(body, name):
 
         def at(x: Array, node: Node = node) -> Array:
@@ -80,7 +84,9 @@ def break_points(frame: Frame, name: str, body: Node, lower: Array, upper: Array
             points += _polynomial_zeros(at, is_linear=degree(node, name) == 1)
         elif np.prod(batch) == 1:
             points += zeros(along, scan(float(np.ravel(lower)[0]), float(np.ravel(upper)[0])))
-    return points[:MOST_BREAKS]
+        elif body.heads & KINKS:
+            are_all = False
+    return points[:MOST_BREAKS], are_all and (len(points) < MOST_BREAKS or not body.heads & KINKS)
 
 
 def _polynomial_zeros(at: Callable[[Array], Array], *, is_linear: bool) -> list[Array]:

@@ -10,6 +10,7 @@ from symbolic.numeric.balls import Array, Ball, anywhere, everywhere, finite, mi
 from symbolic.numeric.floats import Floats, log_size
 from symbolic.numeric.frames import Frame
 from symbolic.numeric.nodes import JUMPS, KINKS, OVER_INTEGERS, QUADRATURE, SAMPLE_SIZES, Node, mask, walk
+from symbolic.numeric.precise import Precise
 from symbolic.terms import Binder, Op
 
 INEXACT = QUADRATURE | mask(Op.INFINITY)  # such a body may have only a float's accuracy, in any arithmetic
@@ -138,7 +139,7 @@ def _settled(node: Node, frame: Frame, points: Ball) -> Ball:
         error = 3 * (abs(mid[k] - mid[k - 1]) + rad[k] + rad[k - 1] + drift) + abs(mid[k - 1] - mid[k - 2]) / 8
         best = select((error < best.rad) | (missing(best.mid) & finite(error)), Ball(mid[k], error), best)
     best = a.only(best.rad < 1e-2 * (1 + abs(best.mid)), best)
-    growth = _growth(a.lower(scaled))
+    growth = _growth(a.scaled(scaled) if isinstance(a, Precise) else scaled)
     if anywhere(swings := missing(best.mid) & (growth == 0) & _keeps_swinging(a.lower(values))):
         frame.run.signless, growth = True, where(swings, 1, growth)
     return select(growth != 0, a.exactly(where(growth > 0, np.inf, -np.inf)), best)

@@ -139,7 +139,10 @@ def _quantiles_of(node: Node, frame: Frame) -> Quantiles:
         raise Refused("an expectation over many variables stands inside a derivative or an integral")
     frame.run.approximate = True
     frame.run.budget.spend_once(laws, WORK_OF_A_RULE)
-    return quantiles(laws[0])
+    table = quantiles(laws[0])
+    # A singular end can hold mass that is too near to it for the table to tell apart.
+    frame.run.shaky |= table.slopes is not None and min(-table.odds[0], table.odds[-1]) < 16
+    return table
 
 
 def quantile(node: Node, frame: Frame) -> Ball:

@@ -163,7 +163,7 @@ def _continuous_quantiles(law: FixedLaw) -> Quantiles:
     panels = Panels(*(np.concatenate([getattr(part, field) for part in parts]) for field in ("arm", "start", "width")))
     if not len(panels.arm):
         raise Refused("a density cannot be integrated at the values tried")
-    cells, arms = panels.split(48), quadrature.arms
+    cells, arms = panels.split(96), quadrature.arms
     nodes, weights, _ = gauss_legendre(4)
     g, _, pace = quadrature.sample(cells, nodes)
     masses = weights @ (Floats().plain(g).mid * pace) * cells.width

@@ -99,6 +99,14 @@ class Precise(Arithmetic):
         scale = np.frompyfunc(lambda shift: self.mp.ldexp(1, int(shift)), 1, 1)(np.clip(ball.shift, -1e18, 1e18))
         return Ball(mid * scale, rad * scale)
 
+    def scaled(self, ball: Ball) -> Ball:
+        """In floats with a shift, so that nothing overflows."""
+        exponent = np.frompyfunc(lambda x: self.mp.mag(x) if x and self.mp.isfinite(x) else 0, 1, 1)
+        shift = exponent(abs(ball.mid) + ball.rad)
+        unit = np.frompyfunc(lambda power: self.mp.ldexp(1, power), 1, 1)(shift)
+        small = self.lower(Ball(ball.mid / unit, ball.rad / unit))
+        return Ball(small.mid, small.rad, np.asarray(shift, dtype=float))
+
     def lower(self, ball: Ball) -> Ball:
         mid, rad = (np.asarray(part, dtype=float)[()] for part in (ball.mid, ball.rad))
         overflowed = np.isinf(mid) & (abs(ball.mid) < np.inf)

@@ -125,7 +125,7 @@ class Quadrature:
         is_outer = any(name in part.free for part in _inner_integrals(body))
         self.effort = INNER if np.prod(batch) > 40 else OUTER if is_outer else ALONE
         self.order = self.effort.order + 3 * frame.run.second_rule
-        breaks = break_points(frame, name, body, lower, upper, batch)
+        breaks, self.knows_all_breaks = break_points(frame, name, body, lower, upper, batch)
         self.arms = Arms.between(lower, upper, breaks, self.effort.reach, near, len(batch))
         frame.run.budget.spend(100 + 15 * len(breaks))
         self.accepted: list[Panels] = []
@@ -249,6 +249,9 @@ class Quadrature:
             panels, kept = panels[again].split(effort.pieces), kept[again].repeat(effort.pieces, axis=0)
             g, _, pace = self.sample(panels, gauss_legendre(self.order)[0])
             sums = self.sums(panels, g, pace)
+        if self.frame.run.second_rule:
+            # A jump between a panel's edge and its first node leaves no trace in the estimate.
+            error = 4 * error + (0.0 if self.knows_all_breaks else 2e-3 * mass)
         return Ball(value, error + (1e-280 if is_lost else 0.0))
 
 

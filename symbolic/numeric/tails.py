@@ -37,6 +37,7 @@ class Fit:
         slope, log_slope = np.diff(sizes[three], axis=0) / span, np.diff(np.log(v[three]), axis=0) / span
         power = (slope[0] - slope[1]) / (log_slope[0] - log_slope[1])
         bound = 10 * np.exp(np.where(is_steady | ~(noises[-1] < 1e-3), sizes[-1], sizes.max(0)))
+        bound = np.where(sizes[-1] - sizes[0] > 30, np.inf, bound)  # however low, this is the flank of a peak
         rate = power * log_slope[1] - slope[1]
         return cls(is_steady & (noise < 1e-3), signs[-1], sizes[-1], v[-1], rate, power, noise, bound)
 
@@ -46,6 +47,7 @@ class Fit:
         height = np.exp(self.size - self.rate * (end - self.last) + self.power * np.log(end / self.last))
         exponential = self.sign * height / decay
         doubt = 3 * abs(self.power) / (end * decay) ** 2 + 50 * self.noise * (1 + 1 / (end * abs(decay)))
+        doubt = np.where(abs(self.power) < 8, doubt, np.fmax(doubt, 0.9))  # no power law: it may fall ever faster
         is_logarithmic = (abs(self.rate) < 1e-9) & (self.power < -1.01)
         mid = np.where(is_logarithmic, self.sign * height * end / (-self.power - 1), exponential)
         rad = abs(mid) * np.where(is_logarithmic, 1e-6, doubt)
