@@ -71,7 +71,7 @@ class Judge:
         return Check(count is not None, f"a search of the likelihood of {count or 'some'} random samples")
 
     def by_quadrature(self, key: Key) -> Check:
-        points = [{**self.problem.example(place), "N": 7.0} for place in range(2)]
+        points = [{**self.problem.example(place), "N": 7.0} for place in range(len(self.problem.examples))]
         pairs = zip((self.quadrature(point).get(key) for point in points), self.values(key, *points), strict=True)
         agreed = [
             measured.agrees_with(value, _QUADRATURE_ERRORS)

@@ -12,7 +12,7 @@ from symbolic.deriving.findings import Finding, Key, Point, Recipe, Solved
 from symbolic.deriving.judging import Check, Judge, result_of
 from symbolic.deriving.problem import Problem, names_in_words, point_of, problem_of
 from symbolic.deriving.results import Derivation, Estimator, Fit, Formula, Passage, Result, Section, Value, not_found
-from symbolic.deriving.statement import statement
+from symbolic.deriving.statement import irregularity, statement
 from symbolic.errors import InputError
 from symbolic.families import Family, named
 from symbolic.latex import print_term
@@ -72,7 +72,7 @@ class Deriver:
         return cls(family, problem, point, sample, budget)
 
     def __post_init__(self) -> None:
-        self.irregular = self.problem.irregularity()
+        self.irregular = (fault := self.problem.irregularity()) and symbols(fault.replace("$", ""))
         self.solved, self._unsolved = self._solve()
         self.judge = Judge(self.problem, self.solved.recipe if self.solved else Recipe(), self.budget)
 
@@ -96,7 +96,7 @@ class Deriver:
             matrix or None,
             self.irregular,
             self.solved.equations if self.solved else (),
-            (statement(self.problem, density), *self._sections()),
+            (statement(self.problem, density), *self._sections(), *irregularity(self.problem)),
             self.at,
             len(self.sample.values) if self.sample else None,
         )

@@ -46,7 +46,7 @@ class Problem:
         return not (free_names(self.law.lower) | free_names(self.law.upper)).isdisjoint(self.estimated)
 
     def irregularity(self) -> str | None:
-        """Why the theory of the information does not apply, if it does not."""
+        """Why the theory of the information does not apply, if it does not, with `$` around the names."""
         faults = {
             "the support depends on {}": free_names(self.law.lower) | free_names(self.law.upper),
             "{} can only be whole": frozenset(filter(self.is_whole, self.estimated)),
@@ -54,7 +54,7 @@ class Problem:
         }
         for fault, culprits in faults.items():
             if names := [name for name in self.estimated if name in culprits]:
-                return fault.format(names_in_words(names))
+                return fault.format(listed([f"${name}$" for name in names]))
         return None
 
     def example(self, place: int) -> Point:
@@ -99,9 +99,12 @@ def _refuse_misfits(law: Law, names: frozenset[str], estimated: list[tuple[str, 
             raise InputError(f"the density has no parameter {symbols(stem)} to estimate; {others}")
 
 
+def listed(items: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+
+
 def names_in_words(names: list[str]) -> str:
-    shown = list(map(symbols, names))
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+    return listed(list(map(symbols, names)))
 
 
 def in_words(point: Mapping[str, float]) -> str:

@@ -1,6 +1,6 @@
 """The opening of a written derivation: the model, printed from what was read and never from the user's text."""
 
-from symbolic.deriving.problem import Problem
+from symbolic.deriving.problem import Problem, listed
 from symbolic.deriving.results import Formula, Passage, Section
 from symbolic.latex import print_term
 from symbolic.terms import Apply, Num, Op, Term, build
@@ -10,24 +10,23 @@ _WHOLE_LINE = r"-\infty < x < \infty"
 
 def statement(problem: Problem, density: Formula) -> Section:
     domains = _domains(problem.stated)
-    where = f", where {listed([f'${each}$' for each in domains])}" if domains else ""
     estimated, known = ([f"${name}$" for name in names] for names in (problem.estimated, problem.known))
     knowing = f"; {listed(known)} {'are' if len(known) > 1 else 'is'} known" if known else ""
-    support = _support(problem)
-    noun = "mass function" if problem.law.discrete else "density"
-    opening = rf"Let $x_1, \ldots, x_N$ be independent, each with the {noun}"
-    place = f"for ${support}$" if support != _WHOLE_LINE else "on the whole line"
-    return Section(
-        "The model",
-        (
-            Passage(opening, (f"f(x) = {density.latex}",), (*domains, support, r"x_i \sim f")),
-            Passage(f"{place}{where}. We estimate {listed(estimated)}{knowing}."),
-        ),
+    aim = f"estimate {listed(estimated)}{knowing}."
+    aim = f"Here {listed([f'${each}$' for each in domains])}. We {aim}" if domains else f"We {aim}"
+    noun = "probability mass function" if problem.law.discrete else "density"
+    opening = Passage(
+        rf"Let $x_1, \ldots, x_N$ be independent, each with the {noun}",
+        (rf"f(x) = {density.latex}, \quad {_support(problem)}",),
+        tuple(domains),
     )
+    return Section("The model", (opening, Passage(aim, given=(r"x_i \sim f",))))
 
 
-def listed(items: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+def irregularity(problem: Problem) -> tuple[Section, ...]:
+    fault = problem.irregularity()
+    words = f"The model is not regular: {fault}. So the Cramér–Rao bound and the first-order bias do not apply."
+    return (Section("The information", (Passage(words),)),) if fault else ()
 
 
 def _support(problem: Problem) -> str:

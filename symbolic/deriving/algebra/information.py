@@ -1,6 +1,6 @@
 """Fisher information and the first-order bias of Cox and Snell, from expectations over one observation."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
 
 import sympy
@@ -21,7 +21,8 @@ class Information:
         self._means: dict[Expr, Expr | None] = {}
 
     def derivative(self, *parameters: Symbol) -> Expr:
-        return self.model.log_density.diff(*sorted(parameters, key=self.model.estimated.index))
+        # One at a time: SymPy rearranges a derivative of higher order.
+        return reduce(sympy.diff, sorted(parameters, key=self.model.estimated.index), self.model.log_density)
 
     def expected(self, *parameters: Symbol) -> Expr | None:
         """The expectation of a derivative of the log density."""

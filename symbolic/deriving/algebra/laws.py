@@ -78,12 +78,11 @@ def _average(step: MeanStep) -> Average:
 
 def _why_average(model: Model, step: MeanStep, average: Average) -> str:
     one, mean, variance = model.one(step.statistics[0].of), model.latex(step.mean), model.latex(average.cumulant(2))
-    shape = {Normal: "is normal, with", InverseGaussian: "is inverse Gaussian, with"}.get(type(average), "has")
-    return (
-        f"The score has mean zero, and differentiating that fact gives the higher moments: ${one}$ {shape} "
-        f"mean ${mean}$ and variance ${variance}$. The average of $N$ independent copies has the same mean, and "
-        "its variance is divided by $N$."
+    words = (
+        f"The score has mean zero, so ${one}$ has mean ${mean}$. Differentiating that gives its variance, ${variance}$."
     )
+    law = {Normal: "the normal", InverseGaussian: "the inverse Gaussian"}.get(type(average))
+    return words + (f" Its law is {law}, and so is that of its average over the sample." if law else "")
 
 
 def _of_gamma_sum(step: MeanStep, average: Average) -> Law | None:
@@ -230,9 +229,7 @@ def _of_extreme(model: Model, statistic: Statistic, parameter: Symbol | None) ->
     value = _quantile(model, probability, statistic, symbol)
     if value is None:
         return None
-    reason += (
-        f" So this probability at the extreme itself, ${symbol}$, has the density $N u^{{N-1}}$ on the unit interval."
-    )
+    reason += f" So this probability at the extreme itself, ${symbol}$, has the density $N {symbol.name.lower()}^{{N-1}}$ on the unit interval."
     return Law().plus(Largest(symbol, probability, model.facts, N), statistic.symbol, value, reason)
 
 
@@ -246,7 +243,7 @@ def _of_both_extremes(model: Model, smallest: Statistic, largest: Statistic) -> 
     gap = tidy(1 - probability.xreplace({largest.symbol: smallest.symbol}) / probability)
     reason = (
         f"The other observations are a sample from below the largest, so ${symbol}$ is independent of ${top}$ and has "
-        "the density $(N-1) u^{N-2}$."
+        f"the density $(N-1) {symbol.name.lower()}^{{N-2}}$."
     )
     return law.plus(Largest(symbol, gap, model.facts, N - 1), smallest.symbol, value, reason)
 

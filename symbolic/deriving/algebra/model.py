@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+import mpmath
 import sympy
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
@@ -89,7 +90,7 @@ class Model:
         return Symbol(next((letter for letter in letters if letter not in taken), letters[0] + "_0"), **assumptions)
 
     def values(self, expr: Expr) -> list[complex]:
-        found = (expr.xreplace(example).evalf() for example in self.examples)
+        found = (at_numbers(expr, example).evalf() for example in self.examples)
         return [complex(value) if value.is_number and value.is_finite else complex("nan") for value in found]
 
     def sign(self, expr: Expr) -> Sign:
@@ -140,8 +141,17 @@ class Model:
             upper=self.upper.xreplace(fixed),
             estimated=tuple(each for each in self.estimated if each != parameter),
             conditions=tuple(_with_values(condition, fixed) for condition in self.conditions),
-            examples=tuple({**example, statistic: typically.xreplace(example).evalf()} for example in self.examples),
+            examples=tuple({**example, statistic: at_numbers(typically, example).evalf()} for example in self.examples),
         )
+
+
+def at_numbers(expr: Expr, numbers: Mapping[Symbol, Expr]) -> Expr:
+    """SymPy leaves the derivatives of ζ undone, and cannot put a number into one."""
+    slopes = {
+        part: sympy.Float(mpmath.zeta(float(part.expr.args[0].xreplace(numbers)), 1, int(part.derivative_count)))
+        for part in expr.atoms(sympy.Derivative)
+    }
+    return expr.xreplace({**numbers, **slopes})
 
 
 def _with_values(condition: Boolean, values: Mapping[Symbol, Expr]) -> Boolean:

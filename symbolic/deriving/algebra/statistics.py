@@ -54,7 +54,8 @@ def total(expr: Expr, x: Symbol) -> Expr:
         for factor in Mul.make_args(varying):
             if factor.is_Add:  # −2x + 2μ is −2 (x − μ)
                 size, plain = factor.primitive()
-                sign = -1 if plain.as_independent(x, as_Add=True)[1].could_extract_minus_sign() else 1
+                rest, observed = plain.as_independent(x, as_Add=True)
+                sign = -1 if observed.could_extract_minus_sign() and not rest.is_positive else 1
                 constant, varying = constant * size * sign, varying / factor * (sign * plain)
         coefficients[varying] = coefficients.get(varying, S.Zero) + constant
     free = coefficients.pop(S.One, S.Zero)

@@ -1,10 +1,10 @@
 """The calls that the pipeline makes into the exact half, each under a budget of its own."""
 
-import mpmath
 import sympy
 from sympy import Expr, S
 
 from symbolic.deriving.algebra import bridge, telling, telling_information, telling_moments
+from symbolic.deriving.algebra.model import at_numbers
 from symbolic.deriving.algebra.moments import Expectation
 from symbolic.deriving.algebra.statistics import N, total
 from symbolic.deriving.algebra.steps import EdgeStep, EndsStep, MeanStep, MedianStep, QuadraticStep
@@ -108,7 +108,7 @@ def evaluate(problem: Problem, key: Key, points: list[Point]) -> list[Value]:
 
 
 def _at(expr: Expr, point: Point) -> Expr:
-    return expr.xreplace({each: _exactly(point[each.name]) for each in expr.free_symbols if each.name in point})
+    return at_numbers(expr, {each: _exactly(point[each.name]) for each in expr.free_symbols if each.name in point})
 
 
 def _exactly(value: float) -> Expr:
@@ -132,14 +132,8 @@ def _value(found: Expectation, point: Point) -> Value:
         if number is None:
             return None
         value = value.xreplace({part: _exactly(number)})
-    slopes = {part: _zeta_derivative(part, point) for part in value.atoms(sympy.Derivative)}
-    number = _at(value.xreplace(slopes), point).evalf(30)
+    number = _at(value, point).evalf(30)
     return float(number) if number.is_Float or number.is_Rational else None
-
-
-def _zeta_derivative(derivative: sympy.Derivative, point: Point) -> Expr:
-    """The only derivative that SymPy leaves undone."""
-    return sympy.Float(mpmath.zeta(float(_at(derivative.expr.args[0], point)), 1, int(derivative.derivative_count)))
 
 
 def tell(problem: Problem, accepted: frozenset[Key]) -> tuple[Section, ...]:

@@ -9,8 +9,8 @@ from symbolic.deriving.algebra.model import Model, hat
 from symbolic.deriving.algebra.statistics import AVERAGE, N, Total, total
 from symbolic.deriving.algebra.steps import EdgeStep, EndsStep, MeanStep, QuadraticStep, Solution, Step
 from symbolic.deriving.findings import Key
+from symbolic.deriving.problem import listed
 from symbolic.deriving.results import Passage, Section
-from symbolic.deriving.statement import listed
 
 
 def chain(left: str, *sides: str) -> tuple[str, ...]:
@@ -112,6 +112,8 @@ def _at_a_root(solution: Solution, step: MeanStep | QuadraticStep) -> Passage:
     words += " It is positive below that root and negative above, so the root is the maximum"
     if step.estimator != step.root:
         words += ". Where the root falls outside the domain, the maximum is at the nearer end"
+    elif step.model.discrete:
+        words += ". For the most extreme samples it lies at an end of the domain"
     return Passage(words + ":", _estimate(solution, step))
 
 

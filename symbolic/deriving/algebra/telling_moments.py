@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 
 import sympy
-from sympy import Expr, S
+from sympy import Expr
 
+from symbolic.deriving.algebra.dialects import LATEX
 from symbolic.deriving.algebra.model import hat, hatted
 from symbolic.deriving.algebra.moments import Expectation
 from symbolic.deriving.algebra.properties import Properties
 from symbolic.deriving.algebra.sources import Gamma, Largest, Source
+from symbolic.deriving.algebra.statistics import N
+from symbolic.deriving.algebra.steps import MeanStep
 from symbolic.deriving.algebra.telling import chain
 from symbolic.deriving.algebra.tidying import is_finite
 from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.findings import Key
+from symbolic.deriving.problem import listed
 from symbolic.deriving.results import Passage, Section
-from symbolic.deriving.statement import listed
 
 
 def inequality(need: Expr) -> sympy.Gt:
@@ -29,10 +32,10 @@ def sections(workings: Workings, accepted: frozenset[Key]) -> Iterator[Section]:
     for name in names:
         properties = workings.properties(name)
         passages = [*_law(properties, told), *_bias(properties)]
-        if ("unbiased", name) in accepted:
-            passages += _unbiased(properties)
         if {("variance", name), ("mse", name)} <= accepted:
             passages += _variance(properties)
+        if ("unbiased", name) in accepted:
+            passages += _unbiased(properties)
         yield Section(f"The bias and variance of ${hat(properties.parameter)}$", tuple(passages))
 
 
@@ -53,7 +56,9 @@ def _law(properties: Properties, told: list[Source]) -> Iterator[Passage]:
             continue
         told.append(source)
         if has_name:
-            yield Passage("Put", (f"{source.symbol} = {_latex(properties, source.definition)}",))
+            yield Passage(
+                "To find the law of the estimator, put", (f"{source.symbol} = {_latex(properties, source.definition)}",)
+            )
         yield Passage(reason + _its_moments(properties, source))
     if is_renamed:
         row = f"{hat(properties.parameter)} = {_latex(properties, mean.in_sources)}"
@@ -91,8 +96,8 @@ def _bias(properties: Properties) -> Iterator[Passage]:
         yield Passage("The integral for its mean diverges, so it has neither a finite bias nor a variance.")
     else:
         where, given = _where(properties, mean.positive)
-        words = "The law is symmetric about the parameter, so the mean" if properties.is_symmetric else "Its mean"
-        yield Passage(f"{words}{where} is", _worked(properties, name, mean), given)
+        lead = "The law is symmetric about the parameter, so the" if properties.is_symmetric else "The"
+        yield Passage(f"{lead} mean of ${name}${where} is", _worked(properties, name, mean), given)
         if bias.value == 0:
             yield Passage("So the estimator is unbiased.")
         else:
@@ -110,7 +115,19 @@ def _unbiased(properties: Properties) -> Iterator[Passage]:
     yield Passage(
         f"{how} the bias: put", (f"{name} = {_latex(properties, correction.estimator.xreplace(hats))}",), given
     )
-    yield Passage(f"Then{where}", (rf"\mathbb{{E}}[{name}] = {_latex(properties, parameter)}",), given)
+    yield Passage(
+        f"It is unbiased{where.rstrip(',')}:", (rf"\mathbb{{E}}[{name}] = {_latex(properties, parameter)}",), given
+    )
+
+
+def _variance_of_one(properties: Properties) -> str | None:
+    """The variance in that of one term, where the estimator is a linear function of an average."""
+    step, model = properties.solution.steps[0], properties.solution.model
+    statistic = step.statistics[0]
+    slope = properties.estimator.diff(statistic.symbol)
+    if not isinstance(step, MeanStep) or slope.has(statistic.symbol) or properties.estimator != step.estimator:
+        return None
+    return rf"{model.latex(slope**2 / N)} \operatorname{{Var}}{LATEX.bracketed(model.one(statistic.of))}"
 
 
 def _variance(properties: Properties) -> Iterator[Passage]:
@@ -122,9 +139,14 @@ def _variance(properties: Properties) -> Iterator[Passage]:
         return
     name, (where, given) = hat(properties.parameter), _where(properties, variance.positive)
     squared, spread = f"({name})^2" if "^" in name else f"{name}^2", rf"\operatorname{{Var}}({name})"
-    yield Passage(f"The mean of its square{where} is", _worked(properties, squared, square), given)
-    rows = chain(spread, rf"\mathbb{{E}}[{squared}] - \mathbb{{E}}[{name}]^2", _latex(properties, variance.value))
-    yield Passage("Subtracting the square of the mean leaves the variance:", rows, given)
+    if one := _variance_of_one(properties):
+        yield Passage(
+            "The terms are independent, so its variance is", chain(spread, one, _latex(properties, variance.value))
+        )
+    else:
+        yield Passage(f"The mean of its square{where} is", _worked(properties, squared, square), given)
+        rows = chain(spread, rf"\mathbb{{E}}[{squared}] - \mathbb{{E}}[{name}]^2", _latex(properties, variance.value))
+        yield Passage("Subtracting the square of the mean leaves the variance:", rows, given)
     if bias.value == 0:
         yield Passage("With no bias, this is also the mean squared error.")
     else:

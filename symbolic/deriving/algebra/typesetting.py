@@ -68,11 +68,24 @@ class Typesetter:
         if expr.is_Relational:
             return self._dialect.spell(expr.rel_op, self(expr.lhs), self(expr.rhs)), Hold.SUM
         if expr.is_Add:
-            return self._sum(expr), Hold.SUM
+            return self._over_one_number(expr) or (self._sum(expr), Hold.SUM)
         if expr.is_Mul or expr.is_Pow or expr.is_Number:
             negative, piece = self._product(expr)
             return (self._dialect.spell("minus") + self._at_least(Hold.OPEN, piece), Hold.SUM) if negative else piece
         return self._function(expr)
+
+    def _over_one_number(self, expr: Expr) -> Piece | None:
+        """(N − 1)/2 for N/2 − 1/2."""
+        denominators = {term.as_numer_denom()[1] for term in expr.args}
+        denominator = denominators.pop()
+        if (
+            denominators
+            or not denominator.is_Integer
+            or denominator == 1
+            or expr.has(Total, sympy.log, sympy.polygamma)
+        ):
+            return None
+        return self._fraction([(expr * denominator, S.One)], [(denominator, S.One)])
 
     def _sum(self, expr: Expr) -> str:
         ordered = sorted(expr.as_ordered_terms(), key=lambda term: (term.has(Total), not term.has(self._x, AVERAGE)))

@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from symbolic.checking.results import Verdict
+from symbolic.deriving.problem import listed
 from symbolic.deriving.results import Derivation, Passage, Section
-from symbolic.deriving.statement import listed
 from symbolic.deriving.writing.text import entries, number, shown_kinds
 from symbolic.report.latex import text_as_latex
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2.5cm]{geometry}
-\usepackage{amsmath,amssymb}
+\usepackage{amsmath,amssymb,graphicx}
 \allowdisplaybreaks
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \begin{document}
 """
+_WIDE = 380  # characters of LaTeX, from which a formula is scaled to fit the page
 _MATH = re.compile(r"(\$[^$]*\$)")
 
 
@@ -42,7 +43,9 @@ def as_latex(derivation: Derivation) -> str:
             lines += [f"% given: {each}" for each in passage.given if each not in stated]
             stated.update(passage.given)
             lines.append(_prose(passage.words))
-            if len(passage.rows) == 1:
+            if len(passage.rows) == 1 and "=" not in passage.rows[0] and len(passage.rows[0]) > _WIDE:
+                lines.append(rf"\[ \resizebox{{\linewidth}}{{!}}{{$\displaystyle {passage.rows[0]}{mark}$}} \]")
+            elif len(passage.rows) == 1:
                 lines.append(rf"\[ {_display(passage.rows, mark, '')} \]")
             else:
                 lines.append(_display(passage.rows, mark, "align*") if passage.rows else "")
@@ -120,11 +123,6 @@ def _verdicts(derivation: Derivation) -> Iterator[Passage]:
             by_reason.setdefault(result.reason, []).append(name + f" ({number(result.value)})" * has_number)
     if any(result.verdict is Verdict.PROVED for _, result in named):
         but = ", except as follows" if any(r.formula and r.verdict is not Verdict.PROVED for _, r in named) else ""
-        yield Passage(f"Each formula above was derived exactly for every $N$, and confirmed numerically{but}.")
+        yield Passage(f"Each result above was derived exactly, and confirmed numerically{but}.")
     for reason, names in by_reason.items():
         yield Passage(f"As to {listed(names)}: {reason.replace('$', '')}.")
-    if derivation.irregular:
-        yield Passage(
-            f"The model is not regular: {derivation.irregular}. So the information, the Cramér–Rao bound and the "
-            "first-order bias do not apply."
-        )
