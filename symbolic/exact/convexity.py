@@ -21,6 +21,7 @@ def bounds(goal: Fact, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]
     atoms = [node for node in outer_nodes(goal.expr) if space.holds(node)]
     point = space.inner.fresh(integer=False)
     for atom in atoms:
+        yield from _of_size(goal, atom, space, scope)
         others = [space.body(other) for other in atoms if other != atom]
         for argument, body in _readings(space.body(atom), others, point, space):
             try:
@@ -34,6 +35,20 @@ def bounds(goal: Fact, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]
             if goal.kind is Is.POSITIVE and bound.is_curved and space.variable is None and _varies(argument, scope):
                 yield Fact(Is.POSITIVE, bound.direction * slope), Fact(Is.NONNEGATIVE, rest)
             yield Fact(Is.NONNEGATIVE, bound.direction * slope), Fact(goal.kind, rest)
+
+
+def _of_size(goal: Fact, atom: Expr, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]:
+    """The total of |u| lies between the size of the total of u and the root of the total of u², times that of 1."""
+    body = space.body(atom)
+    slope = _slope(goal.expr, atom, scope, nonnegative=True) if isinstance(body, sympy.Abs) else None
+    if slope is None:
+        return
+    with suppress(Unsupported):
+        count, plain, square = (scope.normal(space.of(body.args[0] ** power)) for power in range(3))
+        if not any(map(is_infinite, (count, plain, square))):
+            scope.used("Jensen's inequality")
+            for direction, bound in ((1, abs(plain)), (-1, sympy.sqrt(count * square))):
+                yield Fact(Is.NONNEGATIVE, direction * slope), Fact(goal.kind, goal.expr.xreplace({atom: bound}))
 
 
 def _varies(argument: Expr, scope: Scope) -> bool:
@@ -106,13 +121,15 @@ def _curvature(shape: Expr, point: Symbol, scope: Scope) -> tuple[int, bool] | N
     return None if sign is None or scope.is_zero(second) else (sign, scope.is_positive(sign * second))
 
 
-def _slope(expr: Expr, atom: Expr, scope: Scope) -> Expr | None:
+def _slope(expr: Expr, atom: Expr, scope: Scope, *, nonnegative: bool = False) -> Expr | None:
     """Something whose sign is that of the goal's derivative in the atom, whatever value the atom has."""
     point = scope.fresh(integer=False)
     shape, anywhere = expr.xreplace({atom: point}), scope.binding(point)
     if not is_smooth(shape, point, anywhere):
         return None
     slope = differentiate(shape, point, anywhere)
+    if nonnegative:
+        anywhere = anywhere.assuming(Fact(Is.POSITIVE, point))  # by continuity, 0 does not matter
     if not slope.has(point):
         return slope
     return next((S(sign) for sign in (1, -1) if anywhere.is_positive(sign * slope)), None)

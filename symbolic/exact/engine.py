@@ -1,10 +1,11 @@
 """The engine's doors: prove a claim, or work a term out."""
 
 import operator
+from collections.abc import Callable
 
 from sympy import Expr, S
 
-from symbolic.exact import convergence, goals, induction, nodes, sums
+from symbolic.exact import convergence, goals, induction, nodes, pointwise, sums
 from symbolic.exact.exchange import to_sympy
 from symbolic.exact.integrals import settle_infinity
 from symbolic.exact.knowledge import Fact, Is
@@ -102,7 +103,7 @@ def _holds(relation: Relation, setting: Setting) -> bool:
     if kind is Is.NONZERO or not nodes.has_node(written):
         return goals.shown(goal, scope)
     # Squares are plain to see in what the author wrote, and no longer in its normal form.
-    attempts = (
+    attempts: tuple[Callable[[], bool], ...] = (
         lambda: scope.holds(goal) or goals.shown_as_written(Fact(kind, written), scope),
         lambda: goals.shown(goal, scope),
         lambda: bool(signs := _written_signs(written, scope)) and goals.shown(goal, scope.assuming(*signs)),
@@ -116,8 +117,11 @@ def _holds(relation: Relation, setting: Setting) -> bool:
 
 
 def _holds_when_shifted(left: Expr, right: Expr, scope: Scope) -> bool:
-    shifted = sums.with_series_anchored(left, scope) - sums.with_series_anchored(right, scope)
-    return shifted != left - right and goals.shown(Fact(Is.ZERO, shifted), scope)
+    first, second = (pointwise.rescaled(sums.with_series_anchored(side, scope), scope) for side in (left, right))
+    if (first, second) == (left, right) or not goals.shown(Fact(Is.ZERO, first - second), scope):
+        return False
+    scope.used("a linear change of variable")
+    return True
 
 
 def _by_induction(goal: Fact, scope: Scope) -> bool:

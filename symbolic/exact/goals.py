@@ -122,11 +122,9 @@ def is_canonical(expr: Expr, scope: Scope) -> bool:
 def _by_atoms(goal: Fact, scope: Scope, deeper: pointwise.Shown) -> bool:
     if (merged := pointwise.identified(goal.expr, scope)) != goal.expr:
         return deeper(Fact(goal.kind, merged), scope)
-    for rule, change in (("a linear change of variable", pointwise.rescaled), ("joining ranges", pointwise.joined)):
-        changed = change(goal.expr, scope)
-        if changed != goal.expr and scope.holds(Fact(goal.kind, pointwise.identified(changed, scope))):
-            scope.used(rule)
-            return True
+    if (joined := pointwise.joined(goal.expr, scope)) != goal.expr and scope.holds(Fact(goal.kind, joined)):
+        scope.used("joining ranges of integration")
+        return True
     return pointwise.term_by_term(goal, scope, deeper) or pointwise.where_attained(goal, scope, deeper)
 
 

@@ -61,6 +61,8 @@ def assumptions(granted: Granted, scope: Scope) -> Iterator[Universal]:
     inner, models, names = site.scope, scope.models, mentions(written)
     is_averaged = site.in_expectation and models.is_random(written)
     is_integrated = not names.isdisjoint(site.integrated)
+    if granted.is_denominator and is_averaged and _may_hit_zero(written, inner):
+        raise Unsupported("a denominator that may be zero with positive probability")
     if not names.isdisjoint(site.approaching) or (granted.is_denominator and (is_averaged or is_integrated)):
         return
     if (is_averaged or is_integrated) and inner.is_nonnegative(written):
@@ -77,6 +79,12 @@ def assumptions(granted: Granted, scope: Scope) -> Iterator[Universal]:
         yield from _assume(Fact(Is.POSITIVE, fixed), site)
     elif not site.in_branch:
         yield from _assume(Fact(Is.NONZERO if granted.is_denominator else Is.POSITIVE, value, is_averaged), site)
+
+
+def _may_hit_zero(denominator: Expr, scope: Scope) -> bool:
+    value = scope.normal(denominator)
+    laws = [scope.models.density(leaf) for leaf in scope.models.leaves(value)]
+    return any(law and law.discrete for law in laws) and not scope.is_nonzero(value)
 
 
 def _assume(fact: Fact, site: _Site) -> Iterator[Universal]:

@@ -1,9 +1,8 @@
 """What the body of a node says about its sign. It works on nodes as written, where squares are still squares."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 
-from sympy import Abs, Expr, S, sqrt
+from sympy import Expr, S
 
 from symbolic.exact import nodes
 from symbolic.exact.knowledge import Fact, Is
@@ -40,8 +39,6 @@ def _of_mean(node: Expr, body: Expr, scope: Scope) -> Iterator[Fact]:
     yield from _like(node, body, scope, strictly=True)
     if body.is_Pow and body.exp == 2 and node.body != body and not node.given:
         yield from _of_square(node, body.base, scope)
-    if isinstance(body, Abs) and node.body != body and not node.given:
-        yield from _of_size(node, body.args[0], nodes.Expectation, scope)
     # A bound that holds with probability 1 holds for the mean.
     for fact in (*scope.facts, *scope.instances(body), *(facts_about(body, scope) if _is_event(body) else ())):
         if fact.kind in _SIGNS:
@@ -66,16 +63,6 @@ def _of_square(node: Expr, root: Expr, scope: Scope) -> Iterator[Fact]:
         yield Fact(Is.NONNEGATIVE, scope.normal(nodes.Expectation(gaps[S.One] * gaps[S.NegativeOne])))
 
 
-def _of_size(node: Expr, inside: Expr, total: Callable[[Expr], Expr], scope: Scope) -> Iterator[Fact]:
-    """The total of |u| lies between the size of the total of u and, by Cauchy-Schwarz, the root of that of u²."""
-    with suppress(nodes.Unsupported):
-        count, plain, square = (scope.normal(total(inside**power)) for power in range(3))
-        if not any(map(nodes.is_infinite, (count, plain, square))):
-            yield from (Fact(Is.NONNEGATIVE, node + sign * plain) for sign in (1, -1))
-            yield Fact(Is.NONNEGATIVE, count * square - node**2)
-            yield Fact(Is.NONNEGATIVE, scope.normalise(sqrt(count * square)) - node)
-
-
 def _is_event(body: Expr) -> bool:
     return isinstance(body, nodes.Indicator)
 
@@ -89,8 +76,6 @@ def _of_range(node: nodes.Bound, scope: Scope) -> Iterator[Fact]:
         return
     is_filled = scope.at_most(lower, upper)
     yield from _like(node, term, inner, strictly=is_filled)
-    if isinstance(node, nodes.Sum) and isinstance(term, Abs) and nodes.is_closed_name(node.variable):
-        yield from _of_size(node, term.args[0], lambda part: nodes.bind(nodes.Sum, index, part, lower, upper), scope)
     if upper is not S.Infinity and term.is_integer:
         yield Fact(Is.INTEGER, node)
     members = [k for k in (lower, upper, *scope.variables) if k.is_integer and not nodes.is_infinite(k)]

@@ -116,16 +116,22 @@ def identified(expr: Expr, scope: Scope) -> Expr:
 def rescaled(expr: Expr, scope: Scope) -> Expr:
     """With each integral's variable shifted and scaled in one way, so that substitutions come to the same atom.
 
-    Parts of one integral may diverge, and must then not be shifted against each other: two atoms are one a side.
+    The parts of one integral may diverge, and must not be shifted against each other: so this is for one side.
     """
     atoms = outer_nodes(expr, Integral)
-    if len(atoms) != 2 and not all(map(nodes.has_call, atoms)):
-        return expr
     variable = scope.fresh(integer=False)
     forms = {
         node: scope.calculus(scalar.canonical_integral, node.at(variable), variable, *node.limits) for node in atoms
     }
-    return expr.xreplace({node: form for node, form in forms.items() if form is not None})
+    changed = expr.xreplace({node: form for node, form in forms.items() if form is not None})
+    is_proper = all(nodes.has_call(node) and not any(map(is_infinite, node.limits)) for node in atoms)
+    return changed if is_proper or len(atoms) == 1 or _stay_apart(forms, scope) else expr
+
+
+def _stay_apart(forms: dict[Expr, Expr | None], scope: Scope) -> bool:
+    """Integrals of open functions that change in the same way, or not at all, are not shifted against each other."""
+    calls = {call.args for node in forms for call in nodes.find(node.at(scope.fresh(integer=False)), nodes.is_call)}
+    return len(calls) == 1 and all(map(nodes.has_call, forms))
 
 
 def joined(expr: Expr, scope: Scope) -> Expr:

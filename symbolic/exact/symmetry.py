@@ -24,6 +24,8 @@ def averaged(monomial: Expr, scope: Scope) -> Expr | None:
         leaf.args[0], limits, scope
     ):
         return None
+    if models.density(leaf) and not scope.is_nonnegative(monomial):
+        return None  # the terms of the average may have no mean where the average has one
     scope.used("symmetry of the sample")
     index = scope.fresh(integer=True)
     average = bind(Sum, index, single.xreplace({leaf: leaf.func(index)}), *limits) / (limits[1] - limits[0] + 1)

@@ -35,6 +35,9 @@ def test_equations(tells_apart, left, true, false, givens):
         (r"E[\sqrt{v}]", r"< \tau", r"> \tau", "normal; spread"),
         (r"\mathrm{Var}(E[X\mid Y]) \le", r"\mathrm{Var}(X)", r"\mathrm{Var}(Y)", ""),
         (r"P(|X-E[X]|\ge k) \le", r"\mathrm{Var}(X)/k^2", r"\mathrm{Var}(X)/k^3", "k>0"),
+        (r"\max_i x_i^2 \le", r"\sum_{i=1}^N x_i^2", "x_1^2", ""),
+        (r"E[|X-m|] \le", r"\sqrt{v}", "v", r"E[X]=m; \mathrm{Var}(X)=v; v>0"),
+        (r"\prod_{i=1}^n(1+x_i) \ge", r"1+\sum_{i=1}^n x_i", r"2+\sum_{i=1}^n x_i", "x_i>0"),
         (r"\mathrm{Var}(X) \le", "1/4", "1/5", r"0\le X\le1"),
     ],
 )

@@ -244,6 +244,8 @@ def values_at_points(evaluate_first, evaluate_second):
             yield point, evaluate_first(point), evaluate_second(point)
         except Outside:
             continue
+        except ZeroDivisionError:  # a normal form may write b^(n-1) as b^n/b, and b may be 0 here
+            event("no value at one point")
 
 
 @seed(SEED)

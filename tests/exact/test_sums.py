@@ -73,6 +73,8 @@ def test_linearity_and_order(tells_apart, left, true, false, givens):
             "",
         ),
         (r"\sum_{i=1}^n\sum_{j=1}^n \min(i,j) =", r"\frac{n(n+1)(2n+1)}{6}", r"\frac{n^2(n+1)}{2}", ""),
+        (r"\sum_{i=1}^{2n} x_i =", r"\sum_{i=1}^n (x_{2i}+x_{2i-1})", r"2\sum_{i=1}^n x_{2i}", ""),
+        (r"\sum_{i=1}^n x_i^2 =", r"\sum_{i=1}^n x_i", "n", r"x_i\sim\mathrm{Bernoulli}(p)"),
         (r"\sum_{k=1}^n \frac{1}{k(k+1)} =", r"\frac{n}{n+1}", r"\frac{1}{n+1}", ""),
     ],
 )
