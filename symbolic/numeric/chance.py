@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from symbolic.numeric.balls import Refused
 from symbolic.numeric.coupling import Coupling
 from symbolic.numeric.expectation import HIGHEST_GAUSS_DEGREE, in_point
-from symbolic.numeric.nodes import Kind, Node, degree, make, mask, minus, number, total_degree, variable, walk
+from symbolic.numeric.nodes import Kind, Node, degree, make, mask, minus, number, total_degree, variable
 from symbolic.numeric.problem import Problem, Role, Slot
 from symbolic.terms import Binder, Op
 
@@ -42,18 +41,13 @@ class Chance:
     def slot(self, family: str, indices: tuple[int, ...], role: Role, position: int = 0) -> Node:
         return variable(self.problem.named(Slot(family, indices, role, position)))
 
-    @cached_property
-    def _constrained(self) -> frozenset[str]:
-        equations = [part for part in walk(*self.problem.conditions) if part.head is Op.EQUAL]
-        return frozenset[str]().union(*(part.free for part in walk(*equations) if part in self.problem.moments))
-
     def without_law(self, name: str, indices: tuple[int, ...]) -> Node:
         """The entry as a function of its source's outcome."""
         if (name, indices) not in self.finite:
             block, shared = self.coupling.source(name, indices)
             own = () if self.problem.randoms[name].model.identical else indices
             atoms = [self.slot(name, own, Role.ATOM, atom) for atom in self.coupling.pattern(name, indices)]
-            if name in self._constrained:
+            if name in self.problem.constrained:
                 pairs = zip(self._probabilities(block), atoms, strict=True)
                 centre = make(Op.ADD, *(make(Op.MUL, *pair) for pair in pairs))
                 shift, scale = self.slot(name, own, Role.SHIFT), self.slot(name, own, Role.SCALE)
@@ -141,11 +135,12 @@ class Chance:
     def _split(self, body: Node, *, together: bool) -> Node:
         """Where one joint mean would be dear, terms and independent factors get a mean each."""
         latents = self.closure([body])
-        is_hard = any(
+        highest = total_degree(body, frozenset(latent.name for latent in latents))
+        is_hard = highest > HIGHEST_GAUSS_DEGREE and any(
             latent.law[0].head is not Kind.PICK and degree(body, latent.name) > HIGHEST_GAUSS_DEGREE
             for latent in latents
         )
-        is_low = total_degree(body, frozenset(latent.name for latent in latents)) in (2, 3, 4)
+        is_low = highest in (2, 3, 4)  # the sparse rule takes these whole
         if len(latents) > 1 if is_hard else len(latents) > MOST_TAKEN_JOINTLY and not is_low:
             if len(terms := self._terms(body)) > 1:
                 return make(Op.ADD, *(self._split(term, together=together) for term in terms))
@@ -167,6 +162,8 @@ class Chance:
     def _factors(self, node: Node) -> list[Node]:
         if node.head is Op.MUL:
             return [factor for arg in node.args for factor in self._factors(arg)]
+        if node.head is Op.DIV and node.args[0] is not ONE:
+            return [*self._factors(node.args[0]), make(Op.DIV, ONE, node.args[1])]
         if node.head is Op.EXP:
             return [make(Op.EXP, term) for term in self._terms(node.args[0])]
         if node.head is Op.POW and node.args[0].head is Op.E:

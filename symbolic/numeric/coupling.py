@@ -21,8 +21,11 @@ class Coupling:
         self.sum_of: dict[str, tuple[str, str]] = {}  # a block whose outcome is the sum of two others' outcomes
         if seed is not None:
             generator = random.Random(seed)
-            self._join(generator)
-            if seed % 2:
+            if seed % 4 == 1:
+                self._tie_three_blocks(generator)
+            if not self.sum_of:
+                self._join(generator)
+            if seed % 4 == 3:
                 self._tie_three_blocks(generator)
 
     @staticmethod

@@ -45,6 +45,9 @@ def _product(node: Node, frame: Frame) -> Ball:
     """Where a density is zero by its cases, `p log p` is zero too."""
     factors = [frame.value(arg) for arg in node.args]
     product = reduce(frame.arithmetic.multiply, factors)
+    if frame.run.signless and node.heads & QUADRATURE:  # not even zero rescues what does not exist
+        for factor in factors:
+            product = select(abs(factor.mid) == np.inf, factor, product)
     if node.heads & BY_CASES and frame.shape and any(arg.head is Op.LOG for arg in node.args):
         for arg, factor in zip(node.args, factors, strict=True):
             if arg.head is Op.IF:
@@ -85,7 +88,7 @@ def _compute(node: Node, frame: Frame) -> Ball:
 
 def _settle_infinities(node: Node, frame: Frame, result: Ball) -> Ball:
     """Infinity times something that may be zero has no value."""
-    if node.head is Op.MUL:
+    if node.head is Op.MUL and not (frame.run.signless and node.heads & QUADRATURE):
         for factor in map(frame.value, node.args):
             result = frame.arithmetic.only((abs(factor.mid) > factor.rad) | (abs(result.mid) < np.inf), result)
     return result

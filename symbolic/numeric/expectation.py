@@ -27,11 +27,10 @@ def mean(node: Node, frame: Frame) -> Ball:
     chain = [node]
     while (inner := chain[-1].args[0]).head in MEANS and all(inner.name != link.name for link in chain):
         chain.append(inner)
-    if len(chain) > 2:
-        names = {link.name for link in chain}
-        nodes = math.prod(_nodes_needed(link, chain[-1].args[0], frame, names) for link in chain)
-        if nodes > MOST_NESTED_NODES or len(chain) > MOST_NESTED:
-            return frame.arithmetic.lift(_of_many(chain, frame.in_floats()))
+    names = {link.name for link in chain}
+    needs = (_nodes_needed(link, chain[-1].args[0], frame, names) for link in chain)
+    if len(chain) > MOST_NESTED or (len(chain) > 2 and math.prod(needs) > MOST_NESTED_NODES):
+        return frame.arithmetic.lift(_of_many(chain, frame.in_floats()))
     return _single(node, frame)
 
 

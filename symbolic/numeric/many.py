@@ -11,6 +11,7 @@ from symbolic.numeric.floats import EPS, Floats
 from symbolic.numeric.frames import CHUNK, NUMBERS_PER_UNIT, Frame
 from symbolic.numeric.laws import Quantiles
 from symbolic.numeric.nodes import KINKS, Node, make, variable, walk
+from symbolic.numeric.quadrature import integrate
 from symbolic.terms import Op
 
 MOST_SPARSE_NODES = 30_000
@@ -33,6 +34,7 @@ def by_sparse_rule(frame: Frame, rules: Mapping[str, tuple[Ball, Ball]], body: N
     """
     a, count = Floats(), len(rules)
     length = max(len(nodes.mid) for nodes, _ in rules.values())
+    _expect(frame, rules, body, sparse_size(count, length - 1, order))
     choices, factors = [], []
     for moved in range(order + 1):
         sets = np.array(list(combinations(range(count), moved)), dtype=int)
@@ -56,6 +58,8 @@ def by_quantiles(frame: Frame, tables: Tables, body: Node) -> Ball:
         for method in (_by_convolution, _by_tensor):
             if pair := method(frame, tables, body):
                 fine, coarse = pair
+                if np.isinf(fine.mid):
+                    return fine
                 result = Ball(fine.mid, fine.rad + 2 * abs(fine.mid - coarse.mid))
                 if result.rad < 0.05 * abs(result.mid) or result.rad < 1e-6:
                     frame.run.shaky |= result.rad > 1e-3 * abs(result.mid)
@@ -93,8 +97,9 @@ def _by_tensor(frame: Frame, tables: Tables, body: Node) -> list[Ball] | None:
     return results
 
 
-def _expect(frame: Frame, tables: Tables, body: Node, points: int) -> None:
-    size = sum(1 for part in walk(body) if len(part.free & tables.keys()) > 1)
+def _expect(frame: Frame, tables: Mapping[str, object], body: Node, points: int) -> None:
+    names = frozenset(tables)
+    size = sum(max(len(part.args) - 1, 1) for part in walk(body) if len(part.free & names) > 1)
     frame.run.budget.expect(points * size / NUMBERS_PER_UNIT)
 
 
@@ -134,9 +139,20 @@ def _by_convolution(frame: Frame, tables: Tables, body: Node) -> list[Ball] | No
         if not all(np.isfinite(values).all() for values, _ in terms):
             return None
         atoms, masses = _convolved(terms, step)
+        if not results and (pole := _across_a_pole(frame, tables, outer, atoms + np.ravel(frame.floats(constant))[0])):
+            return [pole, pole]
         totals = Floats().add(Ball(frame.column(atoms), frame.column(abs(atoms)) * 1e-7), frame.plain(constant))
         results.append(_weighed(frame.along({TOTAL: totals}, len(atoms)).plain(outer), [masses], frame))
     return results
+
+
+def _across_a_pole(frame: Frame, tables: Tables, outer: Node, totals: Array) -> Ball | None:
+    """The infinite mean of a function with a pole amid the values of a continuous total, however unlikely they are."""
+    if any(table.slopes is None for table in tables.values()) or len(totals) < 4 * STENCIL:
+        return None
+    ends = np.sort(totals)[[STENCIL, -STENCIL]]
+    whole = integrate(frame, TOTAL, outer, Ball(ends[0]), Ball(ends[1]), (1,) * len(frame.shape))
+    return Ball(np.ravel(whole.mid)[0]) if np.isinf(whole.mid).all() and ends[0] < 0 < ends[1] else None
 
 
 def _convolved(terms: list[tuple[Array, Array]], step: float) -> tuple[Array, Array]:

@@ -129,6 +129,10 @@ class Point:
         if manner is Manner.FAR and self.stage.is_dear:
             manner = Manner.WIDE
         if slot.role is not Role.VALUE:
+            # A distribution on one point would seldom meet conditions on its moments.
+            is_held = slot.family in problem.constrained and manner in (Manner.LEVEL, Manner.EDGE, Manner.ROUND)
+            if is_held and slot.role is Role.ATOM and not problem.bounds.get(slot.family):
+                return Fraction(slot.position)
             manner = _manner_of_part(slot, manner)
         dice, span = Dice(seed, name), self.span(name)
         if options := [value for value in problem.choices.get(slot.family, ()) if value in span]:

@@ -100,6 +100,8 @@ class Problem:
             self.structural |= frozenset[str]().union(*(node.counted for node in random.law or ())) & random.parameters
         self.moments = [part for part in self.parts if part.head in MOMENTS]
         self.integrated = [name for name in self.randoms if name in self._reach(*self.moments)]
+        equations = [part for part in walk(*self.conditions) if part.head is Op.EQUAL]
+        self.constrained = frozenset[str]().union(*(part.free for part in walk(*equations) if part.head in MOMENTS))
         self.landmarks = list(dict.fromkeys(part.value for part in self.parts if part.head is Kind.NUMBER))
         self.asked = self._asked_values()
         self._find_integers()

@@ -13,7 +13,7 @@ from symbolic.numeric.styles import ROUND, Manner, Style
 from symbolic.terms import Relation
 
 FOR_A_STAGE = 25_000
-SIZES = [Fraction(size) for size in (2, 3, 1, 4, 5, 6, 8, 10)]
+SIZES = [Fraction(size) for size in (2, 3, 1, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 60, 100)]
 FRESH_STARTS = [(Manner.LEVEL, 0), (Manner.GENERIC, 0), *((Manner.ROUND, seed) for seed in range(2, 40, 2))]
 Allowance = Callable[[float], AbstractContextManager[None]]
 
@@ -123,7 +123,12 @@ class _Shrinker:
         first = [Fraction(slot.position)] if slot.role in (Role.ATOM, Role.OUTCOME) else []
         near = [value.limit_denominator(grain) for grain in (1, 2, 10, 100)]
         magnitude = Fraction(10) ** (len(str(abs(value.numerator))) - len(str(value.denominator)))
-        near = [magnitude, round(value / magnitude) * magnitude, *near]
+        near = [
+            *(Fraction(10**k) for k in (1, 2, 3) if 10**k < value),
+            magnitude,
+            round(value / magnitude) * magnitude,
+            *near,
+        ]
         options = [option for option in dict.fromkeys(first + ROUND) if option in span][:8] + near
         return [
             option for option in options if option in span and (option.denominator == 1 or not point.is_integer(name))

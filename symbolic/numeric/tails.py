@@ -37,7 +37,8 @@ class Fit:
         slope, log_slope = np.diff(sizes[three], axis=0) / span, np.diff(np.log(v[three]), axis=0) / span
         power = (slope[0] - slope[1]) / (log_slope[0] - log_slope[1])
         bound = 10 * np.exp(np.where(is_steady | ~(noises[-1] < 1e-3), sizes[-1], sizes.max(0)))
-        bound = np.where(sizes[-1] - sizes[0] > 30, np.inf, bound)  # however low, this is the flank of a peak
+        is_flank = (sizes[-1] - sizes[0] > 30) & (sizes[0] > -1e200)  # of a peak, however low it is so far
+        bound = np.where(is_flank, np.inf, bound)
         rate = power * log_slope[1] - slope[1]
         return cls(is_steady & (noise < 1e-3), signs[-1], sizes[-1], v[-1], rate, power, noise, bound)
 

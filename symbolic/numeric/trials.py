@@ -43,7 +43,8 @@ SCHEDULE = [
     Style(Manner.NEGATIVE, 3, 14, 2, None),
     Style(Manner.POSITIVE, 7, 16, 2, 5),
 ]
-LARGE_SIZES = [Style(Manner.POSITIVE, 13, 18, 2, None), Style(Manner.POSITIVE, 30, 20, 2, None)]
+LARGE_SIZES = [Style(Manner.POSITIVE, size, 18, 2, None) for size in (13, 30, 120)]
+FAIR_COINS = Style(Manner.ROUND, 6, 8, 2, None)  # the distribution with the least kurtosis
 TIES = [Style(Manner.LEVEL, size, 0, 2, 0) for size in (2, 1, 3, 4)]
 HELD = Finding.HOLDS, Finding.ROUGHLY_HOLDS
 DEAR = QUADRATURE | mask(Op.INFINITY, *LIMITS)
@@ -97,6 +98,7 @@ class Search:
             conditions, before = len(start.scene().equations + start.scene().tests), budget.spent
             with suppress(TooCostly), budget.capped(IN_VAIN / 3 + 50 * conditions):
                 if point := settled(start):
+                    self.wasted /= 2
                     return point
             self.wasted += budget.spent - before
         return None
@@ -137,16 +139,29 @@ class Search:
         for position, style in enumerate(styles[:1] if is_constant else styles):
             is_needed = position < 3 or len(self.having(*HELD)) < 2
             if is_needed or position < 7:
-                self.attempt(style, FOR_A_NEEDED_TRIAL if is_needed else 8 * FOR_A_FURTHER_TRIAL)
+                self.attempt(
+                    style, min(FOR_A_NEEDED_TRIAL, 0.7 * IN_ALL - self.spent) if is_needed else 8 * FOR_A_FURTHER_TRIAL
+                )
             elif self.spent < ORDINARILY * (2 if style.size < 5 else 1):
                 self.attempt(style, FOR_A_FURTHER_TRIAL)
         is_cheap = self.spent < ORDINARILY / 2 and not self.problem.moments
         if not is_constant:
             self.hunt()
-        if self.problem.sizes and (is_cheap or self.relation is not Relation.EQUAL):
-            for style in LARGE_SIZES:
-                self.attempt(style, FOR_A_FURTHER_TRIAL)
+        if self.problem.sizes:
+            self.enlarge(is_cheap=is_cheap)
         self.look_closely()
+
+    def enlarge(self, *, is_cheap: bool) -> None:
+        """Large samples: an inequality may turn only there, and tails that defeat small ones are lighter there."""
+        self.too_large, self.refusals, self.wasted = float("inf"), [], self.wasted * (not self.outcomes)
+        if self.relation is not Relation.EQUAL:
+            for style in [FAIR_COINS] * bool(self.problem.moments) + LARGE_SIZES:
+                self.attempt(style, 3 * FOR_A_FURTHER_TRIAL)
+        elif is_cheap:
+            for style in LARGE_SIZES[:2]:
+                self.attempt(style, FOR_A_FURTHER_TRIAL)
+        elif self.having(Finding.VAGUE) and not self.having(*HELD):
+            self.attempt(LARGE_SIZES[0], FOR_A_NEEDED_TRIAL / 2)
 
     def hunt(self) -> None:
         """More points, where a claim may fail in a small region or have values only there."""
@@ -191,7 +206,7 @@ class Search:
                 ):
                     self.judge(outcome.point, 60)
         unclear = self.having(Finding.ROUGHLY_HOLDS) + self.having(Finding.VAGUE, Finding.TIE, Finding.NO_VALUE)
-        for outcome in unclear[:3]:
+        for outcome in [each for each in unclear if not (each.approximate and self.heads & QUADRATURE)][:3]:
             if self.having(Finding.HOLDS) or (self.having(*HELD) and self.spent > FOR_A_NEEDED_TRIAL / 4):
                 break
             with self.allowing(min(FOR_A_NEEDED_TRIAL / 2, IN_ALL - self.spent)):

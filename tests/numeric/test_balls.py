@@ -27,11 +27,11 @@ def expression(generator, depth):
 
 
 def ball_of(node, values, arithmetic):
-    with np.errstate(all="ignore"):
-        return start(lambda name, a: a.number(values[name]), arithmetic, Budget(1e6)).value(node)
+    return start(lambda name, a: a.number(values[name]), arithmetic, Budget(1e6)).value(node)
 
 
 @pytest.mark.parametrize("seed", range(3))
+@np.errstate(all="ignore")
 def test_a_ball_of_floats_holds_the_true_value(seed):
     generator, precise, compared = random.Random(seed), Precise(), 0
     for _ in range(500):

@@ -136,7 +136,7 @@ TRUE = [
     [r"E[\cos(tX)] = e^{-t^2/2}", r"X \sim N(0,1)"],
     [r"\frac{d}{dt}E[e^{tX}] = E[Xe^{tX}]", r"X \sim N(\mu,\sigma^2)"],
     [
-        r"E\left[\left(\frac{\partial}{\partial\lambda}\ln(\lambda e^{-\lambda X})\right)^2\right] = \frac{1}{\lambda^2}",
+        r"E[(\frac{\partial}{\partial\lambda}\ln(\lambda e^{-\lambda X}))^2] = \frac{1}{\lambda^2}",
         r"X \sim \mathrm{Exp}(\lambda)",
     ],
     [r"E[X^4] = \frac{\mathrm{B}(a+4,b)}{\mathrm{B}(a,b)}", r"X \sim \mathrm{Beta}(a,b)"],
@@ -238,7 +238,12 @@ FALSE = [
     [r"E[\max_i x_i] = \frac{N+1}{2\lambda}", *EXPONENTIAL],
     [r"E[\bar{x}] = 0", r"x_i \sim \mathrm{Cauchy}(0,1)", *MEAN],
     [r"E[x_i x_j] = \mu^2", *ANY_LAW],
+    [r"E[X/Y] = 0", r"X \sim N(0,1)", r"Y \sim N(0,1)", r"X \perp Y"],
+    [r"E[X \mid Y] = E[X \mid Y, Z]", r"X \perp Z"],
+    [r"E[1/\bar{x}^2] < 5", r"x_i \sim N(4, 1)", *MEAN, r"N \ge 3"],
     # Inequalities
+    [r"\mathrm{Var}(\bar{x}) \ge \sigma^2/50", *NORMAL],
+    [r"E[(\frac{N-1}{N}s^2-\sigma^2)^2] < E[(s^2-\sigma^2)^2]", *ANY_LAW, *VARIANCE],
     ["e^x > 1 + x"],
     ["x^2 + 9 > 6x"],
     ["x^2 + y^2 > 2xy"],
