@@ -103,14 +103,14 @@ def _failed(question: Question, shown: _Tried, trial: Trial) -> Judgement:
         doubt = None  # no value of those letters makes it hold
     bare = (claim,) if shown.attempt.premise else dict.fromkeys((question.attempts[0].claim, claim))
     unsaid = (found for each in bare if question.lenient for found in rescues.unsaid(each, diverges=_diverges(trial)))
-    if rescue := next((each for each in (*question.rescues, *unsaid) if _holds(each)), None):
+    if rescue := next((each for each in (*question.rescues, *unsaid) if _explains(each)), None):
         reason = f"false as written; true if {rescue.condition}"
         undecided = _about(shown, Verdict.UNDECIDED, reason, trial)
         holds_if = rescue.condition if rescue.warns else None
         return replace(
             undecided, holds_if=holds_if, givens=rescue.givens, by_convention=rescue.by_convention and not doubt
         )
-    if doubt and not (doubt.letters and _holds(Rescue(rescues.at_two_points(claim, list(doubt.letters), Op.ADD), ""))):
+    if doubt and not (doubt.letters and _holds(rescues.at_two_points(claim, list(doubt.letters), Op.ADD))):
         undecided = _about(shown, Verdict.UNDECIDED, f"false as it was read, but {doubt.reason}", trial)
         return replace(undecided, givens=doubt.givens)
     refuted = _about(shown, Verdict.REFUTED, "there is a counterexample", trial)
@@ -121,8 +121,15 @@ def _diverges(trial: Trial) -> bool:
     return not all(any(map(str.isdigit, side)) for side in (trial.left, trial.right))
 
 
-def _holds(rescue: Rescue) -> bool:
-    return isinstance(_try_out(rescue.claim), Held)
+def _holds(claim: Claim) -> bool:
+    """Two sides that both diverge agree, but that explains nothing."""
+    trials = _try_out(claim)
+    return isinstance(trials, Held) and not _diverges(trials.example)
+
+
+def _explains(rescue: Rescue) -> bool:
+    """What the text itself has said stands in the way of a refutation, unless it is shown not to help."""
+    return _holds(rescue.claim) if rescue.warns else not isinstance(_try_out(rescue.claim), Counterexample)
 
 
 def _rejoins(claim: Claim, earlier: tuple[Claim, ...]) -> int:

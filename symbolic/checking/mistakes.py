@@ -102,6 +102,9 @@ def _blame(step: Step, *, carried: bool, steps: Sequence[Step]) -> tuple[Excerpt
         )
     if REARRANGEMENT in rules:
         return step.right, "this does not follow from the equation before it", ("the left side", "the right side")
+    if step.relation == r"\sim":
+        sides = ("the generating function on the left", "that of this distribution")
+        return step.right, "the left side does not have this distribution", sides
     if step.relation != "=":
         return step.right, "this relation does not hold", ("the left side", "the right side")
     return step.right, "this expression differs from the one before it", ("the previous expression", "this one")

@@ -42,7 +42,9 @@ _PIECE = re.compile(
     rf"\\[A-Za-z]+|\\.|[A-Za-z]+|[{''.join(spellings.RAISED)}]+|[{''.join(spellings.LOWERED)}]+|:=|=:|<=|>=|\.\.\.|\S",
     re.DOTALL,
 )
-_KNOWN_WORDS = spellings.FUNCTION_WORDS | spellings.ABBREVIATIONS
+_GREEK_WORDS = frozenset(letter[1:] for letter in spellings.GREEK if len(letter) > 5 and letter[1].islower())
+_COMMAND_WORDS = frozenset(("frac", "sqrt", "cdot", "infty", "partial"))
+_KNOWN_WORDS = spellings.FUNCTION_WORDS | spellings.ABBREVIATIONS | _GREEK_WORDS | _COMMAND_WORDS
 _GLUED_FUNCTION = re.compile(r"([A-Za-z]??)(log|ln|exp|Var|Cov)([A-Za-z]?)")
 _CAPITALISED_WORD = re.compile(r"[A-Z](?=[a-z]*[aeiou])[a-z]{3,}")
 
@@ -65,7 +67,7 @@ def scan(text: str) -> list[Token]:
 def _tokens_of(piece: str, start: int, end: int) -> Iterator[Token]:
     if piece.isascii() and piece.isalpha():
         for word in _split_letters(piece):
-            yield Token(Kind.NAME, word, start, start + len(word))
+            yield _word(word, start)
             start += len(word)
     elif piece[0] in spellings.RAISED or piece[0] in spellings.LOWERED:
         script, table = ("^", spellings.RAISED) if piece[0] in spellings.RAISED else ("_", spellings.LOWERED)
@@ -76,6 +78,12 @@ def _tokens_of(piece: str, start: int, end: int) -> Iterator[Token]:
         yield from (_token(text, start, end) for text in (spellings.COMBINING_ACCENTS[parts[1]], parts[0]))
     else:
         yield _token("\\ " if piece[1:].isspace() else piece, start, end)
+
+
+def _word(word: str, start: int) -> Token:
+    """A Greek letter that lost its backslash is still that letter. A command that did is a mark that nothing reads."""
+    text = f"\\{word}" if word in _GREEK_WORDS else word
+    return Token(Kind.MARK if word in _COMMAND_WORDS else Kind.NAME, text, start, start + len(word))
 
 
 def _token(piece: str, start: int, end: int) -> Token:

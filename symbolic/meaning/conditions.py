@@ -20,6 +20,7 @@ from symbolic.latex.syntax import (
     ungrouped,
 )
 from symbolic.meaning.names import written_name
+from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable
 from symbolic.terms import Apply, Num, Op, Term, Var, build
 
@@ -91,7 +92,7 @@ def _membership(reader: Translator, member: Term, values: Node) -> list[Term]:
             *_compared(Op.LESS_EQUAL, lower, member),
             *_compared(Op.LESS_EQUAL, member, upper),
         ]
-    if isinstance(values, Bracket) and values.opener in (r"\{", "") and {*values.separators} <= {","}:
+    if isinstance(values, Bracket) and values.opener in (r"\{", "") and values.items and {*values.separators} <= {","}:
         return [build.apply(Op.OR, *(build.equal(member, reader.term(item)) for item in values.items))]
     if isinstance(values, Command) and values.name == r"\setminus" and isinstance(values.args[1], Bracket):
         excluded = (build.apply(Op.UNEQUAL, member, reader.term(item)) for item in values.args[1].items)
@@ -141,6 +142,9 @@ def integer_range(reader: Translator, node: Node) -> tuple[Term, Term] | None:
     head = [_signed_number(reader.term(item)) for item in node.items[:dots]]
     numbers = [term.value for term in head if isinstance(term, Num)]
     if not head or any(b - a != 1 for a, b in pairwise(numbers)) or any(value.denominator > 1 for value in numbers):
+        return None
+    steps = (build.add(head[0], build.num(k)) for k in range(1, len(head)))
+    if len(numbers) < len(head) and (head[1:] != list(steps) or has(head[0], Op.DIV)):
         return None
     if dots is None:
         return (head[0], head[-1]) if len(numbers) == len(head) else None

@@ -239,6 +239,9 @@ def _function(setting: Setting, statement: Statement, head: Head, call: Call) ->
     if (meaning is None and not is_special) or generic:
         define(setting, statement, head, body)
         return Answer(assumed(DEFINITION))
+    if meaning and likelihoods.is_another_density(setting, meaning.term, body):
+        define(setting, statement, head, body)
+        return Answer(assumed("the density of another distribution"))
     question = ask(setting, statement, free=keys_in(call))
     is_open = question.doubt is not None and question.doubt.open
     if is_special and (call.name in (r"\Gamma", r"\Phi") or is_open or len(call.args) > 1 or not _is_elementary(body)):

@@ -11,7 +11,7 @@ from symbolic.meaning.names import key_of
 from symbolic.meaning.notation import DENSITY, DUMMY, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.posing import Setting
 from symbolic.meaning.questions import ask, unasked
-from symbolic.meaning.rewriting import for_every_index, keys_in
+from symbolic.meaning.rewriting import for_every_index, has, keys_in
 from symbolic.meaning.scope import GIVEN, Distribution, Fact, Modelled
 from symbolic.meaning.statements import Cue, Expression, Statement
 from symbolic.meaning.steps import Doubt, Question, Role, Uncheckable, Unread, assumed
@@ -131,6 +131,8 @@ def _adopt(
         )
         for known in [known for known in outdated if scope.definitions[known].section != GIVEN]:
             del scope.definitions[known]
+    whole = scope.models.get(variable.name) if variable.indices else None
+    is_component = whole is not None and whole.vague  # the entries of a random vector need not be independent
     model = Modelled(
         variable if general else Var(variable.name, (Var("i"),) * len(variable.indices)),
         statement.text,
@@ -138,7 +140,9 @@ def _adopt(
         readings if general else (),
         independent=general,
         identical=general and not (keys_in(*args) & keys_in(*variable.indices)),
-        vague=not general or not (readings or (symbol in _ANY_DISTRIBUTION and (not args or symbol in ("", "F")))),
+        vague=is_component
+        or not general
+        or not (readings or (symbol in _ANY_DISTRIBUTION and (not args or symbol in ("", "F")))),
     )
     scope.models[key] = model
     scope.definitions.pop(key, None)
@@ -157,7 +161,9 @@ def _claimed(setting: Setting, statement: Statement, subject: Term, readings: tu
         return assumed("a model")
     if not readings:
         return Question(Role.UNCHECKABLE, "the distribution on the right is not one that is known")
-    rate, law = Var(DUMMY), readings[0].law
+    rate, law = Var(next((name for name in "ts" if name not in setting.usage.plain), DUMMY)), readings[0].law
+    if law.lower == build.MINUS_INFINITY and not has(law.density, Op.EXP):
+        return Question(Role.UNCHECKABLE, "the distribution on the right has no generating function to compare")
     expected = build.expectation(build.apply(Op.EXP, build.mul(rate, subject)))
     weighted = build.mul(build.apply(Op.EXP, build.mul(rate, law.point)), law.density)
     transform = (build.total if law.discrete else build.integral)(law.point, weighted, law.lower, law.upper)
@@ -165,11 +171,13 @@ def _claimed(setting: Setting, statement: Statement, subject: Term, readings: tu
         Expression(side.excerpt, None, term)
         for side, term in ((statement.left, expected), (statement.right, transform))
     )
-    local = Fact((build.less(rate, build.ZERO), *readings[0].domain), rf"{DUMMY} < 0")
+    local = Fact((build.less(rate, build.ZERO), *readings[0].domain), f"{rate.name} < 0")
     equality = replace(
         statement, left=next(sides), relation="=", right=next(sides), local=(*statement.local, local), earlier=()
     )
-    question = ask(setting, equality, free=(DUMMY,))
+    setting = setting.copy()
+    setting.scope.constants.add(rate.name)
+    question = ask(setting, equality, free=(rate.name,))
     attempts = tuple(
         replace(each, reading=statement.text, rule="equal generating functions") for each in question.attempts
     )

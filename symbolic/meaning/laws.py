@@ -18,6 +18,7 @@ from symbolic.meaning.usage import bracket_of, survey
 from symbolic.terms import Apply, Law, Num, Op, Term, Var, build, free_names, substitute
 
 POINT = Var(r"x^{\circ}")  # a law's own variable, apart from any name that its arguments may use
+_PROBES = (0.37, 0.61, 0.83, 0.71, 0.43)
 _FLOATS = {
     Op.PI: lambda: math.pi,
     Op.E: lambda: math.e,
@@ -119,7 +120,6 @@ def recognised(density: Term) -> Distribution | None:
     letters = sorted(free_names(density) - {POINT.name})
     if POINT.name not in free_names(density) or len(letters) > 3:
         return None
-    values = dict(zip(letters, (0.37, 0.61, 0.83), strict=False))
     for family in catalogue():
         distribution = _read(family)[0]
         law = distribution.law
@@ -131,7 +131,7 @@ def recognised(density: Term) -> Distribution | None:
         ):
             for order in permutations(letters) if len(names) == len(letters) else ():
                 candidate = with_values(distribution, list(zip(parameters, map(Var, order), strict=True)))
-                if all(_agree(density, candidate.law.density, values | {POINT.name: x}) for x in (0.29, 0.53, 0.97)):
+                if is_same(density, candidate.law.density):
                     return candidate
     return None
 
@@ -140,9 +140,12 @@ def _squared_if_in(name: str, squares: Sequence[Term]) -> Term:
     return next((square for square in squares if under_square(square) == Var(name)), Var(name))
 
 
-def _agree(first: Term, second: Term, values: Mapping[str, float]) -> bool:
+def is_same(first: Term, second: Term) -> bool:
+    """Whether two densities agree at a few points. It only picks a reading; the engines still judge every step."""
+    letters = sorted(free_names(first) | free_names(second))
+    points = ({**dict(zip(letters, _PROBES, strict=False)), POINT.name: x} for x in (0.29, 0.53, 0.97))
     try:
-        return math.isclose(_value(first, values), _value(second, values))
+        return all(math.isclose(_value(first, point), _value(second, point)) for point in points)
     except (ArithmeticError, ValueError, KeyError):
         return False
 

@@ -98,6 +98,24 @@ def _note_single(setting: Setting, statement: Statement, name: str, point: Var, 
             scope.density = model
 
 
+def is_another_density(setting: Setting, meant: Term, body: Term) -> bool:
+    """Holds a density as written against the model. One in the other parametrisation shows that this is the text's."""
+    if not (isinstance(meant, Call) and meant.name == standard.DENSITY_OF):
+        return False
+    variable, point = meant.args
+    if isinstance(body, Apply) and body.op is Op.IF:
+        body = body.args[1]
+    density = setting.unfolded(body)
+    if not isinstance(variable, Var) or density is None:
+        return False
+    density = rewritten(density, lambda part: laws.POINT if part == point else part)
+    model = setting.scope.models[key_of(variable)]
+    if matching := [reading for reading in model.readings if laws.is_same(density, reading.law.density)]:
+        setting.scope.models[key_of(variable)] = replace(model, readings=tuple(matching))
+        return False
+    return laws.recognised(density) is not None
+
+
 def _is_log_likelihood(term: Term | None) -> bool:
     if isinstance(term, Apply) and term.op is Op.LOG:
         return isinstance(term.args[0], Var | Call) and term.args[0].name in LIKELIHOODS

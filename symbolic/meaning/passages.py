@@ -92,5 +92,7 @@ def _with_inherited_links(chains: Sequence[Chain]) -> list[Chain]:
             linked[-1], chain = replace(linked[-1], link=Link.LABELLED), replace(chain, link=Link.LABELLED)
         elif linked and chain.link is Link.AND and linked[-1].link in (Link.CONDITION, Link.LABELLED):
             chain = replace(chain, link=linked[-1].link)
+        elif linked and linked[-1].link is Link.LABELLED and chain.row == linked[-1].row and chain.link is Link.ARROW:
+            chain = replace(chain, link=Link.LABELLED)
         linked.append(chain)
     return linked

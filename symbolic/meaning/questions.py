@@ -43,6 +43,11 @@ def ask(
         else:
             rescues.append(found)
     doubt = doubts.find(setting, asking.fullest or posed, alone=statement.is_first, free=free)
+    doubt = (
+        next(iter(posed.randomness.doubts), None)
+        if doubt is None or doubt.letters and posed.randomness.doubts
+        else doubt
+    )
     guesses = (*left.guesses, *right.guesses)
     return Question(
         Role.CLAIM,

@@ -7,6 +7,7 @@ from itertools import combinations
 
 from symbolic.latex import print_term
 from symbolic.meaning import conventions
+from symbolic.meaning.laws import POINT
 from symbolic.meaning.names import shown, variable_of
 from symbolic.meaning.rewriting import for_every_index, has, keys_in, rewritten
 from symbolic.meaning.steps import Rescue
@@ -121,8 +122,10 @@ def _convergence(claim: Claim) -> Iterator[Rescue]:
     """Authors seldom say where a series or a generating function converges."""
     laws = (model.law.density for model in claim.context.models if model.law)
     names = frozenset[str]().union(*map(free_names, (claim.left, claim.right, *laws)))
-    conditioned = keys_in(*claim.context.conditions) | keys_in(claim.left, claim.right)
-    for letter in [Var(name) for name in sorted(names & conditioned)][:_MOST_LETTERS]:
+    constrained = keys_in(*claim.context.conditions)
+    for letter in [Var(name) for name in sorted(sorted(names - {POINT.name}), key=constrained.__contains__)][
+        :_MOST_LETTERS
+    ]:
         small = build.less(build.apply(Op.ABS, letter), build.num(Fraction(1, 2)))
         for region in (build.less(letter, build.ZERO), small, build.less(build.num(8), letter)):
             rescue = _assuming(claim, region)
