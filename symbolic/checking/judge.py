@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from symbolic.checking.results import Judgement, Verdict
 from symbolic.latex import print_term
-from symbolic.meaning import Attempt, Question, Rescue, Role, rescues
+from symbolic.meaning import Attempt, Question, Rescue, Role
+from symbolic.meaning.posing import rescues
 from symbolic.terms import Claim, Context, Counterexample, Held, Op, Proof, Relation, Trial, Trials, Untried
 from symbolic.terms.domain import assumed_positive
 

@@ -3,6 +3,10 @@
 import unicodedata
 
 
+def _words(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def _commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
@@ -125,12 +129,12 @@ BIG_OPERATORS = _commands("sum prod int iint iiint bigcup bigcap bigwedge bigvee
 SPECIAL_SYMBOLS = _commands("infty partial nabla ldots top bullet emptyset forall exists neg prime dagger % #")
 
 # Written as a command, upright, or (in a hurry) as plain letters.
-FUNCTION_WORDS = frozenset(
+FUNCTION_WORDS = _words(
     "exp log ln sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan max min sup inf lim det arg argmax argmin "
-    "Pr Var Cov Corr var cov tr Tr trace rank erf erfc sgn Bias bias".split()
+    "Pr Var Cov Corr var cov tr Tr trace rank erf erfc sgn Bias bias"
 )
-ABBREVIATIONS = frozenset(
-    "MSE RMSE MLE MAP RSS TSS ESS SSE SSR SST AIC BIC CRLB NLL LL KL SE SD Exp Bin Poi Geo Gam const".split()
+ABBREVIATIONS = _words(
+    "MSE RMSE MLE MAP RSS TSS ESS SSE SSR SST AIC BIC CRLB NLL LL KL SE SD Exp Bin Poi Geo Gam const"
 )
 
 FONTS = _synonyms(
@@ -163,17 +167,17 @@ WRAPPERS = dict.fromkeys(_commands("boxed underbrace overbrace cancel bcancel sm
 STACKERS = _commands("overset stackrel underset")
 # Commands that are short for a pair of brackets round their argument.
 BRACKETING = {r"\abs": ("|", "|"), r"\norm": (r"\|", r"\|"), r"\expval": (r"\langle", r"\rangle")}
-ROW_ENVIRONMENTS = frozenset(
+ROW_ENVIRONMENTS = _words(
     "equation align aligned alignat alignedat flalign gather gathered split multline multlined eqnarray displaymath "
-    "math subequations dmath".split()
+    "math subequations dmath"
 )
 CASE_ENVIRONMENTS = frozenset(("cases", "dcases"))
 ENVIRONMENTS_WITH_ARGUMENT = frozenset(("array", "alignat", "alignedat", "subarray"))
 
 # Words inside a formula that join clauses. Any other single word in \text is a name.
-CONDITION_WORDS = frozenset("if for when whenever given provided si se falls wenn für para pour".split())
-WHERE_WORDS = frozenset("where with wobei mit où avec donde con onde com dove где 其中 여기서 ここで".split())
-AND_WORDS = frozenset("and und et".split())
-CONSEQUENCE_WORDS = frozenset("so thus hence therefore then i.e. gives implies".split())
-OTHER_WORDS = frozenset("or otherwise else since because by as is are all independent iid i.i.d. s.t. a.s.".split())
+CONDITION_WORDS = _words("if for when whenever given provided si se falls wenn für para pour")
+WHERE_WORDS = _words("where with wobei mit où avec donde con onde com dove где 其中 여기서 ここで")
+AND_WORDS = _words("and und et")
+CONSEQUENCE_WORDS = _words("so thus hence therefore then i.e. gives implies")
+OTHER_WORDS = _words("or otherwise else since because by as is are all independent iid i.i.d. s.t. a.s.")
 CONNECTIVES = CONDITION_WORDS | WHERE_WORDS | AND_WORDS | CONSEQUENCE_WORDS | OTHER_WORDS

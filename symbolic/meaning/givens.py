@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from symbolic.documents.model import Formula
 from symbolic.latex import Chain, LatexError, Link
-from symbolic.meaning import roles
 from symbolic.meaning.passages import first_name, passages
-from symbolic.meaning.posing import Setting
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.roles import choosing
+from symbolic.meaning.roles.domains import side_conditions
 from symbolic.meaning.statements import Cue, statements_of
 from symbolic.meaning.steps import Role
 
@@ -30,7 +31,7 @@ def learn(
     if not any(chain.signs for chain in chains):
         raise LatexError(r"it states no relation, such as =, > or \sim", 0)
     for passage in passages(chains):
-        local = roles.side_conditions(setting, formula, passage)
+        local = side_conditions(setting, formula, passage)
         for chain in passage.chains:
             is_local = (
                 passage.is_side_condition(chain) and chain.link is Link.CONDITION and not passage.outlasts_row(chain)
@@ -41,7 +42,9 @@ def learn(
                 given = replace(
                     statement, cue=Cue.GIVEN, link=Link.ROW, replaces=replacing, is_lasting=not stated_in_prose
                 )
-                question = roles.answer(setting, replace(given, local=local if chain is passage.main else ())).question
+                question = choosing.answer(
+                    setting, replace(given, local=local if chain is passage.main else ())
+                ).question
                 if question.role in (Role.UNREAD, Role.UNCHECKABLE):
                     raise LatexError(question.reason, statement.sign.start)
 

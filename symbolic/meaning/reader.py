@@ -6,14 +6,15 @@ from dataclasses import dataclass, field, replace
 from symbolic.documents.model import Excerpt, Formula, Note
 from symbolic.latex import Chain, Link
 from symbolic.latex.syntax import walk
-from symbolic.meaning import definitions, roles
-from symbolic.meaning.definitions import Answer
 from symbolic.meaning.names import estimated_by, shown, written_name
 from symbolic.meaning.passages import Passage, first_name, passages
-from symbolic.meaning.posing import Setting
-from symbolic.meaning.prose import Lead
-from symbolic.meaning.questions import unasked
+from symbolic.meaning.posing.questions import unasked
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.prose.cues import Lead
 from symbolic.meaning.rewriting import keys_in
+from symbolic.meaning.roles import choosing, definitions
+from symbolic.meaning.roles.domains import side_conditions
+from symbolic.meaning.roles.heads import Answer, head_of
 from symbolic.meaning.scope import Fact
 from symbolic.meaning.statements import Cue, Expression, Statement, Tail, expression, statements_of
 from symbolic.meaning.steps import Question, Role, Step, Unread, assumed
@@ -34,9 +35,9 @@ class Reader:
         for chain in chains:
             if chain.signs and chain.sides[0] and chain.signs[0].text in ("=", ":=", r"\equiv"):
                 statement = replace(next(statements_of(formula, chain, self.setting.usage)), cue=Cue.SUPPOSED)
-                head = definitions.head_of(self.setting, statement.left.term)
+                head = head_of(self.setting, statement.left.term)
                 if head and head.key not in scope.definitions and statement.right.term is not None:
-                    definitions.read(self.setting, statement)
+                    definitions.read(self.setting, statement, head)
                     if head.key in scope.definitions:
                         scope.definitions[head.key] = replace(scope.definitions[head.key], early=True)
 
@@ -57,7 +58,7 @@ class Reader:
         if self._quotes_a_fact(chains):
             self.setting, lead = outer.copy(), replace(lead, cue=Cue.SUPPOSED)
         for passage in passages(chains):
-            local = (*roles.side_conditions(self.setting, formula, passage), *conditions)
+            local = (*side_conditions(self.setting, formula, passage), *conditions)
             if passage.main.link is Link.ARROW:
                 lead = replace(lead, cue=Cue.CONCLUDED)
             for chain in passage.chains:
@@ -131,7 +132,7 @@ class Reader:
 
     def answer(self, statement: Statement) -> Answer:
         try:
-            return roles.answer(self.setting, statement)
+            return choosing.answer(self.setting, statement)
         except Exception as error:  # a fault of ours costs one step, not the file
             return Answer(Question(Role.UNCHECKABLE, f"reading it failed on a bug in symbolic ({error!r})"))
 

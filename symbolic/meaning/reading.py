@@ -13,13 +13,13 @@ from symbolic.latex.syntax import Comparison, Node
 from symbolic.meaning.givens import learn
 from symbolic.meaning.names import estimated_by
 from symbolic.meaning.passages import first_name, is_bounding
-from symbolic.meaning.posing import Setting
-from symbolic.meaning.prose import Lead, read_prose
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.prose.cues import Lead, read_prose
 from symbolic.meaning.reader import Reader
-from symbolic.meaning.roles import facts_of
+from symbolic.meaning.roles.domains import facts_of
 from symbolic.meaning.scope import Scope
 from symbolic.meaning.steps import Step
-from symbolic.meaning.usage import Usage, ranges_in, survey
+from symbolic.meaning.translation.usage import Usage, ranges_in, survey
 
 _EXERCISE = 7  # the level of a heading that starts a new problem
 _EXERCISE_TITLE = re.compile(

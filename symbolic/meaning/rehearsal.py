@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.latex import Chain, read_chains
-from symbolic.meaning import roles
-from symbolic.meaning.definitions import Answer
-from symbolic.meaning.posing import Setting
-from symbolic.meaning.questions import ask
+from symbolic.meaning.posing.questions import ask
+from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.reading import Reading, Walk
+from symbolic.meaning.roles import choosing
+from symbolic.meaning.roles.heads import Answer
 from symbolic.meaning.statements import Expression, Statement, expression
 from symbolic.meaning.steps import Question
 
@@ -34,7 +34,7 @@ class Rehearsal:
         if left is None or right is None:
             return None
         statement = replace(statement, left=left, right=right)
-        return ask(setting, statement) if in_theorem else roles.answer(setting, statement).question
+        return ask(setting, statement) if in_theorem else choosing.answer(setting, statement).question
 
     def _side(self, old: Expression, rewritten: Mapping[Excerpt, str], before: Expression | None) -> Expression | None:
         if (text := rewritten.get(old.excerpt)) is None:

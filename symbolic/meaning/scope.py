@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from symbolic.documents.model import Excerpt
@@ -122,8 +123,14 @@ class Scope:
     hints_at_model: bool = False  # the prose speaks of a distribution that was not understood
 
     def copy(self) -> Scope:
-        tables = {name: getattr(self, name) for name in self.__slots__}  # type: ignore[attr-defined]
+        tables = {name: getattr(self, name) for name in self.__slots__}
         return replace(self, **{name: table.copy() for name, table in tables.items() if hasattr(table, "copy")})
+
+    def bounds(self) -> Iterator[Term]:
+        """The conditions that are in force, those on the parameters of the models included."""
+        yield from (term for fact in (*self.givens, *self.domains.values()) for term in fact.conditions)
+        models = (*self.models.values(), *filter(None, [self.density]))
+        yield from (term for model in models for reading in model.readings[:1] for term in reading.domain)
 
     def is_stale(self, section: int) -> bool:
         return section not in (GIVEN, self.section)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import pairwise
 
@@ -14,8 +14,8 @@ from symbolic.latex.syntax import Node
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.scope import GIVEN, Fact, Scope
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.meaning.translate import Translator
-from symbolic.meaning.usage import Usage
+from symbolic.meaning.translation.translator import Translator
+from symbolic.meaning.translation.usage import Usage
 from symbolic.terms import Claim, Term, Var
 
 _DECLARING = re.compile(r"def|set|!", re.IGNORECASE)  # written over the sign
@@ -95,6 +95,10 @@ class Statement:
     @property
     def is_supposed(self) -> bool:
         return self.cue is Cue.GIVEN or (self.is_first and self.cue is Cue.SUPPOSED)
+
+    def with_left(self, term: Term) -> Statement:
+        """The same step, with what its left side stands for in that side's place."""
+        return replace(self, left=Expression(self.left.excerpt, None, term), head=self.head or self.left)
 
     def section(self, scope: Scope) -> int:
         return GIVEN if self.cue is Cue.GIVEN and self.is_lasting else scope.section

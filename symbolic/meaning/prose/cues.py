@@ -1,4 +1,4 @@
-"""What the words round a formula say of it. Only English is read; other prose changes nothing."""
+"""What the words before and after a formula say of it: that it is supposed or concluded, and under what conditions."""
 
 import re
 from collections.abc import Sequence
@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 
 from symbolic.documents.model import Formula, Heading, Part, Prose
 from symbolic.latex.spellings import WHERE_WORDS
-from symbolic.meaning import sentences
+from symbolic.meaning.prose import sentences
 from symbolic.meaning.statements import Cue
 
 _SENTENCE_END = re.compile(
-    r"(?<!\bi\.e)(?<!e\.g)(?<!i\.d)(?<!\br\.v)(?<!p\.d\.f)(?<!r\.t)[.!?](?=\s|$)|[。！？]|\n[ \t\r]*\n"
+    r"(?<!\bi\.e)(?<!e\.g)(?<!i\.d)(?<!\br\.v)(?<!p\.d\.f)(?<!r\.t)[.!?](?=\s|$)"
+    r"|[。！？]|\n[ \t\r]*\n"
 )
 _PARAGRAPH = re.compile(r"\n[ \t\r]*\n")
 _CUES = re.compile(
-    r"\b(?:(?P<concluded>then|thus|hence|therefore|so|we (?:have|get|obtain|find|see)|follows that|gives?|yields?|becomes?"
-    r"|implies|show(?:s|n)?|prove|leads|results|reads|simplif\w+|arrive|note that|recall|because|since)"
+    r"\b(?:(?P<concluded>then|thus|hence|therefore|so|we (?:have|get|obtain|find|see)|follows that|gives?|yields?"
+    r"|becomes?|implies|show(?:s|n)?|prove|leads|results|reads|simplif\w+|arrive|note that|recall|because|since)"
     r"|(?P<supposed>let|suppose|assum\w+|if|unless|whether|set|setting|put|putting|defin(?:e|ing)|defined (?:as|by)"
     r"|denot\w+|subject to|constraint|provided|requir\w+|choos\w+|solve|satisf\w+|consider|not true|wrong\w*|false)"
     r"|(?P<near>where|with|for(?: any| all| every| some)?|when(?:ever)?|at|given(?: that)?|such that|substitut\w+|take|write)"
@@ -24,7 +25,8 @@ _CUES = re.compile(
 )
 _WHERE = re.compile(rf"^[\s,，]*(?:{'|'.join(sorted(WHERE_WORDS))}|Where|[Hh]ere|in which)(?![a-z])")
 _CONDITION = re.compile(
-    r"[\s,(]*(?:(?:valid |which holds )?(?:for|if|when|whenever|provided|as long as|where|with|on|since)(?: all| any| every| each| that)?)?[\s,]*",
+    r"[\s,(]*(?:(?:valid |which holds )?(?:for|if|when|whenever|provided|as long as|where|with|on|since)"
+    r"(?: all| any| every| each| that)?)?[\s,]*",
     re.IGNORECASE,
 )
 _THEOREM = re.compile(r"\b(?:Theorem|Lemma|Proposition|Corollary|Claim)\b[\s\d.]*[:.]|\b(?:Show|Prove) that\b")

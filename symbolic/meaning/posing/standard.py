@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from symbolic.meaning.names import as_name, estimated_by, key_of, letter_of
 from symbolic.meaning.notation import INNER_PRODUCT, LIKELIHOODS, LOG_LIKELIHOODS, OF_ENTRY
 from symbolic.meaning.scope import Modelled, Scope
-from symbolic.meaning.translate import Translator
-from symbolic.meaning.usage import Usage
+from symbolic.meaning.translation.translator import Translator
+from symbolic.meaning.translation.usage import Usage
 from symbolic.terms import Bind, Binder, Call, Op, Term, Var, build, free_names
 
 DENSITY_OF = "@law"  # (a modelled variable, a point)
@@ -151,6 +151,10 @@ def parameters_of(model: Modelled) -> frozenset[str]:
     return frozenset[str]().union(
         *(free_names(Bind(Binder.INTEGRAL, law.point, law.density, (law.lower, law.upper))) for law in laws)
     )
+
+
+def parameters_in(scope: Scope) -> set[str]:
+    return {name for model in scope.models.values() for name in parameters_of(model)}
 
 
 def _joint_density(model: Modelled, usage: Usage) -> Term:

@@ -1,119 +1,24 @@
-"""Likelihoods: the model that a written density implies, log-likelihoods, and what holds up to a constant."""
+"""Likelihoods: held against the model, and what holds up to a constant."""
 
 import re
 from dataclasses import replace
 
 from symbolic.latex import print_term
-from symbolic.meaning import laws, standard
-from symbolic.meaning.names import as_name, key_of, letter_of
-from symbolic.meaning.notation import DENSITY, LIKELIHOODS, LOG_LIKELIHOODS
-from symbolic.meaning.posing import Setting
-from symbolic.meaning.questions import ask, or_assumed
-from symbolic.meaning.rescues import at_two_points
-from symbolic.meaning.rewriting import calls_in, for_every_index, keys_in, operands, rewritten
-from symbolic.meaning.scope import Distribution, Fact, Modelled
-from symbolic.meaning.statements import Expression, Statement
+from symbolic.meaning.names import as_name
+from symbolic.meaning.notation import LIKELIHOODS, LOG_LIKELIHOODS
+from symbolic.meaning.posing import standard
+from symbolic.meaning.posing.questions import ask, or_assumed
+from symbolic.meaning.posing.rescues import at_two_points
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.rewriting import calls_in, keys_in, operands
+from symbolic.meaning.statements import Statement
 from symbolic.meaning.steps import Doubt, Question, Rescue, Role
-from symbolic.terms import Apply, Bind, Binder, Call, Claim, Op, Term, Var, build, free_names, substitute, subterms
+from symbolic.terms import Apply, Call, Claim, Op, Term, Var, build, free_names
 
 _LOG_LIKELIHOOD = re.compile(r"log[\s-]*likelihood", re.IGNORECASE)
 _LIKELIHOOD = re.compile("likelihood", re.IGNORECASE)
 _RESCALED = re.compile(r"negative|average|mean log|single|one obs|scaled", re.IGNORECASE)
-_DENSITY = re.compile(r"densit|p\.?[dm]\.?f|mass function|probability function", re.IGNORECASE)
 _CONSTANTS = frozenset(("C", "c", "K", r"\mathrm{const}", r"\mathrm{constant}"))
-
-
-def note_density(setting: Setting, statement: Statement, head: Term, body: Term) -> None:
-    """A product of densities, or a density on its own, is a model where the text gives no other."""
-    name = head.name if isinstance(head, Var | Call) else ""
-    if isinstance(body, Bind) and body.binder is Binder.PRODUCT and letter_of(name) in ("L", "p", "P", "f", "lik"):
-        _note_sample(setting, body.variable, body.body)
-    elif isinstance(body, Bind) and isinstance(body.body, Apply) and body.body.op is Op.LOG and name in LOG_LIKELIHOODS:
-        _note_sample(setting, body.variable, body.body.args[0])
-    elif (
-        isinstance(head, Call)
-        and letter_of(name) in ("f", "p", "P")
-        and isinstance(point := next(iter(head.args), None), Var)
-    ):
-        _note_single(setting, statement, name, point, body)
-
-
-def note_prior(setting: Setting, density: Call) -> None:
-    """`p(λ) = Gam(λ; a, b)` places λ, a and b."""
-    point, *args = density.args
-    distribution = laws.named(density.name.removeprefix(DENSITY), args)[0]
-    for condition in (*laws.support_of(distribution.law, point), *distribution.domain):
-        if len(keys_in(condition)) == 1:
-            setting.scope.domains[print_term(condition)] = Fact((for_every_index(condition),), print_term(condition))
-
-
-def _note_sample(setting: Setting, index: Var, factor: Term) -> None:
-    scope, density = setting.scope, setting.unfolded(factor)
-    entries = {part for part in subterms(density or factor) if isinstance(part, Var) and part.indices == (index,)}
-    if density is None or len(entries) != 1:
-        return
-    (entry,) = entries
-    known = scope.models.get(key_of(entry)) or scope.models.get(key_of(entry).swapcase())
-    if known and not scope.is_stale(known.section):
-        return
-    if found := laws.recognised(rewritten(density, lambda part: laws.POINT if part == entry else part)):
-        scope.models[key_of(entry)] = Modelled(entry, _described(entry, found), scope.section, (found,))
-
-
-def _described(variable: Var, distribution: Distribution) -> str:
-    density = substitute(distribution.law.density, {laws.POINT.name: variable})
-    return rf"{print_term(variable)} \text{{ has the density }} {print_term(density)}"
-
-
-def _note_single(setting: Setting, statement: Statement, name: str, point: Var, body: Term) -> None:
-    scope = setting.scope
-    owner = re.fullmatch(r"[fp]_([A-Z])", name)
-    support = [condition for fact in statement.local for condition in fact.conditions]
-    if isinstance(body, Apply) and body.op is Op.IF and body.args[2] in (build.ZERO, build.UNDEFINED):
-        support, body = operands(body.args[0], Op.AND), body.args[1]
-    density = setting.unfolded(body)
-    if (
-        point.indices
-        or point.name not in "xyztkuw"
-        or density is None
-        or calls_in(density)
-        or (owner and owner[1] in scope.models)
-    ):
-        return
-    density, *support = (substitute(term, {point.name: laws.POINT}) for term in (density, *support))
-    placed = [term for term in support if laws.POINT.name in free_names(term)]
-    stated = owner or _DENSITY.search(statement.words)
-    found = laws.recognised(density) if stated or name != "f" or placed or len(free_names(density)) > 1 else None
-    law = laws.law_on(density, laws.POINT, placed) if placed else None
-    if law and found and (law.lower, law.upper) != (found.law.lower, found.law.upper):
-        found = None
-    if found is None and law and stated:
-        found = Distribution(law, tuple(term for term in support if term not in placed))
-    if found is not None:
-        variable = Var(owner[1]) if owner else point
-        model = Modelled(variable, _described(variable, found), scope.section, (found,))
-        if owner:
-            scope.models[owner[1]] = model
-        else:
-            scope.density = model
-
-
-def is_another_density(setting: Setting, meant: Term, body: Term) -> bool:
-    """Holds a density as written against the model. One in the other parametrisation shows that this is the text's."""
-    if not (isinstance(meant, Call) and meant.name == standard.DENSITY_OF):
-        return False
-    variable, point = meant.args
-    if isinstance(body, Apply) and body.op is Op.IF:
-        body = body.args[1]
-    density = setting.unfolded(body)
-    if not isinstance(variable, Var) or density is None:
-        return False
-    density = rewritten(density, lambda part: laws.POINT if part == point else part)
-    model = setting.scope.models[key_of(variable)]
-    if matching := [reading for reading in model.readings if laws.is_same(density, reading.law.density)]:
-        setting.scope.models[key_of(variable)] = replace(model, readings=tuple(matching))
-        return False
-    return laws.recognised(density) is not None
 
 
 def _is_log_likelihood(term: Term | None) -> bool:
@@ -137,9 +42,7 @@ def read(setting: Setting, statement: Statement) -> Question | None:
     if meant is None or any(not call.name.startswith("@") for call in calls_in(setting.unfolded(body) or body)):
         return None
     meant = build.apply(Op.LOG, meant) if is_log else meant
-    question = ask(
-        setting, replace(statement, left=Expression(statement.left.excerpt, None, meant), head=statement.left)
-    )
+    question = ask(setting, statement.with_left(meant))
     if question.claim is None or (question.doubt and question.doubt.open):
         return None
     if not is_log:

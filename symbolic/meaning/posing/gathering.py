@@ -1,25 +1,20 @@
-"""Makes a claim of a relation: unfolds it, and gathers the models and conditions that bear on it."""
+"""Gathers the models and conditions that bear on a claim."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from symbolic.latex import print_claim, print_term
-from symbolic.meaning import conventions, laws
-from symbolic.meaning.names import is_plain, key_of
-from symbolic.meaning.notation import FUNCTION_LETTERS
-from symbolic.meaning.randomness import Randomness
+from symbolic.latex import print_term
+from symbolic.meaning.names import key_of
+from symbolic.meaning.posing import conventions, laws
+from symbolic.meaning.posing.randomness import Randomness
+from symbolic.meaning.posing.standard import parameters_of
+from symbolic.meaning.posing.unfold import Unfolder
 from symbolic.meaning.rewriting import for_every_index, has, keys_in, moments_in
-from symbolic.meaning.scope import Fact, Modelled, Scope
-from symbolic.meaning.standard import parameters_of
-from symbolic.meaning.steps import Attempt, Uncheckable
-from symbolic.meaning.translate import MATRICES, has_nonscalar
-from symbolic.meaning.unfold import Manner, Unfolder
-from symbolic.meaning.usage import Usage
+from symbolic.meaning.scope import Fact, Modelled
+from symbolic.meaning.steps import Uncheckable
+from symbolic.meaning.translation.translator import MATRICES, has_nonscalar
 from symbolic.terms import (
     Apply,
-    Bind,
-    Binder,
-    Claim,
     Context,
     Law,
     Model,
@@ -27,107 +22,14 @@ from symbolic.terms import (
     Relation,
     Term,
     Var,
-    free_names,
     subterms,
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Posed:
-    """An attempt, with what was met on the way to it."""
-
-    attempt: Attempt
-    unfolder: Unfolder
-    randomness: Randomness
-    models: tuple[Modelled, ...]
-    sizes: frozenset[str]
-    known: frozenset[str]  # names that are quantities in their own right: sizes, parameters, what is declared
-
-    @property
-    def claim(self) -> Claim:
-        return self.attempt.claim
-
-
-@dataclass(frozen=True, slots=True)
-class Setting:
-    """All that a relation is read against."""
-
-    scope: Scope
-    usage: Usage
-    lenient: bool  # a document's author leaves things unsaid; the givens of a single claim are complete
-    aliases: dict[str, str] = field(default_factory=dict)  # letters met in the wrong case, for the reader to report
-
-    def copy(self) -> "Setting":
-        return Setting(self.scope.copy(), self.usage, self.lenient)
-
-    def unfolder(self, manner: Manner | None = None) -> Unfolder:
-        return Unfolder(self.scope, self.usage, self.lenient, manner or Manner())
-
-    def unfolded(self, term: Term, manner: Manner | None = None) -> Term | None:
-        try:
-            return self.unfolder(replace(manner or Manner(), observed=False)).term(term)
-        except Uncheckable:
-            return None
-
-    def pose(
-        self, left: Term, relation: Relation, right: Term, local: Sequence[Fact] = (), manner: Manner | None = None
-    ) -> Posed:
-        unfolder = self.unfolder(manner)
-        unfolder.dependents = _dependents(self.scope, left, right)
-        unfolder.assume_support = not (has(left, Op.IF) or has(right, Op.IF) or self._is_placed(left, right, local))
-        sides = [unfolder.term(left), unfolder.term(right)]
-        if unfolder.kept_data and any(moments_in(*sides)):
-            return self.pose(left, relation, right, local, replace(unfolder.manner, observed=False))
-        if any(map(has_nonscalar, sides)):
-            raise Uncheckable(MATRICES)
-        gathering = _Gathering(self, unfolder, sides, relation)
-        gathering.run(local)
-        claim = Claim(gathering.sides[0], relation, gathering.sides[1], gathering.context())
-        definitions = [
-            f"{print_term(used.head)} = {print_term(used.body)}" for used in unfolder.used.values() if used.body
-        ]
-        attempt = Attempt(
-            claim,
-            reading=print_claim(Claim(left, relation, right)),
-            assumes=tuple(dict.fromkeys((*gathering.texts, *definitions))),
-            uses=tuple(used.step for used in unfolder.used.values() if used.step is not None),
-            follows=tuple(gathering.steps),
-        )
-        models = tuple(gathering.models.values())
-        return Posed(
-            attempt, unfolder, gathering.randomness, models, frozenset(gathering.sizes), frozenset(gathering.known)
-        )
-
-    def _is_placed(self, left: Term, right: Term, local: Sequence[Fact]) -> bool:
-        """Whether the text says where the point of a density lies, which may be outside its support."""
-        points = {name for name in free_names(left) | free_names(right) if name.upper() in self.scope.models}
-        return any(points & keys_in(*fact.conditions) for fact in (*local, *self.scope.domains.values()))
-
-
-def _dependents(scope: Scope, *terms: Term) -> dict[str, str]:
-    """An undefined name that is differentiated is a function of that variable, not a constant."""
-    found = {}
-    for part in (part for term in terms for part in subterms(term)):
-        if (
-            isinstance(part, Bind)
-            and part.binder is Binder.DERIVATIVE
-            and part.variable.name not in free_names(part.body)
-        ):
-            names = free_names(part.body)
-            functions = (
-                name
-                for name in names
-                if len(names) == 1 and isinstance(part.body, Var) or name in FUNCTION_LETTERS or not is_plain(name)
-            )
-            found |= {name: part.variable.name for name in sorted(functions) if not name.startswith(r"\bar")}
-    return found
-
-
 @dataclass(slots=True)
-class _Gathering:
+class Gathering:
     """Collects what shares a name with the claim, then what shares a name with that, and so on."""
 
-    setting: Setting
     unfolder: Unfolder
     sides: list[Term]
     relation: Relation
@@ -142,7 +44,7 @@ class _Gathering:
     randomness: Randomness = field(init=False)
 
     def run(self, local: Sequence[Fact]) -> None:
-        scope = self.setting.scope
+        scope = self.unfolder.scope
         own = list(self.unfolder.conditions)
         facts = [
             (fact, found)
@@ -150,7 +52,7 @@ class _Gathering:
             if (found := self._unfolded(fact))
         ]
         self._find_sizes()
-        self.randomness = Randomness(scope, scope.constants | self.sizes, self.setting.lenient)
+        self.randomness = Randomness(scope, scope.constants | self.sizes, self.unfolder.lenient)
         self.sides = self.randomness.settle(self.sides)
         facts = [(fact, list(map(self.randomness.with_aliases, found))) for fact, found in facts]
         own = list(map(self.randomness.with_aliases, own))
@@ -179,13 +81,13 @@ class _Gathering:
         self.known |= self.sizes | scope.constants
 
     def _find_sizes(self) -> None:
-        scope, usage = self.setting.scope, self.setting.usage
+        scope, usage = self.unfolder.scope, self.unfolder.usage
         written = {getattr(upper, "text", "") for _, upper in usage.ranges} & {"m", "M", "T", "K"} | {"n", "N"}
         self.sizes = conventions.sizes_in(self.sides) | (written - scope.constants - scope.models.keys())
 
     def _unfolded(self, fact: Fact) -> list[Term]:
-        """A fact is about the names in it, so what it borrowed from the unfolder is given back."""
-        unfolder = self.setting.unfolder(self.unfolder.manner)
+        """A fact is about the names in it, so what unfolding it meets is no part of the claim."""
+        unfolder = Unfolder(self.unfolder.scope, self.unfolder.usage, self.unfolder.lenient, self.unfolder.manner)
         try:
             found = [unfolder.term(condition) for condition in fact.conditions]
         except Uncheckable:
@@ -224,7 +126,7 @@ class _Gathering:
                 self.known.add(key)
                 if model.readings:
                     self._add_law(key, model)
-        for model in self.setting.scope.models.values():
+        for model in self.unfolder.scope.models.values():
             if model.readings and (shared := parameters_of(model) & self.keys):
                 domain = self._domain(model)
                 self.known |= shared
@@ -263,7 +165,7 @@ class _Gathering:
         )
         names = {model.variable.name for model in models}
         groups = tuple(
-            dict.fromkeys(group & names for group in self.setting.scope.independent if len(group & names) > 1)
+            dict.fromkeys(group & names for group in self.unfolder.scope.independent if len(group & names) > 1)
         )
         self.texts += [r" \perp ".join(sorted(group)) for group in groups]
         return Context(tuple(self.conditions), models, groups)

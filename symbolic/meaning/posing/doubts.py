@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from symbolic.latex import print_term
-from symbolic.meaning.conventions import ranges_in
 from symbolic.meaning.names import estimated_by, key_of, shown
-from symbolic.meaning.posing import Posed, Setting
+from symbolic.meaning.posing.conventions import ranges_in
+from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.rewriting import MOMENTS, calls_in, keys_in, moments_in
 from symbolic.meaning.scope import GIVEN
 from symbolic.meaning.steps import Doubt

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from symbolic.latex import Link, print_claim
-from symbolic.meaning import doubts
-from symbolic.meaning.definitions import Head, define, head_of
+from symbolic.latex import Link, print_claim, print_term
 from symbolic.meaning.names import as_name, estimated_by, shown
 from symbolic.meaning.notation import AT, ENTRY_DERIVATIVE
-from symbolic.meaning.posing import Posed, Setting
-from symbolic.meaning.questions import ask, or_assumed
+from symbolic.meaning.posing import doubts
+from symbolic.meaning.posing.questions import ask, or_assumed
+from symbolic.meaning.posing.setting import Posed, Setting
+from symbolic.meaning.posing.unfold import Manner
 from symbolic.meaning.rewriting import MOMENTS, for_every_index, has, keys_in, moments_in, put
+from symbolic.meaning.roles.heads import Head, define, head_of
 from symbolic.meaning.scope import REMEMBERED, Case, Definition, Equation, Fact
 from symbolic.meaning.statements import Cue, Statement
 from symbolic.meaning.steps import REARRANGEMENT, SUBSTITUTION, Doubt, Question, Role, Uncheckable
-from symbolic.meaning.unfold import Manner
 from symbolic.terms import Apply, Bind, Binder, Call, Claim, Op, Relation, Term, Var, build, free_names
 
 CONDITION = "a condition"
@@ -131,8 +131,9 @@ def _substituted(
         at_solution = [part for target in targets for part in (target, solution)]
         with suppress(Uncheckable):
             sides = (Call(AT, (side, *at_solution)) for side in (left, right))
+            inside = _off_boundary(setting, targets[0], solution)
             posed = setting.pose(
-                next(sides), Relation.EQUAL, next(sides), statement.local, Manner(frozenset((name.name,)))
+                next(sides), Relation.EQUAL, next(sides), (*statement.local, *inside), Manner(frozenset((name.name,)))
             )
             attempt = replace(
                 posed.attempt,
@@ -145,6 +146,14 @@ def _substituted(
                 follows=(equation.step, *posed.attempt.follows),
             )
             yield replace(posed, attempt=attempt), equation
+
+
+def _off_boundary(setting: Setting, parameter: Term, solution: Term) -> Iterator[Fact]:
+    """A sample that puts the solution on the edge of its domain, as all zeros do for p, says nothing of the score."""
+    for condition in dict.fromkeys(setting.scope.bounds()):
+        if isinstance(condition, Apply) and condition.op is Op.LESS and parameter in condition.args:
+            edge = condition.args[condition.args[0] == parameter]
+            yield Fact((build.apply(Op.UNEQUAL, solution, edge),), print_term(condition))
 
 
 def _accept(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from symbolic.latex import spellings
@@ -23,14 +24,15 @@ from symbolic.latex.syntax import (
     spell,
     ungrouped,
 )
-from symbolic.meaning import conditions, notation
+from symbolic.meaning import notation
 from symbolic.meaning.names import as_name, estimated_by, under_square, written_name
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.meaning.usage import bracket_of
+from symbolic.meaning.translation import conditions
+from symbolic.meaning.translation.usage import bracket_of
 from symbolic.terms import Apply, Bind, Binder, Call, Op, Term, Var, build, free_names, substitute, subterms
 
 if TYPE_CHECKING:
-    from symbolic.meaning.translate import Items, Taken, Translator
+    from symbolic.meaning.translation.translator import Items, Taken, Translator
 
 _DIFFERENTIALS = ("d", r"\partial")
 _INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
@@ -160,7 +162,7 @@ def _differentials(items: Items) -> list[int]:
     """Where the `d` of each `dx` stands."""
     return [
         position
-        for position, (item, following) in enumerate(zip(items, items[1:], strict=False))
+        for position, (item, following) in enumerate(pairwise(items))
         if is_symbol(item, "d") and (written_name(following) or bracket_of(following))
     ]
 

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from symbolic.latex import print_term
-from symbolic.meaning import laws, notation, standard, supports
-from symbolic.meaning.names import as_name, estimated_by, key_of, letter_of, under_square
+from symbolic.meaning import notation
+from symbolic.meaning.names import as_name, key_of, letter_of, under_square
+from symbolic.meaning.posing import arguments, laws, standard, supports
+from symbolic.meaning.posing.special import special_function
 from symbolic.meaning.rewriting import for_every_index, keys_in, moments_in, power_of_square, put, rewritten
 from symbolic.meaning.scope import Definition, Distribution, Scope
-from symbolic.meaning.special import special_function
 from symbolic.meaning.steps import Uncheckable
-from symbolic.meaning.usage import Usage
+from symbolic.meaning.translation.usage import Usage
 from symbolic.terms import (
     Apply,
     Bind,
@@ -154,7 +155,11 @@ class Unfolder:
         body = definition.latest[0] if self.manner.latest and definition.latest else definition.body
         assert body is not None
         self.used[key] = definition
-        changed = [_setting(name, arg) for name, arg in zip(definition.parameters, args, strict=True) if name != arg]
+        changed = [
+            arguments.replacement(name, arg)
+            for name, arg in zip(definition.parameters, args, strict=True)
+            if name != arg
+        ]
         if changed and (target := standard.target_of(changed[0][0])) and (other := standard.target_of(changed[0][1])):
             changed.append((target, other))  # Bias(θ̂) mentions θ, so the bias of μ̂ mentions μ
         values = [(name, self.term(arg, bound)) for name, arg in changed]
@@ -223,7 +228,7 @@ class Unfolder:
             )
         for key in (key_of(call), *self._forms_of(call.name)):
             definition = self.definition(key)
-            if definition and definition.body is not None and (args := _arguments(definition, call)) is not None:
+            if definition and definition.body is not None and (args := arguments.matched(definition, call)) is not None:
                 return self._defined_call(key, definition, args, call, bound)
         if key_of(call) not in self.scope.definitions:
             if meaning := standard.of_call(call, self.scope, self.usage, lenient=self.lenient):
@@ -270,10 +275,10 @@ class Unfolder:
 
     def _binder(self, term: Bind, bound: Bound) -> Term:
         name, limits = term.variable.name, tuple(self.term(limit, bound) for limit in term.limits)
-        if not limits and term.binder is not Binder.EVERY and not self.manner.unknown_supports:
-            if expectation := supports.as_expectation(term, self.scope):
-                self.took_expectation = True
-                return self.term(expectation, bound)
+        over_support = not limits and term.binder is not Binder.EVERY and not self.manner.unknown_supports
+        if over_support and (expectation := supports.as_expectation(term, self.scope)):
+            self.took_expectation = True
+            return self.term(expectation, bound)
         self.supports.pop(name, None)
         body = self.term(term.body, {**bound, name: Bind(term.binder, term.variable, build.ONE, limits)})
         if term.binder is Binder.EVERY:
@@ -283,10 +288,10 @@ class Unfolder:
             if name in self.scope.definitions or (self.lenient and name not in free_names(body)):
                 self.guesses.append(f"the text does not say how the other letters depend on {name}")
         elif not limits:
-            limits = self._support(term, body, bound)
+            limits = self._support(term, bound)
         return Bind(term.binder, term.variable, body, limits)
 
-    def _support(self, term: Bind, body: Term, bound: Bound) -> tuple[Term, ...]:
+    def _support(self, term: Bind, bound: Bound) -> tuple[Term, ...]:
         name = term.variable.name
         model = self.scope.models.get(name) or self.scope.models.get(name.upper())
         law = self.supports.get(name) or (
@@ -296,53 +301,13 @@ class Unfolder:
             if law.discrete != (term.binder is Binder.SUM):
                 raise Uncheckable(f"the distribution of {name} is {'discrete' if law.discrete else 'continuous'}")
             return law.lower, law.upper
-        stated = [
-            *(term for fact in self.scope.domains.values() for term in fact.conditions),
-            *(term for each in self.scope.models.values() for reading in each.readings[:1] for term in reading.domain),
-        ]
-        own = list(dict.fromkeys(condition for condition in stated if keys_in(condition) == {name}))
+        own = list(dict.fromkeys(condition for condition in self.scope.bounds() if keys_in(condition) == {name}))
         if own and term.binder is Binder.INTEGRAL and (ranged := laws.law_on(build.ONE, term.variable, own)):
             return ranged.lower, ranged.upper
         self.guesses.append(f"the text does not say which values {name} runs over")
         lower, upper = Var(f"{name}_{{\\min}}"), Var(f"{name}_{{\\max}}")
         self.conditions.append(build.less(lower, upper))
         return lower, upper
-
-
-def _setting(parameter: Term, arg: Term) -> tuple[Term, Term]:
-    """What to replace, and by what. Where an entry was the argument, as in p(y_i), only its index can change."""
-    if not (isinstance(parameter, Var) and parameter.indices):
-        return parameter, arg
-    if isinstance(arg, Var) and arg.name == parameter.name and len(arg.indices) == len(parameter.indices) == 1:
-        return parameter.indices[0], arg.indices[0]
-    raise Uncheckable(f"a function that was defined at {print_term(parameter)} is taken at {print_term(arg)}")
-
-
-def _arguments(definition: Definition, call: Call) -> tuple[Term, ...] | None:
-    """By name where the call only lists the function's own letters, or estimates of them; otherwise by position."""
-    own = [name.name if (name := as_name(parameter)) else "" for parameter in definition.parameters]
-    given = {(estimated_by(name.name) or name.name): arg for arg in call.args if (name := as_name(arg))}
-    same_count = len(call.args) == len(own)
-    if len(given) != len(call.args) or (same_count and list(given) != own and definition.parameters[0] != call.args[0]):
-        return call.args if same_count else None
-    if same_count and set(given) != set(own):
-        return call.args
-    if own and not (given.keys() <= set(own) or set(own) <= given.keys()):
-        return None
-
-    def like(parameter: Term, arg: Term) -> Term:
-        name = as_name(arg) or arg
-        return (
-            build.power(name, build.TWO)
-            if under_square(parameter)
-            else arg
-            if same_count and under_square(arg)
-            else name
-        )
-
-    return tuple(
-        like(parameter, given.get(name, parameter)) for name, parameter in zip(own, definition.parameters, strict=True)
-    )
 
 
 def _entry_derivative(body: Term, entry: Term) -> Term:

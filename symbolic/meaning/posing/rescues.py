@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import combinations
 
 from symbolic.latex import print_term
-from symbolic.meaning import conventions
-from symbolic.meaning.laws import POINT
 from symbolic.meaning.names import shown, variable_of
+from symbolic.meaning.posing import conventions
+from symbolic.meaning.posing.laws import POINT
 from symbolic.meaning.rewriting import for_every_index, has, keys_in, rewritten
 from symbolic.meaning.steps import Rescue
 from symbolic.terms import Apply, Binder, Claim, Num, Op, Relation, Term, Var, build, free_names, substitute, subterms

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from symbolic.latex import Link
 from symbolic.latex.syntax import Node
-from symbolic.meaning import laws
-from symbolic.meaning.conditions import subjects
 from symbolic.meaning.names import key_of
 from symbolic.meaning.notation import DENSITY, DUMMY, LIKELIHOODS, LOG_LIKELIHOODS
-from symbolic.meaning.posing import Setting
-from symbolic.meaning.questions import ask, unasked
+from symbolic.meaning.posing import laws
+from symbolic.meaning.posing.questions import ask, unasked
+from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.rewriting import for_every_index, has, keys_in
 from symbolic.meaning.scope import GIVEN, Distribution, Fact, Modelled
 from symbolic.meaning.statements import Cue, Expression, Statement
 from symbolic.meaning.steps import Doubt, Question, Role, Uncheckable, Unread, assumed
-from symbolic.meaning.translate import Translator
+from symbolic.meaning.translation.conditions import subjects
+from symbolic.meaning.translation.translator import Translator
 from symbolic.terms import Call, Op, Term, Var, build
 
 _ANY_DISTRIBUTION = frozenset(("F", "G", "P", "Q", "D", "f", "p", "g", "q", ""))
@@ -72,7 +72,7 @@ def read_model(setting: Setting, statement: Statement) -> Question:
     for variable in variables:
         assert isinstance(variable, Var)
         _adopt(setting, statement, variable, named, readings)
-    if len(variables) > 1 and "ind" in statement.words.lower() or "iid" in statement.words.lower().replace(".", ""):
+    if (len(variables) > 1 and "ind" in statement.words.lower()) or "iid" in statement.words.lower().replace(".", ""):
         setting.scope.independent.append(
             frozenset(variable.name for variable in variables if isinstance(variable, Var))
         )

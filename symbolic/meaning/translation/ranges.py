@@ -22,15 +22,15 @@ from symbolic.latex.syntax import (
     spell,
     walk,
 )
-from symbolic.meaning import conditions
 from symbolic.meaning.names import written_name
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.meaning.usage import RANGING, bracket_of, index_under
+from symbolic.meaning.translation import conditions
+from symbolic.meaning.translation.usage import RANGING, bracket_of, index_under
 from symbolic.terms import Bind, Binder, Op, Term, Var, build, free_names, fresh, map_children, subterms
 
 if TYPE_CHECKING:
-    from symbolic.meaning.translate import Items, Taken, Translator
+    from symbolic.meaning.translation.translator import Items, Taken, Translator
 
 _BINDERS = dict(zip(RANGING, (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM), strict=True))
 _OPTIMISERS = ("arg", "argmax", "argmin", "sup", "inf")
@@ -48,7 +48,7 @@ def starts_range(node: Node) -> bool:
 
 def read(reader: Translator, items: Items) -> Taken | None:
     operator, head = _operator(items[0]), items[0]
-    if operator in _OPTIMISERS:
+    if operator in _OPTIMISERS or (operator == "median" and isinstance(head, Script)):
         return reader.opaque(Product(tuple(items))), len(items)
     if order_statistic := _order_statistic(reader, head):
         return order_statistic, 1

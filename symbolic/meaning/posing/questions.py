@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbolic.latex import print_term
-from symbolic.meaning import doubts
-from symbolic.meaning.laws import support_of
-from symbolic.meaning.posing import Posed, Setting
-from symbolic.meaning.rescues import with_euler_gamma
+from symbolic.meaning.posing import doubts
+from symbolic.meaning.posing.laws import support_of
+from symbolic.meaning.posing.rescues import with_euler_gamma
+from symbolic.meaning.posing.setting import Posed, Setting
+from symbolic.meaning.posing.unfold import Manner
 from symbolic.meaning.rewriting import keys_in
 from symbolic.meaning.scope import Case, Fact
 from symbolic.meaning.statements import Expression, Statement
 from symbolic.meaning.steps import Attempt, Doubt, Question, Rescue, Role, Uncheckable, Unread
-from symbolic.meaning.unfold import Manner
 from symbolic.terms import Bind, Binder, Relation, Term, Var, build, free_names, subterms
 
 RELATIONS = {relation.value: relation for relation in Relation} | dict.fromkeys((":=", "=:", r"\equiv"), Relation.EQUAL)
@@ -45,7 +45,7 @@ def ask(
     doubt = doubts.find(setting, asking.fullest or posed, alone=statement.is_first, free=free)
     doubt = (
         next(iter(posed.randomness.doubts), None)
-        if doubt is None or doubt.letters and posed.randomness.doubts
+        if doubt is None or (doubt.letters and posed.randomness.doubts)
         else doubt
     )
     guesses = (*left.guesses, *right.guesses)
@@ -73,9 +73,9 @@ def _without_antiderivative(setting: Setting, left: Term, right: Term) -> tuple[
     unlimited = [
         part for side in (left, right) for part in subterms(side) if isinstance(part, Bind) and not part.limits
     ]
-    if unlimited == [left] and isinstance(left, Bind) and left.binder is Binder.INTEGRAL:
-        if left.variable.name in free_names(right):
-            return left.body, build.derivative(left.variable, right)
+    match left:
+        case Bind(Binder.INTEGRAL, variable, body) if unlimited == [left] and variable.name in free_names(right):
+            return body, build.derivative(variable, right)
     return left, right
 
 

@@ -25,7 +25,7 @@ from symbolic.meaning.steps import Uncheckable
 from symbolic.terms import Apply, Num, Op, Term, Var, build
 
 if TYPE_CHECKING:
-    from symbolic.meaning.translate import Translator
+    from symbolic.meaning.translation.translator import Translator
 
 _COMPARISONS = {"=": Op.EQUAL, r"\neq": Op.UNEQUAL, "<": Op.LESS, r"\le": Op.LESS_EQUAL}
 _MIRRORED = {">": "<", r"\ge": r"\le"}
@@ -100,8 +100,8 @@ def _membership(reader: Translator, member: Term, values: Node) -> list[Term]:
     if limits := interval(reader, values):
         closed_below = values.opener == "[" if isinstance(values, Bracket) else _HALF_LINES.get(_mark_on(values), False)
         closed_above = isinstance(values, Bracket) and values.closer == "]"
-        lower, upper = (Op.LESS_EQUAL if closed else Op.LESS for closed in (closed_below, closed_above))
-        return [*_compared(lower, limits[0], member), *_compared(upper, member, limits[1])]
+        below, above = (Op.LESS_EQUAL if closed else Op.LESS for closed in (closed_below, closed_above))
+        return [*_compared(below, limits[0], member), *_compared(above, member, limits[1])]
     raise Uncheckable(f"`{spell(values)}` is not a set of numbers that is known")
 
 

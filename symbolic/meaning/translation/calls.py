@@ -20,18 +20,18 @@ from symbolic.latex.syntax import (
     factors,
     is_symbol,
     spell,
-    ungrouped,
     walk,
 )
-from symbolic.meaning import conditions, notation
+from symbolic.meaning import notation
 from symbolic.meaning.names import Written, is_label, written_name
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.meaning.usage import bracket_of, is_simple_argument
-from symbolic.terms import Call, Op, Term, Var, build, free_names, fresh
+from symbolic.meaning.translation import conditions
+from symbolic.meaning.translation.usage import bracket_of, is_simple_argument
+from symbolic.terms import Call, Op, Term, build, free_names, fresh
 
 if TYPE_CHECKING:
-    from symbolic.meaning.translate import Items, Taken, Translator
+    from symbolic.meaning.translation.translator import Items, Taken, Translator
 
 _MINUS_ONE = Signed("-", Number("1"))
 
@@ -228,9 +228,9 @@ def _call(reader: Translator, name: Written, bracket: Bracket, head: Node) -> Te
             name = replace(name, above=None, primes=name.primes + int(order))
         case above if above is not None and (is_label(above) or above == _MINUS_ONE):
             return reader.opaque(head, bracket)
-    if text in "fFM" and name.below and (owner := written_name(name.below)) and owner.below and owner.stem.isupper():
-        if (entry := reader.variable_named(owner)).indices and not name.primes:
-            return reader.raised(Call(text + notation.OF_ENTRY, (*args, entry)), name.above)
+    owner = written_name(name.below) if text in "fFM" and name.below and not name.primes else None
+    if owner and owner.stem.isupper() and (entry := reader.variable_named(owner)).indices:
+        return reader.raised(Call(text + notation.OF_ENTRY, (*args, entry)), name.above)
     variable = reader.variable_named(replace(name, above=None, primes=0))
     function = variable.name + (_signature(bracket) if variable.name in notation.DENSITY_LETTERS else "")
     return reader.raised(_derivative_of(function, args, variable.indices, name.primes), name.above)
@@ -272,8 +272,3 @@ def _probability(reader: Translator, name: Written, bracket: Bracket) -> Term:
     return build.expectation(
         build.indicator(build.all_of(*(conditions.condition(reader, item) for item in bracket.items)))
     )
-
-
-def plain_variable(reader: Translator, node: Node) -> Var | None:
-    name = written_name(ungrouped(node))
-    return reader.variable_named(name) if name and (name.above is None or is_label(name.above)) else None

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from symbolic.meaning.names import estimated_by, is_plain, key_of, letter_of, shown, variable_of
 from symbolic.meaning.notation import DUMMY, ERRORS
+from symbolic.meaning.posing.standard import parameters_in
 from symbolic.meaning.rewriting import MOMENTS, keys_in, moments_in, rewritten
 from symbolic.meaning.scope import Modelled, Scope, any_distribution
-from symbolic.meaning.standard import parameters_of
 from symbolic.meaning.steps import Doubt
 from symbolic.terms import Apply, Bind, Op, Term, Var, substitute, subterms
 
@@ -85,8 +85,7 @@ class Randomness:
         return rewritten(term, corrected)
 
     def _is_candidate(self, key: str) -> bool:
-        is_parameter = any(key in parameters_of(model) for model in self.scope.models.values())
-        return not (self.model_of(key) or key in self.constants or is_parameter)
+        return not (self.model_of(key) or key in self.constants or key in parameters_in(self.scope))
 
     def _imply(self, key: str, terms: list[Term]) -> None:
         """A capital letter is an arbitrary random variable, and so is an estimator that is not defined."""

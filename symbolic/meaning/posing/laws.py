@@ -8,13 +8,13 @@ from itertools import permutations
 from symbolic.families import Family, catalogue, written_as
 from symbolic.latex import parse
 from symbolic.latex.syntax import Label, Node, Number, Script, factors, is_symbol
-from symbolic.meaning.conditions import conditions
 from symbolic.meaning.names import under_square, written_name
+from symbolic.meaning.posing.special import special_function
 from symbolic.meaning.rewriting import put, rewritten
 from symbolic.meaning.scope import Distribution
-from symbolic.meaning.special import special_function
-from symbolic.meaning.translate import Translator
-from symbolic.meaning.usage import bracket_of, survey
+from symbolic.meaning.translation.conditions import conditions
+from symbolic.meaning.translation.translator import Translator
+from symbolic.meaning.translation.usage import bracket_of, survey
 from symbolic.terms import Apply, Law, Num, Op, Term, Var, build, free_names, substitute
 
 POINT = Var(r"x^{\circ}")  # a law's own variable, apart from any name that its arguments may use
@@ -86,7 +86,7 @@ def _read(family: Family) -> tuple[Distribution, tuple[Term, ...]]:
 
 def named(symbol: str, args: Sequence[Term]) -> tuple[Distribution, ...]:
     """What `symbol(args)` may mean, the standard parametrisation first."""
-    found = []
+    found: list[Distribution] = []
     for family in written_as(symbol, len(args)):
         distribution, parameters = _read(family)
         pairs = list(zip(parameters, args, strict=True))

@@ -27,12 +27,12 @@ from symbolic.latex.syntax import (
     ungrouped,
     walk,
 )
-from symbolic.meaning import calculus, calls, conditions, ellipses, ranges
 from symbolic.meaning.names import Written, is_label, written_name
 from symbolic.meaning.notation import COMPOUND, INNER_PRODUCT, Ambiguity
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.meaning.usage import Usage, is_inner_product
+from symbolic.meaning.translation import calculus, calls, conditions, ellipses, ranges
+from symbolic.meaning.translation.usage import Usage, is_inner_product
 from symbolic.terms import Apply, Call, Num, Op, Sort, Term, Var, build
 
 MATRICES = "it is about vectors or matrices, which cannot be checked yet"
@@ -211,7 +211,7 @@ class Translator:
         return name.stem + (f"_{{{pattern}}}" if any(dotted) else ""), tuple(map(self.term, entries))
 
     def scripted(self, node: Script) -> Term:
-        if self.usage.is_transposition(node.above) or isinstance(ungrouped(node.base), Number) and node.below:
+        if self.usage.is_transposition(node.above) or (isinstance(ungrouped(node.base), Number) and node.below):
             raise Uncheckable(MATRICES)
         base = ungrouped(node.base)
         if isinstance(base, Bracket) and base.opener == r"\langle" and len(base.items) == 1:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from symbolic.families import Family, catalogue, written_as
 from symbolic.latex import LatexError, parse
-from symbolic.meaning.laws import written_law
+from symbolic.meaning.posing.laws import written_law
 
 _F = r"⟦\d+⟧"
 _LIST = rf"{_F}(?:(?:\s*,\s*|\s*,?\s+and\s+)(?:(?:\.\.\.|…)\s*,\s*)?{_F})*"

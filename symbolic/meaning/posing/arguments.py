@@ -1,0 +1,43 @@
+"""Matches the arguments of a call with the parameters of a definition."""
+
+from symbolic.latex import print_term
+from symbolic.meaning.names import as_name, estimated_by, under_square
+from symbolic.meaning.scope import Definition
+from symbolic.meaning.steps import Uncheckable
+from symbolic.terms import Call, Term, Var, build
+
+
+def replacement(parameter: Term, arg: Term) -> tuple[Term, Term]:
+    """What to replace, and by what. Where an entry was the argument, as in p(y_i), only its index can change."""
+    if not (isinstance(parameter, Var) and parameter.indices):
+        return parameter, arg
+    if isinstance(arg, Var) and arg.name == parameter.name and len(arg.indices) == len(parameter.indices) == 1:
+        return parameter.indices[0], arg.indices[0]
+    raise Uncheckable(f"a function that was defined at {print_term(parameter)} is taken at {print_term(arg)}")
+
+
+def matched(definition: Definition, call: Call) -> tuple[Term, ...] | None:
+    """By name where the call only lists the function's own letters, or estimates of them; otherwise by position."""
+    own = [name.name if (name := as_name(parameter)) else "" for parameter in definition.parameters]
+    given = {(estimated_by(name.name) or name.name): arg for arg in call.args if (name := as_name(arg))}
+    same_count = len(call.args) == len(own)
+    if len(given) != len(call.args) or (same_count and list(given) != own and definition.parameters[0] != call.args[0]):
+        return call.args if same_count else None
+    if same_count and set(given) != set(own):
+        return call.args
+    if own and not (given.keys() <= set(own) or set(own) <= given.keys()):
+        return None
+
+    def like(parameter: Term, arg: Term) -> Term:
+        name = as_name(arg) or arg
+        return (
+            build.power(name, build.TWO)
+            if under_square(parameter)
+            else arg
+            if same_count and under_square(arg)
+            else name
+        )
+
+    return tuple(
+        like(parameter, given.get(name, parameter)) for name, parameter in zip(own, definition.parameters, strict=True)
+    )
