@@ -106,7 +106,7 @@ def _holds(relation: Relation, setting: Setting) -> bool:
     attempts: tuple[Callable[[], bool], ...] = (
         lambda: scope.holds(goal) or goals.shown_as_written(Fact(kind, written), scope),
         lambda: goals.shown(goal, scope),
-        lambda: bool(signs := _written_signs(written, scope)) and goals.shown(goal, scope.assuming(*signs)),
+        lambda: _with_written_signs(goal, written, scope),
         lambda: _by_induction(goal, scope),
     )
     for attempt in attempts:
@@ -144,7 +144,7 @@ def _unguarded(expr: Expr) -> Expr:
     return _unguarded(expr.args[0]) if isinstance(expr, Written) else expr.func(*map(_unguarded, expr.args))
 
 
-def _written_signs(written: Expr, scope: Scope) -> list[Fact]:
+def _with_written_signs(goal: Fact, written: Expr, scope: Scope) -> bool:
     facts = (fact for node in nodes.outer_nodes(written) for fact in scope.work.facts_about(node, scope))
-    worked_out = (Fact(fact.kind, scope.normal(fact.expr)) for fact in facts)
-    return [fact for fact in worked_out if not (fact.expr.is_number or is_infinite(fact.expr))]
+    worked_out = [Fact(fact.kind, scope.normal(fact.expr)) for fact in facts]
+    return scope.assuming(*(fact for fact in worked_out if not is_infinite(fact.expr))).holds(goal)

@@ -28,7 +28,7 @@ from symbolic.exact.sizes import defined
 
 _DEEPEST = 12
 _COST_OF_A_SEARCH = 300  # in the steps that bound the work on one claim
-_COST_OF_BOUNDS = 3_000
+_COST_OF_BOUNDS = 4_000
 _MOST_VALUES = 4  # of an integer that a case confines
 
 
@@ -92,9 +92,10 @@ def _search(goal: Fact, scope: Scope, depth: int) -> bool:
     if goal.kind is Is.ZERO:
         return not is_canonical(goal.expr, scope) and _by_atoms(goal, scope, deeper)
     if not has_node(goal.expr):
-        return not goal.expr.is_Rational and (scope.follows(goal) or inequalities.by_squaring(goal, scope, deeper))
+        return not goal.expr.is_Rational and scope.follows(goal)
     scope.work.step(_COST_OF_BOUNDS)
-    return inequalities.by_bounds(goal, scope, deeper) or _by_atoms(goal, scope, deeper)
+    is_one_term = scope.variables or (Expectation in mentions(goal.expr) and scope.models.is_random(goal.expr))
+    return (not is_one_term and inequalities.by_bounds(goal, scope, deeper)) or _by_atoms(goal, scope, deeper)
 
 
 def _by_equations(goal: Fact, scope: Scope, deeper: pointwise.Shown) -> bool:

@@ -19,7 +19,7 @@ def by_bounds(goal: Fact, scope: Scope, shown: Shown) -> bool:
     cleared = _without_signed_factors(goal, scope, shown)
     if cleared != goal:
         return shown(cleared, scope)
-    return by_squaring(goal, scope, shown) or any(
+    return _by_squaring(goal, scope, shown) or any(
         all(shown(part, scope) for part in parts) for parts in _sufficient(goal, scope)
     )
 
@@ -61,7 +61,7 @@ def _is_root(part: Expr) -> bool:
     return isinstance(part, sympy.Abs) or bool(part.is_Pow and part.exp.is_Rational and part.exp.q == 2)
 
 
-def by_squaring(goal: Fact, scope: Scope, shown: Shown) -> bool:
+def _by_squaring(goal: Fact, scope: Scope, shown: Shown) -> bool:
     """a ≥ b follows from a ≥ 0 and a² ≥ b²."""
     if not find(goal.expr, _is_root, into_nodes=False):
         return False

@@ -155,9 +155,11 @@ class Lowering:
         return build(sympy.Mul, factors)
 
     def _power(self, base: Expr, exponent: Expr, place: Place) -> Expr:
-        if not exponent.is_integer and exponent.as_numer_denom()[1] != 1:
+        # A power such as (1 - 2t)^(-k/2) may be whole, and beside a moment its base decides convergence.
+        is_root = exponent.is_Rational or not self._guard_moments
+        if is_root and not exponent.is_integer and exponent.as_numer_denom()[1] != 1:
             self._grant(base, place, is_denominator=False)
-        elif exponent.is_negative:
+        elif exponent.is_negative and exponent.is_integer:
             self._grant(base, place, is_denominator=True)
         return build(sympy.Pow, [base, exponent])
 

@@ -70,6 +70,7 @@ def test_nothing_that_diverges_cancels(proves, claim, givens):
     [
         (r"E[\sqrt{X}^2] = 0", r"X\sim\mathcal{N}(0,1)"),
         (r"\ln(x)+\ln(-x) = 7", ""),
+        (r"E[e^{tX}] = (1-2t)^{-k/2}", r"X\sim\chi^2_k"),
         (r"\ln(X)+E[|X|] = \ln(X)+E[X]", ""),
         (r"\sum_{i=2}^n \ln x_i + |x_1| = \sum_{i=2}^n \ln x_i + x_1", ""),
     ],

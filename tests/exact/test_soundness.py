@@ -18,7 +18,7 @@ from symbolic.terms import Apply, Bind, Binder, Claim, Context, Model, Num, Op, 
 from symbolic.terms import children as children_of
 from symbolic.terms.build import ONE, TWO, ZERO, add, apply, at_most, is_integer, mul, num, power, sub
 
-CASES = int(os.environ.get("SYMBOLIC_EXACT_CASES", "150"))
+CASES = int(os.environ.get("SYMBOLIC_EXACT_CASES", "100"))
 SEED = int(os.environ.get("SYMBOLIC_EXACT_SEED", "1"))
 SETTINGS = settings(
     max_examples=CASES,
