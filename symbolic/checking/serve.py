@@ -48,6 +48,7 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not reach the answers
     _limit_memory()
+    gc.set_threshold(50_000)  # trees have no cycles, and collecting often slows the reading of a long document
     requests: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     function: Callable[..., Any] = load

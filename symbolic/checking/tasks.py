@@ -14,11 +14,12 @@ from symbolic.meaning import Question, Reading, read_document
 
 _NUMERIC = (__name__, "symbolic.numeric")
 ENGINES = (*_NUMERIC, "symbolic.exact")
-_READING_SECONDS = 120.0  # for a whole document
+_READING_SECONDS = 120.0  # for a whole document, at least
+_CHARACTERS_A_SECOND = 2000
 
 
 def read_within(text: str, path: str, suffix: str, project: Project, given: Sequence[str], worker: Worker) -> Reading:
-    seconds = max(_READING_SECONDS, project.timeout)
+    seconds = max(_READING_SECONDS, len(text) // _CHARACTERS_A_SECOND, project.timeout)
     return worker.call(_read, os.getcwd(), text, path, suffix, project, given, seconds=seconds)
 
 
