@@ -18,7 +18,8 @@ _CUES = re.compile(
     r"\b(?:(?P<concluded>then|thus|hence|therefore|so|we (?:have|get|obtain|find|see)|follows that|gives?|yields?"
     r"|becomes?|implies|show(?:s|n)?|prove|leads|results|reads|simplif\w+|arrive|note that|recall|because|since)"
     r"|(?P<supposed>let|suppose|assum\w+|if|unless|whether|set|setting|put|putting|defin(?:e|ing)|defined (?:as|by)"
-    r"|denot\w+|subject to|constraint|provided|requir\w+|choos\w+|solve|satisf\w+|consider|not true|wrong\w*|false)"
+    r"|denot\w+|subject to|constraint|provided|requir\w+|choos\w+|solve|satisf\w+|consider"
+    r"|not true|wrong\w*|false)"
     r"|(?P<near>where|with|for(?: any| all| every| some)?|when(?:ever)?|at|given(?: that)?|such that|substitut\w+|take|write)"
     r"(?=[\s:]*⟦))\b",
     re.IGNORECASE,
