@@ -15,6 +15,7 @@ from symbolic.exact.scalar.sign import Sign
 
 MAX_DEPTH = 6
 MAX_CASES = 60
+MAX_EFFORT = 20_000
 
 _HALVES = (Sign.NONNEGATIVE, Sign.NEGATIVE)
 _THIRDS = (Sign.POSITIVE, Sign.NEGATIVE, Sign.ZERO)
@@ -42,9 +43,10 @@ def switches(e: Expr) -> Iterator[tuple[Expr, tuple[Sign, ...]]]:
 
 def holds_in_every_case(scope: Scope, e: Expr, holds: Callable[[Scope, Expr], bool]) -> bool:
     pending: list[tuple[Scope, tuple[Expr, ...], bool]] = [(scope, (), False)]
+    last_effort = scope.effort.spent + MAX_EFFORT
     for _ in range(MAX_CASES):
-        if not pending:
-            return True
+        if not pending or scope.effort.spent > last_effort:
+            break
         case, split, is_a_point = pending.pop()
         try:
             if holds(case, e):

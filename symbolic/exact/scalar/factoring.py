@@ -97,6 +97,7 @@ def factor(scope: Scope, form: Form) -> tuple[Number, Monomial]:
     common, numerator = flatten(form)
     if not numerator:
         return 0, ()
+    scope.effort.spent += len(numerator) ** 2 // 4
     shared = content(numerator)
     numerator = multiply(numerator, {raised(shared, -1): 1})
     product: Form = {join(common, shared): 1}
@@ -132,6 +133,10 @@ def _irreducible_factors(form: Form, likely: list[Form]) -> list[tuple[Form, int
     cost = prod(degree + 1 for degree in polynomial.degrees()) * max(c.numerator.bit_length() for c in form.values())
     if too_large or max(polynomial.degrees()) > MAX_FACTORED_DEGREE or cost > MAX_FACTORING_COST:
         return [(form, 1)]
+    for index, degree in enumerate(polynomial.degrees()):
+        if degree == 1:  # a·v + b has no factors but those that a and b share
+            shared = polynomial.coeff_wrt(index, 1).gcd(polynomial.coeff_wrt(index, 0))
+            return [(embedding.form(polynomial.quo(shared)), 1), *_irreducible_factors(embedding.form(shared), [])]
     unit, factors = polynomial.factor_list()
     return [(embedding.form(piece), count) for piece, count in [(embedding.ring(unit), 1), *factors]]
 

@@ -20,7 +20,7 @@ from symbolic.exact.scalar.sign import Sign
 from symbolic.exact.scalar.slopes import slope
 
 DEPTH = 3
-MAX_STEPS = 12
+MAX_EFFORT = 12_000
 MAX_OPERATIONS = 80
 MAX_VARIABLES = 4
 
@@ -36,17 +36,19 @@ def has_sign(scope: Scope, e: Expr, wanted: Sign) -> bool:
         return has_sign(scope, e, Sign.POSITIVE) or has_sign(scope, -e, Sign.POSITIVE)
     if scope.signs.probes.find_negative(scope.form(e)):
         return False
-    search = _Search()
+    search = _Search(scope)
     return cases.holds_in_every_case(scope, e, lambda case, each: search.shows(case, each, wanted, DEPTH))
 
 
 class _Search:
-    def __init__(self) -> None:
-        self.steps = 0
+    def __init__(self, scope: Scope) -> None:
+        self.last_effort = scope.effort.spent + MAX_EFFORT
 
     def shows(self, scope: Scope, e: Expr, wanted: Sign, depth: int) -> bool:
         if e.is_infinite:
             return e is S.Infinity
+        if scope.effort.spent > self.last_effort:
+            return False
         known = scope.sign(e)
         if known in wanted or not known & wanted:
             return known in wanted
@@ -81,8 +83,7 @@ class _Search:
         return all(self.shows(case, side * rest, wanted, depth) for side, case in assumed)
 
     def _over_interval(self, scope: Scope, e: Expr, x: Expr, lower: End, upper: End, wanted: Sign, depth: int) -> bool:
-        self.steps += 1
-        if self.steps > MAX_STEPS:
+        if scope.effort.spent > self.last_effort:
             return False
         with suppress(ArithmeticError):
             if _is_inside_a_call(e, x) and self._by_calculus(scope, e, x, lower, upper, wanted, depth):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from math import lcm
@@ -36,11 +37,19 @@ from symbolic.exact.scalar.signs import Signs
 MAX_RESIDUES = 256
 
 
+@dataclass
+class Effort:
+    """Roughly the number of terms looked at. Searches stop by it and not by a clock, so that they repeat exactly."""
+
+    spent: int = 0
+
+
 class Scope:
     """Conditions, with the atoms and signs worked out under them. Its methods may raise ArithmeticError."""
 
-    def __init__(self, given: Iterable[Boolean] = ()) -> None:
+    def __init__(self, given: Iterable[Boolean] = (), effort: Effort | None = None) -> None:
         self.given = tuple(given)
+        self.effort = effort or Effort()
         self.signs = Signs(self)
         self.solved: dict[Expr, Expr] = {}  # what the stated equations eliminate
         self.equations: list[Form] = []  # stated to be zero, and not linear in any variable
@@ -50,7 +59,7 @@ class Scope:
         conditions.learn(self, self.given)
 
     def assuming(self, *more: Boolean) -> Scope:
-        return Scope((*self.given, *more))
+        return Scope((*self.given, *more), self.effort)
 
     def forget(self) -> None:
         self._forms = {}
@@ -69,6 +78,7 @@ class Scope:
 
     def form(self, e: Expr) -> Form:
         if e not in self._forms:
+            self.effort.spent += 1
             self._forms[e] = self._convert(e)
         return self._forms[e]
 
