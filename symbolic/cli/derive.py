@@ -142,11 +142,15 @@ def simulate(
 
 
 @click.command()
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@click.option("--format", "form", type=click.Choice(["text", "json", "markdown"]), default="text", show_default=True)
 def families(form: str) -> None:
-    """List the distributions that are known by name. JSON gives their densities too."""
+    """List the distributions that are known by name.
+
+    JSON gives their densities too. Markdown derives each one's MLE, bias and variance, and makes a table of them.
+    """
     from symbolic.deriving.writing.data import catalogue_as_json
+    from symbolic.deriving.writing.table import as_table
     from symbolic.deriving.writing.text import catalogue_as_text
     from symbolic.families import catalogue
 
-    emit(catalogue_as_json(catalogue()) if form == "json" else catalogue_as_text(catalogue()))
+    emit({"text": catalogue_as_text, "json": catalogue_as_json, "markdown": as_table}[form](catalogue()))

@@ -17,7 +17,7 @@ def statement(problem: Problem, density: Formula) -> Section:
     noun = "probability mass function" if problem.law.discrete else "density"
     opening = Passage(
         rf"Let $x_1, \ldots, x_N$ be independent, each with the {noun}",
-        (rf"f(x) = {density.latex}, \quad {_support(problem)}",),
+        (rf"f(x) = {density.latex}, \quad {support(problem)}",),
         tuple(domains),
     )
     return Section("The model", (opening, Passage(aim, given=(r"x_i \sim f",))))
@@ -29,7 +29,7 @@ def irregularity(problem: Problem) -> tuple[Section, ...]:
     return (Section("The information", (Passage(words),)),) if fault else ()
 
 
-def _support(problem: Problem) -> str:
+def support(problem: Problem) -> str:
     law = problem.law
     lower, upper = (print_term(end) for end in (law.lower, law.upper))
     has_lower, has_upper = law.lower != build.MINUS_INFINITY, law.upper != build.INFINITY

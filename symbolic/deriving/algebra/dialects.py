@@ -77,10 +77,10 @@ class Dialect:
 
     def beside(self, left: str, right: str) -> str:
         """Two factors side by side."""
-        if right[0].isdigit():
+        if right[0].isdigit() or right.startswith("{}_"):
             return left + (r" \cdot " if self.is_latex else "·") + right
         if self.is_latex:
-            is_call = re.match(r"\\(Gamma|psi|zeta|mathbb|operatorname)|\{\}|e\^", right) and not left.isdigit()
+            is_call = re.match(r"\\(Gamma|psi|zeta|mathbb|operatorname)|e\^", right) and not left.isdigit()
             return left + (r" \, " if is_call or left.endswith("!") else " ") + right
         is_word = re.match(r"[a-z]{2}|Σ|∫|[₀-₉]|e\^|C\(", right) or re.search(r"[_^]\w+$", left)
         return left + (" " if is_word else "") + right

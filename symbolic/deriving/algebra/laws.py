@@ -229,14 +229,15 @@ def _of_extreme(model: Model, statistic: Statistic, parameter: Symbol | None) ->
     value = _quantile(model, probability, statistic, symbol)
     if value is None:
         return None
-    reason += f" So this probability at the extreme itself, ${symbol}$, has the density $N {symbol.name.lower()}^{{N-1}}$ on the unit interval."
+    reason += f" So this probability at the extreme itself, ${symbol}$, has the density "
+    reason += f"$N {symbol.name.lower()}^{{N-1}}$ on the unit interval."
     return Law().plus(Largest(symbol, probability, model.facts, N), statistic.symbol, value, reason)
 
 
 def _of_both_extremes(model: Model, smallest: Statistic, largest: Statistic) -> Law | None:
     """Below the largest, the other N − 1 are a sample of their own."""
     law, probability = _of_extreme(model, largest, None), _within(model, largest, None)
-    if law is None or model.discrete:
+    if law is None or probability is None or model.discrete:
         return None
     top, symbol = law.sources[0].symbol, model.fresh("RV", positive=True)
     value = _quantile(model, probability, largest, top * (1 - symbol))

@@ -17,7 +17,7 @@ from sympy.logic.boolalg import Boolean
 from symbolic.deriving.algebra import bridge
 from symbolic.deriving.algebra.dialects import LATEX, TEXT
 from symbolic.deriving.algebra.separation import logarithm
-from symbolic.deriving.algebra.statistics import N
+from symbolic.deriving.algebra.statistics import AVERAGE, N
 from symbolic.deriving.algebra.typesetting import Typesetter
 from symbolic.deriving.problem import Problem
 from symbolic.deriving.results import Formula
@@ -56,13 +56,12 @@ class Model:
 
     @cached_property
     def latex(self) -> Typesetter:
-        return Typesetter(LATEX, self.x, self._with_estimates)
+        return Typesetter(LATEX, self.x, self._seems_positive)
 
-    @cached_property
-    def _with_estimates(self) -> Facts:
-        """For choosing between b − a and a − b, and for nothing else."""
-        hats = {parameter: hatted(parameter) for parameter in self.estimated}
-        return self.on_support.with_conditions(*(_with_values(condition, hats) for condition in self.conditions))
+    def _seems_positive(self, expr: Expr) -> bool:
+        typical = {AVERAGE: self.x, **{hatted(parameter): parameter for parameter in self.estimated}}
+        values = self.values(expr.xreplace(typical))
+        return all(value.real >= 0 for value in values) and any(values)
 
     def contains(self, value: Expr) -> list[Boolean]:
         below = sympy.Le if self.discrete else sympy.Lt
@@ -71,7 +70,7 @@ class Model:
 
     def formula(self, shown: Expr, whole: Expr | None = None) -> Formula:
         """`whole` is the same value without the abbreviations."""
-        text = Typesetter(TEXT, self.x, self._with_estimates)(shown)
+        text = Typesetter(TEXT, self.x, self._seems_positive)(shown)
         return Formula(
             self.latex(shown), text, pickle.dumps(bridge.for_users(shown if whole is None else whole, self.x))
         )
@@ -189,9 +188,12 @@ def model_of(problem: Problem) -> Model:
     symbols = _symbols(problem)
     law = problem.law
     conditions = (relation for term in problem.conditions for relation in bridge.relations(term, symbols))
+    density, lower, upper = (bridge.expression(term, symbols) for term in (law.density, law.lower, law.upper))
     return Model(
         symbols["x"],
-        *(bridge.expression(term, symbols) for term in (law.density, law.lower, law.upper)),
+        density,
+        lower,
+        upper,
         law.discrete,
         tuple(symbols[name] for name in problem.estimated),
         tuple(conditions),
@@ -207,8 +209,8 @@ def _symbols(problem: Problem) -> dict[str, Symbol]:
     """Each symbol knows whether it is positive or whole, so that SymPy splits its powers and roots."""
     plain = {name: Symbol(name, real=True) for name in (*problem.parameters, "x")}
     conditions = [relation for term in problem.conditions for relation in bridge.relations(term, plain)]
-    ends = (bridge.expression(end, plain) for end in (problem.law.lower, problem.law.upper))
-    facts = Model(plain["x"], S.One, *ends, problem.law.discrete, (), tuple(conditions), ()).on_support
+    lower, upper = (bridge.expression(end, plain) for end in (problem.law.lower, problem.law.upper))
+    facts = Model(plain["x"], S.One, lower, upper, problem.law.discrete, (), tuple(conditions), ()).on_support
     symbols = {}
     for name, symbol in plain.items():
         is_whole = problem.law.discrete if name == "x" else facts.is_integer(symbol)

@@ -36,7 +36,7 @@ def expectation(quantity: Expr, laws: list[Law], solution: Solution) -> Expectat
 
 def _under(law: Law, quantity: Expr, facts: Facts) -> Expectation | None:
     written = opened(_bases_factored(quantity.xreplace(law.statistics)), facts)
-    value, by_terms, positive, divergent = S.Zero, S.Zero, [], []
+    value, by_terms, positive, divergent = S.Zero, S.Zero, list[Expr](), list[Expr]()
     for coefficient, functions in _terms(written, law.sources):
         moments = [source.moment(function) for source, function in functions]
         if None in moments or any(function.has(*_others(law, source)) for source, function in functions):

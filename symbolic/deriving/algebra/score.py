@@ -75,7 +75,7 @@ def _exponential_form(model: Model, parameter: Symbol) -> tuple[Expr, Expr, Expr
 def _plainest(function: Expr, model: Model) -> tuple[Expr, Expr]:
     """A constant, and a function of x that it multiplies."""
     forms = (sympy.factor(function), sympy.logcombine(function, force=True), function)
-    pairs = [form.as_independent(model.x, as_Add=False) for form in forms]
+    pairs: list[tuple[Expr, Expr]] = [form.as_independent(model.x, as_Add=False) for form in forms]
     return min(pairs, key=lambda pair: sympy.count_ops(pair[1]) + pair[1].count(sympy.log))
 
 

@@ -7,6 +7,7 @@ from sympy import Expr, Symbol
 
 from symbolic.deriving.algebra.model import Model, hatted
 from symbolic.deriving.algebra.statistics import AVERAGE, Statistic, Total, spelled_out
+from symbolic.deriving.findings import Summary
 from symbolic.deriving.results import Formula
 
 
@@ -75,12 +76,15 @@ class Solution:
         return spelled_out(expr, self.statistics)
 
     def shown(self, expr: Expr) -> Expr:
-        """As `spelled_out`, but a statistic that is an estimator goes by its hat, unless it is x̄ or stands alone."""
+        """As `spelled_out`, but an estimator inside a sum goes by its hat, and so does an extreme inside anything."""
+        outside = expr.xreplace(dict.fromkeys(expr.atoms(Total), sympy.Dummy()))
         hats = {
             statistic.symbol: hatted(parameter)
             for parameter, estimator in self.estimators.items()
             for statistic in self.statistics
-            if estimator == statistic.symbol != expr and statistic.shown != AVERAGE
+            if estimator == statistic.symbol != expr
+            and statistic.shown != AVERAGE
+            and not (statistic.kind is Summary.MEAN and outside.has(statistic.symbol))
         }
         for statistic in reversed(self.statistics):
             expr = expr.xreplace({statistic.symbol: hats.get(statistic.symbol, statistic.shown)})

@@ -1,6 +1,7 @@
 """SymPy expressions as a lecturer writes them: one fraction bar, one radical, 1 − p rather than −(p − 1)."""
 
 import re
+from collections.abc import Callable
 from enum import IntEnum
 
 import sympy
@@ -8,7 +9,6 @@ from sympy import Add, Expr, Mul, S, Symbol
 
 from symbolic.deriving.algebra.dialects import Dialect
 from symbolic.deriving.algebra.statistics import AVERAGE, Largest, Median, N, Smallest, Total
-from symbolic.exact.scalar import Facts
 
 _OVER_THE_SAMPLE = {Total: "total", Largest: "largest", Smallest: "smallest", Median: "median"}
 _CONSTANTS = {S.Pi: "pi", S.Infinity: "infinity", S.NaN: "undefined", S.EulerGamma: "euler"}
@@ -37,8 +37,10 @@ Piece = tuple[str, Hold]
 
 
 class Typesetter:
-    def __init__(self, dialect: Dialect, x: Symbol, facts: Facts) -> None:
-        self._dialect, self._x, self._facts = dialect, x, facts
+    """`seems_positive` only chooses between b − a and −(a − b), so a guess will do."""
+
+    def __init__(self, dialect: Dialect, x: Symbol, seems_positive: Callable[[Expr], bool]) -> None:
+        self._dialect, self._x, self._seems_positive = dialect, x, seems_positive
         self._indices = ""  # of the sums over the sample that are open
         self._in_exponent = False
 
@@ -140,7 +142,7 @@ class Typesetter:
         is_plain = all(
             isinstance(call, sympy.exp | sympy.log) for call in expr.atoms(sympy.Function, sympy.Sum, sympy.Integral)
         )
-        return is_plain and len(expr.args) <= 3 and self._facts.is_nonnegative(expr)
+        return is_plain and self._seems_positive(expr)
 
     def _fraction(self, above: list[tuple[Expr, Expr]], below: list[tuple[Expr, Expr]]) -> Piece:
         tops, bottoms = ([self._power(*power) for power in side] for side in (above, below))

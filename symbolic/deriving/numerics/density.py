@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from symbolic.deriving.findings import Point
 from symbolic.deriving.problem import Problem
@@ -63,14 +63,14 @@ def samples(problem: Problem, at: Point, shape: tuple[int, ...], rng: np.random.
     return draw(problem.law, parameters, shape, rng)
 
 
-def typical(problem: Problem, at: Point, levels: ArrayLike) -> Array:
+def typical(problem: Problem, at: Point, levels: Array) -> Array:
     """Rough quantiles; for a law too heavy in the tail to draw from, points near the start of its support."""
     try:
         return np.quantile(samples(problem, at, (2001,), np.random.default_rng(0)), levels, method="nearest")
     except InputError:
         lower, upper = np.clip(ends(problem, at), -1e300, 1e300)
         start = lower if lower > -1e300 else min(upper, 20) - 40
-        values = start + min(upper - start, 40) * np.asarray(levels)
+        values: Array = start + min(upper - start, 40) * levels
         return np.round(values) if problem.law.discrete else values
 
 
@@ -86,7 +86,7 @@ class Rule:
 def rule(problem: Problem, at: Point) -> Rule | None:
     """Double-exponential rules on the two sides of the median; for a discrete law, its atoms."""
     lower, upper = map(float, ends(problem, at))
-    low, middle, high = typical(problem, at, (0.001, 0.5, 0.999))
+    low, middle, high = typical(problem, at, np.array([0.001, 0.5, 0.999]))
     if problem.law.discrete:
         nodes, widths, coarse = _atoms(lower, upper, low, high)
     else:

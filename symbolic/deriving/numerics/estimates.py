@@ -1,5 +1,6 @@
 """Estimates from samples: by formula where there is one, by search where there is none, and the test of a maximum."""
 
+from collections.abc import Callable
 from itertools import product
 
 import numpy as np
@@ -8,7 +9,12 @@ from symbolic.deriving.findings import Point, Recipe, Summary
 from symbolic.deriving.numerics.density import Array, allowed, evaluated, log_likelihood, samples
 from symbolic.deriving.problem import Problem
 
-_SUMMARIES = {Summary.MEAN: np.mean, Summary.LARGEST: np.max, Summary.SMALLEST: np.min, Summary.MEDIAN: np.median}
+_SUMMARIES: dict[Summary, Callable[..., Array]] = {
+    Summary.MEAN: np.mean,
+    Summary.LARGEST: np.max,
+    Summary.SMALLEST: np.min,
+    Summary.MEDIAN: np.median,
+}
 _STARTS = 1500
 _SCOUTED = 300  # observations that are enough to choose where to start
 _NEWTON_STEPS = 200

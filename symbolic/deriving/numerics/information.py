@@ -37,7 +37,7 @@ def by_quadrature(problem: Problem, at: Point) -> dict[Key, Measured]:
         return {}
     errors = [abs(a - b) + abs(a - c) for a, b, c in zip(best, coarse, wide, strict=True)]
     (information, inverse, bias), names = best, problem.estimated
-    results = {}
+    results: dict[Key, Measured | None] = {}
     for (r, row), (c, column) in product(enumerate(names), repeat=2):
         size = np.sqrt(information[r, r] * information[c, c])
         results["fisher", row, column] = _measured(information[r, c], errors[0][r, c], size, 1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from symbolic.deriving.data import Sample
 from symbolic.deriving.findings import Point
-from symbolic.deriving.numerics.density import Array, allowed, ends, evaluated, log_density, typical
+from symbolic.deriving.numerics.density import Array, allowed, ends, evaluated, log_density, log_likelihood, typical
 from symbolic.deriving.problem import Problem, condition_in_words, in_words, names_in_words
 from symbolic.errors import InputError
 from symbolic.numeric import value_of
@@ -58,7 +58,7 @@ def _rounded(values: Array, is_whole: bool) -> Array:
     if is_whole:
         return np.round(3 * values)
     unit = 10.0 ** (np.floor(np.log10(abs(values))) - 2)
-    return (np.floor(values / unit / 2) * 2 + 1) * unit  # an odd last digit: round points hide mistakes
+    return np.asarray((np.floor(values / unit / 2) * 2 + 1) * unit)  # an odd last digit: round points hide mistakes
 
 
 def _require_a_density(problem: Problem, point: Point) -> None:
@@ -85,7 +85,7 @@ def _spread_over(lower: float, upper: float, discrete: bool) -> Array:
         return lower + (upper - lower) * np.concatenate([[0.5], np.arange(1, 200) / 200])
     origin = lower if np.isfinite(lower) else upper if np.isfinite(upper) else 0.0
     x = np.concatenate([origin + steps, origin - steps])
-    return x[(x >= lower) & (x <= upper)]
+    return np.extract((x >= lower) & (x <= upper), x)
 
 
 def _refusal(problem: Problem, point: Point, fault: str) -> InputError:
@@ -115,7 +115,8 @@ def _require_identifiable(problem: Problem, points: list[Point], drawn: list[Arr
 
 def _fingerprint(problem: Problem, x: Array, point: Point) -> Array:
     values = np.broadcast_to(evaluated(build.apply(Op.LOG, problem.law.density), {**point, "x": x}), x.shape)
-    return np.nan_to_num(np.append(values, ends(problem, point)), posinf=0, neginf=0)
+    both = np.append(values, ends(problem, point))
+    return np.where(np.isfinite(both), both, 0)
 
 
 def _flat_direction(problem: Problem, names: list[str], point: Point, x: Array) -> list[str]:
@@ -134,18 +135,25 @@ def _is_even_in(problem: Problem, name: str, point: Point, x: Array) -> bool:
 
 
 def require_in_support(problem: Problem, sample: Sample, at: Point) -> None:
-    """An end of the support that depends on an estimated parameter moves with the data, and is left alone."""
+    """Each observation must be possible for some value of the estimated parameters."""
     x, law = np.array(sample.values), problem.law
     outside = (x != np.round(x)) & law.discrete
     for end, side in ((law.lower, 1), (law.upper, -1)):
         if free_names(end).isdisjoint(problem.estimated):
             outside |= side * (x - evaluated(end, at)) < 0
-    if not outside.any() and not problem.estimates_an_end:
-        # At an open end the density is zero or infinite, whatever the parameters are.
-        points = ({**problem.example(k), **{name: at[name] for name in problem.known}} for k in range(_EXAMPLES))
-        outside = np.isin(x, ends(problem, at)) & ~np.any(
-            [np.isfinite(log_density(problem, x, p)) for p in points], axis=0
-        )
+    # An open end, and one that moves with a parameter, are tried on the extreme observations.
+    for value in (x.min(), x.max()):
+        if problem.estimates_an_end or value in ends(problem, at):
+            outside |= (x == value) & (not _is_possible(problem, value, at))
     if outside.any():
         place = int(outside.argmax())
         raise InputError(f"{sample.place(place)}: {x[place]:g} lies outside the support")
+
+
+def _is_possible(problem: Problem, x: float, at: Point) -> bool:
+    rng, values = np.random.default_rng(0), dict[str, float | Array](at)
+    for name in problem.estimated:
+        signs, sizes = rng.choice((1, -1), _CANDIDATES), np.exp(rng.normal(0, 2, _CANDIDATES))
+        guesses = np.choose(rng.integers(4, size=_CANDIDATES), (signs * sizes, x * signs * sizes, x + signs * sizes, x))
+        values[name] = np.round(guesses) if problem.is_whole(name) else guesses
+    return bool(np.isfinite(log_likelihood(problem, np.array([x]), values)).any())

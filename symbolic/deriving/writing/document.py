@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from symbolic.checking.results import Verdict
 from symbolic.deriving.problem import listed
 from symbolic.deriving.results import Derivation, Passage, Section
-from symbolic.deriving.writing.text import entries, number, shown_kinds
+from symbolic.deriving.writing.text import entries, shown_kinds
 from symbolic.report.latex import text_as_latex
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2.5cm]{geometry}
 \usepackage{amsmath,amssymb,graphicx}
-\allowdisplaybreaks
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \begin{document}
@@ -26,12 +24,12 @@ def as_markdown(derivation: Derivation) -> str:
     blocks, stated = [f"# {_title(derivation)}"], set[str]()
     for section in _sections(derivation):
         blocks.append(f"## {section.title}")
-        for passage, mark in _punctuated(section):
+        for passage in section.passages:
             given = [f"<!-- given: {each} -->" for each in passage.given if each not in stated]
             stated.update(passage.given)
             blocks += filter(None, ("\n".join(given), passage.words))
             if passage.rows:
-                blocks.append(f"$$\n{_display(passage.rows, mark, 'aligned')}\n$$")
+                blocks.append(f"$$\n{_display(passage.rows, 'aligned')}\n$$")
     return "\n\n".join(blocks) + "\n"
 
 
@@ -39,16 +37,16 @@ def as_latex(derivation: Derivation) -> str:
     lines, stated = [rf"\section*{{{_prose(_title(derivation))}}}"], set[str]()
     for section in _sections(derivation):
         lines += ["", rf"\subsection*{{{_prose(section.title)}}}"]
-        for passage, mark in _punctuated(section):
+        for passage in section.passages:
             lines += [f"% given: {each}" for each in passage.given if each not in stated]
             stated.update(passage.given)
             lines.append(_prose(passage.words))
             if len(passage.rows) == 1 and "=" not in passage.rows[0] and len(passage.rows[0]) > _WIDE:
-                lines.append(rf"\[ \resizebox{{\linewidth}}{{!}}{{$\displaystyle {passage.rows[0]}{mark}$}} \]")
+                lines.append(rf"\[ \resizebox{{\linewidth}}{{!}}{{$\displaystyle {passage.rows[0]}.$}} \]")
             elif len(passage.rows) == 1:
-                lines.append(rf"\[ {_display(passage.rows, mark, '')} \]")
+                lines.append(rf"\[ {_display(passage.rows, '')} \]")
             else:
-                lines.append(_display(passage.rows, mark, "align*") if passage.rows else "")
+                lines.append(_display(passage.rows, "align*") if passage.rows else "")
     return _PREAMBLE + "\n".join(lines) + "\n\\end{document}\n"
 
 
@@ -68,16 +66,10 @@ def _spaced(words: str) -> str:
     return " " * words.startswith(" ") + inner + " " * (words.endswith(" ") and bool(inner))
 
 
-def _punctuated(section: Section) -> Iterator[tuple[Passage, str]]:
-    """A display ends its sentence, unless the words after it carry on."""
-    for passage, following in pairwise((*section.passages, None)):
-        yield passage, "" if following and following.words[0].islower() else "."
-
-
-def _display(rows: tuple[str, ...], mark: str, environment: str) -> str:
+def _display(rows: tuple[str, ...], environment: str) -> str:
     if len(rows) == 1:
-        return rows[0] + mark
-    ends = [*("" if row.startswith("=") else "," for row in rows[1:]), mark]
+        return rows[0] + "."
+    ends = [*("" if row.startswith("=") else "," for row in rows[1:]), "."]
     aligned = (row.replace(" = ", " &= ", 1) if row[0] != "=" else f"&{row}" for row in rows)
     body = " \\\\\n".join(row + end for row, end in zip(aligned, ends, strict=True))
     return f"\\begin{{{environment}}}\n{body}\n\\end{{{environment}}}"
@@ -108,21 +100,21 @@ def _fits(derivation: Derivation) -> Iterator[Passage]:
 
 def _verdicts(derivation: Derivation) -> Iterator[Passage]:
     named = [
-        (f"the {label} for ${estimator.parameter}$", result)
+        (label, f"${estimator.parameter}$", result)
         for estimator in derivation.estimators
         for label, result in shown_kinds(derivation, estimator)
     ]
-    named += [
-        (f"the information in ${row}$" + f" and ${column}$" * (row != column), r)
-        for row, column, r in entries(derivation)
-    ]
-    by_reason: dict[str, list[str]] = {}
-    for name, result in named:
+    named += [("information", f"$({row}, {column})$", result) for row, column, result in entries(derivation)]
+    unproved: dict[tuple[str, Verdict, str], list[str]] = {}
+    for label, name, result in named:
         if result.verdict is not Verdict.PROVED:
-            has_number = result.formula is None and isinstance(result.value, float)
-            by_reason.setdefault(result.reason, []).append(name + f" ({number(result.value)})" * has_number)
-    if any(result.verdict is Verdict.PROVED for _, result in named):
-        but = ", except as follows" if any(r.formula and r.verdict is not Verdict.PROVED for _, r in named) else ""
+            if result.formula is None and isinstance(result.value, float):
+                name += f" (about {_decimal(result.value)})"
+            unproved.setdefault((label, result.verdict, result.reason), []).append(name)
+    if any(result.verdict is Verdict.PROVED for _, _, result in named):
+        but = ", except as follows" * any(
+            r.formula is not None and r.verdict is not Verdict.PROVED for _, _, r in named
+        )
         yield Passage(f"Each result above was derived exactly, and confirmed numerically{but}.")
-    for reason, names in by_reason.items():
-        yield Passage(f"As to {listed(names)}: {reason.replace('$', '')}.")
+    for (label, verdict, reason), names in unproved.items():
+        yield Passage(f"The {label} for {listed(names)} is {verdict}: {reason.replace('$', '')}.")

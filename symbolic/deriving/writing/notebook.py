@@ -27,13 +27,18 @@ def _table(heading: str, rows: list[tuple[str, Result]]) -> str:
     return "\n".join((f"| {heading} | result | verdict |", "|:--|:--|:--|", *lines))
 
 
+def in_cell(latex: str) -> str:
+    """A bar would end the cell."""
+    return latex.replace("|", r"\vert ")
+
+
 def cell(result: Result) -> str:
     """A formula with its conditions and its value, fit for a cell of a table."""
     if result.formula is None:
         return number(result.value)
     text = f"${result.formula.latex}$" + "".join(f", ${condition.latex}$" for condition in result.conditions)
     is_news = isinstance(result.value, float) and number(result.value) != result.formula.text
-    return text.replace("|", r"\vert ") + f" ({number(result.value)})" * is_news
+    return in_cell(text) + f" ({number(result.value)})" * is_news
 
 
 def _escaped(words: str) -> str:

@@ -1,0 +1,40 @@
+"""The results for many families, as one table in GitHub's Markdown."""
+
+from collections.abc import Iterable, Iterator
+
+from symbolic.checking.results import Verdict
+from symbolic.deriving.budget import DEFAULT_SECONDS
+from symbolic.deriving.pipeline import Deriver
+from symbolic.deriving.results import Result
+from symbolic.deriving.writing.notebook import in_cell
+from symbolic.families import Family
+
+_HEADING = ("| family | parameter | MLE | bias | variance |", "|:--|:--|:--|:--|:--|")
+_MOMENTS = ("bias", "variance")
+
+
+def as_table(families: Iterable[Family]) -> str:
+    return "".join(f"{row}\n" for row in (*_HEADING, *(row for family in families for row in _rows(family))))
+
+
+def _rows(family: Family) -> Iterator[str]:
+    deriver = Deriver.of(family, {}, None, DEFAULT_SECONDS)
+    deriver.maximise()
+    heading = f"`{family.name}`<br>{_math(family.density)}<br>{_math(family.support)}"
+    for name in deriver.problem.estimated:
+        deriver.moments(name, _MOMENTS)
+        cells = (_cell(deriver.results[kind, name]) for kind in ("mle", *_MOMENTS))
+        yield f"| {' | '.join((heading, _math(name), *cells))} |"
+        heading = ""
+
+
+def _math(latex: str) -> str:
+    """The backticks keep Markdown's escapes out of the formula."""
+    return f"$`{in_cell(latex)}`$"
+
+
+def _cell(result: Result) -> str:
+    if result.formula is None:
+        return "–"
+    text = ", ".join(_math(formula.latex) for formula in (result.formula, *result.conditions))
+    return text if result.verdict is Verdict.PROVED else f"{text} ({result.verdict})"

@@ -1,0 +1,102 @@
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import symbolic
+from symbolic.cli import main
+from symbolic.deriving import simulate
+from symbolic.deriving.writing.table import as_table
+from symbolic.errors import InputError
+from symbolic.families import catalogue
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, arguments)
+
+
+def verdicts(derivation, folder):
+    (folder / "derivation.md").write_text(derivation.markdown(), encoding="utf-8")
+    return {step.verdict for step in symbolic.check(folder / "derivation.md").steps}
+
+
+def test_every_step_of_the_normal_derivation_is_proved(derived, tmp_path):
+    assert verdicts(derived("normal"), tmp_path) == {"proved", "assumed"}
+
+
+def test_a_derivation_at_the_boundary_is_checked_too(derived, tmp_path):
+    found = verdicts(derived("uniform-upper"), tmp_path)
+    assert "proved" in found
+    assert not found & {"refuted", "unread"}
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize("name", ["normal", "weibull", "laplace"])
+def test_the_latex_compiles(derived, tmp_path, name):
+    (tmp_path / "derivation.tex").write_text(derived(name).latex(), encoding="ascii")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "derivation.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False)
+    assert done.returncode == 0, done.stdout
+
+
+def test_a_notebook_gets_typeset_results(derived):
+    assert r"| bias | $-\frac{\sigma^2}{N}$ | proved |" in derived("normal")._repr_markdown_()
+
+
+def test_the_table_in_the_docs_is_current():
+    page = Path(__file__).parents[2].joinpath("docs", "distributions.md").read_text(encoding="utf-8")
+    assert page[page.index("| family |") :] == as_table(catalogue()), "renew it: symbolic families --format markdown"
+
+
+def test_the_command_prints_a_summary():
+    lines = [
+        " ".join(line.split())
+        for line in run("derive", "exponential", "--at", "N=5", "--at", r"\lambda=2").output.splitlines()
+    ]
+    assert "bias proved λ/(N − 1) = 0.5 for N > 1" in lines
+
+
+def test_json_has_no_information_for_a_model_that_is_not_regular():
+    family = ("--density", "1/t", "--support", "0 < x < t", "--estimate", "t", "--given", "t > 0")
+    found = json.loads(run("derive", *family, "--at", "N=3", "--at", "t=1/2", "--format", "json").output)
+    assert found["fisher"] is None
+    assert found["parameters"]["t"]["bias"].items() >= {"latex": r"-\frac{t}{N + 1}", "value": -0.125}.items()
+
+
+@pytest.mark.parametrize(
+    "arguments", [["derive"], ["derive", "nromal"], ["derive", "normal", "--at", "N"], ["simulate", "normal"]]
+)
+def test_wrong_usage_exits_with_2(arguments):
+    assert run(*arguments).exit_code == 2
+
+
+def test_the_catalogue_is_listed():
+    assert all(family.name in run("families").output for family in catalogue())
+
+
+def test_a_simulation_shows_the_bias_that_pooling_removes():
+    _, variance = simulate("normal", {r"\mu": 1, r"\sigma^2": 2}, experiments=20_000, size=4).outcomes
+    assert variance.expected == 1.5
+    assert variance.mean.agrees_with(1.5, 4)
+    assert variance.pooled == pytest.approx(2, abs=0.05)
+
+
+def test_a_seed_fixes_a_simulation():
+    first, again, other = (
+        simulate("gamma", {r"\alpha": 2, r"\beta": 1}, experiments=3, seed=seed) for seed in (1, 1, 2)
+    )
+    assert first == again
+    assert first.outcomes != other.outcomes
+
+
+def test_a_simulation_that_is_too_large_is_refused():
+    with pytest.raises(InputError, match="observations in all"):
+        simulate("poisson", {r"\lambda": 1}, experiments=10**6, size=10**6)
+
+
+def test_a_plot_is_drawn(tmp_path):
+    assert run("simulate", "uniform-upper", "--at", r"\theta=2", "--plot", str(tmp_path / "bias.svg")).exit_code == 0
+    assert "corrected, simulated" in (tmp_path / "bias.svg").read_text(encoding="utf-8")
