@@ -129,8 +129,11 @@ def _holds(claim: Claim) -> bool:
 
 
 def _explains(rescue: Rescue) -> bool:
-    """What the text itself has said stands in the way of a refutation, unless it is shown not to help."""
-    return _holds(rescue.claim) if rescue.warns else not isinstance(_try_out(rescue.claim), Counterexample)
+    """What the text has said, or may mean by a law's name, stands in the way unless it is shown not to help."""
+    if rescue.warns and not rescue.by_convention:
+        return _holds(rescue.claim)
+    trials = _try_out(rescue.claim)
+    return not isinstance(trials, Counterexample) or (rescue.by_convention and _diverges(trials.trial))
 
 
 def _rejoins(claim: Claim, earlier: tuple[Claim, ...]) -> int:

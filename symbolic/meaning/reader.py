@@ -57,7 +57,10 @@ class Reader:
         self.define_early(formula, [chain for chain in chains if chain.link is Link.WHERE])
         if self._quotes_a_fact(chains):
             self.setting, lead = outer.copy(), replace(lead, cue=Cue.SUPPOSED)
+        first = len(self.steps)
         for passage in passages(chains):
+            if passage.main.link is Link.ARROW and _has_gap(chains, passage.main, self.steps[first:]):
+                lead = replace(lead, doubt="it may follow from what stands before the arrow, which could not be used")
             local = (*side_conditions(self.setting, formula, passage), *conditions)
             if passage.main.link is Link.ARROW:
                 lead = replace(lead, cue=Cue.CONCLUDED)
@@ -114,6 +117,7 @@ class Reader:
                 local=() if aside else local,
                 is_solved=any((estimated_by(key) or key) in passage.solved for key in keys),
                 earlier=earlier,
+                doubt=lead.doubt if written.is_first else "",
             )
             if None in skipped or statement.sign.location.line in skipped:
                 found = Answer(assumed("a comment says to skip it"))
@@ -162,3 +166,12 @@ class Reader:
                     location = Excerpt(side.excerpt.formula, node.start, node.end).location
                     self.notes.append(Note(location, f"{shown(key)} has no model, and was read as {shown(meant)}"))
                     break
+
+
+def _has_gap(chains: Sequence[Chain], chain: Chain, steps: Sequence[Step]) -> bool:
+    """Whether something before the chain, in its formula, is words or could not be checked."""
+    in_words = bool(chain.words) or (chains[0] is not chain and not chains[0].signs)
+    questions = (step.question for step in steps)
+    return in_words or any(
+        each.role in (Role.UNREAD, Role.UNCHECKABLE) or (each.doubt and each.doubt.open) for each in questions
+    )

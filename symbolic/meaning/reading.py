@@ -128,7 +128,12 @@ class Walk:
         borrowed = (
             self._borrow_estimators(position) if lead.in_theorem and _MOMENT_OF_ESTIMATE.search(formula.text) else ()
         )
-        later = [(each, chain) for each in lead.conditioned_by for chain in chains_of(each.text) if is_bounding(chain)]
+        later = [
+            (each, chain)
+            for each in lead.conditioned_by
+            for chain in chains_of(each.text)
+            if is_bounding(chain) or (self.leads[each].is_condition and chain.signs and chain.sides[0])
+        ]
         conditions = tuple(fact for each, chain in later for fact in facts_of(reader.setting, each, chain))
         reader.read(formula, chains, lead, self.skipped, () if all(map(is_bounding, chains)) else conditions)
         for key in borrowed:

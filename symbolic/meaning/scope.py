@@ -9,6 +9,7 @@ from symbolic.documents.model import Excerpt
 from symbolic.terms import Law, Term, Var
 
 GIVEN = -1  # the section of what the user supplies: it never goes stale
+_ENTANGLED = 50
 REMEMBERED = 4  # how many earlier equations, or earlier values of one left side, a step is held against
 
 
@@ -92,6 +93,7 @@ class Said:
     section: int
     step: int
     in_theorem: bool
+    is_premise: bool = False  # it was assumed, not shown
     proportional: bool = False
     local: tuple[Fact, ...] = ()
 
@@ -114,7 +116,9 @@ class Scope:
     said: dict[Term, tuple[Said, ...]] = field(default_factory=dict)
     changed: dict[str, int] = field(default_factory=dict)  # the step that last gave a variable a value or a range
     seen: set[str] = field(default_factory=set)
-    entangled: set[str] = field(default_factory=set)  # names in relations that were neither checked nor used
+    entangled: list[set[str]] = field(
+        default_factory=list
+    )  # the names of each relation that was neither checked nor used
     section: int = 0
     remodelled: int = 0  # the section in which a variable last got another law
     paragraph: int = 0
@@ -131,6 +135,9 @@ class Scope:
         yield from (term for fact in (*self.givens, *self.domains.values()) for term in fact.conditions)
         models = (*self.models.values(), *filter(None, [self.density]))
         yield from (term for model in models for reading in model.readings[:1] for term in reading.domain)
+
+    def entangle(self, keys: set[str]) -> None:
+        self.entangled = [*self.entangled, keys][-_ENTANGLED:]
 
     def is_stale(self, section: int) -> bool:
         return section not in (GIVEN, self.section)

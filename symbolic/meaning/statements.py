@@ -81,6 +81,7 @@ class Statement:
     display: bool = True
     is_solved: bool = False  # the rows after it end by giving one of its letters a value
     earlier: tuple[Claim, ...] = ()
+    doubt: str = ""  # why it may rest on something that is not known
     replaces: bool = True  # for a given: what was given of the same name before no longer holds
     is_lasting: bool = True  # for a given: a later section cannot put something else in its place
 

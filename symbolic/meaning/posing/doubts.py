@@ -92,7 +92,7 @@ def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[s
         if key in random:
             suspect = key in values and len(random & values) > 1
         else:
-            is_known = key in posed.known and not (alone and key in posed.sizes and not ranges_in([left, right]))
+            is_known = key in posed.known and (key not in posed.sizes or _is_this_size(key, posed, alone))
             suspect = not is_known and (key in on_right or alone or not _LETTER.fullmatch(key))
         if suspect:
             yield Doubt(
@@ -100,8 +100,11 @@ def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[s
                 (rf"{shown(key)} = \ldots",),
                 letters=(key,) * ("[]" not in key and key not in random and key not in posed.sizes),
             )
-    for key in sorted((on_left | on_right) & scope.entangled - posed.sizes - set(free)):
-        yield Doubt(f"it may rest on an earlier relation about {shown(key)} that could not be used")
+    for related in scope.entangled:
+        # A relation can only matter if the step has all its letters, or gains or loses one of them.
+        shared = related & (on_left | on_right) - posed.sizes
+        if shared and (related - posed.sizes <= shared or shared & (on_left ^ on_right) - set(free)):
+            yield Doubt(f"it may rest on an earlier relation about {shown(min(shared))} that could not be used")
     if random & (on_left - on_right) and random & (on_right - on_left):
         yield Doubt("the text may relate the random variables on the two sides in words")
     stale = [model for model in posed.models if scope.is_stale(model.section)]
@@ -109,6 +112,14 @@ def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[s
         yield Doubt(f"the model of {print_term(stale[0].variable)} comes from an earlier section")
     lawless = [model for model in posed.models if not model.readings]
     is_pinned = any(moments_in(*posed.claim.context.conditions)) and not scope.hints_at_model
-    if lawless and any(moments_in(left)) != any(moments_in(right)) and not is_pinned:
+    gives_a_value = any(moments_in(left)) != any(moments_in(right)) and not is_pinned
+    if lawless and (gives_a_value or (alone and scope.hints_at_model and not any(model.text for model in lawless))):
         variable = print_term(lawless[0].variable)
         yield Doubt(f"the text may have a particular distribution of {variable} in mind", (rf"{variable} \sim \ldots",))
+
+
+def _is_this_size(key: str, posed: Posed, alone: bool) -> bool:
+    """Where the step's sums end elsewhere, n may stand for a total of their lengths."""
+    sides = [posed.claim.left, posed.claim.right]
+    ends = [bind.limits[1] for bind in ranges_in(sides) if keys_in(bind.limits[1])]
+    return key in keys_in(*ends) if ends else not alone or any(moments_in(*sides))

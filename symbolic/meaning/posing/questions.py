@@ -48,7 +48,9 @@ def ask(
         if doubt is None or (doubt.letters and posed.randomness.doubts)
         else doubt
     )
-    guesses = (*left.guesses, *right.guesses)
+    guesses = [*left.guesses, *right.guesses, *filter(None, [statement.doubt])]
+    if "ref{" in statement.words and keys_in(posed.claim.left) != keys_in(posed.claim.right):
+        guesses.append("it cites an equation that may relate its letters")
     return Question(
         Role.CLAIM,
         attempts=tuple(attempts),

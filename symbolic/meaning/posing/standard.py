@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from symbolic.meaning.names import as_name, estimated_by, key_of, letter_of
 from symbolic.meaning.notation import INNER_PRODUCT, LIKELIHOODS, LOG_LIKELIHOODS, OF_ENTRY
+from symbolic.meaning.rewriting import keys_in
 from symbolic.meaning.scope import Modelled, Scope
 from symbolic.meaning.translation.translator import Translator
 from symbolic.meaning.translation.usage import Usage
@@ -78,6 +79,8 @@ def of_call(call: Call, scope: Scope, usage: Usage, *, lenient: bool) -> Meaning
 
 def _of_distribution(letter: str, variable: Var, point: Term, scope: Scope) -> Meaning | None:
     model = scope.models.get(key_of(variable))
+    if letter in "FMG" and any(key[0].isupper() and key != "N" for key in keys_in(point)):
+        return None  # the expectation would take the point for random too: F_X(X) is not P(X ≤ X)
     if letter == "M":
         return Meaning(build.expectation(build.apply(Op.EXP, build.mul(point, variable))))
     if letter == "G":

@@ -173,6 +173,8 @@ class Unfolder:
             raise Uncheckable(
                 f"{min(clash)} is both an index here and a letter in the definition of {print_term(definition.head)}"
             )
+        if names & keys_in(*definition.domain) and not all(isinstance(arg, Var) for _, arg in changed):
+            self.guesses.append(f"{print_term(definition.head)} was defined for some arguments only")
         if not changed:
             self.conditions += [self.term(term, bound) for term in definition.domain if self._is_free(term, bound)]
         return self._put(value, values)

@@ -32,6 +32,7 @@ _CONDITION = re.compile(
 )
 _THEOREM = re.compile(r"\b(?:Theorem|Lemma|Proposition|Corollary|Claim)\b[\s\d.]*[:.]|\b(?:Show|Prove) that\b")
 _PROOF = re.compile(r"\b(?:Proof|Solution)\b[\s\d]*[:.]")
+_SECTION = 7  # headings below this level, such as "Proof", start no new subject
 _LONGEST_SENTENCE = 1500
 
 
@@ -43,9 +44,11 @@ class Lead:
     words: str = ""
     paragraph: int = 0  # a display ends one
     in_theorem: bool = False
+    doubt: str = ""  # why what it says first may rest on something that is not known
     givens: list[str] = field(default_factory=list)  # LaTeX: the models that its sentence states in words
     hints_at_model: bool = False
-    conditioned_by: list[Formula] = field(default_factory=list)  # and of a "for" or an "if"
+    conditioned_by: list[Formula] = field(default_factory=list)  # the bounds that follow it
+    is_condition: bool = False  # it follows "if" or "when", so it is a condition even as an equation
     explained_by: list[Formula] = field(default_factory=list)  # the formulas of a "where" that follows it
 
 
@@ -57,6 +60,8 @@ def read_prose(parts: Sequence[Part]) -> dict[Formula, Lead]:
         elif isinstance(part, Formula):
             reader.formula(part)
         elif isinstance(part, Heading):
+            reader.end_sentence()
+            reader.hints &= part.level > _SECTION
             reader.prose(f"\n\n{part.title}:\n\n")
     reader.end_sentence()
     return reader.leads
@@ -111,6 +116,7 @@ class _Reader:
         self.leads[formula].givens, self.pending = self.pending, []
         if self.conditioned is not None and not formula.display:
             self.leads[self.conditioned].conditioned_by.append(formula)
+            self.leads[formula].is_condition = re.search(r"\b(?:if|when|for)\s*⟦\d+⟧$", self.sentence) is not None
         if self.explained is not None:
             self.leads[self.explained].explained_by.append(formula)
         self.last = formula

@@ -44,7 +44,7 @@ def answer(setting: Setting, statement: Statement) -> Answer:
     if statement.cue is Cue.GIVEN:
         return _given_equality(setting, statement)
     found = _proportion(setting, statement) if relation == r"\propto" else _equality(setting, statement)
-    comebacks.remember(setting, statement)
+    comebacks.remember(setting, statement, found.question)
     return found
 
 
@@ -63,7 +63,7 @@ def _leave_unknown(setting: Setting, statement: Statement) -> None:
     """A name that is given a value which cannot be used is not a free variable from then on."""
     head = head_of(setting, statement.left.term)
     if head and statement.is_first and head.key not in setting.scope.definitions:
-        setting.scope.entangled.add(head.key)
+        setting.scope.entangle({head.key})
 
 
 def _inequality(setting: Setting, statement: Statement) -> Question:

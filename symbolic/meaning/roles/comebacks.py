@@ -23,14 +23,14 @@ from symbolic.meaning.roles.heads import (
 )
 from symbolic.meaning.scope import GIVEN, REMEMBERED, Definition, Said
 from symbolic.meaning.statements import Cue, Statement
-from symbolic.meaning.steps import Doubt, Question, assumed
+from symbolic.meaning.steps import Doubt, Question, Role, assumed
 from symbolic.terms import Apply, Call, Op, Term, Var, build, free_names
 
 REDEFINITION = "a new definition"
 _TRANSFORMED = re.compile(r"\\tilde|'|\*")  # x̃ or x′ in the place of x
 
 
-def remember(setting: Setting, statement: Statement) -> None:
+def remember(setting: Setting, statement: Statement, question: Question) -> None:
     """Keeps the right side as the latest value of its chain's left side."""
     scope, left, right = setting.scope, (statement.head or statement.left).term, statement.right
     history = scope.said.get(left, ()) if left else ()
@@ -42,10 +42,17 @@ def remember(setting: Setting, statement: Statement) -> None:
     if head and known and known.head == left and right.term != known.body and is_definable(setting, head, right.term):
         scope.definitions[head.key] = replace(known, latest=(right.term, statement.number))
     said = Said(
-        right.term, right.excerpt, scope.section, statement.number, scope.in_theorem, proportional, statement.local
+        right.term,
+        right.excerpt,
+        scope.section,
+        statement.number,
+        scope.in_theorem,
+        statement.is_first and question.role is Role.ASSUMPTION,
+        proportional,
+        statement.local,
     )
     kept = history[:-1] if is_checkable and not statement.is_first else history
-    scope.said[left] = (*kept, said)[-REMEMBERED:]
+    scope.said[left] = (*kept[:1], *kept[1:][-REMEMBERED:], said)
 
 
 def comparable(setting: Setting, left: Term) -> list[Said]:
@@ -100,9 +107,29 @@ def _earlier(setting: Setting, statement: Statement, head: Head) -> list[Said]:
     return [said for said in comparable(setting, head.term) if said.local == statement.local or not said.local]
 
 
+def _repeated(setting: Setting, statement: Statement, free: set[str]) -> Answer | None:
+    """What was only assumed is not proved by being said again. It has to follow from what came in between."""
+    left, right = statement.left.term, statement.right.term
+    history = setting.scope.said.get(left, ()) if left else ()
+    if not (history and history[0].is_premise and history[0].term == right):
+        return None
+    derived = [said for said in history if said.term != right]
+    if not derived:
+        return Answer(assumed(f"it repeats line {history[0].excerpt.location.line}"))
+    checkable = [said for said in derived if not setting.is_open(said.term)]
+    answer = against(setting, statement, (checkable or derived)[::-1], free)
+    return (
+        Answer(or_assumed(answer.question, REDEFINITION))
+        if statement.is_supposed or not history[0].in_theorem
+        else answer
+    )
+
+
 def _was_open(setting: Setting, statement: Statement, head: Head, body: Term) -> Answer:
     """What the name was before cannot be checked, so a formula that can takes its place."""
     free, recent = keys_in(head.term) - {head.key}, list(setting.scope.said.get(head.term, ())[-1:])
+    if repeated := _repeated(setting, statement, free):
+        return repeated
     question = against(setting, statement, recent, free).question if recent else ask(setting, statement, free=free)
     if not setting.is_open(body) and is_definable(setting, head, body):
         question = likelihoods.read(setting, statement) or or_assumed(question, DEFINITION)
@@ -127,6 +154,8 @@ def _at_other_letters(setting: Setting, statement: Statement, head: Head, old: D
 
 def _compared(setting: Setting, statement: Statement, head: Head, old: Definition, body: Term) -> Answer:
     free, earlier = keys_in(head.term) - {head.key}, _earlier(setting, statement, head)
+    if repeated := _repeated(setting, statement, free):
+        return repeated
     answer = against(setting, statement, earlier, free) if earlier else Answer(ask(setting, statement, free=free))
     question = likelihoods.up_to_constant(setting, statement, answer.question)
     if not is_definable(setting, head, body):
@@ -178,6 +207,8 @@ def read_unknown(setting: Setting, statement: Statement) -> Answer | None:
     scope, left, body = setting.scope, statement.left.term, statement.right.term
     if left is None or body is None or not setting.is_open(left):
         return None
+    if repeated := _repeated(setting, statement, keys_in(left)):
+        return repeated
     if earlier := comparable(setting, left) or list(scope.said.get(left, ())[-1:]):
         answer = against(setting, statement, earlier, keys_in(left))
         if scope.is_stale(earlier[0].section) or earlier[0].local != statement.local:

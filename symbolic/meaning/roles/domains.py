@@ -64,7 +64,7 @@ def facts_of(setting: Setting, formula: Formula, chain: Chain) -> Iterator[Fact]
 
 def _entangle(setting: Setting, statement: Statement) -> None:
     if not statement.right.excerpt.text.startswith(r"\mathcal"):  # x ∈ 𝒳 says no more than that x is a value
-        setting.scope.entangled |= keys_in(*filter(None, (statement.left.term, statement.right.term)))
+        setting.scope.entangle(keys_in(*filter(None, (statement.left.term, statement.right.term))))
 
 
 def read_hypothesis(setting: Setting, statement: Statement) -> Question:

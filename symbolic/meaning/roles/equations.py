@@ -231,9 +231,17 @@ def read_other(setting: Setting, statement: Statement) -> Question:
         free = keys_in(*implied[0].claim.context.conditions)
         return replace(question, doubt=doubts.find(setting, implied[0], free=free), rescues=())
     if not solving:
+        if (
+            recent
+            and recent[0].solving
+            and recent[0].display >= scope.display - 1
+            and not implied
+            and statement.is_last
+        ):
+            question = replace(question, doubt=question.doubt or Doubt("it may follow from the equation before it"))
         is_algebraic = not has(build.add(left, right), Binder.DERIVATIVE, *MOMENTS)
         if question.doubt and not question.doubt.open and statement.is_last and is_algebraic:
-            scope.entangled |= keys_in(left) ^ keys_in(right)
+            scope.entangle(keys_in(*filter(None, map(setting.unfolded, (left, right)))))
         return question
     if not is_solved and not any(estimated_by(name) or name.startswith(r"\bar") for name in keys_in(left, right)):
         constraint = Fact((for_every_index(build.equal(left, right)),), statement.text, statement.number)

@@ -89,7 +89,7 @@ def define(setting: Setting, statement: Statement, head: Head, body: Term | None
     )
     scope.cases.pop(head.key, None)
     scope.said.pop(head.term, None)
-    scope.entangled.discard(head.key)
+    scope.entangled = [keys for keys in scope.entangled if keys != {head.key}]
     if body is None:
         return
     if head.parameters and any(letter_of(key) in ERRORS and "[]" in key for key in keys_in(body)):

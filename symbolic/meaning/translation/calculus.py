@@ -220,13 +220,18 @@ def _integrated(reader: Translator, head: Node, integrand: Items, differential: 
         reader.guesses.append(f"the limits may be those of `{spell(differential)}` or of `{variable.name}`")
     reader.variable = variable
     below, above = (head.below, head.above) if isinstance(head, Script) else (None, None)
-    if below and above:
-        return build.integral(variable, term, _end(reader, below), _end(reader, above))
-    if below is None or conditions.is_support_of(variable.name, below):
-        return Bind(Binder.INTEGRAL, variable, term, ())  # over the support, which unfolding knows
-    if limits := conditions.interval(reader, below):
-        return build.integral(variable, term, *limits)
-    raise Uncheckable(f"it integrates over the set `{spell(below)}`")
+    over_support = Bind(Binder.INTEGRAL, variable, term, ())  # unfolding knows the limits
+    if below is None or (above is None and conditions.is_support_of(variable.name, below)):
+        return over_support
+    limits = (_end(reader, below), _end(reader, above)) if above else conditions.interval(reader, below)
+    if limits is None:
+        raise Uncheckable(f"it integrates over the set `{spell(below)}`")
+    is_whole_line = limits == (build.MINUS_INFINITY, build.INFINITY)
+    return (
+        over_support
+        if is_whole_line and reader.takes(notation.Ambiguity.OVER_SUPPORT)
+        else build.integral(variable, term, *limits)
+    )
 
 
 def _end(reader: Translator, node: Node) -> Term:

@@ -31,6 +31,7 @@ from symbolic.meaning.names import Written, is_label, written_name
 RANGING = (r"\sum", r"\prod", "max", "min")
 _MATRIX_WORDS = ("tr", "Tr", "trace", "det", "rank", "vec", "diag")
 _GREEK_MATRICES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi")
+_INVERTED = (*"ABCHV", *_GREEK_MATRICES)  # with the power −1, these are matrices
 _SIZE_LETTERS = ("n", "N", "m")
 
 
@@ -249,6 +250,12 @@ def _evident_nonscalars(usage: Usage, root: Node) -> Iterator[str]:
                 yield from _stems(left)
             case Comparison((left, Command(r"\matrix") | Bracket(_, (Command(r"\matrix"),)), *_)):
                 yield from _stems(left)
+            case Script(Symbol(letter), None, Signed("-", Number("1"))) if (
+                letter in _INVERTED and letter in usage.plain
+            ):
+                yield letter
+            case Bracket("|", (inner,)):
+                yield from (name.subscripted for name in _operands(inner) if name.symbol.text in _GREEK_MATRICES[:2])
             case Command(r"\matrix" | r"\otimes"):
                 yield from ("", *_stems(node))
             case Script(Number("0" | "1") | Symbol("I"), Symbol("n" | "N" | "p") as size) if size:
