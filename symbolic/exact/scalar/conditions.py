@@ -13,7 +13,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from symbolic.exact.scalar.consequences import confinements, equivalents
+from symbolic.exact.scalar.consequences import confinements, equivalents, of_two_factors
 from symbolic.exact.scalar.factoring import factor, multiplied_out, primitive
 from symbolic.exact.scalar.forms import (
     ONE,
@@ -183,6 +183,10 @@ def _learn_sign(scope: Scope, form: Form, sign: Sign) -> None:
     plainer = scale(multiplied_out(tuple(unknown)), direction)
     if unknown and plainer != form:
         _state(scope, plainer, sign)
+    if [power for _, power in unknown] == [1, 1]:
+        first, second = (multiplied_out((item,)) for item in unknown)
+        for each in list(of_two_factors(scope, scale(first, direction), second)):
+            _state(scope, each, sign)
 
 
 def _state(scope: Scope, form: Form, sign: Sign) -> None:

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-import sympy
-
 from symbolic.exact.scalar.factoring import expanded
 from symbolic.exact.scalar.forms import (
     Atom,
@@ -15,10 +13,8 @@ from symbolic.exact.scalar.forms import (
     Kind,
     Number,
     add,
-    as_number,
     atoms_of,
     by_powers,
-    constant,
     is_linear,
     multiply,
     scale,
@@ -55,22 +51,19 @@ def in_logarithms(scope: Scope, atom: Atom, parts: dict[Number, Form]) -> Iterat
 
 
 def confinements(scope: Scope, form: Form) -> Iterator[Form]:
-    """Forms that are positive when this one is, and non-negative when it is: |u| < c and u² < 4 bound u."""
-    atoms = atoms_of(form)
-    for atom in atoms:
+    """Forms that are positive when this one is, and non-negative when it is: |u| < c bounds u."""
+    for atom in atoms_of(form):
         parts = by_powers(form, atom)
         if atom.kind is Kind.ABS and parts.keys() - {0} == {1} and scope.signs.termwise(parts[1]) is Sign.NEGATIVE:
             inner = multiply(scope.form(scope.written(atom.inner)), parts[1])
             yield from (add((parts.get(0, {}), scale(inner, side))) for side in (1, -1))
-    if len(atoms) == 1:
-        yield from _between_roots(atoms[0], by_powers(form, atoms[0]))
 
 
-def _between_roots(atom: Atom, parts: dict[Number, Form]) -> Iterator[Form]:
-    """A quadratic that opens downwards confines its variable to lie between its roots."""
-    if parts.keys() <= {0, 1, 2} and atom.kind is not Kind.EXP:
-        c, b, a = (Fraction(as_number(parts.get(power, {})) or 0) for power in range(3))
-        root = sympy.sqrt(sympy.Rational(b * b - 4 * a * c))
-        if a < 0 and root.is_Rational:
-            centred = add((scale(single(atom), -2 * a), constant(-b)))
-            yield from (add((constant(Fraction(root.p, root.q)), scale(centred, side))) for side in (1, -1))
+def of_two_factors(scope: Scope, first: Form, second: Form) -> Iterator[Form]:
+    """Factors of one sign have the sign of any weighted sum of them: (1 - u)(1 + u) > 0 makes both positive."""
+    weights = [-Fraction(c) / second[monomial] for monomial, c in first.items() if monomial in second]
+    for weight in [each for each in dict.fromkeys(weights) if each > 0]:
+        sign = scope.signs.of(add((first, scale(second, weight))))
+        if sign in (Sign.POSITIVE, Sign.NEGATIVE):
+            yield from (scale(each, 1 if sign is Sign.POSITIVE else -1) for each in (first, second))
+            return

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise, product
+from itertools import combinations, pairwise, product
 
 import sympy
 from sympy import Expr, S
@@ -62,6 +62,8 @@ class _Search:
             return True
         if any(cases.switches(core)) or core.has(*cases.BINDERS) or scope.signs.probes.find_negative(scope.form(core)):
             return False
+        if self._by_ordering(scope, core, variables, wanted, depth - 1):
+            return True
         for x in sorted(variables, key=lambda each: (bool(each.is_integer), not _is_inside_a_call(core, each))):
             for lower, upper in _intervals(scope, x):
                 with suppress(ArithmeticError):
@@ -81,6 +83,16 @@ class _Search:
         sides = [side for side in (1, -1) if not scope.is_nonnegative(-side * simplest)]
         assumed = ((side, scope.assuming(having_sign(side * simplest, Sign.POSITIVE))) for side in sides)
         return all(self.shows(case, side * rest, wanted, depth) for side, case in assumed)
+
+    def _by_ordering(self, scope: Scope, e: Expr, variables: list[Expr], wanted: Sign, depth: int) -> bool:
+        """A polynomial that is least where its variables are equal shows it once they are put in order."""
+        if len(variables) != 3 or any(_is_inside_a_call(e, each) for each in variables):
+            return False
+        for first, second in combinations(variables, 2):
+            if not scope.is_nonnegative(first - second) and not scope.is_nonnegative(second - first):
+                orders = (having_sign(first - second, sign) for sign in (Sign.NONNEGATIVE, Sign.NEGATIVE))
+                return all(self.shows(scope.assuming(order), e, wanted, depth) for order in orders)
+        return False
 
     def _over_interval(self, scope: Scope, e: Expr, x: Expr, lower: End, upper: End, wanted: Sign, depth: int) -> bool:
         if scope.effort.spent > self.last_effort:
@@ -200,7 +212,7 @@ def _ready_to_differentiate(scope: Scope, f: Expr, x: Expr) -> Expr:
 
 
 def _turning_points(scope: Scope, f: Expr, x: Expr) -> Iterator[Expr]:
-    yield from roots_of(scope, slope(scope, f, x), x)
+    yield from roots_of(scope, slope(scope, f, x), x, changing_sign=True)
     for guess in (S.Zero, S.One, *(each for each in variables_of(f) if each != x)):
         with suppress(ArithmeticError):
             if scope.vanishes(f.xreplace({x: guess})):

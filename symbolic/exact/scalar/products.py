@@ -115,11 +115,11 @@ def power_sum(scope: Scope, e: Expr, x: Expr) -> dict[Expr, Expr] | None:
     return terms
 
 
-def roots_of(scope: Scope, e: Expr, x: Expr) -> Iterator[Expr]:
-    """Some places where `e` may change sign. They are only candidates for splitting an interval."""
+def roots_of(scope: Scope, e: Expr, x: Expr, changing_sign: bool = False) -> Iterator[Expr]:
+    """Some places where `e` may be zero or infinite. They are only candidates for splitting an interval."""
     for each in sympy.Mul.make_args(scope.factored(e)):
-        base = each.as_base_exp()[0]
-        if base.has(x) and not scope.is_nonzero(base):
+        base, power = each.as_base_exp()
+        if base.has(x) and not (power.is_even and changing_sign) and not scope.is_nonzero(base):
             if base.is_Add and sum(term.has(x) for term in base.args if term.has(sympy.log)) > 1:
                 base = scope.written(scope.numerator(scope.form(sympy.exp(base) - 1)))
             yield from (scope.normal(root) for root in _solutions(scope, base, S.Zero, x))

@@ -4,7 +4,7 @@ from sympy import E, Rational, cos, cosh, exp, factorial, harmonic, log, polygam
 from symbolic.exact.scalar import Facts
 
 x, y, p, q = symbols("x y p q", real=True)
-a, b = symbols("a b", positive=True)
+a, b, c = symbols("a b c", positive=True)
 n = symbols("n", integer=True, positive=True)
 k = symbols("k", integer=True)
 UNIT = [p > 0, p < 1]
@@ -19,6 +19,8 @@ STRICT = [
     (a - 1, [log(a) > 0]),
     (x, [exp(x) > 1]),
     (1 - x, [x**2 < 1]),
+    (1 + a * x, [a**2 * x**2 < 1]),
+    (p, [p * (1 - p) > 0]),
 ]
 
 TIGHT = [
@@ -30,6 +32,7 @@ TIGHT = [
     (exp(x**2 / 2) - cosh(x), []),
     ((x - y) * (exp(x) - exp(y)), []),
     (factorial(n) - 2 ** (n - 1), []),
+    ((a + b) * (b + c) * (c + a) - 8 * a * b * c, []),
     (k**2 - k, [k >= 0]),
 ]
 
@@ -59,3 +62,8 @@ def test_tight(e, given):
 )
 def test_false_only_far_away_or_by_a_little(e):
     assert not Facts().is_nonnegative(e)
+
+
+def test_outside_two_roots_is_either_side():
+    assert not Facts([x**2 > 1]).is_nonnegative(x)
+    assert not Facts([x**2 > 1]).is_nonnegative(-x)
