@@ -5,7 +5,7 @@ from sympy import Expr, S
 from symbolic.exact import laws, moments, samples
 from symbolic.exact.models import head_of
 from symbolic.exact.monomials import combine, monomials, powers
-from symbolic.exact.nodes import Expectation, Sum, Unsupported, bind, is_infinite, order
+from symbolic.exact.nodes import Expectation, If, Sum, Unsupported, Vanishes, bind, is_infinite, order
 from symbolic.exact.scope import Scope
 
 Given = tuple[Expr, ...]
@@ -50,8 +50,12 @@ def _other_entries(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
         return None
     pairs = [(a, b) for a in models.leaves(monomial) for one in given for b in models.leaves(one)]
     for a, b in pairs:
-        if head_of(a) == head_of(b) and not any(scope.is_nonzero(i - j) for i, j in zip(a.args, b.args, strict=False)):
-            return None
+        gaps = [i - j for i, j in zip(a.args, b.args, strict=False)]
+        if head_of(a) == head_of(b) and not any(map(scope.is_nonzero, gaps)):
+            if len(gaps) != 1 or a == b or b not in given:
+                return None
+            same, apart = (Expectation(body, *given) for body in (monomial.xreplace({a: b}), monomial))
+            return scope.normal(If(Vanishes(gaps[0]), same, apart))
     return scope.normal(Expectation(monomial))
 
 

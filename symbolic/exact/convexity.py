@@ -10,7 +10,7 @@ from sympy import Expr, S, Symbol
 from symbolic.exact.derivatives import differentiate, is_smooth
 from symbolic.exact.knowledge import Fact, Is
 from symbolic.exact.monomials import linear, separate
-from symbolic.exact.nodes import Expectation, Unsupported, find, is_entry, is_infinite, outer_nodes
+from symbolic.exact.nodes import Expectation, Sum, Unsupported, find, is_entry, is_infinite, outer_nodes
 from symbolic.exact.pointwise import Space
 from symbolic.exact.scope import Scope
 from symbolic.exact.sizes import defined
@@ -38,17 +38,24 @@ def bounds(goal: Fact, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]
 
 
 def _of_size(goal: Fact, atom: Expr, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]:
-    """The total of |u| lies between the size of the total of u and the root of the total of u², times that of 1."""
-    body = space.body(atom)
-    slope = _slope(goal.expr, atom, scope, nonnegative=True) if isinstance(body, sympy.Abs) else None
-    if slope is None:
-        return
+    """Bounds between the totals of u, |u| and powers of u."""
     with suppress(Unsupported):
-        count, plain, square = (scope.normal(space.of(body.args[0] ** power)) for power in range(3))
-        if not any(map(is_infinite, (count, plain, square))):
-            scope.used("Jensen's inequality")
-            for direction, bound in ((1, abs(plain)), (-1, sympy.sqrt(count * square))):
+        for direction, bound in _sizes(space.body(atom), space, scope):
+            slope = _slope(goal.expr, atom, scope, nonnegative=True)
+            if slope is not None and not is_infinite(bound):
+                scope.used("comparing norms")
                 yield Fact(Is.NONNEGATIVE, direction * slope), Fact(goal.kind, goal.expr.xreplace({atom: bound}))
+
+
+def _sizes(body: Expr, space: Space, scope: Scope) -> Iterator[tuple[int, Expr]]:
+    size, scale = separate(body, space.varies)
+    if isinstance(size, sympy.Abs) and scope.is_nonnegative(scale):
+        count, plain, square = (scope.normal(space.of(size.args[0] ** power)) for power in range(3))
+        yield 1, scale * abs(plain)
+        yield -1, scale * sympy.sqrt(count * square)
+    base, power = body.as_base_exp()
+    if space.kind is Sum and power.is_Rational and power > 1 and space.inner.is_nonnegative(base):
+        yield -1, scope.normal(space.of(base)) ** power
 
 
 def _varies(argument: Expr, scope: Scope) -> bool:

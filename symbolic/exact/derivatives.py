@@ -98,9 +98,11 @@ def _of_node(node: Expr, variable: Symbol, scope: Scope) -> Expr:
         raise Unsupported("a derivative of something that diverges")
     if value != node:
         return differentiate(value, variable, scope)
+    if any(variable in mentions(kink) for kink in node.atoms(sympy.Abs)):
+        raise Unsupported("a kink that moves through a range cannot be excused as one point")
     if isinstance(node, Expectation) and not node.given:
         scope.used("differentiating under an expectation")
-        return Expectation(_under(scope.models.unseal(node.body), node, variable, scope.surely))
+        return Expectation(differentiate(scope.models.unseal(node.body), variable, scope.surely))
     if isinstance(node, nodes.Integral):
         return _leibniz(node, variable, scope)
     raise Unsupported("a derivative of something that may jump")
@@ -134,16 +136,16 @@ def _of_range(node: Bound, variable: Symbol, scope: Scope) -> Expr:
 def _leibniz(node: nodes.Integral, variable: Symbol, scope: Scope) -> Expr:
     scope.used("Leibniz's rule")
     point = scope.fresh(integer=False)
-    inside = bind(nodes.Integral, point, _under(node.at(point), node, variable, scope.binding(point)), *node.limits)
+    body, anywhere = node.at(point), scope.binding(point)
+    is_proper = not any(map(nodes.is_infinite, node.limits)) and all(
+        is_smooth(body, x, anywhere) for x in (point, variable)
+    )
+    # What the text leaves open is taken to be regular enough.
+    if variable in mentions(body) and not (is_proper or nodes.has_call(body)):
+        raise Unsupported("a derivative under an integral that is not known to allow it")
+    inside = bind(nodes.Integral, point, differentiate(body, variable, anywhere), *node.limits)
     moving = [(limit, sign) for limit, sign in zip(node.limits, (-1, 1), strict=True) if variable in mentions(limit)]
     return inside + Add(*(sign * node.at(limit) * differentiate(limit, variable, scope) for limit, sign in moving))
-
-
-def _under(body: Expr, node: Expr, variable: Symbol, scope: Scope) -> Expr:
-    """Only what the text leaves open is taken to be regular enough for the derivative to pass inside."""
-    if variable in mentions(body) and isinstance(node, nodes.Integral) and not nodes.has_call(body):
-        raise Unsupported("a derivative under an integral that is not known to allow it")
-    return differentiate(body, variable, scope)
 
 
 def is_smooth(expr: Expr, variable: Symbol, scope: Scope) -> bool:

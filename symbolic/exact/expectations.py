@@ -5,7 +5,7 @@ from sympy import Add, Expr, S
 from symbolic.exact import conditioning, entries, laws, samples, statistics, symmetry
 from symbolic.exact.integrals import settle_infinity
 from symbolic.exact.monomials import monomials
-from symbolic.exact.nodes import Expectation, Unsupported, is_infinite
+from symbolic.exact.nodes import Expectation, Sum, Unsupported, is_infinite, outer_nodes
 from symbolic.exact.scope import Scope
 
 _POLYNOMIALS = (conditioning.tower, samples.by_cumulants, samples.term_by_term)
@@ -33,16 +33,16 @@ def expectation(node: Expectation, scope: Scope) -> Expr:
 
 def _linear(body: Expr, scope: Scope) -> Expr:
     combination = monomials(body, scope.models.is_random, scope.normalise)
-    hard = {
-        monomial: coefficient
-        for monomial, coefficient in combination.items()
-        if statistics.needs_a_law(monomial, scope) and samples.as_product(monomial, scope) is None
-    }
-    values = [c * _remembered(monomial, scope) for monomial, c in combination.items() if monomial not in hard]
-    if hard:
-        together = statistics.by_law(Add(*(c * monomial for monomial, c in hard.items())), scope)
-        values += [c * _remembered(monomial, scope) for monomial, c in hard.items()] if together is None else [together]
-    return Add(*values)
+    hard = [
+        part for part in combination if statistics.needs_a_law(part, scope) and samples.as_product(part, scope) is None
+    ]
+    together = None
+    if len(outer_nodes(Add(*hard), Sum)) > 1:  # they may be parts of one sum, such as Σ(xᵢ - μ)²
+        together = statistics.by_law(Add(*(combination[part] * part for part in hard)), scope)
+    rest = [part for part in combination if together is None or part not in hard]
+    return Add(
+        S.Zero if together is None else together, *(combination[part] * _remembered(part, scope) for part in rest)
+    )
 
 
 def _remembered(monomial: Expr, scope: Scope) -> Expr:

@@ -131,9 +131,11 @@ def _learn_all(statements: list[Universal], scope: Scope) -> Scope:
     return scope.changed(facts=(*scope.facts, *facts), universals=(*scope.universals, *universals))
 
 
-def _moments_first(statement: Universal) -> tuple[bool, int]:
-    is_moment = statement.fact.kind is Is.ZERO and Expectation in mentions(statement.fact.expr)
-    return not is_moment, len(statement.guards)
+def _moments_first(statement: Universal) -> tuple[bool, int, int]:
+    """And of those the simple ones, so that a correlation is learned once the variances are known."""
+    expr = statement.fact.expr
+    is_moment = statement.fact.kind is Is.ZERO and Expectation in mentions(expr)
+    return not is_moment, len(statement.guards), len(outer_nodes(expr))
 
 
 def _learn_worked_out(statement: Universal, scope: Scope) -> Scope:

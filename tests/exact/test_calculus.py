@@ -15,6 +15,7 @@ import pytest
             r"-N\bar{x}(1-p)^{N\bar{x}}",
             "mean; 0<p<1",
         ),
+        (r"\frac{d}{dc}\int_0^1 e^{cx^3}dx =", r"\int_0^1 x^3e^{cx^3}dx", r"\int_0^1 e^{cx^3}dx", ""),
         (r"\frac{d}{dp}(pq) =", "q", "q-p", "p+q=1"),
         (r"\frac{d}{dx}\int_0^{x^2} f(t)dt =", "2x f(x^2)", "f(x^2)", ""),
         (r"\left.\frac{d}{dt}E[e^{tX}]\right|_{t=0} =", "E[X]", "1", ""),
@@ -77,3 +78,8 @@ def test_nothing_that_diverges_cancels(proves, claim, givens):
 )
 def test_a_root_or_logarithm_grants_only_what_can_hold(proves, claim, givens):
     assert not proves(claim, givens)
+
+
+@pytest.mark.parametrize("total", ["E[|X-t|]", r"\int_0^1 |x-t| f(x) dx"])
+def test_no_derivative_passes_over_a_moving_kink(proves, total):
+    assert not proves(rf"\frac{{d^2}}{{dt^2}}{total} = 0")
