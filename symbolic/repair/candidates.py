@@ -34,7 +34,7 @@ RULES: Sequence[Callable[[Place, Vocabulary], Iterator[Edit]]] = (
     structure.brackets_misplaced,
 )
 _MOST_PLACES = 400
-_PER_STRANGE_PHRASE = 0.2  # an edit that makes the text more like its neighbours is likelier to be the one
+_PER_STRANGE_PHRASE = 0.3  # an edit that makes the text more like its neighbours is likelier to be the one
 
 
 def place_of(excerpt: Excerpt) -> Place | None:

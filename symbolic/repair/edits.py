@@ -32,7 +32,8 @@ class Edit:
     def is_typable(self) -> bool:
         """Whether it can be made in the source, without reaching into a macro's definition."""
         excerpts = [piece for piece in (self.old, *self.pieces) if isinstance(piece, Excerpt) and piece.text]
-        return all(map(_is_whole, excerpts)) and _braces(typed(self.pieces)) == _braces(self.text)
+        is_balanced = _braces(typed(self.pieces)) == _braces(self.text)
+        return is_balanced and all(map(_is_whole, excerpts)) and not _is_bare_argument(self.old)
 
 
 def read(pieces: Iterable[Piece]) -> str:
@@ -83,6 +84,14 @@ def _is_whole(excerpt: Excerpt) -> bool:
     if any(start <= formula.starts[k] and formula.ends[k] <= end and formula.text[k] != " " for k in outside):
         return False
     return _braces(excerpt.text) == _braces(excerpt.verbatim)
+
+
+def _is_bare_argument(excerpt: Excerpt) -> bool:
+    r"""In `\square a` the macro would take only the first token of anything longer."""
+    formula, (start, end) = excerpt.formula, excerpt.source_span
+    calls = (first for first, last in zip(formula.starts, formula.ends, strict=True) if first < start and end <= last)
+    call = max(calls, default=None)
+    return call is not None and not _braces(formula.source.text[call:start])
 
 
 def _braces(text: str) -> int:

@@ -79,7 +79,7 @@ def _is_fraction(node: Node) -> bool:
 def _over(place: Place, factor: tuple[Piece, ...]) -> tuple[Piece, ...]:
     if read(factor).startswith("(") and isinstance(factor[0], str):
         factor = tuple(piece.strip("()") if isinstance(piece, str) else piece for piece in factor)
-    if len(place.excerpt.text) > 20 and not isinstance(place.node, Sum):
+    if (len(place.excerpt.text) > 20 or is_big_operator(factors(place.node)[0])) and not isinstance(place.node, Sum):
         return (r"\frac{1}{", *factor, "} ", place.excerpt)
     return (r"\frac{", place.excerpt, "}{", *factor, "}")
 

@@ -24,7 +24,7 @@ def mend(reading: Reading, report: FileReport, index: int) -> Mistake:
         step = mistake.steps[0]
         question = reading.steps[report.steps.index(step)].question
         return replace(mistake, advice=difference(question, step.judgement.trial, mistake.sides))
-    start, end = _extent(found)
+    start, end = _extent(found, reading)
     fix, advice = retyped(found.edits, start, end), found.edits[0].advice
     if not found.complete:
         advice += f": `{' '.join(fix.split())}` mends this step, but the steps after it must change too"
@@ -38,9 +38,13 @@ def mend(reading: Reading, report: FileReport, index: int) -> Mistake:
     return replace(mistake, source=found.side.formula.source, start=start, end=end, fix=fix, advice=advice)
 
 
-def _extent(found: Found) -> tuple[int, int]:
+def _extent(found: Found, reading: Reading) -> tuple[int, int]:
     """The source text to show and replace: the whole side if it is short, else the part that the edit is in."""
-    spans = [edit.old.source_span for edit in found.edits] + [_context(found.side, found.edits[0].old).source_span]
+    last = found.edits[-1].old
+    rows = (step.right for step in reading.steps if step.right.formula is last.formula)
+    last_side = next((row for row in rows if row.start <= last.start and last.end <= row.end), found.side)
+    ends = (_context(found.side, found.edits[0].old), _context(last_side, last))
+    spans = [excerpt.source_span for excerpt in (*ends, *(edit.old for edit in found.edits))]
     return min(start for start, _ in spans), max(end for _, end in spans)
 
 

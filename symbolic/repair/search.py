@@ -19,7 +19,7 @@ from symbolic.repair.trial import HOLDING, is_idle, seems_to_hold, spoiled_by
 from symbolic.terms import Apply, Bind, Binder, Op, Term, subterms
 
 # Work is counted in edits tried. One on a large claim, or on one that needs quadrature, counts as several.
-_WORK = 900
+_WORK = 750
 _TERMS_PER_UNIT = 100
 _COST_OF_QUADRATURE = 3
 _COST_OF_A_PROOF = 100
@@ -160,7 +160,8 @@ class Search:
 def _work_on(question: Question) -> float:
     claims = [attempt.claim for attempt in question.attempts]
     terms = [term for claim in claims for side in (claim.left, claim.right) for term in subterms(side)]
-    return 1 + len(terms) / _TERMS_PER_UNIT + _COST_OF_QUADRATURE * any(map(_needs_quadrature, terms))
+    derivatives = sum(isinstance(term, Bind) and term.binder is Binder.DERIVATIVE for term in terms)
+    return 1 + derivatives + len(terms) / _TERMS_PER_UNIT + _COST_OF_QUADRATURE * any(map(_needs_quadrature, terms))
 
 
 def _needs_quadrature(term: Term) -> bool:

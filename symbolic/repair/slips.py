@@ -81,9 +81,9 @@ def numbers(place: Place, words: Vocabulary) -> Iterator[Edit]:
         return
     old = int(place.node.text)
     step = 1.5 if place.is_exponent or place.is_limit else 2.7
-    near = {old + 2: 3, old - 2: 3, old**2: 3, old * 2: 2.5, old // 2: 2.5, old + 1: step, old - 1: step}
+    near = {old + 2: 3, old - 2: 3, old**2: 3, old * 2: 1.9, old // 2: 1.9 + old % 2, old + 1: step, old - 1: step}
     borrowed = {int(other.excerpt.text): 2.5 for other in words.numbers if other.excerpt.text.isdecimal()}
-    for new, cost in (near | borrowed).items():
+    for new, cost in (*near.items(), *borrowed.items()):
         may_vanish = place.is_limit or place.is_subscript
         may_be_one = not (place.is_exponent or place.in_denominator or isinstance(place.above, Product))
         if new != old and (new > 1 or (new == 1 and may_be_one) or (new == 0 and may_vanish)):
@@ -115,7 +115,10 @@ def exponents(place: Place, words: Vocabulary) -> Iterator[Edit]:
 def _takes_exponent(place: Place) -> bool:
     is_base = isinstance(place.above, Script) and place.above.base is place.node
     plain = is_name(place.node) or (isinstance(place.node, Bracket) and place.node.opener != "{")
-    return plain and place.is_value and not is_base and not place.is_limit
+    # Readers do not agree on what `\ln(x)^2` means.
+    function = factors(place.above)[place.position - 1] if place.above and place.is_argument else None
+    is_unclear = is_symbol(function, "ln", "log", "exp", "sin", "cos")
+    return plain and place.is_value and not (is_base or is_unclear or place.is_limit)
 
 
 def _without_exponent(place: Place, node: Script) -> tuple[Piece, ...]:
@@ -189,7 +192,7 @@ def letters(place: Place, words: Vocabulary) -> Iterator[Edit]:
     node = place.node
     if place.is_subscript and len(place.excerpt.text) == 1:
         for index in words.indices:
-            if index.node != node:
+            if index.node != node and type(index.node) is type(node):
                 advice = f"the index {quoted(place.excerpt)} should be {quoted(index.excerpt)}"
                 yield place.becomes(Shape.FACTOR, (index.excerpt,), "letter", advice, 2)
     elif place.is_value and (is_name(node) or (isinstance(node, Number) and not place.is_exponent)):
@@ -224,7 +227,12 @@ def letter_throughout(expression: Place, words: Vocabulary) -> Iterator[Edit]:
             uses.setdefault(place.node, []).append(place)
     for old, places in uses.items():
         for new in words.indices if places[0].is_subscript else words.names:
-            if len(places) > 1 and new.node != old and all(a.node.end <= b.node.start for a, b in pairwise(places)):
+            if (
+                len(places) > 1
+                and new.node != old
+                and is_name(new.node)
+                and all(a.node.end <= b.node.start for a, b in pairwise(places))
+            ):
                 advice = f"{quoted(places[0].excerpt)} should be {quoted(new.excerpt)} throughout"
                 yield _at_each(places, new.excerpt, advice)
 

@@ -26,7 +26,7 @@ def sums(place: Place, words: Vocabulary) -> Iterator[Edit]:
     for head in (head for head in words.sums if not _is_under(place, head)):
         ranges = any(node in indices for node in walk(head.node)) or (bool(indices) and isinstance(head.node, Symbol))
         # It reads best straight before the factor that holds the index.
-        cost = 4.5 if not ranges else 2.6 if isinstance(place.node, Product) else 2
+        cost = 4.5 if not ranges else 3.6 if isinstance(place.node, Product) else 2
         for pieces, what, extra in _sums_like(head) if ranges or len(list(place.ancestors())) < 2 else ():
             yield place.becomes(Shape.PRODUCT, (*pieces, *_spaced(place)), "sum", f"a {what} is missing", cost + extra)
 
@@ -48,7 +48,7 @@ def _sums_like(head: Place) -> Iterator[tuple[tuple[Piece, ...], str, float]]:
         yield (head.excerpt,), "sum", 0
     else:
         yield (r"\sum", head.between(sign.end, head.node.end)), "sum", 0.1
-        yield (head.excerpt,), "product", 0.2
+        yield (head.excerpt,), "product", 2
 
 
 def _spaced(place: Place) -> tuple[Piece, ...]:
@@ -149,7 +149,11 @@ def brackets_missing(place: Place, words: Vocabulary) -> Iterator[Edit]:
         opening = _factors(terms[first])[0].start
         if isinstance(signed := terms[first], Signed) and signed.sign == "-":
             starts.append(opening)
-        for start, end in [(start, terms[last].end) for start in starts] + [(opening, end) for end in ends]:
+        spans = [(start, terms[last].end) for start in starts] + [(opening, end) for end in ends]
+        if isinstance(power := _factors(terms[last])[-1], Script) and power.above:
+            caret = place.formula.text.rfind("^", power.start, power.end)
+            spans += [(start, caret) for start in (opening, *starts) if caret > 0]
+        for start, end in spans:
             inner = place.between(start, end)
             # At the edge of a bracket, moving that one is the better fix.
             cost = 2.8 + (isinstance(place.above, Bracket) and (start == place.node.start or end == place.node.end))

@@ -47,12 +47,12 @@ class Vocabulary:
             phrases=frozenset(phrase for side in (*neighbours, *others) for phrase in _phrases(side.excerpt.text)),
         )
 
-    def strangeness(self, edit: Edit) -> int:
-        """How many more runs of tokens that the neighbours lack there are after the edit than before it."""
+    def strangeness(self, edit: Edit) -> float:
+        """How much less the text is like its neighbours after the edit, in runs of tokens."""
         text, start, end = edit.old.formula.text, edit.old.start, edit.old.end
         before, after = text[max(0, start - 20) : start], text[end : end + 20]
-        old, new = (_phrases(f"{before} {middle} {after}") - self.phrases for middle in (edit.old.text, edit.text))
-        return len(new) - len(old)
+        old, new = (_phrases(f"{before} {middle} {after}") for middle in (edit.old.text, edit.text))
+        return len(new - self.phrases) - len(old - self.phrases) + len((old - new) & self.phrases) / 2
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:

@@ -32,6 +32,12 @@ def test_a_fix_keeps_the_authors_macros(mended, macros, wrong, right):
     assert mended(f"{macros}\n\\[{wrong}\\]", suffix=".tex")[1] == f"{macros}\n\\[{right}\\]"
 
 
+def test_no_fix_outgrows_an_argument_without_braces(mended):
+    text = r"\newcommand{\sq}[1]{(#1)^2} \[n^2 + 2n + 1 = \sq ARGUMENT\]"
+    assert mended(text.replace("ARGUMENT", "{n}"), suffix=".tex")[1] == text.replace("ARGUMENT", "{n+1}")
+    assert mended(text.replace("ARGUMENT", "n"), suffix=".tex")[1] is None
+
+
 def test_a_fix_keeps_line_ends_comments_and_quotation_marks(mended):
     text = "> $$\r\n> (a-b)^2 = a^2 % so far so good\r\n> + 2ab + b^2\r\n> $$\r\n"
     assert mended(text)[1] == text.replace("+ 2ab", "- 2ab")
