@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from sympy import Expr, S
 
-from symbolic.exact import convergence, goals, induction, nodes, pointwise, sums
+from symbolic.exact import convergence, goals, induction, nodes, pointwise, substitution, sums
 from symbolic.exact.exchange import to_sympy
 from symbolic.exact.integrals import settle_infinity
 from symbolic.exact.knowledge import Fact, Is
@@ -99,7 +99,7 @@ def _holds(relation: Relation, setting: Setting) -> bool:
     goal = Fact(kind, sign * (left - right))
     written = _unguarded(sign * (setting.values[0] - setting.values[1]))
     if kind is Is.ZERO:
-        return goals.shown(goal, scope) or _holds_when_shifted(left, right, scope) or _by_induction(goal, scope)
+        return goals.shown(goal, scope) or _by_change_of_variable(left, right, scope) or _by_induction(goal, scope)
     if kind is Is.NONZERO or not nodes.has_node(written):
         return goals.shown(goal, scope)
     # Squares are plain to see in what the author wrote, and no longer in its normal form.
@@ -116,11 +116,12 @@ def _holds(relation: Relation, setting: Setting) -> bool:
     return False
 
 
-def _holds_when_shifted(left: Expr, right: Expr, scope: Scope) -> bool:
+def _by_change_of_variable(left: Expr, right: Expr, scope: Scope) -> bool:
     first, second = (pointwise.rescaled(sums.with_series_anchored(side, scope), scope) for side in (left, right))
-    if (first, second) == (left, right) or not goals.shown(Fact(Is.ZERO, first - second), scope):
+    is_linear = (first, second) != (left, right) and goals.shown(Fact(Is.ZERO, first - second), scope)
+    if not (is_linear or substitution.relates(left, right, scope)):
         return False
-    scope.used("a linear change of variable")
+    scope.used("a change of variable")
     return True
 
 

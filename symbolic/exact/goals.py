@@ -142,7 +142,7 @@ def _cases(goal: Fact, indicator: Indicator, scope: Scope) -> Iterator[tuple[Fac
 def _narrowed(fact: Fact, scope: Scope) -> list[Scope]:
     """Where a bound leaves few values, as N ≤ 2 does for a sample size, each of them is a case."""
     if fact.kind is Is.NONNEGATIVE:
-        for width in range(_MOST_VALUES if fact.expr.is_integer else 1):
+        for width in range(_MOST_VALUES if scope.is_integer(fact.expr) else 1):
             if scope.is_nonnegative(width - fact.expr):
                 return [scope.assuming(fact, Fact(Is.ZERO, fact.expr - S(value))) for value in range(width + 1)]
     return [scope.assuming(fact)]

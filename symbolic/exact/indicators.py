@@ -34,11 +34,19 @@ def vanishes(node: Vanishes, scope: Scope) -> Expr:
     if is_infinite(value):
         return _against_infinity(value) * 0
     value = _primitive(value)
+    if (number := _fractional(value)) is not None and scope.is_integer(number):
+        return S.One
     if scope.is_zero(value) or Fact(Is.ZERO, -value) in scope.facts:
         return S.One
     if scope.is_nonzero(value) or Fact(Is.NONZERO, -value) in scope.facts:
         return S.Zero
     return Vanishes(-value if value.could_extract_minus_sign() else value)
+
+
+def _fractional(value: Expr) -> Expr | None:
+    """x, where the value is x less its floor: that is how "x is an integer" is written."""
+    numbers = (part.args[0] for part in value.atoms(floor))
+    return next((number for number in numbers if number - floor(number) in (value, -value)), None)
 
 
 def _against_infinity(value: Expr) -> Expr:
@@ -72,6 +80,8 @@ def implied(condition: Expr, scope: Scope) -> Iterator[Fact]:
 
 def meaning(indicator: Indicator, *, truth: bool) -> Fact:
     value = indicator.args[0]
+    if isinstance(indicator, Vanishes) and truth and (number := _fractional(value)) is not None:
+        return Fact(Is.INTEGER, number)
     if isinstance(indicator, Vanishes):
         return Fact(Is.ZERO if truth else Is.NONZERO, value)
     if not truth:

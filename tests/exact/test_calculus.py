@@ -36,6 +36,7 @@ def test_derivatives(tells_apart, left, true, false, givens):
         (r"\int_0^1 xf'(x)dx =", r"f(1)-\int_0^1 f(x)dx", "f(1)", ""),
         (r"\sum_{k=0}^\infty a_k =", r"a_0+\sum_{k=0}^\infty a_{k+1}", r"\sum_{k=0}^\infty a_{k+1}", ""),
         (r"\int_0^1 t^a e^{t^3}(1+t)dt =", r"\int_0^1 e^{t^3}(t^a+t^{a+1})dt", r"\int_0^1 e^{t^3}t^a dt", "a>0"),
+        (r"\int_0^1 \frac{f(1/x)}{x^2}dx =", r"\int_1^\infty f(u)du", r"\int_0^1 f(u)du", ""),
         (r"\int_0^2 \max(x,1)dx =", r"\frac52", "2", ""),
         (r"\int_1^\infty \frac{2}{x}dx =", r"\infty", "2", ""),
         (r"\lim_{n\to\infty}\frac{1}{n^2}\sum_{i=1}^n i =", r"\frac12", "0", ""),
