@@ -103,10 +103,13 @@ def _is_worth_asking(f: Expr, x: Expr) -> bool:
         return False
     if not calls:
         return f.free_symbols == {x} or sum(each.base.is_Add for each in powers) <= 1
-    is_divided = any(each.exp.is_negative and (len(calls) > 1 or each.base.is_polynomial(x)) for each in powers)
-    is_plain = all(isinstance(call, _ELEMENTARY) and call.args[0].as_poly(x) is not None for call in calls)
+    if not all(isinstance(call, _ELEMENTARY) and call.args[0].as_poly(x) is not None for call in calls):
+        return False
     waves = [call for call in calls if isinstance(call, exp | sin | cos)]
-    return is_plain and not (waves and is_divided) and all(sympy.degree(call.args[0], x) == 1 for call in waves)
+    divisors = {each.base for each in powers if each.exp.is_negative}
+    if len(waves) < len(calls):
+        return len(calls) == 1 and divisors <= {x}
+    return all(sympy.degree(call.args[0], x) == 1 for call in waves) and not any(d.is_polynomial(x) for d in divisors)
 
 
 def _generic_branch(branches: tuple[Expr, ...]) -> Expr:
