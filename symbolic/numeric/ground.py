@@ -29,6 +29,8 @@ from symbolic.terms import Binder, Op
 
 NEEDS_GROUNDING = mask(Kind.ENTRY, Kind.CALL, Binder.EVERY, *MOMENTS)
 IS_MOMENT, IS_OVER_INTEGERS = mask(*MOMENTS), mask(*OVER_INTEGERS)
+ENDLESS = mask(Op.INFINITY)
+MAY_VANISH = mask(Op.IF, Op.MAX, Op.SIGN, Op.BINOMIAL)
 MOST_WRITTEN_OUT = 2_000
 MOST_OUTCOMES = 256
 UNDEFINED = make(Op.UNDEFINED)
@@ -55,6 +57,10 @@ class Grounder:
             self.budget.spend(2)
             self._done[key] = self._ground(node, scope)
         return self._done[key]
+
+    def forget(self) -> None:
+        """Quantified conditions must be grounded again once more entries are in use."""
+        self._done = {}
 
     def _ground(self, node: Node, scope: Scope) -> Node:
         if node.head is Kind.VARIABLE:
@@ -141,7 +147,7 @@ class Grounder:
         return sorted(found) or [1]
 
     @cached_property
-    def _functions_must_decay(self) -> bool:
+    def functions_must_decay(self) -> bool:
         endless = [part for part in self.problem.parts if part.scope and part.heads & mask(Kind.CALL)]
         return any(limit.heads & mask(Op.INFINITY) for part in endless for limit in part.args[1:])
 
@@ -151,7 +157,7 @@ class Grounder:
         scale, phase, *slopes = (self.chance.slot(name, (), Role.COEFFICIENT, k) for k in range(2 + len(args)))
         angle = make(Op.ADD, phase, *(make(Op.MUL, *pair) for pair in zip(slopes, args, strict=True)))
         value = make(Op.MUL, scale, make(Op.ADD, number(2), make(Op.SIN, angle)))
-        if not self._functions_must_decay:
+        if not self.functions_must_decay:
             return value
         squares = make(Op.ADD, *(make(Op.POW, arg, number(2)) for arg in args))
         return make(Op.MUL, value, make(Op.EXP, make(Op.DIV, squares, number(-8))))
@@ -164,7 +170,7 @@ class Scene:
         problem = grounder.problem
         self.sides = [grounder.ground(side, {}) for side in problem.sides]
         self.chance, self.sizes, self.functions = grounder.chance, grounder.sizes, grounder.functions
-        self.functions_decay = bool(self.functions) and grounder._functions_must_decay
+        self.functions_decay = bool(self.functions) and grounder.functions_must_decay
         conditions: dict[Node, None] = {}
         for _ in range(2):  # a condition may bring in entries that another one speaks of
             touched = sum(map(len, grounder.touched.values()))
@@ -172,7 +178,7 @@ class Scene:
                 conditions.update(dict.fromkeys(conjuncts(grounder.ground(condition, {}))))
             if sum(map(len, grounder.touched.values())) == touched:
                 break
-            grounder._done = {}
+            grounder.forget()
         self._refuse_joint_conditions(list(conditions))
         cases = [case for node in conditions for case in self._in_every_outcome(node)]
         cases += self._supports([*self.sides, *cases])
@@ -225,7 +231,3 @@ class Scene:
                 conditions += [make(Op.IS_INTEGER, point)] * latent.discrete
                 conditions += [make(Op.LESS, number(0), density)] * bool(density.heads & MAY_VANISH)
         return conditions
-
-
-ENDLESS = mask(Op.INFINITY)
-MAY_VANISH = mask(Op.IF, Op.MAX, Op.SIGN, Op.BINOMIAL)

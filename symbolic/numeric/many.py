@@ -126,7 +126,7 @@ def _by_convolution(frame: Frame, tables: Tables, body: Node) -> list[Ball] | No
     outer, total = parts
     frame.run.budget.spend(700 * len(tables))
     constant = make(Op.ADD, *(arg for arg in total.args if arg.free.isdisjoint(tables)))
-    results = []
+    results: list[Ball] = []
     for count, widest, step in ((61 + 4 * frame.run.second_rule, 60.0, 0.1), (45, 40.0, 0.15)):
         terms = []
         for name, table in tables.items():

@@ -4,14 +4,14 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 
 from symbolic.numeric.balls import Refused, TooCostly
+from symbolic.numeric.climbing import nudged, shortfall
 from symbolic.numeric.compare import STRICT, Finding, Outcome, compare, is_plain_point, second_opinion
 from symbolic.numeric.frames import Budget
-from symbolic.numeric.nodes import KINKS, LIMITS, QUADRATURE, Node, mask
+from symbolic.numeric.nodes import KINKS, LIMITS, QUADRATURE, mask
 from symbolic.numeric.points import Point, Stage
 from symbolic.numeric.problem import Problem
 from symbolic.numeric.shrink import shrunk
@@ -185,7 +185,7 @@ class Search:
         with self.allowing(FOR_A_HUNT / 2):
             for step in range(min(40 * len(names), 200)):
                 name = generator.choice(names)
-                moved = best.point.changed({name: _nudged(best.point, name, step, generator)})
+                moved = best.point.changed({name: nudged(best.point, name, step, generator)})
                 if point := settled(moved, [name], redraws=0):
                     outcome = self.judge(point)
                     if outcome.finding is not Finding.VAGUE and height(outcome) < height(best):
@@ -231,7 +231,7 @@ class Search:
         if not is_unreal_so_far():
             return False
         for start in self.outcomes[:3]:
-            self.climb(start, lambda outcome: _shortfall(outcome.point, outcome.point.scene().sides[position]))
+            self.climb(start, lambda outcome: shortfall(outcome.point, outcome.point.scene().sides[position]))
         return is_unreal_so_far()
 
     def verdict(self) -> Trials:
@@ -260,29 +260,6 @@ class Search:
             outcome, idle = small, unneeded
         self.stage.budget = Budget(IN_ALL)
         return Counterexample(described(outcome, idle))
-
-
-def _nudged(point: Point, name: str, step: int, generator: random.Random) -> Fraction:
-    value, move = point.value(name), generator.random()
-    if move < 0.2:
-        value = point.drawn(name, Manner.MIXED, 5000 + 2 * step)
-    elif move < 0.3:
-        value = point.value(generator.choice(point.scene().slots))
-    else:
-        reach = (abs(value) + Fraction(1, 10)) * Fraction(10 ** generator.uniform(-2, 0.3)) * generator.choice((-1, 1))
-        value = (
-            (value + reach).limit_denominator(10**4) if abs(value) < (50 if point.stage.is_dear else 10**9) else value
-        )
-    return Fraction(round(value)) if point.is_integer(name) else value
-
-
-def _shortfall(point: Point, side: Node) -> float:
-    """How far the arguments of the side's logarithms and powers are below zero."""
-    frame = point.frame()
-    frame.value(side)
-    values = [frame.floats(node.args[0]) for node in list(frame.known) if node.head in (Op.LOG, Op.POW)]
-    bad = [frame.known[node].mid != frame.known[node].mid for node in frame.known if node.head in (Op.LOG, Op.POW)]
-    return float(sum(-value for value, is_bad in zip(values, bad, strict=False) if is_bad and value < 0))
 
 
 def try_out(claim: Claim) -> Trials:
