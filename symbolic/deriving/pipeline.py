@@ -85,7 +85,7 @@ class Deriver:
         fits = {name: self._fit(name, fitted) for name in names if name in fitted}
         kinds = ("mle", *_MOMENTS, *_FROM_INFORMATION)
         matrix = tuple(tuple(self.results[self._entry(r, c)] for c in names) for r in names if not self.irregular)
-        written = print_term(self.problem.law.density)
+        written = print_term(self.problem.written)
         density = self.solved.density if self.solved else Formula(written, symbols(written))
         return Derivation(
             self.family,

@@ -22,6 +22,7 @@ class Problem:
     r"""Where `\sigma^2` is estimated it is one variable, and σ is its root."""
 
     law: Law
+    written: Term  # the density as it was read
     estimated: tuple[str, ...]
     known: tuple[str, ...]
     conditions: tuple[Term, ...]
@@ -63,6 +64,7 @@ class Problem:
 
 def problem_of(family: Family) -> Problem:
     law = law_of(family.density, family.support)
+    written = _plain(law.density)
     stated = tuple(part for condition in context_of(family.given).conditions for part in _conjuncts(_plain(condition)))
     estimated = [_power_of_a_name(text) for text in family.estimate]
     roots = {stem: _root(Var(_written(stem, power)), power) for stem, power in estimated if power != 1}
@@ -78,8 +80,8 @@ def problem_of(family: Family) -> Problem:
     for condition in conditions:
         if stray := sorted(free_names(condition) - names):
             raise InputError(f"a given speaks of {symbols(stray[0])}, which is not a parameter of the density")
-    written = tuple(_written(*each) for each in estimated)
-    return Problem(law, written, tuple(sorted(names - set(written))), tuple(dict.fromkeys(conditions)), stated)
+    unknown = tuple(_written(*each) for each in estimated)
+    return Problem(law, written, unknown, tuple(sorted(names - set(unknown))), tuple(dict.fromkeys(conditions)), stated)
 
 
 def _refuse_misfits(law: Law, names: frozenset[str], estimated: list[tuple[str, int]]) -> None:
@@ -108,7 +110,7 @@ def names_in_words(names: list[str]) -> str:
 
 
 def in_words(point: Mapping[str, float]) -> str:
-    return ", ".join(f"{symbols(name)} = {value:.6g}" for name, value in point.items())
+    return ", ".join(f"{symbols(name)} = {value:.12g}" for name, value in point.items())
 
 
 def condition_in_words(condition: Term) -> str:

@@ -56,3 +56,8 @@ def test_a_result_that_runs_out_of_time_leaves_the_others(tamper):
     results = derive("exponential")[r"\lambda"].results
     assert "ran out of time" in results["variance"].reason
     assert {results[kind].verdict for kind in ("bias", "mse", "bias_first_order")} == {"proved"}
+
+
+def test_a_bias_too_rare_to_simulate_is_no_disagreement(derived):
+    found = derived(r"2^{k-x-1}", r"x \in \{k,k+1,\ldots\}", "k", r"k \in \mathbb{Z}")["k"]
+    assert found.results["bias"].verdict == "proved"

@@ -87,11 +87,17 @@ class _Search:
             noise = 1e-16 * (abs(height) + len(self._sample))
             change = np.clip(np.sqrt(1e8 * noise / np.maximum(abs(np.diag(curvature)), 1e-300)), 0.1, 10)
             if sizes.min() > 100 * noise and slope @ step < 1e3 * noise and (abs(np.log(change)) < 1.2).all():
-                return height, point + step * widths, True
+                return height, point + step * widths, self._falls_along(point, axes[:, 0] * widths, height)
             tries = point + np.geomspace(4, 2.0**-30, 33)[:, None] * step * widths
             heights = self._heights(tries)
             point, widths = (tries[heights.argmax()] if heights.max() > height else point), widths * change
         return height, point, False
+
+    def _falls_along(self, point: Array, flattest: Array, height: float) -> bool:
+        """Far out on a ridge that rises for ever, rounding can pass for a top."""
+        reach = np.geomspace(10, 1e6, 21)[:, None]
+        rivals = np.concatenate([point + reach * flattest, point - reach * flattest, [2 * point, 10 * point]])
+        return bool(self._heights(rivals).max() <= height + 1e-12 * (1 + abs(height)))
 
     def _differences(self, around: Array) -> tuple[Array, Array]:
         """The gradient and the Hessian, in units of the widths."""

@@ -13,11 +13,6 @@ from symbolic.terms import Term
 _DRAWS_AT_ONCE = 500_000
 
 
-def mean_of(values: Array) -> Measured:
-    spread = values.std(ddof=1) if len(values) > 1 else np.nan
-    return Measured(float(values.mean()), float(spread / np.sqrt(len(values))))
-
-
 @lru_cache(maxsize=4)
 def _closed_form_estimates(
     problem: Problem, recipe: Recipe, at: tuple[tuple[str, float], ...], count: int
@@ -36,9 +31,10 @@ def measure(
     """The bias, variance or mean squared error in `count` experiments; for a corrected estimator, its bias."""
     estimates = _closed_form_estimates(problem, recipe, tuple(at.items()), count)
     errors = (estimates[name] if corrected is None else evaluated(corrected, {**at, **estimates})) - at[name]
-    if kind == "variance":
-        return mean_of((errors - errors.mean()) ** 2)
-    return mean_of(errors**2 if kind == "mse" else errors)
+    terms = {"variance": (errors - errors.mean()) ** 2, "mse": errors**2}.get(kind, errors)
+    # A discrete law may put all the error on samples too rare to have been drawn.
+    unseen = 2 / count if problem.law.discrete else 0
+    return Measured(float(terms.mean()), float(terms.std() / np.sqrt(count)) + unseen)
 
 
 def is_unbounded(problem: Problem, recipe: Recipe, name: str, value: float, at: Point) -> bool:

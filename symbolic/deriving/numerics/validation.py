@@ -82,7 +82,7 @@ def _spread_over(lower: float, upper: float, discrete: bool) -> Array:
     """Points of the support, the plainest first."""
     steps = np.arange(60.0) if discrete else np.concatenate([np.arange(1, 40) / 4, np.geomspace(1e-3, 1e3, 60)])
     if np.isfinite(lower) and np.isfinite(upper) and not discrete:
-        return lower + (upper - lower) * np.concatenate([[0.5], np.arange(1, 200) / 200])
+        return np.asarray(lower + (upper - lower) * np.concatenate([[0.5], np.arange(1, 200) / 200]))
     origin = lower if np.isfinite(lower) else upper if np.isfinite(upper) else 0.0
     x = np.concatenate([origin + steps, origin - steps])
     return np.extract((x >= lower) & (x <= upper), x)
