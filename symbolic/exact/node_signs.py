@@ -86,6 +86,8 @@ def _of_range(node: nodes.Bound, scope: Scope) -> Iterator[Fact]:
         sign = 1 if isinstance(node, nodes.Maximum) else -1
         yield from (Fact(Is.NONNEGATIVE, sign * (node - node.at(k))) for k in members)
         yield from _shared_bounds(node, term, index, inner)
+    elif is_filled and nodes.is_entry(term) and not any(map(nodes.is_infinite, node.limits)):
+        yield from _summed_bounds(node, term, index, inner)
 
 
 def _shared_bounds(node: Expr, term: Expr, index: Expr, inner: Scope) -> Iterator[Fact]:
@@ -94,3 +96,11 @@ def _shared_bounds(node: Expr, term: Expr, index: Expr, inner: Scope) -> Iterato
         moved = fact.at({term: node})
         if index not in nodes.mentions(moved.expr):
             yield moved
+
+
+def _summed_bounds(node: nodes.Bound, term: Expr, index: Expr, inner: Scope) -> Iterator[Fact]:
+    """N terms that are each at most b add up to at most Nb."""
+    for fact in inner.instances(term):
+        line = linear(fact.expr, term) if fact.kind in _SIGNS else None
+        if line and line[1] != 0 and not any(index in nodes.mentions(part) for part in line):
+            yield Fact(fact.kind, line[0] * node + line[1] * (node.limits[1] - node.limits[0] + 1))

@@ -39,6 +39,7 @@ def test_equations(tells_apart, left, true, false, givens):
         (r"E[|X-m|] \le", r"\sqrt{v}", "v", r"E[X]=m; \mathrm{Var}(X)=v; v>0"),
         (r"\prod_{i=1}^n(1+x_i) \ge", r"1+\sum_{i=1}^n x_i", r"2+\sum_{i=1}^n x_i", "x_i>0"),
         (r"\sum_{i=1}^n w_i^2 \le", "1", "1/n", r"w_i>0; \sum_{i=1}^n w_i=1"),
+        (r"\bar{x}^2 \le", r"\bar{x}", r"\bar{x}^3", r"x_i\sim\mathrm{Bernoulli}(p); mean"),
         (r"\mathrm{Var}(X) \le", "1/4", "1/5", r"0\le X\le1"),
     ],
 )
