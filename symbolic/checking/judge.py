@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from symbolic.checking.results import Judgement, Verdict
 from symbolic.latex import print_term
-from symbolic.meaning import Attempt, Question, Rescue, Role
+from symbolic.meaning import Attempt, Doubt, Question, Rescue, Role
 from symbolic.meaning.posing import rescues
 from symbolic.terms import Claim, Context, Counterexample, Held, Op, Proof, Relation, Trial, Trials, Untried
 from symbolic.terms.domain import assumed_positive
@@ -111,7 +111,9 @@ def _failed(question: Question, shown: _Tried, trial: Trial) -> Judgement:
         return replace(
             undecided, holds_if=holds_if, givens=rescue.givens, by_convention=rescue.by_convention and not doubt
         )
-    if doubt and not (doubt.letters and _holds(rescues.at_two_points(claim, list(doubt.letters), Op.ADD))):
+    if doubt is None or (doubt.letters and _holds(rescues.at_two_points(claim, list(doubt.letters), Op.ADD))):
+        doubt = _untried(question)
+    if doubt:
         undecided = _about(shown, Verdict.UNDECIDED, f"false as it was read, but {doubt.reason}", trial)
         return replace(undecided, givens=doubt.givens)
     refuted = _about(shown, Verdict.REFUTED, "there is a counterexample", trial)
@@ -129,11 +131,18 @@ def _holds(claim: Claim) -> bool:
 
 
 def _explains(rescue: Rescue) -> bool:
-    """What the text has said, or may mean by a law's name, stands in the way unless it is shown not to help."""
-    if rescue.warns and not rescue.by_convention:
-        return _holds(rescue.claim)
+    """The other parametrisation may in turn hold only where it converges."""
     trials = _try_out(rescue.claim)
-    return not isinstance(trials, Counterexample) or (rescue.by_convention and _diverges(trials.trial))
+    if rescue.by_convention and isinstance(trials, Counterexample) and _diverges(trials.trial):
+        return any(_holds(each.claim) for each in rescues.convergence(rescue.claim))
+    return isinstance(trials, Held) and not _diverges(trials.example)
+
+
+def _untried(question: Question) -> Doubt | None:
+    """What the text has said, or may mean by a law's name, stands in the way unless it is shown not to help."""
+    stated = (rescue for rescue in question.rescues if rescue.by_convention or not rescue.warns)
+    rescue = next((each for each in stated if isinstance(_try_out(each.claim), Untried)), None)
+    return Doubt(f"it may be true if {rescue.condition}", rescue.givens) if rescue else None
 
 
 def _rejoins(claim: Claim, earlier: tuple[Claim, ...]) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_LISTS = ("estimate", "given", "aliases", "parameters", "symbols")
+_LISTS = ("estimate", "given", "aliases", "parameters", "symbols", "spoken", "standard")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +21,8 @@ class Family:
     aliases: Sequence[str] = ()
     parameters: Sequence[str] = ()  # in the order in which documents write them
     symbols: Sequence[str] = ()  # what follows \sim or stands for the density, without its font
+    spoken: Sequence[str] = ()  # the English words for the parameters: "mean|scale"
+    standard: Sequence[str] = ()  # the arguments of the "standard" member
     convention: str = ""  # completes "this parametrisation ...": "takes the scale"
 
     def __post_init__(self) -> None:

@@ -28,11 +28,11 @@ def named(name: str) -> Family:
 
 @cache
 def written_as(symbol: str, arguments: int) -> tuple[Family, ...]:
-    """The families that `symbol(...)` with so many arguments may mean, the standard parametrisation first."""
-    return tuple(
-        family
-        for family in catalogue()
-        if len(family.parameters) == arguments and _symbol_key(symbol) in map(_symbol_key, family.symbols)
+    """What `symbol(...)` with so many arguments may mean, the standard parametrisation first. A name picks one."""
+    fitting = [family for family in catalogue() if family.symbols and len(family.parameters) == arguments]
+    by_symbol = tuple(family for family in fitting if _symbol_key(symbol) in map(_symbol_key, family.symbols))
+    return by_symbol or tuple(
+        family for family in fitting if len(symbol) > 1 and _name_key(symbol) == _name_key(family.name)
     )
 
 

@@ -152,6 +152,8 @@ def _is_break(tokens: list[Token], position: int) -> bool:
         return False
     if token.kind is Kind.WORDS:
         return not (before in _OPERATORS | {"=", r"\sim"} or (after is not None and after.text in _OPERATORS))
+    if token.text == "," and after is not None and before.isdigit() and after.kind is Kind.DIGIT:
+        return after.start > token.end  # 0,5 is not two clauses
     if token.text == ".":
         return not (after is not None and after.kind is Kind.DIGIT and after.start == token.end)
     return token.text in _BREAKS

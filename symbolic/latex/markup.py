@@ -7,6 +7,8 @@ from symbolic.latex import spellings
 from symbolic.latex.tokens import MAX_NESTING, Kind, LatexError, Token, scan
 
 _NAME_IN_TEXT = re.compile(r"[A-Za-z]+(-[A-Za-z]+)*\.?")
+# Three digits after it may be thousands, unless a lone 0 stands before it.
+_DECIMAL_COMMA = re.compile(r"(?<=\d)\{,\}(?!\d{3}(?!\d))(?=\d)|(?<=(?<!\d)0)\{,\}(?=\d)")
 _ROW_SPACING = re.compile(r"\[\s*-?[\d.]+\s*[a-z]{2}\s*\]")
 
 
@@ -92,6 +94,9 @@ class _Stripper:
         if token.text == "{" and self.partners[self.position - 1] == self.position + 1 and following == "=":
             self.position += 2
             return [self.tokens[self.position - 2]]
+        if token.text == "{" and _DECIMAL_COMMA.match(self.text, token.start):
+            self.position += 2
+            return [replace(token, text=".", end=self._last().end)]
         if token.text == r"\not" and following in ("=", r"\in"):
             self.position += 1
             return [replace(token, text=r"\neq" if following == "=" else r"\notin", end=self._last().end)]

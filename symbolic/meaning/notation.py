@@ -33,7 +33,7 @@ SPECIAL = {
     (r"\gamma", 2): Op.LOWER_GAMMA,
     (r"\zeta", 1): Op.ZETA,
 }
-MOMENTS = {"E": Op.EXPECTATION, "Var": Op.VARIANCE, "var": Op.VARIANCE, "V": Op.VARIANCE}
+MOMENTS = {"E": Op.EXPECTATION, "Var": Op.VARIANCE, "var": Op.VARIANCE, "V": Op.VARIANCE, "D": Op.VARIANCE}
 MOMENTS |= {"Cov": Op.COVARIANCE, "cov": Op.COVARIANCE}
 PROBABILITIES = ("P", "Pr", "p", "Prob")
 INDICATORS = ("1", "I", r"\chi")

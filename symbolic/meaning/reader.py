@@ -52,7 +52,9 @@ class Reader:
         """`skipped` holds the lines that a comment excuses, or None for all. `conditions` follow it in the prose."""
         outer, scope = self.setting, self.setting.scope
         scope.display += formula.display
-        scope.paragraph, scope.in_theorem, scope.hints_at_model = lead.paragraph, lead.in_theorem, lead.hints_at_model
+        scope.formula, scope.reach = lead.number, lead.reach
+        scope.in_theorem, scope.hints_at_model = lead.in_theorem, lead.hints_at_model
+        scope.families_named = set(lead.families or scope.families_named)
         self._note_slips(formula, chains)
         self.define_early(formula, [chain for chain in chains if chain.link is Link.WHERE])
         if self._quotes_a_fact(chains):
@@ -71,6 +73,8 @@ class Reader:
                     alone = expression(formula, chain.sides[0], self.setting.usage)
                     self.tails[formula.display] = Tail(alone, alone)
         self.setting = outer
+        if lead.dependent:
+            scope.doubt_independence()
 
     def _note_slips(self, formula: Formula, chains: Sequence[Chain]) -> None:
         """What is malformed in a relation shows in its verdict. A formula with no relation gets a note instead."""

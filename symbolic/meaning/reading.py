@@ -123,6 +123,7 @@ class Walk:
         for text in lead.givens:
             with suppress(LatexError):  # a sentence that was misunderstood says nothing
                 learn(reader.setting, Formula.standalone(text, "the prose"), chains_of(text), stated_in_prose=True)
+        reader.setting.scope.reach = lead.number
         for explanation in lead.explained_by:
             reader.define_early(explanation, chains_of(explanation.text))
         borrowed = (

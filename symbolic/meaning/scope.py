@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from symbolic.documents.model import Excerpt
+from symbolic.families import Family
+from symbolic.latex import print_term
 from symbolic.terms import Law, Term, Var
 
 GIVEN = -1  # the section of what the user supplies: it never goes stale
@@ -34,7 +36,7 @@ class Definition:
 class Distribution:
     law: Law
     domain: tuple[Term, ...]  # of its parameters
-    convention: str = ""
+    family: Family | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +71,7 @@ class Case:
     """A value that a free variable takes for a while: "setting c = 0"."""
 
     definition: Definition
-    until: float | None  # the last paragraph in which the text may be relied on to mean it; None for none
+    until: float | None  # the last formula in which the text may be relied on to mean it; None for none
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +84,10 @@ class Equation:
     display: int
     unknown: str | None = None  # the variable of the derivative that was set to zero
     solving: bool = False  # it is known to be a condition that is being solved
+
+    @property
+    def text(self) -> str:
+        return f"{print_term(self.left)} = {print_term(self.right)}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,13 +121,15 @@ class Scope:
     estimates: dict[str, Term] = field(default_factory=dict)  # a parameter, and what it was solved to be
     said: dict[Term, tuple[Said, ...]] = field(default_factory=dict)
     changed: dict[str, int] = field(default_factory=dict)  # the step that last gave a variable a value or a range
+    families_named: set[str] = field(default_factory=set)  # those that the prose last named, by first symbol
     seen: set[str] = field(default_factory=set)
     entangled: list[set[str]] = field(
         default_factory=list
     )  # the names of each relation that was neither checked nor used
     section: int = 0
     remodelled: int = 0  # the section in which a variable last got another law
-    paragraph: int = 0
+    formula: int = 0
+    reach: float = 0  # the last formula for which a value that is set now holds
     display: int = 0
     in_theorem: bool = False
     hints_at_model: bool = False  # the prose speaks of a distribution that was not understood
@@ -138,6 +146,12 @@ class Scope:
 
     def entangle(self, keys: set[str]) -> None:
         self.entangled = [*self.entangled, keys][-_ENTANGLED:]
+
+    def doubt_independence(self) -> None:
+        """The prose speaks of dependence, so a sample's entries are no longer taken to be independent."""
+        for key, model in self.models.items():
+            if model.variable.indices and model.section != GIVEN:
+                self.models[key] = replace(model, independent=False, vague=True)
 
     def is_stale(self, section: int) -> bool:
         return section not in (GIVEN, self.section)

@@ -85,7 +85,7 @@ def test_a_letter_in_the_wrong_case_gets_a_note(checked):
     [
         (r"$$E[UV] = E[U]E[V]$$", "U and V are independent", r"U \perp V"),
         (r"$$\sqrt{c^2 a} = c\sqrt{a}$$", "c > 0", "c > 0"),
-        (r"$$U \sim \mathrm{Exp}(c)$$ $$E[U] = c$$", "takes the scale", None),
+        (r"$$U \sim \mathrm{Exp}(c)$$ $$E[U] = c$$", "takes the scale", r"U \sim \text{exponential-scale}(c)"),
         (r"$$\sum_{j=1}^n u_j - c = n(\bar{u} - c)$$", "the sum also covers", None),
         (r"$$\sum_{k=0}^\infty a^k = \frac{1}{1-a}$$", "converges", None),
     ],

@@ -8,6 +8,7 @@ from symbolic.latex import print_term
 from symbolic.meaning.names import estimated_by, key_of, shown
 from symbolic.meaning.posing.conventions import ranges_in
 from symbolic.meaning.posing.setting import Posed, Setting
+from symbolic.meaning.posing.standard import parameters_in
 from symbolic.meaning.rewriting import MOMENTS, calls_in, keys_in, moments_in
 from symbolic.meaning.scope import GIVEN
 from symbolic.meaning.steps import Doubt
@@ -32,11 +33,17 @@ def _undefined(setting: Setting, posed: Posed, free: Collection[str]) -> Iterato
     for call in calls_in(*sides):
         written = print_term(call)
         yield Doubt(f"{written} is not defined", (rf"{written} = \ldots",), open=True)
-    for key in sorted(keys_in(*sides).difference(free)):
-        unread = key in setting.scope.definitions and setting.scope.definitions[key].body is None
+    for key in sorted(keys_in(*sides)):
+        unread = key not in free and key in setting.scope.definitions and setting.scope.definitions[key].body is None
         if unread:
             yield Doubt(f"the definition of {shown(key)} could not be used", open=True)
-        elif (estimated_by(key.replace("[]", "")) or key.startswith(r"\bar")) and key not in setting.scope.models:
+        elif key in free and r"_{\mathrm" in key and not estimated_by(key):
+            yield Doubt(f"{shown(key)} may be a particular value")
+        elif (
+            key not in free
+            and (estimated_by(key.replace("[]", "")) or key.startswith(r"\bar"))
+            and key not in setting.scope.models
+        ):
             yield Doubt(f"{shown(key)} is not defined", (rf"{shown(key)} = \ldots",), open=True)
     for model in posed.models:
         if model.vague:
@@ -92,7 +99,9 @@ def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[s
         if key in random:
             suspect = key in values and len(random & values) > 1
         else:
-            is_known = key in posed.known and (key not in posed.sizes or _is_this_size(key, posed, alone))
+            is_known = key in posed.known and (
+                key not in posed.sizes or key in parameters_in(scope) or _is_this_size(key, posed, alone)
+            )
             suspect = not is_known and (key in on_right or alone or not _LETTER.fullmatch(key))
         if suspect:
             yield Doubt(
@@ -107,6 +116,14 @@ def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[s
             yield Doubt(f"it may rest on an earlier relation about {shown(min(shared))} that could not be used")
     if random & (on_left - on_right) and random & (on_right - on_left):
         yield Doubt("the text may relate the random variables on the two sides in words")
+    families = {
+        each.family.symbols[0]
+        for model in posed.models
+        for each in model.readings
+        if each.family and each.family.symbols
+    }
+    if alone and families and scope.families_named and not families & scope.families_named:
+        yield Doubt("the text has gone on to name another distribution")
     stale = [model for model in posed.models if scope.is_stale(model.section)]
     if stale and len(stale) < len(posed.models) and any(moments_in(left, right)):
         yield Doubt(f"the model of {print_term(stale[0].variable)} comes from an earlier section")

@@ -78,7 +78,12 @@ class Gathering:
             print_term(term) for term in standard if term not in self.conditions and not has(term, Op.IS_INTEGER)
         ]
         self.conditions |= dict.fromkeys(standard)
-        self.known |= self.sizes | scope.constants
+        data_equations = (
+            used.body
+            for key, used in self.unfolder.used.items()
+            if used.body and self.unfolder.is_data_equation(key, used)
+        )
+        self.known |= self.sizes | scope.constants | keys_in(*data_equations)
 
     def _find_sizes(self) -> None:
         scope, usage = self.unfolder.scope, self.unfolder.usage

@@ -15,7 +15,7 @@ from symbolic.meaning.scope import Distribution
 from symbolic.meaning.translation.conditions import conditions
 from symbolic.meaning.translation.translator import Translator
 from symbolic.meaning.translation.usage import bracket_of, survey
-from symbolic.terms import Apply, Law, Num, Op, Term, Var, build, free_names, substitute
+from symbolic.terms import Apply, Law, Num, Op, Term, Var, build, free_names, substitute, subterms
 
 POINT = Var(r"x^{\circ}")  # a law's own variable, apart from any name that its arguments may use
 _PROBES = (0.37, 0.61, 0.83, 0.71, 0.43)
@@ -69,7 +69,7 @@ def with_values(distribution: Distribution, values: Sequence[tuple[Term, Term]])
     law = distribution.law
     density, lower, upper = (put(term, values) for term in (law.density, law.lower, law.upper))
     domain = tuple(put(term, values) for term in distribution.domain)
-    return Distribution(Law(law.point, density, lower, upper, law.discrete), domain, distribution.convention)
+    return Distribution(Law(law.point, density, lower, upper, law.discrete), domain, distribution.family)
 
 
 @cache
@@ -81,7 +81,7 @@ def _read(family: Family) -> tuple[Distribution, tuple[Term, ...]]:
     if law is None:
         raise ValueError(f"the support of '{family.name}' in the catalogue is not an interval")
     domain = tuple(term for node in given for term in conditions(reader, node))
-    return Distribution(law, domain, family.convention), tuple(reader.term(parse(name)) for name in family.parameters)
+    return Distribution(law, domain, family), tuple(reader.term(parse(name)) for name in family.parameters)
 
 
 def named(symbol: str, args: Sequence[Term]) -> tuple[Distribution, ...]:
@@ -93,13 +93,19 @@ def named(symbol: str, args: Sequence[Term]) -> tuple[Distribution, ...]:
         standard = standard if found else parameters
         pairs = list(zip(parameters, args, strict=True))
         # Nobody writes a standard deviation as a square.
-        if not found or not any(under_square(arg) and not under_square(name) for name, arg in pairs):
+        if not found or not any(
+            any(map(under_square, subterms(arg))) and not under_square(name) for name, arg in pairs
+        ):
             # Gamma(k, θ), in the letters of the other parametrisation, is that one.
             in_its_letters = (
                 len(args) > 1 and parameters == tuple(args) and not (found and keys_in(*args) == keys_in(*standard))
             )
             found.insert(0 if in_its_letters else len(found), with_values(distribution, pairs))
-    return tuple(found)
+    return tuple(each for each in found if each is found[0] or not _is_same_law(each.law, found[0].law))
+
+
+def _is_same_law(first: Law, second: Law) -> bool:
+    return first.discrete == second.discrete and first.lower == second.lower and is_same(first.density, second.density)
 
 
 def written_law(node: Node) -> tuple[str, tuple[Node, ...]] | None:

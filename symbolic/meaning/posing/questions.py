@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from symbolic.families import Family
 from symbolic.latex import print_term
 from symbolic.meaning.posing import doubts
 from symbolic.meaning.posing.laws import support_of
@@ -42,7 +43,9 @@ def ask(
             attempts.append(found)
         else:
             rescues.append(found)
-    doubt = doubts.find(setting, asking.fullest or posed, alone=statement.is_first, free=free)
+    doubt = doubts.find(
+        setting, asking.fullest or posed, alone=statement.is_first or statement.left.node is None, free=free
+    )
     doubt = (
         next(iter(posed.randomness.doubts), None)
         if doubt is None or (doubt.letters and posed.randomness.doubts)
@@ -79,6 +82,13 @@ def _without_antiderivative(setting: Setting, left: Term, right: Term) -> tuple[
         case Bind(Binder.INTEGRAL, variable, body) if unlimited == [left] and variable.name in free_names(right):
             return body, build.derivative(variable, right)
     return left, right
+
+
+def _as_given(model: str, family: Family) -> str:
+    """The model as the text has it, with the family's own name for its symbol."""
+    variable, _, law = model.partition(r"\sim")
+    arguments = law.replace(r"\left", "").replace(r"\right", "").partition("(")[2]
+    return rf"{variable}\sim \text{{{family.name}}}({arguments}"
 
 
 class _Asking:
@@ -119,9 +129,10 @@ class _Asking:
     def _supposed(self, posed: Posed, left: Term, right: Term) -> Iterator[Attempt | Rescue]:
         """With the special cases and the constraints that the text has set."""
         scope = self.setting.scope
-        keys = keys_in(posed.claim.left, posed.claim.right, *posed.claim.context.conditions)
+        laws = (model.law.density for model in posed.claim.context.models if model.law)
+        keys = keys_in(posed.claim.left, posed.claim.right, *posed.claim.context.conditions, *laws)
         cases = [case for key, case in scope.cases.items() if key in keys or key in posed.unfolder.used]
-        fresh = [case for case in cases if case.until is not None and case.until >= scope.paragraph]
+        fresh = [case for case in cases if case.until is not None and case.until >= scope.formula]
         constraints = [fact for fact in scope.constraints if self._bears_on(fact, keys - posed.sizes)]
         if fresh:
             self.fullest = self.pose(left, right, manner=self._with(fresh))
@@ -154,13 +165,24 @@ class _Asking:
             yield replace(posed.attempt, claim=euler, rule="γ as Euler's constant")
         if unfolder.took_expectation:
             yield self.pose(left, right, manner=replace(self.manner, unknown_supports=True)).attempt
+        if unfolder.may_be_fixed:
+            yield self.pose(
+                left, right, manner=replace(self.manner, hidden=self.manner.hidden | unfolder.may_be_fixed)
+            ).attempt
         if unfolder.manner.observed and unfolder.kept_data:
             yield self.pose(left, right, manner=replace(self.manner, observed=False)).attempt
         if not self.setting.lenient:
             return
-        for number, convention in unfolder.conventions.items():
+        for number, family in unfolder.conventions.items():
             other = self.pose(left, right, manner=replace(self.manner, parametrisation=number))
-            yield Rescue(other.claim, f"the distribution is the one that {convention}", by_convention=True)
+            givens = tuple(
+                _as_given(model.text, family)
+                for model in posed.models
+                if len(model.readings) > number and r"\sim" in model.text
+            )
+            yield Rescue(
+                other.claim, f"the distribution is the one that {family.convention}", givens[:1], by_convention=True
+            )
         if steps := tuple(used.latest[1] for used in unfolder.used.values() if used.latest):
             # A mistake that is carried on from the name's last formula is reported there, and not again.
             latest = self.pose(left, right, manner=replace(self.manner, latest=True)).attempt

@@ -33,6 +33,9 @@ class Randomness:
         single = self.scope.models.get(key.removesuffix("[]")) if self.lenient and key.count("[]") == 1 else None
         if single and single.variable.name not in self.present:
             return replace(single, variable=Var(single.variable.name, (Var("i"),)))  # a sample of that variable
+        entry = self.scope.models.get(f"{key}[]") if self.lenient and key[0].isupper() else None
+        if entry and entry.identical and entry.readings and f"{key}[]" not in self.present:
+            return replace(entry, variable=Var(key))  # one of that sample
         return None
 
     def settle(self, terms: list[Term]) -> list[Term]:
@@ -40,7 +43,9 @@ class Randomness:
         self.present |= keys_in(*terms)
         for key in sorted(keys_in(*moments_in(*terms)) - self.scope.models.keys()):
             if self.model_of(key) and key not in self.models:
-                self.doubts.append(Doubt(f"{shown(key)} was only guessed to be a sample of {key.removesuffix('[]')}"))
+                self.doubts.append(
+                    Doubt(f"{shown(key)} was only guessed to be distributed like the variable of the same letter")
+                )
         terms = [self.with_aliases(term) for term in terms]
         for moment in moments_in(*terms):
             for key in sorted(keys_in(moment)):

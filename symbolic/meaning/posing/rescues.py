@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, permutations
 
 from symbolic.latex import print_term
 from symbolic.meaning.names import shown, variable_of
@@ -25,18 +25,20 @@ _SIGN_SENSITIVE = (
     Binder.MAXIMUM,
     Binder.MINIMUM,
 )
+_WEIGHTS = ("p", "q", "w", "a", "c", r"\pi", r"\alpha", r"\lambda", r"\omega")
 _MOST_LETTERS = 5
 
 
 def unsaid(claim: Claim, *, diverges: bool) -> Iterator[Rescue]:
     """The likeliest first. `diverges` says that the counterexample has an infinite side."""
+    yield from _rounding(claim)
     yield from _independence(claim)
     yield from _sizes(claim)
     yield from _signs(claim)
     if diverges:
-        yield from _convergence(claim)
+        yield from convergence(claim)
     yield from _whole_numbers(claim)
-    yield from _rounding(claim)
+    yield from _weights(claim)
 
 
 def _assuming(claim: Claim, *conditions: Term, words: str = "") -> Rescue:
@@ -113,12 +115,16 @@ def _signs(claim: Claim) -> Iterator[Rescue]:
     shares = [letter for letter in _constants(claim) if letter.name[0] in "pqrw" or letter.name in (r"\pi", r"\rho")]
     if shares:
         yield _assuming(claim, *map(build.positive, letters), *(build.less(share, build.ONE) for share in shares))
-    if claim.relation is Relation.EQUAL:
-        for low, high in list(combinations(letters, 2))[:_MOST_LETTERS]:
+    if claim.relation is Relation.EQUAL and has(both, Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN):
+        # The branch that is meant is often named in words: "below the mean", "left of the support".
+        laws = (model.law for model in claim.context.models if model.law)
+        parameters = keys_in(*(term for law in laws for term in (law.density, law.lower, law.upper))) - {POINT.name}
+        points = list(dict.fromkeys((*letters, *map(variable_of, sorted(parameters)))))[:_MOST_LETTERS]
+        for low, high in (*permutations(points, 2), *((letter, build.ZERO) for letter in letters if parameters)):
             yield _assuming(claim, build.less(low, high))
 
 
-def _convergence(claim: Claim) -> Iterator[Rescue]:
+def convergence(claim: Claim) -> Iterator[Rescue]:
     """Authors seldom say where a series or a generating function converges."""
     laws = (model.law.density for model in claim.context.models if model.law)
     names = frozenset[str]().union(*map(free_names, (claim.left, claim.right, *laws)))
@@ -127,7 +133,11 @@ def _convergence(claim: Claim) -> Iterator[Rescue]:
         :_MOST_LETTERS
     ]:
         small = build.less(build.apply(Op.ABS, letter), build.num(Fraction(1, 2)))
-        for region in (build.less(letter, build.ZERO), small, build.less(build.num(8), letter)):
+        for region in (
+            build.less(letter, build.ZERO),
+            small,
+            *(build.less(build.num(k), letter) for k in (1, 2, 4, 8)),
+        ):
             rescue = _assuming(claim, region)
             yield Rescue(
                 rescue.claim,
@@ -144,6 +154,19 @@ def _whole_numbers(claim: Claim) -> Iterator[Rescue]:
         yield _assuming(claim, *whole)
 
 
+def _weights(claim: Claim) -> Iterator[Rescue]:
+    for total in dict.fromkeys(conventions.ranges_in([claim.left, claim.right])):
+        entries = (part for part in subterms(total.body) if isinstance(part, Var) and part.indices == (total.variable,))
+        weights = [entry for entry in dict.fromkeys(entries) if entry.name in _WEIGHTS]
+        if (
+            weights
+            and total.binder is Binder.SUM
+            and free_names(build.add(*total.limits)) <= keys_in(claim.left, claim.right)
+        ):
+            yield _assuming(claim, *(build.equal(replace(total, body=entry), build.ONE) for entry in weights))
+            return
+
+
 def _rounding(claim: Claim) -> Iterator[Rescue]:
     """`1/3 = 0.33` is how people write. The decimals are the numbers that are no whole numbers or halves."""
     numbers = (part.value for side in (claim.left, claim.right) for part in subterms(side) if isinstance(part, Num))
@@ -156,7 +179,9 @@ def _rounding(claim: Claim) -> Iterator[Rescue]:
     tolerance = build.add(scale, build.num(Fraction(1, 10**places)))
     if not keys_in(claim.left, claim.right) or places < 6:
         yield Rescue(
-            Claim(error, Relation.LESS_EQUAL, tolerance, claim.context), r"the decimals are rounded; write \approx"
+            Claim(error, Relation.LESS_EQUAL, tolerance, claim.context),
+            r"the decimals are rounded; write \approx to say so",
+            warns=False,
         )
 
 

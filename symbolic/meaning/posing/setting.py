@@ -57,9 +57,9 @@ class Setting:
     def unfolder(self, manner: Manner | None = None) -> Unfolder:
         return Unfolder(self.scope, self.usage, self.lenient, manner or Manner())
 
-    def unfolded(self, term: Term, manner: Manner | None = None) -> Term | None:
+    def unfolded(self, term: Term, manner: Manner | None = None, *, observed: bool = False) -> Term | None:
         try:
-            return self.unfolder(replace(manner or Manner(), observed=False)).term(term)
+            return self.unfolder(replace(manner or Manner(), observed=observed)).term(term)
         except Uncheckable:
             return None
 

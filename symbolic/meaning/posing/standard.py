@@ -109,6 +109,8 @@ def _summary(word: str, args: tuple[Term, ...]) -> Meaning | None:
 
 def target_of(estimator: Term) -> Term | None:
     name = as_name(estimator)
+    if name and estimator == name and (found := _MEAN.fullmatch(name.name)):
+        return build.expectation(Var(found["stem"], (build.ONE,)))
     parameter = estimated_by(name.name) if name else None
     if parameter is None:
         return None

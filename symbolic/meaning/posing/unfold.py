@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from symbolic.families import Family
 from symbolic.latex import print_term
 from symbolic.meaning import notation
 from symbolic.meaning.names import as_name, key_of, letter_of, under_square
@@ -63,9 +64,10 @@ class Unfolder:
     conditions: list[Term] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)
     supports: dict[str, Law] = field(default_factory=dict)  # by the bound variable that a density was taken at
-    conventions: dict[int, str] = field(default_factory=dict)  # the other parametrisations that it met
+    conventions: dict[int, Family] = field(default_factory=dict)  # the other parametrisations that it met
     took_expectation: bool = False
     kept_data: bool = False
+    may_be_fixed: set[str] = field(default_factory=set)  # as λ = np is, while n grows under a limit
     _active: list[str] = field(default_factory=list)
     _size: int = 0
     _depth: int = 0
@@ -98,12 +100,12 @@ class Unfolder:
             return None
         cases = (case for case in self.manner.cases if (name := as_name(case.head)) and key_of(name) == key)
         found = next(cases, None) or self.scope.definitions.get(key)
-        if found and self.manner.observed and self._is_data_equation(key, found):
+        if found and self.manner.observed and self.is_data_equation(key, found):
             self.kept_data = True
             return None
         return found
 
-    def _is_data_equation(self, key: str, definition: Definition) -> bool:
+    def is_data_equation(self, key: str, definition: Definition) -> bool:
         keys = keys_in(definition.body) if definition.body else set()
         return (
             key in ("y[]", "Y[]", "x[]", "X[]")
@@ -160,7 +162,12 @@ class Unfolder:
             for name, arg in zip(definition.parameters, args, strict=True)
             if name != arg
         ]
-        if changed and (target := standard.target_of(changed[0][0])) and (other := standard.target_of(changed[0][1])):
+        if (
+            changed
+            and (target := standard.target_of(changed[0][0]))
+            and as_name(target)
+            and (other := standard.target_of(changed[0][1]))
+        ):
             changed.append((target, other))  # Bias(θ̂) mentions θ, so the bias of μ̂ mentions μ
         values = [(name, self.term(arg, bound)) for name, arg in changed]
         names = {variable.name for name, _ in changed if (variable := as_name(name))}
@@ -175,6 +182,9 @@ class Unfolder:
             )
         if names & keys_in(*definition.domain) and not all(isinstance(arg, Var) for _, arg in changed):
             self.guesses.append(f"{print_term(definition.head)} was defined for some arguments only")
+        limits = {name for name, binder in bound.items() if binder and binder.binder is Binder.LIMIT}
+        if not definition.parameters and limits & free_names(value):
+            self.may_be_fixed.add(key)
         if not changed:
             self.conditions += [self.term(term, bound) for term in definition.domain if self._is_free(term, bound)]
         return self._put(value, values)
@@ -240,7 +250,11 @@ class Unfolder:
 
     def _defined_call(self, key: str, definition: Definition, args: tuple[Term, ...], call: Call, bound: Bound) -> Term:
         """An estimate among the arguments stands for its parameter, also where the definition did not list that."""
-        extra = [(target, arg) for arg in call.args if arg not in args and (target := standard.target_of(arg))]
+        extra = [
+            (target, arg)
+            for arg in call.args
+            if arg not in args and isinstance(target := standard.target_of(arg), Var | Apply) and as_name(target)
+        ]
         if not extra:
             return self._applied(key, definition, args, bound)
         parameters = (*definition.parameters, *(target for target, _ in extra))
@@ -248,7 +262,7 @@ class Unfolder:
         return self._applied(key, widened, (*args, *(arg for _, arg in extra)), bound)
 
     def reading(self, readings: tuple[Distribution, ...]) -> Distribution:
-        self.conventions |= {number: other.convention for number, other in enumerate(readings) if number}
+        self.conventions |= {number: other.family for number, other in enumerate(readings) if number and other.family}
         return readings[self.manner.parametrisation if self.manner.parametrisation < len(readings) else 0]
 
     def law(self, law: Law, bound: Bound) -> Law:

@@ -1,5 +1,6 @@
 """What the words before and after a formula say of it: that it is supposed or concluded, and under what conditions."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field
 from symbolic.documents.model import Formula, Heading, Part, Prose
 from symbolic.latex.spellings import WHERE_WORDS
 from symbolic.meaning.prose import sentences
+from symbolic.meaning.prose.phrases import Sentence, families_in
 from symbolic.meaning.statements import Cue
 
 _SENTENCE_END = re.compile(
@@ -18,9 +20,11 @@ _CUES = re.compile(
     r"\b(?:(?P<concluded>then|thus|hence|therefore|so|we (?:have|get|obtain|find|see)|follows that|gives?|yields?"
     r"|becomes?|implies|show(?:s|n)?|prove|leads|results|reads|simplif\w+|arrive|note that|recall|because|since)"
     r"|(?P<supposed>let|suppose|assum\w+|if|unless|whether|set|setting|put|putting|defin(?:e|ing)|defined (?:as|by)"
-    r"|denot\w+|subject to|constraint|provided|requir\w+|choos\w+|solve|satisf\w+|consider"
+    r"|denot\w+|subject to"
+    r"|constraint|provided|requir\w+|choos\w+|solve|satisf\w+|consider"
     r"|not true|wrong\w*|false)"
-    r"|(?P<near>where|with|for(?: any| all| every| some)?|when(?:ever)?|at|given(?: that)?|such that|substitut\w+|take|write)"
+    r"|(?P<near>where|with|for(?: any| all| every| some)?|when(?:ever)?|at|given(?: that)?|such that"
+    r"|substitut\w+|take|write)"
     r"(?=[\s:]*⟦))\b",
     re.IGNORECASE,
 )
@@ -32,6 +36,19 @@ _CONDITION = re.compile(
 )
 _THEOREM = re.compile(r"\b(?:Theorem|Lemma|Proposition|Corollary|Claim)\b[\s\d.]*[:.]|\b(?:Show|Prove) that\b")
 _PROOF = re.compile(r"\b(?:Proof|Solution)\b[\s\d]*[:.]")
+_HINT = re.compile(
+    r"(?<!identically )distribut|densit|standardi[sz]ed|mean zero|zero[- ]mean|unit variance|uncorrelated|unbiased"
+    r"|symmetric|indicator",
+    re.IGNORECASE,
+)
+_DEPENDENT = re.compile(r"(?<!un)correlated|\bdependent\b(?! variable)|without replacement|not (?:be )?independent")
+_SPECIAL_CASE = re.compile(
+    r"\bin the (?:\w+ )?(?:case|limit)\b|asymptotic|\bgrows\b|\blarge (?:samples?|⟦)|standardi[sz]ed (?:\w+ )?variable"
+    r"|in particular|special case|for (?:example|instance)|e\.g|\b(?:standard(?! (?:dev|err))|fair|balanced|symmetric)\b"
+    r"|\b(?:with|for) (?:only |just )?(?:one|two|three|a single)\b(?! (?:ind|rand|var|const|real))",
+    re.IGNORECASE,
+)
+_NARROWED = re.compile(r"loss of generality|w\.?l\.?o\.?g|for simplicity", re.IGNORECASE)
 _SECTION = 7  # headings below this level, such as "Proof", start no new subject
 _LONGEST_SENTENCE = 1500
 
@@ -42,9 +59,12 @@ class Lead:
 
     cue: Cue = Cue.NONE
     words: str = ""
-    paragraph: int = 0  # a display ends one
+    number: int = 0  # its position among the formulas
+    reach: float = math.inf  # the last formula for which a value that it sets holds
     in_theorem: bool = False
     doubt: str = ""  # why what it says first may rest on something that is not known
+    dependent: bool = False  # its sentence says that a sample's entries depend on each other
+    families: frozenset[str] = frozenset()  # the distributions that its sentence has named so far, by first symbol
     givens: list[str] = field(default_factory=list)  # LaTeX: the models that its sentence states in words
     hints_at_model: bool = False
     conditioned_by: list[Formula] = field(default_factory=list)  # the bounds that follow it
@@ -62,6 +82,7 @@ def read_prose(parts: Sequence[Part]) -> dict[Formula, Lead]:
         elif isinstance(part, Heading):
             reader.end_sentence()
             reader.hints &= part.level > _SECTION
+            reader.narrowed &= part.level > _SECTION
             reader.prose(f"\n\n{part.title}:\n\n")
     reader.end_sentence()
     return reader.leads
@@ -72,10 +93,12 @@ class _Reader:
         self.leads: dict[Formula, Lead] = {}
         self.sentence, self.previous = "", ""  # the k-th formula of the sentence stands in it as ⟦k⟧
         self.formulas: list[Formula] = []
-        self.paragraph, self.in_theorem, self.hints = 0, False, False
+        self.in_theorem = self.hints = False
+        self.reaching: list[Lead] = []  # those whose values hold up to the next display
         self.last: Formula | None = None
         self.explained: Formula | None = None
         self.conditioned: Formula | None = None
+        self.narrowed = False
         self.pending: list[str] = []  # givens from sentences that have no formula
 
     def prose(self, text: str) -> None:
@@ -111,8 +134,11 @@ class _Reader:
         self.formulas.append(formula)
         words = " ".join((self.previous, self.sentence)[len(clause) > 20 :])
         self.leads[formula] = Lead(
-            _cue(clause, formula.display), words, self.paragraph, self.in_theorem, hints_at_model=self.hints
+            _cue(clause, formula.display), words, len(self.leads), math.inf, self.in_theorem, hints_at_model=self.hints
         )
+        if self.narrowed or _SPECIAL_CASE.search(self.sentence):
+            self.leads[formula].doubt = "the text speaks of a special case"
+        self.leads[formula].families = frozenset(family.symbols[0] for family in families_in(clause))
         self.leads[formula].givens, self.pending = self.pending, []
         if self.conditioned is not None and not formula.display:
             self.leads[self.conditioned].conditioned_by.append(formula)
@@ -120,17 +146,28 @@ class _Reader:
         if self.explained is not None:
             self.leads[self.explained].explained_by.append(formula)
         self.last = formula
+        self.reaching.append(self.leads[formula])
         if formula.display:
             self.conditioned = None
-            self.paragraph += 1
+            for lead in self.reaching[:-1]:
+                lead.reach = min(lead.reach, self.leads[formula].number)
+            del self.reaching[:-1]
             if re.search(r"\.\s*(\\\\)?\s*(\\end\{[a-z*]+\})?\s*$", formula.text):
                 self.end_sentence()
 
     def end_sentence(self) -> None:
-        stated = sentences.stated_in(self.sentence, [formula.text for formula in self.formulas])
-        for position, given in stated:
-            (self.leads[self.formulas[position]].givens if self.formulas else self.pending).append(given)
-        self.hints |= sentences.hints_at_model(self.sentence)
+        for number, given in sentences.stated_in(Sentence(self.sentence, [formula.text for formula in self.formulas])):
+            holder = self.formulas[number if number < len(self.formulas) else 0] if self.formulas else None
+            (self.leads[holder].givens if holder else self.pending).append(given)
+        leads = [self.leads[formula] for formula in self.formulas]
+        if any(lead.cue is Cue.CONCLUDED for lead in leads):  # "For c = 0 we get ..." has had its say
+            for lead in (lead for lead in leads if lead.cue is Cue.SUPPOSED):
+                lead.reach = leads[-1].number
+        if _DEPENDENT.search(self.sentence):
+            for formula in self.formulas:
+                self.leads[formula].dependent = True
+        self.hints |= _HINT.search(self.sentence) is not None
+        self.narrowed |= _NARROWED.search(self.sentence) is not None
         self.previous = self.sentence[-200:] if self.sentence.strip() else self.previous
         self.sentence, self.formulas, self.explained, self.conditioned, self.last = "", [], None, None, None
 

@@ -6,7 +6,7 @@ from symbolic.latex import Link
 from symbolic.meaning.posing.questions import RELATIONS, ask, or_assumed, unasked
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.rewriting import keys_in
-from symbolic.meaning.roles import comebacks, definitions, distributions, domains, equations, likelihoods
+from symbolic.meaning.roles import comebacks, definitions, distributions, domains, equations, likelihoods, solutions
 from symbolic.meaning.roles.heads import DEFINITION, Answer, head_of
 from symbolic.meaning.statements import Cue, Statement
 from symbolic.meaning.steps import Question, Role, assumed
@@ -103,7 +103,7 @@ def _equality(setting: Setting, statement: Statement) -> Answer:
         distributions.is_law(setting, side) for side in (statement.left, statement.right)
     ):
         return Answer(distributions.same_law(setting, statement))
-    for read in (equations.read_score, equations.read_solution, domains.read_moment):
+    for read in (equations.read_score, solutions.read, domains.read_moment):
         if question := read(setting, statement):
             return Answer(question)
     if found := _named(setting, statement):

@@ -143,6 +143,8 @@ def _at_other_letters(setting: Setting, statement: Statement, head: Head, old: D
     is_stale = scope.is_stale(old.section)
     if not is_stale and {estimated_by(key) or key for key in keys_in(head.term)} <= keys_in(old.head):
         return None
+    if not keys_in(head.term) & keys_in(body):
+        return Answer(or_assumed(ask(setting, statement), "a condition"))
     question = or_assumed(ask(setting, statement), REDEFINITION)
     if is_definable(setting, head, body):
         del scope.definitions[head.key]

@@ -9,7 +9,7 @@ from symbolic.meaning.posing.questions import ask, or_assumed
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.special import special_function
 from symbolic.meaning.rewriting import MOMENTS, has, keys_in, moments_in, put
-from symbolic.meaning.roles import densities, likelihoods
+from symbolic.meaning.roles import densities, likelihoods, summaries
 from symbolic.meaning.roles.heads import (
     DEFINITION,
     Answer,
@@ -41,7 +41,7 @@ def is_left_named(setting: Setting, statement: Statement, head: Head) -> bool:
 
 def read_right_name(setting: Setting, statement: Statement) -> Answer | None:
     head = _new_name_on_right(setting, statement) if statement.is_last else None
-    return head and read(setting, replace(statement, left=statement.right, right=statement.left), head)
+    return read(setting, replace(statement, left=statement.right, right=statement.left), head) if head else None
 
 
 def _new_name_on_right(setting: Setting, statement: Statement) -> Head | None:
@@ -114,6 +114,8 @@ def _function(setting: Setting, statement: Statement, head: Head, call: Call, bo
     scope = setting.scope
     meaning = standard.of_call(call, scope, setting.usage, lenient=True)
     is_special = special_function(call) != call
+    if meaning is None and not is_special and (stated := summaries.read(setting, statement, call, body)):
+        return Answer(stated)
     if meaning is None and is_number(body):
         return None if is_special else Answer(or_assumed(ask(setting, statement), DEFINITION))
     # Bias(θ̂) = E[θ̂] − θ, of an estimator that is only a placeholder, says what the word means.
@@ -132,6 +134,14 @@ def _function(setting: Setting, statement: Statement, head: Head, call: Call, bo
     in_moments = keys_in(call) & keys_in(*moments_in(body)) and not any("[]" in key for key in keys_in(body))
     is_stated = meaning is not None and meaning.certain and (is_settled or not in_moments)
     if is_stated and (is_settled or not statement.is_supposed):
+        return Answer(question)
+    if (
+        not is_stated
+        and is_settled
+        and not in_moments
+        and call.name.startswith(r"\mathrm")
+        and not statement.is_supposed
+    ):
         return Answer(question)
     if not is_stated and not setting.is_open(body):
         define(setting, statement, head, body)

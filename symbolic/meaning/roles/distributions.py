@@ -52,19 +52,9 @@ def read_model(setting: Setting, statement: Statement) -> Question:
     except (Unread, Uncheckable) as problem:
         return unasked(problem)
     named = _named(setting, statement.right.node)
-    readings = laws.named(*named) if named and "|" not in statement.left.excerpt.text.replace(r"\mid", "|") else ()
-    # "The discrete uniform distribution" or "with scale θ" picks the parametrisation.
-    said = [
-        each
-        for each in readings[1:]
-        if re.search(rf"\b{each.convention.split()[-1]}\b", statement.words) and each.convention[-1].isalpha()
-    ]
-    readings = (
-        tuple(dict.fromkeys((*said[:1], *readings)))
-        if said and readings[0].convention.split()[-1] not in statement.words
-        else readings
-    )
-    variables = variables[:1] if "|" in statement.left.excerpt.text.replace(r"\mid", "|") else variables
+    readings = _as_the_prose_says(laws.named(*named) if named else (), statement.words)
+    if "|" in statement.left.excerpt.text.replace(r"\mid", "|"):
+        variables, readings = variables[:1], ()  # a conditional law says too little of the variable itself
     if not all(
         isinstance(variable, Var) and _takes_model(setting, statement, variable, readings) for variable in variables
     ):
@@ -77,6 +67,15 @@ def read_model(setting: Setting, statement: Statement) -> Question:
             frozenset(variable.name for variable in variables if isinstance(variable, Var))
         )
     return assumed("a model")
+
+
+def _as_the_prose_says(readings: tuple[Distribution, ...], words: str) -> tuple[Distribution, ...]:
+    """ "The discrete uniform distribution" or "with scale θ" picks the parametrisation."""
+    keywords = (
+        (each, each.family.convention.split()[-1]) for each in readings if each.family and each.family.convention
+    )
+    said = [each for each, keyword in keywords if len(keyword) > 1 and re.search(rf"\b{keyword}\b", words)]
+    return tuple(dict.fromkeys((*said[:1], *readings)))
 
 
 def read_claimed(setting: Setting, statement: Statement) -> Question:
@@ -145,6 +144,7 @@ def _adopt(
         or not (readings or (symbol in _ANY_DISTRIBUTION and (not args or symbol in ("", "F")))),
     )
     scope.models[key] = model
+    scope.families_named.clear()
     scope.definitions.pop(key, None)
     if symbol == "" and len(args) == 2:
         moments = zip((Op.EXPECTATION, Op.VARIANCE), args, strict=True)
@@ -155,8 +155,12 @@ def _adopt(
 def _claimed(setting: Setting, statement: Statement, subject: Term, readings: tuple[Distribution, ...]) -> Question:
     """Two laws on a half-line or with light tails are the same if their Laplace transforms are."""
     scope = setting.scope
-    if isinstance(subject, Var) and (model := scope.models.get(key_of(subject))) and model.section != GIVEN:
-        scope.models[key_of(subject)] = replace(model, vague=True)  # the text may have moved on to this one
+    model = scope.models.get(key_of(subject)) if isinstance(subject, Var) else None
+    restated = any(
+        laws.is_same(old.law.density, new.law.density) for old in (model.readings if model else ()) for new in readings
+    )
+    if model and model.section != GIVEN and not restated:
+        scope.models[key_of(model.variable)] = replace(model, vague=True)  # the text may have moved on to this one
     if statement.link is Link.CONDITION or statement.is_supposed:
         return assumed("a model")
     if not readings:

@@ -142,6 +142,9 @@ def read_moment(setting: Setting, statement: Statement) -> Question | None:
     """`E[x_i] = μ` or `Cov(X, Y) = 0` about variables with no law says what their distribution is like."""
     scope, left, right = setting.scope, statement.left.term, statement.right.term
     for moment, value in ((left, right), (right, left)):
+        if isinstance(moment, Call) and statement.is_supposed and value and _is_summary(setting, moment, value):
+            scope.givens.append(Fact((_for_every_other_index(statement, build.equal(moment, value)),), statement.text))
+            return assumed("a model")
         if not (isinstance(moment, Apply) and moment.op in MOMENTS) or value is None or has(value, Call, *MOMENTS):
             continue
         if (variables := _lawless_variables(setting, moment)) and _states(setting, statement, moment, value):
@@ -151,6 +154,12 @@ def read_moment(setting: Setting, statement: Statement) -> Question | None:
             scope.givens.append(Fact((_for_every_other_index(statement, build.equal(moment, value)),), statement.text))
             return question
     return None
+
+
+def _is_summary(setting: Setting, call: Call, value: Term) -> bool:
+    """Like `Corr(X, Y) = ρ`: a word for some moments is given a value, and not a meaning."""
+    unfolded = setting.unfolded(call) if key_of(call) not in setting.scope.definitions else None
+    return unfolded is not None and has(unfolded, *MOMENTS) and not keys_in(call) & keys_in(value)
 
 
 def _lawless_variables(setting: Setting, moment: Apply) -> list[str]:

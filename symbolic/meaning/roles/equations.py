@@ -1,24 +1,25 @@
-"""Equations that are conditions: a score set to zero, the rows that rearrange it, and its solution."""
+"""Equations that are conditions: a score set to zero, and the rows that rearrange it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from symbolic.latex import Link, print_claim, print_term
-from symbolic.meaning.names import as_name, estimated_by, shown
-from symbolic.meaning.notation import AT, ENTRY_DERIVATIVE
+from symbolic.latex import Link
+from symbolic.meaning.names import as_name, estimated_by
+from symbolic.meaning.notation import AT, ENTRY_DERIVATIVE, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.posing import doubts
 from symbolic.meaning.posing.questions import ask, or_assumed
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.unfold import Manner
-from symbolic.meaning.rewriting import MOMENTS, for_every_index, has, keys_in, moments_in, put
-from symbolic.meaning.roles.heads import Head, define, head_of
-from symbolic.meaning.scope import REMEMBERED, Case, Definition, Equation, Fact
-from symbolic.meaning.statements import Cue, Statement
-from symbolic.meaning.steps import REARRANGEMENT, SUBSTITUTION, Doubt, Question, Role, Uncheckable
-from symbolic.terms import Apply, Bind, Binder, Call, Claim, Op, Relation, Term, Var, build, free_names
+from symbolic.meaning.rewriting import MOMENTS, for_every_index, has, keys_in, moments_in
+from symbolic.meaning.scope import REMEMBERED, Equation, Fact
+from symbolic.meaning.statements import Statement
+from symbolic.meaning.steps import REARRANGEMENT, Doubt, Question, Role, Uncheckable
+from symbolic.terms import Apply, Bind, Binder, Call, Op, Relation, Term, Var, build, free_names
 
 CONDITION = "a condition"
+_SET_TO_ZERO = re.compile(r"(?:derivative|differentiat|score)[^.]*\b(?:zero|vanish)", re.IGNORECASE)
 
 
 def _differentiated_in(term: Term | None) -> str | None:
@@ -74,138 +75,32 @@ def _unknowns(setting: Setting, *terms: Term) -> frozenset[str]:
     return frozenset(name for name in names if estimated_by(name) in solving - {None})
 
 
-def read_solution(setting: Setting, statement: Statement) -> Question | None:
-    """A name alone on one side, for which an open equation was to be solved. It is substituted back."""
-    scope = setting.scope
-    for named, value in ((statement.left, statement.right), (statement.right, statement.left)):
-        head, name = head_of(setting, named.term), as_name(named.term) if named.term else None
-        if head is None or name is None or name.indices or value.term is None or not statement.is_first:
-            continue
-        known = scope.definitions.get(head.key)
-        if (known and not scope.is_stale(known.section)) or name.name in free_names(value.term):
-            continue
-        attempts = [
-            found
-            for equation in _solved(setting, statement, name)
-            for found in _substituted(setting, statement, equation, head, value.term)
-        ]
-        if attempts:
-            return _accept(setting, statement, head, value.term, attempts)
-    return None
-
-
-def _solved(setting: Setting, statement: Statement, name: Var) -> list[Equation]:
-    """The equations that this name may be the solution of, the likeliest first."""
-    scope, parameter = setting.scope, estimated_by(name.name) or name.name
-    adjacent = statement.link is Link.ARROW or statement.cue is Cue.CONCLUDED
-
-    def is_about(equation: Equation) -> bool:
-        if equation.unknown:
-            return equation.unknown == parameter
-        near = equation.display >= scope.display - (2 if equation.solving else adjacent)
-        return near and equation.solving and bool({name.name, parameter} & keys_in(equation.left, equation.right))
-
-    sets_a_value = statement.is_supposed and parameter == name.name
-    equations = (
-        each
-        for each in reversed(scope.equations)
-        if not sets_a_value or (statement.display and each.display == scope.display)
-    )
-    return [equation for equation in equations if is_about(equation)]
-
-
-def _substituted(
-    setting: Setting, statement: Statement, equation: Equation, head: Head, value: Term
-) -> Iterator[tuple[Posed, Equation]]:
-    name = as_name(head.term)
-    assert name is not None
-    parameter = estimated_by(name.name) or name.name
-    written = free_names(equation.left) | free_names(equation.right) | free_names(value)
-    others = {other: estimate for other, estimate in setting.scope.estimates.items() if other != parameter}
-    others |= {other: Var(each) for each in sorted(written) if (other := estimated_by(each)) and other != parameter}
-    targets = [put(head.term, [(name, Var(each))]) for each in dict.fromkeys((parameter, name.name))]
-    for estimates in ({}, others) if others else ({},):
-        settings = [part for other, estimate in estimates.items() for part in (Var(other), estimate)]
-        solved = (Call(AT, (side, *settings)) if settings else side for side in (equation.left, equation.right, value))
-        left, right, solution = solved
-        at_solution = [part for target in targets for part in (target, solution)]
+def implications(
+    setting: Setting, left: Term, right: Term, local: tuple[Fact, ...], equations: list[Equation]
+) -> Iterator[Posed]:
+    """That `left = right` holds wherever one of the equations does, or wherever they all do."""
+    written = free_names(left) | free_names(right)
+    hats = [
+        (parameter, name) for name in sorted(written) if (parameter := estimated_by(name)) and parameter not in written
+    ]
+    for group in [[equation] for equation in equations] + [equations] * (len(equations) > 1):
+        manner = Manner(_unknowns(setting, left, right, *(side for each in group for side in (each.left, each.right))))
+        premises = [_with_hats(equation, hats) for equation in group]
+        facts = [Fact((build.equal(each.left, each.right),), each.text, each.step) for each in premises]
         with suppress(Uncheckable):
-            sides = (Call(AT, (side, *at_solution)) for side in (left, right))
-            inside = _off_boundary(setting, targets[0], solution)
-            posed = setting.pose(
-                next(sides), Relation.EQUAL, next(sides), (*statement.local, *inside), Manner(frozenset((name.name,)))
-            )
-            attempt = replace(
-                posed.attempt,
-                reading=print_claim(Claim(head.term, Relation.EQUAL, value)),
-                assumes=(print_claim(Claim(equation.left, Relation.EQUAL, equation.right)), *posed.attempt.assumes),
-                rule=SUBSTITUTION,
-                premise=setting.pose(
-                    equation.left, Relation.EQUAL, equation.right, statement.local, Manner(frozenset((name.name,)))
-                ).claim,
-                follows=(equation.step, *posed.attempt.follows),
-            )
-            yield replace(posed, attempt=attempt), equation
-
-
-def _off_boundary(setting: Setting, parameter: Term, solution: Term) -> Iterator[Fact]:
-    """A sample that puts the solution on the edge of its domain, as all zeros do for p, says nothing of the score."""
-    for condition in dict.fromkeys(setting.scope.bounds()):
-        if isinstance(condition, Apply) and condition.op is Op.LESS and parameter in condition.args:
-            edge = condition.args[condition.args[0] == parameter]
-            yield Fact((build.apply(Op.UNEQUAL, solution, edge),), print_term(condition))
-
-
-def _accept(
-    setting: Setting, statement: Statement, head: Head, value: Term, found: list[tuple[Posed, Equation]]
-) -> Question:
-    scope, name = setting.scope, as_name(head.term)
-    assert name is not None
-    posed, equation = found[0]
-    free = keys_in(*filter(None, (setting.unfolded(side) for side in (equation.left, equation.right))))
-    estimates = {each for each in free_names(value) if estimated_by(each) in free}
-    doubt = doubts.find(setting, posed, free=free | estimates)
-    if strangers := keys_in(setting.unfolded(value) or value) - free - estimates - posed.known:
-        doubt = doubt or Doubt(f"{shown(min(strangers))} is not in the equation that is being solved")
-    scope.equations = [each for each in scope.equations if all(each is not solved for _, solved in found)]
-    scope.constraints = [fact for fact in scope.constraints if fact.step not in {solved.step for _, solved in found}]
-    if estimated_by(name.name):
-        define(setting, statement, head, value, statement.number)
-    else:
-        scope.estimates[name.name] = value if head.term == name else build.sqrt(value)
-        scope.cases[head.key] = Case(Definition(head.term, (), value, scope.section, statement.number), None)
-    question = Question(Role.CLAIM, attempts=tuple(each.attempt for each, _ in found), doubt=doubt, lenient=True)
-    return or_assumed(question, "a definition") if doubt and doubt.open and estimated_by(name.name) else question
-
-
-def _implications(setting: Setting, statement: Statement, equations: list[Equation]) -> Iterator[Posed]:
-    """That the row holds wherever an earlier one does, or wherever they all do."""
-    left, right = statement.left.term, statement.right.term
-    assert left is not None and right is not None
-    hats = {
-        parameter: name for name in sorted(free_names(left) | free_names(right)) if (parameter := estimated_by(name))
-    }
-    hats = {
-        parameter: name for parameter, name in hats.items() if parameter not in free_names(left) | free_names(right)
-    }
-    groups = [[equation] for equation in equations] + [equations] * (1 < len(equations) <= 3)
-    for group in groups:
-        facts, hidden = [], _unknowns(setting, left, right)
-        for equation in group:
-            written = free_names(equation.left) | free_names(equation.right)
-            settings = [Var(part) for pair in hats.items() if pair[1] not in written for part in pair]
-            sides = [Call(AT, (side, *settings)) if settings else side for side in (equation.left, equation.right)]
-            text = print_claim(Claim(equation.left, Relation.EQUAL, equation.right))
-            facts.append(Fact((build.equal(*sides),), text, equation.step))
-            hidden |= _unknowns(setting, equation.left, equation.right)
-        with suppress(Uncheckable):
-            posed = setting.pose(left, Relation.EQUAL, right, (*statement.local, *facts), Manner(hidden))
-            premise = setting.pose(sides[0], Relation.EQUAL, sides[1], statement.local, Manner(hidden)).claim
+            posed = setting.pose(left, Relation.EQUAL, right, (*local, *facts), manner)
+            premise = setting.pose(premises[0].left, Relation.EQUAL, premises[0].right, local, manner).claim
             if group[0].step in posed.attempt.follows:
-                yield replace(
-                    posed,
-                    attempt=replace(posed.attempt, rule=REARRANGEMENT, premise=premise),
-                )
+                yield replace(posed, attempt=replace(posed.attempt, rule=REARRANGEMENT, premise=premise))
+
+
+def _with_hats(equation: Equation, hats: list[tuple[str, str]]) -> Equation:
+    """A parameter often gains its hat halfway through the solving."""
+    written = free_names(equation.left) | free_names(equation.right)
+    settings = [Var(part) for pair in hats if pair[1] not in written for part in pair]
+    if not settings:
+        return equation
+    return replace(equation, left=Call(AT, (equation.left, *settings)), right=Call(AT, (equation.right, *settings)))
 
 
 def read_other(setting: Setting, statement: Statement) -> Question:
@@ -214,39 +109,81 @@ def read_other(setting: Setting, statement: Statement) -> Question:
     question = ask(setting, statement)
     if left is None or right is None:
         return question
-    recent = [each for each in reversed(scope.equations) if each.display >= scope.display - (3 if each.solving else 1)]
-    implied = list(_implications(setting, statement, recent[:3]))
-    continues = bool(implied) and _continues(setting, statement, recent[0])
+    scores = _announced_scores(setting, statement, left, right)
+    recent = scores or _recent(setting, statement)
+    implied = list(implications(setting, left, right, statement.local, recent))
+    continues = bool(implied) and (bool(scores) or _continues(setting, statement, recent[0]))
     is_solved = statement.is_solved and statement.is_last and not _differentiated_in(left)
     solving = continues or is_solved or _is_condition(setting, statement, left, right)
     if solving or not statement.local:
-        _open(
-            setting,
-            Equation(left, right, statement.number, scope.display, recent[0].unknown if continues else None, solving),
-        )
+        unknown = recent[0].unknown if continues and len(scores) < 2 else None
+        _open(setting, Equation(left, right, statement.number, scope.display, unknown, solving))
     if question.role is Role.CLAIM:
         others = (replace(each.attempt, fullest=continues and each is implied[0]) for each in implied)
         question = replace(question, attempts=(*question.attempts, *others))
     if continues:
         free = keys_in(*implied[0].claim.context.conditions)
         return replace(question, doubt=doubts.find(setting, implied[0], free=free), rescues=())
-    if not solving:
-        if (
-            recent
-            and recent[0].solving
-            and recent[0].display >= scope.display - 1
-            and not implied
-            and statement.is_last
-        ):
-            question = replace(question, doubt=question.doubt or Doubt("it may follow from the equation before it"))
-        is_algebraic = not has(build.add(left, right), Binder.DERIVATIVE, *MOMENTS)
-        if question.doubt and not question.doubt.open and statement.is_last and is_algebraic:
-            scope.entangle(keys_in(*filter(None, map(setting.unfolded, (left, right)))))
+    if solving:
+        if not is_solved and not any(estimated_by(name) or name.startswith(r"\bar") for name in keys_in(left, right)):
+            constraint = Fact((for_every_index(build.equal(left, right)),), statement.text, statement.number)
+            scope.constraints = [*scope.constraints, constraint][-REMEMBERED:]
+        return or_assumed(question, CONDITION)
+    return _as_identity(
+        setting, statement, question, is_adrift=not implied and any(each.solving for each in recent[:1])
+    )
+
+
+def _as_identity(setting: Setting, statement: Statement, question: Question, *, is_adrift: bool) -> Question:
+    """One that stands alone may yet be an equation: it may follow from the last one, or bear on later steps."""
+    if not statement.is_last or question.claim is None:
         return question
-    if not is_solved and not any(estimated_by(name) or name.startswith(r"\bar") for name in keys_in(left, right)):
-        constraint = Fact((for_every_index(build.equal(left, right)),), statement.text, statement.number)
-        scope.constraints = [*scope.constraints, constraint][-REMEMBERED:]
-    return or_assumed(question, CONDITION)
+    sides = build.add(question.claim.left, question.claim.right)
+    if question.doubt and not question.doubt.open and not has(sides, Binder.DERIVATIVE, *MOMENTS):
+        setting.scope.entangle(keys_in(sides))
+    if is_adrift and question.doubt is None:
+        return replace(question, doubt=Doubt("it may follow from the equation before it"))
+    return question
+
+
+def _recent(setting: Setting, statement: Statement) -> list[Equation]:
+    """The equations that a row may follow from, the latest first: those being solved, or those just above it."""
+    display, led_to = setting.scope.display, statement.link is Link.ARROW
+
+    def is_near(equation: Equation) -> bool:
+        if equation.solving:
+            return equation.display >= display - 3
+        return equation.display >= display - led_to and (led_to or not any(moments_in(equation.left, equation.right)))
+
+    return list(filter(is_near, reversed(setting.scope.equations)))[:3]
+
+
+def _announced_scores(setting: Setting, statement: Statement, left: Term, right: Term) -> list[Equation]:
+    """After "setting the derivative to zero", the row must follow from a derivative of the last function defined."""
+    scope = setting.scope
+    is_first_row = not any(each.display == scope.display and each.solving for each in scope.equations)
+    if not (statement.is_last and is_first_row and _SET_TO_ZERO.search(statement.words)) or has(
+        left, Binder.DERIVATIVE
+    ):
+        return []
+    objectives = [
+        known.head
+        for known in scope.definitions.values()
+        if not scope.is_stale(known.section) and _is_objective(known.head)
+    ]
+    if not objectives or setting.is_open(objectives[-1]):
+        return []
+    objective = objectives[-1]
+    letters = free_names(objective if isinstance(objective, Call) else setting.unfolded(objective) or objective)
+    written = {estimated_by(name) or name for name in free_names(left) | free_names(right)}
+    unknowns = sorted(letters - {"n", "N"}, key=lambda name: (name not in written, name))[:3]
+    return [
+        Equation(build.derivative(Var(name), objective), build.ZERO, -1, scope.display, name, True) for name in unknowns
+    ]
+
+
+def _is_objective(head: Term) -> bool:
+    return isinstance(head, Var | Call) and head.name in LIKELIHOODS | LOG_LIKELIHOODS
 
 
 def _continues(setting: Setting, statement: Statement, previous: Equation) -> bool:
@@ -275,6 +212,6 @@ def _is_condition(setting: Setting, statement: Statement, left: Term, right: Ter
     computed = has(side, Binder.INTEGRAL, Binder.LIMIT, Binder.DERIVATIVE, Op.INFINITY) or any(moments_in(side))
     return (
         not computed
-        and setting.unfolded(build.add(side, fixed)) == build.add(side, fixed)
+        and setting.unfolded(build.add(side, fixed), observed=True) == build.add(side, fixed)
         and bool(keys_in(side) - {"n", "N"})
     )

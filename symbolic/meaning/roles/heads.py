@@ -109,11 +109,11 @@ def _forget_stale_models(scope: Scope, keys: set[str]) -> None:
 
 
 def set_value(setting: Setting, statement: Statement, head: Head, body: Term) -> Answer:
-    """A value holds for the next display or two. What the sample size is made of holds to the end of the section."""
+    """A value holds for a sentence or a display. What the sample size is made of holds for the section."""
     scope = setting.scope
     is_checkable = any(moments_in(body)) or head.key in scope.models or setting.unfolded(head.term) != head.term
     question = ask(setting, statement) if is_checkable else assumed("")
-    until = math.inf if keys_in(body) and head.key in ("n", "N") else scope.paragraph + 1
+    until = math.inf if keys_in(body) and head.key in ("n", "N") else scope.reach
     scope.cases[head.key] = Case(Definition(head.term, head.parameters, body, scope.section), until)
     scope.changed[head.key] = statement.number
     return Answer(or_assumed(question, "a value that the text sets"))

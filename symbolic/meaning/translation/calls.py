@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -122,10 +123,11 @@ def _is_moment(reader: Translator, name: Written, rest: Items) -> bool:
     text, font = name.symbol.text, name.symbol.font
     if text not in notation.MOMENTS or not rest or is_symbol(rest[0], "/", *spellings.TIMES):
         return False
-    if len(text) > 1 or font:
+    if len(text) > 1 or (font and text != "D"):
         return font != "cal"
     if bracket := bracket_of(rest[0]):
-        return text == "E" or (name.subscripted not in reader.usage.plain and not spell(bracket).islower())
+        of_statistic = len(bracket.items) == 1 and re.search(r"[A-Z]|\\bar|\\hat", spell(bracket)) is not None
+        return text == "E" or (name.is_bare and text not in reader.usage.plain and of_statistic)
     return text == "E" and name.is_bare and (next_name := written_name(rest[0])) is not None and next_name.stem != "E"
 
 

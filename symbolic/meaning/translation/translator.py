@@ -202,6 +202,10 @@ class Translator:
         if below == Number("0") and not self.usage.counts_from_zero:
             return name.subscripted, ()
         slots = _slots(below)
+        if len(slots) > 1 and isinstance(slots[0], Number) and name.stem not in self.usage.grids:
+            return f"{name.stem}_{braced(spell(slots[0]))}", tuple(
+                map(self.term, slots[1:])
+            )  # y_{1i} and y_{2i} are two samples
         dotted = [isinstance(slot, Label) or is_symbol(slot, r"\bullet", r"\cdot") for slot in slots]
         entries = [slot for slot, dot in zip(slots, dotted, strict=True) if not dot]
         known = (self.usage.is_index(slot) or is_symbol(slot, *self.bound) for slot in entries)
@@ -258,7 +262,7 @@ class Translator:
     def bracket(self, node: Bracket) -> Term:
         if node.opener == r"\|" or (node.opener == "|" and getattr(node.items[0], "opener", "") == "|"):
             raise Uncheckable(MATRICES)
-        if node.opener == "" and all(isinstance(item, Number) for item in node.items):
+        if node.opener == "" and any(spell(item)[0].isdigit() for item in node.items[1:]):
             raise Unread("a comma stands between digits; write decimals with a point, and thousands without a comma")
         if len(node.items) != 1 or (node.opener == r"\{" and isinstance(node.items[0], Comparison)):
             raise Uncheckable("it is about a list or a set")

@@ -43,6 +43,7 @@ class Usage:
     indices: set[str] = field(default_factory=lambda: {"i", "j"})
     ends: set[str] = field(default_factory=set)  # letters in the upper limits of sums
     sequences: set[str] = field(default_factory=set)  # stems
+    grids: set[str] = field(default_factory=set)  # stems that have two indices that are both letters
     ranges: Counter[tuple[str, Node]] = field(default_factory=Counter)  # (a stem or an index, its upper limit)
     nearby: Counter[tuple[str, Node]] = field(default_factory=Counter)  # the same, for the current section alone
     nonscalars: set[str] = field(default_factory=set)  # stems
@@ -179,6 +180,7 @@ def _note_sequences(usage: Usage, node: Node) -> None:
         letters = {part.text for part in walk(name.below) if isinstance(part, Symbol)} - {r"\bullet"}
         if letters & usage.indices and letters <= usage.indices | usage.ends | set(_SIZE_LETTERS):
             usage.sequences.add(name.stem)
+            usage.grids.update([name.stem] if len(letters) > 1 and not isinstance(name.below, Sum) else [])
             usage.counts_from_zero |= isinstance(name.below, Sum)
     items = [part.body if isinstance(part, Signed) else part for part in parts(node)]
     dots = [position for position, item in enumerate(items) if is_symbol(item, r"\ldots")]
