@@ -10,13 +10,14 @@ from symbolic.documents.located import Located
 
 _ENVIRONMENTS = (
     "equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|dmath|displaymath|math"
-    "|aligned|alignedat|gathered|split"
+    "|empheq|aligned|alignedat|gathered|split"
 )
-_BARE = ("math", "displaymath", "dmath")  # these say no more than `\[` does
+_BARE = ("math", "displaymath", "dmath", "empheq")  # these say no more than `\[` does
 _OPENERS = rf"(?P<open>\$\$?|\\[(\[]|\\ensuremath(?=\{{)|\\begin\s?\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}})|\\."
 _OPENER = re.compile(_OPENERS, re.DOTALL)
 # Some Markdown engines eat one backslash, so their users write `\\(` and `\\[`.
 _MARKDOWN_OPENER = re.compile(r"(?P<doubled>\\\\[(\[](?![0-9.]+[a-z]{2}\]))|" + _OPENERS, re.DOTALL)
+_EMPHEQ_OPTIONS = re.compile(r"(?:\[[^\]]*+\])?\{[A-Za-z*]+\}")
 _PAIRS = {r"\(": r"\)", r"\[": r"\]", r"\\(": r"\\)", r"\\[": r"\\]"}
 
 _TEXT = r"\\(?:text[a-z]*|[mh]box|(?:short)?intertext|tag\*?) ?\{"
@@ -79,7 +80,8 @@ def _paired(text: str, opener: re.Match[str]) -> Span | Unclosed:
     if not found or found["again"] or (not display and _PARAGRAPH_END.search(text, opener.end(), found.start())):
         return Unclosed(opener.start(), opener[0])
     whole = name and name.rstrip("*") not in _BARE
-    inner = slice(opener.start(), found.end()) if whole else slice(opener.end(), found.start())
+    options = _EMPHEQ_OPTIONS.match(text, opener.end(), found.start()) if name == "empheq" else None
+    inner = slice(opener.start(), found.end()) if whole else slice((options or opener).end(), found.start())
     return Span(opener.start(), found.end(), inner, display)
 
 
@@ -113,7 +115,7 @@ def _inline_dollars(located: Located, start: int) -> Span | Unclosed | None:
 def _opens_another(text: str, start: int, end: int, amount: bool) -> bool:
     """Whether the dollar at `end` starts an amount or a formula, rather than closing the one at `start`."""
     inside, after = text[start + 1 : end], text[end + 1 : end + 2]
-    if amount and after.isdigit() and "\\" not in inside and "=" not in inside.rstrip("= "):
+    if amount and after.isdigit() and not inside.isalnum() and "\\" not in inside and "=" not in inside.rstrip("= "):
         return True
     has_words = bool(_WORD.search(_without_groups(inside)))
     if amount and has_words and not _MATHEMATICAL.search(inside):
@@ -133,12 +135,15 @@ def _display_dollars(located: Located, start: int) -> Span | Unclosed:
 
 
 def _opens_another_display(text: str, start: int, end: int) -> bool:
-    """Whether the `$$` at `end` is past some prose, or starts a paragraph and has a formula after it."""
+    """Whether the `$$` at `end` has a formula after it, and is past some prose or starts a paragraph."""
+    following, closed, _ = text[end + 2 : end + 5_000].partition("$$")
+    if not closed or not _MATHEMATICAL.search(following) or "$" in _without_groups(following):
+        return False
     bare = _without_groups(text[start + 2 : end]).lstrip()
     if "$" in bare and _WORD.search(bare):
         return True
     _, *later = _PARAGRAPH_END.split(bare)
-    if later and not later[-1].strip() and _MATHEMATICAL.search(text[end + 2 : end + 80].partition("\n")[0]):
+    if later and not later[-1].strip() and _MATHEMATICAL.search(following.partition("\n")[0]):
         return True
     if later:
         return any(_LINE_OF_WORDS.search(f"\n{paragraph}\n") or _SENTENCE.search(paragraph) for paragraph in later)

@@ -13,6 +13,7 @@ _HIDDEN = re.compile(
     r"(?P<margin>^[ \t]*+)?%+(?P<comment>.*)"
     rf"|\\begin\{{(?P<environment>(?:{_NOT_TEXT})\*?)\}}"
     r"|(?P<code>\\(?:verb\*?|lstinline)(?P<edge>[^\sA-Za-z{\[]).{0,500}?(?P=edge)"
+    r"|[<>]\{\$\}"  # a table's column of formulas
     r"|\\(?:url|href|lstinline|mintinline\{\w+\})\{[^{}\n]*+\})"
     r"|\\(?P<command>input|include|subfile|usepackage|RequirePackage)(?![A-Za-z])"
     r"(?:(?:\[[^\[\]]*+\])? *+\{(?P<braced>[^{}#\n]*+)\}| ++(?P<bare>[\w./-]+))"

@@ -6,17 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, product
 
-from symbolic.checking.judge import judge
-from symbolic.checking.results import Verdict
 from symbolic.latex import print_term
 from symbolic.meaning import Attempt, Question, Role
 from symbolic.numeric import quick_look
+from symbolic.repair.trial import is_proved, work_on
 from symbolic.terms import Claim, Relation, Term, Trial, Var, free_names
 from symbolic.terms.build import ONE, PI, TWO, add, div, is_integer, mul, neg, num, power, sqrt, sub
 
-_MOST_LOOKS = 120
+_WORK = 400  # in the units of `work_on`
 _MOST_PROOFS = 3
 _LARGEST_SIMPLE_NUMBER = 100
 
@@ -27,10 +26,11 @@ def difference(question: Question, trial: Trial | None, sides: tuple[str, str]) 
     claim = attempt.claim
     if claim.relation is not Relation.EQUAL or attempt.rule:
         return None
-    guesses = ((replace(claim, left=left), words) for left, words in islice(_guesses(claim, trial), _MOST_LOOKS))
+    looks = int(_WORK / work_on(question))
+    guesses = ((replace(claim, left=left), words) for left, words in islice(_guesses(claim, trial), looks))
     likely = ((guess, words) for guess, words in guesses if quick_look(guess))
     for guess, words in islice(likely, _MOST_PROOFS):
-        if judge(Question(Role.CLAIM, attempts=(Attempt(guess),))).verdict is Verdict.PROVED:
+        if is_proved(Question(Role.CLAIM, attempts=(Attempt(guess),))):
             return f"{sides[1]} is {sides[0]} {words}"
     return None
 
@@ -39,8 +39,9 @@ def _guesses(claim: Claim, trial: Trial | None) -> Iterator[tuple[Term, str]]:
     yield neg(claim.left), "with the opposite sign"
     yield power(claim.left, TWO), "squared"
     yield div(ONE, claim.left), "turned upside down"
-    for amount in dict.fromkeys((*_constants(trial), *_amounts(claim))):
-        for operation, word in ((mul, "times"), (div, "divided by"), (add, "plus"), (sub, "minus")):
+    amounts = dict.fromkeys((*_constants(trial), *_amounts(claim)))
+    for operations in (((mul, "times"), (div, "divided by")), ((add, "plus"), (sub, "minus"))):
+        for amount, (operation, word) in product(amounts, operations):
             yield operation(claim.left, amount), f"{word} `{print_term(amount)}`"
 
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from symbolic.checking.judge import judge
-from symbolic.checking.results import FileReport, Mistake, Verdict
+from symbolic.checking.results import FileReport, Mistake
 from symbolic.documents.model import Excerpt
 from symbolic.meaning import Question, Reading
 from symbolic.meaning.rehearsal import rehearsals
@@ -15,20 +14,16 @@ from symbolic.repair import slips
 from symbolic.repair.candidates import edits_of, names_in, place_of
 from symbolic.repair.edits import Edit, rewritten
 from symbolic.repair.places import Place
-from symbolic.repair.trial import HOLDING, is_idle, seems_to_hold, spoiled_by
-from symbolic.terms import Apply, Bind, Binder, Op, Term, subterms
+from symbolic.repair.trial import HOLDING, is_idle, is_proved, seems_to_hold, spoiled_by, work_on
 
-# Work is counted in edits tried. One on a large claim, or on one that needs quadrature, counts as several.
-_WORK = 750
-_TERMS_PER_UNIT = 100
-_COST_OF_QUADRATURE = 3
+_WORK = 750  # in the units of `work_on`
 _COST_OF_A_PROOF = 100
 _EDITS_PER_LATER_ROW = 40
 _MOST_ROWS = 12
 _WORK_AFTER_A_HINT = 200
 _DEAREST_HINT = 3.0  # an unusual edit that mends just one step may be a coincidence
 _NEARBY_STEPS = 4
-_OTHER_SIDE = 3.0  # added to the cost of an edit to the side that was not blamed
+_OTHER_SIDE = 4.5  # added to the cost of an edit to the side that was not blamed
 _DEAREST_ON_OTHER_SIDE = 3.0
 
 
@@ -112,13 +107,13 @@ class Search:
     def _likely(self, number: int, texts: Mapping[Excerpt, str]) -> Question | None:
         """The step's question with these sides rewritten, if it seems to hold then."""
         old = self._reading.steps[number].question
-        self._work -= _work_on(old)
+        self._work -= work_on(old)
         new = self._rehearsals[number].question(texts)
         return new if new and seems_to_hold(new, old) else None
 
     def _confirm(self, side: Excerpt, edit: Edit, question: Question) -> Found | None:
         self._work -= _COST_OF_A_PROOF / 4
-        if judge(question).verdict is not Verdict.PROVED:
+        if not is_proved(question):
             return None
         edits = self._carried_down(edit) if side == self._step.right else [edit]
         spoiled = self._spoiled_by(edits) if edits else None
@@ -155,16 +150,3 @@ class Search:
             for edit in sorted(self._edits(side, other), key=unlikeness)[:_EDITS_PER_LATER_ROW]:
                 if self._work > 0 and edit.is_typable:
                     yield edit
-
-
-def _work_on(question: Question) -> float:
-    claims = [attempt.claim for attempt in question.attempts]
-    terms = [term for claim in claims for side in (claim.left, claim.right) for term in subterms(side)]
-    derivatives = sum(isinstance(term, Bind) and term.binder is Binder.DERIVATIVE for term in terms)
-    return 1 + derivatives + len(terms) / _TERMS_PER_UNIT + _COST_OF_QUADRATURE * any(map(_needs_quadrature, terms))
-
-
-def _needs_quadrature(term: Term) -> bool:
-    return (
-        term.binder is Binder.INTEGRAL if isinstance(term, Bind) else isinstance(term, Apply) and term.op is Op.INFINITY
-    )

@@ -179,7 +179,8 @@ def wrong_part(place: Place, words: Vocabulary) -> Iterator[Edit]:
         for rank, part in enumerate(words.parts):
             is_akin = place.node in walk(part.node) or type(place.node) is type(part.node)
             if is_akin and not _counts_terms(place):
-                yield _replaced(place, shape_of(part.node), (part.excerpt,), "part", 3.3 + rank / 10)
+                cost = 3.3 + rank / 10 + len(part.excerpt.text) / 10
+                yield _replaced(place, shape_of(part.node), (part.excerpt,), "part", cost)
         if is_name(place.node) and not place.is_limit and not is_count(place.node):
             yield _replaced(place, Shape.SUM, ("1-", place.excerpt), "part", 4.2)
 

@@ -188,8 +188,22 @@ def brackets_misplaced(place: Place, words: Vocabulary) -> Iterator[Edit]:
                     (left, right, place.between(node.end, whole.node.end)) if bare else (left, opener, right, closer)
                 )
                 yield Edit(whole.excerpt, pieces, "bracket", _MISPLACED, 2.9)
+    if isinstance(inner, Sum) and not whole.is_argument:
+        yield from _factor_moved_out(whole, inner, opener, closer)
     yield from _widened(whole, node)
     yield from _exponent_moved(place, whole, node)
+
+
+def _factor_moved_out(whole: Place, inner: Sum, opener: Piece, closer: Piece) -> Iterator[Edit]:
+    """`(a + b c)` for `(a + b) c`, and `(a b + c)` for `a (b + c)`."""
+    for before in _factors(inner.terms[-1])[:-1]:
+        rest = whole.between(before.end, inner.end)
+        if not is_operator(before):
+            yield Edit(whole.between(before.end, whole.node.end), (closer, rest), "bracket", _MISPLACED, 2.2)
+    for before, after in pairwise(_factors(inner.terms[0])):
+        front = whole.between(inner.start, after.start)
+        if not is_operator(before):
+            yield Edit(whole.between(whole.node.start, after.start), (front, opener), "bracket", _MISPLACED, 2.2)
 
 
 def _widened(whole: Place, bracket: Bracket) -> Iterator[Edit]:

@@ -11,11 +11,13 @@ from symbolic.documents.model import Document, Excerpt, Formula, Part
 from symbolic.latex import read_chains
 from symbolic.latex.syntax import Label, Node, Signed, Sum, spell, ungrouped, walk
 from symbolic.meaning import Question, Reading, read_document
-from symbolic.numeric import quick_look
+from symbolic.numeric import quick_look, try_out
 from symbolic.repair.edits import Edit, rewritten
-from symbolic.terms import free_names
+from symbolic.terms import Apply, Bind, Binder, Held, Op, Term, free_names, subterms
 
 HOLDING = (Verdict.PROVED, Verdict.TESTED)
+_TERMS_PER_UNIT = 100
+_COST_OF_QUADRATURE = 3
 _STEPS_AFTER = 60  # how far past a mistake the edited document is read
 
 
@@ -24,6 +26,12 @@ def seems_to_hold(new: Question, old: Question) -> bool:
     if not new.attempts or not _names(new) <= _names(old) | _parameters(old):
         return False
     return any(quick_look(claim) for claim in dict.fromkeys(attempt.claim for attempt in new.attempts))
+
+
+def is_proved(question: Question) -> bool:
+    """The trials go first, since the exact engine can spend long on a claim that is false."""
+    held = tuple(attempt for attempt in question.attempts if isinstance(try_out(attempt.claim), Held))
+    return bool(held) and judge(replace(question, attempts=held)).verdict is Verdict.PROVED
 
 
 def _names(question: Question) -> frozenset[str]:
@@ -98,3 +106,17 @@ def _edited_formula(edits: Sequence[Edit]) -> Formula:
         start, end = Excerpt(formula, old.start, old.stop).source_span
         text, starts[old], ends[old] = text[: old.start] + new + text[old.stop :], [start] * len(new), [end] * len(new)
     return replace(formula, text=text, starts=starts, ends=ends)
+
+
+def work_on(question: Question) -> float:
+    """What one look at it costs, where a short formula costs 1."""
+    claims = [attempt.claim for attempt in question.attempts]
+    terms = [term for claim in claims for side in (claim.left, claim.right) for term in subterms(side)]
+    derivatives = sum(isinstance(term, Bind) and term.binder is Binder.DERIVATIVE for term in terms)
+    return 1 + derivatives + len(terms) / _TERMS_PER_UNIT + _COST_OF_QUADRATURE * any(map(_needs_quadrature, terms))
+
+
+def _needs_quadrature(term: Term) -> bool:
+    return (
+        term.binder is Binder.INTEGRAL if isinstance(term, Bind) else isinstance(term, Apply) and term.op is Op.INFINITY
+    )

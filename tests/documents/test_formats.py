@@ -38,6 +38,8 @@ MARKDOWN = [
     ("---\n$a$\n\n---\n$b$", ["a", "b"]),
     ("A lone ` tick, $a$.\n\nAnother ` tick.", ["a"]),
     ("[link](https://example.org/$a$) $b$", ["b"]),
+    ("$2$3, $a$", ["2", "a"]),
+    ("$$ a \\\\\nwhere a is odd\n$$ then $b = 1$ and $$c$$", [r"a \\ where a is odd", "b = 1", "c"]),
     ("It costs $5 or $10.", []),
     ("From $5-$10, or US$20,000 and US$30,000.", []),
     ("It costs $5, so $c = 5$.", ["c = 5"]),
@@ -47,6 +49,7 @@ MARKDOWN = [
     ("It costs $5:\n$$c = 5$$", ["c = 5"]),
 ]
 TEX = [
+    (r"\begin{tabular}{>{$}c<{$}} \begin{empheq}[box=\fbox]{align} a \end{empheq}", ["a"]),
     ("$a$ % $b$\n5\\% $c$", ["a", "c"]),
     ("\\[ a\n% no $b$ here\n = c \\]", ["a = c"]),
     ("$a =\n% why\nb$", ["a = b"]),

@@ -6,6 +6,9 @@ import pytest
 
 NORMAL = [r"x_i \sim \mathcal{N}(\mu,\sigma^2)"]
 SLIPS = [
+    (r"ac + bc - d = «(a + b c)|(a + b) c» - d", []),
+    (r"ac + bc - d = «(c a + b)|c (a + b)» - d", []),
+    (r"\mathrm{Var}(\frac{1}{n}\sum_{i=1}^n x_i) = \frac{1}{n«|^2»}\sum_{i=1}^n \mathrm{Var}(x_i)", NORMAL),
     (r"(a-b)^2 = a^2 «+|-» 2ab + b^2", []),
     (r"(a+b)^2 = a^2 + b^2«| + 2ab»", []),
     (r"(a+b)^2 = a^2 + «|2»ab + b^2", []),
