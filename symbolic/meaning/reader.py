@@ -52,6 +52,8 @@ class Reader:
         """`skipped` holds the lines that a comment excuses, or None for all. `conditions` follow it in the prose."""
         outer, scope = self.setting, self.setting.scope
         scope.display += formula.display
+        if lead.dependent or lead.general:
+            scope.independent.clear()
         scope.formula, scope.reach = lead.number, lead.reach
         scope.in_theorem, scope.hints_at_model = lead.in_theorem, lead.hints_at_model
         scope.families_named = set(lead.families or scope.families_named)
@@ -88,7 +90,9 @@ class Reader:
         r"""`X \sim D \Rightarrow ...`, where the page has its own X, is a general fact in letters of its own."""
         if not chains or [sign.text for sign in chains[0].signs] != [r"\sim"]:
             return False
-        return first_name(chains[0]) in self.setting.scope.models and any(chain.link is Link.ARROW for chain in chains)
+        scope, name = self.setting.scope, first_name(chains[0]) or ""
+        is_taken = name in scope.models or (not scope.in_theorem and name in scope.seen)
+        return is_taken and any(chain.link is Link.ARROW for chain in chains)
 
     def _tail(self, formula: Formula, chain: Chain) -> Tail | None:
         if chain.sides[0] is not None:
@@ -121,7 +125,7 @@ class Reader:
                 local=() if aside else local,
                 is_solved=any((estimated_by(key) or key) in passage.solved for key in keys),
                 earlier=earlier,
-                doubt=lead.doubt if written.is_first else "",
+                doubt=lead.doubt,
             )
             if None in skipped or statement.sign.location.line in skipped:
                 found = Answer(assumed("a comment says to skip it"))

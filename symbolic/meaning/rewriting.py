@@ -36,6 +36,16 @@ def has(term: Term, *kinds: object) -> bool:
     return not summary(term).kinds.isdisjoint(kinds)
 
 
+def outside_moments(term: Term) -> Term:
+    """With 1 for each moment: the random variables that are left are values."""
+    is_moment = isinstance(term, Apply) and term.op in MOMENTS
+    return build.ONE if is_moment else map_children(term, outside_moments) if has(term, *MOMENTS) else term
+
+
+def has_data(term: Term) -> bool:
+    return any("[]" in key for key in keys_in(outside_moments(term)))
+
+
 def calls_in(*terms: Term) -> list[Call]:
     return [part for term in terms for part in parts_with(term, Call) if isinstance(part, Call)]
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from symbolic.latex import print_term
 from symbolic.meaning.names import estimated_by, key_of, shown
 from symbolic.meaning.posing.conventions import ranges_in
+from symbolic.meaning.posing.laws import POINT
 from symbolic.meaning.posing.setting import Posed, Setting
-from symbolic.meaning.posing.standard import parameters_in
-from symbolic.meaning.rewriting import MOMENTS, calls_in, keys_in, moments_in
+from symbolic.meaning.rewriting import calls_in, keys_in, moments_in, outside_moments
 from symbolic.meaning.scope import GIVEN
 from symbolic.meaning.steps import Doubt
-from symbolic.terms import Apply, Term, Var, build, map_children, subterms
+from symbolic.terms import Term, Var, subterms
 
 _LETTER = re.compile(r"\\?[A-Za-z]+(_\d|(\[\])*)")
 
@@ -48,10 +48,6 @@ def _undefined(setting: Setting, posed: Posed, free: Collection[str]) -> Iterato
     for model in posed.models:
         if model.vague:
             yield Doubt(f"the distribution of {print_term(model.variable)} is not one that is known", open=True)
-
-
-def _outside_moments(term: Term) -> Term:
-    return build.ONE if isinstance(term, Apply) and term.op in MOMENTS else map_children(term, _outside_moments)
 
 
 def _untied(posed: Posed) -> Iterator[Doubt]:
@@ -93,14 +89,14 @@ def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[s
     for used in posed.unfolder.used.values():
         if used.section != GIVEN and used.section < scope.remodelled:
             yield Doubt(f"{print_term(used.head)} was defined under an earlier model")
-    values = keys_in(_outside_moments(left), _outside_moments(right))
+    values = keys_in(outside_moments(left), outside_moments(right))
     random = {key_of(model.variable) for model in posed.models}
     for key in sorted((on_left ^ on_right) - indices - set(free)):
         if key in random:
             suspect = key in values and len(random & values) > 1
         else:
             is_known = key in posed.known and (
-                key not in posed.sizes or key in parameters_in(scope) or _is_this_size(key, posed, alone)
+                key not in posed.sizes or key in _in_laws_or_equations(posed) or _is_this_size(key, posed, alone)
             )
             suspect = not is_known and (key in on_right or alone or not _LETTER.fullmatch(key))
         if suspect:
@@ -112,10 +108,13 @@ def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[s
     for related in scope.entangled:
         # A relation can only matter if the step has all its letters, or gains or loses one of them.
         shared = related & (on_left | on_right) - posed.sizes
-        if shared and (related - posed.sizes <= shared or shared & (on_left ^ on_right) - set(free)):
+        if shared and (related - posed.sizes <= shared or shared & (on_left ^ on_right) - set(free) - posed.known):
             yield Doubt(f"it may rest on an earlier relation about {shown(min(shared))} that could not be used")
     if random & (on_left - on_right) and random & (on_right - on_left):
         yield Doubt("the text may relate the random variables on the two sides in words")
+    parameters = _in_laws_or_equations(posed) - {POINT.name} - random
+    if parameters and not parameters & (on_left | on_right) and values - random - posed.sizes - indices - set(free):
+        yield Doubt("none of its letters is a parameter of the model")
     families = {
         each.family.symbols[0]
         for model in posed.models

@@ -2,6 +2,7 @@ r"""Distributions: from the catalogue's LaTeX, from `\sim`, and from a density t
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import permutations
 
@@ -101,6 +102,11 @@ def named(symbol: str, args: Sequence[Term]) -> tuple[Distribution, ...]:
                 len(args) > 1 and parameters == tuple(args) and not (found and keys_in(*args) == keys_in(*standard))
             )
             found.insert(0 if in_its_letters else len(found), with_values(distribution, pairs))
+        if family.either_order:
+            swapped = replace(family, name="", spoken=family.spoken[::-1], convention="takes them the other way round")
+            found.append(
+                replace(with_values(distribution, list(zip(parameters, args[::-1], strict=True))), family=swapped)
+            )
     return tuple(each for each in found if each is found[0] or not _is_same_law(each.law, found[0].law))
 
 

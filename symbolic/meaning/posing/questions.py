@@ -11,11 +11,11 @@ from symbolic.meaning.posing.laws import support_of
 from symbolic.meaning.posing.rescues import with_euler_gamma
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.unfold import Manner
-from symbolic.meaning.rewriting import keys_in
+from symbolic.meaning.rewriting import keys_in, operands
 from symbolic.meaning.scope import Case, Fact
 from symbolic.meaning.statements import Expression, Statement
 from symbolic.meaning.steps import Attempt, Doubt, Question, Rescue, Role, Uncheckable, Unread
-from symbolic.terms import Bind, Binder, Relation, Term, Var, build, free_names, subterms
+from symbolic.terms import Bind, Binder, Op, Relation, Term, Var, build, free_names, subterms
 
 RELATIONS = {relation.value: relation for relation in Relation} | dict.fromkeys((":=", "=:", r"\equiv"), Relation.EQUAL)
 
@@ -51,8 +51,16 @@ def ask(
         if doubt is None or (doubt.letters and posed.randomness.doubts)
         else doubt
     )
-    guesses = [*left.guesses, *right.guesses, *filter(None, [statement.doubt])]
-    if "ref{" in statement.words and keys_in(posed.claim.left) != keys_in(posed.claim.right):
+    guesses = [
+        *left.guesses,
+        *right.guesses,
+    ]
+    same_letters = keys_in(posed.claim.left) == keys_in(posed.claim.right)
+    if statement.doubt and (statement.is_first or statement.left.node is None or not same_letters):
+        guesses.append(statement.doubt)
+    if statement.is_first and isinstance(left.term, Var) and left.term in operands(right.term, Op.ADD):
+        guesses.append("it may be an assignment")
+    if "ref{" in statement.words and not same_letters:
         guesses.append("it cites an equation that may relate its letters")
     return Question(
         Role.CLAIM,
@@ -178,7 +186,7 @@ class _Asking:
             givens = tuple(
                 _as_given(model.text, family)
                 for model in posed.models
-                if len(model.readings) > number and r"\sim" in model.text
+                if family.name and len(model.readings) > number and r"\sim" in model.text
             )
             yield Rescue(
                 other.claim, f"the distribution is the one that {family.convention}", givens[:1], by_convention=True

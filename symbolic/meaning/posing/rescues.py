@@ -26,6 +26,11 @@ _SIGN_SENSITIVE = (
     Binder.MINIMUM,
 )
 _WEIGHTS = ("p", "q", "w", "a", "c", r"\pi", r"\alpha", r"\lambda", r"\omega")
+_TIES = (
+    (Var("q"), build.sub(build.ONE, Var("p"))),
+    (Var("n"), build.add(Var("n_1"), Var("n_2"))),
+    (Var("N"), build.add(Var("n_1"), Var("n_2"))),
+)
 _MOST_LETTERS = 5
 
 
@@ -39,6 +44,7 @@ def unsaid(claim: Claim, *, diverges: bool) -> Iterator[Rescue]:
         yield from convergence(claim)
     yield from _whole_numbers(claim)
     yield from _weights(claim)
+    yield from _usual_ties(claim)
 
 
 def _assuming(claim: Claim, *conditions: Term, words: str = "") -> Rescue:
@@ -120,8 +126,8 @@ def _signs(claim: Claim) -> Iterator[Rescue]:
         laws = (model.law for model in claim.context.models if model.law)
         parameters = keys_in(*(term for law in laws for term in (law.density, law.lower, law.upper))) - {POINT.name}
         points = list(dict.fromkeys((*letters, *map(variable_of, sorted(parameters)))))[:_MOST_LETTERS]
-        for low, high in (*permutations(points, 2), *((letter, build.ZERO) for letter in letters if parameters)):
-            yield _assuming(claim, build.less(low, high))
+        yield from (_assuming(claim, build.less(low, high)) for low, high in permutations(points, 2))
+        yield from (_assuming(claim, build.less(letter, build.ZERO)) for letter in letters if parameters)
 
 
 def convergence(claim: Claim) -> Iterator[Rescue]:
@@ -165,6 +171,23 @@ def _weights(claim: Claim) -> Iterator[Rescue]:
         ):
             yield _assuming(claim, *(build.equal(replace(total, body=entry), build.ONE) for entry in weights))
             return
+
+
+def _usual_ties(claim: Claim) -> Iterator[Rescue]:
+    keys = keys_in(claim.left, claim.right)
+    for name, value in _TIES:
+        if keys_in(name, value) <= keys:
+            yield _assuming(claim, build.equal(name, value))
+    totals = [
+        total for total in dict.fromkeys(conventions.ranges_in([claim.left, claim.right])) if total.binder is Binder.SUM
+    ]
+    residuals = [
+        total
+        for total in totals
+        if "e[]" in keys_in(total.body) and not has(total.body, Op.POW) and keys_in(total) <= keys
+    ]
+    if residuals:
+        yield _assuming(claim, *(build.equal(total, build.ZERO) for total in residuals))
 
 
 def _rounding(claim: Claim) -> Iterator[Rescue]:

@@ -27,6 +27,7 @@ _DISTRIBUTED = re.compile(r"distribut|random|follow|populat|i\.?i\.?d|\bsample|\
 _INDEPENDENT = re.compile(r"independent(?! of)|i\.?i\.?d|random sample", re.IGNORECASE)
 _IDENTICAL = re.compile(r"i\.?i\.?d|identically|sample|draws", re.IGNORECASE)
 _UNNAMED_INDEPENDENT = re.compile(r"\b(?:for|of) (?:two )?independent (?:random )?variables")
+_OTHER_DIVISOR = re.compile(r"\b(?:biased|uncorrected) sample variance|\bdivisor")
 _KINDS = {
     r"constants?|non-?random|deterministic|fixed|real numbers?|scalars?": r"{} \in \mathbb{{R}}",
     r"matri(?:x|ces)|vectors?": r"{} \in \mathbb{{R}}^{{n \times p}}",
@@ -67,6 +68,11 @@ def stated_in(sentence: Sentence) -> list[tuple[int, str]]:
             )
             sizes = [rf"i = 1, \ldots, {size}" for size in _SIZE.findall(" ".join(texts))[:1]]
             stated += [(formulas_in(match[0])[0], given) for given in (*sizes, *(_kinds(mention) or _models(mention)))]
+    if _OTHER_DIVISOR.search(sentence.text):
+        spreads = (
+            (k, text) for k, text in enumerate(sentence.formulas) if re.fullmatch(r"[sS](_\w)?\^\{?2\}?", text.strip())
+        )
+        stated += [(number, rf"{name} = \text{{as the text says}}") for number, name in spreads]
     if _UNNAMED_INDEPENDENT.search(sentence.text) and not any(r"\perp" in given for _, given in stated):
         capitals = sorted(set(re.findall(r"(?<![A-Za-z\\{])[UVWXYZ](?![A-Za-z_])", " ".join(sentence.formulas))))
         stated += [(0, r" \perp ".join(capitals))] * (len(capitals) > 1)

@@ -7,7 +7,7 @@ from symbolic.latex import Link
 from symbolic.meaning.names import estimated_by, letter_of
 from symbolic.meaning.posing.questions import ask, or_assumed
 from symbolic.meaning.posing.setting import Setting
-from symbolic.meaning.posing.standard import parameters_in
+from symbolic.meaning.posing.standard import of_call, parameters_in
 from symbolic.meaning.rewriting import has, keys_in, put
 from symbolic.meaning.roles import definitions, likelihoods
 from symbolic.meaning.roles.heads import (
@@ -17,6 +17,7 @@ from symbolic.meaning.roles.heads import (
     define,
     head_of,
     is_definable,
+    is_moment_equation,
     is_number,
     is_value_for,
     set_value,
@@ -95,6 +96,8 @@ def read(setting: Setting, statement: Statement, head: Head) -> Answer | None:
         return definitions.read(setting, statement, head)
     if body is None:
         return Answer(or_assumed(ask(setting, statement), DEFINITION) if old.body is None else ask(setting, statement))
+    if is_moment_equation(setting, head.term, body) and not scope.is_stale(old.section) and not estimated_by(head.key):
+        return None
     if old.body is None or setting.is_open(head.term):
         if not _earlier(setting, statement, head):
             return _was_open(setting, statement, head, body)
@@ -207,8 +210,10 @@ def _is_redefined(setting: Setting, statement: Statement, old: Definition, body:
 def read_unknown(setting: Setting, statement: Statement) -> Answer | None:
     r"""A left side such as `\log p(y)` that is no name, and rests on something undefined."""
     scope, left, body = setting.scope, statement.left.term, statement.right.term
-    if left is None or body is None or not setting.is_open(left):
+    if left is None or body is None:
         return None
+    if not setting.is_open(left):
+        return _guessed_logarithm(setting, statement, left, body)
     if repeated := _repeated(setting, statement, keys_in(left)):
         return repeated
     if earlier := comparable(setting, left) or list(scope.said.get(left, ())[-1:]):
@@ -224,3 +229,16 @@ def read_unknown(setting: Setting, statement: Statement) -> Answer | None:
         return Answer(assumed(DEFINITION))
     is_named = isinstance(left, Call) and not left.name.startswith("@")
     return Answer(or_assumed(ask(setting, statement), DEFINITION)) if is_named and keys_in(body) else None
+
+
+def _guessed_logarithm(setting: Setting, statement: Statement, left: Term, body: Term) -> Answer | None:
+    r"""`\log f(x; θ) = ...` defines f, although the model would let us guess what f is."""
+    inner = left.args[0] if isinstance(left, Apply) and left.op is Op.LOG else None
+    head = head_of(setting, inner) if isinstance(inner, Call) else None
+    meaning = of_call(inner, setting.scope, setting.usage, lenient=True) if isinstance(inner, Call) else None
+    if not head or not meaning or meaning.certain or head.key in setting.scope.definitions or setting.is_open(body):
+        return None
+    question = likelihoods.up_to_constant(setting, statement, ask(setting, statement))
+    if is_definable(setting, head, body):
+        define(setting, statement, head, build.apply(Op.EXP, body))
+    return Answer(question)

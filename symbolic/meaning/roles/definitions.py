@@ -1,6 +1,5 @@
 """A name alone on one side, for the first time."""
 
-import re
 from dataclasses import replace
 
 from symbolic.meaning.names import estimated_by, is_plain, letter_of, under_square
@@ -18,6 +17,7 @@ from symbolic.meaning.roles.heads import (
     head_of,
     is_definable,
     is_independent_variable,
+    is_moment_equation,
     is_number,
     is_value_for,
     set_value,
@@ -27,7 +27,6 @@ from symbolic.meaning.steps import Role, assumed
 from symbolic.meaning.translation.translator import has_nonscalar
 from symbolic.terms import Apply, Binder, Call, Term, Var, free_names
 
-_SAMPLE_MEAN = re.compile(r"\\bar\{[xyXY]\}")
 # Letters whose square is used as a name, and which are never negative.
 _SPREADS = frozenset((r"\sigma", r"\tau", r"\chi", r"\eta", r"\omega", "s", "S", "R"))
 
@@ -74,7 +73,7 @@ def read(setting: Setting, statement: Statement, head: Head) -> Answer | None:
     if _has_two_roots(head) or not is_definable(setting, head, body):
         return None
     if statement.cue is not Cue.GIVEN:
-        if _is_moment_equation(setting, head, body):
+        if is_moment_equation(setting, head.term, body):
             return None
         if question := likelihoods.read(setting, statement):
             define(setting, statement, head, body, statement.number)
@@ -92,12 +91,6 @@ def read(setting: Setting, statement: Statement, head: Head) -> Answer | None:
 def _has_two_roots(head: Head) -> bool:
     root = under_square(head.term)
     return root is not None and letter_of(root.name) not in _SPREADS and is_plain(root.name)
-
-
-def _is_moment_equation(setting: Setting, head: Head, body: Term) -> bool:
-    """A sample mean is set equal to something with no data in it, as in the method of moments."""
-    keys = keys_in(setting.unfolded(body) or body) if _SAMPLE_MEAN.fullmatch(head.key) else set()
-    return bool(keys) and not any("[]" in key for key in keys)
 
 
 def _entrywise(setting: Setting, head: Head, body: Term) -> tuple[Head, Term] | None:

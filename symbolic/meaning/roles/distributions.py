@@ -3,7 +3,8 @@ r"""`\sim` and `\perp`: a model the first time, and a claim about a variable tha
 import re
 from dataclasses import replace
 
-from symbolic.latex import Link
+from symbolic.families import Family
+from symbolic.latex import Link, print_term
 from symbolic.latex.syntax import Node
 from symbolic.meaning.names import key_of
 from symbolic.meaning.notation import DENSITY, DUMMY, LIKELIHOODS, LOG_LIKELIHOODS
@@ -52,7 +53,7 @@ def read_model(setting: Setting, statement: Statement) -> Question:
     except (Unread, Uncheckable) as problem:
         return unasked(problem)
     named = _named(setting, statement.right.node)
-    readings = _as_the_prose_says(laws.named(*named) if named else (), statement.words)
+    readings = _as_the_prose_says(laws.named(*named), named[1], statement.words) if named else ()
     if "|" in statement.left.excerpt.text.replace(r"\mid", "|"):
         variables, readings = variables[:1], ()  # a conditional law says too little of the variable itself
     if not all(
@@ -69,13 +70,28 @@ def read_model(setting: Setting, statement: Statement) -> Question:
     return assumed("a model")
 
 
-def _as_the_prose_says(readings: tuple[Distribution, ...], words: str) -> tuple[Distribution, ...]:
-    """ "The discrete uniform distribution" or "with scale θ" picks the parametrisation."""
-    keywords = (
-        (each, each.family.convention.split()[-1]) for each in readings if each.family and each.family.convention
-    )
-    said = [each for each, keyword in keywords if len(keyword) > 1 and re.search(rf"\b{keyword}\b", words)]
-    return tuple(dict.fromkeys((*said[:1], *readings)))
+def _as_the_prose_says(
+    readings: tuple[Distribution, ...], args: tuple[Term, ...], words: str
+) -> tuple[Distribution, ...]:
+    """Words such as "discrete", "failures" or "with mean θ" put another parametrisation first."""
+    if not readings or readings[0].family is None:
+        return readings
+    usual = readings[0].family
+
+    def is_said(family: Family) -> bool:
+        own = (
+            set(re.findall(r"[a-z]{8,}", family.convention))
+            - set(re.findall(r"[a-z]+", usual.convention))
+            - {"standard"}
+        )
+        named = (
+            rf"(?:{word})\s+(?:parameter\s+)?{re.escape(print_term(arg))}(?![\w^/])"
+            for word, other, arg in zip(family.spoken, usual.spoken, args, strict=False)
+            if word != other
+        )
+        return any(re.search(rf"\b{word}", words) for word in (*own, *named))
+
+    return tuple(dict.fromkeys((*(each for each in readings[1:] if each.family and is_said(each.family)), *readings)))
 
 
 def read_claimed(setting: Setting, statement: Statement) -> Question:
@@ -190,6 +206,13 @@ def _claimed(setting: Setting, statement: Statement, subject: Term, readings: tu
     doubt = question.doubt or (
         Doubt("the distribution on the right has another usual parametrisation") if len(readings) > 1 else None
     )
+    sample = (
+        [model.law for model in question.claim.context.models if model.law and model.variable.indices]
+        if question.claim
+        else []
+    )
+    if law.lower == build.MINUS_INFINITY and any(each.lower != law.lower for each in sample):
+        doubt = doubt or Doubt("it may be meant as a limit, for large samples")
     return replace(question, attempts=attempts, doubt=doubt)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from symbolic.latex import Link
+from symbolic.latex import Link, print_term
 from symbolic.meaning.names import as_name, estimated_by
 from symbolic.meaning.notation import AT, ENTRY_DERIVATIVE, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.posing import doubts
@@ -13,6 +13,7 @@ from symbolic.meaning.posing.questions import ask, or_assumed
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.unfold import Manner
 from symbolic.meaning.rewriting import MOMENTS, for_every_index, has, keys_in, moments_in
+from symbolic.meaning.roles.heads import is_moment_equation
 from symbolic.meaning.scope import REMEMBERED, Equation, Fact
 from symbolic.meaning.statements import Statement
 from symbolic.meaning.steps import REARRANGEMENT, Doubt, Question, Role, Uncheckable
@@ -52,8 +53,10 @@ def read_score(setting: Setting, statement: Statement) -> Question | None:
     if other is None or unknown is None:
         return None
     if left == build.ZERO and head is not None:  # ℓ' = 0 = ...: the last side is the derivative
+        implied = [each.attempt for each in implications(setting, right, left, statement.local, scope.equations[-1:])]
         _open(setting, Equation(right, build.ZERO, statement.number, scope.display, unknown, solving=True))
-        return ask(setting, replace(statement, left=statement.head or statement.left))
+        question = ask(setting, statement.with_left(head))
+        return replace(question, attempts=(*question.attempts, *implied)) if question.attempts else question
     _open(setting, Equation(other, build.ZERO, statement.number, scope.display, unknown, solving=True))
     return or_assumed(ask(setting, statement), "the derivative is set to zero")
 
@@ -125,7 +128,8 @@ def read_other(setting: Setting, statement: Statement) -> Question:
         free = keys_in(*implied[0].claim.context.conditions)
         return replace(question, doubt=doubts.find(setting, implied[0], free=free), rescues=())
     if solving:
-        if not is_solved and not any(estimated_by(name) or name.startswith(r"\bar") for name in keys_in(left, right)):
+        is_estimating = any(estimated_by(name) or name.startswith(r"\bar") for name in keys_in(left, right))
+        if not (is_solved or is_estimating or is_moment_equation(setting, left, right)):
             constraint = Fact((for_every_index(build.equal(left, right)),), statement.text, statement.number)
             scope.constraints = [*scope.constraints, constraint][-REMEMBERED:]
         return or_assumed(question, CONDITION)
@@ -201,6 +205,8 @@ def _is_condition(setting: Setting, statement: Statement, left: Term, right: Ter
     r"""Like `\sum_i w_i = 1`: something free is tied to a number, and no sample mean or moment makes it a result."""
     if statement.is_supposed or statement.link in (Link.WHERE, Link.CONDITION):
         return statement.is_last or not keys_in(right)
+    if is_moment_equation(setting, left, right) and not estimated_by(print_term(left)):
+        return True
     fixed, side = (right, left) if keys_in(left) else (left, right)
     is_tied = not keys_in(fixed) or (
         isinstance(fixed, Var) and fixed.name not in keys_in(side) and keys_in(side) - {"n", "N"}

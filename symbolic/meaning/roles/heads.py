@@ -10,7 +10,7 @@ from symbolic.meaning.posing.questions import ask, or_assumed
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.standard import parameters_in, parameters_of
 from symbolic.meaning.posing.unfold import Manner
-from symbolic.meaning.rewriting import calls_in, has, keys_in, moments_in
+from symbolic.meaning.rewriting import calls_in, has, has_data, keys_in, moments_in
 from symbolic.meaning.roles import densities
 from symbolic.meaning.scope import Case, Definition, Said, Scope
 from symbolic.meaning.statements import Statement
@@ -72,6 +72,23 @@ def is_independent_variable(setting: Setting, key: str) -> bool:
     in_models = key in scope.models or key.upper() in scope.models or key in parameters_in(scope)
     return is_plain(key.replace("[]", "")) and (
         in_models or any(key in keys_in(*each.parameters) for each in functions)
+    )
+
+
+def is_moment_equation(setting: Setting, name: Term, value: Term) -> bool:
+    """A statistic is set equal to something with no data in it, as in the method of moments. That defines nothing."""
+    statistic, unfolded = setting.unfolded(name, observed=True), setting.unfolded(value, observed=True)
+    if as_name(name) is None or statistic is None or unfolded is None or not keys_in(value):
+        return False
+    is_sample = any(
+        key[0] in "xyzXYZ" or key.removesuffix("[]") in setting.usage.sequences for key in keys_in(statistic)
+    )
+    return (
+        statistic != name
+        and is_sample
+        and has_data(statistic)
+        and not has_data(unfolded)
+        and not setting.is_open(value)
     )
 
 

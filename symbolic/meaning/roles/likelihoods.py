@@ -10,10 +10,10 @@ from symbolic.meaning.posing import standard
 from symbolic.meaning.posing.questions import ask, or_assumed
 from symbolic.meaning.posing.rescues import at_two_points
 from symbolic.meaning.posing.setting import Setting
-from symbolic.meaning.rewriting import calls_in, keys_in, operands
+from symbolic.meaning.rewriting import calls_in, has, keys_in, operands
 from symbolic.meaning.statements import Statement
 from symbolic.meaning.steps import Doubt, Question, Rescue, Role
-from symbolic.terms import Apply, Call, Claim, Op, Term, Var, build, free_names
+from symbolic.terms import Apply, Binder, Call, Claim, Op, Term, Var, build, free_names
 
 _LOG_LIKELIHOOD = re.compile(r"log[\s-]*likelihood", re.IGNORECASE)
 _LIKELIHOOD = re.compile("likelihood", re.IGNORECASE)
@@ -23,7 +23,12 @@ _CONSTANTS = frozenset(("C", "c", "K", r"\mathrm{const}", r"\mathrm{constant}"))
 
 def _is_log_likelihood(term: Term | None) -> bool:
     if isinstance(term, Apply) and term.op is Op.LOG:
-        return isinstance(term.args[0], Var | Call) and term.args[0].name in LIKELIHOODS
+        inner = term.args[0]
+        return (
+            inner.name in LIKELIHOODS
+            if isinstance(inner, Var | Call)
+            else has(inner, Binder.PRODUCT) and has(inner, Op.EXP)
+        )
     return isinstance(term, Var | Call) and term.name in LOG_LIKELIHOODS
 
 
