@@ -52,6 +52,7 @@ class Search:
             if edit.is_typable and self._spoiled_by([edit]) is None:
                 return Found(self._step.sign, (edit,), complete=True)
         tried: set[tuple[Excerpt, str]] = set()
+        following = [self._reading.steps[number].right.text for number in self._rows[:1]]
         partial = None
         for side, other, edit in sorted(self._first_edits(), key=lambda found: found[2].cost):
             if self._work <= 0:
@@ -61,7 +62,11 @@ class Search:
                 continue
             tried.add(key)
             question = self._likely(self._number, {side: text})
-            found = question and not is_idle(text, side.text, [other.text]) and self._confirm(side, edit, question)
+            found = (
+                question
+                and not is_idle(text, side.text, [other.text, *following])
+                and self._confirm(side, edit, question)
+            )
             if found and found.complete:
                 return found
             if found and not partial and edit.cost <= _DEAREST_HINT:
@@ -109,7 +114,7 @@ class Search:
         old = self._reading.steps[number].question
         self._work -= work_on(old)
         new = self._rehearsals[number].question(texts)
-        return new if new and seems_to_hold(new, old) else None
+        return new if new and seems_to_hold(new, (old, self._step.question)) else None
 
     def _confirm(self, side: Excerpt, edit: Edit, question: Question) -> Found | None:
         self._work -= _COST_OF_A_PROOF / 4

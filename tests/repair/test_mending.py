@@ -68,6 +68,10 @@ def test_copying_the_other_side_is_no_fix(mended):
     assert mistake.advice == "this one is the previous expression times `3`"
 
 
+def test_copying_the_next_expression_is_no_fix(mended):
+    assert mended(r"$$\frac{1}{n}\sum_{i=1}^n c = n c = c$$")[1] == r"$$\frac{1}{n}\sum_{i=1}^n c = \frac{n c}{n} = c$$"
+
+
 def test_an_edit_that_is_not_proved_is_no_fix(mended, monkeypatch):
     from symbolic import exact
 
