@@ -6,7 +6,7 @@ import pytest
 
 NORMAL = [r"x_i \sim \mathcal{N}(\mu,\sigma^2)"]
 SLIPS = [
-    (r"(a+1)^2 + b^2 = a^2 + 2a + 1«| + b^2» \ge 0", []),
+    (r"\mathrm{Var}(\bar x) = «\sigma^2|\frac{\sigma^2}{n}» < 2\sigma^2", NORMAL),
     (r"ac + bc - d = «(a + b c)|(a + b) c» - d", []),
     (r"ac + bc - d = «(c a + b)|c (a + b)» - d", []),
     (r"\mathrm{Var}(\frac{1}{n}\sum_{i=1}^n x_i) = \frac{1}{n«|^2»}\sum_{i=1}^n \mathrm{Var}(x_i)", NORMAL),
