@@ -26,7 +26,9 @@ def _grounded(judgement: Judgement, earlier: Sequence[CheckedStep]) -> Judgement
     """A step that is wrong or unsettled is never a fact for the ones after it."""
     if judgement.verdict not in _CHECKED:
         return judgement
-    wrong = (earlier[k] for k in judgement.uses if 0 <= k < len(earlier) and earlier[k].verdict is Verdict.REFUTED)
+    # A definition that may be wrong can still be worked with, but nobody can be blamed for departing from it.
+    spoiling = (Verdict.REFUTED, Verdict.UNDECIDED) if judgement.verdict is Verdict.REFUTED else (Verdict.REFUTED,)
+    wrong = (earlier[k] for k in judgement.uses if 0 <= k < len(earlier) and earlier[k].verdict in spoiling)
     unsettled = (earlier[k] for k in judgement.follows if 0 <= k < len(earlier) and earlier[k].verdict not in _SOUND)
     if basis := next(wrong, None) or next(unsettled, None):
         reason = f"it rests on the step in line {basis.location.line}, which is {basis.verdict}"

@@ -52,6 +52,7 @@ class Reader:
         """`skipped` holds the lines that a comment excuses, or None for all. `conditions` follow it in the prose."""
         outer, scope = self.setting, self.setting.scope
         scope.display += formula.display
+        self.setting.usage.log_base = lead.log_base
         if lead.dependent or lead.general:
             scope.independent.clear()
         scope.formula, scope.reach = lead.number, lead.reach

@@ -43,7 +43,7 @@ def read_document(document: Document, given: Sequence[str] = ()) -> Reading:
     return Reading(document, tuple(given), tuple(walk.reader.steps), (*document.notes, *walk.reader.notes))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=50_000)  # a formula is looked at several times, in passes over the whole document
 def chains_of(text: str) -> tuple[Chain, ...]:
     return tuple(read_chains(text))
 

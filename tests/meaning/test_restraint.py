@@ -34,6 +34,8 @@ import pytest
         r"$$\frac{d}{dm} \sum_{j=1}^n (u_j - m)^2 = 0 = \sum_{j=1}^n (u_j - m)$$",
         r"$$n = n + 1$$",
         r"$$w = \langle \ln x \rangle$$ $$x \sim \mathrm{Exp}(a) \Rightarrow E[x] = 1/a$$ $$w = \psi(1) - \ln c$$",
+        r"$U \sim \mathrm{Bern}(q)$. Mit $q = 0,3$ ist $\mathrm{Var}(U) = 0{,}21$",
+        r"$U \sim N(m, 1)$. Without loss of generality the mean is zero. So $$2E[U^2] = E[U^2] + E[U^2] = E[U^2] + 1$$",
         r"$$10 \cdot 0{,}3 = 3$$ $$10 \cdot 0,3 = 3$$",
     ],
 )
@@ -57,6 +59,7 @@ def test_no_alarm(verdicts, text):
         r"$U_i \sim N(m, v)$. Let $S^2$ be the biased sample variance. $$E[S^2] = v$$",
         r"If $U$ and $V$ are independent, all is well. For dependent variables, $$E[UV] = E[U]E[V]$$",
         "First take $c = 1$.\n\nNow let it vary. $$c^2 + a = c + a$$",
+        r"All logarithms are to base 2. $$\log e^u = u$$",
         r"$$|B^{-1} C| = |C B^{-1}|$$",
     ],
 )

@@ -107,7 +107,7 @@ def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[s
             )
     for related in scope.entangled:
         # A relation can only matter if the step has all its letters, or gains or loses one of them.
-        shared = related & (on_left | on_right) - posed.sizes
+        shared = related & (on_left | on_right | _in_laws_or_equations(posed)) - posed.sizes
         if shared and (related - posed.sizes <= shared or shared & (on_left ^ on_right) - set(free) - posed.known):
             yield Doubt(f"it may rest on an earlier relation about {shown(min(shared))} that could not be used")
     if random & (on_left - on_right) and random & (on_right - on_left):

@@ -63,7 +63,11 @@ class Gathering:
             count = len(self.keys), len(self.conditions)
             self._add_models()
             for fact, found in facts:
-                if self.keys & keys_in(*found) and self._applies(found) and not self.conditions.keys() >= set(found):
+                if (
+                    self.keys & keys_in(*found)
+                    and self._applies(found)
+                    and (fact.text not in self.texts or not self.conditions.keys() >= set(found))
+                ):
                     self._add_fact(fact, found)
             if count == (len(self.keys), len(self.conditions)):
                 break

@@ -56,7 +56,8 @@ def ask(
         *right.guesses,
     ]
     same_letters = keys_in(posed.claim.left) == keys_in(posed.claim.right)
-    if statement.doubt and (statement.is_first or statement.left.node is None or not same_letters):
+    is_algebra = same_letters and not posed.claim.context.models and statement.left.node is not None
+    if statement.doubt and (statement.is_first or not is_algebra):
         guesses.append(statement.doubt)
     if statement.is_first and isinstance(left.term, Var) and left.term in operands(right.term, Op.ADD):
         guesses.append("it may be an assignment")

@@ -26,6 +26,7 @@ class Lead:
     in_theorem: bool = False
     hints_at_model: bool = False  # the section has said more of a distribution than was read
     doubt: str = ""  # why it may not be meant in general
+    log_base: int | None = None  # where the text has said that `\\log` is not natural
     dependent: bool = False  # its sentence speaks of variables that depend on each other
     general: bool = False  # its sentence leaves a special case behind
     families: frozenset[str] = frozenset()  # the distributions named just before it, by first symbol
@@ -58,6 +59,7 @@ class _Reader:
     in_theorem: bool = False
     hints: bool = False
     narrowed: bool = False
+    log_base: int | None = None
     last: Formula | None = None  # the formula that the next words follow directly
     explained: Formula | None = None
     conditioned: Formula | None = None
@@ -126,7 +128,10 @@ class _Reader:
     def _lead(self, formula: Formula) -> Lead:
         displays = [k for k, earlier in enumerate(self.formulas) if earlier.display]
         clause = self.sentence.partition(f"⟦{displays[-1]}⟧")[2] if displays else self.sentence
-        qualified = self.narrowed or wording.QUALIFIED.search(self.sentence)
+        qualified = self.narrowed or any(
+            words.search(self.sentence) for words in (wording.QUALIFIED, wording.QUALIFIED_IN_CHINESE)
+        )
+        self._note_log_base()
         return Lead(
             _cue(clause, formula.display),
             self.sentence if len(clause) > 20 else f"{self.previous} {self.sentence}",
@@ -134,10 +139,15 @@ class _Reader:
             in_theorem=self.in_theorem,
             hints_at_model=self.hints,
             doubt="the text speaks of a special case" if qualified else "",
+            log_base=self.log_base,
             general=wording.GENERAL.search(clause) is not None,
             families=frozenset(family.symbols[0] for family in families_in(clause) or families_in(self.naming)),
             givens=self.pending,
         )
+
+    def _note_log_base(self) -> None:
+        if found := wording.LOG_BASE.search(self.sentence):
+            self.log_base = int(found[1] or found[2])
 
     def _end_reach(self, leads: list[Lead], last: int) -> None:
         for lead in leads:
@@ -158,6 +168,7 @@ class _Reader:
                 lead.words += re.sub(FORMULA, lambda found: texts[int(found[0][1:-1])], rest).partition(r"\sim")[0]
         ending = self.sentence.rpartition("⟧")[2]
         self.naming = ending if families_in(ending) else self.naming
+        self._note_log_base()
         self.hints |= wording.HINT.search(self.sentence) is not None
         self.narrowed |= wording.NARROWED.search(self.sentence) is not None
         self.previous = self.sentence[-200:] if self.sentence.strip() else self.previous

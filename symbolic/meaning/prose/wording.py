@@ -62,7 +62,10 @@ QUALIFIED = _words(
     r"asymptotic, grows\b, large (?:samples?|⟦), central limit, CLT\b, approximat, first order, Taylor, delta method",
     r"evaluat\w+ (?:\w+ )?at\b, at (?:zero|the m(?:ax|in)imum), estimated (?:var|stand), plug-in",
     r"up to (?:an? )?\w* ?const",
+    r"at the optimum, tempting, au maximum, falls\b, wenn\b, se\b, caso\b, si\b",
     r"requires, we (?:need|want), must (?:be|equal|have), true or false",
 )
+QUALIFIED_IN_CHINESE = re.compile("若|如果|标准正态|標準常態|当.*时")  # no spaces mark its words
+LOG_BASE = re.compile(r"logarithms? (?:\w+ ){0,4}base[ -](2|10)\b|base-(2|10) logarithm", re.IGNORECASE)
 # And those of the rest of the section, after these.
 NARROWED = _words(r"loss of generality, w\.?l\.?o\.?g, for simplicity")

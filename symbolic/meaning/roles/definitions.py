@@ -67,7 +67,9 @@ def read(setting: Setting, statement: Statement, head: Head) -> Answer | None:
     """None where it turns out to be an equation."""
     body = statement.right.term
     if body is None:
-        if not is_independent_variable(setting, head.key):
+        if is_independent_variable(setting, head.key):
+            setting.scope.entangle({head.key})
+        else:
             define(setting, statement, head, None)
         return Answer(or_assumed(ask(setting, statement), DEFINITION))
     if _has_two_roots(head) or not is_definable(setting, head, body):

@@ -73,7 +73,7 @@ def read_model(setting: Setting, statement: Statement) -> Question:
 def _as_the_prose_says(
     readings: tuple[Distribution, ...], args: tuple[Term, ...], words: str
 ) -> tuple[Distribution, ...]:
-    """Words such as "discrete", "failures" or "with mean θ" put another parametrisation first."""
+    """Words such as "discrete", "failures" or "with mean θ" pick another parametrisation."""
     if not readings or readings[0].family is None:
         return readings
     usual = readings[0].family
@@ -91,7 +91,7 @@ def _as_the_prose_says(
         )
         return any(re.search(rf"\b{word}", words) for word in (*own, *named))
 
-    return tuple(dict.fromkeys((*(each for each in readings[1:] if each.family and is_said(each.family)), *readings)))
+    return tuple(each for each in readings[1:] if each.family and is_said(each.family))[:1] or readings
 
 
 def read_claimed(setting: Setting, statement: Statement) -> Question:

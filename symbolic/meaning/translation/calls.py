@@ -114,9 +114,17 @@ def _elementary(reader: Translator, name: Written, items: Items) -> Taken:
         value = build.apply(notation.ELEMENTARY[text], argument)
     if name.primes or (name.below and text != "log"):
         return reader.opaque(*items[: 1 + used]), 1 + used
-    if name.below or (text == "log" and reader.takes(Ambiguity.BINARY_LOG)):
-        value = build.div(value, build.apply(Op.LOG, reader.term(name.below) if name.below else build.TWO))
+    if text == "log" and (base := _log_base(reader, name)):
+        value = build.div(value, build.apply(Op.LOG, base))
     return reader.raised(reader.raised(value, name.above), outer_power), 1 + used
+
+
+def _log_base(reader: Translator, name: Written) -> Term | None:
+    if name.below:
+        return reader.term(name.below)
+    if reader.usage.log_base:
+        return build.num(reader.usage.log_base)
+    return build.TWO if reader.takes(Ambiguity.BINARY_LOG) else None
 
 
 def _is_moment(reader: Translator, name: Written, rest: Items) -> bool:

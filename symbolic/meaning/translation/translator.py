@@ -215,6 +215,8 @@ class Translator:
         return name.stem + (f"_{{{pattern}}}" if any(dotted) else ""), tuple(map(self.term, entries))
 
     def scripted(self, node: Script) -> Term:
+        if isinstance(node.base, Bracket) and not node.base.items:
+            raise Uncheckable("a script stands before its letter, as for a hypergeometric function")
         if self.usage.is_transposition(node.above) or (isinstance(ungrouped(node.base), Number) and node.below):
             raise Uncheckable(MATRICES)
         base = ungrouped(node.base)

@@ -49,6 +49,7 @@ class Usage:
     nonscalars: set[str] = field(default_factory=set)  # stems
     measures: set[str] = field(default_factory=set)  # what is written under E
     counts_from_zero: bool = False
+    log_base: int | None = None
     pi_varies: bool = False
 
     def is_index(self, node: Node) -> bool:
