@@ -1,4 +1,4 @@
-"""Runs the examples in the pages on commands and integrations, in a copy of the examples folder."""
+"""Runs the examples in the README and the manual, in a copy of the folders that they use."""
 
 import json
 import re
@@ -15,18 +15,18 @@ from symbolic.cli import main
 from symbolic.config import find_project
 
 ROOT = Path(__file__).parents[2]
-COMMANDS, INTEGRATIONS = (
-    (ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("commands.md", "integrations.md")
-)
+PAGES = {page.name: page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+COMMANDS = PAGES["commands.md"]
 
 
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", COMMANDS + INTEGRATIONS, re.DOTALL)
+def blocks(language, *pages):
+    return re.findall(rf"```{language}\n(.*?)```", "".join(PAGES[page] for page in pages or PAGES), re.DOTALL)
 
 
 @pytest.fixture(autouse=True)
 def copy(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for folder in ("examples", "derivations"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
 
 
@@ -58,8 +58,24 @@ def test_python_examples_run(block):
     exec(block, {})
 
 
+def test_the_readme_shows_what_is_really_printed():
+    command, printed = blocks("console")[0].removeprefix("$ ").split("\n", 1)
+    assert run(command) == (1, printed)
+
+
+def test_the_readme_sets_up_and_checks_a_proof():
+    assert run(blocks("bash")[0].rpartition("&& ")[2])[0] == 0
+
+
+def test_every_link_leads_somewhere():
+    for name, text in PAGES.items():
+        folder = ROOT if name == "README.md" else ROOT / "docs"
+        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", text):
+            assert (folder / target).exists(), f"{name}: {target}"
+
+
 def test_the_settings_are_accepted():
-    settings, pytest_settings = blocks("toml")
+    settings, pytest_settings = blocks("toml", "integrations.md")
     Path("pyproject.toml").write_text(settings)
     Path("macros.tex").touch()
     assert find_project(Path()).timeout == 30

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from symbolic.latex import print_term
-from symbolic.meaning.names import estimated_by, key_of, shown
+from symbolic.meaning.names import estimated_by, key_of, letter_of, shown
 from symbolic.meaning.posing.conventions import ranges_in
 from symbolic.meaning.posing.laws import POINT
 from symbolic.meaning.posing.setting import Posed, Setting
@@ -14,6 +14,7 @@ from symbolic.meaning.scope import GIVEN
 from symbolic.meaning.steps import Doubt
 from symbolic.terms import Term, Var, subterms
 
+_SHIFTED = re.compile(r"_\{[^}]*[a-zN][+-]\d")
 _LETTER = re.compile(r"\\?[A-Za-z]+(_\d|(\[\])*)")
 
 
@@ -35,7 +36,17 @@ def _undefined(setting: Setting, posed: Posed, free: Collection[str]) -> Iterato
         yield Doubt(f"{written} is not defined", (rf"{written} = \ldots",), open=True)
     for key in sorted(keys_in(*sides)):
         unread = key not in free and key in setting.scope.definitions and setting.scope.definitions[key].body is None
-        if unread:
+        sibling = next(
+            (
+                known
+                for known in (setting.scope.definitions if _SHIFTED.search(key) else ())
+                if letter_of(known) == letter_of(key)
+            ),
+            None,
+        )
+        if sibling:
+            yield Doubt(f"{shown(key)} is not defined, though {shown(sibling)} is", open=True)
+        elif unread:
             yield Doubt(f"the definition of {shown(key)} could not be used", open=True)
         elif key in free and r"_{\mathrm" in key and not estimated_by(key):
             yield Doubt(f"{shown(key)} may be a particular value")

@@ -11,7 +11,7 @@ from symbolic.latex import parse
 from symbolic.latex.syntax import Label, Node, Number, Script, factors, is_symbol
 from symbolic.meaning.names import under_square, written_name
 from symbolic.meaning.posing.special import special_function
-from symbolic.meaning.rewriting import keys_in, put, rewritten
+from symbolic.meaning.rewriting import put, rewritten
 from symbolic.meaning.scope import Distribution
 from symbolic.meaning.translation.conditions import conditions
 from symbolic.meaning.translation.translator import Translator
@@ -88,20 +88,14 @@ def _read(family: Family) -> tuple[Distribution, tuple[Term, ...]]:
 def named(symbol: str, args: Sequence[Term]) -> tuple[Distribution, ...]:
     """What `symbol(args)` may mean, the standard parametrisation first."""
     found: list[Distribution] = []
-    standard: tuple[Term, ...] = ()
     for family in written_as(symbol, len(args)):
         distribution, parameters = _read(family)
-        standard = standard if found else parameters
         pairs = list(zip(parameters, args, strict=True))
         # Nobody writes a standard deviation as a square.
         if not found or not any(
             any(map(under_square, subterms(arg))) and not under_square(name) for name, arg in pairs
         ):
-            # Gamma(k, θ), in the letters of the other parametrisation, is that one.
-            in_its_letters = (
-                len(args) > 1 and parameters == tuple(args) and not (found and keys_in(*args) == keys_in(*standard))
-            )
-            found.insert(0 if in_its_letters else len(found), with_values(distribution, pairs))
+            found.append(with_values(distribution, pairs))
         if family.either_order:
             swapped = replace(family, name="", spoken=family.spoken[::-1], convention="takes them the other way round")
             found.append(

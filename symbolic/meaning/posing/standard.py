@@ -13,7 +13,7 @@ from symbolic.terms import Bind, Binder, Call, Op, Term, Var, build, free_names
 
 DENSITY_OF = "@law"  # (a modelled variable, a point)
 _I = Var("i")
-_MEAN = re.compile(r"\\bar\{(?P<stem>.+)\}(?:_(?P<size>[nNm]))?")
+_MEAN = re.compile(r"\\bar\{(?P<stem>\\?\w+|\\[a-z]+\{\\?\w+\})\}(?:_\{?(?P<size>[nNm])(?P<shift>[+-]\d)?\}?)?")
 _SPREAD = re.compile(r"(?P<letter>[sSr])(?:_\{?(?P<of>[xyzXYZ]{1,2})\}?)?")
 _OF_VARIABLE = re.compile(r"(?P<letter>[fpFMG])_\{?(?P<variable>[A-Z](?:_\d)?)\}?")
 _WORD = re.compile(r"\\mathrm\{(\w+)\}(?:_.+)?")
@@ -32,14 +32,16 @@ def sample_size(usage: Usage, stem: str) -> Term:
     return Translator(usage).term(usage.size_of(stem))
 
 
-def mean(usage: Usage, stem: str, size: Term | None = None) -> Term:
-    size = size or sample_size(usage, stem)
+def _mean(stem: str, size: Term) -> Term:
     return build.div(build.total(_I, Var(stem, (_I,)), build.ONE, size), size)
 
 
 def of_variable(name: str, scope: Scope, usage: Usage, *, lenient: bool) -> Meaning | None:
     if found := _MEAN.fullmatch(name):
-        return Meaning(mean(usage, found["stem"], Var(found["size"]) if found["size"] else None))
+        size = Var(found["size"]) if found["size"] else sample_size(usage, found["stem"])
+        return Meaning(
+            _mean(found["stem"], build.add(size, build.num(int(found["shift"]))) if found["shift"] else size)
+        )
     found = _SPREAD.fullmatch(name) if lenient else None
     if found is None:
         return None

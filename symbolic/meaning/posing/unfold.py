@@ -126,6 +126,9 @@ class Unfolder:
             if (definition := self.definition(key)) and definition.body is not None:
                 args = variable.indices if key == key_of(variable) else definition.parameters
                 return self._applied(key, definition, args, bound), under_square(definition.head) is not None
+        if variable.name == r"\delta" and len(variable.indices) == 2 and key_of(variable) not in self.scope.models:
+            kronecker = standard.Meaning(build.indicator(build.equal(*variable.indices)), certain=not self.lenient)
+            return self._meant(variable, kronecker, bound), False
         if variable.indices:
             return map_children(variable, lambda index: self.term(index, bound)), False
         if variable.name in self.dependents:

@@ -37,7 +37,8 @@ class Answer:
 
 def head_of(setting: Setting, term: Term | None) -> Head | None:
     if term is not None and (name := as_name(term)):
-        general = all(isinstance(index, Var) and index.name in setting.usage.indices for index in name.indices)
+        letters = setting.usage.indices | {setting.usage.formulas.get(name.name, "i")}
+        general = all(isinstance(index, Var) and index.name in letters for index in name.indices)
         if general and len(set(name.indices)) == len(name.indices):
             return Head(key_of(name), term, name.indices)
         return Head(print_term(name), term, ())

@@ -77,11 +77,17 @@ def _is_differential(node: Node) -> bool:
 
 
 def _variables_below(items: Items) -> list[Node]:
-    """What follows each differential sign in a denominator."""
-    if not items or len(items) % 2 or not all(map(_is_differential, items[::2])):
-        return []
+    """What follows each differential sign in a denominator, with the power that the sign or its bracket has."""
+    bracket = bracket_of(items[0]) if len(items) == 1 and isinstance(items[0], Script) else None
+    if bracket and len(bracket.items) == 1 and len(inner := _variables_below(factors(bracket.items[0]))) == 1:
+        return [Script(Bracket("(", tuple(inner), (), ")"), above=getattr(items[0], "above", None))]
+    signs = [position for position, item in enumerate(items) if _is_differential(item)]
     found: list[Node] = []
-    for sign, variable in zip(items[::2], items[1::2], strict=True):
+    for start, stop in pairwise((*signs, len(items))) if signs[:1] == [0] else ():
+        sign, after = items[start], tuple(items[start + 1 : stop])
+        if len(after) != 1 and not (after and is_symbol(after[0], "ln", "log")):
+            return []
+        variable = after[0] if len(after) == 1 else Product(after)
         found.append(
             Script(Bracket("(", (variable,), (), ")"), above=sign.above) if isinstance(sign, Script) else variable
         )

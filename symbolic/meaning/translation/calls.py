@@ -136,7 +136,7 @@ def _is_moment(reader: Translator, name: Written, rest: Items) -> bool:
     if bracket := bracket_of(rest[0]):
         of_statistic = len(bracket.items) == 1 and re.search(r"[A-Z]|\\bar|\\hat", spell(bracket)) is not None
         return text == "E" or (name.is_bare and text not in reader.usage.plain and of_statistic)
-    return text == "E" and name.is_bare and (next_name := written_name(rest[0])) is not None and next_name.stem != "E"
+    return text == "E" and name.is_bare and not is_symbol(rest[0], "E") and not isinstance(rest[0], Number)
 
 
 def _moment(reader: Translator, name: Written, items: Items) -> Taken:
@@ -193,11 +193,13 @@ def _is_call(reader: Translator, name: Written, bracket: Bracket, following: Nod
     usage, text, known_as = reader.usage, name.symbol.text, name.subscripted
     if len(bracket.items) != 1 or isinstance(bracket.items[0], Comparison) or _names_a_set(bracket.items[0]):
         return True
+    if text == r"\Gamma" and not (name.accents or name.below):
+        return True
     if name.above and not (is_label(name.above) or name.above == _MINUS_ONE) and known_as not in usage.called:
         return False
     if text in reader.bound or (text == "e" and name.is_bare) or (isinstance(following, Script) and following.below):
         return False
-    if name.primes or text in spellings.FUNCTION_WORDS or (text == r"\Gamma" and name.is_bare):
+    if name.primes or text in spellings.FUNCTION_WORDS:
         return True
     simple = is_simple_argument(bracket.items[0]) or isinstance(bracket.items[0], Number)
     if known_as in usage.plain:

@@ -28,12 +28,12 @@ from symbolic.latex.syntax import (
     walk,
 )
 from symbolic.meaning.names import Written, is_label, written_name
-from symbolic.meaning.notation import COMPOUND, INNER_PRODUCT, Ambiguity
+from symbolic.meaning.notation import COMPOUND, DUMMY, INNER_PRODUCT, Ambiguity
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.meaning.translation import calculus, calls, conditions, ellipses, ranges
 from symbolic.meaning.translation.usage import Usage, is_inner_product
-from symbolic.terms import Apply, Call, Num, Op, Sort, Term, Var, build
+from symbolic.terms import Apply, Bind, Binder, Call, Num, Op, Sort, Term, Var, build
 
 MATRICES = "it is about vectors or matrices, which cannot be checked yet"
 _ROUNDING = {r"\lfloor": Op.FLOOR, r"\lceil": Op.CEILING, "|": Op.ABS}
@@ -199,6 +199,8 @@ class Translator:
         bound = below is not None and any(is_symbol(part, *self.bound) for part in walk(below))
         if below is None or not (name.stem in self.usage.sequences or bound):
             return name.subscripted, ()
+        if name.stem in self.usage.formulas and below != Number("0"):
+            return name.stem, (self.term(below),)
         if below == Number("0") and not self.usage.counts_from_zero:
             return name.subscripted, ()
         slots = _slots(below)
@@ -209,7 +211,11 @@ class Translator:
         dotted = [isinstance(slot, Label) or is_symbol(slot, r"\bullet", r"\cdot") for slot in slots]
         entries = [slot for slot, dot in zip(slots, dotted, strict=True) if not dot]
         known = (self.usage.is_index(slot) or is_symbol(slot, *self.bound) for slot in entries)
-        if not entries or not (bound or all(known)) or (r"\bar" in name.accents and spell(below) in self.usage.ends):
+        if (
+            not entries
+            or not (bound or all(known))
+            or (r"\bar" in name.accents and spell(below)[0] in self.usage.ends - self.usage.indices)
+        ):
             return name.subscripted, ()
         pattern = "".join(r"\bullet" if dot else r"\cdot" for dot in dotted)
         return name.stem + (f"_{{{pattern}}}" if any(dotted) else ""), tuple(map(self.term, entries))
@@ -253,6 +259,8 @@ class Translator:
                 return build.power(self.term(body), build.div(build.ONE, self.term(degree)))
             case "!", (body,):
                 return build.apply(Op.FACTORIAL, self.term(body))
+            case "!!", (body,) if double := _double_factorial(self.term(body)):
+                return double
             case r"\bar", (body,):
                 return ranges.mean_of(self, body)
             case ((r"\matrix" | r"\otimes"), _):
@@ -297,6 +305,21 @@ def _slots(below: Node) -> list[Node]:
     if isinstance(below, Product) and not (isinstance(below.items[0], Number) and below.items[0].text == "2"):
         return list(below.items)
     return [below]
+
+
+def _double_factorial(term: Term) -> Term | None:
+    """Only where the term shows whether it is odd or even."""
+    index = Var(DUMMY)
+    even, odd = build.mul(build.TWO, index), build.sub(build.mul(build.TWO, index), build.ONE)
+    match term:
+        case Num(value) if value.denominator == 1:
+            factor, count = odd if value % 2 else even, build.num((value + 1) // 2)
+            return Bind(Binder.PRODUCT, index, factor, (build.ONE, count))
+        case Apply(Op.MUL, (build.TWO, half)):
+            return Bind(Binder.PRODUCT, index, even, (build.ONE, half))
+        case Apply(Op.ADD, (Apply(Op.MUL, (build.TWO, half)), build.ONE | Apply(Op.NEG, (build.ONE,)) as shift)):
+            return Bind(Binder.PRODUCT, index, odd, (build.ONE, build.add(half, shift) if shift == build.ONE else half))
+    return None
 
 
 def _is_mixed_number(term: Term) -> bool:

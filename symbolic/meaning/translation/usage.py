@@ -1,6 +1,6 @@
 """How a text uses its letters: which are sequences, sizes, functions or matrices. Settled before any is read."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -43,6 +43,9 @@ class Usage:
     indices: set[str] = field(default_factory=lambda: {"i", "j"})
     ends: set[str] = field(default_factory=set)  # letters in the upper limits of sums
     sequences: set[str] = field(default_factory=set)  # stems
+    formulas: dict[str, str] = field(
+        default_factory=dict
+    )  # stems given for any index, as in S_n = n(n+1)/2, and its letter
     grids: set[str] = field(default_factory=set)  # stems that have two indices that are both letters
     ranges: Counter[tuple[str, Node]] = field(default_factory=Counter)  # (a stem or an index, its upper limit)
     nearby: Counter[tuple[str, Node]] = field(default_factory=Counter)  # the same, for the current section alone
@@ -88,6 +91,7 @@ def survey(statements: Iterable[Node]) -> Usage:
         _note_ranges(usage, node)
     for node in nodes:
         _note_sequences(usage, node)
+    _note_formulas(usage, roots, nodes)
     _note_nonscalars(usage, roots)
     return usage
 
@@ -195,6 +199,21 @@ def _note_sequences(usage: Usage, node: Node) -> None:
             usage.ranges[entry.stem, entry.below] += 1
 
 
+def _note_formulas(usage: Usage, roots: list[Node], nodes: list[Node]) -> None:
+    """A subscript is an argument where the right side has its letter, and the stem comes with other subscripts too."""
+    subscripts: defaultdict[str, set[Node]] = defaultdict(set)
+    for node in nodes:
+        if isinstance(node, Script) and (name := written_name(node)) and name.below:
+            subscripts[name.stem].add(name.below)
+    for root in roots:
+        name = written_name(root.operands[0]) if isinstance(root, Comparison) and root.relations[0] == "=" else None
+        if name and isinstance(name.below, Symbol) and name.below.text in "nNkmrt" and r"\bar" not in name.accents:
+            right = list(walk(parts(root)[1]))
+            if name.below in right and name.symbol not in right and len(subscripts[name.stem] - {Number("0")}) > 1:
+                usage.formulas[name.stem] = name.below.text
+                usage.sequences.add(name.stem)
+
+
 def is_inner_product(usage: Usage, first: Node, second: Node | None) -> bool:
     """Whether two factors are like yᵀy: a small Latin letter transposed, then another that is not."""
     left = written_name(first) or (written_name(first.base) if isinstance(first, Script) else None)
@@ -210,6 +229,11 @@ def _note_nonscalars(usage: Usage, roots: list[Node]) -> None:
     """What shows itself to be a matrix or vector is one, and so is each capital in a statement with one."""
     evidence = [list(_evident_nonscalars(usage, root)) for root in roots]
     usage.nonscalars.update(stem for found in evidence for stem in found)
+    modelled = (root.operands[0] for root in roots if isinstance(root, Comparison) and root.relations[0] == r"\sim")
+    inverted = {
+        spell(node.base) for root in roots for node in walk(root) if _is_inverted(node) and isinstance(node, Script)
+    }
+    usage.nonscalars |= inverted & usage.plain - set(map(spell, modelled))
     if not usage.nonscalars and not any(
         isinstance(node, Symbol) and node.font == "bold" for root in roots for node in walk(root)
     ):
@@ -228,6 +252,10 @@ def _note_nonscalars(usage: Usage, roots: list[Node]) -> None:
                     if name.below is None or not usage.is_index(name.below) or name.stem not in usage.sequences
                 }
                 usage.nonscalars |= (whole & usage.plain) - scalars
+
+
+def _is_inverted(node: Node) -> bool:
+    return isinstance(node, Script) and is_symbol(node.base, *_INVERTED) and node.above == Signed("-", Number("1"))
 
 
 def _operands(node: Node) -> Iterator[Written]:
@@ -253,10 +281,6 @@ def _evident_nonscalars(usage: Usage, root: Node) -> Iterator[str]:
                 yield from _stems(left)
             case Comparison((left, Command(r"\matrix") | Bracket(_, (Command(r"\matrix"),)), *_)):
                 yield from _stems(left)
-            case Script(Symbol(letter), None, Signed("-", Number("1"))) if (
-                letter in _INVERTED and letter in usage.plain
-            ):
-                yield letter
             case Bracket("|", (inner,)):
                 yield from (name.subscripted for name in _operands(inner) if name.symbol.text in _GREEK_MATRICES[:2])
             case Command(r"\matrix" | r"\otimes"):
