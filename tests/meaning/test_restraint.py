@@ -60,6 +60,8 @@ def test_no_alarm(verdicts, text):
         r"If $U$ and $V$ are independent, all is well. For dependent variables, $$E[UV] = E[U]E[V]$$",
         "First take $c = 1$.\n\nNow let it vary. $$c^2 + a = c + a$$",
         r"All logarithms are to base 2. $$\log e^u = u$$",
+        r"$$\log p(y) = a + k$$ Then $$\log p(y) = a + y$$ and so $$\log p(y) = a + k$$",
+        r"Suppose that $$g(E[U]) \le E[g(U)]$$ Hence $$g(E[U]) \le E[g(U)]$$",
         r"$$|B^{-1} C| = |C B^{-1}|$$",
     ],
 )

@@ -132,7 +132,13 @@ def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[s
         for each in model.readings
         if each.family and each.family.symbols
     }
-    if alone and families and scope.families_named and not families & scope.families_named:
+    if (
+        alone
+        and posed.claim.context.models
+        and families
+        and scope.families_named
+        and not families & scope.families_named
+    ):
         yield Doubt("the text has gone on to name another distribution")
     stale = [model for model in posed.models if scope.is_stale(model.section)]
     if stale and len(stale) < len(posed.models) and any(moments_in(left, right)):

@@ -14,8 +14,8 @@ from symbolic.meaning.posing.unfold import Manner
 from symbolic.meaning.rewriting import keys_in, operands
 from symbolic.meaning.scope import Case, Fact
 from symbolic.meaning.statements import Expression, Statement
-from symbolic.meaning.steps import Attempt, Doubt, Question, Rescue, Role, Uncheckable, Unread
-from symbolic.terms import Bind, Binder, Op, Relation, Term, Var, build, free_names, subterms
+from symbolic.meaning.steps import Attempt, Doubt, Question, Rescue, Role, Uncheckable, Unread, assumed
+from symbolic.terms import Bind, Binder, Claim, Op, Relation, Term, Var, build, free_names, subterms
 
 RELATIONS = {relation.value: relation for relation in Relation} | dict.fromkeys((":=", "=:", r"\equiv"), Relation.EQUAL)
 
@@ -36,6 +36,8 @@ def ask(
         posed = asking.pose(*_without_antiderivative(setting, left.term, right.term))
     except Uncheckable as problem:
         return unasked(problem)
+    if setting.lenient and _is_among_its_conditions(posed.claim):
+        return assumed("it repeats an assumption")
     setting.aliases.update(posed.randomness.aliases)
     attempts, rescues = [posed.attempt], list[Rescue]()
     for found in asking.alternatives(posed, left, right):
@@ -71,6 +73,18 @@ def ask(
         lenient=setting.lenient,
         earlier=statement.earlier,
     )
+
+
+def _is_among_its_conditions(claim: Claim) -> bool:
+    """Of the relations that the text has supposed, one is the claim itself. To prove it would be to go in a circle."""
+    forms = {
+        Relation.EQUAL: build.equal(claim.left, claim.right),
+        Relation.LESS: build.less(claim.left, claim.right),
+        Relation.LESS_EQUAL: build.at_most(claim.left, claim.right),
+        Relation.GREATER: build.less(claim.right, claim.left),
+        Relation.GREATER_EQUAL: build.at_most(claim.right, claim.left),
+    }
+    return claim.relation in forms and forms[claim.relation] in claim.context.conditions
 
 
 def or_assumed(question: Question, reason: str) -> Question:

@@ -48,12 +48,17 @@ def remember(setting: Setting, statement: Statement, question: Question) -> None
         scope.section,
         statement.number,
         scope.in_theorem,
-        statement.is_first and question.role is Role.ASSUMPTION,
+        statement.is_first and _is_premise(question),
         proportional,
         statement.local,
     )
     kept = history[:-1] if is_checkable and not statement.is_first else history
     scope.said[left] = (*kept[:1], *kept[1:][-REMEMBERED:], said)
+
+
+def _is_premise(question: Question) -> bool:
+    """Assumed, with no way to check it."""
+    return question.role is Role.ASSUMPTION and (not question.attempts or bool(question.doubt and question.doubt.open))
 
 
 def comparable(setting: Setting, left: Term) -> list[Said]:
@@ -212,10 +217,10 @@ def read_unknown(setting: Setting, statement: Statement) -> Answer | None:
     scope, left, body = setting.scope, statement.left.term, statement.right.term
     if left is None or body is None:
         return None
-    if not setting.is_open(left):
-        return _guessed_logarithm(setting, statement, left, body)
     if repeated := _repeated(setting, statement, keys_in(left)):
         return repeated
+    if not setting.is_open(left):
+        return _guessed_logarithm(setting, statement, left, body)
     if earlier := comparable(setting, left) or list(scope.said.get(left, ())[-1:]):
         answer = against(setting, statement, earlier, keys_in(left))
         if scope.is_stale(earlier[0].section) or earlier[0].local != statement.local:

@@ -9,7 +9,7 @@ from symbolic.latex.syntax import Node
 from symbolic.meaning.names import key_of
 from symbolic.meaning.notation import DENSITY, DUMMY, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.posing import laws
-from symbolic.meaning.posing.questions import ask, unasked
+from symbolic.meaning.posing.questions import ask, or_assumed, unasked
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.rewriting import for_every_index, has, keys_in
 from symbolic.meaning.scope import GIVEN, Distribution, Fact, Modelled
@@ -59,7 +59,10 @@ def read_model(setting: Setting, statement: Statement) -> Question:
     if not all(
         isinstance(variable, Var) and _takes_model(setting, statement, variable, readings) for variable in variables
     ):
-        return _claimed(setting, statement, variables[0], readings)
+        question = _claimed(setting, statement, variables[0], readings)
+        return (
+            or_assumed(question, "a model") if statement.link is Link.CONDITION or statement.is_supposed else question
+        )
     for variable in variables:
         assert isinstance(variable, Var)
         _adopt(setting, statement, variable, named, readings)
@@ -177,8 +180,6 @@ def _claimed(setting: Setting, statement: Statement, subject: Term, readings: tu
     )
     if model and model.section != GIVEN and not restated:
         scope.models[key_of(model.variable)] = replace(model, vague=True)  # the text may have moved on to this one
-    if statement.link is Link.CONDITION or statement.is_supposed:
-        return assumed("a model")
     if not readings:
         return Question(Role.UNCHECKABLE, "the distribution on the right is not one that is known")
     rate, law = Var(next((name for name in "ts" if name not in setting.usage.plain), DUMMY)), readings[0].law

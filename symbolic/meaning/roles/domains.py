@@ -159,7 +159,8 @@ def read_moment(setting: Setting, statement: Statement) -> Question | None:
 def _is_summary(setting: Setting, call: Call, value: Term) -> bool:
     """Like `Corr(X, Y) = ρ`: a word for some moments is given a value, and not a meaning."""
     unfolded = setting.unfolded(call) if key_of(call) not in setting.scope.definitions else None
-    return unfolded is not None and has(unfolded, *MOMENTS) and not keys_in(call) & keys_in(value)
+    has_law = any(model.readings for key, model in setting.scope.models.items() if key in keys_in(call))
+    return unfolded is not None and has(unfolded, *MOMENTS) and not (has_law or keys_in(call) & keys_in(value))
 
 
 def _lawless_variables(setting: Setting, moment: Apply) -> list[str]:
