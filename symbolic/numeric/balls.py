@@ -120,7 +120,7 @@ class Arithmetic(ABC):
         return a
 
     def exactly(self, values: Array) -> Ball:
-        return self.lift(Ball(np.float64(values)))
+        return self.lift(Ball(np.asarray(values, dtype=float)[()]))
 
     def only(self, condition: Array, a: Ball) -> Ball:
         """`a` where the condition holds, and no value elsewhere."""

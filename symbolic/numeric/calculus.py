@@ -47,6 +47,8 @@ def derivative(node: Node, frame: Frame) -> Ball:
     step = np.exp2(np.floor(np.log2(where(size > 0, size, 0.5))) - (30 if is_fine else 6 if is_high else 7))
     step = step * (0.75 if frame.run.second_rule else 1)
     frame.run.approximate |= not is_fine
+    if frame.run.second_rule and (is_fine or not frame.shape):
+        step = _short_of_poles(node, frame, point, step, 2.0 ** (-20 if is_fine else -5))
     best = _difference(node, frame, point, step, 3 if is_fine else 4)
     if frame.shape or is_fine:
         return best
@@ -58,6 +60,27 @@ def derivative(node: Node, frame: Frame) -> Ball:
         if missing(best.mid) or a.plain(other).rad < a.plain(best).rad:
             best = other
     return best
+
+
+def _short_of_poles(node: Node, frame: Frame, point: Ball, step: Array, shortening: float) -> Array:
+    """A central difference that steps over a pole can look accurate, since what is symmetric in the pole cancels."""
+    for _ in range(3):
+        if not anywhere(rough := _is_rough(node, frame, point, step)):
+            return step
+        step = where(rough, step * shortening, step)
+    frame.run.shaky = True
+    return step
+
+
+def _is_rough(node: Node, frame: Frame, point: Ball, step: Array) -> Array:
+    """Where the body is smooth, its second difference over twice the step is four times as large."""
+    a = frame.arithmetic
+    offsets = a.exactly(frame.column([0.0, 1.0, -1.0, 2.0, -2.0]) * step)
+    values = frame.over(node.name, a.add(point, offsets), node.args[0], frame.batch(node))
+    rises = a.plain(a.subtract(values[1:], values[:1]))
+    ahead, behind, far_ahead, far_behind = rises.mid
+    excess = abs(far_ahead + far_behind - 4 * (ahead + behind)) - 4 * rises.rad.sum(0)
+    return excess > 0.01 * (abs(far_ahead) + abs(far_behind) + step)
 
 
 def _difference(node: Node, frame: Frame, point: Ball, step: Array, reach: int) -> Ball:

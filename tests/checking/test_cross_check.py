@@ -15,3 +15,8 @@ def test_a_broken_proof_rule_is_caught_by_the_numeric_engine(monkeypatch):
     judgement = judge(question)
     assert (judgement.verdict, judgement.reason) == ("undecided", DISAGREEMENT)
     assert judgement.trial.left != judgement.trial.right
+
+
+def test_a_side_that_has_no_value_anywhere_is_not_proved():
+    question = read_claim(r"\sum_{j=1}^m \sum_{k=1}^m \frac{u_j - u_k}{u_j - u_k} = m^2").steps[0].question
+    assert judge(question).verdict == "undecided"

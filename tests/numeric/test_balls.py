@@ -42,3 +42,8 @@ def test_a_ball_of_floats_holds_the_true_value(seed):
             compared += 1
             assert abs(fast.mid - true.mid) <= fast.rad + true.rad, (node, values)
     assert compared > 250
+
+
+@pytest.mark.parametrize("arithmetic", [Floats(), Precise(30)])
+def test_an_array_of_one_number_stays_an_array(arithmetic):
+    assert arithmetic.exactly(np.array([3])).mid.shape == (1,)

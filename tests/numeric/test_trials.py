@@ -89,6 +89,30 @@ def test_a_true_claim_at_the_limit_of_accuracy_raises_no_alarm(row):
     assert not isinstance(try_out(claim_of(row[0], row[1:])), Counterexample)
 
 
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\frac{d}{dq} \ln((1-q)^2) = -\frac{2}{1-q}",
+        r"\frac{d}{dq} \frac{1}{(1-q)^2} = \frac{2}{(1-q)^3}",
+        r"\frac{d^2}{dq^2} \ln((1-q)^2) = -\frac{2}{(1-q)^2}",
+    ],
+)
+def test_a_derivative_beside_a_pole_is_not_taken_across_it(latex):
+    near = "1 - 10^{-11} < q < 1"
+    assert isinstance(try_out(claim_of(latex, [near])), Held)
+    assert counterexample(latex + r" \cdot 2", near)
+
+
+def test_a_pole_that_floats_cannot_resolve_raises_no_alarm():
+    claim = claim_of(r"\frac{d}{dq} \int_0^1 t \ln((1-q)^2)\,dt = -\frac{1}{1-q}", ["1 - 10^{-11} < q < 1"])
+    assert not isinstance(try_out(claim), Counterexample)
+
+
+def test_a_counterexample_is_shrunk_where_a_size_depends_on_the_entries():
+    trial = counterexample(r"\sum_{j=1}^{c} (u_j - c)^2 = c s", r"c = \frac{1}{m}\sum_{j=1}^m u_j")
+    assert trial.left != trial.right
+
+
 def test_each_root_of_a_condition_is_tried():
     u = Var("u")
     context = Context((equal(power(u, num(2)), num(4)),))
