@@ -4,10 +4,12 @@ import random
 from fractions import Fraction
 
 from symbolic.numeric.balls import missing
-from symbolic.numeric.nodes import Node
+from symbolic.numeric.nodes import MOMENTS, Kind, Node, mask, walk
 from symbolic.numeric.points import Point
 from symbolic.numeric.styles import Manner
-from symbolic.terms import Op
+from symbolic.terms import Binder, Op
+
+NOT_PLAIN = mask(Kind.CALL, *MOMENTS, *Binder)
 
 
 def nudged(point: Point, name: str, step: int, generator: random.Random) -> Fraction:
@@ -31,3 +33,12 @@ def shortfall(point: Point, side: Node) -> float:
     frame.value(side)
     failed = [node for node, ball in frame.known.items() if node.head in (Op.LOG, Op.POW) and missing(ball.mid)]
     return float(sum(-value for node in failed if (value := frame.floats(node.args[0])) < 0))
+
+
+def has_unreal_constant(point: Point) -> bool:
+    """Whether a side without cases has a part such as the root of -2, which no move can give a value."""
+    frame = point.frame()
+    for part in walk(*(side for side in point.stage.problem.sides if not side.heads & mask(Op.IF))):
+        if part.head in (Op.LOG, Op.POW) and not part.free and not part.heads & NOT_PLAIN:
+            frame.value(part)
+    return frame.arithmetic.unreal

@@ -4,11 +4,12 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from symbolic.numeric.balls import Refused, TooCostly
-from symbolic.numeric.climbing import nudged, shortfall
+from symbolic.numeric.climbing import has_unreal_constant, nudged, shortfall
 from symbolic.numeric.compare import STRICT, Finding, Outcome, compare, is_plain_point, second_opinion
 from symbolic.numeric.frames import Budget
 from symbolic.numeric.nodes import KINKS, LIMITS, QUADRATURE, mask
@@ -145,11 +146,20 @@ class Search:
             elif self.spent < ORDINARILY * (2 if style.size < 5 else 1):
                 self.attempt(style, FOR_A_FURTHER_TRIAL)
         is_cheap = self.spent < ORDINARILY / 2 and not self.problem.moments
+        if self.is_hopeless():
+            return
         if not is_constant:
             self.hunt()
         if self.problem.sizes:
             self.enlarge(is_cheap=is_cheap)
         self.look_closely()
+
+    def is_hopeless(self) -> bool:
+        """No trial had a value, and none will: there is a part such as the root of -2."""
+        if self.outcomes and self.having(Finding.NO_VALUE) == self.outcomes:
+            with self.allowing(FOR_A_FURTHER_TRIAL):
+                return has_unreal_constant(self.outcomes[0].point)
+        return False
 
     def enlarge(self, *, is_cheap: bool) -> None:
         """Large samples: an inequality may turn only there, and tails that defeat small ones are lighter there."""
@@ -230,7 +240,7 @@ class Search:
 
         if not is_unreal_so_far():
             return False
-        for start in self.outcomes[:3]:
+        for start in () if self.is_hopeless() else self.outcomes[:3]:
             self.climb(start, lambda outcome: shortfall(outcome.point, outcome.point.scene().sides[position]))
         return is_unreal_so_far()
 
@@ -266,9 +276,14 @@ def try_out(claim: Claim) -> Trials:
     """Try the claim at points that meet its assumptions. The same claim always gets the same trials."""
     with np.errstate(all="ignore"):
         try:
-            return Search(claim).verdict()
+            return _verdict(claim)
         except RecursionError:
             return Untried("it is nested too deeply")
+
+
+@lru_cache(maxsize=64)  # a fix is tried alone, then with its proof, then in its document
+def _verdict(claim: Claim) -> Trials:
+    return Search(claim).verdict()
 
 
 def quick_look(claim: Claim) -> bool:
@@ -277,11 +292,12 @@ def quick_look(claim: Claim) -> bool:
         search, looks = Search(claim), 0
         for style in SCHEDULE[:5]:
             with search.allowing(FOR_A_LOOK - search.spent):
-                point = search.point(style, attempts=2)
-                finding = compare(point, claim.relation).finding if point else Finding.NO_VALUE
-                if finding in (Finding.FAILS, Finding.TIE):
-                    return False
-                looks += finding is not Finding.NO_VALUE
+                if point := search.point(style, attempts=2):
+                    finding = compare(point, claim.relation).finding
+                    has_value = finding is not Finding.NO_VALUE
+                    if finding in (Finding.FAILS, Finding.TIE) or (not has_value and has_unreal_constant(point)):
+                        return False
+                    looks += has_value
             if looks == 2:
                 break
         return True

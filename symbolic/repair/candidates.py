@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.latex import read_chains
@@ -35,11 +36,12 @@ RULES: Sequence[Callable[[Place, Vocabulary], Iterator[Edit]]] = (
 )
 _MOST_PLACES = 400
 _PER_STRANGE_PHRASE = 0.3  # an edit that makes the text more like its neighbours is likelier to be the one
+_chains = lru_cache(maxsize=16)(read_chains)  # the sides of a chain share one formula
 
 
 def place_of(excerpt: Excerpt) -> Place | None:
     """The expression that a side of a step spells, if it was read as written."""
-    sides = (side for chain in read_chains(excerpt.formula.text) for side in chain.sides if side)
+    sides = (side for chain in _chains(excerpt.formula.text) for side in chain.sides if side)
     side = next((side for side in sides if (side.start, side.end) == (excerpt.start, excerpt.end)), None)
     return Place(side.node, excerpt.formula) if side and side.node and not side.slip else None
 

@@ -9,6 +9,7 @@ import pytest
 
 from symbolic.meaning import claim_of
 from symbolic.numeric import quick_look, try_out
+from symbolic.numeric.trials import Search
 from symbolic.terms import Claim, Context, Counterexample, Held, Model, Op, Relation, Trial, Untried, Var
 from symbolic.terms.build import ONE, ZERO, apply, equal, every, expectation, mul, num, power, total
 
@@ -111,6 +112,19 @@ def test_a_pole_that_floats_cannot_resolve_raises_no_alarm():
 def test_a_counterexample_is_shrunk_where_a_size_depends_on_the_entries():
     trial = counterexample(r"\sum_{j=1}^{c} (u_j - c)^2 = c s", r"c = \frac{1}{m}\sum_{j=1}^m u_j")
     assert trial.left != trial.right
+
+
+def test_the_root_of_a_negative_number_ends_the_search_early(monkeypatch):
+    monkeypatch.setattr(Search, "hunt", lambda _: pytest.fail("it hunted for a value"))
+    monkeypatch.setattr(Search, "climb", lambda *_: pytest.fail("it climbed towards a value"))
+    assert "real" in counterexample(r"u \sqrt{2\pi} = u \sqrt{-2\pi}").right
+    assert not quick_look(claim_of(r"u \sqrt{2\pi} = u \sqrt{-2\pi}"))
+
+
+def test_a_root_that_is_real_only_far_away_is_still_searched_for():
+    claim = claim_of(r"\sqrt{2} \sqrt{u - 5000} = \sqrt{2 u - 10000}")
+    assert quick_look(claim)
+    assert isinstance(try_out(claim), Held)
 
 
 def test_each_root_of_a_condition_is_tried():
