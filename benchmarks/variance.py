@@ -60,6 +60,7 @@ def empty_caches() -> None:
     for thing in gc.get_objects():
         if type(thing) is cached:
             thing.cache_clear()
+    gc.collect()  # or a full collection, owed to the imports, falls into one way's time and not another's
 
 
 def main(way: str) -> None:
