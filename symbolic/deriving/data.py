@@ -67,5 +67,6 @@ def _number(entry: object, place: str) -> float:
     except (TypeError, ValueError, OverflowError):
         value = math.nan
     if not math.isfinite(value):
-        raise InputError(f"{place}: `{one_line(str(entry))[:40]}` is not a number")
+        hint = "; give one column, with decimal points" if re.search(r"\S[,;\s]+\S", str(entry)) else ""
+        raise InputError(f"{place}: `{one_line(str(entry))[:40]}` is not a number{hint}")
     return value

@@ -77,7 +77,7 @@ def _section(found: re.Match[str]) -> str:
 
 
 def _environment(found: re.Match[str]) -> str:
-    name = found[1] or found[2]
+    name = found[1] or found[2] or ""
     level = level_of(name)
     return heading(level, name.rstrip("*").capitalize()) + "\n\n" if level else " "
 

@@ -75,7 +75,7 @@ def setting_with(given: Sequence[str], texts: Sequence[str], *, lenient: bool) -
 
 
 class Walk:
-    """Each exercise starts afresh from what came before the first one, and from the given comments so far."""
+    """Each exercise starts afresh from what came before the first one, and from given comments outside exercises."""
 
     def __init__(self, document: Document, given: Sequence[str]) -> None:
         self.parts, self.given, self.leads = document.parts, given, read_prose(document.parts)
@@ -85,7 +85,9 @@ class Walk:
         self.exercise = self.section = 0
         self._enter_section()
         self.preamble: Scope | None = None
-        self.comments: dict[str, Formula] = {}
+        self.exercise_level = 0  # that of the exercise's heading, while inside one
+        self.shared_comments: dict[str, Formula] = {}
+        self.latest_comments: list[Formula] = []  # no formula has followed them, so they may head the next exercise
         self.skipped: list[int | None] = []
 
     def _texts(self, divides: Callable[[Part], bool]) -> list[list[str]]:
@@ -123,6 +125,8 @@ class Walk:
         for text in lead.givens:
             with suppress(LatexError):  # a sentence that was misunderstood says nothing
                 learn(reader.setting, Formula.standalone(text, "the prose"), chains_of(text), stated_in_prose=True)
+        if lead.givens and formula.text.rstrip().endswith(r"\sim"):
+            return  # its right side is in the prose, and was just learned
         reader.setting.scope.reach = lead.number
         for explanation in lead.explained_by:
             reader.define_early(explanation, chains_of(explanation.text))
@@ -139,6 +143,7 @@ class Walk:
         reader.read(formula, chains, lead, self.skipped, () if all(map(is_bounding, chains)) else conditions)
         for key in borrowed:
             reader.setting.scope.definitions.pop(key, None)
+        self.latest_comments = []
         if any(chain.signs for chain in chains):
             self.skipped = []
 
@@ -162,16 +167,19 @@ class Walk:
             location = Excerpt(formula, error.start, error.start + 1).location
             self.reader.notes.append(Note(location, f"this given cannot be used: {error.message}"))
         else:
-            if self.exercise:
-                self.comments.pop(formula.text, None)
-                self.comments[formula.text] = formula
+            if self.exercise_level:
+                self.latest_comments.append(formula)
+            elif self.exercise:
+                self.shared_comments.pop(formula.text, None)
+                self.shared_comments[formula.text] = formula
 
     def _heading(self, heading: Heading) -> None:
         reader = self.reader
         if _starts_exercise(heading):
             self.preamble = self.preamble or reader.setting.scope.copy()
             self.exercise += 1
-            comments = list(self.comments.values())[-_LOOKED_AT:]
+            comments = [*self.shared_comments.values(), *self.latest_comments][-_LOOKED_AT:]
+            self.exercise_level, self.latest_comments = heading.level, []
             texts = (
                 *self.given,
                 *self.blocks[0][-_LOOKED_AT:],
@@ -182,6 +190,8 @@ class Walk:
             for formula in comments:
                 with suppress(LatexError):
                     learn(reader.setting, formula, chains_of(formula.text), stated_in_prose=True)
+        elif _starts_section(heading) and heading.level <= self.exercise_level:
+            self.exercise_level = 0
         if _starts_section(heading):
             self.section += 1
             self._enter_section()

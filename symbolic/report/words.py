@@ -41,17 +41,18 @@ def warning(judgement: Judgement) -> str:
 
 
 def how_to_state(step: CheckedStep) -> str | None:
-    """The givens that would settle a step, ready to paste, in the comment syntax of its file."""
+    """The givens that would settle a step, in the comment syntax of its file."""
     path, givens = step.location.path, step.judgement.givens
     if not givens:
         return None
-    suffix = PurePath(path).suffix.lower()
+    is_template = any(given.endswith(r"\ldots") for given in givens)
+    add = "to settle it, fill in the dots and add" if is_template else "if that is meant, add"
     if path == CLAIM:
         quoted = (given.replace("'", "'\\''") for given in givens)
-        return "if that is meant, add: " + " ".join(f"--given '{given}'" for given in quoted)
-    if suffix == ".tex":  # a comment runs to the end of its line
-        return "if that is meant, add above it: " + "\n".join(f"% given: {given}" for given in givens)
-    return "if that is meant, add above it: " + " ".join(f"<!-- given: {given} -->" for given in givens)
+        return f"{add}: " + " ".join(f"--given '{given}'" for given in quoted)
+    if PurePath(path).suffix.lower() == ".tex":  # a comment runs to the end of its line
+        return f"{add} above the formula: " + "\n".join(f"% given: {given}" for given in givens)
+    return f"{add} above the formula: " + " ".join(f"<!-- given: {given} -->" for given in givens)
 
 
 def emptiness(file: FileReport) -> str | None:
@@ -81,7 +82,9 @@ def summary(outcome: Outcome) -> str:
     parts = [counts(steps)]
     if steps:
         files = f" in {len(outcome.files)} files" if len(outcome.files) > 1 else ""
-        parts.insert(0, (plural(mistakes, "mistake") if mistakes else "no mistakes found") + files)
+        found = plural(mistakes, "mistake") if mistakes else "no mistakes found"
+        warnings = sum(step.judgement.holds_if is not None for step in steps)
+        parts.insert(0, found + files + (f", {plural(warnings, 'warning')}" if warnings else ""))
     if failed := sum(file.error is not None for file in outcome.files):
         parts.append(f"{plural(failed, 'file')} could not be read")
     if outcome.interrupted:

@@ -185,3 +185,7 @@ def test_prose_is_plain_words(suffix, text):
 def test_headings(suffix, text, expected):
     parts = read_text(text, suffix=suffix).parts
     assert [(part.title, part.level) for part in parts if isinstance(part, Heading)] == expected
+
+
+def test_an_environment_without_a_name_costs_no_formula(formulas):
+    assert formulas(r"\begin{} $a = b$", ".tex") == ["a = b"]

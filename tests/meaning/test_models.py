@@ -127,3 +127,32 @@ def test_definitions_that_double_are_refused_past_the_limit(checked):
     rows = (f"$$w_{{{k + 1}}} = w_{{{k}}} + w_{{{k}}}$$" for k in range(30))
     step = checked("\n".join((*rows, "$$2w_{30} = w_{30} + w_{30}$$"))).steps[-1]
     assert "limit" in step.judgement.reason
+
+
+@pytest.mark.parametrize(
+    ("model", "mean"),
+    [
+        (r"Let $U$ be Poisson($c$).", "c"),
+        (r"Let $U \sim$ Binomial($k$, $q$).", "kq"),
+        (r"Let $U$ be uniform on $[0, c]$.", "c/2"),
+        (r"Let $U$ be Poisson with mean $c$.", "c"),
+        (r"Let $U$ have mean $c$ and variance $v$.", "c"),
+    ],
+)
+def test_a_model_half_in_words(verdicts, model, mean):
+    assert verdicts(f"{model} Then $$E[3U] = 3{mean}$$").endswith("proved")
+    assert verdicts(f"{model} Then $$E[3U] = 9{mean}$$").endswith("refuted")
+
+
+def test_uncorrelated_is_less_than_independent(verdicts):
+    text = "Let $U$ and $V$ be uncorrelated. Then $$%s$$"
+    assert verdicts(text % "Var(U + V) = Var(U) + Var(V)") == "proved"
+    assert verdicts(text % "E[U^2 V] = E[U^2] E[V]") != "proved"
+
+
+def test_a_given_ends_with_its_exercise(verdicts):
+    given, claim = "<!-- given: U \\perp V -->\n\n", "$$E[UV] = E[U] E[V]$$\n\n"
+    first, second, third = (f"## Exercise {number}\n\n" for number in (1, 2, 3))
+    assert verdicts(first + given + claim + second + claim) == "proved undecided"
+    assert verdicts(first + claim + given + second + claim + third + claim) == "undecided proved undecided"
+    assert verdicts(first + claim + "# Part B\n\n" + given + second + claim + third + claim).endswith("proved proved")

@@ -94,3 +94,12 @@ def test_a_likelihood_is_held_against_the_model(verdicts):
     text = r"Let $u_j \sim \mathrm{Exp}(c)$. The likelihood is $$L(c) = c^n e^{%s c\sum_{j=1}^n u_j}$$"
     assert verdicts(text % "-") == "assumed proved"
     assert verdicts(text % "") == "assumed refuted"
+
+
+def test_a_rule_for_events_does_not_pass_for_a_definition(verdicts):
+    assert verdicts(r"$$P(A \cup B) = P(A) + P(B)$$") == "undecided"
+    assert verdicts(r"$$P(A \mid B) = P(B \mid A)$$") == "undecided"
+
+
+def test_an_equation_in_other_letters_excuses_nothing(verdicts):
+    assert verdicts("$$u v = 3$$\n$$(a+b)^2 = a^2+b^2$$").endswith("refuted")

@@ -203,7 +203,7 @@ def _rounding(claim: Claim) -> Iterator[Rescue]:
     if not keys_in(claim.left, claim.right) or places < 6:
         yield Rescue(
             Claim(error, Relation.LESS_EQUAL, tolerance, claim.context),
-            r"the decimals are rounded; write \approx to say so",
+            "the decimals are rounded",
             warns=False,
         )
 

@@ -16,6 +16,7 @@ _PARAMETER = re.compile(
 # Mathematics that was typed without dollar signs.
 _PLAIN_SAMPLE = re.compile(r"(?<![\w⟦])([A-Za-z])_?[1₁]\s*,\s*(?:\1_?[2₂]\s*,\s*)?(?:\.\.\.|…)\s*,?\s*\1_?([nNₙ])\b")
 _PLAIN_LAW = re.compile(r"(?<![\w⟦])[A-Z][A-Za-z]*\([^()⟦]{1,20}\)")
+_SPELT_LAW = re.compile(rf"\b([A-Z][A-Za-z]*) ?\(((?:[\w./ ,]{{0,9}}{FORMULA}){{1,4}}[\w./ ,]{{0,9}})\)")
 _PLAIN_NUMBER = re.compile(r"(?:(?<=mean )|(?<=variance ))(?:zero|one|\d+(?:\.\d+)?)\b")
 _INTERVAL = re.compile(r"\s*[(\[](.*,.*)[)\]]\s*")
 
@@ -47,7 +48,7 @@ class Sentence:
             lambda found: self._added(rf"{found[1]}_1, \ldots, {found[1]}_{found[2].replace('ₙ', 'n')}"),
             " ".join(text.split()),
         )
-        text = _PLAIN_LAW.sub(lambda found: self._added(found[0]), text)
+        text = _PLAIN_LAW.sub(lambda found: self._added(found[0]), _SPELT_LAW.sub(self._joined, text))
         self.text = _PLAIN_NUMBER.sub(
             lambda found: self._added({"zero": "0", "one": "1"}.get(found[0], found[0])), text
         )
@@ -55,6 +56,12 @@ class Sentence:
     def _added(self, formula: str) -> str:
         self.formulas.append(formula)
         return f"⟦{len(self.formulas) - 1}⟧"
+
+    def _joined(self, found: re.Match[str]) -> str:
+        r"""`Poisson($\lambda$)` as one formula."""
+        args = re.sub(FORMULA, lambda each: self.texts_in(each[0])[0], found[2])
+        law = rf"\text{{{found[1]}}}({args})"
+        return self._added(law) if _is_known_law(law) else found[0]
 
     def texts_in(self, phrase: str) -> list[str]:
         return [self.formulas[number].strip().rstrip(",.") for number in formulas_in(phrase)]

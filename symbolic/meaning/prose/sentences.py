@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from symbolic.meaning.prose.phrases import FORMULA, Sentence, formulas_in
+from symbolic.meaning.prose.phrases import FORMULA, Sentence, families_in, formulas_in
 
 _LIST = rf"{FORMULA}(?:(?:\s*,\s*|\s*,?\s+and\s+)(?:(?:\.\.\.|…)\s*,\s*)?{FORMULA})*"
 _DOTS = r"\\[lc]?dots[bc]?|\.\.\.|…"
@@ -44,6 +44,7 @@ class _Mention:
     before: str
     after: str
     has_law: bool  # their own formula gives it
+    awaits_law: bool  # or ends in the sign for it, as in `$X \sim$ Poisson(2)`
 
     @property
     def predicate(self) -> str:
@@ -63,9 +64,8 @@ def stated_in(sentence: Sentence) -> list[tuple[int, str]]:
         elided = re.search(_DOTS, match[0]) is not None
         names = _names(r", \ldots, ".join(texts)) if elided else [name for text in texts for name in _names(text)]
         if names and not _NOT_A_SUBJECT.search(before):
-            mention = _Mention(
-                sentence, names, before, sentence.text[match.end() :], any(r"\sim" in text for text in texts)
-            )
+            has_law, awaits_law = any(r"\sim" in text for text in texts), texts[-1].endswith(r"\sim")
+            mention = _Mention(sentence, names, before, sentence.text[match.end() :], has_law, awaits_law)
             sizes = [rf"i = 1, \ldots, {size}" for size in _SIZE.findall(" ".join(texts))[:1]]
             stated += [(formulas_in(match[0])[0], given) for given in (*sizes, *(_kinds(mention) or _models(mention)))]
     if _OTHER_DIVISOR.search(sentence.text):
@@ -105,11 +105,16 @@ def _models(mention: _Mention) -> Iterator[str]:
     if _NO_MODEL.search(words) or not {"n", "N"}.isdisjoint(names):
         return
     clause = f"{noun} {_CLAUSE_END.split(predicate)[0]}"
+    if mention.awaits_law and (law := sentence.written_law_in(mention.after.strip().partition(" ")[0])):
+        yield from (rf"{name} \sim {law}" for name in names)
     if not mention.has_law:
-        law = sentence.law_in(clause) if _DISTRIBUTED.search(clause) else _law_after_sample(mention)
+        is_distributed = _DISTRIBUTED.search(clause) or _is_named_after_verb(mention)
+        law = sentence.law_in(clause) if is_distributed else _law_after_sample(mention)
         yield from (rf"{name} \sim {law}" for name in names) if law else _without_law(mention, words, clause)
     if _INDEPENDENT.search(words) and len(names) > 1:
         yield r" \perp ".join(names)
+    if re.search(r"\buncorrelated(?! with)", words) and len(names) == 2:
+        yield f"Cov({names[0]}, {names[1]}) = 0"
     if others := re.match(rf"\s*(?:be|is|are) (?:\w+ )?independent of ({_LIST})", predicate):
         yield from (
             rf"{name} \perp {other}"
@@ -117,6 +122,13 @@ def _models(mention: _Mention) -> Iterator[str]:
             for text in sentence.texts_in(others[1])
             for other in _names(text)
         )
+
+
+def _is_named_after_verb(mention: _Mention) -> bool:
+    """As in "let X be uniform on [0, 1]" or "X is Poisson(λ)". A small letter that is "normal" may be a vector."""
+    found = re.match(rf"\s*(?:be|is|are) (?:an? )?(?:standard )?({FORMULA}|[\w-]+)", mention.predicate)
+    is_capital = all(name[0].isupper() for name in mention.names)
+    return bool(found and is_capital and (families_in(found[1]) or mention.sentence.written_law_in(found[1])))
 
 
 def _law_after_sample(mention: _Mention) -> str | None:
@@ -130,7 +142,8 @@ def _without_law(mention: _Mention, words: str, clause: str) -> Iterator[str]:
     values = mention.sentence.parameters_in(clause)
     for name in mention.names:
         is_sequence = name.endswith("_i")
-        if not (independent or "random variable" in words or (is_sequence and "sample" in words)):
+        has_moments = name[0].isupper() and re.match(r"\s*(?:each |both )?ha(?:s|ve) (?:an? )?(?:mean|var|exp)", words)
+        if not (independent or has_moments or "random variable" in words or (is_sequence and "sample" in words)):
             return
         if is_sequence and independent and not identical:
             yield rf"{name} \perp {name[:-1]}j"

@@ -1,5 +1,6 @@
 """Chooses a relation's role. The order of the cases here is the order of precedence."""
 
+import re
 from dataclasses import replace
 
 from symbolic.latex import Link
@@ -10,8 +11,9 @@ from symbolic.meaning.roles import comebacks, definitions, distributions, domain
 from symbolic.meaning.roles.heads import DEFINITION, Answer, head_of
 from symbolic.meaning.statements import Cue, Statement
 from symbolic.meaning.steps import Question, Role, assumed
-from symbolic.terms import Relation
+from symbolic.terms import Call, Relation, Term, free_names, subterms
 
+_PROBABILITY = re.compile(r"\{?(?:\\math\w+\{|\\)?Pr?\b")
 _NOT_CHECKED = {
     r"\approx": "an approximation is not checked",
     r"\ll": "an order of magnitude is not checked",
@@ -43,6 +45,8 @@ def answer(setting: Setting, statement: Statement) -> Answer:
         return Answer(_inequality(setting, statement))
     if statement.cue is Cue.GIVEN:
         return _given_equality(setting, statement)
+    if _is_rule_for_events(setting, statement):
+        return Answer(Question(Role.UNCHECKABLE, "it is about events"))
     found = _proportion(setting, statement) if relation == r"\propto" else _equality(setting, statement)
     comebacks.remember(setting, statement, found.question)
     return found
@@ -57,6 +61,19 @@ def _claim(setting: Setting, statement: Statement) -> Question:
     if statement.relation == r"\propto":
         return likelihoods.proportional(setting, statement, ask(setting, statement))
     return Question(Role.UNCHECKABLE, _NOT_CHECKED.get(statement.relation, f"`{statement.relation}` is not checked"))
+
+
+def _is_rule_for_events(setting: Setting, statement: Statement) -> bool:
+    r"""`P(A \cup B) = P(A) + P(B)` is a claim that we cannot check, and must not pass for a definition."""
+    left, right = statement.left.term, statement.right.term
+
+    def is_of_event(term: Term) -> bool:
+        is_probability = isinstance(term, Call) and _PROBABILITY.match(term.name) is not None
+        return is_probability and all(name[0].isupper() for name in free_names(term)) and setting.is_open(term)
+
+    if left is None or right is None or statement.is_supposed or not statement.is_first:
+        return False
+    return is_of_event(left) and left not in setting.scope.said and any(map(is_of_event, subterms(right)))
 
 
 def _leave_unknown(setting: Setting, statement: Statement) -> None:

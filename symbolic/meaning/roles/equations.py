@@ -133,9 +133,8 @@ def read_other(setting: Setting, statement: Statement) -> Question:
             constraint = Fact((for_every_index(build.equal(left, right)),), statement.text, statement.number)
             scope.constraints = [*scope.constraints, constraint][-REMEMBERED:]
         return or_assumed(question, CONDITION)
-    return _as_identity(
-        setting, statement, question, is_adrift=not implied and any(each.solving for each in recent[:1])
-    )
+    is_near = any(each.solving and keys_in(each.left, each.right) & keys_in(left, right) for each in recent[:1])
+    return _as_identity(setting, statement, question, is_adrift=is_near and not implied)
 
 
 def _as_identity(setting: Setting, statement: Statement, question: Question, *, is_adrift: bool) -> Question:
