@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from symbolic.checking.results import CheckedStep, FileReport, Judgement, Mistake, Verdict
 from symbolic.documents.model import Excerpt, Formula
-from symbolic.meaning import Reading, Step
+from symbolic.meaning import Question, Reading, Step
+from symbolic.meaning.rewriting import MOMENTS, has
 from symbolic.meaning.steps import REARRANGEMENT, SUBSTITUTION
 
 _SOUND = (Verdict.PROVED, Verdict.TESTED, Verdict.ASSUMED)
@@ -16,7 +17,7 @@ def conclude(reading: Reading, judgements: Sequence[Judgement]) -> FileReport:
     checked: list[CheckedStep] = []
     for step, judgement in zip(reading.steps, judgements, strict=True):
         checked.append(CheckedStep(step.left, step.sign, step.right, step.relation, _grounded(judgement, checked)))
-    checked = _with_conventions_settled(checked)
+    checked = _with_conventions_settled(reading.steps, checked)
     formulas = tuple(part for part in reading.document.parts if isinstance(part, Formula))
     mistakes = tuple(_mistakes(reading.steps, checked))
     return FileReport(reading.document.path, tuple(checked), mistakes, reading.notes, formulas)
@@ -36,23 +37,33 @@ def _grounded(judgement: Judgement, earlier: Sequence[CheckedStep]) -> Judgement
     return judgement
 
 
-def _with_conventions_settled(checked: list[CheckedStep]) -> list[CheckedStep]:
+def _with_conventions_settled(steps: Sequence[Step], checked: list[CheckedStep]) -> list[CheckedStep]:
     """The other parametrisation is no excuse where the same left side is proved under the standard one."""
     proved = {
-        "".join(step.left.text.split()): step
-        for step in checked
-        if step.verdict is Verdict.PROVED and step.relation == "="
+        _subject(step): each.location.line
+        for step, each in zip(steps, checked, strict=True)
+        if each.verdict is Verdict.PROVED and step.relation == "=" and _shows_parametrisation(step.question)
     }
     settled = []
-    for step in checked:
-        other = proved.get("".join(step.left.text.split())) if step.judgement.by_convention else None
-        if other and set(other.judgement.assumes) & {text for text in step.judgement.assumes if r"\sim" in text}:
-            reason = f"there is a counterexample, with the parametrisation that line {other.location.line} uses"
-            step = replace(
-                step, judgement=replace(step.judgement, verdict=Verdict.REFUTED, reason=reason, holds_if=None)
-            )
-        settled.append(step)
+    for step, each in zip(steps, checked, strict=True):
+        if each.judgement.by_convention and (line := proved.get(_subject(step))):
+            reason = f"there is a counterexample, with the parametrisation that line {line} uses"
+            refuted = replace(each.judgement, verdict=Verdict.REFUTED, reason=reason, holds_if=None, givens=())
+            each = replace(each, judgement=refuted)
+        settled.append(each)
     return settled
+
+
+def _subject(step: Step) -> object:
+    claim = step.question.claim
+    return claim and (claim.left, claim.context.models)
+
+
+def _shows_parametrisation(question: Question) -> bool:
+    """Its right side is a formula of its own, and would not change with the parametrisation as the left does."""
+    claim = question.claim
+    others = [rescue.claim.right for rescue in question.rescues if rescue.by_convention]
+    return claim is not None and set(others) == {claim.right} and not has(claim.right, *MOMENTS)
 
 
 def _mistakes(steps: Sequence[Step], checked: Sequence[CheckedStep]) -> Iterator[Mistake]:

@@ -1,5 +1,7 @@
 """Verdicts from two engines, and which expression a mistake is laid on."""
 
+import pytest
+
 from symbolic.checking.judge import judge
 from symbolic.meaning import read_claim
 from symbolic.terms import Untried
@@ -32,12 +34,17 @@ def test_the_other_parametrisation_is_no_excuse_against_the_proof(checked):
     assert [mistake.location.line for mistake in checked(text).mistakes] == [2]
 
 
+@pytest.mark.parametrize("proof", [r"\int_0^\infty u f_U(u) du", "E[2U] / 2"])
+def test_a_step_that_holds_in_both_parametrisations_settles_neither(checked, proof):
+    assert not checked(f"$$U \\sim \\mathrm{{Exp}}(c)$$\n$$E[U] = c$$\n$$E[U] = {proof}$$").mistakes
+
+
 def test_one_bad_formula_leaves_the_rest_checked(verdicts):
     assert verdicts("$$a = \\frac{b = c$$\n\n$$p() = 1$$\n\n$$a + a = 2a$$") == "unread unread unread proved"
 
 
 def test_a_proof_that_was_not_cross_checked_is_undecided(monkeypatch):
-    monkeypatch.setattr("symbolic.numeric.try_out", lambda claim: Untried("no point was found"))
+    monkeypatch.setattr("symbolic.numeric.try_out", lambda claim, **_: Untried("no point was found"))
     judgement = judge(read_claim("a + a = 2a").steps[0].question)
     assert judgement.verdict == "undecided"
     assert "a proof was found" in judgement.reason
