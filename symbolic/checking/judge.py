@@ -32,10 +32,10 @@ class _Tried:
     proof: Proof | None
 
 
-def _try_out(claim: Claim) -> Trials:
+def _try_out(claim: Claim, *, shrink: bool = True) -> Trials:
     from symbolic import numeric
 
-    return numeric.try_out(claim)
+    return numeric.try_out(claim, shrink=shrink)
 
 
 def _prove(claim: Claim) -> Proof | None:
@@ -126,13 +126,13 @@ def _diverges(trial: Trial) -> bool:
 
 def _holds(claim: Claim) -> bool:
     """Two sides that both diverge agree, but that explains nothing."""
-    trials = _try_out(claim)
+    trials = _try_out(claim, shrink=False)
     return isinstance(trials, Held) and not _diverges(trials.example)
 
 
 def _explains(rescue: Rescue) -> bool:
     """The other parametrisation may in turn hold only where it converges."""
-    trials = _try_out(rescue.claim)
+    trials = _try_out(rescue.claim, shrink=rescue.by_convention)
     if rescue.by_convention and isinstance(trials, Counterexample) and _diverges(trials.trial):
         return any(_holds(each.claim) for each in rescues.convergence(rescue.claim))
     return isinstance(trials, Held) and not _diverges(trials.example)

@@ -51,6 +51,7 @@ def main() -> None:
     gc.set_threshold(50_000)  # trees have no cycles, and collecting often slows the reading of a long document
     requests: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    load(sys.argv[1:])
     function: Callable[..., Any] = load
     while True:
         request = requests.get()

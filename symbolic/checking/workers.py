@@ -85,7 +85,7 @@ class Worker:
         self._closed = True
         self._discard()
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self, preload: Sequence[str] = ()) -> subprocess.Popen[bytes]:
         if (process := self._process) and process.poll() is not None:  # it died while idle, which costs no call
             self._discard()
         with self._lock:
@@ -95,7 +95,7 @@ class Worker:
                 path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
                 self._process = subprocess.Popen(
                     # -P: a sympy.py among the documents is not imported.
-                    [sys.executable, "-P", "-c", f"from {serve.__name__} import main; main()"],
+                    [sys.executable, "-P", "-c", f"from {serve.__name__} import main; main()", *preload],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
@@ -153,6 +153,14 @@ def borrow() -> Worker:
 
 def give_back(worker: Worker) -> None:
     _idle.append(worker)
+
+
+def start_ahead(preload: Sequence[str]) -> None:
+    """Start the first worker without waiting for it, so that its imports overlap the caller's."""
+    worker = borrow()
+    with suppress(OSError):  # the first call meets the same fault, and reports it
+        worker._start(preload)
+    give_back(worker)
 
 
 def call_with_budget(function: Callable[..., T], *args: object, seconds: float, preload: Sequence[str] = ()) -> T:

@@ -244,12 +244,12 @@ class Search:
             self.climb(start, lambda outcome: shortfall(outcome.point, outcome.point.scene().sides[position]))
         return is_unreal_so_far()
 
-    def verdict(self) -> Trials:
+    def verdict(self, *, shrink: bool) -> Trials:
         try:
             self.run()
             unreal = None if self.having(Finding.HOLDS) else self.nowhere_real()
         except Found as found:
-            return self.counterexample(found.outcome)
+            return self.counterexample(found.outcome, shrink=shrink)
         if unreal:
             self.stage.budget = Budget(IN_ALL)
             plain = [o for o in self.outcomes if o.unreal == unreal.unreal and is_plain_point(o)]
@@ -264,26 +264,26 @@ class Search:
             return Untried("a side has no value, or none that could be computed, at any point tried")
         return Untried(self.reason or "no values were found that meet all its assumptions")
 
-    def counterexample(self, outcome: Outcome) -> Counterexample:
+    def counterexample(self, outcome: Outcome, *, shrink: bool) -> Counterexample:
         idle: set[str] = set()
-        for small, unneeded in shrunk(outcome, self.relation, self.allowing):
+        for small, unneeded in shrunk(outcome, self.relation, self.allowing) if shrink else ():
             outcome, idle = small, unneeded
         self.stage.budget = Budget(IN_ALL)
         return Counterexample(described(outcome, idle))
 
 
-def try_out(claim: Claim) -> Trials:
+def try_out(claim: Claim, *, shrink: bool = True) -> Trials:
     """Try the claim at points that meet its assumptions. The same claim always gets the same trials."""
     with np.errstate(all="ignore"):
         try:
-            return _verdict(claim)
+            return _verdict(claim, shrink)
         except RecursionError:
             return Untried("it is nested too deeply")
 
 
 @lru_cache(maxsize=64)  # a fix is tried alone, then with its proof, then in its document
-def _verdict(claim: Claim) -> Trials:
-    return Search(claim).verdict()
+def _verdict(claim: Claim, shrink: bool) -> Trials:
+    return Search(claim).verdict(shrink=shrink)
 
 
 def quick_look(claim: Claim) -> bool:
