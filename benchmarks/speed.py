@@ -18,6 +18,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from symbolic.families import catalogue
+
 SYMBOLIC = ("-m", "symbolic")
 CORES = sorted(os.sched_getaffinity(0))
 
@@ -85,6 +87,13 @@ def book(corpus: Path) -> Iterator[Row]:
         sys.exit("the book's report differs between 1 core and 2")
 
 
+def families(_: Path | None) -> Iterator[Row]:
+    ratios = {family.name: in_units(*SYMBOLIC, "derive", family.name, repeats=1) for family in catalogue()}
+    slowest = max(ratios, key=ratios.get)
+    yield Row(f"derive, median of {len(ratios)} families", statistics.median(ratios.values()), "U", at_most=10)
+    yield Row(f"derive, slowest family ({slowest})", ratios[slowest], "U", at_most=60)
+
+
 def length(_: Path | None) -> Iterator[Row]:
     short, long = _long_document(1_000), _long_document(10_000)
     yield Row("10,000 steps against 1,000: time", long.seconds / short.seconds, "×", at_most=12)
@@ -116,7 +125,7 @@ def variance(_: Path | None) -> Iterator[Row]:
     yield Row("the same, against sparse polynomials at N = 20", sparse / ours, "×", at_least=1)
 
 
-ROWS = {measure.__name__: measure for measure in (start, post, book, length, variance)}
+ROWS = {measure.__name__: measure for measure in (start, post, families, book, length, variance)}
 
 
 def main() -> int:
