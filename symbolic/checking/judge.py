@@ -62,9 +62,10 @@ def judge(question: Question, *, exact: bool = True) -> Judgement:
 
 def _attempts(question: Question, exact: bool) -> Iterator[_Tried]:
     may_refute = question.role is Role.CLAIM and (question.doubt is None or bool(question.doubt.letters))
+    shows_failure = question.role is Role.CLAIM and not (question.doubt and question.doubt.open)
     for attempt in question.attempts:
-        if attempt.premise is None or not isinstance(_try_out(attempt.premise), Held):
-            trials = _try_out(attempt.claim)
+        if attempt.premise is None or not isinstance(_try_out(attempt.premise, shrink=False), Held):
+            trials = _try_out(attempt.claim, shrink=shows_failure)
             worth_proving = exact and (may_refute or not isinstance(trials, Counterexample))
             yield _Tried(attempt, trials, _prove(attempt.claim) if worth_proving else None)
 

@@ -11,6 +11,7 @@ from sympy.core.function import UndefinedFunction
 from symbolic.exact import nodes, scalar
 from symbolic.exact.knowledge import Is
 from symbolic.exact.nodes import bound_symbol, mentions
+from symbolic.exact.scalar import effort
 
 RELATIONS: dict[Is, Callable[[Expr], Any]] = {
     Is.POSITIVE: lambda expr: sympy.StrictGreaterThan(expr, S.Zero, evaluate=False),
@@ -29,7 +30,9 @@ def calculate(
     for _ in facts.conditions:
         names.update(*(_names(one) for one in facts.conditions if not names.isdisjoint(_names(one))))
     relevant = tuple(one for one in facts.conditions if not names.isdisjoint(_names(one)))
-    return _remembered_calculus(operation, body.xreplace({variable: point}), point, rest, relevant)
+    value, cost = _remembered_calculus(operation, body.xreplace({variable: point}), point, rest, relevant)
+    effort.charge(cost)
+    return value
 
 
 def _names(expr: Any) -> set[Any]:
@@ -39,8 +42,9 @@ def _names(expr: Any) -> set[Any]:
 @lru_cache(maxsize=2048)
 def _remembered_calculus(
     operation: Callable[..., Expr | None], body: Expr, point: Symbol, rest: tuple[Any, ...], conditions: tuple[Any, ...]
-) -> Expr | None:
-    return operation(body, point, *rest, scalar.Facts(conditions))
+) -> tuple[Expr | None, int]:
+    with effort.metered() as meter:
+        return operation(body, point, *rest, scalar.Facts(conditions)), meter.spent
 
 
 def ask(kind: Is, expr: Expr, facts: scalar.Facts) -> bool:

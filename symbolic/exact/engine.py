@@ -10,6 +10,7 @@ from symbolic.exact.exchange import to_sympy
 from symbolic.exact.integrals import settle_infinity
 from symbolic.exact.knowledge import Fact, Is
 from symbolic.exact.nodes import Unsupported, Written, is_infinite, mentions
+from symbolic.exact.scalar import effort
 from symbolic.exact.scope import Scope
 from symbolic.exact.setting import Setting, lowering_for, set_up
 from symbolic.exact.sizes import defined
@@ -24,6 +25,7 @@ _GOALS = {
     Relation.LESS: (Is.POSITIVE, -1),
     Relation.LESS_EQUAL: (Is.NONNEGATIVE, -1),
 }
+MAX_EFFORT = 40_000  # about two seconds; few proofs need a tenth of it
 _GIVING_UP = (Unsupported, RecursionError, ArithmeticError)
 
 
@@ -37,11 +39,12 @@ def prove(claim: Claim) -> Proof | None:
 
 def _proof(claim: Claim, *, formal: bool) -> Proof | None:
     try:
-        setting = set_up((claim.left, claim.right), claim.context, formal=formal)
-        setting.scope.work.rules.clear()
-        if not _holds(claim.relation, setting):
-            return None
-    except _GIVING_UP:
+        with effort.at_most(MAX_EFFORT):
+            setting = set_up((claim.left, claim.right), claim.context, formal=formal)
+            setting.scope.work.rules.clear()
+            if not _holds(claim.relation, setting):
+                return None
+    except (*_GIVING_UP, effort.ExhaustedError):
         return None
     return Proof((*setting.scope.work.rules, "algebra" if claim.relation is Relation.EQUAL else "signs"))
 

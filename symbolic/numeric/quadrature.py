@@ -5,15 +5,16 @@ towards a finite one, `anchor + length * e^v` towards infinity. So a narrow peak
 all smooth in v. Arrays hold a batch of integrals in their last axes.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from symbolic.numeric.balls import Array, Ball, anywhere, everywhere, finite, select, where
+from symbolic.numeric.balls import Array, Ball, TooCostly, anywhere, everywhere, finite, select, where
 from symbolic.numeric.breaks import break_points
 from symbolic.numeric.floats import EPS, Floats, log_size
-from symbolic.numeric.frames import Frame
+from symbolic.numeric.frames import LARGEST_VOLUME, Frame
 from symbolic.numeric.nodes import QUADRATURE, Node
 from symbolic.numeric.tails import Fit
 
@@ -136,6 +137,8 @@ class Quadrature:
 
     def sample(self, panels: Panels, positions: Array) -> tuple[Ball, Array, Array]:
         """The integrand with respect to v, then v and dv/ds, at these positions within each panel."""
+        if len(panels.arm) * len(positions) * math.prod(self.batch) > LARGEST_VOLUME:  # before any array is made
+            raise TooCostly
         x, v, stretch, pace = self.arms.place(panels.arm, self.shaped(panels.start + positions[:, None] * panels.width))
         flat = x.reshape(-1, *x.shape[2:])
         values = self.frame.over(self.name, Ball(flat, abs(flat) * EPS), self.body, self.batch)

@@ -56,3 +56,10 @@ def test_inequalities(tells_apart, left, true, false, givens):
 )
 def test_jensen_needs_convexity_across_the_whole_range(proves, claim, givens):
     assert not proves(claim, givens)
+
+
+def test_a_proof_gives_up_past_its_effort_whatever_was_proved_before(proves, monkeypatch):
+    claim, givens = r"\int_0^\infty u^2 e^{-cu} du = 2/c^3", "c > 0"
+    assert proves(claim, givens)
+    monkeypatch.setattr("symbolic.exact.engine.MAX_EFFORT", 5)
+    assert not proves(claim, givens)

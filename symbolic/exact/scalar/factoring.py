@@ -97,7 +97,7 @@ def factor(scope: Scope, form: Form) -> tuple[Number, Monomial]:
     common, numerator = flatten(form)
     if not numerator:
         return 0, ()
-    scope.effort.spent += len(numerator) ** 2 // 4
+    scope.effort.spend(len(numerator) ** 2 // 4)
     shared = content(numerator)
     numerator = multiply(numerator, {raised(shared, -1): 1})
     product: Form = {join(common, shared): 1}

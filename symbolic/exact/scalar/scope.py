@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from math import lcm
@@ -14,6 +13,7 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from symbolic.exact.scalar import conditions, functions, gammas, powers
+from symbolic.exact.scalar.effort import Effort
 from symbolic.exact.scalar.factoring import factor, multiplied_out
 from symbolic.exact.scalar.forms import (
     Atom,
@@ -35,13 +35,6 @@ from symbolic.exact.scalar.sign import Sign
 from symbolic.exact.scalar.signs import Signs
 
 MAX_RESIDUES = 256
-
-
-@dataclass
-class Effort:
-    """Roughly the number of terms looked at. Searches stop by it and not by a clock, so that they repeat exactly."""
-
-    spent: int = 0
 
 
 class Scope:
@@ -78,7 +71,7 @@ class Scope:
 
     def form(self, e: Expr) -> Form:
         if e not in self._forms:
-            self.effort.spent += 1
+            self.effort.spend(1)
             self._forms[e] = self._convert(e)
         return self._forms[e]
 

@@ -171,7 +171,7 @@ class Signs:
     def from_below(self, form: Form, depth: int) -> Sign:
         """POSITIVE or NONNEGATIVE when that is found within `depth` steps, else ANY."""
         self._steps_left -= 1 + len(form) // 4
-        self.scope.effort.spent += 1 + len(form)
+        self.scope.effort.spend(1 + len(form))
         sign = self.termwise(form)
         best: Sign = sign if sign is Sign.POSITIVE else Sign.NONNEGATIVE if sign in Sign.NONNEGATIVE else Sign.ANY
         if best is Sign.POSITIVE or sign in Sign.NONPOSITIVE or not depth or len(form) > MAX_SEARCHED_TERMS:
