@@ -6,8 +6,9 @@ from dataclasses import replace
 from symbolic.checking.results import CheckedStep, FileReport, Judgement, Mistake, Verdict
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.meaning import Question, Reading, Step
-from symbolic.meaning.rewriting import MOMENTS, has
+from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import REARRANGEMENT, SUBSTITUTION
+from symbolic.terms import MOMENTS
 
 _SOUND = (Verdict.PROVED, Verdict.TESTED, Verdict.ASSUMED)
 _CHECKED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED)

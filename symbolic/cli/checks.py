@@ -13,7 +13,7 @@ from symbolic.checking.results import FileReport
 from symbolic.checking.runner import Job, run
 from symbolic.cli.output import check_target, emit, wants_colour
 from symbolic.cli.progress import Watcher
-from symbolic.documents import decode
+from symbolic.documents import TEX_SUFFIXES, decode
 from symbolic.documents.limits import MAX_FILE_BYTES
 from symbolic.errors import InputError
 from symbolic.report import github, words
@@ -22,8 +22,6 @@ from symbolic.report.diff import as_patch
 from symbolic.report.latex import as_latex
 from symbolic.report.plain import printable
 from symbolic.report.text import Text
-
-_TEX_SUFFIXES = (".tex", ".sty", ".ltx", ".def", ".tikz")  # any such file may be read for its macros alone
 
 
 def collect(
@@ -37,7 +35,7 @@ def collect(
     if output:
         if _is_our_page(output):  # an earlier report in a folder that is checked is no document
             jobs = [job for job in jobs if Path(job.path).absolute() != output.absolute()]
-        may_be_read = [output] if output.suffix.lower() in _TEX_SUFFIXES else []
+        may_be_read = [output] if output.suffix.lower() in TEX_SUFFIXES else []  # for its macros alone
         read = [path for job in jobs for path in (Path(job.path), *job.settings)]
         check_target(output, [*named, *read, *may_be_read])
     return jobs

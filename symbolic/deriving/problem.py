@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from symbolic.deriving.findings import Point
+from symbolic.english import listed
 from symbolic.errors import InputError
 from symbolic.families import Family
 from symbolic.latex import print_term
@@ -99,10 +100,6 @@ def _refuse_misfits(law: Law, names: frozenset[str], estimated: list[tuple[str, 
         if _written(stem, power) not in names:
             others = f"its parameters are {names_in_words(sorted(names))}" if names else "it has none"
             raise InputError(f"the density has no parameter {symbols(stem)} to estimate; {others}")
-
-
-def listed(items: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
 
 
 def names_in_words(names: list[str]) -> str:

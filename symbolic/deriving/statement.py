@@ -1,7 +1,8 @@
 """The opening of a written derivation: the model, printed from what was read and never from the user's text."""
 
-from symbolic.deriving.problem import Problem, listed
+from symbolic.deriving.problem import Problem
 from symbolic.deriving.results import Formula, Passage, Section
+from symbolic.english import listed
 from symbolic.latex import print_term
 from symbolic.terms import Apply, Num, Op, Term, build
 

@@ -2,7 +2,7 @@
 
 from symbolic.documents.files import decode
 from symbolic.documents.finding import find_documents
-from symbolic.documents.loading import FORMATS, read_file, read_text
+from symbolic.documents.loading import FORMATS, TEX_SUFFIXES, read_file, read_text
 from symbolic.documents.model import Document
 
-__all__ = ["FORMATS", "Document", "decode", "find_documents", "read_file", "read_text"]
+__all__ = ["FORMATS", "TEX_SUFFIXES", "Document", "decode", "find_documents", "read_file", "read_text"]

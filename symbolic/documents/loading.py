@@ -30,7 +30,7 @@ FORMATS = {
     ".html": WEB_PAGE,
     ".htm": WEB_PAGE,
 }
-_TEX_SUFFIXES = (".tex", ".sty", ".ltx", ".def", ".tikz")
+TEX_SUFFIXES = (".tex", ".sty", ".ltx", ".def", ".tikz")
 _PACKAGE_COMMANDS = ("usepackage", "RequirePackage")
 _TEX_ROOT = re.compile(
     r"^% ?!\s?TEX\s+root\s?=[ \t]*(\S[^\r\n]*)|^\\documentclass\[([^\]\n]+)\]\{subfiles\}", re.IGNORECASE | re.MULTILINE
@@ -131,13 +131,13 @@ class _Loader:
         del self.notes[notes:]
 
     def _find(self, name: str, suffix: str, folders: list[Path]) -> Path:
-        filename = name if name.endswith(_TEX_SUFFIXES) else name + suffix
+        filename = name if name.endswith(TEX_SUFFIXES) else name + suffix
         inside = [folder / filename for folder in folders if real(folder / filename).is_relative_to(self.root)]
         if not inside:
             raise _Refused(f"{filename} is outside the project")
         if not (file := next(filter(os.path.isfile, inside), None)):
             raise _Refused(f"{filename} is not found")
-        if real(file).suffix not in _TEX_SUFFIXES:
+        if real(file).suffix not in TEX_SUFFIXES:
             raise _Refused(f"{filename} links to a file that is not TeX")
         tidy = Path(os.path.normpath(file))
         return tidy if real(tidy) == real(file) else file

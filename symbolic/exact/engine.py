@@ -25,7 +25,7 @@ _GOALS = {
     Relation.LESS: (Is.POSITIVE, -1),
     Relation.LESS_EQUAL: (Is.NONNEGATIVE, -1),
 }
-MAX_EFFORT = 40_000  # about two seconds; few proofs need a tenth of it
+MAX_EFFORT = 40_000  # about two seconds
 _GIVING_UP = (Unsupported, RecursionError, ArithmeticError)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbolic.exact import scalar
+from symbolic.exact import ranges, scalar
 from symbolic.exact.derivatives import differentiate, is_smooth
 from symbolic.exact.indicators import cases, free_indicators
 from symbolic.exact.knowledge import Fact, Is
@@ -85,14 +85,7 @@ def _node(span: Span) -> Expr:
 
 
 def _closed(span: Span, scope: Scope) -> Expr | None:
-    if scope.work.formal:
-        return None
-    value: Expr | None = scope.remember(
-        span, lambda: scope.calculus(scalar.integral, span.body, span.index, span.lower, span.upper)
-    )
-    if value is not None:
-        scope.used("integration")
-    return value
+    return ranges.closed_by(scalar.integral, span, scope, "integration")
 
 
 def _part(span: Span, scope: Scope) -> Expr:

@@ -10,7 +10,7 @@ from sympy import Expr, S, Symbol
 from symbolic.exact import nodes
 from symbolic.exact.nodes import Above, Expectation, If, Unsupported, Vanishes, Written, bound_symbol
 from symbolic.exact.sizes import build
-from symbolic.terms import Apply, Bind, Binder, Call, Num, Op, Sort, Term, Var, free_names, subterms
+from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Num, Op, Sort, Term, Var, free_names, subterms
 
 _CONSTANTS = {
     Op.PI: S.Pi,
@@ -65,7 +65,6 @@ _INDEXED = {
     Binder.MINIMUM: nodes.Minimum,
 }
 _SIDES = {Binder.LIMIT: S.Zero, Binder.LIMIT_FROM_ABOVE: S.One, Binder.LIMIT_FROM_BELOW: S.NegativeOne}
-_MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 _MOST_COMPARED = 5
 
 
@@ -134,7 +133,7 @@ class Lowering:
             holds = self.lower(terms[0], place)
             branches = zip(terms[1:], (holds, 1 - holds), strict=True)
             return If(holds, *(self.lower(term, place.inside(If(when, S.Zero, S.Zero))) for term, when in branches))
-        if op in _MOMENTS:
+        if op in MOMENTS:
             return self._moment(op, [self.lower(term, place.inside(Expectation(S.Zero))) for term in terms])
         args = [self.lower(term, place) for term in terms]
         if op is Op.MUL:

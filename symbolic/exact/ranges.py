@@ -135,3 +135,15 @@ def _is_bound_inside(expr: Expr) -> bool:
 
 def _linear_parts(body: Expr, index: Symbol) -> list[Expr]:
     return find(body, lambda part: part == index or (part.is_Add and linear(part, index) is not None))
+
+
+def closed_by(operation: Callable[..., Expr | None], span: Span, scope: Scope, rule: str) -> Expr | None:
+    """The value that the scalar calculus finds for a sum or an integral, unless the work is formal."""
+    if scope.work.formal:
+        return None
+    value: Expr | None = scope.remember(
+        span, lambda: scope.calculus(operation, span.body, span.index, span.lower, span.upper)
+    )
+    if value is not None:
+        scope.used(rule)
+    return value

@@ -79,14 +79,7 @@ def _powers_of_bits(body: Expr, inner: Scope) -> dict[Expr, Expr]:
 def _closed(span: Span, scope: Scope) -> Expr | None:
     if span.body is S.One and not span.is_endless:
         return span.count
-    if scope.work.formal:
-        return None
-    value: Expr | None = scope.remember(
-        span, lambda: scope.calculus(scalar.series, span.body, span.index, span.lower, span.upper)
-    )
-    if value is not None:
-        scope.used("the closed form of a sum")
-    return value
+    return ranges.closed_by(scalar.series, span, scope, "the closed form of a sum")
 
 
 def _atoms(span: Span, scope: Scope) -> Expr:

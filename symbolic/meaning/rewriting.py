@@ -3,10 +3,24 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from symbolic.meaning.names import letter_of, under_square
-from symbolic.terms import Apply, Call, Num, Op, Term, Var, build, free_names, map_children, substitute, subterms
+from symbolic.terms import (
+    MOMENTS,
+    Apply,
+    Binder,
+    Call,
+    Num,
+    Op,
+    Term,
+    Var,
+    build,
+    free_names,
+    map_children,
+    substitute,
+    subterms,
+)
 from symbolic.terms.walk import children, summary
 
-MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
+OVER_INDICES = (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM)
 _ROOT = "@root"
 
 

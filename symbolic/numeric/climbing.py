@@ -4,10 +4,10 @@ import random
 from fractions import Fraction
 
 from symbolic.numeric.balls import missing
-from symbolic.numeric.nodes import MOMENTS, Kind, Node, mask, walk
+from symbolic.numeric.nodes import Kind, Node, mask, walk
 from symbolic.numeric.points import Point
 from symbolic.numeric.styles import Manner
-from symbolic.terms import Binder, Op
+from symbolic.terms import MOMENTS, Binder, Op
 
 NOT_PLAIN = mask(Kind.CALL, *MOMENTS, *Binder)
 

@@ -11,7 +11,6 @@ from symbolic.numeric.coupling import Coupling
 from symbolic.numeric.frames import Budget
 from symbolic.numeric.nodes import (
     LIMITS,
-    MOMENTS,
     OVER_INTEGERS,
     SAMPLE_SIZES,
     Kind,
@@ -25,7 +24,7 @@ from symbolic.numeric.nodes import (
     with_numbers,
 )
 from symbolic.numeric.problem import Problem, Role, Slot, conjuncts
-from symbolic.terms import Binder, Op
+from symbolic.terms import MOMENTS, Binder, Op
 
 NEEDS_GROUNDING = mask(Kind.ENTRY, Kind.CALL, Binder.EVERY, *MOMENTS)
 IS_MOMENT, IS_OVER_INTEGERS = mask(*MOMENTS), mask(*OVER_INTEGERS)

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from fractions import Fraction
 from functools import lru_cache
 
-from symbolic.terms import Apply, Binder, Call, Num, Op, Term, Var
+from symbolic.terms import MOMENTS, Apply, Binder, Call, Num, Op, Term, Var
 
 LARGEST_FOLDED_BITS = 20_000
 SAMPLE_SIZES = (24, 12, 8, 6, 4)
@@ -33,7 +33,6 @@ class Kind(Enum):
 
 Head = Kind | Op | Binder
 MEANS = (Kind.MEAN, Kind.DISCRETE_MEAN)
-MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 LIMITS = (Binder.LIMIT, Binder.LIMIT_FROM_ABOVE, Binder.LIMIT_FROM_BELOW)
 OVER_INTEGERS = {Binder.SUM: Op.ADD, Binder.PRODUCT: Op.MUL, Binder.MAXIMUM: Op.MAX, Binder.MINIMUM: Op.MIN}
 

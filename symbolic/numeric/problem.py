@@ -6,7 +6,6 @@ from enum import Enum, auto
 from fractions import Fraction
 
 from symbolic.numeric.nodes import (
-    MOMENTS,
     OVER_INTEGERS,
     Kind,
     Node,
@@ -18,7 +17,7 @@ from symbolic.numeric.nodes import (
     variable,
     walk,
 )
-from symbolic.terms import Binder, Context, Model, Op, Term, Var
+from symbolic.terms import MOMENTS, Binder, Context, Model, Op, Term, Var
 
 
 class Role(Enum):

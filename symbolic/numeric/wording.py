@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
+from symbolic.english import listed
 from symbolic.numeric.balls import Ball, finite
 from symbolic.numeric.compare import Outcome
 from symbolic.numeric.floats import Floats
@@ -125,12 +126,8 @@ def _law_text(point: Point, sources: list[str], nodes: list[Node]) -> str:
     if len(masses) == 1:
         return f"always {next(iter(masses))}"
     if len(set(texts)) == 1:
-        return f"{_listed(list(masses), 'or')}, each with probability {texts[0]}"
-    return f"{_listed(list(masses), 'or')}, with probabilities {_listed(texts, 'and')}"
-
-
-def _listed(parts: list[str], word: str) -> str:
-    return f"{', '.join(parts[:-1])} {word} {parts[-1]}"
+        return f"{listed(list(masses), 'or')}, each with probability {texts[0]}"
+    return f"{listed(list(masses), 'or')}, with probabilities {listed(texts, 'and')}"
 
 
 def _functions(point: Point) -> dict[str, str]:

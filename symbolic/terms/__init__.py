@@ -2,10 +2,11 @@
 
 from symbolic.terms.claims import Claim, Context, Law, Model, Relation
 from symbolic.terms.evidence import Counterexample, Held, Proof, Trial, Trials, Untried
-from symbolic.terms.tree import Apply, Bind, Binder, Call, Num, Op, Sort, Term, Var
+from symbolic.terms.tree import MOMENTS, Apply, Bind, Binder, Call, Num, Op, Sort, Term, Var
 from symbolic.terms.walk import children, free_names, fresh, map_children, sequence_names, substitute, subterms
 
 __all__ = [
+    "MOMENTS",
     "Apply",
     "Bind",
     "Binder",

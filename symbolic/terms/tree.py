@@ -75,6 +75,9 @@ class Op(Enum):
     OR = auto()
 
 
+MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
+
+
 class Binder(Enum):
     """What a `Bind` does with its body as its variable ranges, and what its `limits` are."""
 

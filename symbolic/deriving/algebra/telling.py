@@ -9,8 +9,8 @@ from symbolic.deriving.algebra.model import Model, hat
 from symbolic.deriving.algebra.statistics import AVERAGE, N, Total, total
 from symbolic.deriving.algebra.steps import EdgeStep, EndsStep, MeanStep, QuadraticStep, Solution, Step
 from symbolic.deriving.findings import Key
-from symbolic.deriving.problem import listed
 from symbolic.deriving.results import Passage, Section
+from symbolic.english import listed
 
 
 def chain(left: str, *sides: str) -> tuple[str, ...]:

@@ -16,8 +16,8 @@ from symbolic.deriving.algebra.telling import chain
 from symbolic.deriving.algebra.tidying import is_finite
 from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.findings import Key
-from symbolic.deriving.problem import listed
 from symbolic.deriving.results import Passage, Section
+from symbolic.english import listed
 
 
 def inequality(need: Expr) -> sympy.Gt:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from symbolic.checking.results import Verdict
-from symbolic.deriving.problem import listed
 from symbolic.deriving.results import Derivation, Passage, Section
 from symbolic.deriving.writing.text import entries, shown_kinds
+from symbolic.english import listed
 from symbolic.report.latex import text_as_latex
 
 _PREAMBLE = r"""\documentclass{article}

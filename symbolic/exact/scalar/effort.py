@@ -1,7 +1,7 @@
 """Work is counted, roughly in terms looked at. Searches stop by the count and not by a clock, so that they repeat."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -25,10 +25,11 @@ _PROOF: ContextVar[Effort | None] = ContextVar("proof", default=None)
 
 
 @contextmanager
-def at_most(limit: int) -> Iterator[None]:
-    token = _PROOF.set(Effort(limit=limit))
+def at_most(limit: float) -> Iterator[Effort]:
+    meter = Effort(limit=limit)
+    token = _PROOF.set(meter)
     try:
-        yield
+        yield meter
     finally:
         _PROOF.reset(token)
 
@@ -40,13 +41,7 @@ def charge(amount: int) -> None:
             raise ExhaustedError
 
 
-@contextmanager
-def metered() -> Iterator[Effort]:
+def metered() -> AbstractContextManager[Effort]:
     """Counts apart from the proof, for a result that is remembered: each use of it is then charged the same."""
     proof = _PROOF.get()
-    meter = Effort(limit=proof.limit - proof.spent) if proof else Effort()
-    token = _PROOF.set(meter)
-    try:
-        yield meter
-    finally:
-        _PROOF.reset(token)
+    return at_most(proof.limit - proof.spent if proof else float("inf"))

@@ -4,17 +4,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from symbolic.meaning.names import key_of, letter_of
-from symbolic.meaning.rewriting import for_every_index
-from symbolic.terms import Apply, Bind, Binder, Num, Op, Term, Var, build, free_names, subterms
+from symbolic.meaning.rewriting import OVER_INDICES, for_every_index
+from symbolic.terms import Apply, Bind, Num, Op, Term, Var, build, free_names, subterms
 
-_OVER_INDICES = (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM)
 _COVARIANCE = re.compile(r"\\sigma_\{\w,?\w\}")
 
 
 def ranges_in(terms: Sequence[Term]) -> list[Bind]:
-    return [
-        part for term in terms for part in subterms(term) if isinstance(part, Bind) and part.binder in _OVER_INDICES
-    ]
+    return [part for term in terms for part in subterms(term) if isinstance(part, Bind) and part.binder in OVER_INDICES]
 
 
 def sizes_in(terms: Sequence[Term]) -> set[str]:

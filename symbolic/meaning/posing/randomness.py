@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from symbolic.meaning.names import estimated_by, is_plain, key_of, letter_of, shown, variable_of
 from symbolic.meaning.notation import DUMMY, ERRORS
 from symbolic.meaning.posing.standard import parameters_in
-from symbolic.meaning.rewriting import MOMENTS, keys_in, moments_in, rewritten
+from symbolic.meaning.rewriting import keys_in, moments_in, rewritten
 from symbolic.meaning.scope import Modelled, Scope, any_distribution
 from symbolic.meaning.steps import Doubt
-from symbolic.terms import Apply, Bind, Op, Term, Var, substitute, subterms
+from symbolic.terms import MOMENTS, Apply, Bind, Op, Term, Var, substitute, subterms
 
 _USUALLY_RANDOM = frozenset((*"xyzuvwes", r"\epsilon", r"\varepsilon", r"\xi", r"\eta"))
 _USUALLY_CONSTANT = frozenset((*"abcdijkmnN", r"\mu", r"\sigma", r"\alpha", r"\beta", r"\lambda", r"\pi"))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, permutations
 
+from symbolic.english import listed
 from symbolic.latex import print_term
 from symbolic.meaning.names import shown, variable_of
 from symbolic.meaning.posing import conventions
@@ -50,11 +51,7 @@ def unsaid(claim: Claim, *, diverges: bool) -> Iterator[Rescue]:
 def _assuming(claim: Claim, *conditions: Term, words: str = "") -> Rescue:
     context = replace(claim.context, conditions=(*claim.context.conditions, *map(for_every_index, conditions)))
     givens = tuple(map(print_term, conditions))
-    return Rescue(replace(claim, context=context), words or _listed(givens), givens)
-
-
-def _listed(words: tuple[str, ...] | list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+    return Rescue(replace(claim, context=context), words or listed(givens), givens)
 
 
 def _constants(claim: Claim) -> list[Var]:
@@ -78,7 +75,7 @@ def _independence(claim: Claim) -> Iterator[Rescue]:
     )
     across = [rf"{print_term(variable)} \perp {shown(variable.name)}_j" for variable in loose]
     givens = (*[r" \perp ".join(names)] * (len(names) > 1), *across)
-    words = f"{_listed(names)} are independent" if len(names) > 1 else f"the {names[0]} are independent"
+    words = f"{listed(names)} are independent" if len(names) > 1 else f"the {names[0]} are independent"
     yield Rescue(replace(claim, context=context), words, givens)
     if unlike := [model for model in models if model.variable.indices and not model.identical and not model.law]:
         alike = tuple(replace(model, identical=True) if model.law is None else model for model in context.models)

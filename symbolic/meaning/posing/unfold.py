@@ -9,7 +9,15 @@ from symbolic.meaning import notation
 from symbolic.meaning.names import as_name, key_of, letter_of, under_square
 from symbolic.meaning.posing import arguments, laws, standard, supports
 from symbolic.meaning.posing.special import special_function
-from symbolic.meaning.rewriting import for_every_index, keys_in, moments_in, power_of_square, put, rewritten
+from symbolic.meaning.rewriting import (
+    OVER_INDICES,
+    for_every_index,
+    keys_in,
+    moments_in,
+    power_of_square,
+    put,
+    rewritten,
+)
 from symbolic.meaning.scope import Definition, Distribution, Scope
 from symbolic.meaning.steps import Uncheckable
 from symbolic.meaning.translation.usage import Usage
@@ -34,7 +42,6 @@ from symbolic.terms import (
 MAX_SIZE = 20_000
 MAX_DEPTH = 90
 _TOO_LARGE = "it is past the limit on size once its definitions are put in"
-_OVER_INDICES = (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM)
 
 Bound = Mapping[str, Bind | None]  # the binder of each bound name; None for a function's parameter
 
@@ -178,7 +185,7 @@ class Unfolder:
         value = self.term(body, {**bound, **dict.fromkeys(names)})
         self._active.pop()
         own = frozenset[str]().union(*map(free_names, definition.parameters))
-        indices = {name for name, binder in bound.items() if binder and binder.binder in _OVER_INDICES}
+        indices = {name for name, binder in bound.items() if binder and binder.binder in OVER_INDICES}
         if definition.parameters and (clash := (free_names(value) - own - names) & indices):
             raise Uncheckable(
                 f"{min(clash)} is both an index here and a letter in the definition of {print_term(definition.head)}"

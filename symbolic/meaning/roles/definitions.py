@@ -7,7 +7,7 @@ from symbolic.meaning.posing import standard
 from symbolic.meaning.posing.questions import ask, or_assumed
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.special import special_function
-from symbolic.meaning.rewriting import MOMENTS, has, keys_in, moments_in, put
+from symbolic.meaning.rewriting import has, keys_in, moments_in, put
 from symbolic.meaning.roles import densities, likelihoods, summaries
 from symbolic.meaning.roles.heads import (
     DEFINITION,
@@ -25,7 +25,7 @@ from symbolic.meaning.roles.heads import (
 from symbolic.meaning.statements import Cue, Statement
 from symbolic.meaning.steps import Role, assumed
 from symbolic.meaning.translation.translator import has_nonscalar
-from symbolic.terms import Apply, Binder, Call, Term, Var, free_names
+from symbolic.terms import MOMENTS, Apply, Binder, Call, Term, Var, free_names
 
 # Letters whose square is used as a name, and which are never negative.
 _SPREADS = frozenset((r"\sigma", r"\tau", r"\chi", r"\eta", r"\omega", "s", "S", "R"))

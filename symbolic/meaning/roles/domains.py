@@ -10,14 +10,14 @@ from symbolic.meaning.passages import Passage
 from symbolic.meaning.posing.questions import RELATIONS, ask, or_assumed, unasked
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.standard import parameters_in
-from symbolic.meaning.rewriting import MOMENTS, for_every_index, has, keys_in, moments_in
+from symbolic.meaning.rewriting import for_every_index, has, keys_in, moments_in
 from symbolic.meaning.roles.heads import head_of
 from symbolic.meaning.scope import Case, Definition, Fact, any_distribution
 from symbolic.meaning.statements import Cue, Expression, Statement, statements_of
 from symbolic.meaning.steps import Question, Uncheckable, Unread, assumed
 from symbolic.meaning.translation.conditions import conditions, subjects
 from symbolic.meaning.translation.translator import Translator, has_nonscalar
-from symbolic.terms import Apply, Binder, Call, Op, Relation, Term, Var, build
+from symbolic.terms import MOMENTS, Apply, Binder, Call, Op, Relation, Term, Var, build
 
 DOMAIN = "a domain"
 

@@ -12,12 +12,12 @@ from symbolic.meaning.posing import doubts
 from symbolic.meaning.posing.questions import ask, or_assumed
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.unfold import Manner
-from symbolic.meaning.rewriting import MOMENTS, for_every_index, has, keys_in, moments_in
+from symbolic.meaning.rewriting import for_every_index, has, keys_in, moments_in
 from symbolic.meaning.roles.heads import is_moment_equation
 from symbolic.meaning.scope import REMEMBERED, Equation, Fact
 from symbolic.meaning.statements import Statement
 from symbolic.meaning.steps import REARRANGEMENT, Doubt, Question, Role, Uncheckable
-from symbolic.terms import Apply, Bind, Binder, Call, Op, Relation, Term, Var, build, free_names
+from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Op, Relation, Term, Var, build, free_names
 
 CONDITION = "a condition"
 _SET_TO_ZERO = re.compile(r"(?:derivative|differentiat|score)[^.]*\b(?:zero|vanish)", re.IGNORECASE)
