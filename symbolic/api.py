@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from symbolic.checking.jobs import claim_job, file_jobs
 from symbolic.checking.outcome import Outcome, worst_step
 from symbolic.checking.results import FileReport, Judgement, Verdict
-from symbolic.checking.runner import Job, run
 from symbolic.config import check_timeout
 from symbolic.errors import InputError
 from symbolic.report.words import CLAIM
+from symbolic.runs.jobs import claim_job, file_jobs
+from symbolic.runs.runner import Job, run
 from symbolic.terms import Trial
 
 StrPath = str | os.PathLike[str]

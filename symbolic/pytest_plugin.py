@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from symbolic.checking.runner import Job
+    from symbolic.runs.runner import Job
 
 _DOCUMENTS = pytest.StashKey[frozenset[Path]]()
 
@@ -25,8 +25,8 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     paths = session.config.getini("symbolic_paths")
     if not paths:
         return
-    from symbolic.checking.jobs import file_jobs
     from symbolic.errors import InputError
+    from symbolic.runs.jobs import file_jobs
 
     for path in paths:
         if not path.exists():
@@ -63,9 +63,9 @@ class DerivationTest(pytest.Item):
     """Passes when every step is proved or assumed. A document without steps is skipped."""
 
     def runtest(self) -> None:
-        from symbolic.checking.runner import run
         from symbolic.report.text import Text
         from symbolic.report.words import emptiness
+        from symbolic.runs.runner import run
 
         workers = 1 if hasattr(self.config, "workerinput") else None  # pytest-xdist has a process on each core
         outcome = run(self._jobs(), workers=workers)
@@ -80,7 +80,7 @@ class DerivationTest(pytest.Item):
         return self.path, 0, self.path.name
 
     def _jobs(self) -> list[Job]:
-        from symbolic.checking.jobs import file_jobs
+        from symbolic.runs.jobs import file_jobs
 
         here = Path.cwd()
         return file_jobs([self.path.relative_to(here) if self.path.is_relative_to(here) else self.path])

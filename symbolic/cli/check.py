@@ -64,9 +64,9 @@ def check(
       2  wrong usage, or a file could not be read
       3  nothing could be checked, or --strict is not met
     """
-    from symbolic.checking.workers import start_ahead
+    from symbolic.workers.worker import start_ahead
 
-    start_ahead(["symbolic.checking.tasks"])
+    start_ahead(["symbolic.runs.tasks"])
     from symbolic.cli import checks
 
     if diff and form:

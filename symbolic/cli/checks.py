@@ -7,10 +7,8 @@ from pathlib import Path
 
 import click
 
-from symbolic.checking.jobs import claim_job, file_jobs, text_job
 from symbolic.checking.outcome import Outcome
 from symbolic.checking.results import FileReport
-from symbolic.checking.runner import Job, run
 from symbolic.cli.output import check_target, emit, wants_colour
 from symbolic.cli.progress import Watcher
 from symbolic.documents import TEX_SUFFIXES, decode
@@ -22,6 +20,8 @@ from symbolic.report.diff import as_patch
 from symbolic.report.latex import as_latex
 from symbolic.report.plain import printable
 from symbolic.report.text import Text
+from symbolic.runs.jobs import claim_job, file_jobs, text_job
+from symbolic.runs.runner import Job, run
 
 
 def collect(

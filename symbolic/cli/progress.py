@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from symbolic.checking.results import FileReport
-from symbolic.checking.runner import Listener
 from symbolic.cli.output import emit
+from symbolic.runs.runner import Listener
 
 if TYPE_CHECKING:
     from rich.progress import Progress

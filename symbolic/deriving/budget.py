@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from symbolic.checking.workers import call_with_budget
+from symbolic.workers import call_with_budget
 
 DEFAULT_SECONDS = 10.0
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from symbolic.checking.results import Verdict
-from symbolic.checking.workers import Stopped
 from symbolic.deriving.budget import Budget
 from symbolic.deriving.findings import Finding, Key, Measured, Point, Recipe
 from symbolic.deriving.problem import Problem
 from symbolic.deriving.results import Result, Value, not_found
 from symbolic.errors import InputError
+from symbolic.workers import Stopped
 
 _DRAWS = 150_000
 _SIZES = (12, 24, 48, 96)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from symbolic.checking.results import Verdict
-from symbolic.checking.workers import OutOfTime, Stopped
 from symbolic.deriving.budget import DEFAULT_SECONDS, Budget
 from symbolic.deriving.data import Data, Sample, sample_of
 from symbolic.deriving.findings import Finding, Key, Point, Recipe, Solved
@@ -17,6 +16,7 @@ from symbolic.errors import InputError
 from symbolic.families import Family, named
 from symbolic.latex import print_term
 from symbolic.report.plain import symbols
+from symbolic.workers import OutOfTime, Stopped
 
 _MOMENTS = ("bias", "variance", "mse", "unbiased")
 _FROM_INFORMATION = ("cramer_rao", "bias_first_order")

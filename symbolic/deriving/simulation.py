@@ -5,7 +5,6 @@ import statistics
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from symbolic.checking.workers import Stopped
 from symbolic.deriving.budget import DEFAULT_SECONDS, Budget
 from symbolic.deriving.findings import Measured, Point
 from symbolic.deriving.pipeline import Deriver
@@ -13,6 +12,7 @@ from symbolic.deriving.problem import names_in_words
 from symbolic.deriving.results import Value
 from symbolic.errors import InputError
 from symbolic.families import Family
+from symbolic.workers import Stopped
 
 MOST_DRAWS = 20_000_000
 MOST_SEARCHES = 5000  # experiments whose estimates have to be found numerically

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from symbolic.checking.workers import OutOfTime
 from symbolic.deriving import budget, derive
 from symbolic.terms import build
+from symbolic.workers import OutOfTime
 
 
 @pytest.fixture

@@ -18,14 +18,14 @@ from typing import Any, TypeVar
 from symbolic.checking.judge import judge
 from symbolic.checking.mistakes import conclude
 from symbolic.checking.outcome import Outcome
-from symbolic.checking.pool import Pool, available_cores
 from symbolic.checking.results import FileReport, Judgement, Mistake, Verdict
-from symbolic.checking.serve import describe
-from symbolic.checking.tasks import ENGINES, judge_within, mend_one, mend_within
-from symbolic.checking.workers import Stopped, Worker
 from symbolic.documents.model import Note
 from symbolic.errors import InputError
 from symbolic.meaning import Question, Reading
+from symbolic.runs.tasks import ENGINES, judge_within, mend_one, mend_within
+from symbolic.workers import Stopped, Worker
+from symbolic.workers.pool import Pool, available_cores
+from symbolic.workers.serve import describe
 
 T = TypeVar("T")
 

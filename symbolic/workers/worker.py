@@ -15,8 +15,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar, cast
 
-from symbolic.checking import serve
 from symbolic.errors import InputError
+from symbolic.workers import serve
 
 T = TypeVar("T")
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from symbolic.checking.runner import Job
-from symbolic.checking.tasks import read_within
-from symbolic.checking.workers import Worker
 from symbolic.config import DEFAULT_TIMEOUT, Project, find_project
 from symbolic.documents import Document, find_documents
 from symbolic.documents.files import load
 from symbolic.errors import InputError
 from symbolic.meaning import Reading, read_claim, read_document
+from symbolic.runs.runner import Job
+from symbolic.runs.tasks import read_within
+from symbolic.workers import Worker
 
 
 def file_jobs(paths: Sequence[Path], given: Sequence[str] = (), timeout: float | None = None) -> list[Job]:

@@ -11,10 +11,10 @@ from functools import partial
 import psutil
 import pytest
 
-from symbolic.checking.pool import Pool
-from symbolic.checking.workers import Crashed, OutOfTime, Worker, call_with_budget, close_idle_workers
 from symbolic.config import check_timeout
 from symbolic.errors import InputError
+from symbolic.workers import Crashed, OutOfTime, Worker, call_with_budget, close_idle_workers
+from symbolic.workers.pool import Pool
 
 STUCK = (pow, 9, 9**9)  # one call into C, which no signal handler of Python's could break into
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -116,7 +116,7 @@ def test_a_script_needs_no_main_guard(tmp_path, method):
     script = tmp_path / "script.py"
     script.write_text(
         "import multiprocessing\n"
-        "from symbolic.checking.workers import OutOfTime, call_with_budget\n"
+        "from symbolic.workers import OutOfTime, call_with_budget\n"
         f"multiprocessing.set_start_method({method!r})\n"
         "print('start')\n"
         "try:\n"
@@ -132,7 +132,7 @@ def test_a_script_needs_no_main_guard(tmp_path, method):
 def test_a_forked_child_gets_a_worker_of_its_own():
     code = (
         "import os\n"
-        "from symbolic.checking.workers import call_with_budget as call\n"
+        "from symbolic.workers import call_with_budget as call\n"
         "first = call(os.getpid, seconds=10)\n"
         "if os.fork() == 0:\n"
         "    print(call(os.getpid, seconds=10) != first)\n"
@@ -146,7 +146,7 @@ def test_a_forked_child_gets_a_worker_of_its_own():
 def test_a_worker_ends_when_its_parent_is_killed():
     code = (
         "import os, time\n"
-        "from symbolic.checking.workers import call_with_budget as call\n"
+        "from symbolic.workers import call_with_budget as call\n"
         "print(call(os.getpid, seconds=10), flush=True)\n"
         "call(time.sleep, 600, seconds=600)\n"
     )
@@ -167,7 +167,7 @@ def is_alive(process):
 
 
 def test_a_pool_starts_no_worker_without_work_and_one_for_little(monkeypatch):
-    monkeypatch.setattr("symbolic.checking.pool._PATIENCE", 600)
+    monkeypatch.setattr("symbolic.workers.pool._PATIENCE", 600)
     close_idle_workers()
     before = set(psutil.Process().children())
     with Pool(8):
@@ -179,7 +179,7 @@ def test_a_pool_starts_no_worker_without_work_and_one_for_little(monkeypatch):
 
 
 def test_a_pool_adds_a_worker_when_tasks_have_to_wait(monkeypatch):
-    monkeypatch.setattr("symbolic.checking.pool._PATIENCE", 0.05)
+    monkeypatch.setattr("symbolic.workers.pool._PATIENCE", 0.05)
     both = threading.Barrier(2, timeout=60)
     with Pool(2) as pool:
         pids = [pool.submit(lambda worker: (both.wait(), pid_of(worker))[1]) for _ in range(2)]

@@ -7,10 +7,10 @@ from dataclasses import replace
 from symbolic.checking.judge import judge
 from symbolic.checking.outcome import PROOF_STOPPED
 from symbolic.checking.results import FileReport, Judgement, Mistake, Verdict
-from symbolic.checking.workers import Stopped, Worker
 from symbolic.config import Project
 from symbolic.documents import read_text
 from symbolic.meaning import Question, Reading, read_document
+from symbolic.workers import Stopped, Worker
 
 _NUMERIC = (__name__, "symbolic.numeric")
 ENGINES = (*_NUMERIC, "symbolic.exact")

@@ -12,7 +12,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from symbolic.checking.workers import Stopped, Worker, borrow, give_back
+from symbolic.workers.worker import Stopped, Worker, borrow, give_back
 
 T = TypeVar("T")
 

@@ -5,12 +5,12 @@ import json
 
 import pytest
 
-from symbolic.checking import runner, tasks
-from symbolic.checking.jobs import text_job
-from symbolic.checking.runner import Job, Listener, run
-from symbolic.checking.workers import close_idle_workers
 from symbolic.report.data import as_json
 from symbolic.report.text import Text
+from symbolic.runs import runner, tasks
+from symbolic.runs.jobs import text_job
+from symbolic.runs.runner import Job, Listener, run
+from symbolic.workers import close_idle_workers
 
 FAULTY = """
 import os

@@ -1,0 +1,1 @@
+"""A check from start to end: the jobs, their tasks for the workers, and the cache of judgements."""

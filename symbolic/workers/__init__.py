@@ -1,0 +1,5 @@
+"""Worker processes, in which a call can be given a budget and really be stopped."""
+
+from symbolic.workers.worker import Crashed, OutOfTime, Stopped, Worker, call_with_budget, close_idle_workers
+
+__all__ = ["Crashed", "OutOfTime", "Stopped", "Worker", "call_with_budget", "close_idle_workers"]
