@@ -10,6 +10,7 @@ from symbolic.documents.model import Document, Excerpt, Formula, Given, Heading,
 from symbolic.errors import InputError
 from symbolic.latex import Chain, LatexError, read_chains
 from symbolic.latex.syntax import Comparison, Node
+from symbolic.meaning.elaboration.usage import Usage, ranges_in, survey
 from symbolic.meaning.givens import learn
 from symbolic.meaning.names import estimated_by
 from symbolic.meaning.passages import first_name, is_bounding
@@ -19,7 +20,6 @@ from symbolic.meaning.reader import Reader
 from symbolic.meaning.roles.domains import facts_of
 from symbolic.meaning.scope import Scope
 from symbolic.meaning.steps import Step
-from symbolic.meaning.translation.usage import Usage, ranges_in, survey
 
 _EXERCISE = 7  # the level of a heading that starts a new problem
 _EXERCISE_TITLE = re.compile(

@@ -6,14 +6,14 @@ from symbolic.documents.model import Document, Formula
 from symbolic.errors import InputError
 from symbolic.latex import LatexError, parse
 from symbolic.latex.syntax import Comparison
+from symbolic.meaning.elaboration.conditions import condition, conditions
+from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.posing import laws
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.prose.cues import Lead
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.reading import Reading, chains_of, setting_with
 from symbolic.meaning.steps import Role, Uncheckable, Unread
-from symbolic.meaning.translation.conditions import condition, conditions
-from symbolic.meaning.translation.translator import Translator
 from symbolic.terms import Claim, Context, Law, Relation, Term, Var, build
 
 

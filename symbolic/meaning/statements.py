@@ -11,11 +11,11 @@ from itertools import pairwise
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.latex import Chain, Link, Side
 from symbolic.latex.syntax import Node
+from symbolic.meaning.elaboration.translator import Translator
+from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.scope import GIVEN, Fact, Scope
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.meaning.translation.translator import Translator
-from symbolic.meaning.translation.usage import Usage
 from symbolic.terms import Claim, Term, Var
 
 _DECLARING = re.compile(r"def|set|!", re.IGNORECASE)  # written over the sign

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from symbolic.latex import print_term
+from symbolic.meaning.elaboration.translator import MATRICES, has_nonscalar
 from symbolic.meaning.names import key_of
 from symbolic.meaning.posing import conventions, laws
 from symbolic.meaning.posing.randomness import Randomness
@@ -12,7 +13,6 @@ from symbolic.meaning.posing.unfold import Unfolder
 from symbolic.meaning.rewriting import for_every_index, has, keys_in, moments_in
 from symbolic.meaning.scope import Fact, Modelled
 from symbolic.meaning.steps import Uncheckable
-from symbolic.meaning.translation.translator import MATRICES, has_nonscalar
 from symbolic.terms import (
     Apply,
     Context,

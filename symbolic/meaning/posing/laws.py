@@ -9,13 +9,13 @@ from itertools import permutations
 from symbolic.families import Family, catalogue, written_as
 from symbolic.latex import parse
 from symbolic.latex.syntax import Label, Node, Number, Script, factors, is_symbol
+from symbolic.meaning.elaboration.conditions import conditions
+from symbolic.meaning.elaboration.translator import Translator
+from symbolic.meaning.elaboration.usage import bracket_of, survey
 from symbolic.meaning.names import under_square, written_name
 from symbolic.meaning.posing.special import special_function
 from symbolic.meaning.rewriting import put, rewritten
 from symbolic.meaning.scope import Distribution
-from symbolic.meaning.translation.conditions import conditions
-from symbolic.meaning.translation.translator import Translator
-from symbolic.meaning.translation.usage import bracket_of, survey
 from symbolic.terms import Apply, Law, Num, Op, Term, Var, build, free_names, substitute, subterms
 
 POINT = Var(r"x^{\circ}")  # a law's own variable, apart from any name that its arguments may use

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from symbolic.latex import print_claim, print_term
+from symbolic.meaning.elaboration.translator import MATRICES, has_nonscalar
+from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.names import is_plain
 from symbolic.meaning.notation import FUNCTION_LETTERS
 from symbolic.meaning.posing.gathering import Gathering
@@ -12,8 +14,6 @@ from symbolic.meaning.posing.unfold import Manner, Unfolder
 from symbolic.meaning.rewriting import has, keys_in, moments_in
 from symbolic.meaning.scope import Fact, Modelled, Scope
 from symbolic.meaning.steps import Attempt, Uncheckable
-from symbolic.meaning.translation.translator import MATRICES, has_nonscalar
-from symbolic.meaning.translation.usage import Usage
 from symbolic.terms import (
     Bind,
     Binder,

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from symbolic.meaning.elaboration.translator import Translator
+from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.names import as_name, estimated_by, key_of, letter_of
 from symbolic.meaning.notation import INNER_PRODUCT, LIKELIHOODS, LOG_LIKELIHOODS, OF_ENTRY
 from symbolic.meaning.rewriting import keys_in
 from symbolic.meaning.scope import Modelled, Scope
-from symbolic.meaning.translation.translator import Translator
-from symbolic.meaning.translation.usage import Usage
 from symbolic.terms import Bind, Binder, Call, Op, Term, Var, build, free_names
 
 DENSITY_OF = "@law"  # (a modelled variable, a point)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from symbolic.families import Family
 from symbolic.latex import print_term
 from symbolic.meaning import notation
+from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.names import as_name, key_of, letter_of, under_square
 from symbolic.meaning.posing import arguments, laws, standard, supports
 from symbolic.meaning.posing.special import special_function
@@ -20,7 +21,6 @@ from symbolic.meaning.rewriting import (
 )
 from symbolic.meaning.scope import Definition, Distribution, Scope
 from symbolic.meaning.steps import Uncheckable
-from symbolic.meaning.translation.usage import Usage
 from symbolic.terms import (
     Apply,
     Bind,

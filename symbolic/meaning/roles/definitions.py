@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from symbolic.meaning.elaboration.translator import has_nonscalar
 from symbolic.meaning.names import estimated_by, is_plain, letter_of, under_square
 from symbolic.meaning.posing import standard
 from symbolic.meaning.posing.questions import ask, or_assumed
@@ -24,7 +25,6 @@ from symbolic.meaning.roles.heads import (
 )
 from symbolic.meaning.statements import Cue, Statement
 from symbolic.meaning.steps import Role, assumed
-from symbolic.meaning.translation.translator import has_nonscalar
 from symbolic.terms import MOMENTS, Apply, Binder, Call, Term, Var, free_names
 
 # Letters whose square is used as a name, and which are never negative.

@@ -6,6 +6,8 @@ from dataclasses import replace
 from symbolic.families import Family
 from symbolic.latex import Link, print_term
 from symbolic.latex.syntax import Node
+from symbolic.meaning.elaboration.conditions import subjects
+from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import key_of
 from symbolic.meaning.notation import DENSITY, DUMMY, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.posing import laws
@@ -15,8 +17,6 @@ from symbolic.meaning.rewriting import for_every_index, has, keys_in
 from symbolic.meaning.scope import GIVEN, Distribution, Fact, Modelled
 from symbolic.meaning.statements import Cue, Expression, Statement
 from symbolic.meaning.steps import Doubt, Question, Role, Uncheckable, Unread, assumed
-from symbolic.meaning.translation.conditions import subjects
-from symbolic.meaning.translation.translator import Translator
 from symbolic.terms import Call, Op, Term, Var, build
 
 _ANY_DISTRIBUTION = frozenset(("F", "G", "P", "Q", "D", "f", "p", "g", "q", ""))

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from symbolic.documents.model import Formula
 from symbolic.latex import Chain, Link
 from symbolic.latex.syntax import Comparison, is_symbol, listed
+from symbolic.meaning.elaboration.conditions import conditions, subjects
+from symbolic.meaning.elaboration.translator import Translator, has_nonscalar
 from symbolic.meaning.names import as_name, key_of, variable_of
 from symbolic.meaning.passages import Passage
 from symbolic.meaning.posing.questions import RELATIONS, ask, or_assumed, unasked
@@ -15,8 +17,6 @@ from symbolic.meaning.roles.heads import head_of
 from symbolic.meaning.scope import Case, Definition, Fact, any_distribution
 from symbolic.meaning.statements import Cue, Expression, Statement, statements_of
 from symbolic.meaning.steps import Question, Uncheckable, Unread, assumed
-from symbolic.meaning.translation.conditions import conditions, subjects
-from symbolic.meaning.translation.translator import Translator, has_nonscalar
 from symbolic.terms import MOMENTS, Apply, Binder, Call, Op, Relation, Term, Var, build
 
 DOMAIN = "a domain"

@@ -24,15 +24,15 @@ from symbolic.latex.syntax import (
     walk,
 )
 from symbolic.meaning import notation
+from symbolic.meaning.elaboration import conditions
+from symbolic.meaning.elaboration.usage import bracket_of, is_simple_argument
 from symbolic.meaning.names import Written, is_label, written_name
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.meaning.translation import conditions
-from symbolic.meaning.translation.usage import bracket_of, is_simple_argument
 from symbolic.terms import Call, Op, Term, build, free_names, fresh
 
 if TYPE_CHECKING:
-    from symbolic.meaning.translation.translator import Items, Taken, Translator
+    from symbolic.meaning.elaboration.translator import Items, Taken, Translator
 
 _MINUS_ONE = Signed("-", Number("1"))
 

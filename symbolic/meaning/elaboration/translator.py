@@ -27,12 +27,12 @@ from symbolic.latex.syntax import (
     ungrouped,
     walk,
 )
+from symbolic.meaning.elaboration import calculus, calls, conditions, ellipses, ranges
+from symbolic.meaning.elaboration.usage import Usage, is_inner_product
 from symbolic.meaning.names import Written, is_label, written_name
 from symbolic.meaning.notation import COMPOUND, DUMMY, INNER_PRODUCT, Ambiguity
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.meaning.translation import calculus, calls, conditions, ellipses, ranges
-from symbolic.meaning.translation.usage import Usage, is_inner_product
 from symbolic.terms import Apply, Bind, Binder, Call, Num, Op, Sort, Term, Var, build
 
 MATRICES = "it is about vectors or matrices, which cannot be checked yet"

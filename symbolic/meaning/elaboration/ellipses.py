@@ -23,7 +23,7 @@ from symbolic.terms import (
 )
 
 if TYPE_CHECKING:
-    from symbolic.meaning.translation.translator import Items, Translator
+    from symbolic.meaning.elaboration.translator import Items, Translator
 
 _UNCLEAR = "the dots leave out what would be checked"
 

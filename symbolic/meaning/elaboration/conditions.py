@@ -25,7 +25,7 @@ from symbolic.meaning.steps import Uncheckable
 from symbolic.terms import Apply, Num, Op, Term, Var, build
 
 if TYPE_CHECKING:
-    from symbolic.meaning.translation.translator import Translator
+    from symbolic.meaning.elaboration.translator import Translator
 
 _COMPARISONS = {"=": Op.EQUAL, r"\neq": Op.UNEQUAL, "<": Op.LESS, r"\le": Op.LESS_EQUAL}
 _MIRRORED = {">": "<", r"\ge": r"\le"}

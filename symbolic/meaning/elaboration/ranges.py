@@ -22,15 +22,15 @@ from symbolic.latex.syntax import (
     spell,
     walk,
 )
+from symbolic.meaning.elaboration import conditions
+from symbolic.meaning.elaboration.usage import RANGING, bracket_of, index_under
 from symbolic.meaning.names import written_name
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.meaning.translation import conditions
-from symbolic.meaning.translation.usage import RANGING, bracket_of, index_under
 from symbolic.terms import Bind, Binder, Op, Term, Var, build, free_names, fresh, map_children, subterms
 
 if TYPE_CHECKING:
-    from symbolic.meaning.translation.translator import Items, Taken, Translator
+    from symbolic.meaning.elaboration.translator import Items, Taken, Translator
 
 _BINDERS = dict(zip(RANGING, (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM), strict=True))
 _OPTIMISERS = ("arg", "argmax", "argmin", "sup", "inf")

@@ -25,14 +25,14 @@ from symbolic.latex.syntax import (
     ungrouped,
 )
 from symbolic.meaning import notation
+from symbolic.meaning.elaboration import conditions
+from symbolic.meaning.elaboration.usage import bracket_of
 from symbolic.meaning.names import as_name, estimated_by, under_square, written_name
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.meaning.translation import conditions
-from symbolic.meaning.translation.usage import bracket_of
 from symbolic.terms import Apply, Bind, Binder, Call, Op, Term, Var, build, free_names, substitute, subterms
 
 if TYPE_CHECKING:
-    from symbolic.meaning.translation.translator import Items, Taken, Translator
+    from symbolic.meaning.elaboration.translator import Items, Taken, Translator
 
 _DIFFERENTIALS = ("d", r"\partial")
 _INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
