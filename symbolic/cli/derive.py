@@ -68,13 +68,22 @@ def _values(settings: tuple[str, ...]) -> dict[str, float]:
 
 @click.command()
 @_with_family
-@click.option("--data", type=click.Path(path_type=Path), metavar="FILE", help="Observations, one a line.")
+@click.option("--data", type=click.Path(path_type=Path), metavar="FILE", help="A CSV file of observations.")
+@click.option("--column", metavar="NAME", help="The column that holds the observations.")
+@click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
 @click.option(
     "--format", "form", type=click.Choice(["text", "latex", "markdown", "json"]), default="text", show_default=True
 )
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
 def derive(
-    at: tuple[str, ...], data: Path | None, form: str, output: Path | None, timeout: float, **which: Any
+    at: tuple[str, ...],
+    data: Path | None,
+    column: str | None,
+    header: bool | None,
+    form: str,
+    output: Path | None,
+    timeout: float,
+    **which: Any,
 ) -> None:
     """Derive the MLE of a distribution, with its bias, variance and information.
 
@@ -89,7 +98,12 @@ def derive(
     if output:
         check_target(output, inputs)
     derivation = deriving.derive(
-        _family(**which), at=_values(at), data=data, timeout=check_timeout(timeout, "--timeout")
+        _family(**which),
+        at=_values(at),
+        data=data,
+        column=column,
+        header=header,
+        timeout=check_timeout(timeout, "--timeout"),
     )
     writers = {"text": text.as_text, "latex": document.as_latex, "markdown": document.as_markdown, "json": as_json}
     emit(writers[form](derivation), output, inputs=inputs)

@@ -33,6 +33,8 @@ def derive(
     *,
     at: Mapping[str, float] | None = None,
     data: Data | None = None,
+    column: str | None = None,
+    header: bool | None = None,
     timeout: float = DEFAULT_SECONDS,
 ) -> Derivation:
     r"""The MLE of a family, by name or by its density, and what can be shown of it for any sample size N.
@@ -40,7 +42,8 @@ def derive(
     `at` gives values, as in {"N": 7, r"\sigma^2": 1.7}; `data` is a file or a list of observations; `timeout` is the
     processor time for each result. Raises InputError for a family or data that cannot be used.
     """
-    return Deriver.of(family, at or {}, data, timeout).derivation()
+    sample = None if data is None else sample_of(data, {"x": column}, header)
+    return Deriver.of(family, at or {}, sample, timeout).derivation()
 
 
 @dataclass
@@ -55,10 +58,10 @@ class Deriver:
     _timed_out: set[Key] = field(default_factory=set)
 
     @classmethod
-    def of(cls, family: str | Family, at: Mapping[str, float], data: Data | None, timeout: float) -> "Deriver":
+    def of(cls, family: str | Family, at: Mapping[str, float], sample: Sample | None, timeout: float) -> "Deriver":
         family = named(family) if isinstance(family, str) else family
         problem, budget = problem_of(family), Budget(timeout)
-        point, sample = point_of(problem, at), None if data is None else sample_of(data)
+        point = point_of(problem, at)
         if sample and (missing := [name for name in problem.known if name not in point]):
             example = f"--at '{missing[0]}=...'"
             raise InputError(f"estimating from data needs the known {names_in_words(missing)}: give {example}")
@@ -66,7 +69,8 @@ class Deriver:
             problem = budget.run("numerics.validation.validated", problem, point)
             if sample:
                 budget.run("numerics.validation.require_in_support", problem, sample, point)
-                point.setdefault("N", float(len(sample.values)))
+                point.setdefault("N", float(len(sample)))
+            problem = replace(problem, is_normalised=_is_normalised(problem, budget))
         except Stopped as error:
             raise InputError(f"the check that this is a density {error}") from None
         return cls(family, problem, point, sample, budget)
@@ -82,6 +86,8 @@ class Deriver:
         for name in names:
             self.moments(name, _MOMENTS)
         self.information()
+        if not self.problem.is_normalised:
+            self.results = {key: _if_normalised(result) for key, result in self.results.items()}
         fits = {name: self._fit(name, fitted) for name in names if name in fitted}
         kinds = ("mle", *_MOMENTS, *_FROM_INFORMATION)
         matrix = tuple(tuple(self.results[self._entry(r, c)] for c in names) for r in names if not self.irregular)
@@ -98,7 +104,8 @@ class Deriver:
             self.solved.equations if self.solved else (),
             (statement(self.problem, density), *self._sections(), *irregularity(self.problem)),
             self.at,
-            len(self.sample.values) if self.sample else None,
+            len(self.sample) if self.sample else None,
+            self.sample.taken if self.sample else "",
         )
 
     def _solve(self) -> tuple[Solved | None, str]:
@@ -139,7 +146,7 @@ class Deriver:
         known = {name: self.at[name] for name in self.problem.known}
         try:
             found: tuple[Point, bool | None] = self.budget.run(
-                "numerics.estimates.fitted", self.problem, self.judge.recipe, self.sample.values, known
+                "numerics.estimates.fitted", self.problem, self.judge.recipe, self.sample.columns["x"], known
             )
         except Stopped:
             return {}, None
@@ -169,7 +176,9 @@ class Deriver:
             if is_ready and (finding := self._find(key, "no formula was found")):
                 self.results[key] = result_of(finding, self.judge.by_quadrature(key), self._value(key))
             is_stuck |= key in self._timed_out
-            if not self.results[key].formula:
+            if self._is_on_the_edge(key, self.at):
+                self.results[key] = not_found("the values lie on the edge of the domain, where it does not apply")
+            elif not self.results[key].formula:
                 self.results[key] = self._by_quadrature(key, self.results[key].reason)
 
     def _entry(self, *names: str) -> Key:
@@ -192,6 +201,12 @@ class Deriver:
         """A formula that is a number needs no values, and one that is infinite needs none either."""
         return self.judge.values(key, self.at)[0]
 
+    def _is_on_the_edge(self, key: Key, point: Point) -> bool:
+        """The theory of the information holds only inside the domain."""
+        if key[0] not in ("fisher", *_FROM_INFORMATION):
+            return False
+        return bool(self.budget.run("numerics.validation.is_on_the_edge", self.problem, point))
+
     def _by_quadrature(self, key: Key, why: str) -> Result:
         if not {*self.problem.parameters, *(() if key[0] == "fisher" else ("N",))} <= self.at.keys():
             return not_found(f"{why}; --at with every parameter and N gives a number")
@@ -209,7 +224,7 @@ class Deriver:
         return {
             **{name: self.at[name] for name in self.problem.known},
             **estimates,
-            "N": float(len(self.sample.values)),
+            "N": float(len(self.sample)),
         }
 
     def _corrected(self, name: str, estimates: Point) -> float | None:
@@ -227,6 +242,8 @@ class Deriver:
 
     def value_at(self, key: Key, point: Point) -> float | None:
         """By its formula where one was accepted, and otherwise by quadrature where that applies."""
+        if self._is_on_the_edge(key, point):
+            return None
         if self.results[key].formula:
             value = self.judge.values(key, point)[0]
             return value if isinstance(value, float) else None
@@ -256,6 +273,20 @@ class Deriver:
         except Stopped as error:
             return (Section("The derivation", (Passage(f"Writing it out {error}."),)),)
         return sections
+
+
+def _is_normalised(problem: Problem, budget: Budget) -> bool:
+    try:
+        return bool(budget.run("algebra.tasks.is_normalised", problem))
+    except Stopped:
+        return False
+
+
+def _if_normalised(result: Result) -> Result:
+    if result.verdict is not Verdict.PROVED:
+        return result
+    reason = f"{result.reason}; but that the density has mass 1 was only seen numerically"
+    return replace(result, verdict=Verdict.TESTED, reason=reason)
 
 
 def _infinite_or_undefined(value: float) -> Value:

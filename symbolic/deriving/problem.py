@@ -29,6 +29,7 @@ class Problem:
     conditions: tuple[Term, ...]
     stated: tuple[Term, ...]  # the conditions as they were given
     examples: tuple[tuple[tuple[str, float], ...], ...] = ()  # values of the parameters and of x, once validated
+    is_normalised: bool = False  # whether its mass is proved to be 1 on the whole domain
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -65,6 +66,9 @@ class Problem:
 
 def problem_of(family: Family) -> Problem:
     law = law_of(family.density, family.support)
+    for part in (part for term in (law.density, law.lower, law.upper) for part in subterms(term)):
+        if isinstance(part, Var) and any(free_names(index) & {"i", "j"} for index in part.indices):
+            raise InputError(f"{symbols(print_term(part))} varies with the observation, and a density in x cannot")
     written = _plain(law.density)
     stated = tuple(part for condition in context_of(family.given).conditions for part in _conjuncts(_plain(condition)))
     estimated = [_power_of_a_name(text) for text in family.estimate]

@@ -137,6 +137,7 @@ class Derivation(Mapping[str, Estimator]):
     sections: tuple[Section, ...]
     at: Mapping[str, float]
     observations: int | None = None
+    data_taken: str = ""  # which header and columns of the file were read
 
     def __getitem__(self, name: str) -> Estimator:
         from symbolic.deriving.problem import parameter_name

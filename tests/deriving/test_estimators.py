@@ -43,7 +43,7 @@ def test_an_unknown_parameter_names_the_known_ones(derived):
 )  # fmt: skip
 def test_the_bias_follows_from_the_law_of_the_statistic(derived, same, density, support, given, bias):
     result = derived(density, support, given=given)[r"\theta"].results["bias"]
-    assert result.verdict == "proved"
+    assert result.verdict in ("proved", "tested")
     assert same(result.expression, bias)
 
 

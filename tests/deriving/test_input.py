@@ -18,6 +18,8 @@ from symbolic.families import Family
         ("a^2 e^{-a^2 x}", "x > 0", "a", (), "a and −a cannot be told apart"),
         ("a e^{-a x}", "x > 0", "1/a", "a > 0", "is not a parameter"),
         ("a e^{-a x}", "x > 0", "a", ("a > 1", "a < 0"), "meet all the givens"),
+        ("a e^{-a x}", "0 < x < 100", "a", "a > 0", "integrates to 0.727468, not 1 at a = 0.013"),
+        ("a t_i e^{-a t_i x}", "x > 0", "a", ("a > 0", "t_i > 0"), "varies with the observation"),
         ("N e^{-N x}", "x > 0", "N", (), "N is the sample size"),
     ],
 )
@@ -38,9 +40,9 @@ def test_a_value_that_cannot_be_used_says_why(at, message):
 @pytest.mark.parametrize(
     ("family", "text", "message"),
     [
-        ("exponential", "time\n1.5\n\nn/a\n", "data.csv:4: `n/a` is not a number"),
-        ("exponential", "1,5\n2\n", "data.csv:1: `1,5` is not a number"),
-        ("exponential", "nan\n2\n", "data.csv:1: `nan` is not a number"),
+        ("exponential", "time\n1.5\n\nn/a\n", "data.csv:4: a value is missing"),
+        ("exponential", "1,5\n2\n", "data.csv:1: `1,5` may be one number or two"),
+        ("exponential", "nan\n2\n", "data.csv:1: a value is missing"),
         ("exponential", "2\n-1\n", "data.csv:2: -1 lies outside the support"),
         ("lognormal", "2\n0\n", "data.csv:2: 0 lies outside the support"),
         ("poisson", "2\n1.5\n", "data.csv:2: 1.5 lies outside the support"),
@@ -77,3 +79,22 @@ def test_a_likelihood_that_rises_for_ever_has_no_estimate():
 
 def test_a_standard_deviation_sets_the_variance():
     assert derive("normal", at={r"\sigma": 3, "N": 2})[r"\sigma^2"].results["bias"].value == -4.5
+
+
+def test_data_that_no_parameter_allows_have_no_estimate():
+    family = Family(r"\frac{1}{t}", r"t \le x \le 2 t", "t", "t > 0")
+    with pytest.raises(InputError, match=r"no value of t puts both 1 \(observation 1\) and 5 \(observation 3\)"):
+        derive(family, data=[1, 1.9, 5])
+    assert derive(family, data=[1, 1.9, 1.99999])["t"].fit.estimate == pytest.approx(0.999995)
+
+
+def test_the_information_is_not_used_on_the_edge_of_the_domain():
+    family = Family(r"\frac{1}{\sqrt{2\pi}} e^{-(x-t)^2/2}", r"-\infty < x < \infty", "t", r"t \ge 0")
+    edge, inside = (derive(family, at={"t": t, "N": 4})["t"].results["bias_first_order"] for t in (0, 1))
+    assert (edge.verdict, edge.value, inside.value) == ("undecided", None, 0)
+
+
+def test_nothing_is_proved_of_a_density_whose_mass_is_not():
+    borel = Family(r"\frac{e^{-t x} (t x)^{x-1}}{x!}", r"x \in \{1,2,\ldots\}", "t", "0 < t < 1")
+    mle = derive(borel)["t"].results["mle"]
+    assert (mle.verdict, "mass 1" in mle.reason) == ("tested", True)

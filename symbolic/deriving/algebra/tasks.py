@@ -13,9 +13,9 @@ from symbolic.deriving.algebra.workings import Workings, workings_of
 from symbolic.deriving.findings import Finding, Key, Point, Recipe, Solved
 from symbolic.deriving.problem import Problem
 from symbolic.deriving.results import Formula, Section, Value
-from symbolic.exact import Unsupported
+from symbolic.exact import Unsupported, prove
 from symbolic.numeric import value_of
-from symbolic.terms import Context
+from symbolic.terms import Claim, Context, Relation, build
 
 _MAXIMA = {
     MeanStep: "the score, which falls through zero once",
@@ -29,6 +29,13 @@ _ARGUMENTS = {
     "cramer_rao": "the inverse of the information",
     "bias_first_order": "the formula of Cox and Snell",
 }
+
+
+def is_normalised(problem: Problem) -> bool:
+    """Whether the mass is proved to be 1 wherever the givens hold."""
+    law, add_up = problem.law, build.total if problem.law.discrete else build.integral
+    mass = add_up(law.point, law.density, law.lower, law.upper)
+    return prove(Claim(mass, Relation.EQUAL, build.ONE, Context(problem.conditions))) is not None
 
 
 def solve(problem: Problem) -> Solved | None:

@@ -1,6 +1,7 @@
 """Is this a family of densities, are its parameters told apart, and is it regular?"""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from symbolic.terms import Context, Op, Var, build, free_names
 _EXAMPLES = 3
 _CANDIDATES = 4000
 _TOLERANCE = 1e-5
+_FAR = (0.013, 0.00013, 130.0)
 
 
 def validated(problem: Problem, at: Point) -> Problem:
@@ -28,6 +30,8 @@ def validated(problem: Problem, at: Point) -> Problem:
     points = _points(problem, rng)
     for point in points + ([{name: at[name] for name in problem.parameters}] if is_complete(problem, at) else []):
         _require_a_density(problem, point)
+    for point in _far_points(problem, rng):
+        _require_mass_one(problem, point)
     drawn = [typical(problem, point, np.linspace(0.01, 0.99, 41)) for point in points[:_EXAMPLES]]
     _require_identifiable(problem, points[:_EXAMPLES], drawn)
     examples = (
@@ -54,6 +58,25 @@ def _points(problem: Problem, rng: np.random.Generator) -> list[Point]:
     raise InputError("no values of the parameters were found that meet all the givens")
 
 
+def _far_points(problem: Problem, rng: np.random.Generator) -> list[Point]:
+    """Each parameter in turn very small and very large: a truncation shows only where the law reaches it."""
+    base, points = _points(problem, rng)[0], []
+    for name, size, sign in product(problem.parameters, _FAR, (1, -1)):
+        point = {**base, name: sign * size}
+        points += [point] * bool(allowed(problem, point) and not problem.is_whole(name))
+    return points
+
+
+def is_on_the_edge(problem: Problem, at: Point) -> bool:
+    """Whether the least change of an estimated parameter can take it out of its domain."""
+    for name in at.keys() & set(problem.estimated):
+        moved = {**at, name: at[name] + np.array([-1e-12, 1e-12]) * (abs(at[name]) or 1)}
+        own = (each for each in problem.conditions if name in free_names(each) and free_names(each) <= at.keys())
+        if any((evaluated(condition, moved) != 1).any() for condition in own):
+            return True
+    return False
+
+
 def _rounded(values: Array, is_whole: bool) -> Array:
     if is_whole:
         return np.round(3 * values)
@@ -72,6 +95,11 @@ def _require_a_density(problem: Problem, point: Point) -> None:
         raise _refusal(problem, {**point, "x": float(x[np.argmax(values < -1e-12)])}, "the density is negative")
     if np.isnan(values).all():
         raise _refusal(problem, point, "the density has no real value")
+    _require_mass_one(problem, point)
+
+
+def _require_mass_one(problem: Problem, point: Point) -> None:
+    law = problem.law
     add_up, verb = (build.total, "sums") if law.discrete else (build.integral, "integrates")
     mass = value_of(add_up(Var("x"), law.density, law.lower, law.upper), Context(), point)
     if mass is not None and not abs(mass - 1) <= _TOLERANCE:
@@ -136,7 +164,7 @@ def _is_even_in(problem: Problem, name: str, point: Point, x: Array) -> bool:
 
 def require_in_support(problem: Problem, sample: Sample, at: Point) -> None:
     """Each observation must be possible for some value of the estimated parameters."""
-    x, law = np.array(sample.values), problem.law
+    x, law = np.array(sample.columns["x"]), problem.law
     outside = (x != np.round(x)) & law.discrete
     for end, side in ((law.lower, 1), (law.upper, -1)):
         if free_names(end).isdisjoint(problem.estimated):
@@ -144,16 +172,44 @@ def require_in_support(problem: Problem, sample: Sample, at: Point) -> None:
     # An open end, and one that moves with a parameter, are tried on the extreme observations.
     for value in (x.min(), x.max()):
         if problem.estimates_an_end or value in ends(problem, at):
-            outside |= (x == value) & (not _is_possible(problem, value, at))
+            outside |= (x == value) & (not _is_possible(problem, (value,), at))
     if outside.any():
         place = int(outside.argmax())
         raise InputError(f"{sample.place(place)}: {x[place]:g} lies outside the support")
+    if problem.estimates_an_end and not _is_possible(problem, (x.min(), x.max()), at):
+        first, last = sample.place(int(x.argmin())), sample.place(int(x.argmax()))
+        raise InputError(
+            f"no value of {names_in_words(list(problem.estimated))} puts both {x.min():g} ({first}) and {x.max():g} "
+            f"({last}) in the support, so these data cannot come from this model"
+        )
 
 
-def _is_possible(problem: Problem, x: float, at: Point) -> bool:
-    rng, values = np.random.default_rng(0), dict[str, float | Array](at)
+def _is_possible(problem: Problem, values: tuple[float, ...], at: Point) -> bool:
+    """Whether some parameters give each of the values a density. They are sought where an end meets a value."""
+    rng, guesses = np.random.default_rng(0), dict[str, float | Array](at)
     for name in problem.estimated:
+        x = rng.choice([*values, np.mean(values), np.ptp(values), 1], _CANDIDATES)
         signs, sizes = rng.choice((1, -1), _CANDIDATES), np.exp(rng.normal(0, 2, _CANDIDATES))
-        guesses = np.choose(rng.integers(4, size=_CANDIDATES), (signs * sizes, x * signs * sizes, x + signs * sizes, x))
-        values[name] = np.round(guesses) if problem.is_whole(name) else guesses
-    return bool(np.isfinite(log_likelihood(problem, np.array([x]), values)).any())
+        guess = np.choose(rng.integers(4, size=_CANDIDATES), (signs * sizes, x * signs * sizes, x + signs * sizes, x))
+        guesses[name] = np.round(guess) if problem.is_whole(name) else guess
+    if np.isfinite(log_likelihood(problem, np.array(values), guesses)).any():
+        return True
+    return len(values) > 1 and _ends_can_hold(problem, values, guesses)
+
+
+def _ends_can_hold(problem: Problem, values: tuple[float, ...], guesses: dict[str, float | Array]) -> bool:
+    """The parameters that allow both values may be too few for a guess to hit."""
+    from scipy.optimize import minimize
+
+    def shortfall(at: dict[str, float | Array]) -> Array:
+        lower, upper = ends(problem, at)
+        return np.where(allowed(problem, at), np.fmax(lower - min(values), max(values) - upper), np.inf)
+
+    best = np.argmin(shortfall(guesses))
+    found = minimize(
+        lambda point: float(shortfall(guesses | dict(zip(problem.estimated, point, strict=True)))),
+        [np.asarray(guesses[name])[best] for name in problem.estimated],
+        method="Nelder-Mead",
+        options={"xatol": 1e-13, "fatol": 1e-13, "maxfev": 400},
+    )
+    return bool(found.fun <= 1e-9 * max(map(abs, values)))

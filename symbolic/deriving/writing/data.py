@@ -21,6 +21,7 @@ def as_json(derivation: Derivation) -> str:
         {
             "density": derivation.density.latex,
             "at": dict(derivation.at),
+            "data": derivation.data_taken or None,
             "parameters": {estimator.parameter: _estimator(estimator) for estimator in derivation.estimators},
             "fisher": information and [list(map(_result, row)) for row in information],
             "not_regular": derivation.irregular,

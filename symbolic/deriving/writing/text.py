@@ -16,6 +16,8 @@ def as_text(derivation: Derivation) -> str:
     lines = [f"{derivation.family.name or 'density'}: f(x) = {derivation.density.text}"]
     if derivation.at:
         lines.append(f"at {in_words(derivation.at)}")
+    if derivation.data_taken:
+        lines.append(f"data: {derivation.data_taken}")
     for estimator in derivation.estimators:
         lines += ["", symbols(estimator.parameter), *_columns(_rows(derivation, estimator), "  ")]
     if derivation.equations:
