@@ -1,7 +1,7 @@
 """Terms to LaTeX that reads back as the same value."""
 
 from symbolic.latex.syntax import braced
-from symbolic.terms import Apply, Bind, Binder, Call, Claim, Num, Op, Term, Var
+from symbolic.terms import Apply, Bind, Binder, Call, Claim, Form, Num, Op, Term, Var
 
 # How tightly a printed term holds together. An open one, such as a sum over i, would swallow a factor after it.
 _CONDITION, _SUM, _OPEN, _PRODUCT, _POWER, _ATOM = range(6)
@@ -76,29 +76,30 @@ def _printed(term: Term) -> tuple[str, int]:
                 base = f"{{{name}}}" if "_" in name else name
                 name = f"{base}_{braced(','.join(map(print_term, indices)))}"
             return name, _POWER if "^" in name else _ATOM
-        case Call(name, args) if name.startswith("@"):
-            return _printed_mark(name[1:], args), _OPEN if name in ("@at", "@derivative") else _POWER
-        case Call(name, args):
-            return name if name.endswith((")", "]")) or name.startswith("{") else name + _arguments(args), _POWER
+        case Call(name, args, Form.FUNCTION | Form.OPAQUE as form):
+            return name if name.endswith((")", "]")) or form is Form.OPAQUE else name + _arguments(args), _POWER
+        case Call(name, args, form):
+            return _printed_notation(name, args, form), _OPEN if form in (Form.AT, Form.ENTRY_DERIVATIVE) else _POWER
         case Bind():
             return _printed_binder(term)
     return _printed_application(term)
 
 
-def _printed_mark(mark: str, args: tuple[Term, ...]) -> str:
-    """The calls that stand for notation until definitions are put in: see `meaning.notation`."""
+def _printed_notation(name: str, args: tuple[Term, ...], form: Form) -> str:
     first, *rest = map(print_term, args)
-    match mark:
-        case "at":
+    match form:
+        case Form.AT:
             settings = ", ".join(f"{name} = {value}" for name, value in zip(rest[::2], rest[1::2], strict=True))
             return rf"\left. {_at_least(_OPEN, args[0])} \right|_{{{settings}}}"
-        case "derivative":
+        case Form.ENTRY_DERIVATIVE:
             return rf"\frac{{\partial}}{{\partial {rest[0]}}} {_at_least(_OPEN, args[0])}"
-        case "inner":
+        case Form.INNER_PRODUCT:
             return rf"{first}^\top {rest[0]}"
-        case "law":
+        case Form.OF_ENTRY:
+            return f"{name}_{{{rest[-1]}}}({first})"
+        case Form.DENSITY_OF:
             return f"f_{{{first}}}({rest[0]})"
-    return rf"\mathrm{{{mark.removeprefix('density ')}}}({first}; {', '.join(rest)})"
+    return rf"\mathrm{{{name}}}({first}; {', '.join(rest)})"
 
 
 def _arguments(args: tuple[Term, ...], given: tuple[Term, ...] = (), brackets: str = "()") -> str:

@@ -1,4 +1,4 @@
-"""Tables of what words and letters usually stand for, and the marks that translation leaves for unfolding."""
+"""Tables of what words and letters usually stand for."""
 
 from enum import Enum
 
@@ -46,16 +46,6 @@ LIKELIHOODS = frozenset(("L", r"\mathcal{L}", r"\mathrm{lik}"))
 LOG_LIKELIHOODS = frozenset(("l", r"\ell", r"\mathrm{LL}", r"\mathcal{l}", r"\mathrm{loglik}"))
 
 DUMMY = r"u^{\circ}"  # a bound variable that no author names, and so no definition mentions
-
-COMPOUND = "{"  # starts the name of an unknown call whose arguments are expressions: it cannot be defined
-
-OF_ENTRY = r"_{\cdot}"  # after f, F or M: the last argument is the variable, as in M_{X_i}(t)
-
-# Calls that only unfolding can resolve, because they need the definitions or the models.
-AT = "@at"  # (body, name, value, name, value, ...)
-ENTRY_DERIVATIVE = "@derivative"  # (body, an entry such as x_1)
-DENSITY = "@density "  # + the law's symbol; (point, *parameters)
-INNER_PRODUCT = "@inner"  # (vector, vector)
 
 
 class Ambiguity(Enum):

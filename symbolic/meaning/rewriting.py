@@ -8,6 +8,7 @@ from symbolic.terms import (
     Apply,
     Binder,
     Call,
+    Form,
     Num,
     Op,
     Term,
@@ -21,7 +22,6 @@ from symbolic.terms import (
 from symbolic.terms.walk import children, summary
 
 OVER_INDICES = (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM)
-_ROOT = "@root"
 
 
 def keys_in(*terms: Term) -> set[str]:
@@ -82,7 +82,7 @@ def put(term: Term, values: Iterable[tuple[Term, Term]]) -> Term:
     for name, value in values:
         base, root = under_square(name), under_square(value)
         if base is not None:
-            plain[base.name] = root if root and letter_of(root.name) == r"\sigma" else Call(_ROOT, (value,))
+            plain[base.name] = root if root and letter_of(root.name) == r"\sigma" else Call("", (value,), Form.ROOT)
         elif isinstance(name, Var):
             plain[name.name] = value
     return _without_roots(substitute(term, plain))
@@ -92,11 +92,11 @@ def _without_roots(term: Term) -> Term:
     match term:
         case _ if not has(term, Call):
             return term
-        case Apply(Op.POW, (Call(name, (value,)), Num(exponent))) if name == _ROOT:
+        case Apply(Op.POW, (Call(_, (value,), Form.ROOT), Num(exponent))):
             return power_of_square(_without_roots(value), Num(exponent))
-        case Apply(Op.LESS, (build.ZERO, Call(name, (value,)))) if name == _ROOT:
+        case Apply(Op.LESS, (build.ZERO, Call(_, (value,), Form.ROOT))):
             return build.positive(value)
-        case Call(name, (value,)) if name == _ROOT:
+        case Call(_, (value,), Form.ROOT):
             return build.sqrt(value)
     return map_children(term, _without_roots)
 

@@ -2,7 +2,7 @@
 
 from symbolic.terms.claims import Claim, Context, Law, Model, Relation
 from symbolic.terms.evidence import Counterexample, Held, Proof, Trial, Trials, Untried
-from symbolic.terms.tree import MOMENTS, Apply, Bind, Binder, Call, Num, Op, Sort, Term, Var
+from symbolic.terms.tree import MOMENTS, Apply, Bind, Binder, Call, Form, Num, Op, Sort, Term, Var
 from symbolic.terms.walk import children, free_names, fresh, map_children, sequence_names, substitute, subterms
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Claim",
     "Context",
     "Counterexample",
+    "Form",
     "Held",
     "Law",
     "Model",

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from symbolic.terms.tree import Apply, Bind, Binder, Num, Op, Term, Var
+from symbolic.terms.tree import Apply, Bind, Binder, Call, Form, Num, Op, Term, Var
 
 
 def num(value: int | Fraction) -> Num:
@@ -88,6 +88,11 @@ def integral(variable: Var, body: Term, lower: Term, upper: Term) -> Term:
 
 def derivative(variable: Var, body: Term, at: Term | None = None) -> Term:
     return Bind(Binder.DERIVATIVE, variable, body, (variable if at is None else at,))
+
+
+def at(body: Term, *settings: Term) -> Term:
+    """The body with values put for names, which alternate in `settings`."""
+    return Call("", (body, *settings), Form.AT) if settings else body
 
 
 def every(index: Var, condition: Term) -> Term:

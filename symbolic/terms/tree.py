@@ -93,6 +93,20 @@ class Binder(Enum):
     EVERY = auto()  # (): the body is a condition that holds for each index
 
 
+class Form(Enum):
+    """What a `Call` is. Only the first two reach the engines: the others wait for the definitions and the models."""
+
+    FUNCTION = auto()
+    OPAQUE = auto()  # notation with no known meaning, as some function of the names in it; it cannot be defined
+    AT = auto()  # (body, name, value, name, value, ...)
+    ENTRY_DERIVATIVE = auto()  # (body, an entry such as x_1)
+    INNER_PRODUCT = auto()  # (vector, vector)
+    NAMED_DENSITY = auto()  # (point, *parameters); its name is the law's symbol
+    DENSITY_OF = auto()  # (a modelled variable, point)
+    OF_ENTRY = auto()  # (point, variable), as in M_{X_i}(t); its name is f, F or M
+    ROOT = auto()  # (value,): what σ is while a value is put for σ²
+
+
 class _Summarised:
     """Room for `walk.summary` to keep what it has worked out. It is no part of a term's value."""
 
@@ -130,6 +144,7 @@ class Call(_Summarised):
 
     name: str
     args: tuple[Term, ...]
+    form: Form = Form.FUNCTION
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,8 +21,8 @@ def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
             return Apply(op, tuple(map(change, args)))
         case Var(name, indices, sort) if indices:
             return Var(name, tuple(map(change, indices)), sort)
-        case Call(name, args):
-            return Call(name, tuple(map(change, args)))
+        case Call(name, args, form):
+            return Call(name, tuple(map(change, args)), form)
         case Bind(binder, variable, body, limits):
             return Bind(binder, variable, change(body), tuple(map(change, limits)))
     return term

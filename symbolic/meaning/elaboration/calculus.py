@@ -29,7 +29,7 @@ from symbolic.meaning.elaboration import conditions
 from symbolic.meaning.elaboration.usage import bracket_of
 from symbolic.meaning.names import as_name, estimated_by, under_square, written_name
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.terms import Apply, Bind, Binder, Call, Op, Term, Var, build, free_names, substitute, subterms
+from symbolic.terms import Apply, Bind, Binder, Call, Form, Op, Term, Var, build, free_names, substitute, subterms
 
 if TYPE_CHECKING:
     from symbolic.meaning.elaboration.translator import Items, Taken, Translator
@@ -112,7 +112,7 @@ def _derivative(reader: Translator, variables: list[Node], order: int, operand: 
     for by in reversed(taken_in):
         term = differentiate(term, by)
     settings = (Var(part) for name, parameter in points.items() for part in (parameter, name))
-    return Call(notation.AT, (term, *settings)) if points else term
+    return build.at(term, *settings)
 
 
 def _order(sign: Node) -> int:
@@ -131,7 +131,7 @@ def _repeated(variable: Node) -> list[Node]:
 def differentiate(body: Term, by: Term) -> Term:
     """The derivative in a variable, in an entry of a sequence, or (by the chain rule) in an expression of one."""
     if isinstance(by, Var):
-        return Call(notation.ENTRY_DERIVATIVE, (body, by)) if by.indices else build.derivative(by, body)
+        return Call("", (body, by), Form.ENTRY_DERIVATIVE) if by.indices else build.derivative(by, body)
     if base := under_square(by):
         return build.div(differentiate(body, base), build.mul(build.TWO, base))
     names = {part for part in subterms(by) if isinstance(part, Var)}
@@ -281,12 +281,12 @@ def evaluated(reader: Translator, body: Term, below: Node, above: Node | None) -
     settings = [item.operands for item in listed(below) if isinstance(item, Comparison) and item.relations == ("=",)]
     if above is None:
         if len(settings) == len(listed(below)):
-            return Call(notation.AT, (body, *(reader.term(side) for setting in settings for side in setting)))
+            return build.at(body, *(reader.term(side) for setting in settings for side in setting))
         value = reader.term(below)
         name = as_name(value)
         if name is None or (parameter := estimated_by(name.name)) is None:
             raise Uncheckable(f"it is not clear which variable takes the value `{spell(below)}`")
-        return Call(notation.AT, (body, Var(parameter), name))
+        return build.at(body, Var(parameter), name)
     lower, upper = _end(reader, below), _end(reader, above)
     candidates = free_names(body) - free_names(lower) - free_names(upper)
     preferred = [spell(settings[0][0])] if settings else [reader.variable.name] if reader.variable else []

@@ -29,7 +29,7 @@ from symbolic.meaning.elaboration.usage import bracket_of, is_simple_argument
 from symbolic.meaning.names import Written, is_label, written_name
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.terms import Call, Op, Term, build, free_names, fresh
+from symbolic.terms import Call, Form, Op, Term, build, free_names, fresh
 
 if TYPE_CHECKING:
     from symbolic.meaning.elaboration.translator import Items, Taken, Translator
@@ -230,9 +230,9 @@ def _call(reader: Translator, name: Written, bracket: Bracket, head: Node) -> Te
     if text in ("max", "min") and name.is_bare:
         return build.apply(Op.MAX if text == "max" else Op.MIN, *args)
     if name.is_bare and bracket.separators[:1] in ((";",), ("|",)) and _names_a_law(name, len(args) - 1):
-        return Call(notation.DENSITY + text, args)
+        return Call(text, args, Form.NAMED_DENSITY)
     if text == r"\chi" and name.above == Number("2") and bracket.separators == (";",):
-        return Call(notation.DENSITY + r"\chi^2", args)
+        return Call(r"\chi^2", args, Form.NAMED_DENSITY)
     match name.above:
         case Bracket("(", (order,)) if text == r"\psi":
             return build.apply(Op.POLYGAMMA, reader.term(order), *args[:1])
@@ -242,7 +242,7 @@ def _call(reader: Translator, name: Written, bracket: Bracket, head: Node) -> Te
             return reader.opaque(head, bracket)
     owner = written_name(name.below) if text in "fFM" and name.below and not name.primes else None
     if owner and owner.stem.isupper() and (entry := reader.variable_named(owner)).indices:
-        return reader.raised(Call(text + notation.OF_ENTRY, (*args, entry)), name.above)
+        return reader.raised(Call(text, (*args, entry), Form.OF_ENTRY), name.above)
     variable = reader.variable_named(replace(name, above=None, primes=0))
     function = variable.name + (_signature(bracket) if variable.name in notation.DENSITY_LETTERS else "")
     return reader.raised(_derivative_of(function, args, variable.indices, name.primes), name.above)

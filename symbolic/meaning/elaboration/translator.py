@@ -30,10 +30,10 @@ from symbolic.latex.syntax import (
 from symbolic.meaning.elaboration import calculus, calls, conditions, ellipses, ranges
 from symbolic.meaning.elaboration.usage import Usage, is_inner_product
 from symbolic.meaning.names import Written, is_label, written_name
-from symbolic.meaning.notation import COMPOUND, DUMMY, INNER_PRODUCT, Ambiguity
+from symbolic.meaning.notation import DUMMY, Ambiguity
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.terms import Apply, Bind, Binder, Call, Num, Op, Sort, Term, Var, build
+from symbolic.terms import Apply, Bind, Binder, Call, Form, Num, Op, Sort, Term, Var, build
 
 MATRICES = "it is about vectors or matrices, which cannot be checked yet"
 _ROUNDING = {r"\lfloor": Op.FLOOR, r"\lceil": Op.CEILING, "|": Op.ABS}
@@ -131,7 +131,7 @@ class Translator:
         """yᵀy of plain letters is a sum over the data. With scripts on them it is some number."""
         names = [written_name(first), written_name(second)]
         if all(name and not (name.below or name.accents or is_label(name.above)) for name in names):
-            return Call(INNER_PRODUCT, tuple(Var(name.stem) for name in names if name))
+            return Call("", tuple(Var(name.stem) for name in names if name), Form.INNER_PRODUCT)
         return self.opaque(Product((first, second)))
 
     def atom(self, node: Node) -> Term:
@@ -292,7 +292,7 @@ class Translator:
         )
         text = spell(Product(nodes))
         compound = len(nodes) == 1 or any(isinstance(part, Sum | Product | Command) for part in inside)
-        return Call(f"{COMPOUND}{text}}}" if compound else text, tuple(arguments))
+        return Call(f"{{{text}}}", tuple(arguments), Form.OPAQUE) if compound else Call(text, tuple(arguments))
 
 
 def _slots(below: Node) -> list[Node]:

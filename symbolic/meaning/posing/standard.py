@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.names import as_name, estimated_by, key_of, letter_of
-from symbolic.meaning.notation import INNER_PRODUCT, LIKELIHOODS, LOG_LIKELIHOODS, OF_ENTRY
+from symbolic.meaning.notation import LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.rewriting import keys_in
 from symbolic.meaning.scope import Modelled, Scope
-from symbolic.terms import Bind, Binder, Call, Op, Term, Var, build, free_names
+from symbolic.terms import Bind, Binder, Call, Form, Op, Term, Var, build, free_names
 
-DENSITY_OF = "@law"  # (a modelled variable, a point)
 _I = Var("i")
 _MEAN = re.compile(r"\\bar\{(?P<stem>\\?\w+|\\[a-z]+\{\\?\w+\})\}(?:_\{?(?P<size>[nNm])(?P<shift>[+-]\d)?\}?)?")
 _SPREAD = re.compile(r"(?P<letter>[sSr])(?:_\{?(?P<of>[xyzXYZ]{1,2})\}?)?")
@@ -65,14 +64,14 @@ def _products(usage: Usage, *stems: str) -> Term:
 
 
 def of_call(call: Call, scope: Scope, usage: Usage, *, lenient: bool) -> Meaning | None:
-    if call.name == INNER_PRODUCT:
+    if call.form is Form.INNER_PRODUCT:
         stems = [arg.name for arg in call.args if isinstance(arg, Var)]
         entries = (Var(stem, (_I,)) for stem in stems)
         product = build.total(_I, build.mul(*entries), build.ONE, sample_size(usage, stems[0]))
         return Meaning(product, certain=usage.sequences.issuperset(stems))
     if found := _OF_VARIABLE.fullmatch(call.name):
         return _of_distribution(found["letter"], Var(found["variable"]), call.args[0], scope) if call.args else None
-    if call.name.endswith(OF_ENTRY) and len(call.args) == 2 and isinstance(entry := call.args[1], Var):
+    if call.form is Form.OF_ENTRY and len(call.args) == 2 and isinstance(entry := call.args[1], Var):
         return _of_distribution(call.name[0], entry, call.args[0], scope)
     if word := _WORD.fullmatch(call.name):
         return _summary(word[1].lower(), call.args)
@@ -89,7 +88,7 @@ def _of_distribution(letter: str, variable: Var, point: Term, scope: Scope) -> M
         return Meaning(build.expectation(build.power(point, variable)), certain=False)
     if letter == "F":
         return Meaning(build.expectation(build.indicator(build.at_most(variable, point))), certain=model is not None)
-    return Meaning(Call(DENSITY_OF, (variable, point))) if model and model.readings else None
+    return Meaning(Call("", (variable, point), Form.DENSITY_OF)) if model and model.readings else None
 
 
 def _summary(word: str, args: tuple[Term, ...]) -> Meaning | None:
@@ -133,7 +132,7 @@ def _of_model(call: Call, scope: Scope, usage: Usage) -> Meaning | None:
     if model is None or not all(name and name.name in parameters_of(model) for name in map(as_name, call.args[1:])):
         return None
     if call.name in ("h", "H") and model.variable == first:
-        surprise = build.neg(build.apply(Op.LOG, Call(DENSITY_OF, (first, first))))
+        surprise = build.neg(build.apply(Op.LOG, Call("", (first, first), Form.DENSITY_OF)))
         return Meaning(build.expectation(surprise), certain=call.name == "h")
     conditional = "|" in call.name or ";" in call.name or (letter == "f" and len(call.args) > 1)
     is_prior_free = not any(
@@ -150,7 +149,7 @@ def _of_model(call: Call, scope: Scope, usage: Usage) -> Meaning | None:
     entry = (
         Var(model.variable.name, first.indices or model.variable.indices) if model.variable.indices else model.variable
     )
-    return Meaning(Call(DENSITY_OF, (entry, first)), certain=False)
+    return Meaning(Call("", (entry, first), Form.DENSITY_OF), certain=False)
 
 
 def parameters_of(model: Modelled) -> frozenset[str]:
@@ -166,7 +165,9 @@ def parameters_in(scope: Scope) -> set[str]:
 
 def _joint_density(model: Modelled, usage: Usage) -> Term:
     entry = Var(model.variable.name, (_I,))
-    return Bind(Binder.PRODUCT, _I, Call(DENSITY_OF, (entry, entry)), (build.ONE, sample_size(usage, entry.name)))
+    return Bind(
+        Binder.PRODUCT, _I, Call("", (entry, entry), Form.DENSITY_OF), (build.ONE, sample_size(usage, entry.name))
+    )
 
 
 def likelihood(scope: Scope, usage: Usage) -> tuple[Modelled, Term] | None:

@@ -26,6 +26,7 @@ from symbolic.terms import (
     Bind,
     Binder,
     Call,
+    Form,
     Law,
     Num,
     Op,
@@ -231,23 +232,21 @@ class Unfolder:
                     raise Uncheckable(f"{variable.name} varies under an expectation whose distribution depends on it")
 
     def _call(self, call: Call, bound: Bound) -> Term:
-        if call.name == notation.AT:
+        if call.form is Form.AT:
             names, values = call.args[1::2], call.args[2::2]
             held = {variable.name: None for name in names if (variable := as_name(name)) and not variable.indices}
             if len(held) != len(names):
                 raise Uncheckable("it is not a variable that is given a value")
             settings = [(name, self.term(value, bound)) for name, value in zip(names, values, strict=True)]
             return self._put(self.term(call.args[0], {**bound, **held}), settings)
-        if call.name == notation.ENTRY_DERIVATIVE:
+        if call.form is Form.ENTRY_DERIVATIVE:
             return _entry_derivative(self.term(call.args[0], bound), self.term(call.args[1], bound))
-        if call.name == standard.DENSITY_OF and isinstance(entry := call.args[0], Var):
+        if call.form is Form.DENSITY_OF and isinstance(entry := call.args[0], Var):
             model = self.scope.models[key_of(entry)]
             indices = list(zip(model.variable.indices, entry.indices, strict=True))
             return self._density(tuple(laws.with_values(each, indices) for each in model.readings), call.args[1], bound)
-        if call.name.startswith(notation.DENSITY):
-            return self._density(
-                laws.named(call.name.removeprefix(notation.DENSITY), call.args[1:]), call.args[0], bound
-            )
+        if call.form is Form.NAMED_DENSITY:
+            return self._density(laws.named(call.name, call.args[1:]), call.args[0], bound)
         for key in (key_of(call), *self._forms_of(call.name)):
             definition = self.definition(key)
             if definition and definition.body is not None and (args := arguments.matched(definition, call)) is not None:

@@ -25,7 +25,7 @@ from symbolic.meaning.roles.heads import (
 from symbolic.meaning.scope import GIVEN, REMEMBERED, Definition, Said
 from symbolic.meaning.statements import Cue, Statement
 from symbolic.meaning.steps import Doubt, Question, Role, assumed
-from symbolic.terms import Apply, Call, Op, Term, Var, build, free_names
+from symbolic.terms import Apply, Call, Form, Op, Term, Var, build, free_names
 
 REDEFINITION = "a new definition"
 _TRANSFORMED = re.compile(r"\\tilde|'|\*")  # x̃ or x′ in the place of x
@@ -232,7 +232,7 @@ def read_unknown(setting: Setting, statement: Statement) -> Answer | None:
     if head and is_definable(setting, head, body):
         define(setting, statement, head, build.apply(Op.EXP, body))
         return Answer(assumed(DEFINITION))
-    is_named = isinstance(left, Call) and not left.name.startswith("@")
+    is_named = isinstance(left, Call) and left.form in (Form.FUNCTION, Form.OPAQUE, Form.OF_ENTRY)
     return Answer(or_assumed(ask(setting, statement), DEFINITION)) if is_named and keys_in(body) else None
 
 

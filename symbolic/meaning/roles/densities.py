@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from symbolic.latex import print_term
 from symbolic.meaning.names import key_of, letter_of
-from symbolic.meaning.notation import DENSITY, LOG_LIKELIHOODS
-from symbolic.meaning.posing import laws, standard
+from symbolic.meaning.notation import LOG_LIKELIHOODS
+from symbolic.meaning.posing import laws
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.rewriting import calls_in, for_every_index, keys_in, operands, rewritten
 from symbolic.meaning.scope import Distribution, Fact, Modelled
 from symbolic.meaning.statements import Statement
-from symbolic.terms import Apply, Bind, Binder, Call, Op, Term, Var, build, free_names, substitute, subterms
+from symbolic.terms import Apply, Bind, Binder, Call, Form, Op, Term, Var, build, free_names, substitute, subterms
 
 _DENSITY = re.compile(r"densit|p\.?[dm]\.?f|mass function|probability function", re.IGNORECASE)
 
@@ -34,7 +34,7 @@ def note(setting: Setting, statement: Statement, head: Term, body: Term) -> None
 def note_prior(setting: Setting, density: Call) -> None:
     """`p(λ) = Gam(λ; a, b)` places λ, a and b."""
     point, *args = density.args
-    distribution = laws.named(density.name.removeprefix(DENSITY), args)[0]
+    distribution = laws.named(density.name, args)[0]
     for condition in (*laws.support_of(distribution.law, point), *distribution.domain):
         if len(keys_in(condition)) == 1:
             setting.scope.domains[print_term(condition)] = Fact((for_every_index(condition),), print_term(condition))
@@ -94,7 +94,7 @@ def _note_single(setting: Setting, statement: Statement, name: str, point: Var, 
 
 def is_another(setting: Setting, meant: Term, body: Term) -> bool:
     """Holds a density as written against the model. One in the other parametrisation shows that this is the text's."""
-    if not (isinstance(meant, Call) and meant.name == standard.DENSITY_OF):
+    if not (isinstance(meant, Call) and meant.form is Form.DENSITY_OF):
         return False
     variable, point = meant.args
     if isinstance(body, Apply) and body.op is Op.IF:

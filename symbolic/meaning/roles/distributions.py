@@ -9,7 +9,7 @@ from symbolic.latex.syntax import Node
 from symbolic.meaning.elaboration.conditions import subjects
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import key_of
-from symbolic.meaning.notation import DENSITY, DUMMY, LIKELIHOODS, LOG_LIKELIHOODS
+from symbolic.meaning.notation import DUMMY, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.posing import laws
 from symbolic.meaning.posing.questions import ask, or_assumed, unasked
 from symbolic.meaning.posing.setting import Setting
@@ -17,7 +17,7 @@ from symbolic.meaning.rewriting import for_every_index, has, keys_in
 from symbolic.meaning.scope import GIVEN, Distribution, Fact, Modelled
 from symbolic.meaning.statements import Cue, Expression, Statement
 from symbolic.meaning.steps import Doubt, Question, Role, Uncheckable, Unread, assumed
-from symbolic.terms import Call, Op, Term, Var, build
+from symbolic.terms import Call, Form, Op, Term, Var, build
 
 _ANY_DISTRIBUTION = frozenset(("F", "G", "P", "Q", "D", "f", "p", "g", "q", ""))
 
@@ -230,7 +230,7 @@ def same_law(setting: Setting, statement: Statement) -> Question:
             for _, args in (first, second)
         )
     else:
-        left, right = (Call(DENSITY + symbol, (point, *args)) for symbol, args in (first, second))
+        left, right = (Call(symbol, (point, *args), Form.NAMED_DENSITY) for symbol, args in (first, second))
     sides = Expression(statement.left.excerpt, None, left), Expression(statement.right.excerpt, None, right)
     question = ask(
         setting, replace(statement, left=sides[0], relation="=", right=sides[1], earlier=()), free=(point.name,)

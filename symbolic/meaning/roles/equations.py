@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from symbolic.latex import Link, print_term
 from symbolic.meaning.names import as_name, estimated_by
-from symbolic.meaning.notation import AT, ENTRY_DERIVATIVE, LIKELIHOODS, LOG_LIKELIHOODS
+from symbolic.meaning.notation import LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.posing import doubts
 from symbolic.meaning.posing.questions import ask, or_assumed
 from symbolic.meaning.posing.setting import Posed, Setting
@@ -17,7 +17,7 @@ from symbolic.meaning.roles.heads import is_moment_equation
 from symbolic.meaning.scope import REMEMBERED, Equation, Fact
 from symbolic.meaning.statements import Statement
 from symbolic.meaning.steps import REARRANGEMENT, Doubt, Question, Role, Uncheckable
-from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Op, Relation, Term, Var, build, free_names
+from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Form, Op, Relation, Term, Var, build, free_names
 
 CONDITION = "a condition"
 _SET_TO_ZERO = re.compile(r"(?:derivative|differentiat|score)[^.]*\b(?:zero|vanish)", re.IGNORECASE)
@@ -31,9 +31,9 @@ def _differentiated_in(term: Term | None) -> str | None:
             return variable.name if point == variable or name is None else estimated_by(name.name) or name.name
         case Apply(Op.DIV, (body, _)) | Apply(Op.NEG, (body,)):
             return _differentiated_in(body)
-        case Call(name, (body, *_)) if name == AT:
+        case Call(_, (body, *_), Form.AT):
             return _differentiated_in(body)
-        case Call(name, (_, Var() as entry)) if name == ENTRY_DERIVATIVE:
+        case Call(_, (_, Var() as entry), Form.ENTRY_DERIVATIVE):
             return entry.name
     return None
 
@@ -103,7 +103,7 @@ def _with_hats(equation: Equation, hats: list[tuple[str, str]]) -> Equation:
     settings = [Var(part) for pair in hats if pair[1] not in written for part in pair]
     if not settings:
         return equation
-    return replace(equation, left=Call(AT, (equation.left, *settings)), right=Call(AT, (equation.right, *settings)))
+    return replace(equation, left=build.at(equation.left, *settings), right=build.at(equation.right, *settings))
 
 
 def read_other(setting: Setting, statement: Statement) -> Question:

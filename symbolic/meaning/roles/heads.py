@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from symbolic.latex import print_term
 from symbolic.meaning.names import as_name, estimated_by, is_plain, key_of, letter_of
-from symbolic.meaning.notation import COMPOUND, DENSITY, ERRORS
+from symbolic.meaning.notation import ERRORS
 from symbolic.meaning.posing.questions import ask, or_assumed
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.standard import parameters_in, parameters_of
@@ -15,7 +15,7 @@ from symbolic.meaning.roles import densities
 from symbolic.meaning.scope import Case, Definition, Said, Scope
 from symbolic.meaning.statements import Statement
 from symbolic.meaning.steps import Question, assumed
-from symbolic.terms import Binder, Call, Term, Var, free_names
+from symbolic.terms import Binder, Call, Form, Term, Var, free_names
 
 DEFINITION = "a definition"
 
@@ -42,7 +42,7 @@ def head_of(setting: Setting, term: Term | None) -> Head | None:
         if general and len(set(name.indices)) == len(name.indices):
             return Head(key_of(name), term, name.indices)
         return Head(print_term(name), term, ())
-    if isinstance(term, Call) and not term.name.startswith(("@", COMPOUND)):
+    if isinstance(term, Call) and term.form in (Form.FUNCTION, Form.OF_ENTRY):
         names = [as_name(arg) for arg in term.args]
         if all(names) and len(set(names)) == len(names):
             return Head(key_of(term), term, term.args)
@@ -114,7 +114,7 @@ def define(setting: Setting, statement: Statement, head: Head, body: Term | None
         _forget_stale_models(scope, {head.key, *keys_in(body)})
     if (name := as_name(head.term)) and (parameter := estimated_by(name.name)):
         scope.estimates[parameter] = name
-    if isinstance(body, Call) and body.name.startswith(DENSITY):
+    if isinstance(body, Call) and body.form is Form.NAMED_DENSITY:
         densities.note_prior(setting, body)
     densities.note(setting, statement, head.term, body)
 

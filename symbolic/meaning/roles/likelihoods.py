@@ -13,7 +13,7 @@ from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.rewriting import calls_in, has, keys_in, operands
 from symbolic.meaning.statements import Statement
 from symbolic.meaning.steps import Doubt, Question, Rescue, Role
-from symbolic.terms import Apply, Binder, Call, Claim, Op, Term, Var, build, free_names
+from symbolic.terms import Apply, Binder, Call, Claim, Form, Op, Term, Var, build, free_names
 
 _LOG_LIKELIHOOD = re.compile(r"log[\s-]*likelihood", re.IGNORECASE)
 _LIKELIHOOD = re.compile("likelihood", re.IGNORECASE)
@@ -44,7 +44,9 @@ def read(setting: Setting, statement: Statement) -> Question | None:
         if is_log or left.name in LIKELIHOODS
         else None
     )
-    if meant is None or any(not call.name.startswith("@") for call in calls_in(setting.unfolded(body) or body)):
+    if meant is None or any(
+        call.form in (Form.FUNCTION, Form.OPAQUE, Form.OF_ENTRY) for call in calls_in(setting.unfolded(body) or body)
+    ):
         return None
     meant = build.apply(Op.LOG, meant) if is_log else meant
     question = ask(setting, statement.with_left(meant))

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from symbolic.latex import Link, print_claim, print_term
 from symbolic.meaning.names import as_name, estimated_by, shown
-from symbolic.meaning.notation import AT
 from symbolic.meaning.posing import doubts
 from symbolic.meaning.posing.questions import or_assumed
 from symbolic.meaning.posing.setting import Posed, Setting
@@ -17,7 +16,7 @@ from symbolic.meaning.roles.heads import Head, define, head_of
 from symbolic.meaning.scope import Case, Definition, Equation, Fact
 from symbolic.meaning.statements import Cue, Statement
 from symbolic.meaning.steps import SUBSTITUTION, Doubt, Question, Role, Uncheckable
-from symbolic.terms import Apply, Call, Claim, Op, Relation, Term, Var, build, free_names
+from symbolic.terms import Apply, Claim, Op, Relation, Term, Var, build, free_names
 
 
 def read(setting: Setting, statement: Statement) -> Question | None:
@@ -71,11 +70,11 @@ def _substituted(
     targets = [put(head.term, [(name, Var(each))]) for each in dict.fromkeys((parameter, name.name))]
     for estimates in ({}, others) if others else ({},):
         settings = [part for other, estimate in estimates.items() for part in (Var(other), estimate)]
-        solved = (Call(AT, (side, *settings)) if settings else side for side in (equation.left, equation.right, value))
+        solved = (build.at(side, *settings) for side in (equation.left, equation.right, value))
         left, right, solution = solved
         at_solution = [part for target in targets for part in (target, solution)]
         with suppress(Uncheckable):
-            sides = (Call(AT, (side, *at_solution)) for side in (left, right))
+            sides = (build.at(side, *at_solution) for side in (left, right))
             inside = _off_boundary(setting, targets[0], solution)
             posed = setting.pose(
                 next(sides), Relation.EQUAL, next(sides), (*statement.local, *inside), Manner(frozenset((name.name,)))
