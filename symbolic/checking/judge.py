@@ -80,6 +80,9 @@ def _about(tried: _Tried, verdict: Verdict, reason: str, trial: Trial | None = N
 def _unproved(question: Question, tried: list[_Tried]) -> Judgement:
     doubt = question.doubt
     for each in tried if not (doubt and doubt.open) else ():
+        if isinstance(each.trials, Held) and each.trials.weakness:
+            reason = f"no proof was found, and the numeric trials say little: {each.trials.weakness}"
+            return _about(each, Verdict.UNDECIDED, reason)
         if isinstance(each.trials, Held):
             reason = f"no proof was found, and it held in all {each.trials.count} numeric trials"
             return _about(each, Verdict.TESTED, reason, each.trials.example)

@@ -14,6 +14,7 @@ from symbolic.numeric.precise import Precise
 from symbolic.terms import Binder, Op
 
 INEXACT = QUADRATURE | mask(Op.INFINITY)  # such a body may have only a float's accuracy, in any arithmetic
+UNROUND = math.e / 3  # at round distances from a point, sin(π/x) would always be 0
 HALVINGS = np.array([3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 30, 34, 40, 50, 70, 100, 160, 260, 420, 700])
 
 
@@ -115,7 +116,7 @@ def limit(node: Node, frame: Frame) -> Ball:
     signs = {Binder.LIMIT_FROM_ABOVE: [1], Binder.LIMIT_FROM_BELOW: [-1]}.get(node.head, [1, -1])  # type: ignore[arg-type]
     sides = []
     for sign in signs:
-        offsets = a.exactly(frame.column(sign * np.exp2(-HALVINGS)))
+        offsets = a.exactly(frame.column(sign * UNROUND * np.exp2(-HALVINGS)))
         points = a.add(point, offsets)
         sides.append(_settled(node, frame, a.only(abs(offsets.mid) > 64 * points.rad, points)))
     return reduce(lambda above, below: _from_both_sides(frame, above, below), sides)

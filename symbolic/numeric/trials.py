@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from symbolic.numeric.balls import Refused, TooCostly
 from symbolic.numeric.climbing import has_unreal_constant, nudged, shortfall
 from symbolic.numeric.compare import STRICT, Finding, Outcome, compare, is_plain_point, second_opinion
+from symbolic.numeric.coverage import is_narrowing, variations, weakness
 from symbolic.numeric.frames import Budget
 from symbolic.numeric.nodes import KINKS, LIMITS, QUADRATURE, mask
 from symbolic.numeric.points import Point, Stage
@@ -45,6 +47,8 @@ SCHEDULE = [
     Style(Manner.POSITIVE, 7, 16, 2, 5),
 ]
 LARGE_SIZES = [Style(Manner.POSITIVE, size, 18, 2, None) for size in (13, 30, 120)]
+MODEST_SIZES = [Style(Manner.POSITIVE, size, 18, 2, None) for size in (2, 5)]
+HUGE_SIZE = Style(Manner.POSITIVE, 1500, 18, 2, None)
 FAIR_COINS = Style(Manner.ROUND, 6, 8, 2, None)  # the distribution with the least kurtosis
 TIES = [Style(Manner.LEVEL, size, 0, 2, 0) for size in (2, 1, 3, 4)]
 HELD = Finding.HOLDS, Finding.ROUGHLY_HOLDS
@@ -65,7 +69,7 @@ class Search:
         self.stage = Stage(self.problem, is_dear=bool(self.heads & DEAR))
         self.outcomes: list[Outcome] = []
         self.spent, self.wasted, self.reason = 0.0, 0.0, ""
-        self.too_large = float("inf")
+        self.too_large, self.may_turn = float("inf"), False
         self.costs: dict[tuple[int, bool], float] = {}
         self.refusals: list[float] = []
 
@@ -149,6 +153,7 @@ class Search:
         if self.is_hopeless():
             return
         if not is_constant:
+            self.vary()
             self.hunt()
         if self.problem.sizes:
             self.enlarge(is_cheap=is_cheap)
@@ -167,11 +172,29 @@ class Search:
         if self.relation is not Relation.EQUAL:
             for style in [FAIR_COINS] * bool(self.problem.moments) + LARGE_SIZES:
                 self.attempt(style, 3 * FOR_A_FURTHER_TRIAL)
+            if sum(outcome.point.style in LARGE_SIZES for outcome in self.having(*HELD)) < 2:
+                for style in MODEST_SIZES:
+                    self.attempt(style, 8 * FOR_A_FURTHER_TRIAL)
+            if is_narrowing(self.having(*HELD), MODEST_SIZES + LARGE_SIZES):
+                self.attempt(HUGE_SIZE, 3 * FOR_A_FURTHER_TRIAL)
+                self.may_turn = all(outcome.point.style != HUGE_SIZE for outcome in self.having(*HELD, Finding.TIE))
         elif is_cheap:
             for style in LARGE_SIZES[:2]:
                 self.attempt(style, FOR_A_FURTHER_TRIAL)
         elif self.having(Finding.VAGUE) and not self.having(*HELD):
             self.attempt(LARGE_SIZES[0], FOR_A_NEEDED_TRIAL / 2)
+
+    def vary(self) -> None:
+        """Chance seldom gives a letter a sign of its own, or puts it at an end of its range, so each gets a turn."""
+        limit = self.spent + FOR_A_HUNT / 2
+        for start in self.having(*HELD)[:1]:
+            changes: list[dict[str, Fraction]] = []
+            with self.allowing(FOR_A_FURTHER_TRIAL):
+                changes += variations(start.point)
+            for change in changes:
+                with self.allowing(min(4 * FOR_A_FURTHER_TRIAL, limit - self.spent)):
+                    if point := settled(start.point.changed(change), list(change)[-1:], redraws=0):
+                        self.judge(point)
 
     def hunt(self) -> None:
         """More points, where a claim may fail in a small region or have values only there."""
@@ -257,7 +280,7 @@ class Search:
         if held := self.having(Finding.HOLDS) or self.having(Finding.ROUGHLY_HOLDS):
             telling = (o for o in held if o.point.style.manner is Manner.ROUND and abs(o.left.mid) > o.left.rad)
             self.stage.budget = Budget(IN_ALL)
-            return Held(len(held), described(next(telling, held[0])))
+            return Held(len(held), described(next(telling, held[0])), weakness(held, may_turn=self.may_turn))
         if self.having(Finding.VAGUE, Finding.TIE):
             return Untried("its sides could not be computed accurately enough")
         if self.outcomes:

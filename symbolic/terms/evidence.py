@@ -23,10 +23,14 @@ class Trial:
 
 @dataclass(frozen=True, slots=True)
 class Held:
-    """The claim held in each of `count` trials, of which `example` is one."""
+    """The claim held in each of `count` trials, of which `example` is one.
+
+    Trials with a `weakness` confirm a proof, and say too little without one.
+    """
 
     count: int
     example: Trial
+    weakness: str = ""  # completes "the numeric trials say little: ..."
 
 
 @dataclass(frozen=True, slots=True)

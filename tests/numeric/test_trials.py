@@ -165,3 +165,41 @@ def test_trials_depend_on_no_hash_seed_and_import_neither_sympy_nor_scipy():
     ]
     assert outputs[0] == outputs[1]
     assert outputs[0].startswith("Counterexample")
+
+
+@pytest.mark.parametrize(
+    ("latex", "given"),
+    [
+        (r"\sqrt{u^2 v^2 w^4} = u v w^2", []),
+        (r"\sum_{j=0}^\infty (1-q) q^j = 1", [r"0 \le q \le 1"]),
+        (r"\lim_{t \to 0} \cos(2\pi/t) = 1", []),
+        (r"\sum_{j=1}^m 1/j \le 7", []),
+    ],
+)
+def test_trials_reach_opposite_signs_closed_ends_and_large_sizes(latex, given):
+    assert counterexample(latex, *given)
+
+
+def test_conditioning_on_a_function_meets_values_that_it_merges():
+    u, v = Var("U"), Var("V")
+    coarse, fine = (apply(Op.EXPECTATION, v, given) for given in (apply(Op.ABS, u), u))
+    assert isinstance(
+        try_out(Claim(coarse, Relation.EQUAL, fine, Context(models=(Model(u), Model(v))))), Counterexample
+    )
+
+
+@pytest.mark.parametrize(
+    ("latex", "given", "weakness"),
+    [
+        (r"\mathbb{1}(u^2 + 1 < u) = \mathbb{1}(u^2 + 2 < u)", [], "both sides were 0"),
+        (r"E[\max_{j=1}^m u_j] \le 3.1", [r"u_j \sim N(0, 1)"], "draw together"),
+        (r"E[U^2 V^4] = 3", [r"U \sim N(0, 1)", r"V \sim N(0, 1)", r"\mathrm{Cov}(U, V) = 0"], "only independent"),
+        (r"(u + 1)^2 - u^2 - 2u - 1 = 0", [], ""),
+        (r"\sin(\pi) = \log 1", [], ""),
+        (r"\frac{m-1}{m} \le \sum_{j=1}^m \frac{1}{m}", [], ""),
+    ],
+)
+def test_trials_that_say_little_say_so(latex, given, weakness):
+    trials = try_out(claim_of(latex, given))
+    assert weakness in trials.weakness
+    assert bool(weakness) == bool(trials.weakness)

@@ -7,14 +7,13 @@ from sympy import Expr, S
 
 from symbolic.exact.scalar import canonical, integrals, limits, sums
 from symbolic.exact.scalar.facts import Facts
-from symbolic.exact.scalar.forms import GIVING_UP
+from symbolic.exact.scalar.forms import giving_up
 
 
 def _found(find: Callable[..., Expr], facts: Facts, *arguments: Expr) -> Expr | None:
-    try:
+    with giving_up():
         return find(facts.scope, *(S.One * each for each in arguments))
-    except GIVING_UP:
-        return None
+    return None
 
 
 def integral(f: Expr, x: Expr, lower: Expr, upper: Expr, facts: Facts) -> Expr | None:

@@ -9,7 +9,7 @@ from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
 from symbolic.exact.scalar import conditions, inequalities
-from symbolic.exact.scalar.forms import GIVING_UP
+from symbolic.exact.scalar.forms import giving_up
 from symbolic.exact.scalar.scope import Scope
 from symbolic.exact.scalar.sign import Sign
 
@@ -52,20 +52,17 @@ class Facts:
         return self._has_sign(e, Sign.NONZERO)
 
     def is_integer(self, e: Expr) -> bool:
-        try:
+        with giving_up():
             return self.scope.is_integer(S.One * e)
-        except GIVING_UP:
-            return False
+        return False
 
     def decide(self, condition: Boolean) -> bool | None:
         """Whether a relation, or an And or Or of them, always holds (True) or never does (False)."""
-        try:
+        with giving_up():
             return conditions.decide(self.scope, condition)
-        except GIVING_UP:
-            return None
+        return None
 
     def _has_sign(self, e: Expr, wanted: Sign) -> bool:
-        try:
+        with giving_up():
             return inequalities.has_sign(self.scope, S.One * e, wanted)
-        except GIVING_UP:
-            return False
+        return False

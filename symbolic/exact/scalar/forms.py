@@ -1,9 +1,12 @@
 """Sparse sums of monomials with rational exponents: the arithmetic under the normal form."""
 
+import traceback
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from enum import Enum, auto
 from fractions import Fraction
 from math import comb
+from types import TracebackType
 from typing import TypeAlias
 
 from sympy import Expr
@@ -27,8 +30,15 @@ class UnknownError(ArithmeticError):
     """Nothing could be shown."""
 
 
-# SymPy raises the last two when it is made to compare something that is not real.
-GIVING_UP = (ArithmeticError, RecursionError, TypeError, ValueError)
+class giving_up(AbstractContextManager[None, bool]):
+    """Ends an attempt that has failed for a reason of mathematics, and lets a programming error through."""
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> bool:
+        if isinstance(error, TypeError | ValueError):
+            # SymPy raises these when it is made to compare something that is not real.
+            *_, (frame, _) = traceback.walk_tb(trace)
+            return frame.f_globals["__name__"].startswith(("sympy.", "mpmath."))
+        return isinstance(error, ArithmeticError | RecursionError)
 
 
 class Kind(Enum):

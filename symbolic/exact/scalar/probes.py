@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 POINTS = 10
 REDRAWS = 40
-_FAILURES = (ArithmeticError, ValueError, KeyError, TypeError)
+_FAILURES = (ArithmeticError, ValueError, KeyError)  # out of range, out of a domain, or not in the table below
 _FUNCTIONS: dict[object, Callable[..., float]] = {
     sympy.Add: lambda *terms: math.fsum(terms),
     sympy.Mul: lambda *factors: math.prod(factors),
@@ -154,4 +154,6 @@ class Probes:
             return self._value(self.scope.solved[e], point)
         if isinstance(e, sympy.Piecewise):
             return self._value(next((v for v, holds in e.args if self._is_true(holds, point)), sympy.nan), point)
-        return float(e) if e.is_Atom else _FUNCTIONS[e.func](*(self._value(each, point) for each in e.args))
+        if e.is_Atom:
+            return float(e) if e.is_number and e.is_extended_real else math.nan
+        return _FUNCTIONS[e.func](*(self._value(each, point) for each in e.args))

@@ -32,6 +32,7 @@ from sympy import (
 )
 
 from symbolic.exact.scalar import Facts, is_zero, normalise
+from symbolic.exact.scalar.forms import giving_up
 
 x, y, z, p, q = symbols("x y z p q", real=True)
 a, b = symbols("a b", positive=True)
@@ -143,3 +144,10 @@ def test_normal_form_is_in_lowest_terms():
 )
 def test_blow_up_is_refused(huge):
     assert not is_zero(sympy.Add(huge, 1, evaluate=False), Facts())
+
+
+def test_a_programming_error_is_not_taken_for_a_failure_to_prove():
+    with giving_up():
+        assert sympy.I < 0
+    with pytest.raises(TypeError), giving_up():
+        len(1)
