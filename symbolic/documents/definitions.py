@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from symbolic.documents.located import MARK, Located
+from symbolic.documents.prose import kind_of
 
 # Ends the name of a command that `\let` copied, so that it keeps its meaning when the name is redefined.
 FROZEN = "\x02"
@@ -136,16 +138,28 @@ def _paired_delimiter(cursor: Cursor, known: Macros) -> Macros:
     return {name: Macro(rf"\left{left} #1 \right{right}", ("",), sized=True)}
 
 
+def _paired_delimiter_with_body(cursor: Cursor, known: Macros, *, wrapped: bool = False) -> Macros:
+    name, signature = cursor.name(), _signature(cursor)
+    before = cursor.body() if wrapped else ""
+    left, right = cursor.body() or ".", cursor.body() or "."
+    after = cursor.body() if wrapped else ""
+    return {name: Macro(rf"{before}\left{left} {cursor.body()} \right{right} {after}", *signature, sized=True)}
+
+
 def _environment(cursor: Cursor, known: Macros) -> Macros:
     name, signature = cursor.name(), _signature(cursor)
     # The environment stays visible around its expansion, since its name may say that an exercise starts.
-    begin = rf"\begin{FROZEN}{{{name}}}" if name.lower().startswith(("ex", "prob", "q", "sol")) else ""
-    return {rf"\begin{{{name}}}": Macro(begin + cursor.body(), *signature), rf"\end{{{name}}}": Macro(cursor.body())}
+    begin, end = (rf"\{edge}{FROZEN}{{{name}}}" * bool(kind_of(name)) for edge in ("begin", "end"))
+    return {
+        rf"\begin{{{name}}}": Macro(begin + cursor.body(), *signature),
+        rf"\end{{{name}}}": Macro(cursor.body() + end),
+    }
 
 
 def _theorem(cursor: Cursor, known: Macros) -> Macros:
     name, _counter, title, _within = cursor.name(), cursor.option(), cursor.body(), cursor.option()
-    return {rf"\begin{{{name}}}": Macro(rf"\begin{FROZEN}{{{title.lower()}}}")}
+    shown = next(filter(kind_of, (*re.findall(r"\w+", title), name)), "block")
+    return {rf"\{edge}{{{name}}}": Macro(rf"\{edge}{FROZEN}{{{shown}}}") for edge in ("begin", "end")}
 
 
 DEFINERS: dict[str, Callable[[Cursor, Macros], Macros]] = {
@@ -160,6 +174,8 @@ DEFINERS: dict[str, Callable[[Cursor, Macros], Macros]] = {
     r"\let": _let,
     r"\DeclareMathOperator": _operator,
     r"\DeclarePairedDelimiter": _paired_delimiter,
+    r"\DeclarePairedDelimiterX": _paired_delimiter_with_body,
+    r"\DeclarePairedDelimiterXPP": partial(_paired_delimiter_with_body, wrapped=True),
     r"\newenvironment": _environment,
     r"\renewenvironment": _environment,
     r"\newtheorem": _theorem,

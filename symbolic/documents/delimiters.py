@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from symbolic.documents.located import Located
 
 _ENVIRONMENTS = (
-    "equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|dmath|displaymath|math"
+    "equation|align|alignat|flalign|gather|multline|eqnarray|xalignat|xxalignat|IEEEeqnarray|dmath|displaymath|math"
     "|empheq|aligned|alignedat|gathered|split"
 )
 _BARE = ("math", "displaymath", "dmath", "empheq")  # these say no more than `\[` does
 _OPENERS = rf"(?P<open>\$\$?|\\[(\[]|\\ensuremath(?=\{{)|\\begin\s?\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}})|\\."
 _OPENER = re.compile(_OPENERS, re.DOTALL)
 # Some Markdown engines eat one backslash, so their users write `\\(` and `\\[`.
-_MARKDOWN_OPENER = re.compile(r"(?P<doubled>\\\\[(\[](?![0-9.]+[a-z]{2}\]))|" + _OPENERS, re.DOTALL)
+MARKDOWN_OPENERS = re.compile(r"(?P<doubled>\\\\[(\[](?![0-9.]+[a-z]{2}\]))|" + _OPENERS, re.DOTALL)
 _EMPHEQ_OPTIONS = re.compile(r"(?:\[[^\]]*+\])?\{[A-Za-z*]+\}")
+_HAS_DELIMITERS = re.compile(r"\s*+(?:\$|\\[(\[])")
 _PAIRS = {r"\(": r"\)", r"\[": r"\]", r"\\(": r"\\)", r"\\[": r"\\]"}
 
 _TEXT = r"\\(?:text[a-z]*|[mh]box|(?:short)?intertext|tag\*?) ?\{"
@@ -51,15 +52,24 @@ class Unclosed:
 
 
 def find_formulas(located: Located, *, markdown: bool) -> Iterator[Span | Unclosed]:
-    openers, position = _MARKDOWN_OPENER if markdown else _OPENER, 0
+    openers, position = MARKDOWN_OPENERS if markdown else _OPENER, 0
     while opener := openers.search(located.text, position):
-        found = _close(located, opener) if opener.lastgroup else None
+        found = formula_at(located, opener)
         position = found.end if isinstance(found, Span) else opener.end()
         if found:
             yield found
 
 
-def _close(located: Located, opener: re.Match[str]) -> Span | Unclosed | None:
+def delimited(formula: Located, *, display: bool) -> tuple[str | Located, ...]:
+    """A formula that its format marks in some other way, between delimiters, unless it has its own."""
+    if _HAS_DELIMITERS.match(formula.text):
+        return (formula,)
+    return (r"\[", formula, r" \]") if display else (r"\(", formula, r" \)")
+
+
+def formula_at(located: Located, opener: re.Match[str]) -> Span | Unclosed | None:
+    if not opener.lastgroup:
+        return None
     if opener[0] == "$":
         return _inline_dollars(located, opener.start())
     if opener[0] == "$$":

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from pathlib import Path
 
 from symbolic.documents import limits
 from symbolic.documents.model import Source
 from symbolic.errors import InputError
+
+CELL_MAGIC = re.compile(r"\s*%%(latex|markdown|html)\b", re.IGNORECASE)
 
 
 def load(path: Path) -> str:
@@ -32,7 +35,7 @@ def decode(data: bytes, path: str) -> str:
 
 
 def notebook_cells(text: str, path: str) -> list[Source]:
-    """The Markdown cells of a Jupyter notebook."""
+    """The cells of a Jupyter notebook that are shown as text."""
     try:
         notebook = json.loads(text)
     except json.JSONDecodeError as error:
@@ -45,14 +48,24 @@ def notebook_cells(text: str, path: str) -> list[Source]:
     sources = []
     for number, cell in enumerate(cells, 1):
         match cell:
-            case {"cell_type": "markdown", "source": str() | list() as lines} if all(isinstance(x, str) for x in lines):
+            case {"cell_type": str(kind), "source": str() | list() as lines} if all(isinstance(x, str) for x in lines):
                 # JSON can spell half of a surrogate pair, which could not be printed.
-                sources.append(Source(path, "".join(lines).encode(errors="replace").decode(), number))
+                source = "".join(lines).encode(errors="replace").decode()
+                if kind == "markdown" or CELL_MAGIC.match(source) or (kind == "raw" and _is_rendered(cell, source)):
+                    sources.append(Source(path, source, number))
             case {"cell_type": str(kind)} if kind != "markdown":
                 pass
             case _:
                 raise InputError(f"{path}: broken notebook: cell {number} lacks its type or its text")
     return sources
+
+
+def _is_rendered(cell: dict[str, object], source: str) -> bool:
+    """Whether a raw cell is Quarto's front matter, or is marked as LaTeX."""
+    match cell:
+        case {"metadata": {"raw_mimetype": "text/latex"} | {"format": "text/latex"}}:
+            return True
+    return source.startswith("---\n") and source.rstrip().endswith("\n---")
 
 
 def real(path: Path) -> Path:

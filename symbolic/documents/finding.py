@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,11 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 from symbolic.documents.files import load, real, repository_of
 from symbolic.documents.loading import FORMATS, read_file
+from symbolic.documents.markdown import MARKDOWN
+from symbolic.documents.tex import TEX
 from symbolic.errors import InputError
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+_INCLUDING = re.compile(
+    r"\\(?:[iI]nput|include\b|sub(?:file|import)|import|SweaveInput)|[<{#%] *include|child *[=:]|8<-"
+)
 Rules = tuple[tuple[Path, "GitIgnoreSpec"], ...]  # patterns, each with the folder that they start from; innermost first
 
 
@@ -22,7 +28,7 @@ def find_documents(paths: Iterable[Path | str], exclude: Sequence[str] = (), *, 
     """Each file once, in the order named, with a folder's documents sorted.
 
     `exclude` holds patterns as in .gitignore, relative to `root` or else the working folder. A missing path is
-    kept, so that reading it reports the error. A TeX file that another of them includes is left to that one.
+    kept, so that reading it reports the error. A file that another of them includes is left to that one.
     """
     excluded = _rules(real(root or Path()), exclude)
     found: dict[Path, Path] = {}
@@ -86,9 +92,17 @@ def _walk(top: Path, excluded: Rules) -> Iterator[Path]:
     yield from sorted(found)
 
 
+def _may_include(file: Path) -> bool:
+    """A quick look, which spares most files a second reading."""
+    try:
+        return _INCLUDING.search(load(file)) is not None
+    except InputError:
+        return False
+
+
 def _without_included(found: dict[Path, Path], root: Path | None) -> list[Path]:
-    tex_files = [key for key, file in found.items() if file.suffix.lower() == ".tex"]
-    for key in tex_files if len(tex_files) > 1 else ():
+    including = [key for key, file in found.items() if FORMATS.get(file.suffix.lower()) in (TEX, MARKDOWN)]
+    for key in filter(_may_include, including) if len(found) > 1 else ():
         if key in found:
             with suppress(InputError):  # reported when the file is checked
                 for included in read_file(found[key], root=root).included:

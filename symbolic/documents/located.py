@@ -12,10 +12,11 @@ from functools import cached_property
 MARK = "\x00"  # a comment, a definition or an included file stood here
 HEADING = "\x01"  # followed by a level, and a title up to the end of the line
 FORMULA = "\x02"  # in prose: a formula stood here, so this is not the edge of a line
+EDGE = "\x03"  # in prose: round `+kind` or `-kind`, where an environment opens or closes
 
 _SPACES = "\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b\u202f\u205f\u2060\u3000"
 _PLAIN = str.maketrans(
-    dict.fromkeys(_SPACES + "\ufeff\f", " ") | dict.fromkeys(MARK + HEADING + FORMULA, "\ufffd") | {"\r": "\n"}
+    dict.fromkeys(_SPACES + "\ufeff\f", " ") | dict.fromkeys(MARK + HEADING + FORMULA + EDGE, "\ufffd") | {"\r": "\n"}
 )
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 
@@ -104,6 +105,12 @@ class Rewriter:
         self._pieces.append(self.original[self.position : start])
         self._pieces += (self.original.instead(n, start, end) if isinstance(n, str) else n for n in new if n)
         self.position = end
+
+    def insert(self, position: int, signal: str) -> None:
+        """Add text that stands for nothing in the source."""
+        position = max(position, self.position)
+        place = self.original.starts[min(position, len(self.original) - 1)]
+        self.replace(position, position, Located.written(signal, place, place))
 
     def next(self, pattern: re.Pattern[str], position: int = 0) -> re.Match[str] | None:
         """The first match in what is still to be copied, from `position` on."""

@@ -35,6 +35,9 @@ class MacroTable:
     macros: Macros = field(default_factory=dict)
     written: int = 0
 
+    def define(self, macros: Macros) -> None:
+        self.macros |= {name: macro for name, macro in macros.items() if not _STRUCTURE.fullmatch(name)}
+
 
 class _Runaway(Exception):
     """A macro call passed a limit."""
@@ -116,8 +119,7 @@ class _Expansion:
         try:
             if name in DEFINERS:
                 supplier.take("*")
-                defined = DEFINERS[name](supplier, self.table.macros)
-                self.table.macros |= {key: macro for key, macro in defined.items() if not _STRUCTURE.fullmatch(key)}
+                self.table.define(DEFINERS[name](supplier, self.table.macros))
                 self._emit(frame.located.instead(MARK, *call.span()))  # so that no blank line or `$$` is left
             else:
                 self._call(call, frame, supplier)

@@ -113,6 +113,25 @@ class Heading:
 
     title: str
     level: int
+    kind: str = ""  # as in `Begin`, whatever the language; "" for a section
+
+
+@dataclass(frozen=True, slots=True)
+class Begin:
+    """An environment opens. Each has its `End`, and they nest.
+
+    The kinds are theorem, definition, remark, proof, solution, example, exercise and case, which a `Heading` follows,
+    and list and item. A lead-in such as "**Proof.**" has no marked end, so it gives a `Heading` alone.
+    """
+
+    kind: str
+
+
+@dataclass(frozen=True, slots=True)
+class End:
+    """The innermost open environment closes."""
+
+    kind: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +156,7 @@ class Note:
     message: str
 
 
-Part = Formula | Prose | Heading | Given | Skip
+Part = Formula | Prose | Heading | Begin | End | Given | Skip
 
 
 @dataclass(frozen=True, slots=True)

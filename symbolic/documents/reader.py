@@ -5,23 +5,32 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from symbolic.documents.delimiters import Span, Unclosed, find_formulas
-from symbolic.documents.located import FORMULA, MARK, Located
+from symbolic.documents.located import EDGE, FORMULA, HEADING, MARK, Located
 from symbolic.documents.macros import MacroTable, expand
 from symbolic.documents.model import Formula, Given, Note, Part, Prose, Skip, Source
 from symbolic.documents.prose import split_prose
+from symbolic.documents.settings import read_script
 
 _GIVEN = re.compile(r"\s*given\s*:(?P<statement>.*)", re.DOTALL | re.IGNORECASE)
 _SKIP = re.compile(r"\s*skip\s*(?::.*)?", re.DOTALL | re.IGNORECASE)
 # Outside TeX files "5%" is more likely a slip for "5\%" than a comment, so it is left for the parser to name.
 _TEX_COMMENT = re.compile(r"\\.|(?:(?<![0-9])|(?=%+ *(?:given *:|skip\b)))%+(?P<comment>.*)")
 _NOISE = re.compile(r"\\(?:ensuremath|xspace|qedhere|protect|relax)(?![A-Za-z])|(?P<kept>\\.)|\x00")
+_SIGNAL = re.compile(rf"{EDGE}[+-][a-z]+{EDGE}|(?:\n\n)?{HEADING}[1-8]?|{EDGE}")
 _DOLLAR = re.compile(r"(?<!\\)\$")
 _MARK = re.compile(MARK)
 _ONLY_OPENER = re.compile(r"\s*(?:\$\$|\\\[|\\begin\{[A-Za-z*]+\}|\\label\{[^{}]*\}|\s)*+")
 
-Include = Callable[[str, str, Source, int], Sequence[Part]]  # command, file name, and where it is asked for
+
+class Host(Protocol):
+    """What reads the files that a source asks for."""
+
+    def include(self, command: str, name: str, folder: str, source: Source, offset: int) -> Sequence[Part]: ...
+
+    def configure(self, front_matter: str, source: Source) -> None: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +49,7 @@ class SourceReader:
     format: Format
     table: MacroTable
     notes: list[Note]
-    include: Include
+    host: Host
     _parts: list[Part] = field(default_factory=list)
     _waiting: dict[int, Callable[[], Sequence[Part]]] = field(default_factory=dict)
     _marked: dict[int, Sequence[Part]] = field(default_factory=dict)
@@ -64,17 +73,30 @@ class SourceReader:
     def note(self, offset: int, message: str) -> None:
         self.notes.append(Note(self.source.locate(offset), message))
 
+    def note_once(self, offset: int, message: str) -> None:
+        if all(note.message != message for note in self.notes):
+            self.note(offset, message)
+
     def comment(self, words: Located) -> Located | str:
         """What to leave in place of a comment: a mark if it is addressed to us, else nothing."""
         if given := _GIVEN.fullmatch(words.text):
             return self._mark(words, lambda: self._given(words.group(given, "statement"), words.starts[0]))
         return self._mark(words, lambda: [Skip()]) if _SKIP.fullmatch(words.text) else ""
 
-    def inclusion(self, command: str, name: Located) -> Located | str:
+    def inclusion(self, command: str, name: Located, folder: Located | None = None) -> Located | str:
         """The mark to leave in place of a command that reads another file."""
         if not name:
             return ""
-        return self._mark(name, lambda: self.include(command, name.text.strip(), self.source, name.starts[0]))
+
+        def parts() -> Sequence[Part]:
+            file, within = (self.expand(text).text.strip() if text else "" for text in (name, folder))
+            return self.host.include(command, file, within, self.source, name.starts[0])
+
+        return self._mark(name, parts)
+
+    def learn_script(self, script: str) -> None:
+        """Take the macros that a script gives to MathJax or KaTeX."""
+        self.table.define(read_script(script))
 
     def _mark(self, place: Located, parts: Callable[[], Sequence[Part]]) -> Located:
         self._waiting[place.starts[0]] = parts
@@ -102,7 +124,7 @@ class SourceReader:
         return Formula(text.text, self.source, text.starts, text.ends, display)
 
     def _add_formula(self, text: Located, span: Span) -> None:
-        inner = text[span.inner]
+        inner = text[span.inner].sub(_SIGNAL, lambda _: "")
         if inner:
             inner = self.format.tidy(inner, self.source)
         body = inner.sub(
@@ -143,7 +165,7 @@ class SourceReader:
 
 def _trails(words_before: str, text: str, end: int) -> bool:
     """Whether a comment ends the line on which a formula has just ended."""
-    return "\n" not in words_before and not text[end : end + 80].partition("\n")[0].strip()
+    return "\n" not in words_before and not _SIGNAL.sub("", text[end : end + 80].partition("\n")[0]).strip()
 
 
 def _is_filler(prose: Prose, previous: Part) -> bool:

@@ -5,32 +5,46 @@ from __future__ import annotations
 import re
 
 from symbolic.documents.located import Located, Rewriter
-from symbolic.documents.prose import heading, level_of
+from symbolic.documents.model import PROBLEM_LEVEL
+from symbolic.documents.prose import closing, heading, kind_of, opening
 from symbolic.documents.reader import Format, SourceReader
 
-_NOT_TEXT = "[Vv]erbatim|lstlisting|minted|alltt|comment|filecontents|tikzpicture|Sinput|Soutput|algorithmic"
+_NOT_TEXT = (
+    "[BL]?[Vv]erbatim|lstlisting|minted|alltt|comment|filecontents|tikzpicture|Sinput|Soutput|Scode"
+    "|knitrout|algorithmic"
+)
+_OPTION = r"(?:\[[^\[\]]*+\])?"
 _HIDDEN = re.compile(
     r"(?P<margin>^[ \t]*+)?%+(?P<comment>.*)"
+    r"|^[ \t]*+<<(?P<chunk>.*)>>=.*"  # Sweave's and knitr's
+    r"|(?P<computed>\\Sexpr)(?=\{)"
     rf"|\\begin\{{(?P<environment>(?:{_NOT_TEXT})\*?)\}}"
     r"|(?P<code>\\(?:verb\*?|lstinline)(?P<edge>[^\sA-Za-z{\[]).{0,500}?(?P=edge)"
     r"|[<>]\{\$\}"  # a table's column of formulas
     r"|\\(?:url|href|lstinline|mintinline\{\w+\})\{[^{}\n]*+\})"
-    r"|\\(?P<command>input|include|subfile|usepackage|RequirePackage)(?![A-Za-z])"
-    r"(?:(?:\[[^\[\]]*+\])? *+\{(?P<braced>[^{}#\n]*+)\}| ++(?P<bare>[\w./-]+))"
-    r"|(?P<false>\\iffalse)(?![A-Za-z])|(?P<end>^[ \t]*+\\(?:end\{document\}|endinput\b))|\\.",
+    r"|\\(?P<importer>(?:sub)?)(?:import|inputfrom|includefrom)\*? *+\{(?P<folder>[^{}#\n]*+)\} *+\{(?P<file>[^{}#\n]*+)\}"
+    r"|\\(?P<command>input|include|subfile|InputIfFileExists|SweaveInput"
+    r"|usepackage|RequirePackage|documentclass|LoadClass)"
+    rf"(?![A-Za-z])(?:{_OPTION}\s*+\{{(?P<braced>[^{{}}#]{{0,2000}}+)\}}| ++(?P<bare>[\w./-]+))"
+    r"|\\let\s*+\\[A-Za-z@]++\s*+=?\s*+\\iffalse"
+    r"|(?P<false>\\iffalse(?![A-Za-z])|\\if ?0(?!0))|(?P<end>^[ \t]*+\\(?:end\{document\}|endinput\b))|\\.",
     re.MULTILINE,
 )
 _CONDITIONAL = re.compile(r"\\(?:(?P<open>if(?!f\b|thenelse)[A-Za-z@]*)|(?P<close>fi|else)(?![A-Za-z])|.)|%.*")
+_COMMENT = re.compile(r"%.*")
+_END_OF_CHUNK = re.compile(r"^[ \t]*+@.*|^(?=[ \t]*+<<.*>>=)", re.MULTILINE)
+_CHILD = re.compile(r"""\bchild *= *["']([^"']++)""")
 
 _SECTIONS = {"part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
 _SECTIONS |= {"subparagraph": 6, "frametitle": 6}
-_OPTION = r"(?:\[[^\[\]]*+\])?"
 _SECTION = re.compile(rf"\\({'|'.join(_SECTIONS)})\*?{_OPTION}\s?\{{((?:[^{{}}]|\{{[^{{}}]*+\}})*+)(\}})?")
-_BEGIN = re.compile(r"\\begin\{([^{}]*+)\}|\\(question|problem|exercise)(?![A-Za-z])")
-_NOT_WORDS = "label|(?:eq|auto|page|[cC])?ref|cite[a-z]*|end|documentclass|includegraphics|[hv]space|(?:text)?color"
+_EDGE = re.compile(
+    r"\\(?P<edge>begin|end)\{(?P<name>[^{}]*+)\}|\\(?P<command>question|problem|exercise|item|(?:sub)*part)(?![A-Za-z])"
+)
+_LISTS = re.compile(r"(?:itemize|enumerate|description|(?:compact|inpara)(?:item|enum)|questions|(?:sub)*parts)\*?")
+_NOT_WORDS = "label|(?:eq|auto|page|[cC])?ref|cite[a-z]*|documentclass|includegraphics|[hv]space|(?:text)?color"
 _SILENT = re.compile(rf"\\(?:{_NOT_WORDS}|pagestyle|bibliography(?:style)?)\*?{_OPTION}\{{[^{{}}]*+\}}")
 _MARKUP = re.compile(r"\\(?P<sign>[%$&#_])|(?P<space>\\[\\ ,;:\n@]|~)|\\(?P<command>[A-Za-z]+)\*?|\\.|[{}]")
-_BREAKS = ("par", "item")
 
 
 def _mask(text: Located, reader: SourceReader) -> Located:
@@ -47,8 +61,21 @@ def _mask(text: Located, reader: SourceReader) -> Located:
             _hide(rewriter, found, closer.end() if closer else None, reader)
         elif found["false"]:
             _hide(rewriter, found, _end_of_false_branch(text.text, position), reader)
+        elif found["chunk"] is not None:
+            closer, child = rewriter.next(_END_OF_CHUNK, position), _CHILD.search(text.text, start, position)
+            _hide(rewriter, found, closer.end() if closer else None, reader)
+            if child:
+                rewriter.replace(rewriter.position, rewriter.position, reader.inclusion("child", text.group(child, 1)))
+        elif found["computed"]:
+            # As for Markdown's inline code, a backtick stays.
+            rewriter.replace(start, text.closers.get(position, position - 1) + 1, "`")
+        elif found["file"]:
+            mark = reader.inclusion(
+                f"{found['importer']}import", text.group(found, "file"), text.group(found, "folder")
+            )
+            rewriter.replace(start, position, mark)
         elif found["command"]:
-            name = text.group(found, "bare" if found["bare"] else "braced")
+            name = text.group(found, "bare" if found["bare"] else "braced").sub(_COMMENT, lambda _: "")
             rewriter.replace(start, position, reader.inclusion(found["command"], name))
         elif found["code"] or found["end"]:
             rewriter.replace(start, len(text) if found["end"] else position)
@@ -77,19 +104,24 @@ def _section(found: re.Match[str]) -> str:
 
 
 def _environment(found: re.Match[str]) -> str:
-    name = found[1] or found[2] or ""
-    level = level_of(name)
-    return heading(level, name.rstrip("*").capitalize()) + "\n\n" if level else " "
+    if command := found["command"]:
+        return (
+            "\n\n" + opening("item") + (heading(PROBLEM_LEVEL, command.capitalize()) + "\n\n") * bool(kind_of(command))
+        )
+    name = "list" if _LISTS.fullmatch(found["name"]) else found["name"]
+    if name != "list" and not kind_of(name):
+        return " " * (found["edge"] == "begin")
+    return opening(name) if found["edge"] == "begin" else closing(name)
 
 
 def _words(found: re.Match[str]) -> str:
-    if found["command"] in _BREAKS:
+    if found["command"] == "par":
         return "\n\n"
     return found["sign"] or (" " if found["space"] else "")
 
 
 def _plain(text: str) -> str:
-    return _MARKUP.sub(_words, _BEGIN.sub(_environment, _SECTION.sub(_section, _SILENT.sub("", text))))
+    return _MARKUP.sub(_words, _EDGE.sub(_environment, _SECTION.sub(_section, _SILENT.sub("", text))))
 
 
 TEX = Format(_mask, _plain)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import html
 import re
+from urllib.parse import unquote
 
+from symbolic.documents.delimiters import delimited
 from symbolic.documents.located import Located, Rewriter, normalise
-from symbolic.documents.prose import heading, level_of
+from symbolic.documents.prose import closing, heading, kind_of, opening
 from symbolic.documents.reader import Format, SourceReader
 
 # Attributes are matched strictly, so that `$a <b + c$` is not taken for a tag.
@@ -17,57 +19,96 @@ _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f
 _CDATA = re.compile(r"%? ?<!\[CDATA\[|%? ?\]\]>")
 _CLASS = re.compile(r"""\bclass\s*=\s*["']?([^"']*)""")
 _ALT = re.compile(r'\balt="([^"]*)"')
+_LINE_BREAK = re.compile(r"<br ?/?>")
+_ONLY_TEXT = re.compile(r"(?:[^<]|<br ?/?>){1,20000}+</")
+FORMULA_ADDRESS = re.compile(
+    r"(?:https?:)?//(?:latex\.codecogs\.com/[\w.]++\?|render\.githubusercontent\.com/render/math\?math="
+    r"""|www\.zhihu\.com/equation\?tex=)(?P<tex>[^"\n]*+)"""
+)
+_QUOTED = re.compile(r"(?:%[0-9A-Fa-f]{2})++|&space;|&plus;")
 _ANNOTATION = re.compile(r"""<annotation encoding=["']application/x-tex["']>([^<]*+)""")
 
-_NOT_TEXT = frozenset(["script", "style", "pre", "code", "textarea", "title", "svg", "noscript", "mjx-container"])
+_NOT_TEXT = frozenset(
+    ["script", "style", "pre", "code", "textarea", "title", "svg", "noscript", "math", "mjx-container"]
+)
 _RAW_TEXT = frozenset(["script", "style", "textarea"])
 _TYPESET_COPIES = frozenset(["katex-html", "MathJax", "MathJax_Preview", "MathJax_Display", "MathJax_SVG", "mjx-chtml"])
 _BLOCKS = frozenset(["p", "div", "li", "tr", "blockquote", "section", "article", "table", "hr", "dd", "dt"])
+_LISTS = {"ul": "list", "ol": "list", "li": "item"}
+_MATH_CLASSES = frozenset(["math", "kdmath", "arithmatex", "language-math"])
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 
 
 def _mask(text: Located, reader: SourceReader) -> Located:
     rewriter = Rewriter(text)
+    divisions: list[str] = []  # the environment of each that is open
     while found := rewriter.next(_MARKUP):
+        name = (found["name"] or "").lower()
         if found["comment"]:
             inner, end = _up_to(rewriter, found, re.compile("-->"), reader)
             rewriter.replace(found.start(), end, reader.comment(_decode(inner)))
-        elif found["name"] and not found["slash"]:
-            _mask_element(rewriter, found, reader)
+        elif name and not found["slash"]:
+            _mask_element(rewriter, found, reader, divisions)
         else:
-            name = (found["name"] or "").lower()
-            rewriter.replace(*found.span(), "\n\n" if name in _BLOCKS or name in _HEADINGS else "")
+            ended = divisions.pop() if name == "div" and divisions else _LISTS.get(name, "")
+            rewriter.replace(*found.span(), ended and closing(ended), "\n\n" * (name in _BLOCKS or name in _HEADINGS))
     return _decode(rewriter.finish())
 
 
-def _mask_element(rewriter: Rewriter, tag: re.Match[str], reader: SourceReader) -> None:
+def _mask_element(rewriter: Rewriter, tag: re.Match[str], reader: SourceReader, divisions: list[str]) -> None:
     name, attributes = tag["name"].lower(), tag["attributes"]
     classes = found[1].split() if (found := _CLASS.search(attributes)) else []
-    if name == "img" and "latex" in classes and (alt := _ALT.search(tag.string, *tag.span())):
-        rewriter.replace(*tag.span(), *_delimited(rewriter.original.group(alt, 1), display=False))
-    elif tag[0].endswith("/>") or not (name in _NOT_TEXT or name == "math" or _TYPESET_COPIES.intersection(classes)):
-        rewriter.replace(*tag.span(), _layout(name, classes))
+    is_math = name == "d-math" or (name in ("span", "div", "code") and _is_bare_math(classes, tag))
+    if name == "img":
+        rewriter.replace(*tag.span(), *_picture(rewriter.original.group(tag), classes))
+    elif tag[0].endswith("/>") or not (is_math or name in _NOT_TEXT or _TYPESET_COPIES.intersection(classes)):
+        rewriter.replace(*tag.span(), _layout(name, classes, divisions))
     else:
         inner, end = _content(rewriter, tag, reader)
-        if name == "script" and "math/tex" in attributes:
-            formula = _delimited(inner.sub(_CDATA, lambda _: " "), display="display" in attributes)
-        elif name == "math" and (annotation := _ANNOTATION.search(inner.text)):
-            formula = _delimited(inner.group(annotation, 1), display="block" in attributes)
-        else:
-            formula = ()
+        display = any(word in attributes for word in ("display", "block")) and 'display="inline"' not in attributes
+        formula: tuple[str | Located, ...] = ()
+        if is_math:
+            formula = delimited(inner.sub(_LINE_BREAK, lambda _: " "), display=display or name == "div")
+        elif name == "script" and "math/tex" in attributes:
+            formula = delimited(inner.sub(_CDATA, lambda _: " "), display=display)
+        elif name == "script":
+            reader.learn_script(inner.text)
+        elif name in ("math", "mjx-container") and (annotation := _ANNOTATION.search(inner.text)):
+            formula = delimited(inner.group(annotation, 1), display=display)
+        elif name in ("math", "mjx-container"):
+            reader.note_once(
+                rewriter.original.starts[tag.start()],
+                "this page has typeset formulas without their TeX, which are not read",
+            )
         rewriter.replace(tag.start(), end, *formula)
 
 
-def _delimited(formula: Located, *, display: bool) -> tuple[str | Located, ...]:
-    return (r"\[", formula, r" \]") if display else (r"\(", formula, r" \)")
+def _is_bare_math(classes: list[str], tag: re.Match[str]) -> bool:
+    """Pandoc's and kramdown's elements hold TeX alone. Others of these classes hold more elements."""
+    return bool(_MATH_CLASSES.intersection(classes)) and bool(_ONLY_TEXT.match(tag.string, tag.end()))
 
 
-def _layout(name: str, classes: list[str]) -> str:
+def _picture(tag: Located, classes: list[str]) -> tuple[str | Located, ...]:
+    """The TeX that a picture was made from: in its address at a service that draws formulas, or its `alt`."""
+    if address := FORMULA_ADDRESS.search(tag.text):
+        return delimited(unquoted(tag.group(address, "tex")), display=False)
+    if {"latex", "math"}.intersection(classes) and (alt := _ALT.search(tag.text)):
+        return delimited(tag.group(alt, 1), display="display" in classes)
+    return ()
+
+
+def unquoted(query: Located) -> Located:
+    return query.sub(_QUOTED, lambda found: normalise(unquote(found[0].replace("&space;", " ").replace("&plus;", "+"))))
+
+
+def _layout(name: str, classes: list[str], divisions: list[str]) -> str:
     if name in _HEADINGS:
         return heading(_HEADINGS[name])
-    for word in classes if name == "div" else ():
-        if level := level_of(word):
-            return heading(level, word.capitalize()) + "\n\n"
+    if name == "div":
+        divisions.append(environment := next(filter(kind_of, classes), ""))
+        return opening(environment) if environment else "\n\n"
+    if name in _LISTS:
+        return "\n\n" + opening(_LISTS[name])
     return "\n\n" if name in _BLOCKS else " " if name in ("br", "td", "th") else ""
 
 
