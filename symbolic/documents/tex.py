@@ -22,7 +22,8 @@ _HIDDEN = re.compile(
     r"|(?P<code>\\(?:verb\*?|lstinline)(?P<edge>[^\sA-Za-z{\[]).{0,500}?(?P=edge)"
     r"|[<>]\{\$\}"  # a table's column of formulas
     r"|\\(?:url|href|lstinline|mintinline\{\w+\})\{[^{}\n]*+\})"
-    r"|\\(?P<importer>(?:sub)?)(?:import|inputfrom|includefrom)\*? *+\{(?P<folder>[^{}#\n]*+)\} *+\{(?P<file>[^{}#\n]*+)\}"
+    r"|\\(?P<importer>(?:sub)?)(?:import|inputfrom|includefrom)\*? *+"
+    r"\{(?P<folder>[^{}#\n]*+)\} *+\{(?P<file>[^{}#\n]*+)\}"
     r"|\\(?P<command>input|include|subfile|InputIfFileExists|SweaveInput"
     r"|usepackage|RequirePackage|documentclass|LoadClass)"
     rf"(?![A-Za-z])(?:{_OPTION}\s*+\{{(?P<braced>[^{{}}#]{{0,2000}}+)\}}| ++(?P<bare>[\w./-]+))"
