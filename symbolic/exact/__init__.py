@@ -1,6 +1,7 @@
 """The exact engine: it brings both sides of a claim to a normal form, and can only say "proved"."""
 
-from symbolic.exact.engine import closed_form, lower, prove
+from symbolic.exact.engine import lower, prove
 from symbolic.exact.nodes import Unsupported
+from symbolic.exact.working import Worked, work_out
 
-__all__ = ["Unsupported", "closed_form", "lower", "prove"]
+__all__ = ["Unsupported", "Worked", "lower", "prove", "work_out"]

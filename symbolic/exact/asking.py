@@ -11,7 +11,7 @@ from sympy.core.function import UndefinedFunction
 from symbolic.exact import nodes, scalar
 from symbolic.exact.knowledge import Is
 from symbolic.exact.nodes import bound_symbol, mentions
-from symbolic.exact.scalar import effort
+from symbolic.exact.scalar import effort, needs
 
 RELATIONS: dict[Is, Callable[[Expr], Any]] = {
     Is.POSITIVE: lambda expr: sympy.StrictGreaterThan(expr, S.Zero, evaluate=False),
@@ -30,8 +30,11 @@ def calculate(
     for _ in facts.conditions:
         names.update(*(_names(one) for one in facts.conditions if not names.isdisjoint(_names(one))))
     relevant = tuple(one for one in facts.conditions if not names.isdisjoint(_names(one)))
-    value, cost = _remembered_calculus(operation, body.xreplace({variable: point}), point, rest, relevant)
+    moved, open_symbols = body.xreplace({variable: point}), needs.open_symbols() & names
+    value, cost, noted = _remembered_calculus(operation, moved, point, rest, relevant, open_symbols)
     effort.charge(cost)
+    for need in noted:
+        needs.note(need)
     return value
 
 
@@ -41,10 +44,15 @@ def _names(expr: Any) -> set[Any]:
 
 @lru_cache(maxsize=2048)
 def _remembered_calculus(
-    operation: Callable[..., Expr | None], body: Expr, point: Symbol, rest: tuple[Any, ...], conditions: tuple[Any, ...]
-) -> tuple[Expr | None, int]:
-    with effort.metered() as meter:
-        return operation(body, point, *rest, scalar.Facts(conditions)), meter.spent
+    operation: Callable[..., Expr | None],
+    body: Expr,
+    point: Symbol,
+    rest: tuple[Any, ...],
+    conditions: tuple[Any, ...],
+    open_symbols: frozenset[Symbol],
+) -> tuple[Expr | None, int, list[Expr]]:
+    with effort.metered() as meter, needs.noting(open_symbols) as noted:
+        return operation(body, point, *rest, scalar.Facts(conditions)), meter.spent, noted
 
 
 def ask(kind: Is, expr: Expr, facts: scalar.Facts) -> bool:

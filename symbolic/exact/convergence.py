@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sympy import Expr
 
-from symbolic.exact import nodes
+from symbolic.exact import nodes, scalar
 from symbolic.exact.derivatives import is_smooth
 from symbolic.exact.knowledge import Is
 from symbolic.exact.nodes import Written, find, has_call, is_infinite, mentions
@@ -17,6 +17,15 @@ def is_settled(kind: Is, written: Sequence[Expr], values: Sequence[Expr], scope:
     if not any(doubts):
         return True
     return kind is Is.ZERO and max(doubts) == 1 and all(_has_doubtful_atom(value, scope) for value in values)
+
+
+def is_improper(part: Expr) -> bool:
+    return isinstance(part, nodes.Integral) or (isinstance(part, nodes.Sum) and any(map(is_infinite, part.limits)))
+
+
+def converges(node: nodes.Bound, scope: Scope) -> bool:
+    point = scope.fresh(integer=isinstance(node, nodes.Sum))
+    return scope.calculus(scalar.converges, node.at(point), point, *node.limits) is not None
 
 
 def _doubts(written: Expr, scope: Scope) -> int:

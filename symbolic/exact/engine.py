@@ -1,4 +1,4 @@
-"""The engine's doors: prove a claim, or work a term out."""
+"""The engine's doors: prove a claim, or lower a term."""
 
 import operator
 from collections.abc import Callable
@@ -7,13 +7,11 @@ from sympy import Expr, S
 
 from symbolic.exact import convergence, goals, induction, nodes, pointwise, substitution, sums
 from symbolic.exact.exchange import to_sympy
-from symbolic.exact.integrals import settle_infinity
 from symbolic.exact.knowledge import Fact, Is
 from symbolic.exact.nodes import Unsupported, Written, is_infinite, mentions
 from symbolic.exact.scalar import effort
 from symbolic.exact.scope import Scope
-from symbolic.exact.setting import Setting, lowering_for, set_up
-from symbolic.exact.sizes import defined
+from symbolic.exact.setting import Setting, lowering_for, set_up, worked_out
 from symbolic.terms import Apply, Bind, Binder, Claim, Context, Op, Proof, Relation, Term, sequence_names, subterms
 
 # What has to be shown of `sign * (left - right)`.
@@ -63,38 +61,15 @@ def _compares_integrands(claim: Claim) -> bool:
     return claim.relation is Relation.EQUAL and any(written) and all(map(operator.or_, written, means))
 
 
-def closed_form(term: Term, context: Context) -> Expr | None:
-    """The value with its expectations and integrals worked out; ∞ or -∞ where it is shown to diverge.
-
-    A finite sum with no closed form stays as a `sympy.Sum`, and an entry of a sequence is a `sympy.Indexed`.
-    """
-    try:
-        setting = set_up((term,), context)
-        (value,) = _worked_out(setting)
-        return value if is_infinite(value) else to_sympy(setting.scope.normalise(value))
-    except _GIVING_UP:
-        return None
-
-
 def lower(term: Term, context: Context) -> Expr:
-    """A plain scalar term in SymPy, over the symbols that `closed_form` uses. Raises Unsupported for any other."""
+    """A plain scalar term in SymPy, over the symbols that `work_out` uses. Raises Unsupported for any other."""
     return to_sympy(lowering_for(context).lower(term))
-
-
-def _worked_out(setting: Setting) -> list[Expr]:
-    scope = setting.scope
-    if not all(any(value.has(part) for value in setting.values) for part in setting.guarded):
-        raise Unsupported("something that may diverge was cancelled")
-    values = [settle_infinity(scope.normal(value), scope) for value in setting.values]
-    if any(value is None or not defined(value) for value in values):
-        raise Unsupported("a side has no value")
-    return values
 
 
 def _holds(relation: Relation, setting: Setting) -> bool:
     kind, sign = _GOALS[relation]
     scope = setting.scope
-    left, right = _worked_out(setting)
+    left, right = worked_out(setting)
     if not convergence.is_settled(kind, setting.values, (left, right), scope):
         return False
     if is_infinite(left) or is_infinite(right):

@@ -24,27 +24,42 @@ _EXPORTS: dict[type, Any] = {
     nodes.Above: lambda value: sympy.Piecewise((S.One, value > 0), (S.Zero, True)),
     nodes.Vanishes: lambda value: sympy.Piecewise((S.One, sympy.Eq(value, 0)), (S.Zero, True)),
     nodes.If: lambda holds, then, otherwise: sympy.Piecewise((then, sympy.Eq(holds, 1)), (otherwise, True)),
-    nodes.Sum: lambda index, body, lower, upper: _exported_range(sympy.Sum, index, body, lower, upper),
-    nodes.Product: lambda index, body, lower, upper: _exported_range(sympy.Product, index, body, lower, upper),
 }
 
 
-def to_sympy(expr: Expr) -> Expr:
-    if not expr.args:
+class Extreme(sympy.Function):  # type: ignore[misc]
+    """(body, index, lower, upper, 1 for the maximum or -1 for the minimum)."""
+
+
+_RANGES: dict[type, Any] = {
+    nodes.Sum: sympy.Sum,
+    nodes.Product: sympy.Product,
+    nodes.Integral: sympy.Integral,
+    nodes.Maximum: lambda body, limits: Extreme(body, *limits, 1),
+    nodes.Minimum: lambda body, limits: Extreme(body, *limits, -1),
+}
+
+
+def to_sympy(expr: Expr, *, converges: bool = False) -> Expr:
+    """`converges` vouches for the integrals and series in it."""
+    if not nodes.mentions(expr) or not expr.args:
         return expr
-    args = list(map(to_sympy, expr.args))
+    args = [to_sympy(arg, converges=converges) for arg in expr.args]
     if nodes.is_entry(expr):
         return sympy.IndexedBase(sympy.Symbol(expr.func.__name__.removesuffix("[]")), real=True)[tuple(args)]
+    if type(expr) in _RANGES:
+        if not converges and (isinstance(expr, nodes.Integral) or any(map(is_infinite, expr.limits))):
+            raise Unsupported("an integral or a series that is not known to converge")
+        return _exported_range(_RANGES[type(expr)], *args)
     if isinstance(expr, nodes.Node | AppliedUndef) and type(expr) not in _EXPORTS:
         raise Unsupported("no closed form")
     return _EXPORTS.get(type(expr), expr.func)(*args)
 
 
 def _exported_range(kind: Any, index: Expr, body: Expr, lower: Expr, upper: Expr) -> Expr:
-    if is_infinite(lower) or is_infinite(upper):
-        raise Unsupported("a series that is not known to converge")
     taken = {symbol.name for symbol in body.atoms(sympy.Symbol) | upper.free_symbols | lower.free_symbols}
-    name = sympy.Symbol(next((letter for letter in "kijlmr" if letter not in taken), index.name), integer=True)
+    letters = ("ijlr" if body.has(sympy.Indexed) else "kjlr") if index.is_integer else "uvws"
+    name = sympy.Symbol(next((letter for letter in letters if letter not in taken), index.name), **index.assumptions0)
     return kind(body.xreplace({index: name}), (name, lower, upper))
 
 

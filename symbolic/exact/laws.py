@@ -5,6 +5,7 @@ from collections.abc import Callable
 from sympy import Expr, Mul, S
 
 from symbolic.exact import derivatives
+from symbolic.exact.convergence import converges, is_improper
 from symbolic.exact.models import Density, head_of
 from symbolic.exact.nodes import (
     Expectation,
@@ -35,7 +36,8 @@ def integrate_out(body: Expr, leaf: Expr, density: Density, scope: Scope) -> Exp
     point = scope.fresh(integer=density.discrete)
     weighted = body.xreplace({leaf: point}) * density.formula.xreplace({density.point: point})
     value = scope.normal(bind(Sum if density.discrete else Integral, point, weighted, density.lower, density.upper))
-    is_open = any(map(may_diverge, find(value, _is_improper)))
+    left = filter(may_diverge, find(value, is_improper))
+    is_open = any(not (scope.work.to_value and converges(node, scope)) for node in left)
     if is_open and not (scope.work.formal or is_bounded(body, scope) or _is_confined(body, leaf, density, scope)):
         raise Unsupported("an expectation that is not known to exist")
     scope.used("moments from the density")
@@ -47,10 +49,6 @@ def _is_confined(body: Expr, leaf: Expr, density: Density, scope: Scope) -> bool
     point = scope.fresh(integer=False)
     is_smooth = derivatives.is_smooth(body.xreplace({leaf: point}), point, scope.binding(point))
     return is_smooth and not (is_infinite(density.lower) or is_infinite(density.upper))
-
-
-def _is_improper(part: Expr) -> bool:
-    return isinstance(part, Integral) or (isinstance(part, Sum) and any(map(is_infinite, part.limits)))
 
 
 def may_diverge(node: Expr) -> bool:

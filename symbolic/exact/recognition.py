@@ -31,6 +31,10 @@ class Recognised:
     density: Density
     shift: Expr = S.Zero
     sign: int = 1
+    words: str = ""  # with a {} for each parameter
+
+
+GAMMA_WORDS = "the gamma law with shape {} and rate {}"
 
 
 def gamma_density(shape: Expr, rate: Expr) -> Density:
@@ -96,7 +100,10 @@ def _normal(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) -> G
     if scope.is_positive(variance):
         formula = exp(-((_X - mean) ** 2) / (2 * variance)) / sqrt(2 * pi * variance)
         density = Density(_X, formula, S.NegativeInfinity, S.Infinity)
-        yield Recognised(Kernel.NORMAL, (mean, variance), density), mean + variance * t
+        yield (
+            Recognised(Kernel.NORMAL, (mean, variance), density, words="the normal law with mean {} and variance {}"),
+            mean + variance * t,
+        )
 
 
 def _gamma(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) -> Guesses:
@@ -105,7 +112,9 @@ def _gamma(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) -> Gu
     shift = scope.normalise(mean - shape / rate)
     for sign in (1, -1):
         if scope.is_positive(sign * rate) and scope.is_positive(shape):
-            law = Recognised(Kernel.GAMMA, (shape, sign * rate), gamma_density(shape, sign * rate), shift, sign)
+            law = Recognised(
+                Kernel.GAMMA, (shape, sign * rate), gamma_density(shape, sign * rate), shift, sign, GAMMA_WORDS
+            )
             yield law, shift + shape / (rate - t)
 
 
@@ -113,14 +122,15 @@ def _inverse_gaussian(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: S
     shape = scope.normalise(mean**3 / variance)
     if scope.is_positive(mean) and scope.is_positive(shape):
         formula = sqrt(shape / (2 * pi * _X**3)) * exp(-shape * (_X - mean) ** 2 / (2 * mean**2 * _X))
-        law = Recognised(Kernel.INVERSE_GAUSSIAN, (mean, shape), Density(_X, formula, S.Zero, S.Infinity))
+        words = "the inverse Gaussian law with mean {} and shape {}"
+        law = Recognised(Kernel.INVERSE_GAUSSIAN, (mean, shape), Density(_X, formula, S.Zero, S.Infinity), words=words)
         yield law, mean / sqrt(1 - 2 * mean**2 * t / shape)
 
 
 def _poisson(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) -> Guesses:
     if scope.is_positive(mean):
         density = Density(_K, mean**_K * exp(-mean) / factorial(_K), S.Zero, S.Infinity)
-        yield Recognised(Kernel.COUNT, (), density), mean * exp(t)
+        yield Recognised(Kernel.COUNT, (mean,), density, words="the Poisson law with mean {}"), mean * exp(t)
 
 
 def _binomial(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) -> Guesses:
@@ -129,7 +139,8 @@ def _binomial(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) ->
         n = scope.normalise(mean / p)
         if scope.is_integer(n) and scope.is_nonnegative(n):
             density = Density(_K, binomial(n, _K) * p**_K * (1 - p) ** (n - _K), S.Zero, n)
-            yield Recognised(Kernel.COUNT, (), density), n * p * exp(t) / (1 - p + p * exp(t))
+            law = Recognised(Kernel.COUNT, (n, p), density, words="the binomial law with {} trials and probability {}")
+            yield law, n * p * exp(t) / (1 - p + p * exp(t))
 
 
 def _negative_binomial(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) -> Guesses:
@@ -139,5 +150,6 @@ def _negative_binomial(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: 
         shift = scope.normalise(mean - variance * p)
         if scope.is_positive(r):
             formula = gamma(_K + r) / (gamma(r) * factorial(_K)) * p**r * (1 - p) ** _K
-            law = Recognised(Kernel.COUNT, (), Density(_K, formula, S.Zero, S.Infinity), shift)
+            words = "the negative binomial law of the failures before {} successes of probability {}"
+            law = Recognised(Kernel.COUNT, (r, p), Density(_K, formula, S.Zero, S.Infinity), shift, words=words)
             yield law, shift + r * (1 - p) * exp(t) / (1 - (1 - p) * exp(t))

@@ -15,6 +15,7 @@ from symbolic.exact.exchange import from_sympy
 from symbolic.exact.knowledge import Fact, Is, Rewrite, Universal, assignments
 from symbolic.exact.models import Models
 from symbolic.exact.nodes import Unsupported, bound_symbol, has_node, mentions, outer_nodes
+from symbolic.exact.trace import ByLaw
 
 _MOST_STEPS = 60_000
 
@@ -29,6 +30,8 @@ class Work:
     masks: dict[Expr, Symbol] = field(default_factory=dict)
     steps: int = 0
     formal: bool = False  # whether integrals and series are only compared, with no search for their values
+    to_value: bool = False  # whether a value is sought, in which a convergent integral or series may be left
+    trace: list[ByLaw] = field(default_factory=list)
 
     def step(self, cost: int = 1) -> None:
         self.steps += cost

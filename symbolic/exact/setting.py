@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sympy import Expr, S
 
 from symbolic.exact import granting, node_signs, normal
+from symbolic.exact.integrals import settle_infinity
 from symbolic.exact.knowledge import Fact, Is, Rewrite, Universal
 from symbolic.exact.lowering import Lowering, Place
 from symbolic.exact.models import Density, Models, Variable
@@ -22,6 +23,7 @@ from symbolic.exact.nodes import (
 )
 from symbolic.exact.scope import Scope, Work
 from symbolic.exact.signs_by_name import signs_by_name
+from symbolic.exact.sizes import defined
 from symbolic.terms import Apply, Bind, Binder, Context, Model, Op, Term
 
 _KINDS = {Op.EQUAL: Is.ZERO, Op.UNEQUAL: Is.NONZERO, Op.LESS: Is.POSITIVE, Op.LESS_EQUAL: Is.NONNEGATIVE}
@@ -38,7 +40,14 @@ def lowering_for(context: Context) -> Lowering:
     return Lowering(signs_by_name(context), guard_moments=any(model.law for model in context.models))
 
 
-def set_up(terms: Sequence[Term], context: Context, *, formal: bool = False) -> Setting:
+def set_up(
+    terms: Sequence[Term],
+    context: Context,
+    *,
+    formal: bool = False,
+    to_value: bool = False,
+    assumed: Sequence[Fact] = (),
+) -> Setting:
     lowering = lowering_for(context)
     variables = [_variable(model, lowering) for model in context.models]
     lowering.granted.clear()
@@ -48,13 +57,27 @@ def set_up(terms: Sequence[Term], context: Context, *, formal: bool = False) -> 
     values = tuple(map(lowering.lower, terms))
     heads = [(model.variable.name, variable.head) for model, variable in zip(context.models, variables, strict=True)]
     groups = [frozenset(head for name, head in heads if name in group) for group in context.independent]
-    scope = Scope(Work(normal.evaluate, node_signs.facts_about, formal=formal), Models(variables, groups))
+    scope = Scope(
+        Work(normal.evaluate, node_signs.facts_about, formal=formal, to_value=to_value),
+        Models(variables, groups),
+        tuple(assumed),
+    )
     scope = _learn_all([one for one in stated if not has_node(one.fact.expr)], scope)
     for statement in sorted((one for one in stated if has_node(one.fact.expr)), key=_moments_first):
         scope = _learn_worked_out(statement, scope)
     for granted in lowering.granted:
         scope = _learn_all(list(granting.assumptions(granted, scope)), scope)
     return Setting(scope, values, tuple(lowering.written))
+
+
+def worked_out(setting: Setting) -> list[Expr]:
+    scope = setting.scope
+    if not all(any(value.has(part) for value in setting.values) for part in setting.guarded):
+        raise Unsupported("something that may diverge was cancelled")
+    values = [settle_infinity(scope.normal(value), scope) for value in setting.values]
+    if any(value is None or not defined(value) for value in values):
+        raise Unsupported("a side has no value")
+    return values
 
 
 def _variable(model: Model, lowering: Lowering) -> Variable:

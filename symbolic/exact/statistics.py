@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Abs, Add, Expr, S, Symbol
 
 from symbolic.exact import samples
 from symbolic.exact.derivatives import differentiate, is_smooth
@@ -25,13 +25,16 @@ from symbolic.exact.nodes import (
     Unsupported,
     bind,
     find,
+    is_entry,
     is_infinite,
     order,
     outer_nodes,
 )
-from symbolic.exact.recognition import Kernel, Recognised, gamma_density, recognise
+from symbolic.exact.recognition import GAMMA_WORDS, Kernel, Recognised, gamma_density, recognise
+from symbolic.exact.scalar import needs
 from symbolic.exact.scope import Scope
 from symbolic.exact.sizes import defined
+from symbolic.exact.trace import ByLaw, Statistic
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +42,12 @@ class Change:
     """Each statistic as a function of new variables."""
 
     values: dict[Expr, Expr]
-    laws: dict[Symbol, Density]
+    statistics: tuple[Statistic, ...]
     rule: str
+
+    @property
+    def laws(self) -> dict[Symbol, Density]:
+        return {each.symbol: each.density for each in self.statistics}
 
 
 class _NeedsTwo(Unsupported):
@@ -110,7 +117,10 @@ def _after(change: Change, expr: Expr, head: Any, scope: Scope) -> Expr | None:
         return None
     scope.used(change.rule)
     value = inner.normal(Expectation(body))
-    return None if models.unseal(value).has(*change.laws) else value
+    if models.unseal(value).has(*change.laws):
+        return None
+    scope.work.trace.append(ByLaw(change.rule, change.statistics, expr, body, value))
+    return value
 
 
 def _support(variable: Symbol, law: Density) -> list[Fact]:
@@ -128,7 +138,9 @@ def _size(node: Bound) -> Expr:
 
 
 def _require_two(node: Bound, scope: Scope) -> None:
-    if not scope.at_most(S(2), _size(node)):
+    if not (
+        scope.at_most(S(2), _size(node)) or (not scope.at_most(_size(node), S.One) and needs.note(_size(node) - 1))
+    ):
         raise _NeedsTwo
 
 
@@ -175,7 +187,8 @@ def _of_linear(found: list[Expr], expr: Expr, scope: Scope) -> Change | None:
     new = _new("sum", law.density, scope)
     pivot = next(node for node, weight in weights.items() if weight == 1)
     others = Add(*(weight * node for node, weight in weights.items() if node != pivot))
-    return Change({pivot: law.shift + law.sign * new - others}, {new: law.density}, "the law of a sum")
+    statistic = Statistic(new, law.sign * (pivot + others - law.shift), law.density, law.words, law.parameters)
+    return Change({pivot: law.shift + law.sign * new - others}, (statistic,), "the law of a sum")
 
 
 def _combination(found: list[Expr], expr: Expr, scope: Scope) -> dict[Expr, Expr] | None:
@@ -203,10 +216,15 @@ def _sum_and_spread(found: list[Bound], expr: Expr, scope: Scope) -> Change | No
                 continue
             _require_two(first, scope)
             precision = size / law.parameters[1] if kernel is Kernel.NORMAL else law.parameters[1] / size**2
-            squares = gamma_density((size - 1) / 2, scope.normalise(precision / 2))
+            shape_and_rate = ((size - 1) / 2, scope.normalise(precision / 2))
+            squares = gamma_density(*shape_and_rate)
             total, spread = _new("sum", law.density, scope), _new("spread", squares, scope)
             values = {first: total, second: spread + size * (total / size) ** power}
-            return Change(values, {total: law.density, spread: squares}, "the χ² law of a sum of squares")
+            statistics = (
+                Statistic(total, first, law.density, law.words, law.parameters),
+                Statistic(spread, second - size * (first / size) ** power, squares, GAMMA_WORDS, shape_and_rate),
+            )
+            return Change(values, statistics, "the χ² law of a sum of squares")
     return None
 
 
@@ -219,28 +237,52 @@ def _extremes(found: list[Bound], expr: Expr, scope: Scope) -> Change | None:
     size, density = _size(found[0]), law.formula
     rule = "the law of a maximum or minimum"
     if len(found) == 1:
-        beyond = below if isinstance(found[0], Maximum) else 1 - below
-        extreme = Density(law.point, size * density * scope.normalise(beyond) ** (size - 1), law.lower, law.upper)
+        extreme = Density(law.point, _of_extreme(found[0], law, below, scope), law.lower, law.upper)
         new = _new("extreme", extreme, scope)
-        return Change({found[0]: new}, {new: extreme}, rule)
+        return Change({found[0]: new}, (Statistic(new, found[0], extreme),), rule)
+    if law.discrete or len(found) > 2 or type(found[0]) is type(found[1]) or found[0].body != found[1].body:
+        return None
     _require_two(found[0], scope)
     highest = Density(law.point, size * density * below ** (size - 1), law.lower, law.upper)
     top, bottom = _new("maximum", law, scope), _new("minimum", law, scope)
     room = below.xreplace({law.point: top})
     formula = (size - 1) * density * (room - below) ** (size - 2) / room ** (size - 1)
     values = {node: top if isinstance(node, Maximum) else bottom for node in found}
-    return Change(values, {top: highest, bottom: Density(law.point, formula, law.lower, top)}, rule)
+    laws = {top: highest, bottom: Density(law.point, formula, law.lower, top)}
+    nodes = {new: node for node, new in values.items()}
+    return Change(values, tuple(Statistic(new, nodes[new], each) for new, each in laws.items()), rule)
+
+
+def _of_extreme(node: Bound, law: Density, below: Expr, scope: Scope) -> Expr:
+    size, is_maximum = _size(node), isinstance(node, Maximum)
+    if not law.discrete:
+        return size * law.formula * scope.normalise(below if is_maximum else 1 - below) ** (size - 1)
+    ends = (below, below - law.formula) if is_maximum else (1 - below + law.formula, 1 - below)
+    return scope.normalise(ends[0]) ** size - scope.normalise(ends[1]) ** size
 
 
 def _parent(node: Bound, scope: Scope) -> tuple[Density, Expr] | None:
-    """The continuous law of the entries that a maximum or minimum compares, and its distribution function."""
+    """The law of the terms that a maximum or minimum compares, and its distribution function."""
     (leaf,) = scope.models.leaves(node.body)
     law = scope.models.density(leaf)
-    if node.body != leaf or law is None or law.discrete or not is_identical(node, scope):
+    if law is not None and node.body != leaf:
+        law = _folded(node.body, leaf, law, scope)
+    if law is None or not is_identical(node, scope):
         return None
-    point, inner = scope.over(law.lower, law.upper, integer=False)
-    below = inner.normal(bind(Integral, law.point, law.formula, law.lower, point))
-    return None if outer_nodes(below, Integral) else (law, below.xreplace({point: law.point}))
+    point, inner = scope.over(law.lower, law.upper, integer=law.discrete)
+    below = inner.normal(bind(Sum if law.discrete else Integral, law.point, law.formula, law.lower, point))
+    return None if outer_nodes(below, (Integral, Sum, If)) else (law, below.xreplace({point: law.point}))
+
+
+def _folded(term: Expr, leaf: Expr, law: Density, scope: Scope) -> Density | None:
+    """The law of the distance from the middle of a bounded support."""
+    if law.discrete or is_infinite(law.lower) or is_infinite(law.upper):
+        return None
+    middle = scope.normalise((law.lower + law.upper) / 2)
+    if term != Abs(leaf - middle):
+        return None
+    formula = Add(*(law.formula.xreplace({law.point: middle + side * law.point}) for side in (1, -1)))
+    return Density(law.point, formula, S.Zero, scope.normalise(law.upper - middle))
 
 
 def _spacings(found: list[Bound], expr: Expr, scope: Scope) -> Change | None:
@@ -251,7 +293,9 @@ def _spacings(found: list[Bound], expr: Expr, scope: Scope) -> Change | None:
         return None
     total, end, size = sums[0], ends[0], _size(sums[0])
     law, extreme = recognise(total, scope), _extremes([end], expr, scope)
-    if law is None or extreme is None or law.kernel is not Kernel.GAMMA or not scope.is_zero(law.parameters[0] - size):
+    if law is None or extreme is None or not is_entry(end.body):
+        return None
+    if law.kernel is not Kernel.GAMMA or not scope.is_zero(law.parameters[0] - size):
         return None
     (leaf,) = scope.models.leaves(total.body)
     if not _rises(total.body, leaf, law, 1 if isinstance(end, Minimum) else -1, scope):
@@ -260,7 +304,9 @@ def _spacings(found: list[Bound], expr: Expr, scope: Scope) -> Change | None:
     excess = gamma_density(size - 1, law.parameters[1])
     new = _new("excess", excess, scope)
     value = size * total.body.xreplace({leaf: extreme.values[end]}) + law.sign * new
-    return Change({**extreme.values, total: value}, {**extreme.laws, new: excess}, "exponential spacings")
+    definition = law.sign * (total - size * total.body.xreplace({leaf: end}))
+    statistic = Statistic(new, definition, excess, GAMMA_WORDS, (size - 1, law.parameters[1]))
+    return Change({**extreme.values, total: value}, (*extreme.statistics, statistic), "exponential spacings")
 
 
 def _rises(term: Expr, leaf: Expr, law: Recognised, direction: int, scope: Scope) -> bool:

@@ -10,13 +10,34 @@ From the bottom up:
 - `asymptotics` and `expansions` find leading terms, for `limits` and for convergence.
 - `integrals` reduces to `kernels` and `gaussians` by `substitutions`, or checks one of the `antiderivatives`.
 - `sums` hands a term to `rational_sums`, `hypergeometric` or `telescoping`.
+- `convergence` vouches for what has no closed form, and `needs` notes the conditions that a value would need.
 
 Inside the package, failure to show something is an ArithmeticError. `facts`, `algebra` and `analysis` turn it into
 False or None.
 """
 
 from symbolic.exact.scalar.algebra import factorise, is_zero, normalise
-from symbolic.exact.scalar.analysis import canonical_integral, integral, limit, product, series
+from symbolic.exact.scalar.analysis import (
+    as_hypergeometric,
+    canonical_integral,
+    converges,
+    integral,
+    limit,
+    product,
+    series,
+)
 from symbolic.exact.scalar.facts import Facts
 
-__all__ = ["Facts", "canonical_integral", "factorise", "integral", "is_zero", "limit", "normalise", "product", "series"]
+__all__ = [
+    "Facts",
+    "as_hypergeometric",
+    "canonical_integral",
+    "converges",
+    "factorise",
+    "integral",
+    "is_zero",
+    "limit",
+    "normalise",
+    "product",
+    "series",
+]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, S
 
-from symbolic.exact.scalar import canonical, integrals, limits, sums
+from symbolic.exact.scalar import canonical, convergence, integrals, limits, sums
 from symbolic.exact.scalar.facts import Facts
 from symbolic.exact.scalar.forms import giving_up
 
@@ -31,6 +31,17 @@ def series(term: Expr, k: Expr, lower: Expr, upper: Expr, facts: Facts) -> Expr 
     """The sum over whole k from lower to upper; 0 when upper < lower. It is a Piecewise where the facts leave open
     whether the range is empty, or whether a ratio is 1."""
     return _found(sums.series, facts, term, k, lower, upper)
+
+
+def converges(f: Expr, x: Expr, lower: Expr, upper: Expr, facts: Facts) -> Expr | None:
+    """1 where the integral, or for a whole-numbered x the series, is shown to have a finite value."""
+    test = convergence.series_converges if x.is_integer else convergence.integral_converges
+    return _found(test, facts, f, x, lower, upper)
+
+
+def as_hypergeometric(term: Expr, k: Expr, lower: Expr, upper: Expr, facts: Facts) -> Expr | None:
+    """For a series that is known to converge."""
+    return _found(convergence.as_hypergeometric, facts, term, k, lower, upper)
 
 
 def product(term: Expr, k: Expr, lower: Expr, upper: Expr, facts: Facts) -> Expr | None:

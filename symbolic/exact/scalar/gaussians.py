@@ -3,6 +3,7 @@
 import sympy
 from sympy import Expr, S, erf, exp, sqrt
 
+from symbolic.exact.scalar import needs
 from symbolic.exact.scalar.products import Product, linear_parts, power_sum
 from symbolic.exact.scalar.scope import Scope
 
@@ -12,7 +13,12 @@ MAX_DEGREE = 40
 def gaussian(scope: Scope, product: Product, x: Expr, lower: Expr, upper: Expr) -> Expr | None:
     """The integral of the product without its constant."""
     terms = power_sum(scope, product.exponent, x)
-    if terms is None or 2 not in terms or not terms.keys() <= {0, 1, 2} or not scope.is_positive(-terms[S(2)]):
+    if (
+        terms is None
+        or 2 not in terms
+        or not terms.keys() <= {0, 1, 2}
+        or not _falls(scope, -terms[S(2)], upper - lower)
+    ):
         return None
     others = dict(product.powers)
     degree = others.pop(x, S.Zero)
@@ -28,6 +34,11 @@ def gaussian(scope: Scope, product: Product, x: Expr, lower: Expr, upper: Expr) 
         if mean is not None:  # each factor x is a derivative in the slope
             return front * (sqrt(S.Pi / rate) * exp(b**2 / (4 * rate)) * mean).diff(b, degree).xreplace({b: slope})
     return None
+
+
+def _falls(scope: Scope, rate: Expr, length: Expr) -> bool:
+    """Over a finite range the integral exists whatever the sign, so that is no condition to ask for."""
+    return needs.positive(scope, rate) if length.has(S.Infinity) else scope.is_positive(rate)
 
 
 def _moment(x: Expr, degree: Expr, rate: Expr, centre: Expr, lower: Expr, upper: Expr) -> Expr:

@@ -6,6 +6,7 @@ import sympy
 from sympy import Add, Expr, Mul, S, exp, gamma
 from sympy.functions.combinatorial.numbers import stirling
 
+from symbolic.exact.scalar import needs
 from symbolic.exact.scalar.forms import UnknownError
 from symbolic.exact.scalar.products import linear_parts, power_sum
 from symbolic.exact.scalar.scope import Scope
@@ -217,7 +218,7 @@ def _binomial_theorem(scope: Scope, z: Expr, n: Expr) -> Expr:
 
 
 def _is_inside_unit_circle(scope: Scope, z: Expr) -> bool:
-    return scope.is_positive(1 - z) and scope.is_positive(1 + z)
+    return needs.positive(scope, 1 - z, 1 + z)
 
 
 def _finite(scope: Scope, value: Expr) -> Expr:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, S, exp, gamma, log, lowergamma, polygamma, sqrt
 
+from symbolic.exact.scalar import needs
 from symbolic.exact.scalar.products import Product, power_sum
 from symbolic.exact.scalar.scope import Scope
 
@@ -83,7 +84,7 @@ def _size(scope: Scope, k: Expr) -> Expr | None:
 def over_half_line(scope: Scope, shape: Shape) -> Expr | None:
     if shape.binomial is not None:
         return None if shape.rates else _beta_prime(scope, shape, *shape.binomial)
-    if not all(scope.is_positive(-rate) for rate in shape.rates.values()):
+    if len(shape.rates) > 1 and not all(scope.is_positive(-rate) for rate in shape.rates.values()):
         return None
     if len(shape.rates) == 2:
         return _bessel(scope, shape)
@@ -91,14 +92,16 @@ def over_half_line(scope: Scope, shape: Shape) -> Expr | None:
         return None
     [(k, rate)] = shape.rates.items()
     size = _size(scope, k)
-    if size is None or not scope.is_positive(shape.s / k):
+    if size is None or not needs.positive(scope, -rate, shape.s / k):
         return None
     return _with_logs(gamma(_S / k) * (-rate) ** (-_S / k) / size, shape)
 
 
 def _beta_prime(scope: Scope, shape: Shape, a: Expr, b: Expr, k: Expr) -> Expr | None:
     size = _size(scope, k)
-    if size is None or not all(map(scope.is_positive, (a, b, shape.s / k, -shape.p - shape.s / k))):
+    if size is None or not all(map(scope.is_positive, (a, b))):
+        return None
+    if not needs.positive(scope, shape.s / k, -shape.p - shape.s / k):
         return None
     first = _S / k
     return _with_logs(a ** (_P + first) * b**-first * gamma(first) * gamma(-_P - first) / (gamma(-_P) * size), shape)
@@ -115,7 +118,7 @@ def _bessel(scope: Scope, shape: Shape) -> Expr | None:
 
 def from_zero(scope: Scope, shape: Shape, end: Expr) -> Expr | None:
     """The integral from 0 to a finite positive end."""
-    if not scope.is_positive(shape.s):
+    if not needs.positive(scope, shape.s):
         return None
     if shape.binomial is not None:
         return None if shape.rates else _beta(scope, shape, end, *shape.binomial)
@@ -133,7 +136,7 @@ def _beta(scope: Scope, shape: Shape, end: Expr, a: Expr, b: Expr, k: Expr) -> E
     if not (scope.is_positive(a) and scope.is_positive(k)):
         return None
     first, reach = _S / k, -b * end**k / a
-    if scope.vanishes(reach - 1) and scope.is_positive(shape.p + 1):
+    if scope.vanishes(reach - 1) and needs.positive(scope, shape.p + 1):
         return _with_logs(a**_P * end**_S * gamma(first) * gamma(_P + 1) / (gamma(first + _P + 1) * k), shape)
     if shape.p == -1 and end == 1 and not shape.binomial_logs:
         if scope.vanishes(reach + 1):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Expr, Mul, S, factorial, polygamma
 
+from symbolic.exact.scalar import needs
 from symbolic.exact.scalar.conditions import having_sign
 from symbolic.exact.scalar.forms import UnknownError
 from symbolic.exact.scalar.intervals import Piece
@@ -24,7 +25,7 @@ def total(piece: Piece, rational: Expr, ratio: Expr) -> Expr:
     if z == 1:
         return _faulhaber(piece, polynomial) + _harmonic(piece, poles)
     if piece.upper.is_infinite:
-        if polynomial and not (scope.is_positive(1 - z) and scope.is_positive(1 + z)):
+        if polynomial and not needs.positive(scope, 1 - z, 1 + z):
             raise UnknownError
         return _geometric(piece, polynomial, z) + Add(*(w * _logarithmic(piece, c, n, z) for c, n, w in poles))
     if poles and z == -1:

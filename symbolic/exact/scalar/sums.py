@@ -7,7 +7,7 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Expr, Mul, S
 
-from symbolic.exact.scalar import cases, hypergeometric, limits, rational_sums, telescoping, zero
+from symbolic.exact.scalar import cases, hypergeometric, limits, needs, rational_sums, telescoping, zero
 from symbolic.exact.scalar.asymptotics import Asymptotics
 from symbolic.exact.scalar.conditions import having_sign
 from symbolic.exact.scalar.forms import UnknownError
@@ -69,22 +69,22 @@ def _over_range(
     if not scope.is_integer(lower) or not (upper is S.Infinity or scope.is_integer(upper)):
         raise UnknownError
     if upper is S.Infinity:
-        return find(_piece(scope, term, k, lower, upper))
+        return find(piece_of_range(scope, term, k, lower, upper))
     count = scope.normal(upper - lower + 1)
     if scope.is_nonnegative(-count):
         return join()
     if count.is_Integer and count <= MAX_WRITTEN_OUT:
         return scope.normal(join(*(substituted(term, k, lower + j) for j in range(count))))
     if scope.is_positive(count):
-        return find(_piece(scope, term, k, lower, upper))
-    value = find(_piece(scope.assuming(having_sign(count, Sign.POSITIVE)), term, k, lower, upper))
+        return find(piece_of_range(scope, term, k, lower, upper))
+    value = find(piece_of_range(scope.assuming(having_sign(count, Sign.POSITIVE)), term, k, lower, upper))
     with suppress(ArithmeticError):
         if scope.is_nonnegative(count) and zero.is_zero(scope.assuming(sympy.Eq(count, 0)), value - join()):
             return value
     return sympy.Piecewise((value, count > 0), (join(), True))
 
 
-def _piece(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr) -> Piece:
+def piece_of_range(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr) -> Piece:
     index = sympy.Dummy("k", integer=True)
     gaps = [index - lower] if upper.is_infinite else [index - lower, upper - index]
     inside = scope.assuming(*(having_sign(gap, Sign.NONNEGATIVE) for gap in gaps))
@@ -146,7 +146,7 @@ def _one_kind(piece: Piece) -> Expr:
     base, power = varying.as_base_exp()
     if isinstance(varying, sympy.log) and not piece.upper.is_infinite and piece.inside.is_positive(varying.args[0]):
         return constant * sympy.log(_product(replace(piece, f=varying.args[0])))
-    if base == piece.x and piece.upper.is_infinite and piece.lower == 1 and piece.scope.is_positive(-power - 1):
+    if base == piece.x and piece.upper.is_infinite and piece.lower == 1 and needs.positive(piece.scope, -power - 1):
         return constant * sympy.zeta(-power)
     raise UnknownError
 
