@@ -10,7 +10,7 @@ from sympy import Expr, S, Symbol
 from symbolic.exact import nodes
 from symbolic.exact.nodes import Above, Expectation, If, Unsupported, Vanishes, Written, bound_symbol
 from symbolic.exact.sizes import build
-from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Num, Op, Sort, Term, Var, free_names, subterms
+from symbolic.terms import MOMENTS, REAL, Apply, Bind, Binder, Call, Num, Op, Term, Var, free_names, subterms
 
 _CONSTANTS = {
     Op.PI: S.Pi,
@@ -111,8 +111,8 @@ class Lowering:
         match term:
             case Num(value):
                 return sympy.Rational(value.numerator, value.denominator)
-            case Var(name, indices, sort):
-                if sort is not Sort.SCALAR:
+            case Var(name, indices, holds):
+                if holds != REAL:
                     raise Unsupported("vectors and matrices do not commute")
                 if indices:
                     return self.sequence(name)(*(self.lower(index, place) for index in indices))

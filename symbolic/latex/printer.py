@@ -1,7 +1,7 @@
 """Terms to LaTeX that reads back as the same value."""
 
 from symbolic.latex.syntax import braced
-from symbolic.terms import Apply, Bind, Binder, Call, Claim, Form, Num, Op, Term, Var
+from symbolic.terms import Apply, Bind, Binder, Call, Claim, Form, Num, Op, Term, Var, build, substitute
 
 # How tightly a printed term holds together. An open one, such as a sum over i, would swallow a factor after it.
 _CONDITION, _SUM, _OPEN, _PRODUCT, _POWER, _ATOM = range(6)
@@ -24,6 +24,15 @@ _FUNCTIONS = {
     Op.LOWER_GAMMA: r"\gamma",
     Op.VARIANCE: r"\operatorname{Var}",
     Op.COVARIANCE: r"\operatorname{Cov}",
+    Op.TRACE: r"\operatorname{tr}",
+    Op.RANK: r"\operatorname{rank}",
+    Op.VEC: r"\operatorname{vec}",
+    Op.DIAG: r"\operatorname{diag}",
+    Op.LEAST_EIGENVALUE: r"\lambda_{\min}",
+    Op.DETERMINANT: r"\det",
+    Op.LAW_OF: r"\operatorname{law}",
+    Op.NORMAL: r"\mathcal{N}",
+    Op.CHI_SQUARED: r"\chi^2",
 }
 _TEMPLATES = {
     Op.DIV: r"\frac{{{}}}{{{}}}",
@@ -34,6 +43,13 @@ _TEMPLATES = {
     Op.POLYGAMMA: r"\psi^{{({})}}({})",
     Op.BESSEL_I: "I_{{{}}}({})",
     Op.LOWER_BETA: r"\mathrm{{B}}({}; {}, {})",
+}
+_MATRIX_TEMPLATES = {
+    Op.NORM: (r"\left\|{}\right\|", _ATOM),
+    Op.FROBENIUS_NORM: (r"\left\|{}\right\|_F", _ATOM),
+    Op.POSITIVE_DEFINITE: (r"{} \succ 0", _CONDITION),
+    Op.POSITIVE_SEMIDEFINITE: (r"{} \succeq 0", _CONDITION),
+    Op.IS_DIAGONAL: (r"{} \text{{ is diagonal}}", _CONDITION),
 }
 _CONNECTIVES = {
     Op.EQUAL: " = ",
@@ -48,6 +64,8 @@ _APPROACHES = {Binder.LIMIT: "", Binder.LIMIT_FROM_ABOVE: "^+", Binder.LIMIT_FRO
 
 
 def print_claim(claim: Claim) -> str:
+    if isinstance(claim.left, Apply) and claim.left.op is Op.LAW_OF:
+        return print_term(build.equal(claim.left, claim.right))
     return f"{print_term(claim.left)} {claim.relation} {print_term(claim.right)}"
 
 
@@ -82,7 +100,39 @@ def _printed(term: Term) -> tuple[str, int]:
             return _printed_notation(name, args, form), _OPEN if form in (Form.AT, Form.ENTRY_DERIVATIVE) else _POWER
         case Bind():
             return _printed_binder(term)
-    return _printed_application(term)
+    return _printed_matrix(term) or _printed_application(term)
+
+
+def _printed_matrix(term: Apply) -> tuple[str, int] | None:
+    match term.op, term.args:
+        case Op.TRANSPOSE | Op.INVERSE as op, (body,):
+            return _at_least(_ATOM, body) + (r"^\top" if op is Op.TRANSPOSE else "^{-1}"), _POWER
+        case Op.KRONECKER | Op.HADAMARD as op, args:
+            sign = r" \otimes " if op is Op.KRONECKER else r" \odot "
+            return sign.join(_at_least(_PRODUCT, arg) for arg in args), _CONDITION
+        case Op.ENTRY, (body, *indices):
+            return f"[{print_term(body)}]_{braced(','.join(map(print_term, indices)))}", _ATOM
+        case Op.IDENTITY | Op.ONES | Op.ZEROS as op, sizes:
+            letter = {Op.IDENTITY: "I", Op.ONES: r"\mathbf{1}", Op.ZEROS: r"\mathbf{0}"}[op]
+            return f"{letter}_{braced(_printed_sizes(sizes))}" if sizes else letter, _ATOM
+        case Op.BLOCKS, rows:
+            return r"\begin{pmatrix} " + r" \\ ".join(map(print_term, rows)) + r" \end{pmatrix}", _ATOM
+        case Op.ROW, cells:
+            return " & ".join(map(print_term, cells)), _CONDITION
+        case Op.HAS_SHAPE, (body, *lengths):
+            return rf"{print_term(body)} \in \mathbb{{R}}^{braced(_printed_sizes(tuple(lengths)))}", _CONDITION
+        case Op.EQUAL, (Apply(Op.LAW_OF, (body,)), law):
+            return rf"{print_term(body)} \sim {print_term(law)}", _CONDITION
+        case op, (body,) if op in _MATRIX_TEMPLATES:
+            template, tightness = _MATRIX_TEMPLATES[op]
+            return template.format(print_term(body)), tightness
+    return None
+
+
+def _printed_sizes(sizes: tuple[Term, ...]) -> str:
+    if len(sizes) == 1 or sizes[1] == build.ONE:
+        return print_term(sizes[0])
+    return r" \times ".join(_at_least(_PRODUCT, size) for size in sizes)
 
 
 def _printed_notation(name: str, args: tuple[Term, ...], form: Form) -> str:
@@ -182,8 +232,12 @@ def _printed_binder(term: Bind) -> tuple[str, int]:
         return rf"\lim_{{{name} \to {limits[0]}{_APPROACHES[term.binder]}}} {body}", _OPEN
     if term.binder is Binder.INTEGRAL:
         return rf"\int_{{{limits[0]}}}^{{{limits[1]}}} {_at_least(_PRODUCT, term.body)} \, \mathrm{{d}}{name}", _OPEN
-    if term.binder is Binder.DERIVATIVE:
-        text = rf"\frac{{\partial}}{{\partial {name}}} {body}"
+    if term.binder is Binder.STACK:
+        first, last = (print_term(substitute(term.body, {name: end})) for end in (build.ONE, *term.limits))
+        return rf"\begin{{pmatrix}} {first} \\ \vdots \\ {last} \end{{pmatrix}}", _ATOM
+    if term.binder in (Binder.DERIVATIVE, Binder.GRADIENT, Binder.JACOBIAN):
+        below = rf"{{{name}}}^\top" if term.binder is Binder.JACOBIAN else name
+        text = rf"\frac{{\partial}}{{\partial {below}}} {body}"
         if term.limits == (term.variable,):
             return text, _OPEN
         return rf"\left. {text} \right|_{{{name} = {limits[0]}}}", _OPEN

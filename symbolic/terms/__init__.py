@@ -2,11 +2,12 @@
 
 from symbolic.terms.claims import Claim, Context, Law, Model, Relation
 from symbolic.terms.evidence import Counterexample, Held, Proof, Trial, Trials, Untried
-from symbolic.terms.tree import MOMENTS, Apply, Bind, Binder, Call, Form, Num, Op, Sort, Term, Var
+from symbolic.terms.tree import MOMENTS, REAL, Apply, Bind, Binder, Call, Form, Matrix, Num, Op, Real, Term, Type, Var
 from symbolic.terms.walk import children, free_names, fresh, map_children, sequence_names, substitute, subterms
 
 __all__ = [
     "MOMENTS",
+    "REAL",
     "Apply",
     "Bind",
     "Binder",
@@ -17,15 +18,17 @@ __all__ = [
     "Form",
     "Held",
     "Law",
+    "Matrix",
     "Model",
     "Num",
     "Op",
     "Proof",
+    "Real",
     "Relation",
-    "Sort",
     "Term",
     "Trial",
     "Trials",
+    "Type",
     "Untried",
     "Var",
     "children",

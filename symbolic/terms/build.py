@@ -97,3 +97,7 @@ def at(body: Term, *settings: Term) -> Term:
 
 def every(index: Var, condition: Term) -> Term:
     return Bind(Binder.EVERY, index, condition)
+
+
+def transpose(term: Term) -> Term:
+    return apply(Op.TRANSPOSE, term)

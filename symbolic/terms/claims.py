@@ -48,7 +48,9 @@ class Model:
 class Context:
     r"""What a claim assumes. Definitions are unfolded already, and nothing here is left unsaid.
 
-    Every variable is real. `conditions` hold the rest: that a sample size is an integer and at least 1, that σ is
+    Every variable is real, or a real matrix of the sizes in its type, each at least 1.
+
+    `conditions` hold the rest: that a sample size is an integer and at least 1, that σ is
     positive, that a free index lies in the sample, the domains of a law's parameters, equations such as
     `p + q = 1`, and moments such as EVERY i: `E[x_i] = \mu`. A condition on a random variable outside an
     expectation holds with probability 1.

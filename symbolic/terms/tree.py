@@ -7,12 +7,21 @@ from enum import Enum, auto
 from fractions import Fraction
 
 
-class Sort(Enum):
-    """What a variable holds. Only scalars reach the engines."""
+@dataclass(frozen=True, slots=True)
+class Real:
+    """A real number. That it is whole, or positive, is a condition."""
 
-    SCALAR = auto()
-    VECTOR = auto()
-    MATRIX = auto()
+
+@dataclass(frozen=True, slots=True)
+class Matrix:
+    """A real matrix, or with one column a vector. A size is None until shapes have been inferred."""
+
+    rows: Term | None = None
+    columns: Term | None = None
+
+
+Type = Real | Matrix  # what a variable holds
+REAL = Real()
 
 
 class Op(Enum):
@@ -65,6 +74,36 @@ class Op(Enum):
     VARIANCE = auto()  # (x, *conditioning variables)
     COVARIANCE = auto()  # (x, y, *conditioning variables)
 
+    # Matrices. MUL is their product, in which scalars may stand anywhere, and VARIANCE a covariance matrix.
+    TRANSPOSE = auto()
+    INVERSE = auto()  # one that is written exists
+    TRACE = auto()
+    DETERMINANT = auto()
+    RANK = auto()
+    LEAST_EIGENVALUE = auto()  # of the symmetric part
+    NORM = auto()  # Euclidean, of a vector
+    FROBENIUS_NORM = auto()
+    KRONECKER = auto()
+    HADAMARD = auto()
+    VEC = auto()  # the columns, one under another
+    DIAG = auto()  # the diagonal matrix that has a vector's entries
+    ENTRY = auto()  # (matrix, row, column) or (vector, row), counted from 1
+    IDENTITY = auto()  # (size,)
+    ONES = auto()  # (rows, columns)
+    ZEROS = auto()
+    BLOCKS = auto()  # ROWs, one under another
+    ROW = auto()  # matrices or scalars, side by side
+
+    # The laws of random vectors. They stand only as the sides of an equation.
+    LAW_OF = auto()
+    NORMAL = auto()  # (mean, covariance)
+    CHI_SQUARED = auto()  # (degrees of freedom,)
+
+    HAS_SHAPE = auto()  # (matrix, rows, columns); inferring shapes uses this condition up
+    POSITIVE_DEFINITE = auto()  # and symmetric
+    POSITIVE_SEMIDEFINITE = auto()  # and symmetric
+    IS_DIAGONAL = auto()
+
     # Conditions. `a > b` is stored as LESS(b, a).
     EQUAL = auto()
     UNEQUAL = auto()
@@ -91,6 +130,18 @@ class Binder(Enum):
     LIMIT_FROM_ABOVE = auto()
     LIMIT_FROM_BELOW = auto()
     EVERY = auto()  # (): the body is a condition that holds for each index
+    GRADIENT = auto()  # (point,): of a scalar; it has the shape of the variable, whose entries are all free
+    JACOBIAN = auto()  # (point,): of a vector in a vector, with a row for each entry of the body
+    STACK = auto()  # (count,): the matrix whose rows are the body at 1, 2, ...
+
+
+MATRIX_KINDS = frozenset(
+    (
+        Matrix,
+        *(op for op in Op if Op.TRANSPOSE.value <= op.value <= Op.IS_DIAGONAL.value),
+        *(Binder.GRADIENT, Binder.JACOBIAN, Binder.STACK),
+    )
+)
 
 
 class Form(Enum):
@@ -129,7 +180,7 @@ class Var(_Summarised):
 
     name: str
     indices: tuple[Term, ...] = ()
-    sort: Sort = Sort.SCALAR
+    type: Type = REAL
 
 
 @dataclass(frozen=True, slots=True)

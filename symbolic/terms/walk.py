@@ -19,8 +19,8 @@ def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
     match term:
         case Apply(op, args) if args:
             return Apply(op, tuple(map(change, args)))
-        case Var(name, indices, sort) if indices:
-            return Var(name, tuple(map(change, indices)), sort)
+        case Var(name, indices, holds) if indices:
+            return Var(name, tuple(map(change, indices)), holds)
         case Call(name, args, form):
             return Call(name, tuple(map(change, args)), form)
         case Bind(binder, variable, body, limits):
@@ -40,7 +40,7 @@ def subterms(term: Term) -> Iterator[Term]:
 class Summary(NamedTuple):
     free: frozenset[str]  # the plain variables that no binder in the term binds
     sequences: frozenset[tuple[str, int]]  # each with its number of indices
-    kinds: frozenset[object]  # its operations, binders and sorts, and `Call` if it has one
+    kinds: frozenset[object]  # its operations, binders and classes of type, and `Call` if it has one
 
 
 def summary(term: Term) -> Summary:
@@ -55,9 +55,9 @@ def summary(term: Term) -> Summary:
 def _summarise(term: Term) -> Summary:
     inner = [summary(child) for child in children(term)]
     match term:
-        case Var(name, indices, sort):
+        case Var(name, indices, holds):
             own = ((), [(name, len(indices))]) if indices else ([name], ())
-            inner.append(Summary(frozenset(own[0]), frozenset(own[1]), frozenset((sort,))))
+            inner.append(Summary(frozenset(own[0]), frozenset(own[1]), frozenset((type(holds),))))
         case Bind(binder, variable):
             inner[0] = Summary(inner[0].free - {variable.name}, inner[0].sequences, inner[0].kinds | {binder})
         case Apply() | Call():
@@ -94,6 +94,6 @@ def substitute(term: Term, values: Mapping[str, Term]) -> Term:
     inner = {name: value for name, value in values.items() if name != variable.name and name in free}
     incoming = frozenset[str]().union(*map(free_names, inner.values()))
     if variable.name in incoming:
-        variable = inner[term.variable.name] = fresh(variable.name, incoming | free)
+        variable = inner[term.variable.name] = Var(fresh(variable.name, incoming | free).name, (), variable.type)
     body = substitute(term.body, inner) if inner else term.body
     return Bind(term.binder, variable, body, tuple(substitute(limit, values) for limit in term.limits))

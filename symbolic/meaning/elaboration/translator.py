@@ -33,7 +33,7 @@ from symbolic.meaning.names import Written, is_label, written_name
 from symbolic.meaning.notation import DUMMY, Ambiguity
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.terms import Apply, Bind, Binder, Call, Form, Num, Op, Sort, Term, Var, build
+from symbolic.terms import REAL, Apply, Bind, Binder, Call, Form, Matrix, Num, Op, Term, Var, build
 
 MATRICES = "it is about vectors or matrices, which cannot be checked yet"
 _ROUNDING = {r"\lfloor": Op.FLOOR, r"\lceil": Op.CEILING, "|": Op.ABS}
@@ -181,9 +181,6 @@ class Translator:
 
     def variable_named(self, name: Written) -> Var:
         """The variable, without any power on it."""
-        sort = Sort.SCALAR
-        if self.usage.is_nonscalar(name):
-            sort = Sort.VECTOR if name.symbol.text.islower() else Sort.MATRIX
         text, indices = self.subscript(name)
         text += "'" * name.primes
         match name.above:
@@ -191,7 +188,7 @@ class Translator:
                 text, indices = text + r"^{(\cdot)}", (*indices, Var(index))
             case label if label is not None and is_label(label):
                 text += f"^{braced(spell(label))}"
-        return Var(text, indices, sort)
+        return Var(text, indices, Matrix() if self.usage.is_nonscalar(name) else REAL)
 
     def subscript(self, name: Written) -> tuple[str, tuple[Term, ...]]:
         """A subscript is an index where the text sums over that sequence, and part of the name elsewhere."""
@@ -327,4 +324,4 @@ def _is_mixed_number(term: Term) -> bool:
 
 
 def has_nonscalar(term: Term) -> bool:
-    return has(term, Sort.VECTOR, Sort.MATRIX)
+    return has(term, Matrix)
