@@ -9,8 +9,8 @@ from symbolic.checking.results import FileReport, Judgement, Verdict
 from symbolic.config import check_timeout
 from symbolic.errors import InputError
 from symbolic.report.words import CLAIM
-from symbolic.runs.jobs import claim_job, file_jobs
-from symbolic.runs.runner import Job, run
+from symbolic.runs.jobs import Job, claim_job, file_jobs
+from symbolic.runs.runner import run
 from symbolic.terms import Trial
 
 StrPath = str | os.PathLike[str]
@@ -18,6 +18,10 @@ StrPath = str | os.PathLike[str]
 
 class CheckResult(Outcome):
     """`files`, and over all of them `steps`, `mistakes`, `notes` and `summary`. Prints as the command does."""
+
+    def __bool__(self) -> bool:
+        """True where the command would exit with 0, so that `assert symbolic.check(...)` means what it seems to."""
+        return not self.exit_status()
 
     def __repr__(self) -> str:
         from symbolic.report.text import Text
@@ -70,17 +74,18 @@ def check(
     *,
     timeout: float | None = None,
     jobs: int | None = None,
+    cache: bool = True,
 ) -> CheckResult:
     """Check the derivations in a file, a folder, or several.
 
     `given` holds LaTeX statements that the documents leave unsaid. `timeout` is the processor time for one step,
-    in seconds, and `jobs` the most worker processes to use. Raises InputError where no file could be read;
-    otherwise a file that could not be read has its `error` set.
+    in seconds, and `jobs` the most worker processes to use. With `cache` off, everything is judged afresh.
+    Raises InputError where no file could be read; otherwise a file that could not be read has its `error` set.
     """
     named = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
     if jobs is not None and jobs < 1:
         raise InputError("jobs must be at least 1")
-    return CheckResult(_reports(file_jobs(named, _statements(given), _seconds(timeout)), jobs))
+    return CheckResult(_reports(file_jobs(named, _statements(given), _seconds(timeout)), jobs, cached=cache))
 
 
 def prove(claim: str, given: str | Iterable[str] = (), *, timeout: float | None = None) -> ProveResult:
@@ -91,8 +96,8 @@ def prove(claim: str, given: str | Iterable[str] = (), *, timeout: float | None 
     return ProveResult(_reports([claim_job(claim, CLAIM, _statements(given), _seconds(timeout))], 1))
 
 
-def _reports(jobs: Sequence[Job], workers: int | None) -> tuple[FileReport, ...]:
-    outcome = run(jobs, workers=workers)
+def _reports(jobs: Sequence[Job], workers: int | None, *, cached: bool = False) -> tuple[FileReport, ...]:
+    outcome = run(jobs, workers=workers, cached=cached)
     if outcome.interrupted:
         raise KeyboardInterrupt
     if all(file.error for file in outcome.files):

@@ -7,18 +7,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import pytest
 
 if TYPE_CHECKING:
-    from symbolic.runs.runner import Job
+    from symbolic.runs.jobs import Job
 
 _DOCUMENTS = pytest.StashKey[frozenset[Path]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("symbolic_paths", "Documents, or folders of them, whose derivations are tests.", type="paths")
+    parser.addini("symbolic_strict", "Fail a document unless every step is proved or assumed.", "bool", default=True)
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
@@ -60,21 +61,30 @@ class DocumentFile(pytest.File):
 
 
 class DerivationTest(pytest.Item):
-    """Passes when every step is proved or assumed. A document without steps is skipped."""
+    """Passes when every step is proved or assumed or, unless strict, none is refuted.
+
+    A document without steps is skipped, and so is one that passes only because nothing in it could be checked.
+    """
+
+    funcargs: ClassVar[dict[str, object]] = {}  # pytest-lsp fails every item that lacks it
 
     def runtest(self) -> None:
         from symbolic.report.text import Text
-        from symbolic.report.words import emptiness
+        from symbolic.report.words import emptiness, summary
         from symbolic.runs.runner import run
 
         workers = 1 if hasattr(self.config, "workerinput") else None  # pytest-xdist has a process on each core
-        outcome = run(self._jobs(), workers=workers)
+        outcome = run(self._jobs(), workers=workers, cached=True)
         if outcome.interrupted:
             raise KeyboardInterrupt
-        if outcome.exit_status(strict=True, allow_empty=True):
-            pytest.fail(Text(strict=True).outcome(outcome).rstrip(), pytrace=False)
+        strict = self.config.getini("symbolic_strict")
+        if outcome.exit_status(strict=strict, allow_empty=True):
+            pytest.fail(Text(strict=strict).outcome(outcome).rstrip(), pytrace=False)
         if not outcome.steps:
             pytest.skip(emptiness(outcome.files[0]) or "")
+        if not strict and outcome.exit_status():
+            pytest.skip(summary(outcome))
+        self.add_report_section("call", "stdout", Text().outcome(outcome))
 
     def reportinfo(self) -> tuple[Path, int | None, str]:
         return self.path, 0, self.path.name

@@ -25,6 +25,14 @@ def test_a_result_is_true_only_where_proved():
     assert repr(refuted).startswith("refuted: ")
 
 
+@pytest.mark.parametrize(
+    ("text", "passes"), [("$$a + a = 2a$$", True), ("$$a + a = 2a = 3a$$", False), ("Only words.", False)]
+)
+def test_a_check_is_true_only_where_the_command_would_pass(tmp_path, text, passes):
+    (tmp_path / "notes.md").write_text(text)
+    assert bool(symbolic.check(tmp_path / "notes.md")) is passes
+
+
 def test_threads_get_their_own_answers():
     with ThreadPoolExecutor(2) as threads:
         results = threads.map(symbolic.prove, ["a + a = 2a", "a + a = 3a"] * 2)

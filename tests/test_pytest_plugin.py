@@ -24,7 +24,7 @@ def run_pytest(tmp_path):
     def run(settings, *args):
         project = "[tool.symbolic]\ngiven = ['c > 0']\nexclude = ['draft.md']\n"
         (tmp_path / "pyproject.toml").write_text(f"{project}[tool.pytest.ini_options]\n{settings}")
-        command = [sys.executable, "-m", "pytest", "-q", *args]
+        command = [sys.executable, "-m", "pytest", "-q", "-p", "no:asyncio", *args]
         return subprocess.run(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
 
     return run
@@ -43,6 +43,15 @@ def test_each_named_document_is_a_test(run_pytest, args):
     assert "slip.md:1:" in output
     assert "1 │ $$(a+b)(a-b) = a^2 + b^2$$" in output
     assert r"\nonsense" in output
+
+
+def test_ordinary_notes_fail_only_for_a_mistake_where_it_is_not_strict(run_pytest, tmp_path):
+    (tmp_path / "proofs/opaque.md").write_text(r"$a + \nonsense{b} = b + a$")
+    output = run_pytest("symbolic_paths = ['proofs']\nsymbolic_strict = false", "proofs", "-rfsP")
+    assert output.splitlines()[-1].startswith("1 failed, 2 passed, 2 skipped in"), output
+    assert "FAILED proofs/slip.md" in output
+    assert "0 of 1 step checked" in output
+    assert "1 of 2 steps checked" in output
 
 
 def test_a_path_that_does_not_exist_is_an_error(run_pytest):

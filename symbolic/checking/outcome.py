@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
-from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
+from symbolic.checking.results import CheckedStep, FileReport, Judgement, Mistake, Verdict
 from symbolic.documents.model import Note
 
 SETTLED = (Verdict.PROVED, Verdict.ASSUMED)  # all that a strict check accepts
+CHECKED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED)
 UNCHECKED = (Verdict.UNDECIDED, Verdict.UNREAD)
 PROOF_STOPPED = "the search for a proof"  # in a reason, followed by what stopped it
 _WORST_FIRST = (Verdict.REFUTED, Verdict.UNREAD, Verdict.UNDECIDED, Verdict.TESTED, Verdict.PROVED, Verdict.ASSUMED)
@@ -25,6 +26,11 @@ class ExitStatus(IntEnum):
 def count_verdicts(steps: Iterable[CheckedStep]) -> dict[Verdict, int]:
     counts = Counter(step.verdict for step in steps)
     return {verdict: counts[verdict] for verdict in Verdict}
+
+
+def is_warning(judgement: Judgement) -> bool:
+    """Whether the step was found false, and excused by something that its author may have left unsaid."""
+    return judgement.verdict is Verdict.UNDECIDED and bool(judgement.holds_if or (judgement.trial and judgement.givens))
 
 
 def worst_step(steps: Iterable[CheckedStep]) -> CheckedStep:

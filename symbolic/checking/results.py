@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
-from symbolic.documents.model import Excerpt, Formula, Location, Note, Source
+from symbolic.documents.model import Document, Excerpt, Formula, Location, Note, Source
 from symbolic.terms import Trial
 
 
@@ -83,3 +83,4 @@ class FileReport:
     notes: tuple[Note, ...] = ()
     formulas: tuple[Formula, ...] = ()
     error: str | None = None  # why the file could not be read
+    document: Document | None = None

@@ -39,6 +39,7 @@ _timeout = click.option(
     "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Most worker processes.  [default: one a core]"
 )
 @_timeout
+@click.option("--no-cache", is_flag=True, help="Judge everything afresh, and keep nothing.")
 @click.option("--stdin-name", default="stdin.md", metavar="NAME", help="Name and format of `-`.  [default: stdin.md]")
 def check(
     paths: tuple[str, ...],
@@ -51,6 +52,7 @@ def check(
     output: Path | None,
     jobs: int | None,
     timeout: float | None,
+    no_cache: bool,
     stdin_name: str,
 ) -> None:
     """Check each step of the derivations in documents.
@@ -72,7 +74,8 @@ def check(
     if diff and form:
         raise click.UsageError("--diff is a format of its own; leave out --format")
     work = checks.collect(paths, stdin_name, given, timeout, output)
-    outcome = checks.check(work, "diff" if diff else form or "text", output, jobs, explain, strict)
+    form = "diff" if diff else form or "text"
+    outcome = checks.check(work, form, output, workers=jobs, cached=not no_cache, explain=explain, strict=strict)
     raise SystemExit(outcome.exit_status(strict=strict, allow_empty=allow_empty))
 
 

@@ -1,17 +1,16 @@
 """Runs `symbolic check` and `symbolic prove`, and sends what they find to the chosen format."""
 
 import sys
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from symbolic.checking.outcome import Outcome
-from symbolic.checking.results import FileReport
 from symbolic.cli.output import check_target, emit, wants_colour
 from symbolic.cli.progress import Watcher
-from symbolic.documents import TEX_SUFFIXES, decode
+from symbolic.cli.targets import is_report, refuse_document
+from symbolic.documents import decode
 from symbolic.documents.limits import MAX_FILE_BYTES
 from symbolic.errors import InputError
 from symbolic.report import github, words
@@ -20,8 +19,8 @@ from symbolic.report.diff import as_patch
 from symbolic.report.latex import as_latex
 from symbolic.report.plain import printable
 from symbolic.report.text import Text
-from symbolic.runs.jobs import claim_job, file_jobs, text_job
-from symbolic.runs.runner import Job, run
+from symbolic.runs.jobs import Job, claim_job, file_jobs, text_job
+from symbolic.runs.runner import run
 
 
 def collect(
@@ -33,27 +32,35 @@ def collect(
         text = decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b"", "standard input")
         jobs.append(text_job(text, stdin_name, given, timeout))
     if output:
-        if _is_our_page(output):  # an earlier report in a folder that is checked is no document
+        if is_report(output):  # an earlier report in a folder that is checked is no document
             jobs = [job for job in jobs if Path(job.path).absolute() != output.absolute()]
-        may_be_read = [output] if output.suffix.lower() in TEX_SUFFIXES else []  # for its macros alone
-        read = [path for job in jobs for path in (Path(job.path), *job.settings)]
-        check_target(output, [*named, *read, *may_be_read])
+        check_target(output, [*named, *(path for job in jobs for path in (Path(job.path), *job.settings))])
+        refuse_document(output)
     return jobs
 
 
 def check(
-    jobs: Sequence[Job], form: str, output: Path | None, workers: int | None, explain: bool, strict: bool
+    jobs: Sequence[Job],
+    form: str,
+    output: Path | None,
+    *,
+    workers: int | None,
+    cached: bool,
+    explain: bool,
+    strict: bool,
 ) -> Outcome:
     text = Text(colour=output is None and wants_colour(), explain=explain, strict=strict)
-    streams: dict[str, Callable[[FileReport], str]] = {
-        "text": text.file,
-        "github": partial(github.annotations, strict=strict),
-    }
-    stream = streams.get(form)
-    with Watcher(len(jobs), stream if output is None else None) as watcher:
-        outcome = run(jobs, workers=workers, listener=watcher)
-    if stream:
-        rest = ("".join(map(stream, outcome.files)) if output else "") + text.summary(outcome)
+    streams = form == "text" and output is None
+    with Watcher(len(jobs), text.file if streams else None) as watcher:
+        outcome = run(jobs, workers=workers, cached=cached, listener=watcher)
+    if output and outcome.interrupted:
+        _summarise(outcome)
+        click.echo(printable(f"nothing was written to {output}"), err=True)
+        return outcome
+    if form == "text":
+        rest = text.summary(outcome) if streams else text.outcome(outcome)
+    elif form == "github":
+        rest = github.annotations(outcome, strict=strict) + text.summary(outcome)
     elif form == "json":
         rest = as_json(outcome)
     elif form == "html":
@@ -78,15 +85,6 @@ def prove(claim: str, given: Sequence[str], timeout: float | None, form: str) ->
         else:
             emit(as_latex(file) if form == "latex" else Text(colour=wants_colour()).claim(file))
     return outcome
-
-
-def _is_our_page(path: Path) -> bool:
-    from symbolic.report.page import PREAMBLE
-
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(PREAMBLE)) == PREAMBLE.encode()
 
 
 def _page(outcome: Outcome) -> str:

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from symbolic.checking.outcome import Outcome, worst_step
+from symbolic.checking.outcome import Outcome, is_warning, worst_step
 from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
 from symbolic.documents.model import Location
 
@@ -44,12 +44,13 @@ def _step(step: CheckedStep) -> dict[str, Any]:
         "right": step.right.verbatim.strip(),
         "verdict": judgement.verdict,
         "reason": judgement.reason,
+        "warning": is_warning(judgement),
         "holds_if": judgement.holds_if,
         "givens": judgement.givens,
         "reading": judgement.reading,
         "assumes": judgement.assumes,
         "rules": judgement.rules,
-        "counterexample": values if judgement.verdict is Verdict.REFUTED else None,
+        "counterexample": values if judgement.verdict is Verdict.REFUTED or is_warning(judgement) else None,
     }
 
 

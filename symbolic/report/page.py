@@ -15,7 +15,6 @@ from symbolic.report import words
 from symbolic.report.mathml import Mark, typeset
 from symbolic.report.plain import printable
 
-PREAMBLE = '<!doctype html>\n<!-- A report written by "symbolic check". -->\n'
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _GLYPHS = {
     Verdict.PROVED: "✓",
@@ -41,7 +40,9 @@ def as_page(outcome: Outcome) -> str:
         _style(),
     )
     main = _tag("main", _tag("h1", title), *_report(outcome), class_="symbolic")
-    return PREAMBLE + _written(_tag("html", head, _tag("body", main), lang="en", class_="symbolic-page")) + "\n"
+    return (
+        words.PAGE_PREAMBLE + _written(_tag("html", head, _tag("body", main), lang="en", class_="symbolic-page")) + "\n"
+    )
 
 
 def as_fragment(outcome: Outcome, *, claim: bool = False) -> str:
@@ -124,7 +125,7 @@ def _step_alone(step: CheckedStep) -> Element:
 def _notes(file: FileReport) -> Iterator[Element]:
     for step in file.steps:
         if step.judgement.holds_if:
-            sentence = f"{_where(step.location, file)}: {words.warning(step.judgement)}"
+            sentence = f"{_where(step.location, file)}: {words.warning(step)[0]}"
             yield _tag("p", _tag("b", "warning ", class_="undecided"), sentence, _to_paste(step), class_="note")
     for note in file.notes:
         yield _tag("p", _tag("b", "note "), _sentence(f"{_where(note.location, file)}: {note.message}"), class_="note")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import click
 
-from symbolic.checking.outcome import PROOF_STOPPED, UNCHECKED, Outcome, worst_step
+from symbolic.checking.outcome import PROOF_STOPPED, UNCHECKED, Outcome, is_warning, worst_step
 from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
 from symbolic.documents.model import Location, Source
 from symbolic.report import words
@@ -69,7 +69,7 @@ class Text:
         for mistake in file.mistakes:
             yield from self._mistake(mistake)
         for step in file.steps:
-            if step.judgement.holds_if:
+            if is_warning(step.judgement):
                 yield from self._warning(step)
         if not self.explain:
             yield from self._unsettled(file)
@@ -83,8 +83,10 @@ class Text:
         yield ""
 
     def _warning(self, step: CheckedStep) -> Iterator[str]:
-        yield self._headline(str(step.location), "warning", words.warning(step.judgement))
+        headline, counterexample, _ = words.warning(step)
+        yield self._headline(str(step.location), "warning", headline)
         yield from self._source(step.sign.formula.source, *step.sign.source_span, "yellow")
+        yield from _details(counterexample)
         yield from _to_paste(step)
         yield ""
 
@@ -93,7 +95,7 @@ class Text:
         groups: dict[tuple[Verdict, str], list[CheckedStep]] = {}
         for step in file.steps:
             notable = step.verdict is Verdict.TESTED and (self.strict or PROOF_STOPPED in step.judgement.reason)
-            if notable or (step.verdict in UNCHECKED and not step.judgement.holds_if):
+            if notable or (step.verdict in UNCHECKED and not is_warning(step.judgement)):
                 groups.setdefault((step.verdict, step.judgement.reason), []).append(step)
         entries = list(groups.values())
         for first, *others in entries[:_MAX_REASONS]:
@@ -124,7 +126,7 @@ class Text:
             "values": words.values(judgement.trial) if judgement.trial else None,
         }
         yield from (f"{_INDENT}{name + ':':9}{one_line(fact)}" for name, fact in facts.items() if fact)
-        if not (located and judgement.holds_if):  # its warning says it
+        if not (located and is_warning(judgement)):  # its warning says it
             yield from _to_paste(step)
 
     def _source(self, source: Source, start: int, end: int, colour: str) -> Iterator[str]:

@@ -1,15 +1,17 @@
 """The sentences that every format shares. They may hold the document's own text: each format escapes them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 
-from symbolic.checking.outcome import UNCHECKED, Outcome, count_verdicts
-from symbolic.checking.results import CheckedStep, FileReport, Judgement, Mistake
+from symbolic.checking.outcome import CHECKED, Outcome, count_verdicts, is_warning
+from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
 from symbolic.report.plain import symbols
 from symbolic.terms import Trial
 
 SIDES = ("the left side", "the right side")
+_TEX_COMMENTS = (".tex", ".ltx", ".rnw")
 CLAIM = "claim"  # stands for a file's name where the formula came as an argument
+PAGE_PREAMBLE = '<!doctype html>\n<!-- A report written by "symbolic check". -->\n'
 
 
 def plural(count: int, noun: str) -> str:
@@ -36,8 +38,16 @@ def remedy(mistake: Mistake) -> str | None:
     return f"fix: {mistake.advice or 'write'}: {mistake.fix.strip() or '(delete it)'}"
 
 
-def warning(judgement: Judgement) -> str:
-    return f"false as written; true if {judgement.holds_if}"
+def warning(step: CheckedStep) -> tuple[str, str | None, str | None]:
+    """What is wrong, the counterexample, and the way to settle it."""
+    judgement = step.judgement
+    headline = f"false as written; true if {judgement.holds_if}" if judgement.holds_if else judgement.reason
+    return headline, values(judgement.trial) if judgement.trial else None, how_to_state(step)
+
+
+def comment(path: str, text: str) -> str:
+    """A comment in the syntax of the file."""
+    return f"% {text}" if PurePath(path).suffix.lower() in _TEX_COMMENTS else f"<!-- {text} -->"
 
 
 def how_to_state(step: CheckedStep) -> str | None:
@@ -50,9 +60,8 @@ def how_to_state(step: CheckedStep) -> str | None:
     if path == CLAIM:
         quoted = (given.replace("'", "'\\''") for given in givens)
         return f"{add}: " + " ".join(f"--given '{given}'" for given in quoted)
-    if PurePath(path).suffix.lower() == ".tex":  # a comment runs to the end of its line
-        return f"{add} above the formula: " + "\n".join(f"% given: {given}" for given in givens)
-    return f"{add} above the formula: " + " ".join(f"<!-- given: {given} -->" for given in givens)
+    comments = [comment(path, f"given: {given}") for given in givens]
+    return f"{add} above the formula: " + ("\n" if comments[0].startswith("%") else " ").join(comments)
 
 
 def emptiness(file: FileReport) -> str | None:
@@ -64,27 +73,34 @@ def emptiness(file: FileReport) -> str | None:
     return "nothing to check: no formula here states a relation such as = or <"
 
 
-def counts(steps: Iterable[CheckedStep]) -> str:
-    """As in "9 steps: 6 proved, 1 assumed, 2 not checked (1 undecided, 1 unread)"."""
+def counts(steps: Iterable[CheckedStep], where: str = "", found: str = "") -> str:
+    """As in "6 of 9 steps checked (6 proved); not checked: 1 assumed, 2 undecided"."""
     tally = count_verdicts(steps)
     total = sum(tally.values())
     if not total:
         return "nothing was checked"
-    checked = [f"{count} {verdict}" for verdict, count in tally.items() if count and verdict not in UNCHECKED]
-    kinds = ", ".join(f"{tally[verdict]} {verdict}" for verdict in UNCHECKED if tally[verdict])
-    unchecked = f"{sum(tally[verdict] for verdict in UNCHECKED)} not checked" + (f" ({kinds})" if kinds else "")
-    return f"{plural(total, 'step')}: {', '.join([*checked, unchecked])}"
+    checked = _listed({verdict: count for verdict, count in tally.items() if verdict in CHECKED})
+    unchecked = _listed({verdict: count for verdict, count in tally.items() if verdict not in CHECKED})
+    lead = f"{sum(tally[verdict] for verdict in CHECKED)} of {plural(total, 'step')} checked{where}"
+    rest = (checked and f" ({checked})", found and f": {found}", unchecked and f"; not checked: {unchecked}")
+    return lead + "".join(rest)
+
+
+def _listed(tally: Mapping[Verdict, int]) -> str:
+    return ", ".join(f"{count} {verdict}" for verdict, count in tally.items() if count)
 
 
 def summary(outcome: Outcome) -> str:
-    """The closing line."""
-    steps, mistakes = outcome.steps, len(outcome.mistakes)
-    parts = [counts(steps)]
-    if steps:
-        files = f" in {len(outcome.files)} files" if len(outcome.files) > 1 else ""
-        found = plural(mistakes, "mistake") if mistakes else "no mistakes found"
-        warnings = sum(step.judgement.holds_if is not None for step in steps)
-        parts.insert(0, found + files + (f", {plural(warnings, 'warning')}" if warnings else ""))
+    """The closing line. It leads with how much was checked, and finds no mistake only in that much."""
+    steps, found = outcome.steps, []
+    checked = sum(step.verdict in CHECKED for step in steps)
+    if mistakes := len(outcome.mistakes):
+        found.append(plural(mistakes, "mistake"))
+    elif checked:
+        found.append("no mistakes" if checked == len(steps) else "no mistakes in those")
+    if warnings := sum(is_warning(step.judgement) for step in steps):
+        found.append(plural(warnings, "warning"))
+    parts = [counts(steps, f" in {len(outcome.files)} files" * (len(outcome.files) > 1), ", ".join(found))]
     if failed := sum(file.error is not None for file in outcome.files):
         parts.append(f"{plural(failed, 'file')} could not be read")
     if outcome.interrupted:

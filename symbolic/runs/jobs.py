@@ -1,19 +1,35 @@
 """From what the user names (files, folders, standard input, a claim) to jobs, each with its project's settings."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from symbolic.config import DEFAULT_TIMEOUT, Project, find_project
 from symbolic.documents import Document, find_documents
 from symbolic.documents.files import load
 from symbolic.errors import InputError
-from symbolic.meaning import Reading, read_claim, read_document
-from symbolic.runs.runner import Job
-from symbolic.runs.tasks import read_within
+from symbolic.runs.tasks import parse_within
 from symbolic.workers import Worker
+
+if TYPE_CHECKING:
+    from symbolic.meaning import Reading
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One file or claim to check. `parse` is handed a worker, and may raise InputError. A claim comes already read."""
+
+    path: str
+    parse: Callable[[Worker], Document | Reading]
+    timeout: float
+    given: tuple[str, ...] = ()
+    settings: tuple[Path, ...] = ()  # the project's files that it reads too
+    size: int = 0  # bytes, as a first guess at the work
 
 
 def file_jobs(paths: Sequence[Path], given: Sequence[str] = (), timeout: float | None = None) -> list[Job]:
@@ -36,6 +52,8 @@ def text_job(text: str, name: str, given: Sequence[str] = (), timeout: float | N
 
 def claim_job(latex: str, name: str, given: Sequence[str] = (), timeout: float | None = None) -> Job:
     """A claim belongs to no project: its givens are complete. Raises InputError where it states no relation."""
+    from symbolic.meaning import read_claim
+
     reading = read_claim(latex, given)
     if not reading.steps:
         raise InputError("the claim states no relation, such as = or <")
@@ -59,7 +77,10 @@ def _size(file: Path) -> int:
 
 def _usable_project(folder: Path, given: Sequence[str]) -> Project:
     project = find_project(folder)
-    read_document(Document("", ()), [*project.given, *given])  # a malformed given is said once, not for each file
+    if project.given or given:  # a malformed one is said once, not for each file
+        from symbolic.meaning import read_document
+
+        read_document(Document("", ()), [*project.given, *given])
     return project
 
 
@@ -68,7 +89,7 @@ def _job(
 ) -> Job:
     project = replace(project, timeout=timeout or project.timeout)
 
-    def read(worker: Worker) -> Reading:
-        return read_within(text(), name, suffix, project, given, worker)  # /dev/stdin is another thing in a worker
+    def parse(worker: Worker) -> Document:
+        return parse_within(text(), name, suffix, project, worker)  # /dev/stdin is another thing in a worker
 
-    return Job(name, read, project.timeout, project.files)
+    return Job(name, parse, project.timeout, (*project.given, *given), project.files)

@@ -1,50 +1,110 @@
-"""The three things that a check asks of a worker, and what stands in for an answer that does not come."""
+"""What a check asks of a worker, and what stands in for an answer that does not come.
+
+The mathematics is imported where it is used, so that a run which finds all in the cache never loads it.
+"""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from symbolic.checking.judge import judge
 from symbolic.checking.outcome import PROOF_STOPPED
 from symbolic.checking.results import FileReport, Judgement, Mistake, Verdict
 from symbolic.config import Project
-from symbolic.documents import read_text
-from symbolic.meaning import Question, Reading, read_document
+from symbolic.documents import Document, read_text
+from symbolic.documents.model import Formula
+from symbolic.runs.values import Digest, Unsupported
 from symbolic.workers import Stopped, Worker
+from symbolic.workers.serve import room_for_deep_trees
 
-_NUMERIC = (__name__, "symbolic.numeric")
+if TYPE_CHECKING:
+    from symbolic.meaning import Question, Reading
+
+READERS = (__name__, "symbolic.meaning")
+_NUMERIC = (__name__, "symbolic.checking.judge", "symbolic.numeric")
 ENGINES = (*_NUMERIC, "symbolic.exact")
 _READING_SECONDS = 120.0  # for a whole document, at least
 _CHARACTERS_A_SECOND = 2000
 
 
-def read_within(text: str, path: str, suffix: str, project: Project, given: Sequence[str], worker: Worker) -> Reading:
-    seconds = max(_READING_SECONDS, len(text) // _CHARACTERS_A_SECOND, project.timeout)
-    return worker.call(_read, os.getcwd(), text, path, suffix, project, given, seconds=seconds)
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """Questions with one key get one judgement, but for the steps that it refers to, which are among `numbers`."""
+
+    key: bytes
+    numbers: tuple[int, ...] = ()
 
 
-def _read(folder: str, text: str, path: str, suffix: str, project: Project, given: Sequence[str]) -> Reading:
+@dataclass(frozen=True, slots=True)
+class Answer:
+    judgement: Judgement
+    repeats: bool = True  # false where a crash or the clock had a hand in it
+
+
+def parse_within(text: str, path: str, suffix: str, project: Project, worker: Worker) -> Document:
+    seconds = _reading_budget(len(text), project.timeout)
+    return worker.call(_parse, os.getcwd(), text, path, suffix, project, seconds=seconds)
+
+
+def _parse(folder: str, text: str, path: str, suffix: str, project: Project) -> Document:
     os.chdir(folder)  # a warm worker may have been started elsewhere
-    document = read_text(text, path, suffix, root=project.root, macro_files=project.macros)
-    return read_document(document, [*project.given, *given])
+    return read_text(text, path, suffix, root=project.root, macro_files=project.macros)
 
 
-def judge_within(question: Question, seconds: float, worker: Worker) -> Judgement:
+def read_within(
+    document: Document, given: Sequence[str], timeout: float, worker: Worker
+) -> tuple[Reading, list[Identity]]:
+    sources = {part.source for part in document.parts if isinstance(part, Formula)}
+    seconds = _reading_budget(sum(len(source.text) for source in sources), timeout)
+    return worker.call(_read, document, given, timeout, seconds=seconds)
+
+
+def _read(document: Document, given: Sequence[str], timeout: float) -> tuple[Reading, list[Identity]]:
+    from symbolic.meaning import read_document
+
+    reading = read_document(document, given)
+    with room_for_deep_trees():
+        return reading, [identify(step.question, timeout) for step in reading.steps]
+
+
+def identify(question: Question, timeout: float) -> Identity:
+    try:
+        digest = Digest(question, timeout)
+    except (Unsupported, RecursionError):
+        return Identity(os.urandom(16))
+    return Identity(digest.key, digest.numbers)
+
+
+def _reading_budget(characters: int, timeout: float) -> float:
+    return max(_READING_SECONDS, characters // _CHARACTERS_A_SECOND, timeout)
+
+
+def judge_within(question: Question, seconds: float, worker: Worker) -> Answer:
     """Judge with both engines. Where that is stopped, the numeric one alone gets a budget of its own."""
     try:
         worker.load(ENGINES)
-        return worker.call(judge, question, seconds=seconds)
+        return Answer(worker.call(_judge, question, seconds=seconds))
     except Stopped as stop:
-        cause = str(stop)
+        cause, repeats = str(stop), stop.repeats
     try:
         worker.load(_NUMERIC)
         judgement = worker.call(_judge_numerically, question, seconds=seconds)
-    except Stopped:
-        return Judgement(Verdict.UNDECIDED, f"checking it {cause}")
-    return replace(judgement, reason=f"{judgement.reason}; {PROOF_STOPPED} {cause}")
+    except Stopped as stop:
+        return Answer(Judgement(Verdict.UNDECIDED, f"checking it {cause}"), repeats and stop.repeats)
+    return Answer(replace(judgement, reason=f"{judgement.reason}; {PROOF_STOPPED} {cause}"), repeats)
+
+
+def _judge(question: Question) -> Judgement:
+    from symbolic.checking.judge import judge
+
+    return judge(question)
 
 
 def _judge_numerically(question: Question) -> Judgement:
+    from symbolic.checking.judge import judge
+
     return judge(question, exact=False)
 
 
@@ -55,6 +115,6 @@ def mend_within(mender: Callable[[int], Mistake], index: int, seconds: float, wo
 
 
 def mend_one(reading: Reading, report: FileReport, index: int) -> Mistake:
-    from symbolic.repair import mend  # a clean document never loads it
+    from symbolic.repair import mend
 
     return mend(reading, report, index)

@@ -1,5 +1,13 @@
 """Worker processes, in which a call can be given a budget and really be stopped."""
 
-from symbolic.workers.worker import Crashed, OutOfTime, Stopped, Worker, call_with_budget, close_idle_workers
+from symbolic.workers.worker import (
+    Crashed,
+    Interrupted,
+    OutOfTime,
+    Stopped,
+    Worker,
+    call_with_budget,
+    close_idle_workers,
+)
 
-__all__ = ["Crashed", "OutOfTime", "Stopped", "Worker", "call_with_budget", "close_idle_workers"]
+__all__ = ["Crashed", "Interrupted", "OutOfTime", "Stopped", "Worker", "call_with_budget", "close_idle_workers"]

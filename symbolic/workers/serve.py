@@ -1,4 +1,4 @@
-"""The inside of a worker process: read a call, make it under a budget, write the answer. See `workers`."""
+"""The inside of a worker process: read a call, make it under a budget, write the answer. See `worker`."""
 
 import gc
 import importlib
@@ -6,16 +6,16 @@ import os
 import pickle
 import signal
 import sys
-import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from queue import SimpleQueue
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from traceback import format_exc, walk_tb
 from typing import IO, Any
 
 from symbolic.errors import InputError
+from symbolic.workers import lifeline
 
 MEMORY_LIMIT = 4 * 2**30  # bytes of address space; past it a call fails, and the machine does not start to swap
+_WORN = 300 * 2**20  # bytes in use; past it a worker asks to be replaced, since the engines' own caches only grow
 _LENGTH_BYTES = 8
 
 
@@ -45,20 +45,30 @@ def load(modules: Sequence[str]) -> None:
 
 
 def main() -> None:
+    """The arguments are the modules to load, then the lifeline.
+
+    There is one thread: on Windows, importing NumPy hangs while another thread waits for standard input.
+    """
+    lifeline.hold(int(sys.argv[-1]))
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not reach the answers
     _limit_memory()
     gc.set_threshold(50_000)  # trees have no cycles, and collecting often slows the reading of a long document
-    requests: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
-    load(sys.argv[1:])
+    worn = max(_WORN, _peak_memory())  # a process inherits its parent's peak
+    load(sys.argv[1:-1])
     function: Callable[..., Any] = load
     while True:
-        request = requests.get()
+        try:
+            request = receive(sys.stdin.buffer)
+        except EOFError:
+            os._exit(0)
         try:
             new_function, args, seconds = pickle.loads(request)
             function = new_function or function
-            answer = _pickled(("value", _call(function, args, seconds)))
+            value = _call(function, args, seconds)
+            with room_for_deep_trees():
+                answer = pickle.dumps(("worn" if _peak_memory() > worn else "value", value))
+            del value
         except InputError as error:
             answer = pickle.dumps(("input", str(error)))
         except MemoryError:
@@ -75,23 +85,23 @@ def describe(error: BaseException) -> str:
     return ", ".join([type(error).__name__ + f": {message}" * bool(message), *[*places][-1:]])
 
 
-def _pickled(answer: object) -> bytes:
-    """Pickling takes several frames for each level of a tree, so it gets more room than the call had."""
+@contextmanager
+def room_for_deep_trees() -> Iterator[None]:
+    """Walking a result takes several frames for each level of a tree, so it gets more room than its making had."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(10 * limit)
     try:
-        return pickle.dumps(answer)
+        yield
     finally:
         sys.setrecursionlimit(limit)
 
 
-def _listen(requests: SimpleQueue[bytes]) -> None:
-    """Pass requests on, and end the process as soon as its parent has gone, even in the middle of a call."""
-    try:
-        while True:
-            requests.put(receive(sys.stdin.buffer))
-    finally:
-        os._exit(0)
+def _peak_memory() -> int:
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def _call(function: Callable[..., Any], args: Sequence[Any], seconds: float | None) -> Any:

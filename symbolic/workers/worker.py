@@ -11,18 +11,20 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar, cast
 
 from symbolic.errors import InputError
-from symbolic.workers import serve
+from symbolic.workers import lifeline, serve
 
 T = TypeVar("T")
 
 # A budget is processor time, so a busy machine changes no result. The clock stops a call that only waits, at this
 # many times the budget; on Windows it is all there is.
 _CLOCK_FACTOR = 1 if sys.platform == "win32" else 20
+_LOADING_SECONDS = 180.0  # by the clock: a first import compiles its modules, and may come over a network
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # SymPy's choices follow set order
     "OMP_NUM_THREADS": "1",
@@ -35,6 +37,8 @@ _ENVIRONMENT = {
 class Stopped(Exception):
     """A call gave no result. The message is a predicate: "ran out of time (20 s)"."""
 
+    repeats = False  # whether the same call would end the same way again
+
 
 class OutOfTime(Stopped):
     pass
@@ -44,6 +48,10 @@ class Crashed(Stopped):
     """The call raised an exception, ran out of memory, or took its process down."""
 
 
+class Interrupted(Exception):
+    """Nobody wants the call's result any more."""
+
+
 class Worker:
     """One process, started on first use and again after it was lost. One thread at a time may call it."""
 
@@ -51,24 +59,60 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._function: object = None  # the last one sent: a large `partial` travels once
         self._loaded: set[str] = set()
-        self._closed = False
+        self._lifeline = 0
+        self._hung: tuple[set[str], float] = (set(), 0.0)  # modules that did not load, and until when to believe it
+        self._interrupted = False
         self._lock = threading.Lock()
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None and not self._interrupted
 
     def load(self, modules: Sequence[str]) -> None:
         """Import modules ahead of a call, so that its budget does not pay for them."""
         self._start()
-        if not self._loaded.issuperset(modules):
-            self.call(serve.load, modules, seconds=None)
-            self._loaded.update(modules)
+        if self._loaded.issuperset(modules):
+            return
+        hung, until = self._hung
+        if time.monotonic() > until or not hung.issubset(modules):  # else each step would wait as long again
+            with suppress(OutOfTime):
+                self._call(serve.load, [modules], None, _LOADING_SECONDS)
+                self._loaded.update(modules if self._process else ())
+                return
+            self._hung = set(modules), time.monotonic() + 5 * _LOADING_SECONDS
+        raise OutOfTime(f"could not start: its libraries did not load within {_LOADING_SECONDS:g} s")
 
     def call(self, function: Callable[..., T], *args: object, seconds: float | None) -> T:
         """`function(*args)`. Raises `Stopped`, or the function's own InputError. All of it must pickle."""
+        return self._call(function, args, seconds, None if seconds is None else seconds * _CLOCK_FACTOR + 1)
+
+    def interrupt(self) -> None:
+        """From any thread: the call under way raises `Interrupted`, and so does each later one until `resume`."""
+        with self._lock:
+            self._interrupted = True
+            if self._process:
+                self._process.kill()
+
+    def resume(self) -> None:
+        if self._interrupted:
+            self._discard()
+            self._interrupted = False
+
+    def close(self) -> None:
+        """End the process, and wait until it has gone. Any thread may do this."""
+        self.interrupt()
+        self._discard()
+
+    def _call(self, function: Callable[..., T], args: Sequence[object], seconds: float | None, wait: float | None) -> T:
         process = self._start()
         request = pickle.dumps((None if function is self._function else function, args, seconds))
         self._function = None
-        kind, content = pickle.loads(self._exchange(process, request, seconds))
+        kind, content = pickle.loads(self._exchange(process, request, seconds, wait))
         if kind == "value":
             self._function = function
+            return cast(T, content)
+        if kind == "worn":
+            self._discard()
             return cast(T, content)
         if kind == "input":
             raise InputError(content)
@@ -80,31 +124,27 @@ class Worker:
         error.add_note(traceback)
         raise error
 
-    def close(self) -> None:
-        """End the process for good. Any thread may do this; a call that is under way raises `Crashed`."""
-        self._closed = True
-        self._discard()
-
     def _start(self, preload: Sequence[str] = ()) -> subprocess.Popen[bytes]:
         if (process := self._process) and process.poll() is not None:  # it died while idle, which costs no call
             self._discard()
         with self._lock:
-            if self._closed:
-                raise Crashed("was interrupted")
+            if self._interrupted:
+                raise Interrupted
             if self._process is None:
                 path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
-                self._process = subprocess.Popen(
+                self._process, self._lifeline = lifeline.start_tied(
                     # -P: a sympy.py among the documents is not imported.
                     [sys.executable, "-P", "-c", f"from {serve.__name__} import main; main()", *preload],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
                     env=os.environ | _ENVIRONMENT | {"PYTHONPATH": path},
-                    start_new_session=True,  # Ctrl-C reaches the parent alone, which then ends its workers
                 )
             return self._process
 
-    def _exchange(self, process: subprocess.Popen[bytes], request: bytes, seconds: float | None) -> bytes:
+    def _exchange(
+        self, process: subprocess.Popen[bytes], request: bytes, seconds: float | None, wait: float | None
+    ) -> bytes:
         assert process.stdin and process.stdout
         late = threading.Event()
 
@@ -112,17 +152,22 @@ class Worker:
             late.set()
             process.kill()
 
-        alarm = threading.Timer((seconds or 0) * _CLOCK_FACTOR + 1, stop)
+        alarm = threading.Timer(wait or 0, stop)
         alarm.daemon = True
         try:
-            if seconds is not None:
+            if wait is not None:
                 alarm.start()
             serve.send(process.stdin, request)
             return serve.receive(process.stdout)
         except (EOFError, OSError, ValueError):  # ValueError: `close` has closed the pipes
             self._discard()
-            if late.is_set() or (sys.platform != "win32" and process.returncode == -signal.SIGPROF):
-                raise OutOfTime(f"ran out of time ({seconds:g} s)") from None
+            if self._interrupted:
+                raise Interrupted from None
+            used_up = sys.platform != "win32" and process.returncode == -signal.SIGPROF
+            if used_up or late.is_set():
+                error = OutOfTime(f"ran out of time ({seconds or wait:g} s)")
+                error.repeats = used_up
+                raise error from None
             raise Crashed("crashed or ran out of memory") from None
         except BaseException:  # Ctrl-C: the answer that is on its way would be taken for the next call's
             self._discard()
@@ -135,6 +180,7 @@ class Worker:
             process, self._process, self._function, self._loaded = self._process, None, None, set()
             if process is not None:
                 process.kill()
+                lifeline.cut(self._lifeline)
                 with suppress(OSError), process:  # closes the pipes
                     pass
                 process.wait()

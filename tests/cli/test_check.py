@@ -66,7 +66,7 @@ def test_unreadable_files_leave_the_others_checked():
         "broken.ipynb",
         "notes.md",
     ]
-    assert result.stdout.endswith("1 step: 1 refuted, 0 not checked; 3 files could not be read\n")
+    assert result.stdout.endswith("1 of 1 step checked in 4 files (1 refuted): 1 mistake; 3 files could not be read\n")
     assert "\x1b" not in result.stdout
 
 
@@ -126,13 +126,49 @@ def test_output_is_never_written_over_an_input(target):
     assert "will not write over" in result.stderr
 
 
-def test_a_page_in_the_checked_folder_can_be_written_again():
-    write("notes.md", TRUE)
+@pytest.mark.parametrize(
+    ("target", "content"),
+    [
+        ("first.md", "Only words."),
+        ("book.IPYNB", '{"cells": []}'),
+        ("page.html", "<p>Words</p>"),
+        ("diary.txt", "Words"),
+        ("notes.rst", TRUE),
+        ("pasted.md", "It printed\n1 of 1 step checked (1 proved): no mistakes\n"),
+    ],
+)
+def test_output_is_never_written_over_a_document_that_is_not_checked(target, content):
+    result = symbolic("check", "--output", write(target, content), write("notes.md", TRUE))
+    assert (result.exit_code, Path(target).read_text()) == (2, content)
+    assert "is a document" in result.stderr
+
+
+@pytest.mark.parametrize(("target", "content"), [("empty.md", ""), ("last.log", "Words")])
+def test_output_replaces_what_is_no_document(target, content):
+    assert symbolic("check", "--output", write(target, content), write("notes.md", TRUE)).exit_code == 0
+    assert "1 proved" in Path(target).read_text()
+
+
+@pytest.mark.parametrize("form", ["--format=html", "--format=json", "--format=github", "--explain", "--diff"])
+def test_a_report_in_the_checked_folder_can_be_written_again(form):
+    write("notes.md", FALSE + UNREAD)
     for _ in range(2):
-        result = symbolic("check", ".", "--format=html", "--output=report.html")
-        assert (result.exit_code, result.stdout) == (0, "")
-        assert result.stderr == "no mistakes found; 1 step: 1 proved, 0 not checked\n"
-    assert sorted(os.listdir()) == ["notes.md", "report.html"]
+        result = symbolic("check", ".", form, "--output=report.txt")
+        assert (result.exit_code, result.stdout) == (1, "")
+        assert result.stderr == "1 of 2 steps checked (1 refuted): 1 mistake; not checked: 1 unread\n"
+    assert sorted(os.listdir()) == ["notes.md", "report.txt"]
+
+
+def test_ctrl_c_leaves_an_earlier_report_alone(monkeypatch):
+    def press(*_):
+        raise KeyboardInterrupt
+
+    symbolic("check", write("notes.md", TRUE), "--output=report.txt")
+    before = Path("report.txt").read_bytes()
+    monkeypatch.setattr("symbolic.cli.progress.Watcher.progress", press)
+    result = symbolic("check", write("notes.md", FALSE), "--output=report.txt")
+    assert (result.exit_code, Path("report.txt").read_bytes()) == (130, before)
+    assert "nothing was written to report.txt" in result.stderr
 
 
 def test_a_write_that_fails_leaves_the_old_file(monkeypatch):

@@ -41,7 +41,8 @@ def test_ctrl_c_prints_what_was_found_and_leaves_no_process(tmp_path):
         os.killpg(process.pid, signal.SIGINT)
         rest, errors = process.stdout.read(), process.stderr.read()
     assert (process.returncode, errors) == (130, "")
-    assert rest.splitlines()[-1].startswith("interrupted; 1 mistake")
+    assert rest.splitlines()[-1].startswith("interrupted; ")
+    assert ": 1 mistake" in rest.splitlines()[-1]
     assert workers
     assert not any(worker.is_running() for worker in workers)
 

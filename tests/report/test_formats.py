@@ -10,11 +10,15 @@ from symbolic.checking.outcome import Outcome
 from symbolic.checking.results import Judgement, Verdict
 from symbolic.report.data import as_json
 from symbolic.report.diff import as_patch
-from symbolic.report.github import annotations
+from symbolic.report.github import annotations as all_annotations
 from symbolic.report.latex import as_latex
 from symbolic.terms import Trial
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+
+
+def annotations(*files, **options):
+    return all_annotations(Outcome(files), **options)
 
 
 def notebook(text):
@@ -33,6 +37,28 @@ def test_json_has_a_counterexample_only_for_a_refuted_step(report_on):
     judgements = [Judgement(verdict, "", trial=trial) for verdict in (Verdict.PROVED, Verdict.REFUTED)]
     steps = json.loads(as_json(Outcome((report_on("$a = b = c$", *judgements),))))["files"][0]["steps"]
     assert [step["counterexample"] for step in steps] == [None, {"at": {"a": "1"}, "left": "1", "right": "2"}]
+
+
+def test_json_marks_a_warning_and_gives_its_counterexample(report_on):
+    excused = Judgement(Verdict.UNDECIDED, "", trial=Trial({}, "1", "2"), givens=("a = b",))
+    (step,) = json.loads(as_json(Outcome((report_on("$a = b$", excused),))))["files"][0]["steps"]
+    assert (step["warning"], step["counterexample"]["right"]) == (True, "2")
+
+
+@pytest.mark.parametrize(("files", "annotated"), [(10, 10), (11, 9), (25, 9)])
+def test_no_mistake_is_lost_past_the_annotations_that_github_keeps(report_on, files, annotated):
+    reports = [report_on("$a = Q$", path=f"::error::{k}.md", wrong="Q") for k in range(files)]
+    commands, _, log = annotations(*reports).partition("::stop-commands::")
+    assert (commands.count("::error "), commands.count("title=Mistake")) == (10, annotated)
+    assert log.count(": mistake: ") == files - annotated
+    assert not log or log.splitlines()[-1] == f"::{log.splitlines()[0]}::"
+
+
+def test_an_annotations_path_starts_from_the_workspace(report_on, tmp_path, monkeypatch):
+    (tmp_path / "book").mkdir()
+    monkeypatch.chdir(tmp_path / "book")
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(tmp_path))
+    assert ",file=book/one/a.md," in annotations(report_on("$a = Q$", path="one/a.md", wrong="Q"))
 
 
 def test_an_annotation_is_one_escaped_line(report_on):

@@ -21,7 +21,7 @@ def test_a_mistake_reads_like_a_compilers(report_on):
         "   with N = 2, σ = 1, x₁ = -1/2: the left side is 1/2, the right side is 1/4",
         "   fix: the factor is 3: 3 b",
         "",
-        "1 mistake; 1 step: 1 refuted, 0 not checked",
+        "1 of 1 step checked (1 refuted): 1 mistake",
     ]
 
 
@@ -64,11 +64,28 @@ def test_a_warning_has_the_comment_to_paste(report_on, path, comment):
     assert lines[3].endswith(comment)
 
 
+def test_a_step_that_was_found_false_and_excused_is_a_warning_with_its_counterexample(report_on):
+    trial = Trial({"a": "3"}, "3", "4")
+    excused = Judgement(Verdict.UNDECIDED, "false, but b is not defined", trial=trial, givens=(r"b = \ldots",))
+    untried = Judgement(Verdict.UNDECIDED, "d is not defined", givens=(r"d = \ldots",))
+    assert Text().outcome(Outcome((report_on("$a = b$\n$c = d$", excused, untried),))).splitlines() == [
+        "notes.md:1:4: warning: false, but b is not defined",
+        "   1 │ $a = b$",
+        "     │    ^",
+        "   with a = 3: the left side is 3, the right side is 4",
+        r"   to settle it, fill in the dots and add above the formula: <!-- given: b = \ldots -->",
+        "",
+        "notes.md:2:4: undecided: d is not defined",
+        r"   to settle it, fill in the dots and add above the formula: <!-- given: d = \ldots -->",
+        "0 of 2 steps checked: 1 warning; not checked: 2 undecided",
+    ]
+
+
 def test_unchecked_steps_share_an_entry_and_are_counted(report_on):
     report = report_on("$a = b$\n$c = d$\n$e = f$\n$g = h$", PROVED, Judgement(Verdict.UNDECIDED, "matrices"))
     assert Text().outcome(Outcome((report,))).splitlines() == [
         "notes.md:2:4: undecided: matrices (3 times; also at lines 3, 4)",
-        "no mistakes found; 4 steps: 1 proved, 3 not checked (3 undecided)",
+        "1 of 4 steps checked (1 proved): no mistakes in those; not checked: 3 undecided",
     ]
 
 

@@ -7,9 +7,9 @@ import pytest
 
 from symbolic.report.data import as_json
 from symbolic.report.text import Text
-from symbolic.runs import runner, tasks
-from symbolic.runs.jobs import text_job
-from symbolic.runs.runner import Job, Listener, run
+from symbolic.runs import runner, stages, tasks
+from symbolic.runs.jobs import Job, text_job
+from symbolic.runs.runner import Listener, run
 from symbolic.workers import close_idle_workers
 
 FAULTY = """
@@ -36,7 +36,7 @@ def faulty(tmp_path, monkeypatch):
     (tmp_path / "faulty_engine.py").write_text(FAULTY)
     monkeypatch.syspath_prepend(tmp_path)
     module = importlib.import_module("faulty_engine")
-    monkeypatch.setattr(tasks, "judge", module.judge)
+    monkeypatch.setattr(tasks, "_judge", module.judge)
     for user in (tasks, runner):
         monkeypatch.setattr(user, "ENGINES", ("faulty_engine",))
     close_idle_workers()  # they have another sys.path
@@ -60,7 +60,7 @@ def test_a_fault_costs_one_step_its_proof(faulty, number, cause):
 
 
 def test_a_false_step_is_still_refuted_and_stays_a_mistake_without_a_fix(faulty, monkeypatch):
-    monkeypatch.setattr(runner, "mend_one", faulty.stuck)
+    monkeypatch.setattr(stages, "mend_one", faulty.stuck)
     outcome = run([job("(b + 888)^2 = b^2 + 888^2")])
     assert [step.verdict for step in outcome.steps] == ["refuted"]
     assert [mistake.fix for mistake in outcome.mistakes] == [None]

@@ -13,7 +13,7 @@ import pytest
 
 from symbolic.config import check_timeout
 from symbolic.errors import InputError
-from symbolic.workers import Crashed, OutOfTime, Worker, call_with_budget, close_idle_workers
+from symbolic.workers import Crashed, Interrupted, OutOfTime, Worker, call_with_budget, close_idle_workers
 from symbolic.workers.pool import Pool
 
 STUCK = (pow, 9, 9**9)  # one call into C, which no signal handler of Python's could break into
@@ -52,6 +52,31 @@ def test_a_call_that_only_waits_is_stopped_too(worker):
 @posix
 def test_waiting_for_a_busy_machine_does_not_use_up_the_budget(worker):
     assert worker.call(time.sleep, 0.6, seconds=0.4) is None
+
+
+def test_a_library_that_hangs_while_loading_is_waited_for_once(worker, tmp_path, monkeypatch):
+    (tmp_path / "hanging.py").write_text("import time\ntime.sleep(600)")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("symbolic.workers.worker._LOADING_SECONDS", 0.5)
+    for _ in range(2):
+        with pytest.raises(OutOfTime, match="did not load"):
+            worker.load(["hanging"])
+        monkeypatch.setattr("symbolic.workers.worker._LOADING_SECONDS", 600)
+    assert worker.call(pow, 2, 5, seconds=10) == 32
+
+
+def test_a_worker_has_no_second_thread(worker):
+    assert worker.call(threading.active_count, seconds=10) == 1
+
+
+@posix
+def test_a_worker_that_has_grown_large_is_replaced(worker):
+    import resource
+
+    inherited = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    first = pid_of(worker)
+    worker.call(exec, f"b'x' * {inherited + 300 * 2**20}", seconds=60)
+    assert pid_of(worker) != first
 
 
 def test_a_budget_holds_from_a_thread():
@@ -143,15 +168,18 @@ def test_a_forked_child_gets_a_worker_of_its_own():
     assert subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120).split() == ["True", "True"]
 
 
-def test_a_worker_ends_when_its_parent_is_killed():
+def test_a_worker_that_is_stuck_in_c_ends_when_its_parent_is_killed():
     code = (
-        "import os, time\n"
+        "import os\n"
         "from symbolic.workers import call_with_budget as call\n"
         "print(call(os.getpid, seconds=10), flush=True)\n"
-        "call(time.sleep, 600, seconds=600)\n"
+        "call(pow, 9, 9**9, seconds=120)\n"
     )
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:
         child = psutil.Process(int(parent.stdout.readline()))
+        idle = child.cpu_times().user
+        while child.cpu_times().user < idle + 0.1:
+            time.sleep(0.02)
         parent.kill()
     deadline = time.monotonic() + 60
     while is_alive(child) and time.monotonic() < deadline:
@@ -186,6 +214,20 @@ def test_a_pool_adds_a_worker_when_tasks_have_to_wait(monkeypatch):
         assert len({pid.result() for pid in pids}) == 2
 
 
+def test_a_dropped_task_is_not_started_or_is_stopped_and_the_pool_goes_on(monkeypatch):
+    monkeypatch.setattr("symbolic.workers.pool._GRACE", 0.01)
+    begun = threading.Event()
+    with Pool(1) as pool:
+        running = pool.submit(lambda worker: (begun.set(), worker.call(time.sleep, 600, seconds=600)))
+        waiting, wanted = pool.submit(pid_of), pool.submit(lambda worker: worker.call(pow, 2, 5, seconds=10))
+        assert begun.wait(60)
+        pool.drop(waiting)
+        pool.drop(running)
+        assert wanted.result(60) == 32
+    assert waiting.cancelled()
+    assert isinstance(running.exception(), Interrupted)
+
+
 def test_leaving_a_pool_ends_the_calls_under_way():
     pids, begun = [], threading.Event()
 
@@ -198,4 +240,4 @@ def test_leaving_a_pool_ends_the_calls_under_way():
         future = pool.submit(endless)
         assert begun.wait(60)
     assert not psutil.pid_exists(pids[0])
-    assert isinstance(future.exception(60), Crashed)
+    assert isinstance(future.exception(60), Interrupted)

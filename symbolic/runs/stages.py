@@ -1,0 +1,213 @@
+"""One job from start to end: parse it, read it, judge its steps, blame its mistakes, search for fixes.
+
+All but the blaming is done in workers. A document that was checked before, as it is now, ends after the parsing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from symbolic.checking.results import FileReport, Judgement, Mistake, Verdict
+from symbolic.documents.model import Document, Note
+from symbolic.errors import InputError
+from symbolic.runs.cache import Cache
+from symbolic.runs.jobs import Job
+from symbolic.runs.judgements import Judgements, for_step
+from symbolic.runs.tasks import Answer, Identity, identify, mend_one, mend_within, read_within
+from symbolic.runs.values import Digest, Unsupported, from_json, to_json
+from symbolic.workers import Stopped, Worker
+from symbolic.workers.pool import Pool
+from symbolic.workers.serve import describe
+
+if TYPE_CHECKING:
+    from symbolic.meaning import Reading
+
+T = TypeVar("T")
+Stages = Iterator[Sequence[Future[Any]]]  # it yields what it must wait for
+
+
+@dataclass(frozen=True, slots=True)
+class Resources:
+    """What the checks of a run or of a server share. The pools may be one and the same."""
+
+    readers: Pool
+    judgements: Judgements
+    menders: Pool
+    cache: Cache
+
+
+class FileCheck:
+    """`wake` is called, on any thread, whenever a task has ended. The owner then calls `advance`, on its own thread.
+
+    Tasks of the lowest `rank` go first.
+    """
+
+    def __init__(self, job: Job, resources: Resources, rank: int, wake: Callable[[FileCheck], object]) -> None:
+        self.final: FileReport | None = None
+        self.is_new = False  # its report is not in the cache
+        self.steps = 0
+        self._job = job
+        self._resources = resources
+        self._rank = rank
+        self._wake = wake
+        self._own: list[tuple[Pool, Future[Any]]] = []
+        self._awaited: set[Future[Any]] = set()
+        self._reading: Reading | None = None
+        self._answers: list[tuple[Identity, Answer | Future[Answer]]] = []
+        self._blamed: FileReport | None = None
+        self._searches: list[Future[Mistake]] = []
+        self._stages = self._check()
+        self.advance()
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self._reading or self.final)
+
+    @property
+    def is_judged(self) -> bool:
+        return bool(self._blamed or self.final)
+
+    @property
+    def steps_done(self) -> int:
+        return self.steps if self.is_judged or not self._reading else self.steps - len(self._awaited)
+
+    def advance(self) -> None:
+        try:
+            while not self.final and not self._awaited:
+                futures = dict.fromkeys(next(self._stages, ()))
+                self._awaited.update(futures)
+                for future in futures:
+                    future.add_done_callback(self._ended)
+        except Exception as error:
+            message = str(error) if isinstance(error, InputError) else f"checking it {_cause(error)}"
+            self.final = FileReport(self._job.path, error=message)
+        if self.final:  # a long run keeps no more of a file than its report
+            self._stages, self._reading, self._blamed = iter(()), None, None
+            self._own, self._answers, self._searches = [], [], []
+
+    def so_far(self, pending: Judgement) -> FileReport | None:
+        """The report from what is known, with `pending` for the other steps. None before any step is judged."""
+        if self.final or not any(_is_judged(answer) for _, answer in self._answers):
+            return self.final
+        return _with_fixes(self._blamed or self._blame(pending), self._searches)
+
+    def abandon(self) -> None:
+        """Drop its work. It is not to be advanced after this."""
+        self._resources.judgements.withdraw(self)
+        for pool, future in self._own:
+            pool.drop(future)
+
+    def _ended(self, future: Future[Any]) -> None:
+        self._awaited.discard(future)
+        self._wake(self)
+
+    def _check(self) -> Stages:
+        job, cache = self._job, self._resources.cache
+        yield [parsing := self._submit(self._resources.readers, job.parse)]
+        parsed = parsing.result()
+        if not isinstance(parsed, Document):
+            yield from self._judge(parsed, [identify(step.question, job.timeout) for step in parsed.steps])
+            self.final = _with_fixes(self._blamed or self._blame(), self._searches)
+            return
+        if report := _cached_report(cache, parsed, job):
+            self.final, self.steps = report, len(report.steps)
+            return
+        self.is_new = True
+        yield [read := self._submit(self._resources.readers, partial(read_within, parsed, job.given, job.timeout))]
+        yield from self._judge(*read.result())
+        self.final = _with_fixes(self._blamed or self._blame(), self._searches)
+        if all(_repeats(answer) for _, answer in self._answers) and all(map(_repeats, self._searches)):
+            _store_report(cache, self.final, job)
+
+    def _judge(self, reading: Reading, identities: Sequence[Identity]) -> Stages:
+        from symbolic.checking.judge import judge
+
+        ask, seconds = self._resources.judgements.ask, self._job.timeout
+        self._reading, self.steps = reading, len(reading.steps)
+        self._answers = [
+            (identity, ask(step.question, identity, seconds, self, self._rank))
+            if step.question.claim is not None
+            else (Identity(identity.key), Answer(judge(step.question)))  # it needs no engine
+            for step, identity in zip(reading.steps, identities, strict=True)
+        ]
+        yield [answer for _, answer in self._answers if isinstance(answer, Future)]
+        self._blamed = self._blame()
+        mender = partial(mend_one, reading, self._blamed)
+        for index in range(len(self._blamed.mistakes)):
+            self._searches.append(self._submit(self._resources.menders, partial(mend_within, mender, index, seconds)))
+        yield self._searches
+
+    def _blame(self, pending: Judgement | None = None) -> FileReport:
+        from symbolic.checking.mistakes import conclude
+
+        assert self._reading
+        judgements = [
+            pending if pending and isinstance(answer, Future) and not answer.done() else _judgement(answer, identity)
+            for identity, answer in self._answers
+        ]
+        return replace(conclude(self._reading, judgements), document=self._reading.document)
+
+    def _submit(self, pool: Pool, task: Callable[[Worker], T]) -> Future[T]:
+        future = pool.submit(task, self._rank)
+        self._own.append((pool, future))
+        return future
+
+
+def _cached_report(cache: Cache, document: Document, job: Job) -> FileReport | None:
+    with suppress(Unsupported):
+        digest = Digest(document, job.given, job.timeout)
+        if data := cache.get(digest.key):
+            return replace(from_json(data, FileReport, digest.shared), document=document)
+    return None
+
+
+def _store_report(cache: Cache, report: FileReport, job: Job) -> None:
+    with suppress(Unsupported):
+        digest = Digest(report.document, job.given, job.timeout)
+        cache.put(digest.key, to_json(replace(report, document=None), digest.shared))
+
+
+def _is_judged(answer: Answer | Future[Answer]) -> bool:
+    return isinstance(answer, Answer) or answer.done()
+
+
+def _repeats(result: Answer | Mistake | Future[Any]) -> bool:
+    """Whether another run would come to the same, so that it may be cached."""
+    if not isinstance(result, Future):
+        return isinstance(result, Mistake) or result.repeats
+    error = result.exception()
+    return isinstance(error, Stopped) and error.repeats if error else _repeats(result.result())
+
+
+def _judgement(answer: Answer | Future[Answer], identity: Identity) -> Judgement:
+    if isinstance(answer, Answer):
+        return for_step(answer, identity)
+    error = answer.exception()
+    return (
+        Judgement(Verdict.UNDECIDED, f"checking it {_cause(error)}") if error else for_step(answer.result(), identity)
+    )
+
+
+def _with_fixes(report: FileReport, searches: Sequence[Future[Mistake]]) -> FileReport:
+    mistakes, notes = list(report.mistakes), list(report.notes)
+    sources = {(formula.source.path, formula.source.cell): formula.source for formula in report.formulas}
+    for index, search in enumerate(searches):
+        if not search.done():
+            continue
+        blamed = mistakes[index]
+        if error := search.exception():
+            notes.append(Note(blamed.location, f"the search for a fix {_cause(error)}"))
+        else:
+            mended = search.result()  # what comes back from a worker is a copy; the report keeps its own objects
+            source = sources.get((mended.source.path, mended.source.cell), blamed.source)
+            mistakes[index] = replace(mended, source=source, steps=blamed.steps)
+    return replace(report, mistakes=tuple(mistakes), notes=tuple(notes))
+
+
+def _cause(error: BaseException) -> str:
+    return str(error) if isinstance(error, Stopped) else f"failed on a bug of ours ({describe(error)})"

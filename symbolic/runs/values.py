@@ -1,0 +1,174 @@
+"""Trees of plain values and our own dataclasses: their digests, and their JSON. No field is known here by name."""
+
+import json
+import sys
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, is_dataclass, replace
+from enum import Enum
+from fractions import Fraction
+from functools import cache
+from hashlib import blake2b
+from pathlib import PurePath
+from typing import Any, TypeVar
+
+from symbolic.terms.numbering import StepNumber
+
+T = TypeVar("T")
+
+_PLAIN = (str, int, bool, float, type(None))
+_COLLECTIONS: dict[str, Any] = {"tuple": tuple, "list": list, "frozenset": frozenset, "dict": dict}
+
+
+class Unsupported(Exception):
+    """A value that has no digest or no JSON, or JSON that is no value. Such a thing is just not cached."""
+
+
+def digest(*values: object) -> bytes:
+    return Digest(*values).key
+
+
+class Digest:
+    """A key that only equal values share, but for the step numbers in them, which count by order of appearance."""
+
+    def __init__(self, *values: object) -> None:
+        self._numbers: dict[int, int] = {}
+        self._seen: dict[int, tuple[object, str]] = {}  # each is kept alive, so that its id stays its own
+        self.shared: list[object] = []  # the objects met that are equal only to themselves, in order
+        self.key = _hashed(self._spelled(values).encode())
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return tuple(self._numbers)
+
+    def _spelled(self, value: Any) -> str:
+        kind: Any = type(value)
+        if kind in _PLAIN:
+            return hex(value) if kind is int else ascii(value)  # a very long number has no decimal spelling
+        if kind is tuple or kind is list:
+            return f"({','.join(map(self._spelled, value))})"
+        if seen := self._seen.get(id(value)):
+            return seen[1]
+        if (names := _fields(kind)) is None:
+            return self._spelled_otherwise(value)
+        parts = ",".join([self._spelled(getattr(value, name)) for name in names])
+        spelled = "#" + _hashed(f"{kind.__module__}.{kind.__qualname__}({parts})".encode()).hex()
+        self._seen[id(value)] = value, spelled
+        if kind.__eq__ is object.__eq__:
+            self.shared.append(value)
+        return spelled
+
+    def _spelled_otherwise(self, value: object) -> str:
+        match value:
+            case StepNumber():
+                return f"step {self._numbers.setdefault(value, len(self._numbers))}"
+            case Enum():
+                return f"{_name(type(value))}.{value.name}"
+            case Fraction():
+                return f"{value.numerator:x}/{value.denominator:x}"
+            case frozenset() | set():
+                return f"{{{','.join(sorted(map(self._spelled, value)))}}}"
+            case Mapping():
+                return f"dict{self._spelled(list(value.items()))}"
+            case array():
+                return f"array {value.typecode}{_hashed(value.tobytes()).hex()}"
+            case tuple():
+                return f"{_name(type(value))}{self._spelled(tuple(value))}"
+            case range() | bytes() | PurePath():
+                return ascii(value)
+        raise Unsupported(type(value))
+
+
+def renumbered(value: T, old: Iterable[int], new: Iterable[int]) -> T:
+    """With each step number changed from its entry in `old` to that in `new`."""
+    numbers = dict(zip(old, map(StepNumber, new), strict=True))
+
+    def changed(part: Any) -> Any:
+        if type(part) is StepNumber:
+            if part not in numbers:
+                raise Unsupported(part)
+            return numbers[part]
+        if type(part) in (tuple, list, frozenset):
+            return type(part)(map(changed, part))
+        if type(part) is dict:
+            return dict(map(changed, part.items()))
+        if names := _fields(part.__class__):
+            return replace(part, **{name: changed(getattr(part, name)) for name in names})
+        return part
+
+    result: T = changed(value)
+    return result
+
+
+def to_json(value: object, shared: Sequence[object] = ()) -> bytes:
+    """The objects in `shared` are written as references; the reader must bring the same ones."""
+    places = {id(each): place for place, each in enumerate(shared)}
+
+    def written(part: Any) -> object:
+        kind: Any = type(part)
+        if kind in _PLAIN:
+            return part
+        if id(part) in places:
+            return ["shared", places[id(part)]]
+        if kind in _COLLECTIONS.values():
+            return [kind.__name__, *map(written, part.items() if kind is dict else part)]
+        if kind is StepNumber:
+            return ["step", int(part)]
+        if kind is Fraction:
+            return ["fraction", part.numerator, part.denominator]
+        if isinstance(part, Enum):
+            return [_name(kind), written(part.value)]
+        if (names := _fields(kind)) is None or kind.__eq__ is object.__eq__:
+            raise Unsupported(kind)
+        return [_name(kind), *(written(getattr(part, name)) for name in names)]
+
+    try:
+        return json.dumps(written(value), separators=(",", ":")).encode()
+    except (ValueError, RecursionError) as error:
+        raise Unsupported(error) from None
+
+
+def from_json(data: bytes, expected: type[T], shared: Sequence[object] = ()) -> T:
+    """It builds only our own dataclasses and enums, and imports nothing."""
+    makers: dict[str, Any] = {"shared": shared.__getitem__, "step": StepNumber, "fraction": Fraction}
+
+    def read(part: Any) -> Any:
+        if type(part) is not list:
+            return part
+        name, *parts = map(read, part)
+        if name in _COLLECTIONS:
+            return _COLLECTIONS[name](parts)
+        if name in makers:
+            return makers[name](*parts)
+        kind = _class(name)
+        return kind(*parts) if issubclass(kind, Enum) else kind(**dict(zip(_fields(kind) or (), parts, strict=True)))
+
+    try:
+        value = read(json.loads(data))
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
+        raise Unsupported(error) from None
+    if not isinstance(value, expected):
+        raise Unsupported(type(value))
+    return value
+
+
+def _hashed(data: bytes) -> bytes:
+    return blake2b(data, digest_size=16).digest()
+
+
+@cache
+def _fields(kind: Any) -> tuple[str, ...] | None:
+    return tuple(field.name for field in fields(kind) if field.init) if is_dataclass(kind) else None
+
+
+def _name(kind: type) -> str:
+    return f"{kind.__module__}:{kind.__qualname__}"
+
+
+@cache
+def _class(name: str) -> Any:
+    module, _, qualified = name.partition(":")
+    kind = getattr(sys.modules[module], qualified)
+    if not (kind.__module__.startswith("symbolic.") and (issubclass(kind, Enum) or is_dataclass(kind))):
+        raise LookupError(name)
+    return kind
