@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from sympy import Expr, S
 
-from symbolic.exact import convergence, goals, induction, nodes, pointwise, substitution, sums
+from symbolic.exact import convergence, goals, induction, nodes, pointwise, probability, substitution, sums
 from symbolic.exact.exchange import to_sympy
 from symbolic.exact.knowledge import Fact, Is
 from symbolic.exact.nodes import Unsupported, Written, is_infinite, mentions
@@ -31,6 +31,8 @@ def prove(claim: Claim) -> Proof | None:
     """None says nothing about whether the claim is true."""
     if claim.relation is Relation.EQUAL and claim.left == claim.right:
         return Proof(("the two sides are the same",))
+    if claim.context.joint:
+        return probability.prove(claim)
     # Most steps between two integrals only rewrite the integrand, and a value is slow to look for.
     return (_proof(claim, formal=True) if _compares_integrands(claim) else None) or _proof(claim, formal=False)
 

@@ -1,7 +1,22 @@
 """Terms to LaTeX that reads back as the same value."""
 
 from symbolic.latex.syntax import braced
-from symbolic.terms import Apply, Bind, Binder, Call, Claim, Form, Num, Op, Term, Var, build, substitute
+from symbolic.terms import (
+    Apply,
+    Bind,
+    Binder,
+    Call,
+    Claim,
+    Event,
+    Form,
+    Num,
+    Op,
+    Probability,
+    Term,
+    Var,
+    build,
+    substitute,
+)
 
 # How tightly a printed term holds together. An open one, such as a sum over i, would swallow a factor after it.
 _CONDITION, _SUM, _OPEN, _PRODUCT, _POWER, _ATOM = range(6)
@@ -100,6 +115,12 @@ def _printed(term: Term) -> tuple[str, int]:
             return _printed_notation(name, args, form), _OPEN if form in (Form.AT, Form.ENTRY_DERIVATIVE) else _POWER
         case Bind():
             return _printed_binder(term)
+        case Event():
+            return _printed_event(term), _CONDITION
+        case Probability(law, of, given, parameters):
+            lists = (", ".join(map(_printed_event, events)) for events in (of, given) if events)
+            after = "; " + ", ".join(map(print_term, parameters)) if parameters else ""
+            return law + _in_brackets(r" \mid ".join(lists) + after), _POWER
     return _printed_matrix(term) or _printed_application(term)
 
 
@@ -133,6 +154,23 @@ def _printed_sizes(sizes: tuple[Term, ...]) -> str:
     if len(sizes) == 1 or sizes[1] == build.ONE:
         return print_term(sizes[0])
     return r" \times ".join(_at_least(_PRODUCT, size) for size in sizes)
+
+
+def _printed_event(event: Term, *, nested: bool = False) -> str:
+    match event:
+        case Event(variable, value):
+            name, taken = print_term(variable), print_term(value)
+            if name[0].isupper() and taken == "1":
+                return name
+            return taken if taken.rstrip("'") == name else f"({name} = {taken})" if nested else f"{name} = {taken}"
+        case Apply(Op.NOT, (inner,)):
+            return rf"\neg {_printed_event(inner, nested=True)}"
+        case Apply(Op.AND | Op.OR as op, parts) if parts:
+            text = (r" \cap " if op is Op.AND else r" \cup ").join(_printed_event(part, nested=True) for part in parts)
+            return f"({text})" if nested else text
+        case Apply(Op.AND | Op.OR as op):
+            return r"\Omega" if op is Op.AND else r"\emptyset"
+    return print_term(event)
 
 
 def _printed_notation(name: str, args: tuple[Term, ...], form: Form) -> str:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from fractions import Fraction
 from functools import lru_cache
 
-from symbolic.terms import MOMENTS, Apply, Binder, Call, Num, Op, Term, Var
+from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Num, Op, Term, Var
 
 LARGEST_FOLDED_BITS = 20_000
 SAMPLE_SIZES = (24, 12, 8, 6, 4)
@@ -172,6 +172,8 @@ def _convert(term: Term, convert: Callable[[Sequence[Term]], list[Node]]) -> Nod
         return make(term.op, *convert(term.args))
     if isinstance(term, Call):
         return make(Kind.CALL, *convert(term.args), name=term.name)
+    if not isinstance(term, Bind):
+        raise TypeError("an open law belongs to a claim with a `joint`")
     return make(term.binder, *convert((term.body, *term.limits)), name=term.variable.name)
 
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from symbolic.numeric import probability
 from symbolic.numeric.balls import Refused, TooCostly
 from symbolic.numeric.climbing import has_unreal_constant, nudged, shortfall
 from symbolic.numeric.compare import STRICT, Finding, Outcome, compare, is_plain_point, second_opinion
@@ -297,6 +298,8 @@ class Search:
 
 def try_out(claim: Claim, *, shrink: bool = True) -> Trials:
     """Try the claim at points that meet its assumptions. The same claim always gets the same trials."""
+    if claim.context.joint:
+        return probability.try_out(claim)
     with np.errstate(all="ignore"):
         try:
             return _verdict(claim, shrink)
@@ -311,6 +314,8 @@ def _verdict(claim: Claim, shrink: bool) -> Trials:
 
 def quick_look(claim: Claim) -> bool:
     """False when the claim visibly fails at one of two points. Nothing is confirmed."""
+    if claim.context.joint:
+        return probability.quick_look(claim)
     with np.errstate(all="ignore"):
         search, looks = Search(claim), 0
         for style in SCHEDULE[:5]:

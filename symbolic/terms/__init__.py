@@ -1,8 +1,25 @@
 """The expression tree, claims with their assumptions, and the engines' answers. Imports no engine."""
 
-from symbolic.terms.claims import Claim, Context, Law, Model, Relation
+from symbolic.terms.claims import Claim, Context, Independence, Joint, Law, Model, Relation
 from symbolic.terms.evidence import Counterexample, Held, Proof, Trial, Trials, Untried
-from symbolic.terms.tree import MOMENTS, REAL, Apply, Bind, Binder, Call, Form, Matrix, Num, Op, Real, Term, Type, Var
+from symbolic.terms.tree import (
+    MOMENTS,
+    REAL,
+    Apply,
+    Bind,
+    Binder,
+    Call,
+    Event,
+    Form,
+    Matrix,
+    Num,
+    Op,
+    Probability,
+    Real,
+    Term,
+    Type,
+    Var,
+)
 from symbolic.terms.walk import children, free_names, fresh, map_children, sequence_names, substitute, subterms
 
 __all__ = [
@@ -15,13 +32,17 @@ __all__ = [
     "Claim",
     "Context",
     "Counterexample",
+    "Event",
     "Form",
     "Held",
+    "Independence",
+    "Joint",
     "Law",
     "Matrix",
     "Model",
     "Num",
     "Op",
+    "Probability",
     "Proof",
     "Real",
     "Relation",

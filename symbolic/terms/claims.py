@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from symbolic.terms.tree import Term, Var
+from symbolic.terms.tree import Num, Term, Var
 
 
 class Relation(StrEnum):
@@ -45,6 +45,30 @@ class Model:
 
 
 @dataclass(frozen=True, slots=True)
+class Independence:
+    """Under the open law `law`, the variables `left` are independent of `right`, at all values of `given`."""
+
+    left: frozenset[Var]
+    right: frozenset[Var]
+    given: frozenset[Var] = frozenset()
+    law: str = "p"
+
+
+@dataclass(frozen=True, slots=True)
+class Joint:
+    """What is known of the variables of open laws. Any other variable is discrete, and may have any values.
+
+    Every probability that is divided by, or stands in a logarithm, is positive, and every sum or integral exists.
+    A free name that stands for a variable's value, in a claim or a condition, stands for each of its values.
+    A name in the limits of a sum is a positive whole number.
+    """
+
+    independences: tuple[Independence, ...] = ()
+    finite: tuple[tuple[str, tuple[Num, ...]], ...] = ()  # a variable's name, and all its values
+    continuous: frozenset[str] = frozenset()  # variables that may have a density
+
+
+@dataclass(frozen=True, slots=True)
 class Context:
     r"""What a claim assumes. Definitions are unfolded already, and nothing here is left unsaid.
 
@@ -62,6 +86,7 @@ class Context:
     conditions: tuple[Term, ...] = ()
     models: tuple[Model, ...] = ()
     independent: tuple[frozenset[str], ...] = ()
+    joint: Joint | None = None  # for a claim about open laws, which has no `models`
 
 
 @dataclass(frozen=True, slots=True)

@@ -112,6 +112,7 @@ class Op(Enum):
     IS_INTEGER = auto()
     AND = auto()  # any number of arguments; true with none
     OR = auto()
+    NOT = auto()  # of an event
 
 
 MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
@@ -129,6 +130,7 @@ class Binder(Enum):
     LIMIT = auto()  # (point,): from both sides, or towards an infinite point
     LIMIT_FROM_ABOVE = auto()
     LIMIT_FROM_BELOW = auto()
+    OVER_VALUES = auto()  # (): the sum or integral over all the values of a variable whose law is open
     EVERY = auto()  # (): the body is a condition that holds for each index
     GRADIENT = auto()  # (point,): of a scalar; it has the shape of the variable, whose entries are all free
     JACOBIAN = auto()  # (point,): of a vector in a vector, with a row for each entry of the body
@@ -208,4 +210,29 @@ class Bind(_Summarised):
     limits: tuple[Term, ...] = ()
 
 
-Term = Num | Var | Apply | Call | Bind
+@dataclass(frozen=True, slots=True)
+class Event(_Summarised):
+    """The event that a random variable takes a value. `variable` is a label: only its indices are terms.
+
+    A named event A is that a variable A, whose values are 0 and 1, is 1.
+    """
+
+    variable: Var
+    value: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Probability(_Summarised):
+    r"""A marginal or conditional of the open joint law `law`: a probability, or a density where a variable has one.
+
+    `of` and `given` hold events, which all occur, and may be joined by AND, OR and NOT. A law is another one
+    at other `parameters`, and smooth in them: `q_\phi(z \mid x)`, `p(x; \theta)`.
+    """
+
+    law: str
+    of: tuple[Term, ...]
+    given: tuple[Term, ...] = ()
+    parameters: tuple[Term, ...] = ()
+
+
+Term = Num | Var | Apply | Call | Bind | Event | Probability

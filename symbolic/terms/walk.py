@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from symbolic.terms.tree import Apply, Bind, Call, Num, Term, Var
+from symbolic.terms.tree import Apply, Bind, Call, Event, Num, Probability, Term, Var
 
 
 def children(term: Term) -> tuple[Term, ...]:
@@ -11,6 +11,10 @@ def children(term: Term) -> tuple[Term, ...]:
         return term.args
     if isinstance(term, Var):
         return term.indices
+    if isinstance(term, Event):
+        return (*term.variable.indices, term.value)
+    if isinstance(term, Probability):
+        return (*term.of, *term.given, *term.parameters)
     return (term.body, *term.limits) if isinstance(term, Bind) else ()
 
 
@@ -25,6 +29,10 @@ def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
             return Call(name, tuple(map(change, args)), form)
         case Bind(binder, variable, body, limits):
             return Bind(binder, variable, change(body), tuple(map(change, limits)))
+        case Event(variable, value):
+            return Event(Var(variable.name, tuple(map(change, variable.indices))), change(value))
+        case Probability(law, of, given, parameters):
+            return Probability(law, *(tuple(map(change, group)) for group in (of, given, parameters)))
     return term
 
 
@@ -40,7 +48,7 @@ def subterms(term: Term) -> Iterator[Term]:
 class Summary(NamedTuple):
     free: frozenset[str]  # the plain variables that no binder in the term binds
     sequences: frozenset[tuple[str, int]]  # each with its number of indices
-    kinds: frozenset[object]  # its operations, binders and classes of type, and `Call` if it has one
+    kinds: frozenset[object]  # its operations and binders, and the classes of its types, calls and probabilities
 
 
 def summary(term: Term) -> Summary:
@@ -62,6 +70,8 @@ def _summarise(term: Term) -> Summary:
             inner[0] = Summary(inner[0].free - {variable.name}, inner[0].sequences, inner[0].kinds | {binder})
         case Apply() | Call():
             inner.append(Summary(frozenset(), frozenset(), frozenset((term.op if isinstance(term, Apply) else Call,))))
+        case Event() | Probability():
+            inner.append(Summary(frozenset(), frozenset(), frozenset((type(term),))))
         case Num():
             return Summary(frozenset(), frozenset(), frozenset())
     return Summary(*(first.union(*rest) for first, *rest in zip(*inner, strict=True)))

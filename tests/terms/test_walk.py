@@ -2,7 +2,7 @@ import pickle
 
 from symbolic.latex import print_term
 from symbolic.meaning import claim_of
-from symbolic.terms import Var, build, free_names, sequence_names, substitute
+from symbolic.terms import Event, Probability, Var, build, free_names, sequence_names, substitute
 from symbolic.terms.domain import assumed_positive
 
 I, N = Var("i"), Var("N")  # noqa: E741
@@ -34,3 +34,10 @@ def test_a_term_that_has_been_summarised_is_the_same_after_pickling():
 def test_logarithms_and_roots_assume_only_what_is_not_known():
     claim = claim_of(r"\ln(2\pi\sigma) + \sqrt{a - b} = \ln c")
     assert list(map(print_term, assumed_positive(claim))) == ["a - b", "c"]
+
+
+def test_a_value_is_put_into_a_probability_and_its_variable_stays():
+    x, z = Var("x"), Var("z")
+    posterior = Probability("q", (Event(z, z),), (Event(x, x),), (Var("t"),))
+    assert free_names(posterior) == {"x", "z", "t"}
+    assert substitute(posterior, {"z": x}) == Probability("q", (Event(z, x),), (Event(x, x),), (Var("t"),))

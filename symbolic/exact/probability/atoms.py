@@ -1,0 +1,91 @@
+"""The parts of a term that algebra cannot look into. Each has a SymPy symbol that stands for it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sympy import Expr, Symbol
+
+
+class Label(NamedTuple):
+    """A random variable."""
+
+    name: str
+    indices: tuple[Expr, ...] = ()
+
+
+class Entry(NamedTuple):
+    label: Label
+    value: Expr
+    order: int = 0  # of the derivative in this value
+
+
+@dataclass(frozen=True, slots=True)
+class Marginal:
+    law: str
+    entries: frozenset[Entry]
+    parameters: tuple[Expr, ...] = ()
+    orders: tuple[int, ...] = ()  # of the derivative in each parameter
+
+    @property
+    def is_derivative(self) -> bool:
+        return any(self.orders) or any(entry.order for entry in self.entries)
+
+    @property
+    def labels(self) -> frozenset[Label]:
+        return frozenset(entry.label for entry in self.entries)
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    """An open function, an entry of a sequence, or an operation that is not `smooth`."""
+
+    name: str
+    args: tuple[Expr, ...]
+    orders: tuple[int, ...]
+    smooth: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Log:
+    """Of the absolute value, so that it splits over any product."""
+
+    argument: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Exp:
+    argument: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Denominator:
+    """An irreducible polynomial that is divided by."""
+
+    argument: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Total:
+    """A monomial summed over all its bound variables, none of which can be summed out."""
+
+    bound: tuple[Symbol, ...]
+    body: Expr
+
+
+Atom = Marginal | Function | Log | Exp | Denominator | Total
+Range = str | tuple[Expr, Expr]  # the values of the random variable of this name, or the whole numbers between two
+
+
+def parts(atom: Atom) -> Iterator[Expr]:
+    match atom:
+        case Marginal(_, entries, parameters):
+            yield from parameters
+            for entry in entries:
+                yield from (*entry.label.indices, entry.value)
+        case Function(_, args):
+            yield from args
+        case Total(_, body):
+            yield body
+        case _:
+            yield atom.argument

@@ -1,0 +1,34 @@
+"""What both engines, and the reading, need to know of the shape of a term about open laws."""
+
+from collections.abc import Iterator
+
+from symbolic.terms.tree import Bind, Event, Probability, Term, Var
+from symbolic.terms.walk import children, subterms
+
+
+def probabilities_in(*terms: Term) -> Iterator[Probability]:
+    return (part for term in terms for part in subterms(term) if isinstance(part, Probability))
+
+
+def events_in(*terms: Term) -> Iterator[Event]:
+    return (part for term in terms for part in subterms(term) if isinstance(part, Event))
+
+
+def variables_in(*terms: Term) -> frozenset[Var]:
+    return frozenset(event.variable for event in events_in(*terms))
+
+
+def variable_with_value(name: str, *terms: Term) -> str | None:
+    """The random variable that this free name is a value of."""
+    for term in terms:
+        if isinstance(term, Event) and term.value == Var(name):
+            return term.variable.name
+        inner = term.limits if isinstance(term, Bind) and term.variable.name == name else children(term)
+        if found := variable_with_value(name, *inner):
+            return found
+    return None
+
+
+def variable_summed(total: Bind) -> str:
+    """The random variable whose values a sum or integral runs over."""
+    return variable_with_value(total.variable.name, total.body) or total.variable.name.rstrip("'")
