@@ -10,20 +10,28 @@ from symbolic.documents.located import Located
 
 _ENVIRONMENTS = (
     "equation|align|alignat|flalign|gather|multline|eqnarray|xalignat|xxalignat|IEEEeqnarray|dmath|displaymath|math"
-    "|empheq|aligned|alignedat|gathered|split"
+    "|numcases|subnumcases|empheq|aligned|alignedat|gathered|split"
 )
 _BARE = ("math", "displaymath", "dmath", "empheq")  # these say no more than `\[` does
 _OPENERS = rf"(?P<open>\$\$?|\\[(\[]|\\ensuremath(?=\{{)|\\begin\s?\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}})|\\."
 _OPENER = re.compile(_OPENERS, re.DOTALL)
 # Some Markdown engines eat one backslash, so their users write `\\(` and `\\[`.
 MARKDOWN_OPENERS = re.compile(r"(?P<doubled>\\\\[(\[](?![0-9.]+[a-z]{2}\]))|" + _OPENERS, re.DOTALL)
-_EMPHEQ_OPTIONS = re.compile(r"(?:\[[^\]]*+\])?\{[A-Za-z*]+\}")
+_OPTIONS = {
+    "empheq": re.compile(r"(?:\[[^\]]*+\])?\{[A-Za-z*]+\}"),
+    "dmath": re.compile(r"\[(?:label|number|compact|style|frame|spread)[^\]]*+\]"),
+}
 _HAS_DELIMITERS = re.compile(r"\s*+(?:\$|\\[(\[])")
 _PAIRS = {r"\(": r"\)", r"\[": r"\]", r"\\(": r"\\)", r"\\[": r"\\]"}
 
-_TEXT = r"\\(?:text[a-z]*|[mh]box|(?:short)?intertext|tag\*?) ?\{"
+# These set their last argument as text, which may have formulas of its own.
+_TEXT = (
+    r"\\(?:text(?!color|style)[a-z]*|(?:short)?intertext|tag|footnote|[lrc]lap|[mhf]box)\*? ?\{"
+    r"|\\[a-z]{3,8}box\*?(?: ?\{[^{}$\\]{0,40}+(?:\\[a-z]++)?\}|\[[^\[\]]{0,40}+\]){0,4} ?\{"
+)
 _BLANK_LINE = r"\n[ \t>]*+\n"
 _IN_DOLLARS = re.compile(rf"(?P<text>{_TEXT})|\\[^\n]|(?P<dollar>\$)|(?P<blank>{_BLANK_LINE})")
+_DISPLAY_EDGE = re.compile(r"\$\$|\\\]|\\end\{(?:equation|align|gather)\*?\}")
 _PARAGRAPH_END = re.compile(_BLANK_LINE)
 _NOT_MATHEMATICS = re.compile(r"\\[^A-Za-z]|\{[^{}]*+\}|%.*")
 _WORD = re.compile(
@@ -77,22 +85,33 @@ def formula_at(located: Located, opener: re.Match[str]) -> Span | Unclosed | Non
     if opener[0] == r"\ensuremath":
         end = located.closers.get(opener.end())
         return None if end is None else Span(opener.start(), end + 1, slice(opener.end() + 1, end), False)
-    return _paired(located.text, opener)
+    return _paired(located, opener)
 
 
-def _paired(text: str, opener: re.Match[str]) -> Span | Unclosed:
-    name = opener["name"]
+def _paired(located: Located, opener: re.Match[str]) -> Span | Unclosed:
+    text, name = located.text, opener["name"]
     closer = rf"\\end\s?\{{{re.escape(name)}\}}" if name else re.escape(_PAIRS[opener[0]])
     display = name != "math" and not opener[0].endswith("(")
     # The search stops at the next opener of the same kind, which keeps the whole scan linear.
-    pattern = re.compile(rf"(?P<close>{closer})|(?P<again>{re.escape(opener[0])}(?![0-9.]+[a-z]{{2}}\]))|\\.")
-    found = next((match for match in pattern.finditer(text, opener.end()) if match.lastgroup), None)
+    pattern = re.compile(
+        rf"(?P<close>{closer})|(?P<again>{re.escape(opener[0])}(?![0-9.]+[a-z]{{2}}\]))|(?P<text>{_TEXT})|\\."
+    )
+    position = opener.end()
+    while (found := pattern.search(text, position)) and found.lastgroup in (None, "text"):
+        position = _after_text(located, found.end()) if found["text"] else found.end()
     if not found or found["again"] or (not display and _PARAGRAPH_END.search(text, opener.end(), found.start())):
         return Unclosed(opener.start(), opener[0])
     whole = name and name.rstrip("*") not in _BARE
-    options = _EMPHEQ_OPTIONS.match(text, opener.end(), found.start()) if name == "empheq" else None
+    takes = _OPTIONS.get((name or "").rstrip("*"))
+    options = takes.match(text, opener.end(), found.start()) if takes else None
     inner = slice(opener.start(), found.end()) if whole else slice((options or opener).end(), found.start())
     return Span(opener.start(), found.end(), inner, display)
+
+
+def _after_text(located: Located, position: int) -> int:
+    """The end of the text whose brace opens just before `position`, unless that brace seems never to be closed."""
+    end = located.closers.get(position - 1, position)
+    return end if end - position < 1_000 and not _DISPLAY_EDGE.search(located.text, position, end) else position
 
 
 def _next_dollar(located: Located, position: int, *, display: bool) -> int | None:
@@ -100,8 +119,7 @@ def _next_dollar(located: Located, position: int, *, display: bool) -> int | Non
     while found := _IN_DOLLARS.search(located.text, position):
         position = found.end()
         if found["text"]:
-            end = located.closers.get(position - 1, position)
-            position = end if end - position < 1_000 and "$$" not in located.text[position:end] else position
+            position = _after_text(located, position)
         elif found["blank"] and not display:
             return None
         elif found["dollar"] and (not display or located.text.startswith("$", position)):

@@ -79,7 +79,7 @@ def _format_of_cell(source: Source) -> Format | None:
 def _text_source(path: str, text: str) -> Source:
     source = Source(path, text)
     if "\0" in text:
-        raise InputError(f"{source.locate(text.index(chr(0)))}: a binary file, not UTF-8 text")
+        raise InputError(f"{source.locate(text.index(chr(0)))}: a binary file, not text")
     return source
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from symbolic.documents import limits
 from symbolic.documents.definitions import DEFINERS, FROZEN, Cursor, Macro, Macros, Malformed
@@ -28,15 +28,22 @@ _STRUCTURE = re.compile(
 )
 
 
+_PRIMITIVES = {r"\mathpalette": Macro(r"#1\displaystyle{#2}", ("", ""))}
+
+
 @dataclass
 class MacroTable:
     """The macros in force, and how much they have written so far."""
 
-    macros: Macros = field(default_factory=dict)
+    macros: Macros = field(default_factory=_PRIMITIVES.copy)
     written: int = 0
 
     def define(self, macros: Macros) -> None:
-        self.macros |= {name: macro for name, macro in macros.items() if not _STRUCTURE.fullmatch(name)}
+        for name, macro in macros.items():
+            if name in (r"\problem", r"\question", r"\exercise"):  # the name still says that an exercise starts
+                self.macros[name] = replace(macro, body=f"{name}{FROZEN} {macro.body}")
+            elif not _STRUCTURE.fullmatch(name):
+                self.macros[name] = macro
 
 
 class _Runaway(Exception):

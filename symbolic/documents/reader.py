@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from symbolic.documents.continuations import joined
 from symbolic.documents.delimiters import Span, Unclosed, find_formulas
 from symbolic.documents.located import EDGE, FORMULA, HEADING, MARK, Located
 from symbolic.documents.macros import MacroTable, expand
@@ -65,7 +66,7 @@ class SourceReader:
                 self._add_formula(text, found)
                 done = found.end
         self._add_prose(text, done, len(text))
-        return self._parts
+        return joined(self._parts)
 
     def expand(self, text: Located) -> Located:
         return expand(text, self.table, self.source, self.notes, self._reach_mark)

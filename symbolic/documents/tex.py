@@ -32,12 +32,16 @@ _HIDDEN = re.compile(
     re.MULTILINE,
 )
 _CONDITIONAL = re.compile(r"\\(?:(?P<open>if(?!f\b|thenelse)[A-Za-z@]*)|(?P<close>fi|else)(?![A-Za-z])|.)|%.*")
+_DRAWN = ("tikzpicture", "algorithmic")  # their relations are labels and assignments
+_STEP = re.compile(r"\$[^$=\n]{1,200}+=[^$\n]{1,200}+\$")
 _COMMENT = re.compile(r"%.*")
 _END_OF_CHUNK = re.compile(r"^[ \t]*+@.*|^(?=[ \t]*+<<.*>>=)", re.MULTILINE)
 _CHILD = re.compile(r"""\bchild *= *["']([^"']++)""")
 
 _SECTIONS = {"part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
 _SECTIONS |= {"subparagraph": 6, "frametitle": 6}
+_OVERLAY = re.compile(r"(\\[A-Za-z]++(?:\{[A-Za-z*]++\})?)\[?<[-+.,|:@()\w ]{1,60}>\]?")
+_FRAME = re.compile(rf"\\begin\{{frame\}}{_OPTION}[ \t]*+(?=\{{)")
 _SECTION = re.compile(rf"\\({'|'.join(_SECTIONS)})\*?{_OPTION}\s?\{{((?:[^{{}}]|\{{[^{{}}]*+\}})*+)(\}})?")
 _EDGE = re.compile(
     r"\\(?P<edge>begin|end)\{(?P<name>[^{}]*+)\}|\\(?P<command>question|problem|exercise|item|(?:sub)*part)(?![A-Za-z])"
@@ -60,6 +64,8 @@ def _mask(text: Located, reader: SourceReader) -> Located:
         elif found["environment"]:
             closer = rewriter.next(re.compile(re.escape(rf"\end{{{found['environment']}}}")), position)
             _hide(rewriter, found, closer.end() if closer else None, reader)
+            if found["environment"] in _DRAWN and closer and _STEP.search(text.text, position, closer.start()):
+                reader.note_once(text.starts[start], f"formulas inside {found['environment']} are not read")
         elif found["false"]:
             _hide(rewriter, found, _end_of_false_branch(text.text, position), reader)
         elif found["chunk"] is not None:
@@ -122,6 +128,7 @@ def _words(found: re.Match[str]) -> str:
 
 
 def _plain(text: str) -> str:
+    text = _FRAME.sub(r"\\frametitle", _OVERLAY.sub(r"\1", text))
     return _MARKUP.sub(_words, _EDGE.sub(_environment, _SECTION.sub(_section, _SILENT.sub("", text))))
 
 

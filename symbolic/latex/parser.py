@@ -134,6 +134,9 @@ class _Parser:
         return left
 
     def signed(self) -> Node:
+        if self.peek() in ("+", "-") and self.peek(1) in (")", r"\mid", ",") and self.peek(-1) in ("(", r"\mid", "|"):
+            sign = self.take()  # the outcome of a test, as in P(+ \mid D)
+            return Label(sign.text, start=sign.start, end=sign.end)
         signs = []
         while self.peek() in spellings.SIGNS:
             signs.append(self.take())
@@ -220,6 +223,8 @@ class _Parser:
             token = self.take()
             return Label(token.text, start=token.start, end=token.end)
         inner = self.enclosed("{", "}")
+        if len(inner) > 1 and inner[0].text == mark.text:  # raised twice, to be smaller
+            inner = inner[1:]
         label = Label(glued(*(token.text for token in inner)), start=self.tokens[first].start, end=self.end)
         try:
             return label if all(token.text == r"\prime" for token in inner) else self.nested(inner)

@@ -34,7 +34,7 @@ SYNONYMS = GREEK_LETTERS | _synonyms(
         r"\neq": r"\ne ≠",
         "<": r"\lt",
         ">": r"\gt",
-        ":=": r"\coloneqq \coloneq \triangleq \doteq \defeq ≔ ≜",
+        ":=": r"\coloneqq \coloneq \Coloneqq \colonequals \triangleq \doteq \defeq ≔ ≜",
         "=:": r"\eqqcolon",
         r"\equiv": "≡",
         r"\sim": r"\thicksim ∼",
@@ -46,25 +46,25 @@ SYNONYMS = GREEK_LETTERS | _synonyms(
         r"\subset": r"\subseteq \subsetneq ⊂ ⊆",
         r"\supset": r"\supseteq",
         r"\Rightarrow": r"\implies \Longrightarrow \therefore \iff \Leftrightarrow \Longleftrightarrow "
-        r"\leftrightarrow \Leftarrow \impliedby \leadsto \Rarr \rArr ⇒ ⇔ ⟹ ⟺ ∴",
+        r"\leftrightarrow \Leftarrow \impliedby \leadsto \Longleftarrow \Rarr \rArr ⇒ ⇔ ⟹ ⟺ ∴",
         r"\to": r"\rightarrow \longrightarrow \mapsto \rarr → ⟶",
         r"\downarrow": r"\searrow",
         r"\uparrow": r"\nearrow",
         "-": "− – ‐",
         r"\pm": "±",
-        r"\cdot": r"\cdotp \centerdot · ⋅ ∙",
+        r"\cdot": r"\cdotp \centerdot \vdot \dotproduct · ⋅ ∙",
         r"\times": "×",
         "*": r"\ast \star ∗",
         "/": r"\div ÷ ∕",
         r"\ldots": r"\dots \cdots \dotsb \dotsc \dotsm \dotso \vdots \ddots ... … ⋯",
-        r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+        r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac \flatfrac",
         r"\binom": r"\dbinom \tbinom",
         r"\sqrt": "√",
         r"\sum": "∑",
         r"\prod": "∏",
         r"\int": r"\intop ∫",
         r"\partial": "∂",
-        r"\nabla": "∇",
+        r"\nabla": r"\grad \gradient \bigtriangledown \triangledown ∇",
         r"\infty": r"\infin ∞",
         r"\forall": "∀",
         r"\ell": "ℓ",
@@ -74,7 +74,7 @@ SYNONYMS = GREEK_LETTERS | _synonyms(
         r"\phi": "ϕ",
         r"\top": r"\intercal ⊤",
         "'": "′ ’",
-        ":": r"\colon",
+        ":": r"\colon \vcentcolon",
         r"\{": r"\lbrace",
         r"\}": r"\rbrace",
         "[": r"\lbrack",
@@ -89,23 +89,25 @@ SYNONYMS = GREEK_LETTERS | _synonyms(
         r"\|": r"\Vert \lVert \rVert \parallel ‖",
         r"\langle": "⟨",
         r"\rangle": "⟩",
-        r"\hat": r"\widehat",
-        r"\bar": r"\overline \widebar",
-        r"\tilde": r"\widetilde",
-        r"\quad": r"\qquad \hfill",
-        r"\\": r"\newline \cr",
+        r"\hat": r"\widehat \Hat",
+        r"\bar": r"\overline \widebar \Bar",
+        r"\tilde": r"\widetilde \Tilde",
+        r"\vec": r"\Vec \overrightarrow \va \vectorarrow",
+        r"\quad": r"\qquad \hfill \hfil",
+        r"\\": r"\newline \cr \tabularnewline",
         r"\setminus": r"\backslash",
-        r"\wedge": r"\land",
+        r"\wedge": r"\land \&",
         r"\vee": r"\lor",
         r"\emptyset": r"\varnothing",
         r"\dv": r"\pdv \derivative \partialderivative \odv",
         "d": r"\dd \differential",
+        "B": r"\Beta",
     }
 )
 COMBINING_ACCENTS = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0305": r"\bar", "\u0303": r"\tilde"}
 RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵀ", "0123456789+-nT", strict=True))
 LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ", "0123456789+-ijkn", strict=True))
-DOUBLE_STRUCK = _synonyms({"R": r"ℝ \R \Reals", "N": "ℕ", "Z": r"ℤ \Z", "E": r"𝔼 \E", "P": "ℙ", "V": "𝕍"})
+DOUBLE_STRUCK = _synonyms({"R": r"ℝ \R \Reals", "N": "ℕ", "Z": r"ℤ \Z", "E": r"𝔼 \E", "P": r"ℙ \P", "V": "𝕍"})
 
 RELATIONS = frozenset(("=", "<", ">", ":=", "=:")) | _commands(
     "le ge neq equiv sim approx propto in notin perp subset supset ll gg"
@@ -139,40 +141,93 @@ ABBREVIATIONS = _words(
 
 FONTS = _synonyms(
     {
-        "upright": r"\mathrm \operatorname \mathsf \mathit \mathtt \mathnormal \mathop \rm \it \sf",
-        "bold": r"\mathbf \boldsymbol \bm \pmb \bold \vb \bf",
+        "upright": r"\mathrm \operatorname \mathsf \mathit \mathtt \mathnormal \mathop \rm \it \sf \tt \symup",
+        "bold": r"\mathbf \boldsymbol \bm \pmb \bold \vb \bf \symbf \symbfit \mathbfit",
         "cal": r"\mathcal \mathscr \mathfrak \cal",
         "bb": r"\mathbb \Bbb \mathds \mathbbm",
     }
 )
-FONT_SWITCHES = _commands("rm it sf bf cal")
-TEXT = _commands("text textrm textit textbf textsf texttt textnormal textup mbox hbox emph intertext shortintertext")
+FONT_SWITCHES = _commands("rm it sf tt bf cal")
+TEXT = _commands("text textrm textit textbf textsf texttt textnormal textup textsc textsl mbox hbox emph")
+INTERTEXT = _commands("intertext shortintertext qq qqtext")
 SIZES = _commands(
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm biggm Biggm mleft mright"
 )
 SPACES = frozenset(("\\,", "\\;", "\\:", "\\ ", "\\>", "~")) | _commands("thinspace enspace space medspace thickspace")
-INVISIBLE = _commands(
-    "! / displaystyle textstyle scriptstyle limits nolimits displaylimits nonumber notag qedhere allowbreak small "
-    "large Large normalsize footnotesize strut mathstrut hline relax qty quantity displaybreak square blacksquare qed "
-    "Box checkmark"
-)
-INVISIBLE_WITH_ARGUMENT = _commands("label tag hphantom vphantom phantom color hspace vspace eqref ref cref")
-# The number of arguments to pass over before the one that is the mathematics.
-WRAPPERS = dict.fromkeys(_commands("boxed underbrace overbrace cancel bcancel smash mathrel mathbin ensuremath"), 0) | {
-    r"\mathclap": 0,
-    r"\lefteqn": 0,
-    r"\textcolor": 1,
-    r"\colorbox": 1,
+# Commands that only lay a formula out, by their arguments: `*` a star, `[` an option, `#` one that is a number,
+# `{` an argument that is passed over, `m` one that is the mathematics, and `t` a box of text that may hold it.
+LAYOUT = {
+    command: arguments
+    for arguments, names in {
+        "": "! / - displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits displaylimits nonumber notag "
+        "qedhere allowbreak nobreak tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge strut "
+        "mathstrut hline hdashline relax qty quantity square blacksquare qed Box checkmark negthinspace negmedspace "
+        "negthickspace boldmath unboldmath centering noindent newpage smallskip medskip bigskip adjustlimits "
+        "SwapAboveDisplaySkip MTFlushSpaceAbove MTFlushSpaceBelow onslide",
+        "*": "IEEEnonumber IEEEyesnumber IEEEyessubnumber IEEEnosubnumber",
+        "#": "pause displaybreak allowdisplaybreaks pagebreak nopagebreak linebreak nolinebreak MoveEqLeft footnotemark",
+        "*{": "label tag hphantom vphantom phantom vspace eqref ref cref Cref autoref require noalign cline index "
+        "stepcounter refstepcounter tikzmark",
+        "[{": "color footnote marginpar cite citep citet",
+        "{{": "setlength addtolength setcounter addtocounter",
+        "[{{": "rule",
+        "m": "boxed Aboxed underbrace overbrace cancel bcancel xcancel mathrel mathbin mathord mathopen mathclose "
+        "mathpunct mathinner ensuremath lefteqn mathlarger mathsmaller vcenter alert structure uncover visible action",
+        "[m": "smash smashoperator cramped mathclap mathllap mathrlap crampedclap shoveleft shoveright bbox",
+        "[[m": "underbracket overbracket mathmakebox",
+        "{m": "cancelto class cssId style htmlClass htmlId htmlStyle tikzmarknode",
+        "[{m": "textcolor mathcolor eqnmark eqnmarkbox",
+        "{[m": "enclose",
+        "{{m": "multicolumn IEEEeqnarraymulticol",
+        "m{{{": "mathchoice",
+        "t": "fbox llap rlap clap",
+        "[[t": "makebox framebox",
+        "[{t": "colorbox rotatebox",
+        "[{{t": "fcolorbox",
+        "{[[t": "scalebox raisebox adjustbox",
+        "*{{t": "resizebox",
+    }.items()
+    for command in _commands(names)
 }
+BRACES_WITH_LABEL = _commands("underbrace overbrace underbracket overbracket")
+GAPS = _commands("hspace mspace kern mkern hskip mskip")
+# Beamer's commands that may have `<slides>` after them.
+OVERLAID = _words("only alt temporal invisible uncover visible onslide action alert structure color textcolor textbf")
+# A sign that stretches under its label.
+LABELLED_SIGNS = _synonyms(
+    {
+        r"\to": r"\xrightarrow \xlongrightarrow \xmapsto",
+        r"\leftarrow": r"\xleftarrow",
+        r"\Rightarrow": r"\xRightarrow \xLeftarrow \xLeftrightarrow \xLongrightarrow",
+        "=": r"\xlongequal",
+    }
+)
+# The physics package's words between gaps.
+QUAD_WORDS = _commands("qif qthen qelse qotherwise qgiven qsince qfor qall qand qor qas qusing qassume qlet qunless")
 STACKERS = _commands("overset stackrel underset")
 # Commands that are short for a pair of brackets round their argument.
-BRACKETING = {r"\abs": ("|", "|"), r"\norm": (r"\|", r"\|"), r"\expval": (r"\langle", r"\rangle")}
+BRACKETING = {
+    command: (opener, closer)
+    for opener, closer, names in (
+        ("|", "|", "abs absolutevalue vqty"),
+        (r"\|", r"\|", "norm"),
+        (r"\langle", r"\rangle", "expval ev expectationvalue"),
+        ("(", ")", "pqty"),
+        ("[", "]", "bqty"),
+        (r"\{", r"\}", "Bqty"),
+    )
+    for command in _commands(names)
+}
+MATRIX_COMMANDS = {r"\mqty": "matrix", r"\pmqty": "pmatrix", r"\bmqty": "bmatrix", r"\vmqty": "vmatrix"}
 ROW_ENVIRONMENTS = _words(
-    "equation align aligned alignat alignedat flalign gather gathered split multline multlined eqnarray displaymath "
-    "math subequations dmath"
+    "equation align aligned alignat alignedat xalignat xxalignat flalign gather gathered lgathered rgathered split "
+    "multline multlined eqnarray IEEEeqnarray IEEEeqnarraybox displaymath math subequations dmath"
 )
 CASE_ENVIRONMENTS = frozenset(("cases", "dcases"))
-ENVIRONMENTS_WITH_ARGUMENT = frozenset(("array", "alignat", "alignedat", "subarray"))
+NUMBERED_CASES = frozenset(("numcases", "subnumcases"))
+ENVIRONMENTS_WITH_ARGUMENT = _words(
+    "array alignat alignedat xalignat xxalignat subarray IEEEeqnarray IEEEeqnarraybox NiceArray bNiceArray pNiceArray"
+)
 
 # Words inside a formula that join clauses. Any other single word in \text is a name.
 CONDITION_WORDS = _words("if for when whenever given provided si se falls wenn für para pour")

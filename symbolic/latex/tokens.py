@@ -34,12 +34,14 @@ class Token:
     start: int
     end: int
     font: str = ""
-    detail: str = ""  # what stands over a relation; an environment's name; "left" or "right" for a sized bracket
+    detail: str = ""  # what stands over a relation; an environment's name; "left" or "right"; an overlay's slides
     spaced: bool = False  # after an explicit thin space
 
 
 _PIECE = re.compile(
-    rf"\\[A-Za-z]+|\\.|[A-Za-z]+|[{''.join(spellings.RAISED)}]+|[{''.join(spellings.LOWERED)}]+|:=|=:|<=|>=|\.\.\.|\S",
+    rf"(?P<overlaid>\\(?:{'|'.join(sorted(spellings.OVERLAID))}))[*+]?<(?P<slides>[-+.,|:@()\w ]{{1,60}})>"
+    rf"|\\[A-Za-z]+|\\.|(?<=\^)T(?=SS\b)|[A-Za-z]+|[{''.join(spellings.RAISED)}]+|[{''.join(spellings.LOWERED)}]+"
+    r"|:=|=:|<=|(?<!\\right)>=|\.{3,}|\S",
     re.DOTALL,
 )
 _GREEK_WORDS = frozenset(letter[1:] for letter in spellings.GREEK if len(letter) > 5 and letter[1].islower())
@@ -55,7 +57,9 @@ def scan(text: str) -> list[Token]:
     tokens: list[Token] = []
     for match in _PIECE.finditer(text):
         piece, (start, end) = match[0], match.span()
-        if piece in spellings.COMBINING_ACCENTS and tokens:
+        if match["overlaid"]:
+            tokens.append(Token(Kind.MARK, match["overlaid"], start, end, detail=match["slides"]))
+        elif piece in spellings.COMBINING_ACCENTS and tokens:
             letter = tokens.pop()
             accent = Token(Kind.MARK, spellings.COMBINING_ACCENTS[piece], letter.start, end)
             tokens += [accent, Token(letter.kind, letter.text, letter.start, end)]
@@ -77,7 +81,7 @@ def _tokens_of(piece: str, start: int, end: int) -> Iterator[Token]:
     elif len(parts := unicodedata.normalize("NFD", piece)) == 2 and parts[1] in spellings.COMBINING_ACCENTS:
         yield from (_token(text, start, end) for text in (spellings.COMBINING_ACCENTS[parts[1]], parts[0]))
     else:
-        yield _token("\\ " if piece[1:].isspace() else piece, start, end)
+        yield _token("\\ " if piece[1:].isspace() else piece[:3] if piece[0] == "." else piece, start, end)
 
 
 def _word(word: str, start: int) -> Token:
