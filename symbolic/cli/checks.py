@@ -57,6 +57,7 @@ def check(
         _summarise(outcome)
         click.echo(printable(f"nothing was written to {output}"), err=True)
         return outcome
+    rest: str | bytes
     if form == "text":
         rest = text.summary(outcome) if streams else text.outcome(outcome)
     elif form == "github":
@@ -93,12 +94,12 @@ def _page(outcome: Outcome) -> str:
     return as_page(outcome)
 
 
-def _patch(outcome: Outcome, shown: bool) -> str:
+def _patch(outcome: Outcome, shown: bool) -> str | bytes:
     patch, remarks = as_patch(outcome)
     for remark in remarks:
         click.echo(printable(remark), err=True)
     if shown and sys.stdout.isatty():  # a patch must be exact, but not where it could steer a terminal
-        return "\n".join(map(printable, patch.split("\n")))
+        return "\n".join(map(printable, patch.decode(errors="replace").split("\n")))
     return patch
 
 

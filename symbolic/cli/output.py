@@ -22,9 +22,9 @@ def complain(message: str) -> None:
     click.echo("error: " + "\n".join(map(printable, message.split("\n"))), err=True)
 
 
-def emit(text: str, path: str | Path | None = None, *, inputs: Iterable[str | Path] = ()) -> None:
+def emit(text: str | bytes, path: str | Path | None = None, *, inputs: Iterable[str | Path] = ()) -> None:
     """Write text as UTF-8, to `path` or else to standard output. A closed pipe ends the program quietly."""
-    data = text.encode(errors="replace")
+    data = text if isinstance(text, bytes) else text.encode(errors="replace")
     if path is not None:
         write_whole(path, data, inputs=inputs)
         return

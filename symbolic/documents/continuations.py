@@ -15,6 +15,7 @@ _RELATION = r"[=<>]|\\(?:[lg]eq?|approx|propto|equiv)(?![A-Za-z])"
 _ENDS_OPEN = re.compile(rf"(?<![_^])(?<!\\right)(?:{_OPERATOR}|-|{_RELATION}){_SPACE}\Z")
 _GOES_ON = re.compile(rf"{_SPACE}(?:{_OPERATOR})")
 _HAS_RELATION = re.compile(_RELATION)
+_ONLY_SPACE = re.compile(_SPACE)
 _ROW_BREAK = r" \\ "
 
 
@@ -35,7 +36,16 @@ def _carries_on(earlier: Formula, later: Formula) -> bool:
         return False
     if earlier.display and later.display and _GOES_ON.match(later.text):
         return True
-    return bool(_ENDS_OPEN.search(earlier.text[-200:]) and _HAS_RELATION.search(earlier.text))
+    sign = _ENDS_OPEN.search(earlier.text[-200:])
+    if not sign or not _HAS_RELATION.search(earlier.text):
+        return False
+    # A blank to fill in, as in `$a =$`, is not filled by the next equation.
+    following = _HAS_RELATION.search(later.text)
+    return (
+        not following
+        or not _HAS_RELATION.match(sign[0])
+        or bool(_ONLY_SPACE.fullmatch(later.text, 0, following.start()))
+    )
 
 
 def _join(earlier: Formula, later: Formula) -> Formula:

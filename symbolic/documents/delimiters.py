@@ -88,7 +88,7 @@ def formula_at(located: Located, opener: re.Match[str]) -> Span | Unclosed | Non
     return _paired(located, opener)
 
 
-def _paired(located: Located, opener: re.Match[str]) -> Span | Unclosed:
+def _paired(located: Located, opener: re.Match[str]) -> Span | Unclosed | None:
     text, name = located.text, opener["name"]
     closer = rf"\\end\s?\{{{re.escape(name)}\}}" if name else re.escape(_PAIRS[opener[0]])
     display = name != "math" and not opener[0].endswith("(")
@@ -101,6 +101,12 @@ def _paired(located: Located, opener: re.Match[str]) -> Span | Unclosed:
         position = _after_text(located, found.end()) if found["text"] else found.end()
     if not found or found["again"] or (not display and _PARAGRAPH_END.search(text, opener.end(), found.start())):
         return Unclosed(opener.start(), opener[0])
+    if (
+        opener.re is MARKDOWN_OPENERS
+        and not name
+        and _without_groups(text[opener.end() : found.start()]).count("$") > 1
+    ):
+        return None  # brackets that are only escaped, round prose with formulas of its own
     whole = name and name.rstrip("*") not in _BARE
     takes = _OPTIONS.get((name or "").rstrip("*"))
     options = takes.match(text, opener.end(), found.start()) if takes else None

@@ -11,7 +11,7 @@ from symbolic.documents import limits
 from symbolic.documents.model import Source
 from symbolic.errors import InputError
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030")
 CELL_MAGIC = re.compile(r"\s*%%(latex|markdown|html)\b", re.IGNORECASE)
 
 
@@ -30,8 +30,9 @@ def decode(data: bytes, path: str) -> str:
         raise InputError(f"{path}: larger than the limit of {limits.MAX_FILE_BYTES:,} bytes")
     try:
         return data.decode(encoding_of(data))
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: a binary file, or text that is not UTF-8, UTF-16, Latin-1 or GBK") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: not text in UTF-8, UTF-16, Latin-1 or GBK; save it as UTF-8") from None
 
 
 def encoding_of(data: bytes) -> str:

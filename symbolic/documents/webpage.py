@@ -21,9 +21,9 @@ _CLASS = re.compile(r"""\bclass\s*=\s*["']?([^"']*)""")
 _ALT = re.compile(r'\balt="([^"]*)"')
 _LINE_BREAK = re.compile(r"<br ?/?>")
 _ONLY_TEXT = re.compile(r"(?:[^<]|<br ?/?>){1,20000}+</")
-FORMULA_ADDRESS = re.compile(
-    r"(?:https?:)?//(?:latex\.codecogs\.com/[\w.]++\?|render\.githubusercontent\.com/render/math\?math="
-    r"""|www\.zhihu\.com/equation\?tex=)(?P<tex>[^"\n]*+)"""
+_FORMULA_ADDRESS = re.compile(
+    r"(?:https?:)?//(?:latex\.codecogs\.com/[\w.]++\?|render\.githubusercontent\.com/render/math\?math=)"
+    r"""(?P<tex>[^"\n]*+)"""
 )
 _QUOTED = re.compile(r"(?:%[0-9A-Fa-f]{2})++|&space;|&plus;")
 _ANNOTATION = re.compile(r"""<annotation encoding=["']application/x-tex["']>([^<]*+)""")
@@ -90,15 +90,19 @@ def _is_bare_math(classes: list[str], tag: re.Match[str]) -> bool:
 
 def _picture(tag: Located, classes: list[str]) -> tuple[str | Located, ...]:
     """The TeX that a picture was made from: in its address at a service that draws formulas, or its `alt`."""
-    if address := FORMULA_ADDRESS.search(tag.text):
-        return delimited(unquoted(tag.group(address, "tex")), display=False)
+    if drawn := drawn_formula(tag):
+        return drawn
     if {"latex", "math"}.intersection(classes) and (alt := _ALT.search(tag.text)):
         return delimited(tag.group(alt, 1), display="display" in classes)
     return ()
 
 
-def unquoted(query: Located) -> Located:
-    return query.sub(_QUOTED, lambda found: normalise(unquote(found[0].replace("&space;", " ").replace("&plus;", "+"))))
+def drawn_formula(text: Located) -> tuple[str | Located, ...]:
+    if not (address := _FORMULA_ADDRESS.search(text.text)):
+        return ()
+    query = text.group(address, "tex")
+    tex = query.sub(_QUOTED, lambda found: normalise(unquote(html.unescape(found[0].replace("&space;", " ")))))
+    return delimited(tex, display=False)
 
 
 def _layout(name: str, classes: list[str], divisions: list[str]) -> str:

@@ -5,6 +5,7 @@ from symbolic.latex.markup import tokenise
 from symbolic.latex.parser import parse
 from symbolic.latex.printer import print_claim, print_term
 from symbolic.latex.tokens import LatexError, Token
+from symbolic.latex.unknown import with_notes_on_unknown_macros
 
 __all__ = [
     "Chain",
@@ -17,4 +18,5 @@ __all__ = [
     "print_term",
     "read_chains",
     "tokenise",
+    "with_notes_on_unknown_macros",
 ]

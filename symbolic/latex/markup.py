@@ -25,6 +25,8 @@ _EQUATION_LABEL = re.compile(r"\(\\#eq:[\w/-]+\)")  # bookdown's
 _EQUATION_NUMBER = re.compile(r"\s*(?:\([^()]*\)|\{[^{}]*\}|\\\w+\{[^{}]*\})")
 _MATH_IN_TEXT = re.compile(r"(?<!\\)\$(?P<dollars>[^$]+)\$|\\\((?P<brackets>.+?)\\\)", re.DOTALL)
 _RELATION = re.compile(r"[=<>≤≥]|\\(?:[lg]eq?|neq?|in)\b")
+_SIGNS = spellings.RELATIONS - {r"\perp"} | spellings.ARROWS
+_BEFORE_EMPTY_GROUP = _SIGNS | spellings.SIGNS | spellings.TIMES | {"&", r"\\", "|", r"\mid", r"\quad", r"\ldots"}
 _TAKE_SETS = frozenset((r"\in", r"\to", r"\subset", r"\times", ":"))
 
 
@@ -72,6 +74,8 @@ class _Stripper:
             if token.text in spellings.SPACES or (token.text in spellings.GAPS and self._is_thin(token)):
                 spaced = True
             elif found := self._rewrite(token):
+                if found[-1].text in _SIGNS and not (kept and kept[-1].text in ("_", "^")):
+                    found[-1] = self._with_scripts(found[-1])
                 kept += [replace(found[0], spaced=True), *found[1:]] if spaced else found
                 spaced = False
         self.position, self.stop = resume
@@ -82,6 +86,15 @@ class _Stripper:
             return self._name(token)
         rewrite = _REWRITES.get(token.text)
         return rewrite(self, token) if rewrite else [token]
+
+    def _with_scripts(self, sign: Token) -> Token:
+        r"""The script of `\to_p` or `\sim^{iid}` is a label, like one that `\overset` gives."""
+        while self._next() in ("_", "^", r"\limits") and sign.kind is Kind.MARK:
+            self.position += 1
+            if self._last().text != r"\limits":
+                self.position += self._next() in spellings.TEXT or self._next() in spellings.FONTS
+                sign = replace(sign, detail=self._source(*self._argument(sign)), end=self._last().end)
+        return sign
 
     def _name(self, token: Token) -> list[Token]:
         r"""The physics package writes a power as `\sin[2](x)`, and `\dd[2]{x}`."""
@@ -97,10 +110,21 @@ class _Stripper:
         if closer == self.position + 1 and self._next() == "=":
             self.position += 2
             return [self.tokens[self.position - 2]]
+        if closer == self.position and self._follows_a_name() and self._after(closer) not in ("_", "^"):
+            self.position += 1
+            return []
         if _DECIMAL_COMMA.match(self.text, token.start):
             self.position += 2
             return [replace(token, text=".", end=self._last().end)]
         return [token]
+
+    def _follows_a_name(self) -> bool:
+        r"""Whether `{}` here would only end a command or space a sign, as in `\mu{}` and `&{} + b`."""
+        before = self.tokens[self.position - 2] if self.position > 1 else None
+        return before is None or before.kind is Kind.NAME or before.text in _BEFORE_EMPTY_GROUP
+
+    def _after(self, position: int) -> str:
+        return self.tokens[position + 1].text if position + 1 < self.stop else ""
 
     def _negated(self, token: Token) -> list[Token]:
         if (following := self._next()) not in ("=", r"\in"):
@@ -127,7 +151,7 @@ class _Stripper:
         self._option()
         label = self._source(*self._argument(token))
         sign = spellings.LABELLED_SIGNS[token.text]
-        return [replace(token, text=sign, end=self._last().end, detail=label if sign == "=" else "")]
+        return [replace(token, text=sign, end=self._last().end, detail=label)]
 
     def _between_rows(self, token: Token) -> list[Token]:
         """What mathtools sets on a row of its own: an arrow, or dots for rows that are left out."""
@@ -295,7 +319,7 @@ class _Stripper:
         inner = self.strip(start, stop)
         whole = replace(command, end=self._last().end)
         word = "".join(token.text for token in inner)
-        if len(inner) > 1 and word.lower() in spellings.CONNECTIVES:
+        if len(inner) > 1 and self._is_connective(word):
             return [replace(whole, kind=Kind.WORDS, text=word)]
         if len(inner) > 1 and font != "bold" and _NAME_IN_TEXT.fullmatch(word):
             return [replace(whole, kind=Kind.NAME, text=word.rstrip("."), font="upright")]
@@ -304,13 +328,17 @@ class _Stripper:
             return [replace(styled[0], start=whole.start, end=whole.end)]
         return [_mark("{", command), *styled, _mark("}", self._last())] if styled else []
 
+    def _is_connective(self, word: str) -> bool:
+        r"""With a script or an argument, as in `\text{se}(b)`, it is a name."""
+        has_argument = word.lower() == "se" and self._next() == "("
+        return word.lower() in spellings.CONNECTIVES and self._next() not in ("_", "^") and not has_argument
+
     def _words(self, command: Token) -> list[Token]:
         start, stop = self._argument(command)
         source = self._source(start, stop).strip()
         whole = replace(command, end=self._last().end, detail="")
         if command.text not in spellings.INTERTEXT:
-            is_word = source.lower() in spellings.CONNECTIVES and self._next() not in ("_", "^")
-            if _NAME_IN_TEXT.fullmatch(source) and not is_word:
+            if _NAME_IN_TEXT.fullmatch(source) and not self._is_connective(source):
                 return [replace(whole, kind=Kind.NAME, text=source.rstrip("."), font="upright")]
             if source in (",", ".", ";"):
                 return [replace(whole, text=source)]
@@ -395,6 +423,7 @@ _REWRITES: dict[str, Callable[[_Stripper, Token], list[Token]]] = {
     )
     for command in commands
 }
+REWRITTEN = frozenset(_REWRITES) | spellings.SPACES
 
 
 def _settle_bars(text: str, tokens: list[Token]) -> list[Token]:

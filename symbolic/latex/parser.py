@@ -96,6 +96,8 @@ class _Parser:
             start = self.tokens[-1].start if self.tokens else 0
             return LatexError(f"an expression is missing{after}", start, malformed=False)
         token = self.tokens[self.position]
+        if token.text == "`":
+            return LatexError("code computes a value here, and code is never run", token.start, malformed=False)
         if token.text in spellings.CLOSERS.values():
             return LatexError(f"`{token.text}` is not expected here", token.start)
         return LatexError(f"`{token.text}` is not understood here", token.start, malformed=False)
@@ -109,7 +111,7 @@ class _Parser:
             items = [Command(name, (items[0], second), start=start, end=self.end)]
         while self.peek() in _SEPARATORS and self.peek() != self.open_bar:
             separator = self.take().text
-            if separator == "|" and self.peek() == "|":
+            if separator == "|" and self.peek() == "|" and (self.start == self.end or not self.bar_opens()):
                 separator = r"\|"
                 self.take()
             separators.append("|" if separator == r"\mid" else separator)
@@ -203,6 +205,9 @@ class _Parser:
             mark = self.take()
             if mark.text == "'":
                 script = replace(script, primes=script.primes + 1)
+            elif mark.text == "^" and isinstance(script.above, Bracket) and script.above.opener == "(":
+                script = Script(Bracket("{", (script,), (), "}", start=node.start, end=node.end), start=node.start)
+                script = replace(script, above=self.script(mark))  # the power of a numbered thing, x^{(i)}^2
             elif (script.below if mark.text == "_" else script.above) is not None:
                 raise LatexError(f"a second `{mark.text}` on one symbol", mark.start)
             elif mark.text == "_":

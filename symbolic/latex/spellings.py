@@ -154,8 +154,8 @@ SIZES = _commands(
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm biggm Biggm mleft mright"
 )
 SPACES = frozenset(("\\,", "\\;", "\\:", "\\ ", "\\>", "~")) | _commands("thinspace enspace space medspace thickspace")
-# Commands that only lay a formula out, by their arguments: `*` a star, `[` an option, `#` one that is a number,
-# `{` an argument that is passed over, `m` one that is the mathematics, and `t` a box of text that may hold it.
+# Commands that only lay a formula out, by their arguments: `*` a star, `[` an option, `#` an option that is a number,
+# `{` an argument that is passed over, `m` the mathematics, and `t` a box of text that may hold it.
 LAYOUT = {
     command: arguments
     for arguments, names in {
@@ -165,7 +165,8 @@ LAYOUT = {
         "negthickspace boldmath unboldmath centering noindent newpage smallskip medskip bigskip adjustlimits "
         "SwapAboveDisplaySkip MTFlushSpaceAbove MTFlushSpaceBelow onslide",
         "*": "IEEEnonumber IEEEyesnumber IEEEyessubnumber IEEEnosubnumber",
-        "#": "pause displaybreak allowdisplaybreaks pagebreak nopagebreak linebreak nolinebreak MoveEqLeft footnotemark",
+        "#": "pause displaybreak allowdisplaybreaks pagebreak nopagebreak linebreak nolinebreak MoveEqLeft "
+        "footnotemark",
         "*{": "label tag hphantom vphantom phantom vspace eqref ref cref Cref autoref require noalign cline index "
         "stepcounter refstepcounter tikzmark",
         "[{": "color footnote marginpar cite citep citet",

@@ -62,9 +62,10 @@ def read_within(
 
 
 def _read(document: Document, given: Sequence[str], timeout: float) -> tuple[Reading, list[Identity]]:
+    from symbolic.latex import with_notes_on_unknown_macros
     from symbolic.meaning import read_document
 
-    reading = read_document(document, given)
+    reading = read_document(with_notes_on_unknown_macros(document), given)
     with room_for_deep_trees():
         return reading, [identify(step.question, timeout) for step in reading.steps]
 

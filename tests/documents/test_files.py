@@ -10,8 +10,7 @@ from symbolic.errors import InputError
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.md", b"one\n\x89PNG\xff", r"a\.md:2: not UTF-8"),
-        ("a.md", "$a$".encode("utf-16"), "not UTF-8"),
+        ("a.md", b"one\n\x89PNG\0\0\0\x01\xff", r"a\.md:2: not text in UTF-8"),
         ("a.md", b"ab\0", r"a\.md:1:3: a binary file"),
         ("a.ipynb", '{"cells": [\n}', r"a\.ipynb:2:1: broken notebook"),
         ("a.ipynb", "[]", "no list of cells"),
@@ -23,6 +22,15 @@ from symbolic.errors import InputError
 def test_bad_files_name_the_cause_and_the_place(project, name, content, message):
     with pytest.raises(InputError, match=message):
         read_file(project({name: content}) / name)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [("utf-8", "é μ"), ("utf-16", "é μ"), ("utf-16-le", "Then"), ("latin-1", "Cramér's bound"), ("gbk", "样本均值")],
+)
+def test_encodings(project, formulas, encoding, words):
+    document = read_file(project({"a.tex": f"{words} $a × b$".encode(encoding)}) / "a.tex")
+    assert (document.parts[0].text.strip(), formulas(document)) == (words, ["a × b"])
 
 
 def test_a_missing_file(tmp_path):

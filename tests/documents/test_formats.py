@@ -40,6 +40,8 @@ MARKDOWN = [
     ("[link](https://example.org/$a$) $b$", ["b"]),
     ("$2$3, $a$", ["2", "a"]),
     ("$$ a \\\\\nwhere a is odd\n$$ then $b = 1$ and $$c$$", [r"a \\ where a is odd", "b = 1", "c"]),
+    ("$$a = b =$$\n\n$$= c +$$ $$d = e$$ $$+ f$$", [r"a = b = \\ = c + \\ d = e \\ + f"]),
+    ("$a =$ $b = c$ and $d =$ so $e$ $+f$ $x^+$ $g$", ["a =", "b = c", "d =", "e", "+f", "x^+", "g"]),
     ("It costs $5 or $10.", []),
     ("From $5-$10, or US$20,000 and US$30,000.", []),
     ("It costs $5, so $c = 5$.", ["c = 5"]),
@@ -49,6 +51,11 @@ MARKDOWN = [
     ("It costs $5:\n$$c = 5$$", ["c = 5"]),
 ]
 TEX = [
+    (r"$a^{\scalebox{.5}[1]{$-$}1}$ \(b \text{\(c\)}\)", [r"a^{\scalebox{.5}[1]{$-$}1}", r"b \text{\(c\)}"]),
+    (r"\let\ifdraft\iffalse $a$ \if0 $b$ \fi \if00 $c$ \fi", ["a", "c"]),
+    (r"\begin{dmath*}[compact] a \end{dmath*} $b = \Sexpr{d$b}$", ["a", "b = `"]),
+    (r"\DeclarePairedDelimiterX\p[2]{(}{)}{#1,#2} $\p*{a}{b}$", [r"\left( a,b \right)"]),
+    (r"\def\up#1#2{#1#2} $\mathpalette\up T$", [r"\displaystyle T"]),
     (r"\begin{tabular}{>{$}c<{$}} \begin{empheq}[box=\fbox]{align} a \end{empheq}", ["a"]),
     ("$a$ % $b$\n5\\% $c$", ["a", "c"]),
     ("\\[ a\n% no $b$ here\n = c \\]", ["a = c"]),
@@ -64,6 +71,8 @@ TEX = [
     ),
 ]
 HTML = [
+    (r'<span class="math inline">a &lt; b</span> <span class="math display">\[c\]</span>', ["a < b", "c"]),
+    (r'<div class="math"><p>So $a$</p></div>', ["a"]),
     (r"<p>\(a &lt; b\) and $$c &amp;= d<br>= e$$</p>", ["a < b", "c &= d = e"]),
     ("<p>$a <b + c$ and $d> e$</p>", ["a <b + c", "d> e"]),
     ("<script>$('a').x($b)</script><style>$c$</style><pre><code>$d$</code></pre><!-- $e$ -->$f$", ["f"]),
@@ -89,6 +98,18 @@ def test_formulas_are_found_without_notes(formulas, suffix, text, expected):
 @pytest.mark.parametrize(("suffix", "text", "expected"), CASES)
 def test_the_way_a_file_was_saved_changes_nothing(formulas, suffix, text, expected):
     assert formulas("\ufeff" + text.replace("\n", "\r\n").replace(" ", "\u00a0"), suffix) == expected
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "cause"),
+    [
+        (".html", "<math><mi>a</mi></math> <mjx-container><b>b</b></mjx-container>", "without their TeX"),
+        (".tex", r"\begin{tikzpicture} \node {$a = b$}; \end{tikzpicture}" * 2, "inside tikzpicture"),
+    ],
+)
+def test_formulas_that_cannot_be_read_get_one_note(suffix, text, cause):
+    (note,) = read_text(text, suffix=suffix).notes
+    assert cause in note.message
 
 
 def test_indented_plain_text_is_not_code(formulas):
@@ -179,6 +200,7 @@ def test_prose_is_plain_words(suffix, text):
         ),
         (".tex", r"\newtheorem{hw}{Problem}[section] \begin{hw} \textbf{a} \end{hw}", [("Problem", 7)]),
         (".tex", r"\newenvironment{problem}[1]{\par\bf #1.}{} \begin{problem}{2}", [("Problem", 7)]),
+        (".tex", r"\begin{frame}<2>[t]{One} \begin{example}<3->", [("One", 6), ("Example", 7)]),
         (".html", '<h2 id="a">One</h2><div class="theorem">So</div>', [("One", 2), ("Theorem", 8)]),
     ],
 )

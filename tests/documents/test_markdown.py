@@ -20,6 +20,8 @@ CASES = {
     "a rule is no front matter": ("---\n# One\n$a$\n\n---\n$b$", ["a", "b"]),
     "indented in HTML": ("<details>\n\n    $a$\n\n</details>", ["a"]),
     "a lettered list": ("a. So\n\n    $a$", ["a"]),
+    "escaped brackets": (r"\[Note that $a$ holds.\]", ["a"]),
+    "a drawn picture": ("![x](https://latex.codecogs.com/png.latex?f(a)%3Db) ![](https://a.org/b.png)", ["f(a)=b"]),
     "MyST options": ("```{math}\n:label: one\n:nowrap:\na = b\n```", ["a = b"]),
     "MyST options in YAML": ("```{math}\n---\nlabel: one\n---\na = b\n```", ["a = b"]),
     "MyST equations": ("```{math} a\n\nb\n\nc\n```", ["a", "b", "c"]),

@@ -92,22 +92,35 @@ def test_git_applies_the_patch_and_nothing_else_changes(report_on, tmp_path, mon
     Path("deep").mkdir()
     Path(name).write_bytes(saved.encode())
     patch, remarks = as_patch(Outcome((report_on(saved, path=name, wrong="Q", fix=r"\mu"),) * 2))
-    subprocess.run(["git", "-c", "core.autocrlf=false", "apply"], input=patch.encode(), check=True)
+    subprocess.run(["git", "-c", "core.autocrlf=false", "apply"], input=patch, check=True)
     assert (Path(name).read_bytes(), remarks) == (saved.replace("Q", r"\mu").encode(), [])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [("latin-1", "Schätzer"), ("gbk", "样本均值"), ("utf-16-le", "\ufeff上 μ"), ("utf-16-be", "\ufeff上 μ")],
+)
+def test_the_patch_keeps_a_files_encoding(report_on, tmp_path, monkeypatch, encoding, words):
+    monkeypatch.chdir(tmp_path)
+    saved = f"{words}\r\n{words[1:]} $a = Q$\r\n"
+    Path("notes.md").write_bytes(saved.encode(encoding))
+    patch, _ = as_patch(Outcome((report_on(saved, wrong="Q", fix="b"),)))
+    subprocess.run(["git", "-c", "core.autocrlf=false", "apply"], input=patch, check=True, capture_output=True)
+    assert Path("notes.md").read_bytes() == saved.replace("Q", "b").encode(encoding)
 
 
 def test_a_patch_for_files_elsewhere_says_where_to_apply_it(report_on, tmp_path, monkeypatch):
     (tmp_path / "here").mkdir()
     monkeypatch.chdir(tmp_path / "here")
     patch, remarks = as_patch(Outcome((report_on("$a = Q$", path="../there/notes.md", wrong="Q", fix="a"),)))
-    assert patch.startswith("--- a/notes.md\n")
+    assert patch.startswith(b"--- a/notes.md\n")
     assert remarks == [f"apply the patch in {tmp_path / 'there'}"]
 
 
 def test_what_cannot_be_patched_is_said(report_on):
     files = report_on(notebook("$a = Q$"), path="n.ipynb", wrong="Q", fix="a"), report_on("$a = Q$", wrong="Q")
     assert as_patch(Outcome(files)) == (
-        "",
+        b"",
         [
             "n.ipynb:cell 2:1:6: a notebook is not patched; in the cell, replace Q by a",
             "notes.md:1:6: no fix was found: the sides differ",

@@ -18,6 +18,7 @@ class Kind(Enum):
     CODE = auto()
     COMMENT = auto()
     ELEMENT = auto()  # HTML that holds no Markdown
+    PICTURE = auto()  # its address holds its TeX
     INCLUDE = auto()
     HIDDEN = auto()
 
@@ -36,6 +37,8 @@ _WHOLE = {
     "role": r"(?:\{math\}|:math:)`(?P<role>[^`]+)`",
     "directive": r"^[ \t]*+%+(?P<directive> *(?:given *:|skip\b).*)",
     "reference": r"^ {0,3}\[(?://|comment)\]: *+(?:#|<>) *+[(\"](?P<reference>.*)[)\"] *$",
+    "drawn": r"!\[[^\]\n]{0,300}+\]\((?P<drawn>https?://(?:latex\.codecogs|render\.githubusercontent)"
+    r"\.com/(?:[^\s()]|\([^\s()]*+\))++)\)",
     "address": r"(?P<address>(?<=\]\()(?:https?:|\.{0,2}/)[^\s()]*+|https?://[^\s<>()]++)",
     "quarto": r"\{\{< *include +[\"']?(?P<quarto>[^<>\"'\n]{1,300})[\"']? *>\}\}",
     "mdbook": r"\{\{ *#include +(?P<mdbook>[^{}\s:]++) *\}\}",
@@ -45,7 +48,7 @@ _WHOLE = {
     "usepackage": r"\\usepackage(?:\[[^\[\]]*+\])?\{(?P<usepackage>[^{}]++)\}",
 }
 _KINDS = {"github": Kind.MATH, "role": Kind.MATH, "directive": Kind.COMMENT, "reference": Kind.COMMENT}
-_KINDS |= {"address": Kind.HIDDEN}
+_KINDS |= {"address": Kind.HIDDEN, "drawn": Kind.PICTURE}
 # Each opener, with what it holds and its closer.
 _PAIRED = {
     "html": (r"<!--", Kind.COMMENT, r"-->"),

@@ -16,7 +16,7 @@ from symbolic.documents.markdown.inline import Kind, Piece, Scanner
 from symbolic.documents.prose import closing, heading, opening
 from symbolic.documents.reader import SourceReader
 from symbolic.documents.tex import TEX
-from symbolic.documents.webpage import WEB_PAGE
+from symbolic.documents.webpage import WEB_PAGE, drawn_formula
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -204,6 +204,8 @@ class _Masker:
                 return [self.reader.comment(inner.strip("-"))]
             case Kind.INCLUDE:
                 return [self.reader.inclusion(piece.command, inner)]
+            case Kind.PICTURE:
+                return drawn_formula(inner)
             case Kind.ELEMENT:
                 shown = WEB_PAGE.mask(self.text[piece.start : piece.end], self.reader)
                 return [shown if shown.text.strip() else "`"]

@@ -1,0 +1,78 @@
+"""Layout is never read as mathematics, and mathematics never as layout."""
+
+import pytest
+
+from symbolic.documents import read_text
+from symbolic.latex import read_chains, with_notes_on_unknown_macros
+
+
+def reading(text):
+    chains = read_chains(text)
+    assert not [side.error for chain in chains for side in chain.sides if side and side.error]
+    return [([side and side.node for side in chain.sides], [sign.text for sign in chain.signs]) for chain in chains]
+
+
+@pytest.mark.parametrize(
+    ("written", "plain"),
+    [
+        (r"\begin{aligned}[t] a &= b \end{aligned}", "a = b"),
+        (r"\begin{aligned}[a + c] &= b \end{aligned}", "[a + c] = b"),
+        (r"\begin{alignedat}[b]{2} a &= b \end{alignedat}", "a = b"),
+        (r"\begin{multlined}[t][3cm] a = b \end{multlined}", "a = b"),
+        (r"\begin{array}[t]{rl} a &= b \end{array}", "a = b"),
+        (r"\begin{IEEEeqnarray*}{rCl} a &=& b \IEEEnonumber \end{IEEEeqnarray*}", "a = b"),
+        (r"\begin{numcases}{f =} 1 & x > 0 \end{numcases}", r"f = \begin{cases} 1 & x > 0 \end{cases}"),
+        (r"a = b \displaybreak[3] \\*[-2\jot] = c \\ [.5em] = d", r"a = b \\ = c \\ = d"),
+        (r"a = b \\[c] = d", r"a = b \\ {}[c] = d"),
+        (r"a = b \pause [c]", "a = b [c]"),
+        (r"a = b (\#eq:one-2) \eqno(3)", "a = b"),
+        (r"\MoveEqLeft[3] \smash[b]{a} \\ \Aboxed{&= \mathclap{b}}", "a = b"),
+        (r"\textcolor[rgb]{1,0,0}{a} \color[gray]{0.5} = \bbox[red, 2pt]{b}", "a = b"),
+        (r"\underbracket[1pt]{a}_{x} = \cancelto{0}{b} \footnote{so $c = d$}", "a = b"),
+        (r"\resizebox{.9\hsize}{!}{$a = \scalebox{1}[2]{\(b\)}^{\raisebox{1pt}{2}}$}", "a = b^2"),
+        (r"a \mkern-3mu b \kern 1pt c \hspace{.1em} d = e", "abcd = e"),
+        (r"a = b \hspace{1cm} c = d", r"a = b \quad c = d"),
+        (r"a = b \intertext{Now} c = d", r"a = b \text{and now} c = d"),
+        (r"a = b \text{ if $b > 0$}", r"a = b \text{ if } b > 0"),
+        (r"a = b \quad \text{$b$ is odd}", "a = b"),
+        (r"\text{se}_a = b", r"\mathrm{se}_a = b"),
+        (r"a \pause{} \onslide<2->= \alert<3>{b} \uncover<+->{+ c} \onslide<4>{+ d}", "a = b + c + d"),
+        (r"a = \only<1>{?} \only<2->{b} \only<handout>{c}", "a = b"),
+        (r"a = \only<+>{b} \only<+>{c}", "a = c"),
+        (r"a = \alt<1>{b}{c} + \alt<2>{d}{e} + \temporal<1>{f}{g}{h}", "a = c + d + h"),
+        (r"\alert{a} <2> b", "a < 2 > b"),
+        (r"\pqty{a}^2 \bqty\Big{b} \abs*{c} = \sin[2](x)", r"(a)^2 [b] |c| = \sin^2(x)"),
+        (r"\mu[2](x) = a", r"\mu [2] (x) = a"),
+        (r"\eval{x}_0^1 = \dv*{f}{x} \qif x > 0", r"\left. x \right|_0^1 = \dv{f}{x} \text{ if } x > 0"),
+        (r"a \xlongequal[b]{c} d \xrightarrow[n]{p} e \to_d f", r"a = d \to e \to f"),
+        (r"X \mathop{\sim}\limits^{iid} F", r"X \sim F"),
+        (r"p(x \lvert y) = \lvert z \rvert", "p(x | y) = |z|"),
+        (r"D(p \mid\mid q) = E[a | |b| > c]", r"D(p \| q) = E[a \mid |b| > c]"),
+        (r"\left< a, b \right>= c", r"\langle a, b \rangle = c"),
+        (r"a \perp\mspace{-9mu}\perp b", r"a \perp b"),
+        (r"a \in \Re", r"a \in \mathbb{R}"),
+        (r"a &= {} \mu{} b", r"a = \mu b"),
+        (r"x^{(i)}^T = S^TSS", r"{x^{(i)}}^T = S^{T} S S"),
+    ],
+)
+def test_the_same_reading(written, plain):
+    assert reading(written) == reading(plain)
+
+
+@pytest.mark.parametrize("text", [r"a = \Re z", r"a = x^2^3", r"a = \smash[b{c}", "a = `"])
+def test_what_stays_unread(text):
+    assert read_chains(text)[0].sides[-1].error
+
+
+def test_the_outcome_of_a_test_is_a_label():
+    assert reading(r"P(+ \mid D) = a") != reading(r"P(- \mid D) = a")
+
+
+def test_each_unknown_macro_gets_one_note():
+    text = "$\\mine = \\log\\mu \\bowtie \\limsup \\text{\\word}$\n$\\mine + \\mine = \\other$ \\def\\z{\\z} $\\z$"
+    runaway, *notes = with_notes_on_unknown_macros(read_text(text)).notes
+    assert "calls itself" in runaway.message
+    assert [(note.location.line, note.message.partition(" not read")[0]) for note in notes] == [
+        (1, r"the macro \mine is unknown, so 2 formulas are"),
+        (2, r"the macro \other is unknown, so this formula is"),
+    ]
