@@ -1,0 +1,150 @@
+"""Values for an instance's letters that meet its conditions: by construction where possible, else by Newton's rule."""
+
+import graphlib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from symbolic.numeric.matrices.chance import Array, Chance
+from symbolic.numeric.matrices.draws import Dice
+from symbolic.numeric.matrices.evaluation import TOLERANCE, Evaluation, least_eigenvalue, transposed
+from symbolic.numeric.matrices.instances import Unfit, dimensions
+from symbolic.terms import Apply, Op, Term, Var, build, free_names
+
+NEWTON_STEPS = 30
+FAILURES = (Unfit, np.linalg.LinAlgError)
+_DEFINITE = (Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE)
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    evaluation: Evaluation
+    is_solved: bool = False  # Newton's rule placed it, so it may be a little off
+
+
+class Conditions:
+    def __init__(self, chance: Chance) -> None:
+        self.chance = chance
+        self.definitions: dict[str, Term] = {}
+        self.rest = [condition for condition in chance.conditions if not self._defines(condition)]
+        self.drawn = [name for name in chance.letters if name not in self.definitions]
+        self._tests: dict[str, list[Term]] = {}
+        for condition in self.rest:
+            if (names := self._letters(condition)) and names <= set(self.drawn):
+                is_own = len(names) == 1 or _residual(condition) is None
+                self._tests.setdefault(max(names, key=self.drawn.index), []).extend([condition] * is_own)
+
+    def _letters(self, term: Term) -> set[str]:
+        """With those behind the laws of its random letters."""
+        parts = (part for r in self.chance.behind(term) for part in (r.mean, r.factor, r.mixing) if part is not None)
+        return set(free_names(term)).union(*map(free_names, parts))
+
+    def _defines(self, condition: Term) -> bool:
+        if not (isinstance(condition, Apply) and condition.op is Op.EQUAL):
+            return False
+        for name, value in (condition.args, condition.args[::-1]):
+            if isinstance(name, Apply) and name.op is Op.INVERSE:
+                name, value = name.args[0], build.apply(Op.INVERSE, value)
+            if isinstance(name, Var) and name.name not in self.definitions:
+                extended = self.definitions | {name.name: value}
+                with suppress(graphlib.CycleError):
+                    order = graphlib.TopologicalSorter({key: sorted(self._letters(body)) for key, body in extended.items()})
+                    self.definitions = {key: extended[key] for key in order.static_order() if key in extended}
+                    return True
+        return False
+
+    def point(self, dice: Dice, seed: int) -> Point:
+        values: dict[str, Array] = {}
+        evaluation = Evaluation(values, self.chance, seed)
+        for name in self.drawn:
+            for values[name] in dice.candidates(*dimensions(self.chance.letters[name])):
+                if _all_hold(self._tests.get(name, ()), evaluation):
+                    break
+            else:
+                values[name] = dice.entries(*values[name].shape)
+        return self.settled(evaluation)
+
+    def settled(self, evaluation: Evaluation) -> Point:
+        evaluation = self.completed(evaluation)
+        broken = [term for term in self.rest if not _all_hold([term], evaluation)]
+        if not broken:
+            return Point(evaluation)
+        equations = [residual for term in self.rest if (residual := _residual(term)) is not None]
+        unmet = [term for term in broken if (gap := _residual(term)) and abs(evaluation.value(gap)).max() > TOLERANCE]
+        involved = set[str]().union(*map(self._letters, unmet))
+        for name in reversed(self.definitions):
+            involved |= self._letters(self.definitions[name]) if name in involved else set()
+        movable = [name for name in reversed(self.drawn) if name in involved and name not in self.chance.randoms]
+        # One letter is moved if that is enough, so that the others stay simple.
+        for names in [[name] for name in movable[:3] if len(movable) > 1] + [movable] * bool(movable):
+            with suppress(*FAILURES):
+                moved = self._solved(evaluation, names, equations)
+                is_degenerate = len(names) < len(movable) and abs(moved.values[names[0]]).max() < 1e-6
+                if _all_hold(self.rest, moved) and not (is_degenerate and not names[0].startswith("#")):
+                    return Point(moved, is_solved=True)
+        raise Unfit
+
+    def completed(self, evaluation: Evaluation) -> Evaluation:
+        values = dict(evaluation.values)
+        evaluation = replace(evaluation, values=values)
+        for name, body in self.definitions.items():
+            values[name] = evaluation.value(body)
+        return evaluation
+
+    def _solved(self, evaluation: Evaluation, names: Sequence[str], equations: Sequence[Term]) -> Evaluation:
+        shapes = [evaluation.values[name].shape for name in names]
+        cuts = np.cumsum([rows * columns for rows, columns in shapes])
+
+        def placed(entries: Array) -> dict[str, Array]:
+            parts = zip(names, np.split(entries, cuts[:-1], axis=-1), shapes, strict=True)
+            return {name: part.reshape(*entries.shape[:-1], *shape) for name, part, shape in parts}
+
+        entries = np.concatenate([evaluation.values[name].ravel() for name in names])
+        moves, before = np.vstack([np.zeros(cuts[-1]), 1e-6 * np.eye(cuts[-1]), -1e-6 * np.eye(cuts[-1])]), np.inf
+        for step in range(NEWTON_STEPS):
+            inner = self.completed(evaluation.along(len(moves), placed(entries + moves)))
+            gaps = np.hstack([inner.spread(inner.value(term)).reshape(len(moves), -1) for term in equations])
+            error = abs(gaps[0]).max()
+            if error < 1e-13 or (error < 1e-11 and error > before / 2):
+                return self.completed(replace(evaluation, values={**evaluation.values, **placed(entries)}))
+            if not np.isfinite(gaps).all() or abs(error - before) < 1e-6 * error or (step > 10 and error > before):
+                break
+            slopes = (gaps[1 : 1 + cuts[-1]] - gaps[1 + cuts[-1] :]).T / 2e-6
+            entries, before = entries - np.linalg.lstsq(slopes, gaps[0], rcond=1e-7)[0], error
+        raise Unfit
+
+
+def _residual(condition: Term) -> Term | None:
+    """What the condition needs to be zero."""
+    match condition:
+        case Apply(Op.EQUAL, (left, right)):
+            return build.sub(left, right)
+        case Apply(op, (matrix,)) if op in _DEFINITE:
+            return build.sub(matrix, build.transpose(matrix))
+    return None
+
+
+def _all_hold(conditions: Iterable[Term], evaluation: Evaluation) -> bool:
+    try:
+        return all(_holds(condition, evaluation) for condition in conditions)
+    except FAILURES:
+        return False
+
+
+def _holds(condition: Term, evaluation: Evaluation) -> bool:
+    match condition:
+        case Apply(Op.AND | Op.OR as op, parts):
+            return (all if op is Op.AND else any)(_holds(part, evaluation) for part in parts)
+        case Apply(Op.LESS | Op.LESS_EQUAL as op, (left, right)):
+            gap = (evaluation.value(right) - evaluation.value(left)).min()
+            return bool(gap > (TOLERANCE if op is Op.LESS else -TOLERANCE))
+        case Apply(op, (body,)) if op in _DEFINITE:
+            matrix = evaluation.value(body)
+            least = 1e-6 if op is Op.POSITIVE_DEFINITE else -TOLERANCE
+            return bool(abs(matrix - transposed(matrix)).max() <= TOLERANCE and least_eigenvalue(matrix).item() > least)
+        case Apply(Op.IS_DIAGONAL, (body,)):
+            matrix = evaluation.value(body)
+            return bool(abs(matrix - np.diag(np.diag(matrix))).max() <= TOLERANCE)
+    return bool(evaluation.value(condition).item() == 1)

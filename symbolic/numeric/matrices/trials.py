@@ -1,0 +1,174 @@
+"""The search for a counterexample among matrices: generic points first, then small whole numbers to show."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from symbolic.numeric.balls import Refused, TooCostly
+from symbolic.numeric.compare import SIGNS, STRICT, Finding
+from symbolic.numeric.matrices.chance import Array, Chance
+from symbolic.numeric.matrices.draws import Dice
+from symbolic.numeric.matrices.instances import Instance, Unfit, whole_letters
+from symbolic.numeric.matrices.points import FAILURES, Conditions, Point
+from symbolic.numeric.matrices.wording import described
+from symbolic.terms import Claim, Counterexample, Held, Relation, Trial, Trials, Untried, free_names
+
+FOR_AN_EQUATION, FOR_AN_INEQUALITY = 6, 40  # trials
+MOST_IN_VAIN = 40
+MOST_TO_SHOW = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    point: Point
+    finding: Finding
+    left: Array
+    right: Array
+
+    @property
+    def trial(self) -> Trial:
+        return described(self.point.evaluation, self.left, self.right)
+
+
+class Search:
+    def __init__(self, claim: Claim) -> None:
+        self.claim, self.generator = claim, np.random.default_rng(0)
+        self.sizes, self.indices = whole_letters(claim)
+        self.instances: dict[tuple[int, ...], Conditions] = {}
+        self.reason = ""
+
+    def counts(self, attempt: int) -> dict[str, int]:
+        """Sizes differ from each other and from 1, since most near-misses hold at 1×1 and some for squares."""
+        number = len(self.sizes)
+        least = 3 if attempt % 6 in (2, 5) and number < 3 else 2
+        sizes = least + np.arange(number) % 3 + (attempt % 6 == 5 and number == 1)
+        if attempt % 8 == 7 or attempt > 24:
+            sizes = self.generator.integers(2, 4 + 2 * (attempt % 2), number)
+        sizes = sizes[::-1] if attempt == 0 else sizes if attempt == 1 else self.generator.permutation(sizes)
+        return self.with_indices(dict(zip(self.sizes, map(int, sizes), strict=True)))
+
+    def with_indices(self, sizes: dict[str, int]) -> dict[str, int]:
+        largest = min(sizes.values(), default=3) if self.generator.random() < 0.7 else 6
+        return sizes | {name: int(self.generator.integers(1, largest + 1)) for name in self.indices}
+
+    def outcome(self, counts: dict[str, int], dice: Dice, seed: int) -> Outcome | None:
+        try:
+            key = tuple(counts.values())
+            if key not in self.instances:
+                self.instances[key] = Conditions(Chance(Instance(self.claim, counts)))
+            return self.compared(self.instances[key].point(dice, seed))
+        except FAILURES:
+            return None
+        except TooCostly as refusal:
+            self.reason = str(refusal)
+            return None
+
+    def compared(self, point: Point) -> Outcome:
+        """The sides are computed again with their rounding disturbed, and the change is taken for their error."""
+        sides = point.evaluation.chance.instance.sides
+        left, right = map(point.evaluation.value, sides)
+        if not (np.isfinite(left).all() and np.isfinite(right).all()):
+            raise Unfit
+        error, finding = 0.0, Finding.FAILS
+        for _ in range(3):
+            again = replace(point.evaluation, jitter=self.generator)
+            error += float(abs(again.value(sides[0]) - left).max() + abs(again.value(sides[1]) - right).max())
+            finding = _finding(left, self.claim.relation, right, error, is_solved=point.is_solved)
+            if finding is not Finding.FAILS:
+                break
+        return Outcome(point, finding, left, right)
+
+    def outcomes(self) -> Iterator[Outcome]:
+        misses, fitting = 0, list[dict[str, int]]()
+        for attempt in range(FOR_AN_INEQUALITY + MOST_IN_VAIN):
+            counts = fitting[attempt % len(fitting)] if fitting and misses % 3 == 2 else self.counts(attempt)
+            scale = 1.0 if attempt < FOR_AN_EQUATION else float(self.generator.choice((0.1, 0.5, 1, 1, 4)))
+            is_whole = self.claim.relation is not Relation.EQUAL and attempt % 4 == 3
+            positive = attempt == 4 or (misses > 2 and attempt % 2 == 0)
+            outcome = self.outcome(counts, Dice(self.generator, is_whole, positive, scale), attempt)
+            misses += outcome is None or outcome.finding is Finding.VAGUE
+            if outcome:
+                fitting.append(counts)
+                yield outcome
+            if misses > (MOST_IN_VAIN // 5 if self.reason else MOST_IN_VAIN):
+                return
+
+    def verdict(self, *, shrink: bool) -> Trials:
+        held, was_tried = list[Outcome](), False
+        for outcome in self.outcomes():
+            was_tried = True
+            if outcome.finding is Finding.FAILS:
+                return Counterexample(self.simplest(outcome) if shrink else outcome.trial)
+            held += [outcome] * (outcome.finding is Finding.HOLDS)
+            if len(held) == (FOR_AN_EQUATION if self.claim.relation is Relation.EQUAL else FOR_AN_INEQUALITY):
+                break
+        if held:
+            return Held(len(held), self.example(held[0]).trial, self.weakness(held))
+        if was_tried:
+            return Untried("its sides could not be computed accurately enough")
+        return Untried(self.reason or "no matrices were found that meet all its assumptions and give both sides a value")
+
+    def weakness(self, held: list[Outcome]) -> str:
+        if len(held) == 1:
+            return "only one could be made"
+        is_about_zero = not (free_names(self.claim.left) and free_names(self.claim.right))
+        if not is_about_zero and all(max(abs(o.left).max(), abs(o.right).max()) < 1e-12 for o in held):
+            return "both sides were 0 in every one"
+        if self.claim.relation in STRICT:
+            counts = dict(held[0].point.evaluation.chance.instance.counts)
+            at_zero = self.outcome(counts, Dice(self.generator, scale=0.0), 0)
+            if at_zero and at_zero.finding is Finding.TIE:
+                return "its sides are equal where its vectors are 0"
+        return ""
+
+    def example(self, outcome: Outcome) -> Outcome:
+        counts = dict(outcome.point.evaluation.chance.instance.counts)
+        whole = self.outcome(counts, Dice(self.generator, whole=True), 0)
+        return whole if whole and whole.finding is Finding.HOLDS else outcome
+
+    def simplest(self, failure: Outcome) -> Trial:
+        """Of the failures among small whole numbers, the one that is shortest to write."""
+        first = failure.point.evaluation
+        counts, found = dict(first.chance.instance.counts), list[Outcome]()
+        for attempt in range(MOST_TO_SHOW):
+            if attempt < MOST_TO_SHOW // 4:
+                sizes = dict.fromkeys(self.sizes, 2)
+            else:
+                sizes = {name: min(counts[name], 3) if attempt % 2 else counts[name] for name in self.sizes}
+            seed = first.seed if attempt % 3 == 2 else 0
+            outcome = self.outcome(self.with_indices(sizes), Dice(self.generator, True, attempt % 5 == 4), seed)
+            found += [outcome] if outcome and outcome.finding is Finding.FAILS else []
+            if len(found) >= 4 or (found and attempt == MOST_TO_SHOW // 4 - 1):
+                break
+        return min((outcome.trial for outcome in (*found, failure)), key=lambda trial: len(repr(trial)))
+
+
+def _finding(left: Array, relation: Relation, right: Array, error: float, *, is_solved: bool) -> Finding:
+    scale = float(max(abs(left).max(), abs(right).max()))
+    error += 1e-14 * scale + (1e-11 * (1 + scale) if is_solved else 0)
+    gap = float(abs(left - right).max())
+    if gap > 1000 * error + 1e-9 * scale + (1e-4 * (1 + scale) if is_solved else 0):
+        sign = SIGNS.get(relation, 0)
+        holds = bool((sign * (left - right) > 0).all()) if sign else relation is Relation.UNEQUAL
+        return Finding.HOLDS if holds else Finding.FAILS
+    if gap <= 100 * error and error <= 1e-6 * (scale if scale > 100 * error else 1):
+        return Finding.TIE if relation in STRICT else Finding.HOLDS
+    return Finding.VAGUE
+
+
+@lru_cache(maxsize=64)
+def try_out(claim: Claim, shrink: bool) -> Trials:
+    try:
+        return Search(claim).verdict(shrink=shrink)
+    except Refused as refusal:
+        return Untried(str(refusal))
+
+
+def quick_look(claim: Claim) -> bool:
+    with suppress(Refused):
+        for outcome in Search(claim).outcomes():
+            return outcome.finding is not Finding.FAILS
+    return True
