@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from sympy import Expr, S
 
-from symbolic.exact import convergence, goals, induction, nodes, pointwise, probability, substitution, sums
+from symbolic.exact import convergence, goals, induction, matrices, nodes, pointwise, probability, substitution, sums
 from symbolic.exact.exchange import to_sympy
 from symbolic.exact.knowledge import Fact, Is
 from symbolic.exact.nodes import Unsupported, Written, is_infinite, mentions
@@ -13,6 +13,7 @@ from symbolic.exact.scalar import effort
 from symbolic.exact.scope import Scope
 from symbolic.exact.setting import Setting, lowering_for, set_up, worked_out
 from symbolic.terms import Apply, Bind, Binder, Claim, Context, Op, Proof, Relation, Term, sequence_names, subterms
+from symbolic.terms.shapes import is_about_matrices
 
 # What has to be shown of `sign * (left - right)`.
 _GOALS = {
@@ -33,6 +34,8 @@ def prove(claim: Claim) -> Proof | None:
         return Proof(("the two sides are the same",))
     if claim.context.joint:
         return probability.prove(claim)
+    if is_about_matrices(claim):
+        return matrices.prove(claim, prove)
     # Most steps between two integrals only rewrite the integrand, and a value is slow to look for.
     return (_proof(claim, formal=True) if _compares_integrands(claim) else None) or _proof(claim, formal=False)
 

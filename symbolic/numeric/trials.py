@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from symbolic.numeric import probability
+from symbolic.numeric import matrices, probability
 from symbolic.numeric.balls import Refused, TooCostly
 from symbolic.numeric.climbing import has_unreal_constant, nudged, shortfall
 from symbolic.numeric.compare import STRICT, Finding, Outcome, compare, is_plain_point, second_opinion
@@ -23,6 +23,7 @@ from symbolic.numeric.solving import settled
 from symbolic.numeric.styles import Manner, Style
 from symbolic.numeric.wording import described
 from symbolic.terms import Binder, Claim, Counterexample, Held, Op, Relation, Trials, Untried
+from symbolic.terms.shapes import is_about_matrices
 
 # Work, in the units of `Budget`: roughly 150 to a millisecond.
 IN_ALL = 200_000
@@ -302,7 +303,7 @@ def try_out(claim: Claim, *, shrink: bool = True) -> Trials:
         return probability.try_out(claim)
     with np.errstate(all="ignore"):
         try:
-            return _verdict(claim, shrink)
+            return matrices.try_out(claim, shrink) if is_about_matrices(claim) else _verdict(claim, shrink)
         except RecursionError:
             return Untried("it is nested too deeply")
 
@@ -317,6 +318,8 @@ def quick_look(claim: Claim) -> bool:
     if claim.context.joint:
         return probability.quick_look(claim)
     with np.errstate(all="ignore"):
+        if is_about_matrices(claim):
+            return matrices.quick_look(claim)
         search, looks = Search(claim), 0
         for style in SCHEDULE[:5]:
             with search.allowing(FOR_A_LOOK - search.spent):

@@ -1,6 +1,6 @@
 """What the engines answer. The exact one gives a `Proof` or nothing; the numeric one gives `Trials`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 
@@ -14,11 +14,22 @@ class Trial:
     r"""Both sides at one point, written for people: `at` is like {"N": "2", r"\sigma": "1", "x_1": "-1/2"}.
 
     A random variable with no law maps to the distribution that was chosen: "0 or 1, each with probability 1/2".
+    A matrix is a list of rows, "[[1, 0], [2, 1]]", and so is a vector: "[[1], [2]]".
     """
 
     at: Mapping[str, str]
     left: str
     right: str
+
+
+def matrix_text(rows: Sequence[Sequence[str]]) -> str:
+    return "[" + ", ".join(f"[{', '.join(row)}]" for row in rows) + "]"
+
+
+def matrix_rows(value: str) -> list[list[str]] | None:
+    """The entries of a trial's value, if it is a matrix."""
+    is_matrix = value.startswith("[[") and value.endswith("]]")
+    return [row.split(", ") for row in value[2:-2].split("], [")] if is_matrix else None
 
 
 @dataclass(frozen=True, slots=True)

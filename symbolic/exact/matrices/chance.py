@@ -51,7 +51,8 @@ class Chance:
                 if not (one.model.independent and all(isinstance(place, Num) for place in places)):
                     return False
         names = {noise.model.variable.name for noise in noises}
-        roots = names - {noise.model.variable.name for noise in noises if names - noise.parents == {noise.model.variable.name}}
+        # The noise of a conditional law is independent of what it is conditional on.
+        roots = names.difference(*(own for x in noises if x.parents & names and len(own := names - x.parents) == 1))
         return len(roots) < 2 or any(roots <= entry for entry in self.independent)
 
     def mean(self, polynomial: Polynomial) -> Polynomial:

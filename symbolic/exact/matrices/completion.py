@@ -14,7 +14,6 @@ from symbolic.exact.matrices.polynomials import (
     minus,
     of_word,
     order,
-    scaled,
 )
 from symbolic.terms import free_names
 

@@ -81,9 +81,12 @@ class Definiteness:
             elif atom.kind is Kind.TRACE and self._is_square(word := atom.parts[0]):
                 self.scalars.assume(Op.LESS_EQUAL, {}, of_atom(atom))
                 forms += [word] * (word[0].rows is UNIT)
-            elif atom.kind is Kind.OPAQUE and atom.parts[0][0] == "determinant":
-                if self.is_definite(atom.parts[1], atom.parts[0][1]):
-                    self.scalars.assume(Op.LESS, {}, of_atom(atom))
+            elif (
+                atom.kind is Kind.OPAQUE
+                and atom.parts[0][0] == "determinant"
+                and self.is_definite(atom.parts[1], atom.parts[0][1])
+            ):
+                self.scalars.assume(Op.LESS, {}, of_atom(atom))
         for one, other in combinations(forms, 2):
             if one[1:-1] == other[1:-1] and one[0].columns is other[0].columns:
                 cross = a.word((one[0], *other[1:]))
@@ -129,9 +132,9 @@ class Definiteness:
         if not depth or not a.is_zero(minus(matrix, a.transposed(matrix))):
             return False
         for square, length in self.known:
-            if length == size and square and (share := self._share(square, terms)):
-                if self.is_semidefinite(minus(matrix, a.times(share, square)), size, depth - 1):
-                    return True
+            share = self._share(square, terms) if length == size else None
+            if share and self.is_semidefinite(minus(matrix, a.times(share, square)), size, depth - 1):
+                return True
         share = self._share(squared := a.times(matrix, matrix), terms)
         return bool(share and a.is_zero(minus(matrix, a.times(share, squared))))
 
@@ -171,7 +174,7 @@ class Definiteness:
             network = cut(monomial, (), (vector,))
             if network is None or len(network.holes) > 2:
                 return None
-            runs = [atom.parts[0] for atom, power in monomial if (atom, power) not in network.rest for _ in range(power)]
+            runs = [atom.parts[0] for atom, n in monomial if (atom, n) not in network.rest for _ in range(n)]
             runs = [run if run[0] is vector.transpose else flipped(run) for run in runs]
             factor = scaled(ONE, number, network.rest)
             match runs:

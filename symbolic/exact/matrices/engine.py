@@ -1,6 +1,7 @@
 """A claim's difference is brought to its normal form, with more consequences of the rules each time round."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import combinations
 
 from symbolic.exact.matrices.algebra import UNIT
@@ -73,7 +74,7 @@ class Attempt:
         self.algebra.used = used
 
     def _assume(self, condition: Term, place: Place) -> None:
-        a, value = self.algebra, lambda term: self.lowering.value(term, place)
+        a, value = self.algebra, partial(self.lowering.value, place=place)
         match condition:
             case Bind(Binder.EVERY, index, body):
                 for size in self._ranges():
@@ -150,7 +151,9 @@ class Attempt:
         shape = shape_of(self.claim.left)
         if shape == SCALAR or all(letter.kind is not Kind.DIAGONAL for letter in letters_in(matrix)):
             return False
-        u, v = (() if size == UNIT else (self.algebra.letter(("any", k), (size, UNIT)),) for k, size in enumerate(shape))
+        u, v = (
+            () if size == UNIT else (self.algebra.letter(("any", k), (size, UNIT)),) for k, size in enumerate(shape)
+        )
         return self._is_zero(self.algebra.times(self.algebra.transposed(of_word(u)), matrix, of_word(v)), SCALAR)
 
     def _has_law(self, term: Term, law: Apply) -> bool:

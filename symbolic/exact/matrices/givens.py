@@ -33,6 +33,11 @@ def key_of(variable: Var) -> Key:
     return variable.name, len(variable.indices)
 
 
+def paired(variable: Var, other: Var) -> dict[str, Term]:
+    """The other's indices, by the names of the variable's."""
+    return {x.name: index for x, index in zip(variable.indices, other.indices, strict=True) if isinstance(x, Var)}
+
+
 def sorted_out(context: Context) -> Givens:
     givens = Givens({key_of(model.variable): Moments(model) for model in context.models})
     for indices, condition in (pair for term in context.conditions for pair in _simple(term, ())):
@@ -82,7 +87,9 @@ def _solved(givens: Givens, one: Term, other: Term, indices: tuple[Var, ...]) ->
             reached, pending = set[str](), set(free_names(other))
             while pending:
                 reached |= pending
-                pending = set[str]().union(*(free_names(givens.definitions.get(x, build.ONE)) for x in pending)) - reached
+                pending = (
+                    set[str]().union(*(free_names(givens.definitions.get(x, build.ONE)) for x in pending)) - reached
+                )
             if name not in reached and name not in givens.definitions and (name, 0) not in givens.symmetric:
                 givens.definitions[name] = other
                 givens.tied |= {name}
@@ -92,7 +99,7 @@ def _solved(givens: Givens, one: Term, other: Term, indices: tuple[Var, ...]) ->
 
 def _stated(givens: Givens, op: Op, variable: Var, value: Term) -> bool:
     moments = givens.moments[key_of(variable)]
-    own = {index.name: new for index, new in zip(variable.indices, moments.model.variable.indices, strict=True) if isinstance(index, Var)}
+    own = paired(variable, moments.model.variable)
     match op, substitute(value, own):
         case Op.LAW_OF, Apply(Op.NORMAL, (mean, covariance)):
             moments.mean, moments.covariance, moments.is_normal = mean, covariance, True

@@ -120,7 +120,9 @@ class Inverses:
         """A determinant, along the first row."""
         if not entries:
             return ONE
-        return total(self.algebra.times(entry, self._cofactor(entries, 0, k)) for k, entry in enumerate(entries[0]) if entry)
+        return total(
+            self.algebra.times(entry, self._cofactor(entries, 0, k)) for k, entry in enumerate(entries[0]) if entry
+        )
 
     def _cofactor(self, entries: Table, row: int, column: int) -> Polynomial:
         minor = [cells[:column] + cells[column + 1 :] for cells in entries[:row] + entries[row + 1 :]]

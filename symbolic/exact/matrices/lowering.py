@@ -10,7 +10,7 @@ from symbolic.exact.matrices.algebra import UNIT
 from symbolic.exact.matrices.chance import Chance, Noise
 from symbolic.exact.matrices.completion import Completion
 from symbolic.exact.matrices.differentials import DERIVATIVES, Differential
-from symbolic.exact.matrices.givens import Moments, key_of, sorted_out
+from symbolic.exact.matrices.givens import Moments, key_of, paired, sorted_out
 from symbolic.exact.matrices.inverses import Inverses
 from symbolic.exact.matrices.networks import coefficient
 from symbolic.exact.matrices.polynomials import (
@@ -21,7 +21,6 @@ from symbolic.exact.matrices.polynomials import (
     as_number,
     constant,
     frozen,
-    letters_in,
     of_word,
     scaled,
     total,
@@ -91,11 +90,15 @@ class Lowering:
                 return self._derivative(term, place)
             case Bind():
                 return self._over_index(term, place)
+        if not isinstance(term, Apply):
+            raise Unsupported("an open law")
         for lower in (self._of_arithmetic, self._of_matrices, self._of_entries):
             if (found := lower(term, place)) is not None:
                 return found
         if any(shape_of(arg) != SCALAR for arg in term.args):
-            return self.algebra.function((term.op, *map(shape_of, term.args)), *(self.value(x, place) for x in term.args))
+            return self.algebra.function(
+                (term.op, *map(shape_of, term.args)), *(self.value(x, place) for x in term.args)
+            )
         if term.op in (Op.INFINITY, Op.UNDEFINED, Op.IF, Op.LAW_OF, Op.NORMAL, Op.CHI_SQUARED):
             raise Unsupported("it is no finite matrix")
         return self.algebra.function(term.op, *(self.value(arg, place) for arg in term.args))
@@ -121,7 +124,11 @@ class Lowering:
                     raise Unsupported("a conditional expectation")
                 a.used["linearity of expectation"] = None
                 inner = [self.value(arg, replace(place, is_averaged=True)) for arg in args]
-                return self.chance.mean(inner[0]) if term.op is Op.EXPECTATION else self.chance.variance(inner[0], inner[-1])
+                return (
+                    self.chance.mean(inner[0])
+                    if term.op is Op.EXPECTATION
+                    else self.chance.variance(inner[0], inner[-1])
+                )
         return None
 
     def _of_matrices(self, term: Apply, place: Place) -> Polynomial | None:
@@ -188,7 +195,7 @@ class Lowering:
         return self.algebra.reciprocal(self.value(term, place))
 
     def _inverse(self, term: Term, place: Place) -> Polynomial:
-        """The square factors of an invertible product are invertible, and are best inverted before they are expanded."""
+        """The square factors of an invertible product are invertible, and best inverted before they are expanded."""
         size = shape_of(term)[0]
         if isinstance(term, Apply) and term.op is Op.MUL:
             if all(shape_of(factor) in (SCALAR, (size, size)) for factor in term.args):
@@ -200,7 +207,12 @@ class Lowering:
 
     def _power(self, base: Term, exponent: Polynomial, place: Place) -> Polynomial:
         a, number, (size, _) = self.algebra, as_number(exponent), shape_of(base)
-        if number is not None and number % 2 == 0 and isinstance(base, Apply) and base.op in (Op.NORM, Op.FROBENIUS_NORM):
+        if (
+            number is not None
+            and number % 2 == 0
+            and isinstance(base, Apply)
+            and base.op in (Op.NORM, Op.FROBENIUS_NORM)
+        ):
             return a.power(self.squared_norm(base.args[0], place), int(number) // 2)
         if number is not None and number.denominator == 1:
             return a.power(self._inverse(base, place) if number < 0 else self.value(base, place), abs(int(number)))
@@ -274,12 +286,13 @@ class Lowering:
             case [Letter() as row, Letter() as column] if shape == SCALAR:
                 return a.word((row.transpose, a.letter((name, "table"), (row.rows, column.rows)), column))
         places = [self.value(index, place) for index in indices]
-        key = name, *map(frozen, places)
-        return a.word((a.letter(key, shape, uses=uses_of(*places), is_symmetric=is_symmetric, weight=weight),))
+        key, uses = (name, *map(frozen, places)), uses_of(*places)
+        letter = a.letter(key, shape, parts=(name,), uses=uses, is_symmetric=is_symmetric, weight=weight)
+        return a.word((letter,))
 
     def _random(self, variable: Var, moments: Moments, place: Place) -> Polynomial:
         a, model, (rows, columns) = self.algebra, moments.model, shape_of(variable)
-        own = {x.name: index for x, index in zip(model.variable.indices, variable.indices, strict=True) if isinstance(x, Var)}
+        own = paired(model.variable, variable)
         if moments.mean is None:
             indices = () if model.identical else variable.indices
             mean = self._entry(("mean", key_of(variable)), indices, (rows, columns), place, weight=20)

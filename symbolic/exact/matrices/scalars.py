@@ -17,7 +17,7 @@ class Scalars:
     def term(self, scalar: Polynomial) -> Term:
         terms = []
         for (monomial, _), number in scalar.items():
-            powers = (self._atom(atom) if n == 1 else build.power(self._atom(atom), build.num(n)) for atom, n in monomial)
+            powers = (self._atom(x) if n == 1 else build.power(self._atom(x), build.num(n)) for x, n in monomial)
             terms.append(build.mul(build.num(number), *powers))
         return build.add(*terms)
 
@@ -45,7 +45,7 @@ class Scalars:
         while more := [fact for fact in self.facts if fact not in facts and free_names(fact) & names]:
             facts += more
             names.update(*map(free_names, more))
-        if relation is Relation.EQUAL and not _has_functions(scalar) and all(_op(fact) is not Op.EQUAL for fact in facts):
+        if relation is Relation.EQUAL and not _has_functions(scalar) and Op.EQUAL not in map(_op, facts):
             return False
         self.algebra.spend(4_000)
         return self.prove(Claim(goal, relation, build.ZERO, Context(tuple(facts)))) is not None
@@ -57,4 +57,6 @@ def _op(term: Term) -> Op | None:
 
 def _has_functions(scalar: Polynomial) -> bool:
     atoms = (atom for monomial, _ in scalar for atom, _ in monomial)
-    return any(atom.kind is Kind.FUNCTION or (atom.kind is Kind.DIVISOR and _has_functions(*atom.parts)) for atom in atoms)
+    return any(
+        atom.kind is Kind.FUNCTION or (atom.kind is Kind.DIVISOR and _has_functions(*atom.parts)) for atom in atoms
+    )

@@ -160,17 +160,19 @@ class Structures(Algebra):
             case []:
                 return scaled(self.times(self.word(word), self.count(index.rows)), 1, monomial)
             case [hole] if network:
-                return self.linear(self.ones(index.rows), lambda one: joined(self, network, [(hole.row, one, hole.column)]))
+                return self.linear(
+                    self.ones(index.rows), lambda one: joined(self, network, [(hole.row, one, hole.column)])
+                )
             case [one, other] if network:
                 return joined(self, network, [(one.row, (), other.row), (one.column, (), other.column)])
         used = uses_of({(monomial, ()): 1})
-        if direction := max((x for x in used if x.kind is Kind.DIRECTION), key=lambda x: x.rank, default=None):
-            # It is kept outside the sum, so that a derivative can be read off.
-            if not word or word[-1].columns is direction.columns is UNIT:
-                slope = self.summed(coefficient(self, monomial, word, direction), index)
-                if word:
-                    return self.times(slope, of_word((direction,)))
-                return self.trace(self.times(of_word((direction.transpose,)), slope), direction.columns)
+        direction = max((x for x in used if x.kind is Kind.DIRECTION), key=lambda x: x.rank, default=None)
+        # A direction is kept outside the sum, so that a derivative can be read off.
+        if direction and (not word or word[-1].columns is direction.columns is UNIT):
+            slope = self.summed(coefficient(self, monomial, word, direction), index)
+            if word:
+                return self.times(slope, of_word((direction,)))
+            return self.trace(self.times(of_word((direction.transpose,)), slope), direction.columns)
         varying = tuple(pair for pair in monomial if index in pair[0].uses)
         fixed = tuple(pair for pair in monomial if index not in pair[0].uses)
         places = [position for position, letter in enumerate(word) if index in letter.uses]

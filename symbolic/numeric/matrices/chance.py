@@ -54,11 +54,15 @@ class Chance:
             raise Refused("a condition restricts the values of a random vector")
 
     def _find_randoms(self) -> None:
-        models = {(model.variable.name, len(model.variable.indices)): model for model in self.instance.claim.context.models}
+        models = {
+            (model.variable.name, len(model.variable.indices)): model for model in self.instance.claim.context.models
+        }
         parts = [part for term in self.instance.sides for part in subterms(term)]
         averaged = set[str]().union(*(free_names(part) for part in parts if _is_average(part)))
         for _ in self.instance.conditions:
-            tied = (free_names(term) for term in self.instance.conditions if not summary(term).kinds.isdisjoint(AVERAGING))
+            tied = (
+                free_names(term) for term in self.instance.conditions if not summary(term).kinds.isdisjoint(AVERAGING)
+            )
             averaged = averaged.union(*(names for names in tied if names & averaged))
         for name in sorted(self.letters, key=lambda name: name not in self.instance.entries):
             sequence, places = self.instance.entries.get(name, (name, ()))

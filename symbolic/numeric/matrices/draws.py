@@ -21,7 +21,7 @@ class Dice:
         if self.whole:
             return self.generator.choice(_WHOLE, size=(rows, columns))
         sizes = self.generator.uniform(0.1, 1.4, size=(rows, columns)).round(2)
-        return sizes * self.generator.choice((-1.0, 1.0), size=(rows, columns))
+        return np.asarray(sizes * self.generator.choice((-1.0, 1.0), size=(rows, columns)))
 
     def candidates(self, rows: int, columns: int) -> Iterator[Array]:
         if rows == columns == 1:
@@ -57,7 +57,8 @@ class Dice:
     def _definite(self, size: int) -> Array:
         if self.whole:
             upper = np.triu(self.generator.choice((0.0, 1.0, 1.0, -1.0), size=(size, size)), 1)
-            return upper + upper.T + np.diag(abs(upper + upper.T).sum(axis=0) + self.generator.integers(0, 3, size))
+            diagonal = abs(upper + upper.T).sum(axis=0) + self.generator.integers(0, 3, size)
+            return np.asarray(upper + upper.T + np.diag(diagonal))
         root = self.entries(size, size)
         return (root @ root.T + self.generator.uniform(0.1, 1) * np.eye(size)).round(2)
 

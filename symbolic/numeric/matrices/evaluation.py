@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from symbolic.numeric.balls import Refused, TooCostly
 from symbolic.numeric.matrices.chance import Array, Chance, Random, cubature
@@ -31,7 +32,7 @@ def transposed(a: Array) -> Array:
     return a.swapaxes(-1, -2)
 
 
-def _boxed(scalars: Array) -> Array:
+def _boxed(scalars: ArrayLike) -> Array:
     return np.asarray(scalars, dtype=np.float64)[..., None, None]
 
 
@@ -127,8 +128,10 @@ class Evaluation:
             return np.array([[float(term.value)]])
         if isinstance(term, Apply):
             result = self._applied(term)
-        else:
+        elif isinstance(term, Bind | Call):
             result = self._derivative(term) if isinstance(term, Bind) else self._called(term)
+        else:
+            raise Refused("it has an open law beside its matrices")
         return result * (1 + 2e-14 * self.jitter.standard_normal(result.shape)) if self.jitter else result
 
     def along(self, count: int, values: Mapping[str, Array]) -> Evaluation:

@@ -50,7 +50,9 @@ class Conditions:
             if isinstance(name, Var) and name.name not in self.definitions:
                 extended = self.definitions | {name.name: value}
                 with suppress(graphlib.CycleError):
-                    order = graphlib.TopologicalSorter({key: sorted(self._letters(body)) for key, body in extended.items()})
+                    order = graphlib.TopologicalSorter(
+                        {key: sorted(self._letters(body)) for key, body in extended.items()}
+                    )
                     self.definitions = {key: extended[key] for key in order.static_order() if key in extended}
                     return True
         return False
@@ -59,7 +61,8 @@ class Conditions:
         values: dict[str, Array] = {}
         evaluation = Evaluation(values, self.chance, seed)
         for name in self.drawn:
-            for values[name] in dice.candidates(*dimensions(self.chance.letters[name])):
+            for candidate in dice.candidates(*dimensions(self.chance.letters[name])):
+                values[name] = candidate
                 if _all_hold(self._tests.get(name, ()), evaluation):
                     break
             else:

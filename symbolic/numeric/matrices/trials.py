@@ -109,7 +109,7 @@ class Search:
             return Held(len(held), self.example(held[0]).trial, self.weakness(held))
         if was_tried:
             return Untried("its sides could not be computed accurately enough")
-        return Untried(self.reason or "no matrices were found that meet all its assumptions and give both sides a value")
+        return Untried(self.reason or "no matrices were found that meet its assumptions and give both sides a value")
 
     def weakness(self, held: list[Outcome]) -> str:
         if len(held) == 1:

@@ -1,0 +1,295 @@
+"""Types a term, once each letter's kind has been chosen."""
+
+from collections.abc import Mapping, Sequence
+from enum import Enum, auto
+
+from symbolic.meaning.shapes.letters import Key, Kind, is_bold, is_capital, key_of, letter_in, variables, whole_of
+from symbolic.meaning.shapes.sizes import Sizes
+from symbolic.terms import Apply, Bind, Binder, Call, Form, Matrix, Num, Op, Term, Var, build
+from symbolic.terms.build import ONE, UNDEFINED, apply, transpose
+from symbolic.terms.shapes import SCALAR, Shape, has_matrices
+
+Shaped = tuple[Term, Shape]
+Bound = Mapping[str, Term | None]  # each bound scalar, with the end of its range if it counts from 1
+_SCALAR_FUNCTIONS = frozenset("LPJFQHD") | {r"\Gamma", r"\Phi"}  # other capitals may be matrices
+_DENSITIES = ("p", "q", "P", "f", "L", r"\ell")
+_OF_SQUARES = (Op.TRACE, Op.DETERMINANT, Op.LEAST_EIGENVALUE)
+_PROPERTIES = (Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE, Op.IS_DIAGONAL)
+
+
+class Layout(Enum):
+    """How derivatives in vectors and matrices are laid out."""
+
+    STANDARD = auto()  # a gradient has its variable's shape, and a Jacobian a row for each entry of the function
+    DENOMINATOR = auto()  # the Jacobian is transposed
+    NUMERATOR = auto()  # the gradient is transposed
+    SYMMETRIC = auto()  # the two halves of a square variable move together
+
+
+class Misfit(Exception):
+    """The term has no shape with these kinds. With `parts`, the reason is that their shapes do not go together."""
+
+    def __init__(self, term: Term, parts: Sequence[Shaped] = (), need: Op | None = None) -> None:
+        self.term, self.parts, self.need = term, parts, need
+
+
+class Checker:
+    def __init__(self, kinds: Mapping[Key, Kind], declared: Mapping[Key, Shape], sizes: Sizes, layout: Layout) -> None:
+        self.kinds, self.declared, self.sizes, self.layout = kinds, declared, sizes, layout
+        self.shapes: dict[Key, Shape] = {}
+
+    def shape(self, key: Key) -> Shape:
+        if key not in self.shapes:
+            general = {Kind.VECTOR: (UNDEFINED, ONE), Kind.MATRIX: (UNDEFINED, UNDEFINED)}.get(self.kinds[key], SCALAR)
+            rows, columns = self.declared.get(key, general)
+            self.shapes[key] = self.sizes.or_unknown(rows), self.sizes.or_unknown(columns)
+        return self.shapes[key]
+
+    def typed(self, term: Term, bound: Bound) -> Shaped:
+        match term:
+            case Var():
+                return self._variable(term, bound)
+            case Apply():
+                return self._applied(term, bound)
+            case Bind():
+                return self._bound(term, bound)
+            case Call(name, args, form):
+                parts = [self.typed(arg, bound)[0] for arg in args]
+                if is_bold(name) or (has_matrices(*parts) and not _gives_a_number(term)):
+                    raise Misfit(build.ZERO)
+                return Call(name, tuple(parts), form), SCALAR
+            case Num():
+                return term, SCALAR
+        raise Misfit(build.ZERO)
+
+    def scalar(self, term: Term, bound: Bound) -> Term:
+        typed, shape = self.typed(term, bound)
+        if shape != SCALAR:
+            raise Misfit(term)
+        return typed
+
+    def _variable(self, variable: Var, bound: Bound) -> Shaped:
+        if not variable.indices and variable.name in bound:
+            return Var(variable.name), SCALAR
+        key = key_of(variable)
+        if self.kinds[key] is Kind.ENTRY and (whole := whole_of(key, self.kinds)):
+            return self._entry(apply(Op.ENTRY, Var(whole[0]), *variable.indices), bound, variable)
+        indices, shape = tuple(self.scalar(index, bound) for index in variable.indices), self.shape(key)
+        return (Var(variable.name, indices) if shape == SCALAR else Var(variable.name, indices, Matrix(*shape))), shape
+
+    def _entry(self, term: Apply, bound: Bound, written: Term) -> Shaped:
+        (matrix, shape), indices = self.typed(term.args[0], bound), term.args[1:]
+        if shape[0] == ONE and len(indices) == 1:
+            matrix, shape = transpose(matrix), shape[::-1]
+        if shape[0] == ONE or (shape[1] == ONE) != (len(indices) == 1):
+            raise Misfit(written)
+        for index, size in zip(indices, shape, strict=False):
+            if isinstance(index, Var) and (end := bound.get(index.name)):
+                self.sizes.unify(size, end)
+        return apply(Op.ENTRY, matrix, *(self.scalar(index, bound) for index in indices)), SCALAR
+
+    def alike(self, term: Term, args: Sequence[Term], bound: Bound) -> tuple[list[Term], Shape]:
+        """Terms of one shape. A zero takes that of the others."""
+        parts = {k: self.typed(arg, bound) for k, arg in enumerate(args) if not _is_zero(arg)}
+        first = next(iter(parts.values()), (build.ZERO, SCALAR))
+        for part in parts.values():
+            if not all(map(self.sizes.unify, first[1], part[1])):
+                raise Misfit(term, (first, part), Op.ADD)
+        return [parts[k][0] if k in parts else _zero(first[1]) for k in range(len(args))], first[1]
+
+    def square(self, term: Apply, bound: Bound) -> Shaped:
+        body, shape = self.typed(term.args[0], bound)
+        if not self.sizes.unify(*shape):
+            raise Misfit(term, [(body, shape)], term.op)
+        return body, shape
+
+    def _applied(self, term: Apply, bound: Bound) -> Shaped:
+        op, args = term.op, term.args
+        match op:
+            case Op.ADD | Op.NEG | Op.HADAMARD:
+                parts, shape = self.alike(term, args, bound)
+                return Apply(Op.MUL if op is Op.HADAMARD and shape == SCALAR else op, tuple(parts)), shape
+            case Op.MUL:
+                return self._product(term, bound)
+            case Op.DIV:
+                top, shape = self.typed(args[0], bound)
+                return apply(op, top, self.scalar(args[1], bound)), shape
+            case Op.POW:
+                (base, shape), exponent = self.square(term, bound), self.scalar(args[1], bound)
+                is_inverse = shape != SCALAR and exponent in (build.neg(ONE), build.num(-1))
+                return (apply(Op.INVERSE, base) if is_inverse else apply(op, base, exponent)), shape
+            case Op.EXPECTATION | Op.VARIANCE | Op.COVARIANCE:
+                typed = [self.typed(arg, bound) for arg in args]
+                first, second = typed[0][1], typed[op is Op.COVARIANCE][1]
+                if op is not Op.EXPECTATION and (first[1], second[1]) != SCALAR:
+                    raise Misfit(term)
+                return Apply(op, tuple(x for x, _ in typed)), first if op is Op.EXPECTATION else (first[0], second[0])
+            case Op.ENTRY:
+                return self._entry(term, bound, term)
+            case Op.BLOCKS:
+                return self._blocks(term, bound)
+        found = self._of_matrix(term, bound) or self._constructed(term, bound) or self._condition(term, bound)
+        return found or (Apply(op, tuple(self.scalar(arg, bound) for arg in args)), SCALAR)
+
+    def _of_matrix(self, term: Apply, bound: Bound) -> Shaped | None:
+        op = term.op
+        if op in _OF_SQUARES or op is Op.INVERSE:
+            body, shape = self.square(term, bound)
+            if shape == SCALAR:
+                return (build.div(ONE, body) if op is Op.INVERSE else body), SCALAR
+            return apply(op, body), shape if op is Op.INVERSE else SCALAR
+        if op not in (Op.TRANSPOSE, Op.ABS, Op.NORM, Op.FROBENIUS_NORM, Op.RANK, Op.VEC, Op.DIAG):
+            return None
+        body, (rows, columns) = self.typed(term.args[0], bound)
+        is_vector = ONE in (rows, columns)
+        if (rows, columns) == SCALAR:
+            if op is not Op.ABS and (op in (Op.RANK, Op.DIAG) or not has_matrices(body)):
+                raise Misfit(term)
+            return (body if op in (Op.TRANSPOSE, Op.VEC) else apply(Op.ABS, body)), SCALAR
+        if op is Op.ABS and not is_vector and not self.sizes.unify(rows, columns):
+            raise Misfit(term, [(body, (rows, columns))], Op.DETERMINANT)
+        if (op is Op.NORM and not is_vector) or (op is Op.DIAG and columns != ONE):
+            raise Misfit(term)  # a matrix has several norms, and its diag is a vector or a matrix
+        shapes = {Op.TRANSPOSE: (columns, rows), Op.VEC: (_times(rows, columns), ONE), Op.DIAG: (rows, rows)}
+        bars = Op.NORM if is_vector else Op.DETERMINANT
+        return apply(bars if op is Op.ABS else op, body), shapes.get(op, SCALAR)
+
+    def _constructed(self, term: Apply, bound: Bound) -> Shaped | None:
+        match term.op, term.args:
+            case Op.IDENTITY | Op.ONES | Op.ZEROS as op, sizes:
+                rows = self.scalar(sizes[0], bound) if sizes else self.sizes.unknown()
+                columns = rows if op is Op.IDENTITY else self.scalar(sizes[1], bound) if sizes else ONE
+                if (rows, columns) == SCALAR:
+                    return build.num(op is not Op.ZEROS), SCALAR
+                return Apply(op, (rows,) if op is Op.IDENTITY else (rows, columns)), (rows, columns)
+            case Op.KRONECKER, (left, right):
+                (a, first), (b, second) = self.typed(left, bound), self.typed(right, bound)
+                if first[1] == second[1] == ONE:
+                    raise Misfit(term)  # of two vectors it may be the outer product
+                return apply(Op.KRONECKER, a, b), (_times(first[0], second[0]), _times(first[1], second[1]))
+        return None
+
+    def _condition(self, term: Apply, bound: Bound) -> Shaped | None:
+        match term.op, term.args:
+            case Op.EQUAL, (Apply(Op.LAW_OF, (subject,)), Apply(Op.NORMAL, (mean, covariance))):
+                (x, m), (rows, columns) = self.alike(term, (subject, mean), bound)
+                spread, shape = self.typed(covariance, bound)
+                if columns != ONE or not all(map(self.sizes.unify, shape, (rows, rows))):
+                    raise Misfit(term)
+                return build.equal(apply(Op.LAW_OF, x), apply(Op.NORMAL, m, spread)), SCALAR
+            case Op.EQUAL | Op.UNEQUAL as op, args:
+                return Apply(op, tuple(self.alike(term, args, bound)[0])), SCALAR
+            case op, _ if op in _PROPERTIES:
+                body, shape = self.square(term, bound)
+                if shape == SCALAR:
+                    raise Misfit(term)
+                return apply(op, body), SCALAR
+            case Op.LESS | Op.LESS_EQUAL as op, (low, high) if _is_zero(low):
+                body, shape = self.typed(high, bound)
+                if ONE not in shape and self.sizes.unify(*shape):
+                    return apply(Op.POSITIVE_DEFINITE if op is Op.LESS else Op.POSITIVE_SEMIDEFINITE, body), SCALAR
+        return None
+
+    def _product(self, term: Apply, bound: Bound) -> Shaped:
+        """A run from a row to a column is a scalar, and gets a node of its own."""
+        runs: list[list[Shaped]] = [[]]
+        for factor in (self.typed(arg, bound) for arg in term.args):
+            rows, columns = factor[1]
+            if rows == ONE and columns != ONE:
+                runs.append([])
+            elif (rows, columns) != SCALAR:
+                self._follow(term, runs[-1], factor)
+            runs[-1].append(factor)
+            if rows != ONE and columns == ONE and len(runs) > 1:
+                run = runs.pop()
+                runs[-1].append((build.mul(*(part for part, _ in run)), SCALAR))
+        factors = runs[0]
+        for run in runs[1:]:
+            self._follow(term, factors, run[0])
+            factors += run
+        shapes = [shape for _, shape in factors if shape != SCALAR] or [SCALAR]
+        return build.mul(*(part for part, _ in factors)), (shapes[0][0], shapes[-1][1])
+
+    def _follow(self, term: Term, factors: list[Shaped], factor: Shaped) -> None:
+        last = next((each for each in reversed(factors) if each[1] != SCALAR), None)
+        if last and not self.sizes.unify(last[1][1], factor[1][0]):
+            raise Misfit(term, (last, factor), Op.MUL)
+
+    def _blocks(self, term: Apply, bound: Bound) -> Shaped:
+        table = [row.args if isinstance(row, Apply) else () for row in term.args]
+        typed = {
+            (i, j): self.typed(x, bound) for i, row in enumerate(table) for j, x in enumerate(row) if not _is_zero(x)
+        }
+        lengths: tuple[dict[int, Term], ...] = ({}, {})
+        for place, (_, shape) in typed.items():
+            if not all(self.sizes.unify(lengths[k].setdefault(place[k], shape[k]), shape[k]) for k in (0, 1)):
+                raise Misfit(term)
+        if len(set(map(len, table))) > 1:
+            raise Misfit(build.ZERO)
+        for k, count in enumerate((len(table), len(table[0]))):
+            for position in set(range(count)) - lengths[k].keys():
+                is_plain = all(shape[k] == ONE for _, shape in typed.values())
+                lengths[k][position] = ONE if is_plain else self.sizes.unknown()
+        heights, widths = ([size for _, size in sorted(found.items())] for found in lengths)
+        rows = (
+            Apply(Op.ROW, tuple(typed[i, j][0] if (i, j) in typed else _zero((h, w)) for j, w in enumerate(widths)))
+            for i, h in enumerate(heights)
+        )
+        return Apply(Op.BLOCKS, tuple(rows)), (build.add(*heights), build.add(*widths))
+
+    def _bound(self, term: Bind, bound: Bound) -> Shaped:
+        binder, name = term.binder, term.variable.name
+        if binder in (Binder.DERIVATIVE, Binder.JACOBIAN):
+            return self._derivative(term, bound)
+        limits = tuple(self.scalar(limit, bound) for limit in term.limits)
+        counts = binder is Binder.STACK or (binder in (Binder.SUM, Binder.PRODUCT) and limits[:1] == (ONE,))
+        if binder is not Binder.EVERY and any(x.name == name and has_matrices(x) for x in variables(term.body)):
+            raise Misfit(build.ZERO)
+        body, shape = self.typed(term.body, {**bound, name: limits[-1] if counts else None})
+        if (binder is Binder.STACK and shape[0] != ONE) or (
+            binder not in (Binder.STACK, Binder.SUM) and shape != SCALAR
+        ):
+            raise Misfit(term)
+        return Bind(binder, Var(name), body, limits), (limits[0], shape[1]) if binder is Binder.STACK else shape
+
+    def _derivative(self, term: Bind, bound: Bound) -> Shaped:
+        """JACOBIAN marks one that was written in a transposed variable."""
+        inner = {name: end for name, end in bound.items() if name != term.variable.name}
+        (variable, own), (body, shape) = self.typed(term.variable, inner), self.typed(term.body, inner)
+        point, place = self.typed(term.limits[0], bound)
+        assert isinstance(variable, Var)
+        if not all(map(self.sizes.unify, own, place)):
+            raise Misfit(term)
+        if own == SCALAR:
+            return Bind(Binder.DERIVATIVE, variable, body, (point,)), shape
+        is_marked = term.binder is Binder.JACOBIAN
+        if shape == SCALAR:
+            found: Term = Bind(Binder.GRADIENT, variable, body, (point,))
+            if self.layout is Layout.SYMMETRIC and self.sizes.resolved(own[0]) == self.sizes.resolved(own[1]):
+                diagonal = apply(Op.HADAMARD, found, apply(Op.IDENTITY, own[0]))
+                found = build.sub(build.add(found, transpose(found)), diagonal)
+            return (transpose(found), own[::-1]) if is_marked or self.layout is Layout.NUMERATOR else (found, own)
+        if own[1] != ONE or ONE not in shape:
+            raise Misfit(term)
+        is_row = shape[0] == ONE
+        found, length = Bind(Binder.JACOBIAN, variable, transpose(body) if is_row else body, (point,)), shape[is_row]
+        is_turned = not is_marked and (is_row or self.layout is Layout.DENOMINATOR)
+        return (transpose(found), (own[0], length)) if is_turned else (found, (length, own[0]))
+
+
+def _gives_a_number(call: Call) -> bool:
+    if call.form is not Form.FUNCTION:
+        return letter_in(call.name) in _DENSITIES
+    return not is_capital(call.name) or letter_in(call.name) in _SCALAR_FUNCTIONS
+
+
+def _is_zero(term: Term) -> bool:
+    return term == build.ZERO or (isinstance(term, Apply) and term.op is Op.ZEROS)
+
+
+def _zero(shape: Shape) -> Term:
+    return build.ZERO if shape == SCALAR else apply(Op.ZEROS, *shape)
+
+
+def _times(one: Term, other: Term) -> Term:
+    return build.mul(*(size for size in (one, other) if size != ONE))

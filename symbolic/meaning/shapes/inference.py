@@ -1,0 +1,222 @@
+"""The search for the most general shapes that make a claim well formed."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+
+from symbolic.latex import print_term
+from symbolic.meaning.shapes.checking import Checker, Layout, Misfit, Shaped
+from symbolic.meaning.shapes.letters import Key, Kind, Taste, key_of, letter_in, options, variables
+from symbolic.meaning.shapes.sizes import Sizes
+from symbolic.terms import (
+    Apply,
+    Bind,
+    Binder,
+    Call,
+    Claim,
+    Context,
+    Op,
+    Relation,
+    Term,
+    Var,
+    build,
+    free_names,
+    map_children,
+    subterms,
+)
+from symbolic.terms.shapes import SCALAR, Shape, has_matrices, shape_of
+
+MOST_CHOICES = 300
+_NAMES_FOR_SIZES = ("n", "p", "m", "k", "d", "q", "r", "s")
+_SQUARES = {Op.TRACE: "a trace", Op.DETERMINANT: "a determinant", Op.POW: "an inverse or a power"}
+
+
+@dataclass(frozen=True, slots=True)
+class Typed:
+    claim: Claim
+    inferred: tuple[Term, ...] = ()  # a HAS_SHAPE for each matrix whose shape was not declared in full
+    new_sizes: tuple[str, ...] = ()  # the names that were made up for sizes
+    unlinked: tuple[str, str] | None = None  # a letter that may be a part of a matrix, and that matrix
+
+
+@dataclass(frozen=True, slots=True)
+class ShapeClash:
+    """The declared shapes alone make a side meaningless."""
+
+    message: str
+    may_be_loose: bool  # authors add a number to a vector, or equate a row with a column, and mean no harm
+
+
+@dataclass(frozen=True, slots=True)
+class Shapeless:
+    """No shapes were found that fit."""
+
+
+def infer_shapes(
+    claim: Claim, taste: Taste = Taste.GENERAL, layout: Layout = Layout.STANDARD
+) -> Typed | ShapeClash | Shapeless:
+    conditions = [part for term in claim.context.conditions for part in _conjuncts(term)]
+    declared = dict(pair for term in conditions if (pair := _declaration(term)))
+    declared |= {key_of(model.variable): SCALAR for model in claim.context.models if model.law}
+    rest = [term for term in conditions if not _declaration(term)]
+    ranked = options([claim.left, claim.right, *conditions], taste)
+    ranked |= dict.fromkeys(declared, (Kind.MATRIX,))
+    queue, seen = deque([dict.fromkeys(ranked, 0)]), set[tuple[int, ...]]()
+    while queue and len(seen) < MOST_CHOICES:
+        choice = queue.popleft()
+        kinds = {key: ranked[key][position] for key, position in choice.items()}
+        checker = Checker(kinds, declared, Sizes(_equal_sizes(rest, declared)), layout)
+        try:
+            return _typed(claim, rest, checker)
+        except Misfit as misfit:
+            keys = dict.fromkeys(map(key_of, variables(misfit.term)))
+            if clash := _clash(misfit, claim, checker):
+                return clash
+            # Only a letter of the part that does not fit can mend it.
+            for key in (key for key in keys if choice.get(key, 9) + 1 < len(ranked.get(key, ()))):
+                changed = choice | {key: choice[key] + 1}
+                if (mark := tuple(changed.values())) not in seen:
+                    seen.add(mark)
+                    queue.append(changed)
+    return Shapeless()
+
+
+def _conjuncts(term: Term) -> Iterator[Term]:
+    match term:
+        case Apply(Op.AND, parts):
+            yield from (each for part in parts for each in _conjuncts(part))
+        case Bind(Binder.EVERY, index, body):
+            yield from (build.every(index, each) for each in _conjuncts(body))
+        case _:
+            yield term
+
+
+def _declaration(term: Term) -> tuple[Key, Shape] | None:
+    match term:
+        case Bind(Binder.EVERY, _, body):
+            return _declaration(body)
+        case Apply(Op.HAS_SHAPE, (Var() as variable, rows, columns)):
+            return key_of(variable), (rows, columns)
+    return None
+
+
+def _equal_sizes(conditions: list[Term], declared: dict[Key, Shape]) -> dict[str, Term]:
+    sizes, equal = {size for shape in declared.values() for size in shape}, dict[str, Term]()
+    for condition in conditions:
+        match condition:
+            case Apply(Op.EQUAL, (Var(name) as size, value)) if size in sizes and not has_matrices(value):
+                if free_names(value).isdisjoint({name, *equal}) and value != build.ONE:
+                    equal[name] = value
+    return equal
+
+
+def _typed(claim: Claim, conditions: list[Term], checker: Checker) -> Typed:
+    relation = build.equal(claim.left, claim.right)
+    sides, _ = checker.typed(relation, {})
+    assert isinstance(sides, Apply)
+    typed = [_condition(term, checker) for term in conditions]
+    taken = {variable.name for variable in variables(relation, *claim.context.conditions)}
+    names = (name for primes in count() for x in _NAMES_FOR_SIZES if (name := x + "'" * primes) not in taken)
+    new = {unknown: next(names) for unknown in checker.sizes.unknowns if unknown not in checker.sizes.values}
+    checker.sizes.values |= {unknown: Var(name) for unknown, name in new.items()}
+    left, right, *typed = map(checker.sizes.applied, (*sides.args, *typed))
+    if claim.relation not in (Relation.EQUAL, Relation.UNEQUAL) and shape_of(left) != SCALAR:
+        raise Misfit(relation)
+    if not has_matrices(*(sides_as_scalars := [_without_mentions(left), _without_mentions(right)])):
+        others = [_without_mentions(term) for term in typed]
+        tied = free_names(build.add(*map(_outside_calls, (left, right))))
+        if all(tied.isdisjoint(free_names(term)) for term in others if has_matrices(term)):
+            context = replace(claim.context, conditions=tuple(term for term in others if not has_matrices(term)))
+            return Typed(Claim(sides_as_scalars[0], claim.relation, sides_as_scalars[1], context))
+    letters = {key_of(x): x for x in variables(left, right, *typed) if has_matrices(x)}
+    models = tuple(replace(model, variable=_retyped(model.variable, letters)) for model in claim.context.models)
+    open_shapes = (x for key, x in letters.items() if build.UNDEFINED in checker.declared.get(key, (build.UNDEFINED,)))
+    return Typed(
+        Claim(left, claim.relation, right, Context(tuple(typed), models, claim.context.independent)),
+        tuple(build.apply(Op.HAS_SHAPE, x, *shape_of(x)) for x in open_shapes),
+        tuple(new.values()),
+        _unlinked(left, right),
+    )
+
+
+def _condition(term: Term, checker: Checker) -> Term:
+    """The shape of a name that has been unfolded is that of what it stands for."""
+    if not (isinstance(term, Apply) and term.op is Op.HAS_SHAPE):
+        return checker.scalar(term, {})
+    _, shape = checker.typed(term.args[0], {})
+    for size, stated in zip(shape, term.args[1:], strict=True):
+        if not checker.sizes.unify(size, checker.sizes.or_unknown(stated)):
+            raise Misfit(term)
+    return Apply(Op.AND)
+
+
+def _retyped(variable: Var, letters: dict[Key, Var]) -> Var:
+    return replace(variable, type=letters.get(key_of(variable), Var("")).type)
+
+
+def _without_mentions(term: Term) -> Term:
+    """A vector that is only the argument of a function may as well be a number."""
+    if isinstance(term, Call):
+        args = (Var(arg.name, arg.indices) if isinstance(arg, Var) else _without_mentions(arg) for arg in term.args)
+        return replace(term, args=tuple(args))
+    return map_children(term, _without_mentions)
+
+
+def _outside_calls(term: Term) -> Term:
+    return build.ONE if isinstance(term, Call) else map_children(term, _outside_calls)
+
+
+def _unlinked(*sides: Term) -> tuple[str, str] | None:
+    letters = list(dict.fromkeys(variables(*sides)))
+    for whole in (x for x in letters if has_matrices(x) and not x.indices and "_" not in x.name):
+        for part in (x for x in letters if x.indices or "_" in x.name):
+            is_smaller = shape_of(part) != shape_of(whole)
+            if is_smaller and letter_in(part.name).lower() == letter_in(whole.name).lower():
+                return print_term(part), whole.name
+    return None
+
+
+def _clash(misfit: Misfit, claim: Claim, checker: Checker) -> ShapeClash | None:
+    whole = build.equal(claim.left, claim.right)
+    written = [term for term, _ in misfit.parts]
+    letters = [x for x in variables(*written) if has_matrices(x)]
+    is_stated = all(build.UNDEFINED not in checker.declared.get(key_of(x), (build.UNDEFINED,)) for x in letters)
+    is_settled = all(key_of(x) in checker.declared or _is_coefficient(x, written) for x in variables(*written))
+    if not (letters and is_stated and is_settled and misfit.term in subterms(whole)):
+        return None
+    if any(isinstance(part, Call) for term in written for part in subterms(term)):
+        return None
+    parts = [_described(part, checker.sizes) for part in misfit.parts]
+    if any("?" in part for part in parts):
+        return None
+    shapes = [shape for _, shape in misfit.parts]
+    is_derivative = any(isinstance(x, Bind) and x.binder is not Binder.SUM for term in written for x in subterms(term))
+    if misfit.need is Op.MUL:
+        return ShapeClash(f"{parts[0]} and {parts[1]}, so they cannot be multiplied", is_derivative)
+    if misfit.need is Op.ADD:
+        ending = "be equal" if misfit.term == whole else "be added"
+        columns = {(shape[0] == build.ONE, shape[1] == build.ONE) for shape in shapes}
+        return ShapeClash(f"{parts[0]} and {parts[1]}, so they cannot {ending}", is_derivative or len(columns) > 1)
+    what = _SQUARES.get(misfit.need or Op.POW, "this")
+    return ShapeClash(f"{parts[0]}, and only a square matrix has {what}", build.ONE in shapes[0])
+
+
+def _is_coefficient(variable: Var, terms: list[Term]) -> bool:
+    """A letter that must be a scalar, whatever the others are: a size, an index, a divisor or an exponent."""
+    for part in (part for term in terms for part in subterms(term)):
+        match part:
+            case Apply(Op.DIV | Op.POW, (_, *places)) | Apply(Op.IDENTITY | Op.ONES, places) | Var(_, places):
+                if variable in variables(*places):
+                    return True
+            case Apply(Op.POW, (base, _)) if base == variable:
+                return True
+            case Bind(_, index, _, limits) if variable in (index, *limits):
+                return True
+    return False
+
+
+def _described(part: Shaped, sizes: Sizes) -> str:
+    rows, columns = (print_term(sizes.final(size)) for size in part[1])
+    size = "a number" if part[1] == SCALAR else " × ".join(f"({x})" if " " in x else x for x in (rows, columns))
+    return f"{print_term(sizes.applied(part[0]))} is {size}"

@@ -1,0 +1,124 @@
+"""What each letter of a claim may be, in order of likelihood."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from itertools import pairwise
+
+from symbolic.terms import Apply, Bind, Binder, Call, Matrix, Op, Term, Var, children, subterms
+from symbolic.terms.shapes import has_matrices
+
+Key = tuple[str, int]  # a name, and how many indices it has
+_OF_MATRICES = (
+    Op.TRANSPOSE,
+    Op.TRACE,
+    Op.DETERMINANT,
+    Op.NORM,
+    Op.FROBENIUS_NORM,
+    Op.VEC,
+    Op.KRONECKER,
+    Op.DIAG,
+    Op.RANK,
+)
+_BOLD = re.compile(r"\\(?:boldsymbol|vec)\{(\\?\w+)\}")
+
+
+class Kind(Enum):
+    SCALAR = auto()
+    VECTOR = auto()
+    MATRIX = auto()
+    ENTRY = auto()  # of the vector or matrix with the same letter
+
+
+class Taste(Enum):
+    """Which kinds to try first, for the letters that are not declared."""
+
+    GENERAL = auto()
+    VECTORS = auto()  # a capital may be a random vector
+    SCALARS = auto()
+
+
+def key_of(variable: Var) -> Key:
+    return variable.name, len(variable.indices)
+
+
+def variables(*terms: Term) -> Iterator[Var]:
+    return (part for term in terms for part in subterms(term) if isinstance(part, Var))
+
+
+def letter_in(name: str) -> str:
+    found = re.match(r"(?:\\[a-z]+\{|\{)*(\\?[A-Za-z]+|.)", name)
+    return found[1] if found else name
+
+
+def is_capital(name: str) -> bool:
+    letter = letter_in(name)
+    return letter[1].isupper() if letter.startswith("\\") and len(letter) > 1 else len(letter) == 1 and letter.isupper()
+
+
+def is_bold(name: str) -> bool:
+    return _BOLD.search(name.partition("_")[0]) is not None
+
+
+def whole_of(key: Key, keys: Iterable[Key]) -> Key | None:
+    """The letter that a sequence may be the entries of: x or bold x for x_i, and A for a_{ij}."""
+    name, arity = key
+    wanted = (name, name.upper() if len(name) == 1 else "\\" + name[1:].capitalize())[:arity]
+    plain = {_BOLD.sub(r"\1", other): (other, 0) for other, indices in keys if not indices}
+    return next((plain[each] for each in wanted if each in plain), None) if arity <= 2 else None
+
+
+def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
+    found = {key_of(variable): variable for variable in variables(*terms)}
+    parts = [part for term in terms for part in subterms(term)]
+    hinted = {key_of(variable) for variable in variables(*terms) if isinstance(variable.type, Matrix)}
+    operands = (arg for part in parts if isinstance(part, Apply) and part.op in _OF_MATRICES for arg in part.args)
+    evident = {key for operand in operands for key in _operands(operand)} | {key for key in found if is_bold(key[0])}
+    products = (part.args for part in parts if isinstance(part, Apply) and part.op is Op.MUL)
+    pairs = (pair for factors in products for pair in pairwise(factors))
+    acted_on = {key for before, factor in pairs if _is_operator(before) for key in _operands(factor)}
+    transposed = {key_of(x) for part in parts if _op(part) is Op.TRANSPOSE and isinstance(x := children(part)[0], Var)}
+
+    def ranked(key: Key) -> tuple[Kind, ...]:
+        name, kinds = key[0], (Kind.MATRIX, Kind.VECTOR, Kind.SCALAR)
+        is_likely = key in evident or (key in hinted | acted_on and taste is not Taste.SCALARS)
+        if is_capital(name) and (is_likely or (name != "N" and taste is not Taste.SCALARS)):
+            kinds = (Kind.VECTOR, Kind.MATRIX, Kind.SCALAR) if taste is Taste.VECTORS else kinds
+        else:
+            kinds = (Kind.VECTOR, Kind.SCALAR, Kind.MATRIX) if is_likely else kinds[::-1]
+        if is_bold(name) or key in transposed:
+            return tuple(kind for kind in kinds if kind is not Kind.SCALAR)
+        return (Kind.ENTRY, *kinds) if whole_of(key, found) else kinds
+
+    return {key: ranked(key) for key in found}
+
+
+def _op(term: Term) -> Op | None:
+    return term.op if isinstance(term, Apply) else None
+
+
+def _is_operator(term: Term) -> bool:
+    """Whether a letter after this factor is likely to be a vector."""
+    return (has_matrices(term) and _op(term) not in (Op.TRACE, Op.DETERMINANT, Op.ABS, Op.NORM)) or (
+        isinstance(term, Var) and is_capital(term.name) and term.name != "N"
+    )
+
+
+def _operands(term: Term) -> Iterator[Key]:
+    """The letters that have the term's own kind, as far as can be seen: not coefficients, exponents or divisors."""
+    match term:
+        case Var():
+            yield key_of(term)
+        case Apply(Op.MUL, factors):
+            for position, factor in enumerate(factors):
+                is_last = position == len(factors) - 1
+                yield from (key for key in _operands(factor) if is_last or is_capital(key[0]))
+        case Apply(Op.ADD | Op.NEG | Op.EXPECTATION, args):
+            for arg in args:
+                yield from _operands(arg)
+        case Apply(Op.POW, (base, _)):
+            yield from (key for key in _operands(base) if is_capital(key[0]))
+        case Apply(Op.DIV, (body, _)) | Bind(Binder.SUM, _, body):
+            yield from _operands(body)
+        case Call():
+            return

@@ -1,0 +1,63 @@
+"""Sizes that are not known yet, and what makes two sizes the same."""
+
+from symbolic.terms import Apply, Bind, Matrix, Op, Term, Var, build, free_names, map_children, substitute
+from symbolic.terms.shapes import size_sum
+
+
+class Sizes:
+    """An unknown size is never 1, so it is always clear whether a term is a scalar, a vector or a matrix."""
+
+    def __init__(self, equal: dict[str, Term]) -> None:
+        self.values = dict(equal)
+        self.unknowns: list[str] = []
+
+    def unknown(self) -> Var:
+        self.unknowns.append(f"?{len(self.unknowns)}")
+        return Var(self.unknowns[-1])
+
+    def or_unknown(self, size: Term) -> Term:
+        return self.unknown() if size == build.UNDEFINED else size
+
+    def resolved(self, size: Term) -> Term:
+        while not free_names(size).isdisjoint(self.values):
+            size = substitute(size, self.values)
+        return size
+
+    def unify(self, one: Term, other: Term) -> bool:
+        one, other = self.resolved(one), self.resolved(other)
+        if one == other:
+            return True
+        for unknown, value in ((one, other), (other, one)):
+            if isinstance(unknown, Var) and unknown.name in self.unknowns:
+                if value == build.ONE or unknown.name in free_names(value):
+                    return False
+                self.values[unknown.name] = value
+                return True
+        if not (isinstance(one, Apply) or isinstance(other, Apply)):
+            return False
+        if size_sum([one]) == size_sum([other]):
+            return True
+        if (
+            isinstance(one, Apply)
+            and isinstance(other, Apply)
+            and (one.op, len(one.args)) == (other.op, len(other.args))
+        ):
+            return all(map(self.unify, one.args, other.args))
+        return False
+
+    def final(self, size: Term | None) -> Term:
+        assert size is not None
+        return size_sum([self.resolved(size)])
+
+    def applied(self, term: Term) -> Term:
+        """The term with all that is known of its sizes."""
+        match term:
+            case Var(name, indices, Matrix(rows, columns)):
+                return Var(name, indices, Matrix(self.final(rows), self.final(columns)))
+            case Apply(Op.IDENTITY | Op.ONES | Op.ZEROS as op, sizes):
+                return Apply(op, tuple(map(self.final, sizes)))
+            case Bind(binder, variable, body, limits):
+                typed = self.applied(variable)
+                assert isinstance(typed, Var)
+                return Bind(binder, typed, self.applied(body), tuple(map(self.applied, limits)))
+        return map_children(term, self.applied)
