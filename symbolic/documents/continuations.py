@@ -50,10 +50,8 @@ def _carries_on(earlier: Formula, later: Formula) -> bool:
 
 def _join(earlier: Formula, later: Formula) -> Formula:
     """The row break between them stands for the delimiters."""
+    starts = array("i", earlier.starts) + array("i", [earlier.ends[-1]] * len(_ROW_BREAK)) + array("i", later.starts)
+    ends = array("i", earlier.ends) + array("i", [later.starts[0]] * len(_ROW_BREAK)) + array("i", later.ends)
     return Formula(
-        earlier.text + _ROW_BREAK + later.text,
-        earlier.source,
-        array("i", [*earlier.starts, *[earlier.ends[-1]] * len(_ROW_BREAK), *later.starts]),
-        array("i", [*earlier.ends, *[later.starts[0]] * len(_ROW_BREAK), *later.ends]),
-        earlier.display or later.display,
+        earlier.text + _ROW_BREAK + later.text, earlier.source, starts, ends, earlier.display or later.display
     )

@@ -14,10 +14,10 @@ from symbolic.documents.prose import kind_of
 FROZEN = "\x02"
 
 _SPACE = re.compile(r"\s*")
-_TOKEN = re.compile(r"\\[A-Za-z]+\x02?|\\.|[^{}]", re.DOTALL)
+_TOKEN = re.compile(r"\\[A-Za-z]+\x02?|\\.|[^{}\x01\x03]", re.DOTALL)
 _OPTION = re.compile(r"\[((?:[^\[\]{}]|\{(?:[^{}]|\{[^{}]{0,200}+\}){0,200}+\}){0,500}+)\]")
 _INTERNAL_NAME = re.compile(r"\\[A-Za-z@]+")
-_PARAMETER_TEXT = re.compile(r"[^{}]{0,100}")
+_PARAMETER_TEXT = re.compile(r"[^{}\x01\x03]{0,100}")
 _ARGUMENT_SPECIFICATION = re.compile(r"(?:O\{(?P<default>[^{}]*)\})?(?P<required>m*)")
 
 

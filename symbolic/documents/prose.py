@@ -43,6 +43,7 @@ _START = re.compile(
     re.MULTILINE,
 )
 _OPEN_AT_ONCE = 50  # how far out an end looks for its beginning
+_SIGNALS = re.compile(f"[{HEADING}{FORMULA}{EDGE}]")
 _SPACES = re.compile(r"[ \t]+")
 _BREAK = re.compile(r" ?\n(?: ?\n)+ ?")
 
@@ -111,6 +112,6 @@ def nested(parts: Iterable[Part]) -> Iterator[Part]:
 
 
 def _prose(text: str) -> Iterator[Prose]:
-    paragraphs = _BREAK.split(text.replace(FORMULA, ""))
+    paragraphs = _BREAK.split(_SIGNALS.sub("", text))
     if words := "\n\n".join(_SPACES.sub(" ", paragraph.replace("\n", " ")) for paragraph in paragraphs):
         yield Prose(words)

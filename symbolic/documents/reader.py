@@ -20,7 +20,9 @@ _SKIP = re.compile(r"\s*skip\s*(?::.*)?", re.DOTALL | re.IGNORECASE)
 # Outside TeX files "5%" is more likely a slip for "5\%" than a comment, so it is left for the parser to name.
 _TEX_COMMENT = re.compile(r"\\.|(?:(?<![0-9])|(?=%+ *(?:given *:|skip\b)))%+(?P<comment>.*)")
 _NOISE = re.compile(r"\\(?:ensuremath|xspace|qedhere|protect|relax)(?![A-Za-z])|(?P<kept>\\.)|\x00")
-_SIGNAL = re.compile(rf"{EDGE}[+-][a-z]+{EDGE}|(?:\n\n)?{HEADING}[1-8]?|{EDGE}")
+_SIGNAL = re.compile(
+    rf"\n\n{EDGE}\+[a-z]+{EDGE}{HEADING}[78]\w*\n\n|{EDGE}[+-][a-z]+{EDGE}|(?:\n\n)?{HEADING}[1-8]?|{EDGE}"
+)
 _DOLLAR = re.compile(r"(?<!\\)\$")
 _MARK = re.compile(MARK)
 _ONLY_OPENER = re.compile(r"\s*(?:\$\$|\\\[|\\begin\{[A-Za-z*]+\}|\\label\{[^{}]*\}|\s)*+")

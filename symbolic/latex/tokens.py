@@ -38,6 +38,10 @@ class Token:
     spaced: bool = False  # after an explicit thin space
 
 
+def mark(text: str, place: Token) -> Token:
+    return Token(Kind.MARK, text, place.start, place.end)
+
+
 _PIECE = re.compile(
     rf"(?P<overlaid>\\(?:{'|'.join(sorted(spellings.OVERLAID))}))[*+]?<(?P<slides>[-+.,|:@()\w ]{{1,60}})>"
     rf"|\\[A-Za-z]+|\\.|(?<=\^)T(?=SS\b)|[A-Za-z]+|[{''.join(spellings.RAISED)}]+|[{''.join(spellings.LOWERED)}]+"

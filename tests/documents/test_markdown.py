@@ -22,6 +22,7 @@ CASES = {
     "a lettered list": ("a. So\n\n    $a$", ["a"]),
     "escaped brackets": (r"\[Note that $a$ holds.\]", ["a"]),
     "a drawn picture": ("![x](https://latex.codecogs.com/png.latex?f(a)%3Db) ![](https://a.org/b.png)", ["f(a)=b"]),
+    "a chunk in a display": ("$$a = 1 +\n```{r}\nx\n```\n2$$", ["a = 1 + ` 2"]),
     "MyST options": ("```{math}\n:label: one\n:nowrap:\na = b\n```", ["a = b"]),
     "MyST options in YAML": ("```{math}\n---\nlabel: one\n---\na = b\n```", ["a = b"]),
     "MyST equations": ("```{math} a\n\nb\n\nc\n```", ["a", "b", "c"]),

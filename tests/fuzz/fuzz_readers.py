@@ -20,15 +20,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from symbolic.documents import find_documents, read_text
+from symbolic.documents.files import load
 from symbolic.documents.located import normalise
-from symbolic.documents.model import Excerpt, Formula, Given, Prose
+from symbolic.documents.model import Begin, End, Excerpt, Formula, Given, Prose
 from symbolic.errors import InputError
-from symbolic.latex import LatexError, read_chains, tokenise
+from symbolic.latex import LatexError, read_chains, tokenise, with_notes_on_unknown_macros
 from symbolic.latex.tokens import Kind
 from symbolic.meaning import read_document
 
 HANG_SECONDS = 10  # of processor time, for a text that takes milliseconds
-SUFFIXES = [".md", ".md", ".txt", ".tex", ".html", ".ipynb"]
+SUFFIXES = [".md", ".md", ".txt", ".tex", ".html", ".ipynb", ".Rnw"]
 TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\$\$|\s+|.", re.DOTALL)
 PIECES = r"""
 $ $$ \[ \] \( \) { } ( ) [ ] | \| ^ _ & \\ % # #1 ' ! = < > , ; : . - + / \ ` ``` ~ 0 1 {} ^{} _{} \left(
@@ -39,11 +40,24 @@ $ $$ \[ \] \( \) { } ( ) [ ] | \| ^ _ & \\ % # #1 ' ! = < > , ; : . - + / \ ` ``
 \let\sum\frac \def\sigma{} \def\n#1.{$#1$} \n \x \input{a} \newcommand{\bar}[2][{]}]{#1^#2}
 \newenvironment{split}{$}{$} \newtheorem{align}{Exercise} \ensuremath{ \section{ <!-- --> <p> <pre> </pre>
 <math> </math> <script> </script> &lt; &#0; &#xD800; &amp --- ::: μ ² ₁ − ≤ ∑ 的 ① ٣ ½ 𝐱
+\only<2>{ \alt<+->{ \temporal<.(1)> \onslide<2-> \uncover<1,3>{ \pause \smash[ \smash[b] \displaybreak[0] \\[\jot] \\*
+\scalebox{2}[1]{$ \resizebox{1cm}{!}{ \fbox \textcolor[rgb] \hspace{.1em} \kern-3pt \mkern \Aboxed{ \MoveEqLeft \pqty
+\eval{ \order \pmqty{ \sin[2] \dv* \qif \xrightarrow[ \to_p \lvert \perp \Re \eqno \intertext{ \vdotswithin \splitfrac
+\begin{aligned}[t] \begin{numcases} \begin{IEEEeqnarray} \begin{itemize} \item \end{proof} \begin{frame}{ \mathpalette
+\import{a}{b} \documentclass{a} \if0 \Sexpr{ \DeclarePairedDelimiterX \\{ \\} \\, \\| (\#eq:a) %% {::comment} {:/}
+{math}` {%m%} {%em%} {%math%} {%endmath%} <d-math> </d-math> <li> </div> macros:{a:["#1",1], {{#include
+"""
+BLOCKS = """
+```{math}|```{note}|````{prf:proof} $a$|```{r child='a.md'}|```{include} a.md|```{=latex}|```{what}|```|````|~~~|:::
+|::: {#thm-a}|:::{math}|:label: a|!!! proof|=== "a"|/// note|> [!lemma]|- |1. |  - > |===|---|%%latex|<<a>>=|@
+|{{< include a.md >}}|---\\nmath: {a: '#1'}\\nheader-includes: [a]\\n---|<span class="math display">|<div class="proof">
+|![](https://latex.codecogs.com/a?%00%5C)|$$ = b +$$
 """
 FRAGMENTS = [
     *PIECES.split(),
+    *(f"\n{line.strip(chr(10))}\n" for line in BLOCKS.split("|")),
     *["\n", "\n\n", "\r\n", "\r", "\t", "\n    ", "\n> ", "\n# "],
-    *["\u00a0", "\u0302", "\u200b", "\ufeff", "\x01", "\x1b", "9" * 30],
+    *["\u00a0", "\u0302", "\u200b", "\ufeff", "\x01", "\x03", "\x1b", "9" * 30],
     *["% skip\n", "% given: ", "<!-- skip -->", "<!-- given: x > 0 -->", "\n```math\n", '<script type="math/tex">'],
     *[" where ", " are i.i.d. ", " independent ", " for all ", r" \text{if} "],
 ]
@@ -97,9 +111,11 @@ def examine(text, suffix, root):
         document = read_text(text, str(root / f"case{suffix}"), suffix, root=root)
     except InputError:
         return 0
-    if any(isinstance(part, Prose) and re.search("[\0-\2]", part.text) for part in document.parts):
+    if any(isinstance(part, Prose) and re.search("[\0-\3]", part.text) for part in document.parts):
         raise Fault("a signal is left in the prose")
     formulas = [p.formula if isinstance(p, Given) else p for p in document.parts if isinstance(p, Formula | Given)]
+    check_nesting(document)
+    with_notes_on_unknown_macros(document)
     for formula in formulas:
         check_positions(formula)
         check_every_token_counts(formula.text)
@@ -107,14 +123,27 @@ def examine(text, suffix, root):
     return len(formulas)
 
 
+def check_nesting(document):
+    opened = []
+    for part in document.parts:
+        if isinstance(part, Begin):
+            opened.append(part.kind)
+        elif isinstance(part, End) and (not opened or opened.pop() != part.kind):
+            raise Fault("an environment ends that is not open")
+    if opened:
+        raise Fault("an environment never ends")
+
+
 def check_positions(formula):
+    if re.search("[\0-\3]", formula.text):
+        raise Fault("a signal is left in a formula")
     source = normalise(formula.source.text)
     if not len(formula.text) == len(formula.starts) == len(formula.ends):
         raise Fault("a character has no position")
     for character, start, end in zip(formula.text, formula.starts, formula.ends, strict=True):
         if not 0 <= start < end <= len(source) or (end - start == 1 and character not in (source[start], " ")):
             raise Fault("a character is not where its position says")
-    if not re.search(r"\\(def|let|new|renew)", source):
+    if not re.search(r"\\(def|let|new|renew|Declare|mathpalette)", source):
         for (_, end), (start, _) in pairwise(zip(formula.starts, formula.ends, strict=True)):
             # Only comments, tags, code and commands are ever taken out of a formula.
             if re.fullmatch(r"[^%<`\\:/]*\w[^%<`\\:/]*", source[end:start]):
@@ -202,7 +231,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--examples", type=int, default=1, help="how many to print of each kind of fault")
     options = parser.parse_args()
-    seeds = [path.read_text(encoding="utf-8") for path in find_documents(options.paths)]
+    seeds = [load(path) for path in find_documents(options.paths)]
     faults, count, started = Counter(), 0, time.monotonic()
     with TemporaryDirectory() as folder:
         for text, suffix in cases(seeds, random.Random(options.seed)):

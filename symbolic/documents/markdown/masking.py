@@ -36,6 +36,7 @@ _FILE_NAME = re.compile(r"(?<=[\"'])[^\"',]+\.\w+(?=[\"'])|[^\s\"'\[\](),=:]+\.\
 _CALLOUT = re.compile(r"[ \t>]*+\[!(\w+)[^\]\n]*+\][+-]?")
 _ATX = re.compile(r"#+")
 _BLANK_LINES = re.compile(r"\n(?:[ \t>]*+\n)+")
+_CODE = "`"  # stays where code stood, so that a formula with computed numbers in it is not read without them
 _LISTS = {"bullet_list": "list", "ordered_list": "list", "list_item": "item"}
 
 
@@ -131,7 +132,7 @@ class _Masker:
         else:
             if _DISPLAY.match(token.content):
                 self._note(first, "this formula is indented, so Markdown shows it as code, and it is not read")
-            self._replace(self.start(first), self.end(stop - 1), "\n")
+            self._replace(self.start(first), self.end(stop - 1), _CODE)
 
     def _container(self, token: Token, line: int) -> None:
         signal = ""
@@ -146,7 +147,7 @@ class _Masker:
         """Hides the line that opens a container, but for a title with a formula in it."""
         start, end = self.start(line), self.end(line)
         title = self.text.text.find("$", start, end) if token.info.count("$") > 1 else -1
-        self._replace(start, end if title < 0 else title, signal)
+        self._replace(start, end if title < 0 else title, signal or _CODE)
 
     def _fence(self, token: Token, first: int, stop: int) -> None:
         holds, lines = contents(token.info), token.content.count("\n")
@@ -172,7 +173,7 @@ class _Masker:
                 self._note(first, "this code block is not closed, so the rest is read as code")
             elif holds is Holds.UNKNOWN and _DISPLAY.search(token.content):
                 self._note(first, f"this {token.info.split()[0]} block is taken for code, so its formulas are not read")
-            self._replace(start, end, "\n", *self._children(holds, start, self.start(body)))
+            self._replace(start, end, _CODE, *self._children(holds, start, self.start(body)))
 
     def _directive(self, token: Token, first: int, body: int, content: str) -> None:
         environment = "" if "-end" in token.info else environment_of(token.info)
@@ -208,9 +209,8 @@ class _Masker:
                 return drawn_formula(inner)
             case Kind.ELEMENT:
                 shown = WEB_PAGE.mask(self.text[piece.start : piece.end], self.reader)
-                return [shown if shown.text.strip() else "`"]
-        # A backtick stays, so that a formula with computed numbers in it is not read without them.
-        return ["`" * (piece.kind is Kind.CODE)]
+                return [shown if shown.text.strip() else _CODE]
+        return [_CODE * (piece.kind is Kind.CODE)]
 
     def _note(self, line: int, message: str) -> None:
         text = self.text.text[self.start(line) : self.end(line)]
