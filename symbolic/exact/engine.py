@@ -13,6 +13,7 @@ from symbolic.exact.scalar import effort
 from symbolic.exact.scope import Scope
 from symbolic.exact.setting import Setting, lowering_for, set_up, worked_out
 from symbolic.terms import Apply, Bind, Binder, Claim, Context, Op, Proof, Relation, Term, sequence_names, subterms
+from symbolic.terms.joint import is_about_open_laws
 from symbolic.terms.shapes import is_about_matrices
 
 # What has to be shown of `sign * (left - right)`.
@@ -32,7 +33,7 @@ def prove(claim: Claim) -> Proof | None:
     """None says nothing about whether the claim is true."""
     if claim.relation is Relation.EQUAL and claim.left == claim.right:
         return Proof(("the two sides are the same",))
-    if claim.context.joint:
+    if is_about_open_laws(claim):
         return probability.prove(claim)
     if is_about_matrices(claim):
         return matrices.prove(claim, prove)

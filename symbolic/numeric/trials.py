@@ -23,6 +23,7 @@ from symbolic.numeric.solving import settled
 from symbolic.numeric.styles import Manner, Style
 from symbolic.numeric.wording import described
 from symbolic.terms import Binder, Claim, Counterexample, Held, Op, Relation, Trials, Untried
+from symbolic.terms.joint import is_about_open_laws
 from symbolic.terms.shapes import is_about_matrices
 
 # Work, in the units of `Budget`: roughly 150 to a millisecond.
@@ -299,7 +300,7 @@ class Search:
 
 def try_out(claim: Claim, *, shrink: bool = True) -> Trials:
     """Try the claim at points that meet its assumptions. The same claim always gets the same trials."""
-    if claim.context.joint:
+    if is_about_open_laws(claim):
         return probability.try_out(claim)
     with np.errstate(all="ignore"):
         try:
@@ -315,7 +316,7 @@ def _verdict(claim: Claim, shrink: bool) -> Trials:
 
 def quick_look(claim: Claim) -> bool:
     """False when the claim visibly fails at one of two points. Nothing is confirmed."""
-    if claim.context.joint:
+    if is_about_open_laws(claim):
         return probability.quick_look(claim)
     with np.errstate(all="ignore"):
         if is_about_matrices(claim):

@@ -2,8 +2,14 @@
 
 from collections.abc import Iterator
 
-from symbolic.terms.tree import Bind, Event, Probability, Term, Var
-from symbolic.terms.walk import children, subterms
+from symbolic.terms.claims import Claim
+from symbolic.terms.tree import Bind, Binder, Event, Probability, Term, Var
+from symbolic.terms.walk import children, subterms, summary
+
+
+def is_about_open_laws(claim: Claim) -> bool:
+    kinds = (summary(term).kinds for term in (claim.left, claim.right, *claim.context.conditions))
+    return bool(claim.context.joint) or any(Probability in each or Binder.OVER_VALUES in each for each in kinds)
 
 
 def probabilities_in(*terms: Term) -> Iterator[Probability]:

@@ -46,7 +46,7 @@ def _rebuilt(algebra: Algebra, atom: Atom, values: Mapping[Symbol, Expr]) -> Exp
     match atom:
         case Marginal(law, entries, parameters, orders):
             moved = (
-                Entry(Label(name, put(indices)), *put([value]), order) for (name, indices), value, order in entries
+                Entry(Label(name, put(indices)), put([value])[0], order) for (name, indices), value, order in entries
             )
             return algebra.marginal(Marginal(law, distinct(list(moved)), put(parameters), orders))
         case Function(name, args, orders, smooth):
