@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from symbolic.checking.results import CheckedStep, FileReport, Verdict
+from symbolic.report import grids
 from symbolic.report.plain import GREEK, one_line
 
 _IN_TEXT = {character: f"\\{character}" for character in "#$%&_{}"}
@@ -34,9 +35,14 @@ def _step(step: CheckedStep) -> Iterator[str]:
     if judgement.rules:
         yield f"The proof uses: {text_as_latex('; '.join(judgement.rules))}."
     if step.verdict is Verdict.REFUTED and (trial := judgement.trial):
-        point = "".join(f"${one_line(name)}$ = {text_as_latex(value)}, " for name, value in trial.at.items())
-        sides = f"left side is {text_as_latex(trial.left)} and the right side is {text_as_latex(trial.right)}."
+        point = "".join(f"${one_line(name)}$ = {_value(value)}, " for name, value in trial.at.items())
+        sides = f"left side is {_value(trial.left)} and the right side is {_value(trial.right)}."
         yield f"With {point}the {sides}" if point else f"The {sides}"
+
+
+def _value(value: str) -> str:
+    matrix = grids.as_latex(value)
+    return f"${matrix}$" if matrix else text_as_latex(value)
 
 
 def text_as_latex(words: str) -> str:

@@ -11,9 +11,10 @@ from xml.etree.ElementTree import Element, tostring
 from symbolic.checking.outcome import Outcome, count_verdicts
 from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
 from symbolic.documents.model import Formula, Location
-from symbolic.report import words
+from symbolic.report import grids, words
 from symbolic.report.mathml import Mark, typeset
-from symbolic.report.plain import printable
+from symbolic.report.plain import printable, symbols
+from symbolic.terms import Trial
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _GLYPHS = {
@@ -96,7 +97,7 @@ def _mistake(mistake: Mistake) -> Element:
         _tag("h3", _tag("span", "✗ ", class_="refuted"), f"{mistake.location}: {mistake.message}"),
         _scrolling(_step_alone(step)),
         _tag("pre", before, _tag("mark", mistake.text), after),
-        _facts({"counterexample": words.counterexample(mistake), **_remedy(mistake)}),
+        _facts({"counterexample": _values(mistake.steps[0].judgement.trial, mistake.sides), **_remedy(mistake)}),
         class_="mistake",
     )
 
@@ -161,13 +162,26 @@ def _step(step: CheckedStep, label: str, file: FileReport, remedy: dict[str, Chi
         "read as": _scrolling(typeset(judgement.reading)) if judgement.reading else None,
         "assumes": _tag("div", *assumptions, class_="assumptions") if assumptions else None,
         "proof": "; ".join(judgement.rules),
-        "counterexample" if refuted else "held": words.values(judgement.trial) if judgement.trial else None,
+        "counterexample" if refuted else "held": _values(judgement.trial),
         "to settle it": _to_paste(step),
     }
     details = _tag("details", summary, _facts({**facts, **remedy}))
     if opened or refuted:
         details.set("open", "")
     return details
+
+
+def _values(trial: Trial | None, sides: tuple[str, str] = words.SIDES) -> Child:
+    if trial is None or not grids.has_grids(trial):
+        return None if trial is None else words.values(trial, sides)
+
+    def shown(label: str, value: str) -> Element:
+        matrix = grids.as_latex(value)
+        return _tag("span", f"{label} ", typeset(matrix, display=False) if matrix else symbols(value))
+
+    settings = (shown(f"{symbols(name)} =", value) for name, value in trial.at.items())
+    results = (shown(f"{side} is", value) for side, value in zip(sides, (trial.left, trial.right), strict=True))
+    return _tag("div", _tag("div", *settings, class_="assumptions"), _tag("div", *results, class_="assumptions"))
 
 
 def _to_paste(step: CheckedStep) -> Element | None:

@@ -41,7 +41,7 @@ def _character_width(character: str) -> int:
 def symbols(latex: str) -> str:
     r"""A name as people write it: `\hat{\sigma}_1^2` is σ̂₁². What has no such spelling stays LaTeX."""
     text = re.sub(r"\\([A-Za-z]+)", lambda match: _LETTERS.get(match[1], match[0]), latex)
-    text = re.sub(r"\\(?:mathrm|text|operatorname)\{(\w+)\}", r"\1", text)
+    text = re.sub(r"\\(?:mathrm|text|operatorname|boldsymbol)\{(\w+)\}", r"\1", text)
     text = re.sub(rf"\\({'|'.join(_ACCENTS)})\{{(\w)\}}", lambda match: match[2] + _ACCENTS[match[1]], text)
     return re.sub(
         r"([_^])(?:([0-9])(?![0-9.])|\{([0-9]+)\})",

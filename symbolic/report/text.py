@@ -9,9 +9,10 @@ import click
 from symbolic.checking.outcome import PROOF_STOPPED, UNCHECKED, Outcome, is_warning, worst_step
 from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
 from symbolic.documents.model import Location, Source
-from symbolic.report import words
+from symbolic.report import grids, words
 from symbolic.report.excerpt import underlined
 from symbolic.report.plain import one_line, printable
+from symbolic.terms import Trial
 
 _MAX_REASONS = 8  # for one file; --explain lifts it
 _MAX_PLACES = 6  # for one reason
@@ -78,15 +79,15 @@ class Text:
     def _mistake(self, mistake: Mistake) -> Iterator[str]:
         yield self._headline(str(mistake.location), "mistake", mistake.message)
         yield from self._source(mistake.source, mistake.start, mistake.end, "red")
-        yield from _details(words.counterexample(mistake))
+        yield from _values(mistake.steps[0].judgement.trial, mistake.sides)
         yield from (self._paint(line, fg="green") for line in _details(words.remedy(mistake)))
         yield ""
 
     def _warning(self, step: CheckedStep) -> Iterator[str]:
-        headline, counterexample, _ = words.warning(step)
+        headline, _, _ = words.warning(step)
         yield self._headline(str(step.location), "warning", headline)
         yield from self._source(step.sign.formula.source, *step.sign.source_span, "yellow")
-        yield from _details(counterexample)
+        yield from _values(step.judgement.trial)
         yield from _to_paste(step)
         yield ""
 
@@ -123,9 +124,10 @@ class Text:
             "read as": judgement.reading,
             "assumes": ";  ".join(judgement.assumes),
             "rules": "; ".join(judgement.rules),
-            "values": words.values(judgement.trial) if judgement.trial else None,
         }
         yield from (f"{_INDENT}{name + ':':9}{one_line(fact)}" for name, fact in facts.items() if fact)
+        for number, line in enumerate(_values(judgement.trial)):
+            yield f"{_INDENT}{'' if number else 'values:':9}{line.removeprefix(_INDENT)}"
         if not (located and is_warning(judgement)):  # its warning says it
             yield from _to_paste(step)
 
@@ -154,6 +156,12 @@ def _joined(lines: Iterable[str]) -> str:
 
 def _details(sentence: str | None) -> list[str]:
     return [_INDENT + one_line(sentence)] if sentence else []
+
+
+def _values(trial: Trial | None, sides: tuple[str, str] = words.SIDES) -> list[str]:
+    if trial and grids.has_grids(trial):
+        return [_INDENT + line for line in grids.lines(trial, sides)]
+    return _details(words.values(trial, sides) if trial else None)
 
 
 def _to_paste(step: CheckedStep) -> list[str]:
