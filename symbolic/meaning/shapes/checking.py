@@ -12,6 +12,7 @@ from symbolic.terms.shapes import SCALAR, Shape, has_matrices
 Shaped = tuple[Term, Shape]
 Bound = Mapping[str, Term | None]  # each bound scalar, with the end of its range if it counts from 1
 _SCALAR_FUNCTIONS = frozenset("LPJFQHD") | {r"\Gamma", r"\Phi"}  # other capitals may be matrices
+_GENERAL: dict[Kind, Shape] = {Kind.VECTOR: (UNDEFINED, ONE), Kind.MATRIX: (UNDEFINED, UNDEFINED)}
 _DENSITIES = ("p", "q", "P", "f", "L", r"\ell")
 _OF_SQUARES = (Op.TRACE, Op.DETERMINANT, Op.LEAST_EIGENVALUE)
 _PROPERTIES = (Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE, Op.IS_DIAGONAL)
@@ -40,7 +41,7 @@ class Checker:
 
     def shape(self, key: Key) -> Shape:
         if key not in self.shapes:
-            general = {Kind.VECTOR: (UNDEFINED, ONE), Kind.MATRIX: (UNDEFINED, UNDEFINED)}.get(self.kinds[key], SCALAR)
+            general = _GENERAL.get(self.kinds[key], SCALAR)
             rows, columns = self.declared.get(key, general)
             self.shapes[key] = self.sizes.or_unknown(rows), self.sizes.or_unknown(columns)
         return self.shapes[key]
@@ -164,8 +165,6 @@ class Checker:
                 return Apply(op, (rows,) if op is Op.IDENTITY else (rows, columns)), (rows, columns)
             case Op.KRONECKER, (left, right):
                 (a, first), (b, second) = self.typed(left, bound), self.typed(right, bound)
-                if first[1] == second[1] == ONE:
-                    raise Misfit(term)  # of two vectors it may be the outer product
                 return apply(Op.KRONECKER, a, b), (_times(first[0], second[0]), _times(first[1], second[1]))
         return None
 
