@@ -11,6 +11,8 @@ from xml.etree.ElementTree import Element, SubElement
 
 from latex2mathml.converter import convert_to_element
 
+from symbolic.report.respelling import respelled
+
 _ELEMENTS = re.compile(
     "m(?:i|n|o|text|space|row|frac|sqrt|root|style|phantom|sub|sup|subsup|under|over|underover|table|tr|td)"
 )
@@ -19,28 +21,12 @@ _ATTRIBUTES = re.compile(
     "|movablelimits|stretchy|width"
 )
 _VALUE = re.compile(r"[a-z-]{1,20}|[0-9](?:\.[0-9]{1,4})?(?:em|ex|pt)?")
-_CHARACTER_REFERENCE = re.compile(r"&#x(0[0-9A-F]{4}|1[0-9A-F]{4});")  # as latex2mathml writes its symbols
+_CHARACTER_REFERENCE = re.compile(r"&#x([01]?[0-9A-F]{4});")  # as latex2mathml writes its symbols
 _FLAG = "\ue000"  # a private-use character carries a mark's number through the conversion
 _FLAGGED = re.compile(f"{_FLAG}([0-9]+)")
 _MAX_CHARACTERS = 20_000
 _OPERATORS = {"~": "∼", "∼": "∼", ";": ";", ":": ":", "⊥": "⊥", "⟂": "⟂"}  # latex2mathml sets these as letters
 _UNDER_AND_OVER = {"msub": "munder", "msubsup": "munderover"}
-
-_ROWS = "(?:align|aligned|alignat|alignedat|flalign|eqnarray|split|gather|gathered|multline)"
-_ENVIRONMENTS = f"(?:{_ROWS}|equation|displaymath|math)"
-# What latex2mathml does not know, and what to give it instead.
-_RESPELLINGS = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (rf"\\begin\{{align(?:ed)?at\*?\}}\{{[0-9]+\}}|\\(?:begin|end)\{{{_ENVIRONMENTS}\*?\}}", ""),
-        (r"\\label\{[^{}]*\}|\\(?:nonumber|notag|displaybreak|allowbreak)(?![A-Za-z])", ""),
-        (r"\\(?:eq)?ref\{[^{}]*\}", r"(\\cdot)"),
-        (r"\\tag\*?\{", r"\\qquad\\tag{"),
-        (r"\\\\\s*\[[0-9.]+ ?[a-z]{2}\]", r"\\\\"),
-        (r"\\operatorname\*", r"\\operatorname"),
-        (r"\\\\\s*$", ""),
-    ]
-]
 
 
 class Mark(NamedTuple):
@@ -56,7 +42,7 @@ def typeset(text: str, marks: Sequence[Mark] = (), *, display: bool = True) -> E
     """A `math` element, or the text as code where it cannot be typeset."""
     if len(text) <= _MAX_CHARACTERS:
         try:
-            return _math(_respelled(_flagged(text, marks)), marks, display)
+            return _math(respelled(_flagged(text, marks)), marks, display)
         except Exception:  # malformed input fails in latex2mathml with exceptions of many kinds
             pass
     code = Element("code")
@@ -79,18 +65,12 @@ def _flagged(text: str, marks: Sequence[Mark]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _respelled(text: str) -> str:
-    for pattern, replacement in _RESPELLINGS:
-        text = pattern.sub(replacement, text)
-    return rf"\begin{{align*}}{text}\end{{align*}}" if re.search(r"&|\\\\", text) else text
-
-
 def _math(latex: str, marks: Sequence[Mark], display: bool) -> Element:
     math = Element("math", {"display": "block"} if display else {})
     for child in convert_to_element(latex, display="block" if display else "inline"):
         _copy(child, math)
     for over in math.iter("mover"):
-        for label in over.findall("mrow[2]/mtext"):
+        for label in over.findall("mrow[2]//mtext"):
             if found := _FLAGGED.fullmatch(label.text or ""):
                 mark = marks[int(found[1])]
                 label.text = mark.glyph

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
 
-from symbolic.checking.outcome import Outcome, count_verdicts
+from symbolic.checking.outcome import Outcome, count_verdicts, is_warning
 from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
-from symbolic.documents.model import Formula, Location
+from symbolic.documents.model import PROBLEM_LEVEL, Formula, Location
 from symbolic.report import grids, words
 from symbolic.report.mathml import Mark, typeset
+from symbolic.report.passages import Passage, passages
 from symbolic.report.plain import printable, symbols
 from symbolic.terms import Trial
 
@@ -28,6 +29,7 @@ _GLYPHS = {
 _CONTEXT = 60  # characters of source on each side of a mistake
 
 Child = Element | str | None
+Anchors = dict[Formula, str]
 
 
 def as_page(outcome: Outcome) -> str:
@@ -50,7 +52,7 @@ def as_fragment(outcome: Outcome, *, claim: bool = False) -> str:
     """For a notebook, whose own typesetter is told to leave it alone. A claim is shown with its steps open."""
     if claim:
         file = outcome.files[0]
-        content = [*_formulas(file, opened=True), *_notes(file)]
+        content = [*_text(file, {}, opened=True), *_notes(file)]
     else:
         content = list(_report(outcome))
     return _written(_tag("div", _style(), *content, class_="symbolic tex2jax_ignore mathjax_ignore"))
@@ -62,13 +64,18 @@ def _report(outcome: Outcome) -> Iterator[Element]:
     several = len(outcome.files) > 1
     if several:
         yield _index(outcome.files)
+    warnings = [step for step in outcome.steps if is_warning(step.judgement)]
+    marked = [mistake.steps[0] for mistake in outcome.mistakes] + warnings
+    anchors = {step.sign.formula: f"formula-{number}" for number, step in enumerate(marked, 1)}
     if outcome.mistakes:
-        yield _tag("section", _tag("h2", "Mistakes"), *map(_mistake, outcome.mistakes))
+        yield _tag("section", _tag("h2", "Mistakes"), *(_mistake(each, anchors) for each in outcome.mistakes))
+    if warnings:
+        yield _tag("section", _tag("h2", "Warnings"), *(_warning(step, anchors) for step in warnings))
     for number, file in enumerate(outcome.files, 1):
-        heading = _tag("h2", file.path if several else "Steps")
+        heading = _tag("h2", file.path if several else "The document")
         remark = file.error or words.emptiness(file)
         said = _tag("p", remark, class_="refuted" if file.error else "quiet") if remark else None
-        yield _tag("section", heading, said, *_notes(file), *_formulas(file), id=f"file-{number}")
+        yield _tag("section", heading, said, *_notes(file), *_text(file, anchors), id=f"file-{number}")
 
 
 def _index(reports: Sequence[FileReport]) -> Element:
@@ -86,7 +93,7 @@ def _index(reports: Sequence[FileReport]) -> Element:
     return _scrolling(_tag("table", _tag("thead", _tag("tr", *columns)), _tag("tbody", *rows)))
 
 
-def _mistake(mistake: Mistake) -> Element:
+def _mistake(mistake: Mistake, anchors: Anchors) -> Element:
     line_start = mistake.start - mistake.location.column + 1
     cut = max(line_start, mistake.start - _CONTEXT)
     before = "…" * (cut > line_start) + mistake.source.text[cut : mistake.start]
@@ -94,12 +101,30 @@ def _mistake(mistake: Mistake) -> Element:
     step = mistake.steps[0]
     return _tag(
         "article",
-        _tag("h3", _tag("span", "✗ ", class_="refuted"), f"{mistake.location}: {mistake.message}"),
+        _tag(
+            "h3", _tag("span", "✗ ", class_="refuted"), _link(mistake.location, step, anchors), f": {mistake.message}"
+        ),
         _scrolling(_step_alone(step)),
         _tag("pre", before, _tag("mark", mistake.text), after),
         _facts({"counterexample": _values(mistake.steps[0].judgement.trial, mistake.sides), **_remedy(mistake)}),
         class_="mistake",
     )
+
+
+def _warning(step: CheckedStep, anchors: Anchors) -> Element:
+    headline, *_ = words.warning(step)
+    place = _link(step.location, step, anchors)
+    return _tag(
+        "article",
+        _tag("h3", _tag("span", "? ", class_="undecided"), place, ": ", _sentence(headline)),
+        _scrolling(_step_alone(step)),
+        _facts({"counterexample": _values(step.judgement.trial), "to settle it": _to_paste(step)}),
+        class_="mistake warning",
+    )
+
+
+def _link(location: Location, step: CheckedStep, anchors: Anchors) -> Element:
+    return _tag("a", str(location), href=f"#{anchors[step.sign.formula]}")
 
 
 def _remedy(mistake: Mistake) -> dict[str, Child]:
@@ -124,32 +149,51 @@ def _step_alone(step: CheckedStep) -> Element:
 
 
 def _notes(file: FileReport) -> Iterator[Element]:
-    for step in file.steps:
-        if step.judgement.holds_if:
-            sentence = f"{_where(step.location, file)}: {words.warning(step)[0]}"
-            yield _tag("p", _tag("b", "warning ", class_="undecided"), sentence, _to_paste(step), class_="note")
     for note in file.notes:
         yield _tag("p", _tag("b", "note "), _sentence(f"{_where(note.location, file)}: {note.message}"), class_="note")
 
 
-def _formulas(file: FileReport, *, opened: bool = False) -> Iterator[Element]:
-    """Each display, and each inline formula that has a step."""
+def _text(file: FileReport, anchors: Anchors, *, opened: bool = False) -> Iterator[Element]:
+    """The document's words and formulas, each passage followed by its steps."""
     steps_of: dict[Formula, list[CheckedStep]] = {formula: [] for formula in file.formulas}
     for step in file.steps:
         steps_of.setdefault(step.sign.formula, []).append(step)
     remedies = {mistake.steps[0].sign: _remedy(mistake) for mistake in file.mistakes}
-    for formula, steps in steps_of.items():
-        if steps or formula.display:
-            labels = [_GLYPHS[step.verdict] + (str(k) if len(steps) > 1 else "") for k, step in enumerate(steps, 1)]
-            pairs = list(zip(steps, labels, strict=True))
-            marks = [Mark(step.sign.start, step.sign.end, label, step.verdict) for step, label in pairs]
-            details = (_step(step, label, file, remedies.get(step.sign, {}), opened) for step, label in pairs)
-            yield _tag("article", _scrolling(typeset(formula.text, marks)), *details)
+    parts = file.document.parts if file.document and file.steps else ()
+    shown = set(filter(lambda part: isinstance(part, Formula), parts))
+    for passage in passages([*parts, *(each for each, steps in steps_of.items() if steps and each not in shown)]):
+        steps = [step for formula in passage.formulas for step in steps_of.get(formula, ())]
+        labels = [_GLYPHS[step.verdict] + (str(k) if len(steps) > 1 else "") for k, step in enumerate(steps, 1)]
+        pairs = list(zip(steps, labels, strict=True))
+        content = _passage(passage, pairs, anchors)
+        details = [_step(step, label, file, remedies.get(step.sign, {}), opened) for step, label in pairs]
+        yield _tag("div", content, _tag("div", *details, class_="steps")) if steps else content
+
+
+def _passage(passage: Passage, labelled: Sequence[tuple[CheckedStep, str]], anchors: Anchors) -> Element:
+    def typeset_marked(formula: Formula) -> Element:
+        own = ((step, label) for step, label in labelled if step.sign.formula is formula)
+        marks = [Mark(step.sign.start, step.sign.end, label, step.verdict) for step, label in own]
+        math = typeset(formula.text, marks, display=formula.display)
+        if formula in anchors:
+            math.set("id", anchors[formula])
+        return math
+
+    pieces = [piece if isinstance(piece, str) else typeset_marked(piece) for piece in passage.pieces]
+    first, heading = pieces[0], passage.heading
+    if any(formula.display for formula in passage.formulas):
+        return _tag("div", *pieces, class_="wide display")
+    if heading and heading.level < PROBLEM_LEVEL:
+        return _tag(f"h{min(heading.level + 2, 6)}", *pieces, class_="title")
+    if heading and isinstance(first, str) and first.lstrip().startswith(heading.title):
+        pieces[:1] = [_tag("b", heading.title), first.lstrip().removeprefix(heading.title)]
+    return _tag("p", *pieces, class_="prose")
 
 
 def _step(step: CheckedStep, label: str, file: FileReport, remedy: dict[str, Child], opened: bool) -> Element:
     judgement = step.judgement
     refuted = step.verdict is Verdict.REFUTED
+    held = step.verdict in (Verdict.PROVED, Verdict.TESTED)
     summary = _tag(
         "summary",
         _tag("b", f"{label} {step.verdict}", class_=step.verdict),
@@ -162,7 +206,7 @@ def _step(step: CheckedStep, label: str, file: FileReport, remedy: dict[str, Chi
         "read as": _scrolling(typeset(judgement.reading)) if judgement.reading else None,
         "assumes": _tag("div", *assumptions, class_="assumptions") if assumptions else None,
         "proof": "; ".join(judgement.rules),
-        "counterexample" if refuted else "held": _values(judgement.trial),
+        "held" if held else "counterexample": _values(judgement.trial),
         "to settle it": _to_paste(step),
     }
     details = _tag("details", summary, _facts({**facts, **remedy}))

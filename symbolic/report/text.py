@@ -119,12 +119,7 @@ class Text:
         judgement = step.judgement
         written = f"{step.left.text.strip()} {step.relation} {step.right.text.strip()}"
         yield self._headline(str(step.location) if located else None, step.verdict, written)
-        facts = {
-            "why": judgement.reason,
-            "read as": judgement.reading,
-            "assumes": ";  ".join(judgement.assumes),
-            "rules": "; ".join(judgement.rules),
-        }
+        facts = {"why": judgement.reason, **words.facts(step)}
         yield from (f"{_INDENT}{name + ':':9}{one_line(fact)}" for name, fact in facts.items() if fact)
         for number, line in enumerate(_values(judgement.trial)):
             yield f"{_INDENT}{'' if number else 'values:':9}{line.removeprefix(_INDENT)}"

@@ -26,6 +26,16 @@ def values(trial: Trial, sides: tuple[str, str] = SIDES) -> str:
     return f"with {separator.join(settings)}: {both}" if settings else both
 
 
+def facts(step: CheckedStep) -> dict[str, str | None]:
+    """How a step was read and judged."""
+    judgement = step.judgement
+    return {
+        "read as": judgement.reading,
+        "assumes": ";  ".join(judgement.assumes),
+        "rules": "; ".join(judgement.rules),
+    }
+
+
 def counterexample(mistake: Mistake) -> str | None:
     trial = mistake.steps[0].judgement.trial
     return values(trial, mistake.sides) if trial else None

@@ -32,10 +32,10 @@ def report_on():
         judgements = [*judgements] + [(judgements or [REFUTED])[-1]] * len(signs)
         steps = tuple(_step(*sign, judgement) for sign, judgement in zip(signs, judgements, strict=False))
         if wrong is None:
-            return FileReport(path, steps, formulas=formulas)
+            return FileReport(path, steps, formulas=formulas, document=document)
         source = formulas[0].source
         start = source.text.index(wrong)
         blamed = Mistake(source, start, start + len(wrong), "the sides differ", steps[:1], **mistake)
-        return FileReport(path, steps, (blamed,), formulas=formulas)
+        return FileReport(path, steps, (blamed,), formulas=formulas, document=document)
 
     return report

@@ -1,10 +1,12 @@
 import os
+import re
 import shutil
 
 import pytest
 
 from symbolic.checking.outcome import Outcome
 from symbolic.checking.results import FileReport, Judgement, Verdict
+from symbolic.latex import spellings
 from symbolic.report.mathml import Mark, typeset
 from symbolic.report.page import as_page
 
@@ -34,6 +36,46 @@ def test_rows_become_a_table_with_marked_signs(environment):
     latex = rf"\begin{{{environment}}} a &= b \label{{one}} \\[2pt] &< c \nonumber \\ \end{{{environment}}}"
     marks = [Mark(latex.index(sign), latex.index(sign) + 1, glyph, "proved") for sign, glyph in ("=✓", "<✗")]
     assert ["".join(row.itertext()) for row in typeset(latex, marks).iter("mtr")] == ["a=✓b", "<✗c"]
+
+
+@pytest.mark.parametrize(
+    ("latex", "shown"),
+    [
+        (r"\underbrace{a}_{b}", "a⏟b"),
+        (r"\E[X] \in \R", "𝔼[X]∈ℝ"),
+        (r"\dv{f}{x} \pdv[2]{g}{y} \dv{z}", "dfdx∂2g∂y2ddz"),
+        (r"\abs{a} \norm*{b}", "|a|‖b‖"),
+        (r"\scalebox{0.9}[1]{$a$} \pause \textcolor{red}{b} \alert<2->{c}", "abc"),
+        (r"\text{if $\mu$ is \emph{not} 5\%}", "ifμisnot5%"),
+        (r"\begin{aligned}[b] a \displaybreak[0] \big\{ b \big\} \end{aligned}", "a{b}"),
+        (r"\mine{a}", r"\minea"),
+    ],
+)
+def test_what_the_checker_reads_is_typeset_and_an_unknown_macro_is_shown(latex, shown):
+    assert "".join("".join(typeset(latex).itertext()).split()) == shown
+
+
+def test_no_command_in_the_checkers_tables_is_shown_raw():
+    tables = [spellings.SYNONYMS, spellings.DOUBLE_STRUCK, spellings.FONTS, spellings.LAYOUT, spellings.BRACKETING]
+    tables += [spellings.TEXT, spellings.INTERTEXT, spellings.QUAD_WORDS, spellings.LABELLED_SIGNS, spellings.GREEK]
+    commands = [command for table in tables for command in table if re.fullmatch(r"\\[A-Za-z]+", command)]
+    assert len(commands) > 300
+    assert [each for each in commands if each in "".join(typeset(f"x {each}{{a}}{{b}}{{c}}{{d}}").itertext())] == []
+
+
+def test_the_page_has_the_headings_and_prose_and_a_mistake_links_to_its_place(show, report_on):
+    text = "# On $t$ tests\n\nWe <b>start</b> from $u$ here.\n\nNext:\n$$a = Q$$\n**Proof.** It is plain."
+    page = show(report_on(text, wrong="Q"))
+    shown = page.locator(".title, .prose, .display").all_text_contents()
+    assert [each.strip() for each in shown] == [
+        "On t tests",
+        "We start from u here.",
+        "Next:",
+        "a=✗Q",
+        "Proof. It is plain.",
+    ]
+    page.locator(".mistake a").click()
+    assert page.locator(".display :target").count() == 1
 
 
 def test_a_formula_cannot_forge_a_mark():
