@@ -10,7 +10,14 @@ from symbolic import __version__
 from symbolic.cli.output import complain
 from symbolic.errors import InputError
 
-_COMMANDS = {"check": "check", "prove": "check", "derive": "derive", "simulate": "derive", "families": "derive"}
+_COMMANDS = {
+    "check": "check",
+    "prove": "check",
+    "derive": "derive",
+    "simulate": "derive",
+    "families": "derive",
+    "server": "server",
+}
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
 

@@ -50,6 +50,13 @@ def text_job(text: str, name: str, given: Sequence[str] = (), timeout: float | N
     )
 
 
+def buffer_job(text: str, path: str) -> Job | None:
+    """A job for a file as an editor holds it. None where its project excludes it."""
+    project = _usable_project(Path(path).parent, ())
+    is_wanted = find_documents([path], project.exclude, root=project.root)
+    return _job(path, lambda: text, Path(path).suffix, project, (), None) if is_wanted else None
+
+
 def claim_job(latex: str, name: str, given: Sequence[str] = (), timeout: float | None = None) -> Job:
     """A claim belongs to no project: its givens are complete. Raises InputError where it states no relation."""
     from symbolic.meaning import read_claim

@@ -50,6 +50,7 @@ class FileCheck:
     def __init__(self, job: Job, resources: Resources, rank: int, wake: Callable[[FileCheck], object]) -> None:
         self.final: FileReport | None = None
         self.is_new = False  # its report is not in the cache
+        self.repeats = True  # no crash, and no clock, had a hand in its report
         self.steps = 0
         self._job = job
         self._resources = resources
@@ -86,6 +87,7 @@ class FileCheck:
         except Exception as error:
             message = str(error) if isinstance(error, InputError) else f"checking it {_cause(error)}"
             self.final = FileReport(self._job.path, error=message)
+            self.repeats = not isinstance(error, Stopped) or error.repeats
         if self.final:  # a long run keeps no more of a file than its report
             self._stages, self._reading, self._blamed = iter(()), None, None
             self._own, self._answers, self._searches = [], [], []
@@ -121,7 +123,8 @@ class FileCheck:
         yield [read := self._submit(self._resources.readers, partial(read_within, parsed, job.given, job.timeout))]
         yield from self._judge(*read.result())
         self.final = _with_fixes(self._blamed or self._blame(), self._searches)
-        if all(_repeats(answer) for _, answer in self._answers) and all(map(_repeats, self._searches)):
+        self.repeats = all(_repeats(answer) for _, answer in self._answers) and all(map(_repeats, self._searches))
+        if self.repeats:
             _store_report(cache, self.final, job)
 
     def _judge(self, reading: Reading, identities: Sequence[Identity]) -> Stages:
