@@ -1,8 +1,9 @@
 """Measures the speed targets side by side, as ratios to U, the time of `python -c "import sympy"`.
 
-    python benchmarks/speed.py [CORPUS] [--only ROW]...
+    python benchmarks/speed.py [CORPUS] [--text FILE] [--only ROW]...
 
-CORPUS is a folder with `normal-bias-post.txt` and `book/`; the rows that need it are skipped without it.
+CORPUS is a folder with `normal-bias-post.txt`, `book/`, `wild/` and `wild.json`, and FILE is one long text. The
+rows that need them are skipped without them. A run has an empty cache, unless its row says "cached".
 It needs Linux, to hold a run to one core or two, and an otherwise idle machine. It exits 1 if a target is missed.
 """
 
@@ -14,13 +15,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
+
+from typing_session import type_slips
 
 from symbolic.families import catalogue
 
 SYMBOLIC = ("-m", "symbolic")
+CHECKED = (0, 1, 3)  # the exit statuses of a check that read its file
 CORES = sorted(os.sched_getaffinity(0))
 
 
@@ -45,23 +49,28 @@ class Row(NamedTuple):
         return f"{self.work:58} {self.figure:8.2f} {self.unit:3} {target:14} {'ok' if self.holds() else 'MISSED'}"
 
 
-def python(*args: object, cores: int = 2, status: int = 0) -> Run:
+def python(*args: object, cores: int = 2, statuses: Container[int] = (0,), cache: str | None = None) -> Run:
     """Run Python afresh. A run that ends otherwise than expected is no measurement."""
     command = [sys.executable, *map(str, args)]
-    start = time.perf_counter()
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, preexec_fn=lambda: os.sched_setaffinity(0, CORES[:cores])
-    ) as process:
-        output = process.stdout.read()
-        _, ending, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(ending) != status:
-        sys.exit(f"{' '.join(command)} ended with {os.waitstatus_to_exitcode(ending)}, not {status}")
-    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+    with tempfile.TemporaryDirectory() as empty:
+        start = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **confined(cores, cache or empty)) as process:
+            output = process.stdout.read()
+            _, ending, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+    if os.waitstatus_to_exitcode(ending) not in statuses:
+        sys.exit(f"{' '.join(command)} ended with {os.waitstatus_to_exitcode(ending)}")
+    return Run(seconds, usage.ru_maxrss / 1024, output)
 
 
-def in_units(*args: object, status: int = 0, repeats: int = 5) -> float:
+def confined(cores: int, cache: str) -> dict[str, object]:
+    environment = os.environ | {"SYMBOLIC_CACHE_DIR": cache}
+    return {"env": environment, "preexec_fn": lambda: os.sched_setaffinity(0, CORES[:cores])}
+
+
+def in_units(*args: object, repeats: int = 5, **options: object) -> float:
     """The median ratio to U, which is measured again beside each run."""
-    return statistics.median(python(*args, status=status).seconds / unit(1) for _ in range(repeats))
+    return statistics.median(python(*args, **options).seconds / unit(1) for _ in range(repeats))
 
 
 def unit(repeats: int = 5) -> float:
@@ -74,17 +83,51 @@ def start(_: Path | None) -> Iterator[Row]:
 
 
 def post(corpus: Path) -> Iterator[Row]:
-    ratio = in_units(*SYMBOLIC, "check", corpus / "normal-bias-post.txt", status=1)
-    yield Row("the blog post, from a cold start, with its fix", ratio, "U", at_most=5)
+    command = (*SYMBOLIC, "check", corpus / "normal-bias-post.txt")
+    yield Row("the blog post, cold, with its fix", in_units(*command, statuses=[1]), "U", at_most=3.5)
+    with tempfile.TemporaryDirectory() as cache:
+        if "fix: " not in python(*command, statuses=[1], cache=cache).output:
+            sys.exit("the blog post got no fix")
+        yield Row("the blog post, cached", in_units(*command, statuses=[1], cache=cache), "U", at_most=1)
 
 
 def book(corpus: Path) -> Iterator[Row]:
-    two, one = (python(*SYMBOLIC, "check", corpus / "book", "--format=json", cores=n, status=1) for n in (2, 1))
-    yield Row("the book on 2 cores", two.seconds / unit(), "U", at_most=300)
+    command = (*SYMBOLIC, "check", corpus / "book", "--format=json")
+    with tempfile.TemporaryDirectory() as cache:
+        two = python(*command, statuses=[1], cache=cache)
+        yield Row("the book, cold", two.seconds / unit(), "U", at_most=250)
+        cached = python(*command, statuses=[1], cache=cache)
+        yield Row("the book, cached", cached.seconds / unit(), "U", at_most=30)
+    one = python(*command, statuses=[1], cores=1)
     yield Row("the book, 2 cores against 1", one.seconds / two.seconds, "×", at_least=1.7)
-    yield Row("the book, largest process", max(one.megabytes, two.megabytes), "MB", at_most=400)
-    if one.output != two.output:
-        sys.exit("the book's report differs between 1 core and 2")
+    yield Row("the book, largest process", max(one.megabytes, two.megabytes, cached.megabytes), "MB", at_most=400)
+    if not one.output == two.output == cached.output:
+        sys.exit("the book's report differs between 1 core, 2 cores and the cache")
+
+
+def wild(corpus: Path) -> Iterator[Row]:
+    entries = json.loads((corpus / "wild.json").read_text(encoding="utf-8"))
+    paths = {entry["id"]: corpus / "wild" / entry["id"] / entry["run"] for entry in entries}
+    runs = {name: python(*SYMBOLIC, "check", path, statuses=CHECKED) for name, path in paths.items()}
+    slowest = max(runs, key=lambda name: runs[name].seconds)
+    yield Row(f"the slowest public document ({slowest}), cold", runs[slowest].seconds / unit(), "U", at_most=60)
+    yield Row("the public documents, largest process", max(run.megabytes for run in runs.values()), "MB", at_most=400)
+
+
+def text(file: Path) -> Iterator[Row]:
+    run = python(*SYMBOLIC, "check", file, statuses=CHECKED)
+    yield Row(f"the long text ({file.name}), cold", run.seconds / unit(), "U", at_most=150)
+    yield Row("the long text, largest process", run.megabytes, "MB", at_most=400)
+
+
+def server(_: Path | None) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as cache:
+        delays, megabytes = type_slips(500, **confined(2, cache))
+    seconds, percentiles = unit(), statistics.quantiles(delays, n=100)
+    yield Row("the server, from an edit to its mark: median", percentiles[49] / seconds, "U", at_most=1)
+    yield Row("the same, 95th percentile", percentiles[94] / seconds, "U", at_most=4)
+    yield Row("the server with its workers, after 500 edits", sum(megabytes), "MB", at_most=1024)
+    yield Row("the same, largest process", max(megabytes), "MB", at_most=400)
 
 
 def families(_: Path | None) -> Iterator[Row]:
@@ -125,22 +168,24 @@ def variance(_: Path | None) -> Iterator[Row]:
     yield Row("the same, against sparse polynomials at N = 20", sparse / ours, "×", at_least=1)
 
 
-ROWS = {measure.__name__: measure for measure in (start, post, families, book, length, variance)}
+ROWS = {measure.__name__: measure for measure in (start, post, families, book, wild, text, server, length, variance)}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", nargs="?", type=Path)
+    parser.add_argument("--text", type=Path)
     parser.add_argument("--only", action="append", choices=ROWS)
     args = parser.parse_args()
     python("-m", "compileall", "-q", Path(__file__).parents[1] / "symbolic")  # as an installed package is
     print(f"U = {unit():.3f} s; Python {sys.version.split()[0]}; {min(len(CORES), 2)} cores")
     missed = False
     for name in args.only or ROWS:
-        if name in ("post", "book") and args.corpus is None:
-            print(f"{name}: skipped, because no corpus folder was named")
+        source = args.text if name == "text" else args.corpus
+        if name in ("post", "book", "wild", "text") and source is None:
+            print(f"{name}: skipped, because its input was not named")
             continue
-        for row in ROWS[name](args.corpus):
+        for row in ROWS[name](source):
             print(row, flush=True)
             missed |= not row.holds()
     return int(missed)

@@ -118,7 +118,7 @@ def _warning(step: CheckedStep, anchors: Anchors) -> Element:
         "article",
         _tag("h3", _tag("span", "? ", class_="undecided"), place, ": ", _sentence(headline)),
         _scrolling(_step_alone(step)),
-        _facts({"counterexample": _values(step.judgement.trial), "to settle it": _to_paste(step)}),
+        _facts({"counterexample": _values(step.judgement.trial), "advice": _to_paste(step)}),
         class_="mistake warning",
     )
 
@@ -137,7 +137,7 @@ def _remedy(mistake: Mistake) -> dict[str, Child]:
 def _sentence(text: str) -> Element:
     """Our messages quote the author's text between backticks."""
     pieces = re.split("`([^`]+)`", text)
-    return _tag("span", *(_tag("code", piece) if place % 2 else piece for place, piece in enumerate(pieces)))
+    return _tag("span", *(_tag("code", piece) if place % 2 else symbols(piece) for place, piece in enumerate(pieces)))
 
 
 def _step_alone(step: CheckedStep) -> Element:
@@ -207,7 +207,7 @@ def _step(step: CheckedStep, label: str, file: FileReport, remedy: dict[str, Chi
         "assumes": _tag("div", *assumptions, class_="assumptions") if assumptions else None,
         "proof": "; ".join(judgement.rules),
         "held" if held else "counterexample": _values(judgement.trial),
-        "to settle it": _to_paste(step),
+        "advice": _to_paste(step),
     }
     details = _tag("details", summary, _facts({**facts, **remedy}))
     if opened or refuted:

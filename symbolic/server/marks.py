@@ -96,7 +96,7 @@ def _explained(step: CheckedStep, markdown: bool) -> types.MarkupContent:
     if trial := step.judgement.trial:
         facts["values"] = one_line(words.values(trial))
     if advice := words.how_to_state(step):
-        facts["to settle it"] = one_line(advice)
+        facts["advice"] = one_line(advice)
     if not markdown:
         lines = [f"{step.verdict}: {reason}", *(f"{name}: {fact}" for name, fact in facts.items())]
         return types.MarkupContent(types.MarkupKind.PlainText, "\n".join(lines))
