@@ -164,6 +164,8 @@ def _join_rows(pieces: list[_Piece]) -> list[_Piece]:
     joined: list[_Piece] = []
     for position, piece in enumerate(pieces):
         following = pieces[position + 1] if position + 1 < len(pieces) else None
+        if joined and _interrupts(joined[-1], piece, following):
+            continue
         if joined and _carries_on(joined[-1], piece, following):
             repeated = joined[-1].tokens[-1].text == piece.tokens[0].text != "-"
             if repeated and piece.tokens[0].text in _OPERATORS | spellings.RELATIONS:
@@ -184,6 +186,8 @@ def _carries_on(earlier: _Piece, piece: _Piece, following: _Piece | None) -> boo
     new_row = piece.broken_by(r"\\")
     if first in spellings.RELATIONS:
         return not new_row or not earlier.signs
+    if new_row and following and following.broken_by(r"\\") and [token.text for token in piece.tokens] == [r"\ldots"]:
+        return False  # rows are left out
     if first in _OPERATORS - {"-"}:
         return True
     is_left_side = (
@@ -195,6 +199,29 @@ def _carries_on(earlier: _Piece, piece: _Piece, following: _Piece | None) -> boo
     if piece.signs or is_left_side:
         return not new_row and not earlier.signs and not piece.broken_by(r"\quad")
     return piece.broken_by("&") if new_row else not _is_aside(piece)
+
+
+def _is_stars(tokens: list[Token]) -> bool:
+    return len(tokens) > 2 and tokens[0].text == "(" and all(token.text in ("*", r"\dagger") for token in tokens[1:-1])
+
+
+def _interrupts(earlier: _Piece, piece: _Piece, following: _Piece | None) -> bool:
+    """Whether a tag stands between a row and the next, which carries it on. A star always goes."""
+    signs = _OPERATORS | spellings.RELATIONS
+    if not earlier.signs or earlier.tokens[-1].text in signs or (following and not following.broken_by(r"\\")):
+        return False
+    return _is_tag(piece) and (_is_stars(piece.tokens) or (following is not None and following.tokens[0].text in signs))
+
+
+def _is_tag(piece: _Piece) -> bool:
+    """What is set off at the end of a row and states nothing: an equation's number, or a remark."""
+    tokens = piece.tokens
+    if piece.broken_by(r"\\", *spellings.ARROWS) or any(token.text in spellings.RELATIONS for token in tokens):
+        return False
+    if piece.broken_by("&") and _link(piece) is Link.REMARK:
+        return True
+    is_set_off = piece.broken_by("&", r"\quad") and all(token.kind is Kind.MARK for token in piece.breaks)
+    return is_set_off and (_is_aside(piece) or _is_stars(tokens))
 
 
 def _is_aside(piece: _Piece) -> bool:

@@ -8,6 +8,7 @@ from itertools import accumulate
 from symbolic.latex import spellings
 from symbolic.latex.brackets import settled
 from symbolic.latex.cursor import Cursor
+from symbolic.latex.groups import COLOURED, without_idle_groups
 from symbolic.latex.overlays import Slides
 from symbolic.latex.tokens import Kind, Token, mark, scan
 
@@ -18,6 +19,7 @@ _LENGTH = r"[-+]?\s*(?:[\d.]+\s*(?:[a-z]{2}\b|(?=\\))|(?=\\))(?:\\(?:jot|[a-z]*(
 _ROW_SPACING = re.compile(rf"\*?\s*\[\s*{_LENGTH}\s*\]|\*(?=\s|$)")
 _DIMENSION = re.compile(r"\s*(?P<number>[-+]?\s*(?:\d+\.?\d*|\.\d+))\s*(?P<unit>pt|em|ex|mu|mm|cm|in|px|bp)")
 _POINTS = {"em": 10, "ex": 4.3, "mu": 0.56, "mm": 2.85, "cm": 28.5, "in": 72}
+_QUAD = 18  # mu
 _THIN = 3.5  # points; a wider gap may divide clauses
 _NUMBER_OPTION = re.compile(r"\s*\[\s*[\d.]+\s*\]")
 _POWER_OPTION = re.compile(r"\[\d\](?=[({])")
@@ -29,35 +31,42 @@ _MATH_IN_TEXT = re.compile(r"(?<!\\)\$(?P<dollars>[^$]+)\$|\\\((?P<brackets>.+?)
 _RELATION = re.compile(r"[=<>≤≥]|\\(?:[lg]eq?|neq?|in)\b")
 _SIGNS = spellings.RELATIONS - {r"\perp"} | spellings.ARROWS
 _BEFORE_EMPTY_GROUP = _SIGNS | spellings.SIGNS | spellings.TIMES | {"&", r"\\", "|", r"\mid", r"\quad", r"\ldots"}
+_AWAIT_ARGUMENT = spellings.ACCENTS | {"^", "_", r"\frac", r"\sqrt"}
+_NUMBER_OR_SIGN = re.compile(r"[0-9]+(?:\.[0-9]+)?|[+=<>]")
 _TAKE_SETS = frozenset((r"\in", r"\to", r"\subset", r"\times", ":"))
 
 
 def tokenise(text: str) -> list[Token]:
     """The tokens that carry mathematics."""
     tokens = scan(text)
-    return settled(text, _Stripper(text, tokens).strip(0, len(tokens)))
+    return settled(text, without_idle_groups(_Stripper(text, tokens).strip(0, len(tokens))))
 
 
 class _Stripper(Cursor):
     def __init__(self, text: str, tokens: list[Token]) -> None:
         super().__init__(text, tokens)
         self.slides = Slides(tokens)
+        self.after_colour = -1  # the position after the last `\color{…}`
 
     def strip(self, start: int, stop: int) -> list[Token]:
         resume = self.position, self.stop
         self.position, self.stop = start, stop
         kept: list[Token] = []
-        spaced = False
+        space = 0  # since the last token, in mu
         while self.position < stop:
             token = self.tokens[self.position]
             self.position += 1
             if token.text in spellings.SPACES or (token.text in spellings.GAPS and self._is_thin(token)):
-                spaced = True
+                space += spellings.SPACES.get(token.text, 1)
             elif found := self._rewrite(token):
-                if found[-1].text in _SIGNS and not (kept and kept[-1].text in ("_", "^")):
+                before = kept[-1].text if kept else ""
+                if found[-1].text in _SIGNS and before not in ("_", "^"):
                     found[-1] = self._with_scripts(found[-1])
-                kept += [replace(found[0], spaced=True), *found[1:]] if spaced else found
-                spaced = False
+                if len(found) > 1 and token.text in spellings.LAYOUT and before in _AWAIT_ARGUMENT:
+                    found = [mark("{", token), *found, mark("}", self.last())]
+                kept += [mark(r"\quad", found[0])] * (space >= _QUAD)
+                kept += [replace(found[0], spaced=True), *found[1:]] if space else found
+                space = 0
         self.position, self.stop = resume
         return kept
 
@@ -87,16 +96,30 @@ class _Stripper(Cursor):
 
     def _brace(self, token: Token) -> list[Token]:
         closer = self.partners[self.position - 1]
-        if closer == self.position + 1 and self.next() == "=":
-            self.position += 2
-            return [self.tokens[self.position - 2]]
+        if self._is_braced(self.position, closer) and self.after(closer) in ("_", "^", r"\limits"):
+            self.position -= 1
+            return self._labelled(token, self.strip(*self.argument(token)))
         if closer == self.position and self._follows_a_name() and self.after(closer) not in ("_", "^"):
             self.position += 1
             return []
         if _DECIMAL_COMMA.match(self.text, token.start):
             self.position += 2
             return [replace(token, text=".", end=self.last().end)]
-        return [token]
+        is_coloured = self.next() == r"\color" or self.position - 1 == self.after_colour
+        return [replace(token, detail=COLOURED) if is_coloured else token]
+
+    def _is_braced(self, start: int, stop: int) -> bool:
+        r"""Whether these tokens are just `\underbrace{…}`, so that a script or a stack after them is its label."""
+        is_brace = start < stop and self.tokens[start].text in spellings.BRACES_WITH_LABEL
+        return is_brace and self.partners.get(start + 1) == stop - 1
+
+    def _labelled(self, command: Token, inner: list[Token]) -> list[Token]:
+        self.position += self.next() == r"\limits"
+        if self.next() in ("_", "^"):
+            self.position += 1
+            self.position += self.next() in spellings.TEXT or self.next() in spellings.FONTS
+            self.argument(command)
+        return inner
 
     def _follows_a_name(self) -> bool:
         r"""Whether `{}` here would only end a command or space a sign, as in `\mu{}` and `&{} + b`."""
@@ -157,6 +180,12 @@ class _Stripper(Cursor):
             return [token]
         inner = self.strip(*self.argument(token))
         return [mark("{", token), *inner, mark("}", self.last()), mark("|", self.last())]
+
+    def _number(self, token: Token) -> list[Token]:
+        """siunitx's, where it is written out."""
+        start, stop = self.argument(token)
+        inner = self.strip(start, stop)
+        return inner if _NUMBER_OR_SIGN.fullmatch(self.source(start, stop)) else [token, *inner]
 
     def _order(self, token: Token) -> list[Token]:
         inner = self.strip(*self.argument(token))
@@ -219,12 +248,9 @@ class _Stripper(Cursor):
                     inner = self._box(command)
         if arguments in ("", "#") and self.partners.get(self.position) == self.position + 1 < self.stop:
             self.position += 2  # `{}` only ends the command's name
-        if command.text in spellings.BRACES_WITH_LABEL and self.next() in ("_", "^"):
-            self.position += 1
-            if self.next() in spellings.TEXT or self.next() in spellings.FONTS:
-                self.position += 1
-            self.argument(command)
-        return inner
+        if command.text == r"\color":
+            self.after_colour = self.position
+        return self._labelled(command, inner) if command.text in spellings.BRACES_WITH_LABEL else inner
 
     def _box(self, command: Token) -> list[Token]:
         resume = self.position
@@ -255,6 +281,8 @@ class _Stripper(Cursor):
         else:
             start, stop = self.argument(command)
         inner = self.strip(start, stop)
+        if self._is_braced(start, stop):
+            return self._labelled(command, inner)
         whole = replace(command, end=self.last().end)
         word = "".join(token.text for token in inner)
         if len(inner) > 1 and self._is_connective(word):
@@ -280,6 +308,10 @@ class _Stripper(Cursor):
                 return [replace(whole, kind=Kind.NAME, text=source.rstrip("."), font="upright")]
             if source in (",", ".", ";"):
                 return [replace(whole, text=source)]
+            if _NUMBER_OR_SIGN.fullmatch(source):
+                is_indicator = source == "1" and self.next() in ("_", "(", "[", r"\{")
+                font = "bold" if command.text == r"\textbf" and is_indicator else ""
+                return [replace(token, font=font) for token in self.strip(start, stop)]
             if (mathematics := self._mathematics_in(start, stop)) is not None:
                 return mathematics
         return [replace(whole, kind=Kind.WORDS, text=source)] if source else []
@@ -305,10 +337,15 @@ class _Stripper(Cursor):
 
     def _stacked(self, command: Token) -> list[Token]:
         above = self.argument(command)
-        base = self.strip(*self.argument(command))
+        below = self.argument(command)
+        base = self.strip(*below)
         end = self.last().end
         if len(base) == 1 and base[0].text in spellings.RELATIONS | spellings.ARROWS | spellings.SIGNS:
             return [replace(base[0], start=command.start, end=end, detail=self.source(*above))]
+        is_operator = any(token.text in spellings.FUNCTION_WORDS | spellings.BIG_OPERATORS for token in base)
+        is_remark = len(base) > 1 and not is_operator and self.tokens[above[0]].text in spellings.TEXT
+        if is_remark or self._is_braced(*below):
+            return base
         if command.text == r"\underset":
             return [*base, mark("_", command), mark("{", command), *self.strip(*above), mark("}", self.last())]
         return [command, *base]
@@ -352,6 +389,7 @@ _REWRITES: dict[str, Callable[[_Stripper, Token], list[Token]]] = {
         ([r"\eval", r"\evaluated"], _Stripper._evaluated),
         ([r"\splitfrac", r"\splitdfrac"], _Stripper._split_fraction),
         ([r"\dv", r"\frac"], _Stripper._starred),
+        ([r"\num"], _Stripper._number),
         ([r"\order"], _Stripper._order),
         ([r"\not"], _Stripper._negated),
         ([r"\Re"], _Stripper._reals),
@@ -361,4 +399,4 @@ _REWRITES: dict[str, Callable[[_Stripper, Token], list[Token]]] = {
     )
     for command in commands
 }
-REWRITTEN = frozenset(_REWRITES) | spellings.SPACES
+REWRITTEN = frozenset((*_REWRITES, *spellings.SPACES))

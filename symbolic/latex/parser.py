@@ -135,8 +135,13 @@ class _Parser:
                 left = Comparison(tuple(operands), tuple(operators), start=start, end=self.end)
         return left
 
+    def at_outcome(self) -> bool:
+        is_bar = self.peek(1) == "|" and self.peek(-1) == "(" and self.peek(3) == ")"
+        ends = self.peek(1) in (")", r"\mid", ",") or is_bar
+        return self.peek() in ("+", "-") and ends and self.position > 0 and self.peek(-1) in ("(", r"\mid", "|")
+
     def signed(self) -> Node:
-        if self.peek() in ("+", "-") and self.peek(1) in (")", r"\mid", ",") and self.peek(-1) in ("(", r"\mid", "|"):
+        if self.at_outcome():
             sign = self.take()  # the outcome of a test, as in P(+ \mid D)
             return Label(sign.text, start=sign.start, end=sign.end)
         signs = []
@@ -295,8 +300,9 @@ class _Parser:
             return self.environment()
         if text in spellings.CLOSERS or text in ("|", r"\|"):
             return self.bracket()
-        if text == r"\cdot" and self.peek(1) in _ENDS_PRODUCT | {"|"}:
-            return Label(self.take().text)
+        if (text == r"\cdot" or (text == "." and self.peek(-1) == "(")) and self.peek(1) in _ENDS_PRODUCT | {"|"}:
+            self.take()
+            return Label(r"\cdot")
         raise self.unexpected()
 
     def number(self) -> Number:

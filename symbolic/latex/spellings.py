@@ -79,8 +79,8 @@ SYNONYMS = GREEK_LETTERS | _synonyms(
         r"\}": r"\rbrace",
         "[": r"\lbrack",
         "]": r"\rbrack",
-        "(": "（",
-        ")": "）",
+        "(": r"\lparen （",
+        ")": r"\rparen ）",
         ",": "，",
         ".": "。",
         "=": "＝",
@@ -133,7 +133,7 @@ SPECIAL_SYMBOLS = _commands("infty partial nabla ldots top bullet emptyset foral
 # Written as a command, upright, or (in a hurry) as plain letters.
 FUNCTION_WORDS = _words(
     "exp log ln sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan max min sup inf lim det arg argmax argmin "
-    "Pr Var Cov Corr var cov tr Tr trace rank erf erfc sgn Bias bias"
+    "Pr Var Cov Corr var cov tr Tr trace rank erf erfc sgn gcd Bias bias"
 )
 ABBREVIATIONS = _words(
     "MSE RMSE MLE MAP RSS TSS ESS SSE SSR SST AIC BIC CRLB NLL LL KL SE SD Exp Bin Poi Geo Gam const"
@@ -153,7 +153,9 @@ INTERTEXT = _commands("intertext shortintertext qq qqtext")
 SIZES = _commands(
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm biggm Biggm mleft mright"
 )
-SPACES = frozenset(("\\,", "\\;", "\\:", "\\ ", "\\>", "~")) | _commands("thinspace enspace space medspace thickspace")
+# With their widths in mu, of which a quad has 18.
+SPACES = {"\\,": 3, r"\thinspace": 3, "\\:": 4, "\\>": 4, r"\medspace": 4, "\\;": 5, r"\thickspace": 5}
+SPACES |= {"\\ ": 6, "~": 6, r"\space": 6, r"\enspace": 9, r"\enskip": 9}
 # Commands that only lay a formula out, by their arguments: `*` a star, `[` an option, `#` an option that is a number,
 # `{` an argument that is passed over, `m` the mathematics, and `t` a box of text that may hold it.
 LAYOUT = {
@@ -168,12 +170,13 @@ LAYOUT = {
         "#": "pause displaybreak allowdisplaybreaks pagebreak nopagebreak linebreak nolinebreak MoveEqLeft "
         "footnotemark",
         "*{": "label tag hphantom vphantom phantom vspace eqref ref cref Cref autoref require noalign cline index "
-        "stepcounter refstepcounter tikzmark",
+        "stepcounter refstepcounter tikzmark leftroot uproot",
         "[{": "color footnote marginpar cite citep citet",
         "{{": "setlength addtolength setcounter addtocounter",
         "[{{": "rule",
         "m": "boxed Aboxed underbrace overbrace cancel bcancel xcancel mathrel mathbin mathord mathopen mathclose "
-        "mathpunct mathinner ensuremath lefteqn mathlarger mathsmaller vcenter alert structure uncover visible action",
+        "mathpunct mathinner ensuremath lefteqn mathlarger mathsmaller vcenter alert structure uncover visible action "
+        "displaylines eqalign",
         "[m": "smash smashoperator cramped mathclap mathllap mathrlap crampedclap shoveleft shoveright bbox",
         "[[m": "underbracket overbracket mathmakebox",
         "{m": "cancelto class cssId style htmlClass htmlId htmlStyle tikzmarknode",

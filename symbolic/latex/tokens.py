@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from symbolic.latex import spellings
@@ -52,6 +52,7 @@ _GREEK_WORDS = frozenset(letter[1:] for letter in spellings.GREEK if len(letter)
 _COMMAND_WORDS = frozenset(("frac", "sqrt", "cdot", "infty", "partial"))
 _KNOWN_WORDS = spellings.FUNCTION_WORDS | spellings.ABBREVIATIONS | _GREEK_WORDS | _COMMAND_WORDS
 _GLUED_FUNCTION = re.compile(r"([A-Za-z]??)(log|ln|exp|Var|Cov)([A-Za-z]?)")
+_STYLED_LETTER = re.compile(r"MATHEMATICAL (?:(?P<bold>BOLD )|ITALIC )(?:ITALIC )?(?:SMALL|CAPITAL)|PLANCK CONSTANT$")
 _CAPITALISED_WORD = re.compile(r"[A-Z](?=[a-z]*[aeiou])[a-z]{3,}")
 
 
@@ -82,6 +83,9 @@ def _tokens_of(piece: str, start: int, end: int) -> Iterator[Token]:
         yield from (_token(text, start, end) for text in (script, "{", *(table[sign] for sign in piece), "}"))
     elif piece in spellings.DOUBLE_STRUCK:
         yield Token(Kind.NAME, spellings.DOUBLE_STRUCK[piece], start, end, font="bb")
+    elif len(piece) == 1 and (styled := _STYLED_LETTER.match(unicodedata.name(piece, ""))):
+        letter = _token(unicodedata.normalize("NFKC", piece), start, end)
+        yield replace(letter, font="bold" if styled["bold"] else "")
     elif len(parts := unicodedata.normalize("NFD", piece)) == 2 and parts[1] in spellings.COMBINING_ACCENTS:
         yield from (_token(text, start, end) for text in (spellings.COMBINING_ACCENTS[parts[1]], parts[0]))
     else:

@@ -157,6 +157,8 @@ def check_every_token_counts(text):
         tokens = tokenise(text)
     except LatexError:
         return
+    if re.search(r"(&|quad|fil|skip|kern|space|~|\\[ ,:;>\n])[^=]*(\\\\|$)", text):
+        return  # an equation's number or a remark, set off at the end of a row, is layout
     plain = [t for t in tokens if t.kind is not Kind.WORDS and re.fullmatch("[A-Za-z0-9+-]", text[t.start : t.end])]
     for token in random.Random(len(text)).sample(plain, min(len(plain), 3)) if before else ():
         others = "78" if token.kind is Kind.DIGIT else "qw" if token.kind is Kind.NAME else "+-"

@@ -3,7 +3,7 @@
 import pytest
 
 from symbolic.documents import read_text
-from symbolic.latex import read_chains, with_notes_on_unknown_macros
+from symbolic.latex import read_chains, tokenise, with_notes_on_unknown_macros
 
 
 def reading(text):
@@ -52,6 +52,18 @@ def reading(text):
         (r"a \perp\mspace{-9mu}\perp b", r"a \perp b"),
         (r"a \in \Re", r"a \in \mathbb{R}"),
         (r"a &= {} \mu{} b", r"a = \mu b"),
+        (r"a \color{red}{- b} {\bf + 2} {-} c {\color{red} d + e}", "a - b + 2 - c d + e"),
+        (r"a {\color{red} = b^2} \mbox{ = } \text{2} c", "a = b^2 = 2c"),
+        (r"a = (b \color{red}{+ c)} + (\mathbb{R)}", r"a = (b + c) + (\mathbb{R})"),
+        (r"e^\textcolor{red}{a + b} = c", "e^{a + b} = c"),
+        (r"\underset{\text{bias}}{\underbrace{a}} + {\overbrace{b}}^{c} = \underbrace{d}\limits_e", "a + b = d"),
+        (r"a = b ~~~~ (3) \\ = c & (*) \\ = d", r"a = b \\ = c \\ = d"),
+        (r"a &= b && (\text{by } x) \\ &= c", r"a = b \\ = c"),
+        (r"a &= b && \text{linearity} \\ &= c && \text{by } x \\ &= d", r"a = b \\ = c \\ = d"),
+        (r"a &= b \\ &\vdotswithin{=} \\ &= c", r"a = b \\ \ldots = c"),
+        (r"a = b \cdot \quad (3)", r"a = b \cdot (3)"),
+        (r"\displaylines{\num{10} \lparen a \rparen = 𝑏 𝐱}", r"10 (a) = b \mathbf{x}"),
+        (r"f(.) = a", r"f(\cdot) = a"),
         (r"x^{(i)}^T = S^TSS", r"{x^{(i)}}^T = S^{T} S S"),
     ],
 )
@@ -62,6 +74,19 @@ def test_the_same_reading(written, plain):
 @pytest.mark.parametrize("text", [r"a = \Re z", r"a = x^2^3", r"a = \smash[b{c}", "a = `"])
 def test_what_stays_unread(text):
     assert read_chains(text)[0].sides[-1].error
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\frac{-a}{-b} \sqrt[3]{-c} x^{-1} y_\mu^{+}",
+        r"\exp{-a} \log_2{-b} \sum_i^n{-c + d} E{-x}",
+        r"a \cdot {-b + c} {-d}^2 {a + b} {-a \over b} {x^*}",
+        r"P{X = 1} 1_{(0, 1]} {(0, 1]}",
+    ],
+)
+def test_braces_that_hold_an_argument_or_a_factor_stay(text):
+    assert [token.text for token in tokenise(text)].count("{") == text.count("{")
 
 
 def test_the_outcome_of_a_test_is_a_label():

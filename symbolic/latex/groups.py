@@ -1,0 +1,65 @@
+"""TeX's braces are not seen on the page. Takes away those that would make a term into a factor, or hide a step."""
+
+from collections.abc import Iterator
+
+from symbolic.latex import spellings
+from symbolic.latex.tokens import Kind, Token
+
+COLOURED = "coloured"  # the detail of a `{` that is there only to end a colour
+_INFIX = spellings.SIGNS | spellings.TIMES | spellings.RELATIONS | {"/", ":", r"\Rightarrow", r"\to"}
+_ENDS_OPERAND = frozenset((")", "]", "}", r"\}", r"\rangle", r"\end", "!", "'", r"\infty"))
+_TAKES_NO_ARGUMENT = _INFIX | _ENDS_OPERAND | {"(", "[", "{", r"\{", "&", r"\\", r"\quad", ",", "|", r"\mid"}
+_ARGUMENTS = {r"\frac": 2, r"\binom": 2, r"\dv": 3}
+
+
+def without_idle_groups(tokens: list[Token]) -> list[Token]:
+    closers, opened = {}, []
+    for position, token in enumerate(tokens):
+        if token.kind is Kind.MARK and token.text == "{":
+            opened.append(position)
+        elif token.kind is Kind.MARK and token.text == "}" and opened:
+            closers[opened.pop()] = position
+    idle = set(_idle_braces(tokens, closers, 0, len(tokens))) if closers else set()
+    return [token for position, token in enumerate(tokens) if position not in idle]
+
+
+def _idle_braces(tokens: list[Token], closers: dict[int, int], position: int, stop: int) -> Iterator[int]:
+    base: Token | None = None  # the last token that is no argument
+    owed = 0  # arguments that are still to come
+    while position < stop:
+        token, last = tokens[position], closers.get(position, position)
+        if last > position:
+            yield from _idle_braces(tokens, closers, position + 1, last)
+            if not owed and _is_idle(tokens[position : last + 1], base, tokens[last + 1 : last + 2]):
+                yield from (position, last)
+        if token.text == "[" and owed and base and base.text in (r"\sqrt", r"\dv"):
+            last = next((k for k in range(position, stop) if tokens[k].text == "]"), position)
+        elif token.text in ("^", "_"):
+            owed = 1
+        elif owed and (last > position or token.kind is not Kind.MARK or token.text in _TAKES_NO_ARGUMENT):
+            owed -= 1
+        else:
+            is_command = token.kind is Kind.MARK and token.text not in _TAKES_NO_ARGUMENT | spellings.BIG_OPERATORS
+            base, owed = tokens[last], _ARGUMENTS.get(token.text, int(is_command))
+        position = last + 1
+
+
+def _is_idle(group: list[Token], base: Token | None, after: list[Token]) -> bool:
+    inner = [token.text if token.kind is Kind.MARK else "" for token in group[1:-1]]
+    if not inner:
+        return False
+    if sum(map(inner.count, "([")) != sum(map(inner.count, ")]")) or (len(inner) == 1 and inner[0] in _INFIX):
+        return True
+    if (after and after[0].text in ("^", "_", "!", "'")) or r"\over" in inner or r"\choose" in inner:
+        return False
+    if inner[0] in _INFIX - spellings.SIGNS or (inner[-1] in _INFIX and inner[-2] not in ("^", "_")):
+        return True
+    if base and (base.text in spellings.BIG_OPERATORS or _is_function(base)):
+        return False
+    follows_operand = base is not None and (base.kind is not Kind.MARK or base.text in _ENDS_OPERAND)
+    return group[0].detail == COLOURED or (inner[0] in spellings.SIGNS and follows_operand)
+
+
+def _is_function(token: Token) -> bool:
+    is_word = len(token.text) > 1 and token.text not in spellings.GREEK
+    return token.kind is Kind.NAME and (is_word or token.font in ("bb", "upright") or token.text in ("E", "P"))
