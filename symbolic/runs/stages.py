@@ -18,7 +18,7 @@ from symbolic.errors import InputError
 from symbolic.runs.cache import Cache
 from symbolic.runs.jobs import Job
 from symbolic.runs.judgements import Judgements, for_step
-from symbolic.runs.tasks import Answer, Identity, identify, mend_one, mend_within, read_within
+from symbolic.runs.tasks import Answer, Identity, identities, mend_one, mend_within, read_within
 from symbolic.runs.values import Digest, Unsupported, from_json, to_json
 from symbolic.workers import Stopped, Worker
 from symbolic.workers.pool import Pool
@@ -113,7 +113,7 @@ class FileCheck:
         yield [parsing := self._submit(self._resources.readers, job.parse)]
         parsed = parsing.result()
         if not isinstance(parsed, Document):
-            yield from self._judge(parsed, [identify(step.question, job.timeout) for step in parsed.steps])
+            yield from self._judge(parsed, identities(parsed, job.timeout))
             self.final = _with_fixes(self._blamed or self._blame(), self._searches)
             return
         if report := _cached_report(cache, parsed, job):
@@ -127,7 +127,7 @@ class FileCheck:
         if self.repeats:
             _store_report(cache, self.final, job)
 
-    def _judge(self, reading: Reading, identities: Sequence[Identity]) -> Stages:
+    def _judge(self, reading: Reading, keys: Sequence[Identity]) -> Stages:
         from symbolic.checking.judge import judge
 
         ask, seconds = self._resources.judgements.ask, self._job.timeout
@@ -136,7 +136,7 @@ class FileCheck:
             (identity, ask(step.question, identity, seconds, self, self._rank))
             if step.question.claim is not None
             else (Identity(identity.key), Answer(judge(step.question)))  # it needs no engine
-            for step, identity in zip(reading.steps, identities, strict=True)
+            for step, identity in zip(reading.steps, keys, strict=True)
         ]
         yield [answer for _, answer in self._answers if isinstance(answer, Future)]
         self._blamed = self._blame()

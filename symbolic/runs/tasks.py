@@ -15,7 +15,7 @@ from symbolic.checking.results import FileReport, Judgement, Mistake, Verdict
 from symbolic.config import Project
 from symbolic.documents import Document, read_text
 from symbolic.documents.model import Formula
-from symbolic.runs.values import Digest, Unsupported
+from symbolic.runs.values import Digest, Memo, Unsupported
 from symbolic.workers import Stopped, Worker
 from symbolic.workers.serve import room_for_deep_trees
 
@@ -67,12 +67,17 @@ def _read(document: Document, given: Sequence[str], timeout: float) -> tuple[Rea
 
     reading = read_document(with_notes_on_unknown_macros(document), given)
     with room_for_deep_trees():
-        return reading, [identify(step.question, timeout) for step in reading.steps]
+        return reading, identities(reading, timeout)
 
 
-def identify(question: Question, timeout: float) -> Identity:
+def identities(reading: Reading, timeout: float) -> list[Identity]:
+    memo: Memo = {}
+    return [_identity(step.question, timeout, memo) for step in reading.steps]
+
+
+def _identity(question: Question, timeout: float, memo: Memo) -> Identity:
     try:
-        digest = Digest(question, timeout)
+        digest = Digest(question, timeout, memo=memo)
     except (Unsupported, RecursionError):
         return Identity(os.urandom(16))
     return Identity(digest.key, digest.numbers)

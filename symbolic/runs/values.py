@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from symbolic.terms.numbering import StepNumber
 
 T = TypeVar("T")
+Memo = dict[int, tuple[object, str]]  # by id; each object is kept alive, so that its id stays its own
 
 _PLAIN = (str, int, bool, float, type(None))
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "list": list, "frozenset": frozenset, "dict": dict}
@@ -24,16 +25,14 @@ class Unsupported(Exception):
     """A value that has no digest or no JSON, or JSON that is no value. Such a thing is just not cached."""
 
 
-def digest(*values: object) -> bytes:
-    return Digest(*values).key
-
-
 class Digest:
     """A key that only equal values share, but for the step numbers in them, which count by order of appearance."""
 
-    def __init__(self, *values: object) -> None:
+    def __init__(self, *values: object, memo: Memo | None = None) -> None:
+        """Digests of values that have parts in common are quicker with one `memo`, but then `shared` is not whole."""
         self._numbers: dict[int, int] = {}
-        self._seen: dict[int, tuple[object, str]] = {}  # each is kept alive, so that its id stays its own
+        self._numbers_met = 0
+        self._memo = {} if memo is None else memo
         self.shared: list[object] = []  # the objects met that are equal only to themselves, in order
         self.key = _hashed(self._spelled(values).encode())
 
@@ -43,27 +42,31 @@ class Digest:
 
     def _spelled(self, value: Any) -> str:
         kind: Any = type(value)
+        if kind is tuple or kind is list:
+            return f"({','.join(map(self._spelled, value))})" if value else "()"
         if kind in _PLAIN:
             return hex(value) if kind is int else ascii(value)  # a very long number has no decimal spelling
-        if kind is tuple or kind is list:
-            return f"({','.join(map(self._spelled, value))})"
-        if seen := self._seen.get(id(value)):
+        if seen := self._memo.get(id(value)):
             return seen[1]
+        met = self._numbers_met
         if (names := _fields(kind)) is None:
-            return self._spelled_otherwise(value)
-        parts = ",".join([self._spelled(getattr(value, name)) for name in names])
-        spelled = "#" + _hashed(f"{kind.__module__}.{kind.__qualname__}({parts})".encode()).hex()
-        self._seen[id(value)] = value, spelled
-        if kind.__eq__ is object.__eq__:
-            self.shared.append(value)
+            spelled = self._spelled_otherwise(value)
+        else:
+            parts = ",".join([self._spelled(getattr(value, name)) for name in names])
+            spelled = "#" + _hashed(f"{_name(kind)}({parts})".encode()).hex()
+            if kind.__eq__ is object.__eq__:
+                self.shared.append(value)
+        if met == self._numbers_met:  # else its spelling depends on what came before it
+            self._memo[id(value)] = value, spelled
         return spelled
 
     def _spelled_otherwise(self, value: object) -> str:
         match value:
             case StepNumber():
+                self._numbers_met += 1
                 return f"step {self._numbers.setdefault(value, len(self._numbers))}"
             case Enum():
-                return f"{_name(type(value))}.{value.name}"
+                return f"{_name(value.__class__)}.{value.name}"
             case Fraction():
                 return f"{value.numerator:x}/{value.denominator:x}"
             case frozenset() | set():
@@ -73,7 +76,7 @@ class Digest:
             case array():
                 return f"array {value.typecode}{_hashed(value.tobytes()).hex()}"
             case tuple():
-                return f"{_name(type(value))}{self._spelled(tuple(value))}"
+                return f"{_name(value.__class__)}{self._spelled(tuple(value))}"
             case range() | bytes() | PurePath():
                 return ascii(value)
         raise Unsupported(type(value))
@@ -161,7 +164,8 @@ def _fields(kind: Any) -> tuple[str, ...] | None:
     return tuple(field.name for field in fields(kind) if field.init) if is_dataclass(kind) else None
 
 
-def _name(kind: type) -> str:
+@cache
+def _name(kind: Any) -> str:
     return f"{kind.__module__}:{kind.__qualname__}"
 
 

@@ -4,9 +4,13 @@ from fractions import Fraction
 import pytest
 
 from symbolic.checking.results import Judgement, Verdict
-from symbolic.runs.values import Digest, Unsupported, digest, from_json, renumbered, to_json
+from symbolic.runs.values import Digest, Unsupported, from_json, renumbered, to_json
 from symbolic.terms import Num, Op, Trial, Var
 from symbolic.terms.numbering import StepNumber
+
+
+def digest(*values):
+    return Digest(*values).key
 
 
 def test_values_that_differ_have_different_digests():
@@ -26,6 +30,13 @@ def test_step_numbers_count_by_their_pattern():
     assert renumbered(((StepNumber(7), 7),), first.numbers, shifted.numbers) == ((9, 7),)
 
 
+def test_a_memo_changes_no_digest():
+    part, memo = Var("a", (StepNumber(7),)), {}
+    for value in ((StepNumber(4), part), (part,), (part, StepNumber(4))):
+        with_memo, alone = Digest(value, memo=memo), Digest(value)
+        assert (with_memo.key, with_memo.numbers) == (alone.key, alone.numbers)
+
+
 def test_a_judgement_comes_back_from_json_as_it_was():
     judgement = Judgement(Verdict.REFUTED, "σ\udcff", assumes=("a > 0",), trial=Trial({"a": "1"}, "1", "2"))
     back = from_json(to_json(judgement), Judgement)
@@ -34,7 +45,7 @@ def test_a_judgement_comes_back_from_json_as_it_was():
 
 
 @pytest.mark.parametrize(
-    "data", [b"", b"[]", b"7", b'["os:getcwd"]', b'["symbolic.runs.values:digest"]', b'["re:RegexFlag",2]']
+    "data", [b"", b"[]", b"7", b'["os:getcwd"]', b'["symbolic.runs.values:to_json"]', b'["re:RegexFlag",2]']
 )
 def test_json_builds_nothing_but_our_own_data(data):
     with pytest.raises(Unsupported):
