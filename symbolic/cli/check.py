@@ -66,9 +66,11 @@ def check(
       2  wrong usage, or a file could not be read
       3  nothing could be checked, or --strict is not met
     """
+    from symbolic.workers.serve import load
     from symbolic.workers.worker import start_ahead
 
-    start_ahead(["symbolic.runs.tasks"])
+    start_ahead(["symbolic.runs.tasks", "chardet", "markdown_it"])
+    load(["symbolic.cli.checks"])
     from symbolic.cli import checks
 
     if diff and form:

@@ -16,12 +16,15 @@ CELL_MAGIC = re.compile(r"\s*%%(latex|markdown|html)\b", re.IGNORECASE)
 
 
 def load(path: Path) -> str:
+    return decode(load_bytes(path), str(path))
+
+
+def load_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(limits.MAX_FILE_BYTES + 1)
+            return file.read(limits.MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {(error.strerror or str(error)).lower()}") from None
-    return decode(data, str(path))
 
 
 def decode(data: bytes, path: str) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from symbolic.config import DEFAULT_TIMEOUT, Project, find_project
 from symbolic.documents import Document, find_documents
-from symbolic.documents.files import load
+from symbolic.documents.files import load_bytes
 from symbolic.errors import InputError
 from symbolic.runs.tasks import parse_within
 from symbolic.workers import Worker
@@ -37,7 +37,8 @@ def file_jobs(paths: Sequence[Path], given: Sequence[str] = (), timeout: float |
     project_of = cache(partial(_usable_project, given=given))
     return [
         replace(
-            _job(str(file), partial(load, file), file.suffix, project_of(file.parent), given, timeout), size=_size(file)
+            _job(str(file), partial(load_bytes, file), file.suffix, project_of(file.parent), given, timeout),
+            size=_size(file),
         )
         for file in dict.fromkeys(_documents(paths, project_of))
     ]
@@ -92,7 +93,12 @@ def _usable_project(folder: Path, given: Sequence[str]) -> Project:
 
 
 def _job(
-    name: str, text: Callable[[], str], suffix: str, project: Project, given: Sequence[str], timeout: float | None
+    name: str,
+    text: Callable[[], str | bytes],
+    suffix: str,
+    project: Project,
+    given: Sequence[str],
+    timeout: float | None,
 ) -> Job:
     project = replace(project, timeout=timeout or project.timeout)
 

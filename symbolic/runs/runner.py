@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from importlib import import_module
 from queue import Empty, SimpleQueue
 
 from symbolic.checking.outcome import Outcome
@@ -60,16 +61,17 @@ class _Run:
         self._files_done = 0.0
 
     def check(self, jobs: Sequence[Job]) -> None:
-        is_long = sum(job.size for job in jobs) > _SHORT
+        is_first = True
         self.files.extend(FileCheck(job, self._resources, rank, self._woken.put) for rank, job in enumerate(jobs))
         while self.files:
             with suppress(Empty):
                 file = self._woken.get(timeout=_TICK)
                 file.advance()
                 self._count(file)
-                if is_long and file.is_new:  # one worker loads the engines while the other reads
-                    self._resources.readers.expect_work(2)
-                    is_long = False
+                if is_first and file.is_new:  # while one worker reads, another loads the engines, and we the rest
+                    self._resources.readers.expect_work(2 if sum(job.size for job in jobs) > _SHORT else 0)
+                    import_module("symbolic.checking.judge")
+                    is_first = False
             while self.files and (report := self.files[0].final):
                 self.reports.append(report)
                 self.files.popleft()

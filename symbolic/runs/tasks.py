@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 from symbolic.checking.outcome import PROOF_STOPPED
 from symbolic.checking.results import FileReport, Judgement, Mistake, Verdict
 from symbolic.config import Project
-from symbolic.documents import Document, read_text
+from symbolic.documents import Document, decode, read_text
+from symbolic.documents.limits import MAX_TEXT_CHARACTERS
 from symbolic.documents.model import Formula
 from symbolic.runs.values import Digest, Memo, Unsupported
 from symbolic.workers import Stopped, Worker
@@ -43,13 +44,14 @@ class Answer:
     repeats: bool = True  # false where a crash or the clock had a hand in it
 
 
-def parse_within(text: str, path: str, suffix: str, project: Project, worker: Worker) -> Document:
-    seconds = _reading_budget(len(text), project.timeout)
+def parse_within(text: str | bytes, path: str, suffix: str, project: Project, worker: Worker) -> Document:
+    seconds = _reading_budget(min(len(text), MAX_TEXT_CHARACTERS), project.timeout)
     return worker.call(_parse, os.getcwd(), text, path, suffix, project, seconds=seconds)
 
 
-def _parse(folder: str, text: str, path: str, suffix: str, project: Project) -> Document:
+def _parse(folder: str, text: str | bytes, path: str, suffix: str, project: Project) -> Document:
     os.chdir(folder)  # a warm worker may have been started elsewhere
+    text = text if isinstance(text, str) else decode(text, path)
     return read_text(text, path, suffix, root=project.root, macro_files=project.macros)
 
 
