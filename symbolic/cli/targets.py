@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from symbolic.documents import FORMATS, TEX_SUFFIXES
+from symbolic import documents
 from symbolic.documents.limits import MAX_FILE_BYTES
 from symbolic.errors import InputError
 from symbolic.report.words import PAGE_PREAMBLE
@@ -25,7 +25,7 @@ def refuse_document(path: Path) -> None:
     """A file of any name can be checked, so mathematics makes it a document as its suffix does."""
     suffixes = {name.suffix.lower() for name in (path, Path(os.path.realpath(path)))}
     content = _content(path)
-    is_document = not suffixes.isdisjoint((*FORMATS, *TEX_SUFFIXES)) or _MATHEMATICS.search(content)
+    is_document = not suffixes.isdisjoint((*documents.FORMATS, *documents.TEX_SUFFIXES)) or _MATHEMATICS.search(content)
     if content and is_document and not is_report(path):
         raise InputError(f"will not write over {path}, which is a document and not an earlier report")
 

@@ -10,9 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symbolic.documents.files import load, real, repository_of
-from symbolic.documents.loading import FORMATS, read_file
-from symbolic.documents.markdown import MARKDOWN
-from symbolic.documents.tex import TEX
 from symbolic.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,7 +33,7 @@ def find_documents(paths: Iterable[Path | str], exclude: Sequence[str] = (), *, 
         for file in _walk(path, excluded) if os.path.isdir(path) else [path]:
             if not _matches(excluded, real(file.parent) / file.name):
                 found.setdefault(real(file), file)
-    return _without_included(found, root)
+    return _without_included(found, root) if len(found) > 1 else list(found.values())
 
 
 def _rules(folder: Path, patterns: Sequence[str]) -> Rules:
@@ -74,6 +71,8 @@ def _inherited(top: Path) -> Rules:
 
 def _walk(top: Path, excluded: Rules) -> Iterator[Path]:
     """Hidden folders, and links that lead out of `top`, are passed over."""
+    from symbolic.documents.loading import FORMATS
+
     real_top, found = real(top), []
     rules_above = {top: _inherited(real_top)}
     for name, folders, files in os.walk(top, onerror=lambda error: found.append(Path(error.filename))):
@@ -101,8 +100,12 @@ def _may_include(file: Path) -> bool:
 
 
 def _without_included(found: dict[Path, Path], root: Path | None) -> list[Path]:
+    from symbolic.documents.loading import FORMATS, read_file
+    from symbolic.documents.markdown import MARKDOWN
+    from symbolic.documents.tex import TEX
+
     including = [key for key, file in found.items() if FORMATS.get(file.suffix.lower()) in (TEX, MARKDOWN)]
-    for key in filter(_may_include, including) if len(found) > 1 else ():
+    for key in filter(_may_include, including):
         if key in found:
             with suppress(InputError):  # reported when the file is checked
                 for included in read_file(found[key], root=root).included:

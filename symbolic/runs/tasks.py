@@ -10,10 +10,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from symbolic import documents
 from symbolic.checking.outcome import PROOF_STOPPED
 from symbolic.checking.results import FileReport, Judgement, Mistake, Verdict
 from symbolic.config import Project
-from symbolic.documents import Document, decode, read_text
+from symbolic.documents import Document, decode
 from symbolic.documents.limits import MAX_TEXT_CHARACTERS
 from symbolic.documents.model import Formula
 from symbolic.runs.values import Digest, Memo, Unsupported
@@ -23,7 +24,7 @@ from symbolic.workers.serve import room_for_deep_trees
 if TYPE_CHECKING:
     from symbolic.meaning import Question, Reading
 
-READERS = (__name__, "symbolic.meaning")
+READERS = (__name__, "symbolic.documents.loading", "symbolic.meaning")
 _NUMERIC = (__name__, "symbolic.checking.judge", "symbolic.numeric")
 ENGINES = (*_NUMERIC, "symbolic.exact")
 _READING_SECONDS = 120.0  # for a whole document, at least
@@ -52,7 +53,7 @@ def parse_within(text: str | bytes, path: str, suffix: str, project: Project, wo
 def _parse(folder: str, text: str | bytes, path: str, suffix: str, project: Project) -> Document:
     os.chdir(folder)  # a warm worker may have been started elsewhere
     text = text if isinstance(text, str) else decode(text, path)
-    return read_text(text, path, suffix, root=project.root, macro_files=project.macros)
+    return documents.read_text(text, path, suffix, root=project.root, macro_files=project.macros)
 
 
 def read_within(

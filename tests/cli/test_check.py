@@ -89,7 +89,7 @@ def test_standard_input_takes_its_format_from_its_name():
     text = "% " + FALSE + TRUE
     assert symbolic("check", "-", stdin=text).stdout.startswith("stdin.md:1:")
     assert symbolic("check", "-", "--stdin-name=a.tex", stdin=text).exit_code == 0
-    assert symbolic("check", "-", stdin=b"\xff\xfe").exit_code == 2
+    assert symbolic("check", "-", stdin=bytes(range(256))).exit_code == 2
 
 
 def test_each_document_has_its_own_projects_settings():
