@@ -72,7 +72,10 @@ def delimited(formula: Located, *, display: bool) -> tuple[str | Located, ...]:
     """A formula that its format marks in some other way, between delimiters, unless it has its own."""
     if _HAS_DELIMITERS.match(formula.text):
         return (formula,)
-    return (r"\[", formula, r" \]") if display else (r"\(", formula, r" \)")
+    if not formula:
+        return ()
+    space = formula.instead(" ", len(formula) - 1, len(formula))  # keeps a last backslash from the closer
+    return (r"\[", formula, space, r"\]") if display else (r"\(", formula, space, r"\)")
 
 
 def formula_at(located: Located, opener: re.Match[str]) -> Span | Unclosed | None:

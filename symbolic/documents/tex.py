@@ -41,13 +41,15 @@ _CHILD = re.compile(r"""\bchild *= *["']([^"']++)""")
 _SECTIONS = {"part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
 _SECTIONS |= {"subparagraph": 6, "frametitle": 6}
 _OVERLAY = re.compile(r"(\\[A-Za-z]++(?:\{[A-Za-z*]++\})?)\[?<[-+.,|:@()\w ]{1,60}>\]?")
+_TABLE = re.compile(rf"\\begin\{{(?:tabular|longtable)\}}{_OPTION}\s*+\{{(?:[^{{}}]|\{{[^{{}}]*+\}}){{0,200}}+\}}")
+_FOOTNOTE = re.compile(r"\\footnote(?![A-Za-z])")
 _FRAME = re.compile(rf"\\begin\{{frame\}}{_OPTION}[ \t]*+(?=\{{)")
 _SECTION = re.compile(rf"\\({'|'.join(_SECTIONS)})\*?{_OPTION}\s?\{{((?:[^{{}}]|\{{[^{{}}]*+\}})*+)(\}})?")
 _EDGE = re.compile(
     r"\\(?P<edge>begin|end)\{(?P<name>[^{}]*+)\}|\\(?P<command>question|problem|exercise|item|(?:sub)*part)(?![A-Za-z])"
 )
 _LISTS = re.compile(r"(?:itemize|enumerate|description|(?:compact|inpara)(?:item|enum)|questions|(?:sub)*parts)\*?")
-_NOT_WORDS = "label|(?:eq|auto|page|[cC])?ref|cite[a-z]*|documentclass|includegraphics|[hv]space|(?:text)?color"
+_NOT_WORDS = "label|(?:eq|auto|page|[cC])?ref|cite[a-z]*|index|documentclass|includegraphics|[hv]space|(?:text)?color"
 _SILENT = re.compile(rf"\\(?:{_NOT_WORDS}|pagestyle|bibliography(?:style)?)\*?{_OPTION}\{{[^{{}}]*+\}}")
 _MARKUP = re.compile(r"\\(?P<sign>[%$&#_])|(?P<space>\\[\\ ,;:\n@]|~)|\\(?P<command>[A-Za-z]+)\*?|\\.|[{}]")
 
@@ -128,6 +130,7 @@ def _words(found: re.Match[str]) -> str:
 
 
 def _plain(text: str) -> str:
+    text = _TABLE.sub(" ", _FOOTNOTE.sub(" ", text))
     text = _FRAME.sub(r"\\frametitle", _OVERLAY.sub(r"\1", text))
     return _MARKUP.sub(_words, _EDGE.sub(_environment, _SECTION.sub(_section, _SILENT.sub("", text))))
 

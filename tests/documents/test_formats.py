@@ -209,5 +209,16 @@ def test_headings(suffix, text, expected):
     assert [(part.title, part.level) for part in parts if isinstance(part, Heading)] == expected
 
 
+def test_index_entries_and_column_specifications_are_no_words():
+    text = r"One\index{a!b}\footnote{two} \begin{tabular}[t]{l@{ }cc}three"
+    assert [part.text for part in read_text(text, suffix=".tex").parts] == ["One two three"]
+
+
+@pytest.mark.parametrize("text", ["```math\na=b\n```", "{math}`a=b`", '<script type="math/tex">a=b</script>'])
+def test_a_formula_stands_for_none_of_its_delimiters(text):
+    (formula,) = [part for part in read_text(text).parts if isinstance(part, Formula)]
+    assert Excerpt(formula, 0, len(formula.text)).verbatim.strip() == "a=b"
+
+
 def test_an_environment_without_a_name_costs_no_formula(formulas):
     assert formulas(r"\begin{} $a = b$", ".tex") == ["a = b"]

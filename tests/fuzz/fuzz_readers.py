@@ -25,6 +25,7 @@ from symbolic.documents.located import normalise
 from symbolic.documents.model import Begin, End, Excerpt, Formula, Given, Prose
 from symbolic.errors import InputError
 from symbolic.latex import LatexError, read_chains, tokenise, with_notes_on_unknown_macros
+from symbolic.latex.spellings import RELATIONS
 from symbolic.latex.tokens import Kind
 from symbolic.meaning import read_document
 
@@ -157,14 +158,26 @@ def check_every_token_counts(text):
         tokens = tokenise(text)
     except LatexError:
         return
-    if re.search(r"(&|quad|fil|skip|kern|space|~|\\[ ,:;>\n])[^=]*(\\\\|$)", text):
-        return  # an equation's number or a remark, set off at the end of a row, is layout
+    tokens = without_row_ends(tokens)
     plain = [t for t in tokens if t.kind is not Kind.WORDS and re.fullmatch("[A-Za-z0-9+-]", text[t.start : t.end])]
     for token in random.Random(len(text)).sample(plain, min(len(plain), 3)) if before else ():
         others = "78" if token.kind is Kind.DIGIT else "qw" if token.kind is Kind.NAME else "+-"
         changed = text[: token.start] + others.replace(token.text, "")[0] + text[token.end :]
         if reading_of(changed) == before:
             raise Fault("a token makes no difference to the parse")
+
+
+def without_row_ends(tokens):
+    """What is set off after a row's last relation may be an equation's number or a remark, which is layout."""
+    kept, set_off = [], []
+    for token in tokens:
+        if token.text == r"\\":
+            set_off = []
+        elif token.kind is Kind.MARK and token.text in RELATIONS:
+            kept, set_off = kept + set_off, []
+        else:
+            (set_off if set_off or token.text in ("&", r"\quad") else kept).append(token)
+    return kept
 
 
 def reading_of(text):

@@ -102,7 +102,7 @@ class _Masker:
             return _LISTS[name]
         elif name == "blockquote" and (callout := _CALLOUT.match(self.text.text, start)):
             environment = environment_of(callout[1])
-            self._replace(*callout.span(), environment and opening(environment))
+            self._replace(*callout.span(), opening(environment) if environment else _CODE)
             return environment
         return ""
 
