@@ -8,6 +8,7 @@ import pytest
 def pytest_configure(config):
     folder, environment = tempfile.TemporaryDirectory(ignore_cleanup_errors=True), pytest.MonkeyPatch()
     environment.setenv("SYMBOLIC_CACHE_DIR", folder.name)
+    environment.setenv("SYMBOLIC_DEBUG", "1")  # a crash in the reader fails a test
     environment.delenv("GITHUB_WORKSPACE", raising=False)  # it would change the paths in annotations
     config.add_cleanup(folder.cleanup)
     config.add_cleanup(environment.undo)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symbolic.checking.results import CheckedStep, FileReport, Judgement, Mistake, Verdict
+from symbolic.checking.results import CheckedStep, Evidence, FileReport, Judgement, Mistake, Verdict
 from symbolic.documents.model import Excerpt, Formula
-from symbolic.meaning import Question, Reading, Step
+from symbolic.meaning import Question, Rank, Reading, Route, Step
 from symbolic.meaning.rewriting import has
-from symbolic.meaning.steps import REARRANGEMENT, SUBSTITUTION
+from symbolic.meaning.steps import Needs, Source
 from symbolic.terms import MOMENTS
 
 _SOUND = (Verdict.PROVED, Verdict.TESTED, Verdict.ASSUMED)
@@ -15,26 +15,62 @@ _CHECKED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED)
 
 
 def conclude(reading: Reading, judgements: Sequence[Judgement]) -> FileReport:
+    steps, judged = reading.steps, list(judgements)
+    for number, judgement in enumerate(judgements):
+        start = _chain_position(steps, number, judgement.rejoins)
+        if judgement.evidence is Evidence.REJOINS and judged[start].is_suspect and judged[start].trial:
+            reason, rules = "there is a counterexample", (*judged[start].reading_rules[:1], Evidence.REJOINS.value)
+            changes = {"reason": reason, "givens": (), "evidence": Evidence.REJOINS, "reading_rules": rules}
+            judged[start] = replace(judged[start], verdict=Verdict.REFUTED, **changes)  # type: ignore[arg-type]
     checked: list[CheckedStep] = []
-    for step, judgement in zip(reading.steps, judgements, strict=True):
-        checked.append(CheckedStep(step.left, step.sign, step.right, step.relation, _grounded(judgement, checked)))
-    checked = _with_conventions_settled(reading.steps, checked)
+    for step, judgement in zip(steps, _with_one_reading_a_chain(steps, judged), strict=True):
+        checked.append(CheckedStep(step.left, step.sign, step.right, step.relation, grounded(step, judgement, checked)))
+    checked = _with_conventions_settled(steps, checked)
     formulas = tuple(part for part in reading.document.parts if isinstance(part, Formula))
-    mistakes = tuple(_mistakes(reading.steps, checked))
-    return FileReport(reading.document.path, tuple(checked), mistakes, reading.notes, formulas)
+    return FileReport(reading.document.path, tuple(checked), tuple(_mistakes(steps, checked)), reading.notes, formulas)
 
 
-def _grounded(judgement: Judgement, earlier: Sequence[CheckedStep]) -> Judgement:
+def _withdrawn(judgement: Judgement, reason: str, rule: str) -> Judgement:
+    rules = (*judgement.reading_rules[:1], rule)
+    return replace(judgement, verdict=Verdict.UNDECIDED, reason=reason, rules=(), trial=None, reading_rules=rules)
+
+
+def _with_one_reading_a_chain(steps: Sequence[Step], judgements: Sequence[Judgement]) -> Iterator[Judgement]:
+    """An expression that two steps share is read the same way in both."""
+    allowed: dict[Excerpt, set[str]] = {}
+    for step, judgement in zip(steps, judgements, strict=True):
+        fitting = [pair for pair in judgement.choices if pair[0] in allowed.get(step.left, pair[:1])]
+        if judgement.choices and not fitting:
+            reason = "it holds only if its left side is read in another way than in the step before; add brackets"
+            judgement = _withdrawn(judgement, reason, "two-readings")
+        elif fitting:
+            allowed[step.right] = {right for _, right in fitting}
+        yield judgement
+
+
+def grounded(step: Step, judgement: Judgement, earlier: Sequence[CheckedStep]) -> Judgement:
     """A step that is wrong or unsettled is never a fact for the ones after it."""
-    if judgement.verdict not in _CHECKED:
-        return judgement
-    # A definition that may be wrong can still be worked with, but nobody can be blamed for departing from it.
-    spoiling = (Verdict.REFUTED, Verdict.UNDECIDED) if judgement.verdict is Verdict.REFUTED else (Verdict.REFUTED,)
-    wrong = (earlier[k] for k in judgement.uses if 0 <= k < len(earlier) and earlier[k].verdict in spoiling)
-    unsettled = (earlier[k] for k in judgement.follows if 0 <= k < len(earlier) and earlier[k].verdict not in _SOUND)
-    if basis := next(wrong, None) or next(unsettled, None):
-        reason = f"it rests on the step in line {basis.location.line}, which is {basis.verdict}"
-        return replace(judgement, verdict=Verdict.UNDECIDED, reason=reason, rules=(), trial=None)
+    sources = [step.sources.get(text, Source()) for text in judgement.assumes]
+    judgement = replace(judgement, assumed_at=tuple(source.location for source in sources))
+    is_refuted = judgement.verdict is Verdict.REFUTED
+    is_derived = any(each.equation and each.rank is not Rank.INCIDENTAL for each in step.question.attempts)
+    for source in sources if judgement.verdict in _CHECKED else ():
+        basis, rival = (
+            earlier[k] if k is not None and k < len(earlier) else None for k in (source.step, source.contested_by)
+        )
+        if rival and rival.verdict is Verdict.UNDECIDED and rival.judgement.is_suspect and not is_refuted:
+            reason = f"it rests on a definition that line {rival.location.line} may have replaced"
+            return _withdrawn(judgement, reason, "rests-on-a-step")
+        if basis is None or basis.verdict in _SOUND:
+            continue
+        needs_sound = {
+            Needs.SOUND: is_derived or not is_refuted,
+            Needs.SETTLED_TO_BLAME: is_refuted and judgement.evidence is Evidence.CLOSED,
+            Needs.UNREFUTED: False,
+        }
+        if basis.verdict is Verdict.REFUTED or needs_sound[source.needs]:
+            reason = f"it rests on the step in line {basis.location.line}, which is {basis.verdict}"
+            return _withdrawn(judgement, reason, "rests-on-a-step")
     return judgement
 
 
@@ -50,6 +86,7 @@ def _with_conventions_settled(steps: Sequence[Step], checked: list[CheckedStep])
         if each.judgement.by_convention and (line := proved.get(_subject(step))):
             reason = f"there is a counterexample, with the parametrisation that line {line} uses"
             refuted = replace(each.judgement, verdict=Verdict.REFUTED, reason=reason, holds_if=None, givens=())
+            refuted = replace(refuted, evidence=Evidence.CLOSED)
             each = replace(each, judgement=refuted)
         settled.append(each)
     return settled
@@ -106,18 +143,22 @@ def _blame(step: Step, *, carried: bool, steps: Sequence[Step]) -> tuple[Excerpt
         if steps[-1].left != step.right:
             message = f"this expression differs from the one before it, and the slip is carried down to line {last}"
         return step.right, message, ("the previous expression", "this one")
-    attempts = step.question.attempts
-    rules = {attempt.rule for attempt in attempts if attempt is attempts[0] or attempt.fullest}
-    if SUBSTITUTION in rules:
+    question = step.question
+    rules = {attempt.route for attempt in question.attempts if attempt is question.main or attempt.rank is Rank.FULLEST}
+    if Route.MASS in rules:
+        return step.right, "this density does not have mass 1", ("its mass", "that of a density")
+    if Route.MOMENTS in rules:
+        return step.right, "this does not match the moments", ("with it, the model's mean", "the sample's")
+    if Route.SUBSTITUTION in rules:
         return (
             step.right,
             "this does not solve the equation",
             ("put into the equation, its left side", "its right side"),
         )
-    if REARRANGEMENT in rules:
+    if Route.REARRANGEMENT in rules:
         return step.right, "this does not follow from the equation before it", ("the left side", "the right side")
     if step.relation == r"\sim":
-        sides = ("the generating function on the left", "that of this distribution")
+        sides = ("the transform of the left side", "that of this distribution")
         return step.right, "the left side does not have this distribution", sides
     if step.relation != "=":
         return step.right, "this relation does not hold", ("the left side", "the right side")

@@ -18,6 +18,12 @@ class Verdict(StrEnum):
     UNREAD = "unread"
 
 
+class Evidence(StrEnum):
+    CLOSED = "closed-context"  # nothing about the step is in doubt
+    ONE_EDIT = "one-edit"  # a sign, a number, an exponent or a factor 2 makes it hold
+    REJOINS = "chain-rejoins"
+
+
 @dataclass(frozen=True, slots=True)
 class Judgement:
     verdict: Verdict
@@ -28,8 +34,13 @@ class Judgement:
     trial: Trial | None = None  # the counterexample of a refuted step; otherwise a point where it held
     holds_if: str | None = None  # words that complete "false as written; true if ..."
     givens: tuple[str, ...] = ()  # LaTeX: the givens that would settle an undecided step
-    uses: tuple[int, ...] = ()  # earlier steps, by position, that must not be refuted for this verdict to stand
-    follows: tuple[int, ...] = ()  # and those that must hold or be assumed
+    assumed_at: tuple[Location | None, ...] = ()  # for each of `assumes`; None for a convention or an option
+    reading_rules: tuple[str, ...] = ()  # the named rules that gave it its role, and excused or blamed it
+    evidence: Evidence | None = None  # why a refuted step is the author's mistake
+    is_suspect: bool = False  # it failed, and evidence of a slip would refute it
+    choices: tuple[
+        tuple[str, str], ...
+    ] = ()  # the readings of its two sides under which it holds, if there are several
     by_convention: bool = False  # `holds_if` is about the other parametrisation of a distribution
     rejoins: int = 0  # for a refuted step: so many steps back, its chain had the value that it ends with
 

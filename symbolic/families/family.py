@@ -23,6 +23,7 @@ class Family:
     symbols: Sequence[str] = ()  # what follows \sim or stands for the density, without its font
     spoken: Sequence[str] = ()  # the English words for the parameters: "mean|scale"
     standard: Sequence[str] = ()  # the arguments of the "standard" member
+    marked_by: str = ""  # a word that picks this parametrisation: a key of the lexicons' [conventions]
     either_order: bool = False  # books differ on the order of its two parameters
     convention: str = ""  # completes "this parametrisation ...": "takes the scale"
 

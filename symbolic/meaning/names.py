@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from symbolic.latex import spellings
 from symbolic.latex.syntax import (
@@ -76,6 +78,7 @@ def is_label(above: Node | None) -> bool:
     return False
 
 
+@lru_cache(maxsize=4096)
 def estimated_by(name: str) -> str | None:
     r"""The parameter that a name such as `\hat{\mu}` or `\mu_{MLE}` estimates."""
     match = _ESTIMATE.fullmatch(name)
@@ -84,6 +87,7 @@ def estimated_by(name: str) -> str | None:
     return match["marked"] or _STUDY_LABEL.sub("", match["inner"] + (match["rest"] or ""))
 
 
+@lru_cache(maxsize=4096)
 def letter_of(name: str) -> str:
     r"""The letter or word under the accents, fonts and scripts: `\sigma` for `\hat{\sigma}_1`."""
     found = re.match(r"(?:\\[a-z]+\{)*(\\?[A-Za-z]+|.)", name)
@@ -107,19 +111,48 @@ def as_name(term: Term) -> Var | None:
     return term if isinstance(term, Var) else under_square(term)
 
 
-def key_of(term: Var | Call) -> str:
-    """What tells named things apart: the sequence `x`, the variable `x` and the function `x` all differ."""
-    if isinstance(term, Call):
-        return f"{term.name}/{len(term.args)}"
-    return term.name + "[]" * len(term.indices)
+class Name(NamedTuple):
+    """What tells named things apart: the variable `x`, the sequence `x` and the function `x` all differ."""
+
+    text: str
+    arity: int = 0  # how many indices or arguments it has
+    is_function: bool = False
+
+    @property
+    def is_sequence(self) -> bool:
+        return self.arity > 0 and not self.is_function
+
+    @property
+    def letter(self) -> str:
+        return letter_of(self.text)
+
+    @property
+    def is_capital(self) -> bool:
+        return self.text[0].isupper()
+
+    @property
+    def is_mean(self) -> bool:
+        return self.text.startswith(r"\bar")
+
+    @property
+    def is_estimate(self) -> bool:
+        return estimated_by(self.text) is not None
+
+    @property
+    def twin(self) -> "Name":
+        """The same letter in the other case."""
+        return self if self.text.startswith("\\") else self._replace(text=self.text.swapcase())
+
+    @property
+    def variable(self) -> Var:
+        return Var(self.text, tuple(map(Var, "ijkl"[: self.arity * self.is_sequence])))
+
+    def __str__(self) -> str:
+        return self.text + (f"_{braced('ijkl'[: self.arity])}" if self.is_sequence else "")
 
 
-def variable_of(key: str) -> Var:
-    return Var(key.replace("[]", ""), tuple(map(Var, "ijkl"[: key.count("[]")])))
+SIZES = frozenset((Name("n"), Name("N")))
 
 
-def shown(key: str) -> str:
-    """A key as the author would write it."""
-    name = re.sub(r"/\d+$", "", key)
-    indices = "ijkl"[: name.count("[]")]
-    return name.replace("[]", "") + (f"_{braced(indices)}" if indices else "")
+def name_of(term: Var | Call) -> Name:
+    return Name(term.name, len(term.args), True) if isinstance(term, Call) else Name(term.name, len(term.indices))

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from symbolic.terms import Op
+from symbolic.terms import Op, Var
 
 # Functions that may stand before their argument with no brackets.
 ELEMENTARY = {
@@ -45,15 +45,24 @@ ERRORS = frozenset(("e", "u", r"\epsilon", r"\varepsilon"))
 LIKELIHOODS = frozenset(("L", r"\mathcal{L}", r"\mathrm{lik}"))
 LOG_LIKELIHOODS = frozenset(("l", r"\ell", r"\mathrm{LL}", r"\mathcal{l}", r"\mathrm{loglik}"))
 
+# Plain or calligraphic, each of these stands for more than one law.
+SHARED_LAW_LETTERS = frozenset("BEGPLW")
+CONSTANT_TERMS = frozenset(
+    (r"\mathrm{const}", r"\mathrm{constant}", r"\mathrm{Const}", r"\mathrm{cst}", r"\mathrm{cte}")
+)
+
 DUMMY = r"u^{\circ}"  # a bound variable that no author names, and so no definition mentions
+EITHER_SIGN = Var(r"(\pm 1)")
 
 
 class Ambiguity(Enum):
     """A second way to read some notation. A value completes "true if ..."; an empty one is as good as the first."""
 
     WIDE_DENOMINATOR = 1, ""  # a/2b
-    NARROW_ARGUMENT = 2, ""  # \log 2 \pi
-    POWER_INSIDE = 3, ""  # E(X - \mu)^2 and \log(x)^2
+    NARROW_ARGUMENT = 2, "the function takes only the first factor after it; put its argument in brackets"
+    WIDE_ARGUMENT = 11, "the function also takes the brackets after it; put its argument in brackets"
+    POWER_INSIDE = 3, ""  # \log(x)^2
+    POWER_OF_MEAN = 12, "the power is that of the mean; put the mean in brackets"  # E(X - \mu)^2
     WHOLE_PRODUCT = 9, ""  # \prod_i (x_i) c
     SUM_TO_LAST_INDEX = 4, "the sum also covers the terms after it; put them in brackets"
     SUM_TO_END = 5, "the sum also covers the terms after it; put them in brackets"
@@ -65,3 +74,8 @@ class Ambiguity(Enum):
     @property
     def condition(self) -> str:
         return self.value[1]
+
+    @property
+    def is_usual(self) -> bool:
+        """Whether so many write it this way that even a claim on its own is not refuted for it."""
+        return self in (Ambiguity.NARROW_ARGUMENT, Ambiguity.WIDE_ARGUMENT, Ambiguity.POWER_OF_MEAN)

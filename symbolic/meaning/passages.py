@@ -2,14 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
-from symbolic.latex import Chain, Link
+from symbolic.latex import Chain, Link, read_chains
 from symbolic.latex.syntax import Symbol, listed, walk
 from symbolic.meaning.names import estimated_by, written_name
 
 _BOUNDS = frozenset(("<", ">", r"\le", r"\ge", r"\neq", r"\in", r"\notin"))
 _ARGUMENT_LETTERS = frozenset("xyztku")
 _ROWS_AHEAD = 12
+
+
+@lru_cache(maxsize=50_000)  # a formula is looked at several times, in passes over the whole document
+def chains_of(text: str) -> tuple[Chain, ...]:
+    return tuple(read_chains(text))
 
 
 @dataclass(slots=True)

@@ -4,22 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from symbolic.documents.model import Excerpt, Formula, Note
-from symbolic.latex import Chain, Link
+from symbolic.errors import our_fault
+from symbolic.latex import Chain, Link, print_term
 from symbolic.latex.syntax import walk
-from symbolic.meaning.names import estimated_by, shown, written_name
+from symbolic.meaning.binding.declarations import Fact, Mention, Value
+from symbolic.meaning.binding.scope import Lasts
+from symbolic.meaning.names import Name, estimated_by, written_name
+from symbolic.meaning.obligations import choosing, definitions
+from symbolic.meaning.obligations.domains import side_conditions
+from symbolic.meaning.obligations.heads import Answer, head_of
 from symbolic.meaning.passages import Passage, first_name, passages
-from symbolic.meaning.posing.questions import unasked
 from symbolic.meaning.posing.setting import Setting
-from symbolic.meaning.prose.cues import Lead
-from symbolic.meaning.rewriting import keys_in
-from symbolic.meaning.roles import choosing, definitions
-from symbolic.meaning.roles.domains import side_conditions
-from symbolic.meaning.roles.heads import Answer, head_of
-from symbolic.meaning.scope import Fact
-from symbolic.meaning.statements import Cue, Expression, Statement, Tail, expression, statements_of
-from symbolic.meaning.steps import Question, Role, Step, Unread, assumed
+from symbolic.meaning.posing.statements import Expression, Statement, Tail, expression, statements_of
+from symbolic.meaning.prose.cues import Cue, Lead
+from symbolic.meaning.rewriting import is_number, names_in
+from symbolic.meaning.steps import Doubt, Origin, Role, Source, Step, Unread, Weight, assumed, unasked, unchecked
 
 _CARRIED_ROWS = 6  # how far back a mistake is traced
+_AFTER_A_GAP = Doubt("after-a-gap", "it may follow from what stands before the arrow, which could not be used")
+_AFTER_WORDS = Doubt("words-as-side", "the words before the sign may be its left side", weight=Weight.FIRM)
 
 
 @dataclass(slots=True)
@@ -29,17 +32,17 @@ class Reader:
     notes: list[Note] = field(default_factory=list)
     tails: dict[bool, Tail] = field(default_factory=dict)  # by whether it is a display's
 
-    def define_early(self, formula: Formula, chains: Sequence[Chain]) -> None:
+    def define_early(self, formula: Formula, chains: Sequence[Chain], lasts: Lasts = Lasts.ON) -> None:
         """Takes in the definitions of a "where" before the formula that they explain."""
-        scope = self.setting.scope
         for chain in chains:
             if chain.signs and chain.sides[0] and chain.signs[0].text in ("=", ":=", r"\equiv"):
-                statement = replace(next(statements_of(formula, chain, self.setting.usage)), cue=Cue.SUPPOSED)
-                head = head_of(self.setting, statement.left.term)
-                if head and head.key not in scope.definitions and statement.right.term is not None:
-                    definitions.read(self.setting, statement, head)
-                    if head.key in scope.definitions:
-                        scope.definitions[head.key] = replace(scope.definitions[head.key], early=True)
+                statement = next(statements_of(formula, chain, self.setting.usage)).with_cue(Cue.SUPPOSED)
+                setting = self.setting.seen(source=Source(Origin.STATED, statement.sign.location), at_most=lasts)
+                head = head_of(setting, statement.left.term)
+                if head and not setting.scope.definition(head.name) and statement.right.term is not None:
+                    definitions.read(setting, statement, head)
+                    if defined := setting.scope.definition(head.name):
+                        setting.scope.amend(replace(defined, early=True))
 
     def read(
         self,
@@ -50,34 +53,26 @@ class Reader:
         conditions: tuple[Fact, ...] = (),
     ) -> None:
         """`skipped` holds the lines that a comment excuses, or None for all. `conditions` follow it in the prose."""
-        outer, scope = self.setting, self.setting.scope
-        scope.display += formula.display
-        self.setting.usage.log_base = lead.log_base
-        if lead.dependent or lead.general:
-            scope.independent.clear()
-        scope.formula, scope.reach = lead.number, lead.reach
-        scope.in_theorem, scope.hints_at_model = lead.in_theorem, lead.hints_at_model
-        scope.families_named = set(lead.families or scope.families_named)
+        outer = self.setting = self.setting.seen(
+            display=self.setting.scope.display + formula.display, unsettled=lead.unsettled
+        )
         self._note_slips(formula, chains)
         self.define_early(formula, [chain for chain in chains if chain.link is Link.WHERE])
         if self._quotes_a_fact(chains):
             self.setting, lead = outer.copy(), replace(lead, cue=Cue.SUPPOSED)
-        first = len(self.steps)
+        first, doubts = len(self.steps), tuple[Doubt, ...]()
         for passage in passages(chains):
-            if passage.main.link is Link.ARROW and _has_gap(chains, passage.main, self.steps[first:]):
-                lead = replace(lead, doubt="it may follow from what stands before the arrow, which could not be used")
-            local = (*side_conditions(self.setting, formula, passage), *conditions)
             if passage.main.link is Link.ARROW:
-                lead = replace(lead, cue=Cue.CONCLUDED)
+                doubts = (_AFTER_A_GAP,) if _has_gap(chains, passage.main, self.steps[first:]) else doubts
+                lead = replace(lead, cue=Cue.CONCLUDED, is_conditional=False)
+            local = (*side_conditions(self.setting, formula, passage), *conditions)
             for chain in passage.chains:
                 if chain.signs:
-                    self._read_chain(formula, chain, passage, lead, local, skipped)
+                    self._read_chain(formula, chain, passage, _Around(lead, local, doubts, skipped))
                 elif chain is passage.main and chain.sides[0] and chain.link in (Link.ROW, Link.ARROW):
                     alone = expression(formula, chain.sides[0], self.setting.usage)
                     self.tails[formula.display] = Tail(alone, alone)
         self.setting = outer
-        if lead.dependent:
-            scope.doubt_independence()
 
     def _note_slips(self, formula: Formula, chains: Sequence[Chain]) -> None:
         """What is malformed in a relation shows in its verdict. A formula with no relation gets a note instead."""
@@ -91,96 +86,104 @@ class Reader:
         r"""`X \sim D \Rightarrow ...`, where the page has its own X, is a general fact in letters of its own."""
         if not chains or [sign.text for sign in chains[0].signs] != [r"\sim"]:
             return False
-        scope, name = self.setting.scope, first_name(chains[0]) or ""
-        is_taken = name in scope.models or (not scope.in_theorem and name in scope.seen)
-        return is_taken and any(chain.link is Link.ARROW for chain in chains)
+        scope, name = self.setting.scope, Name(first_name(chains[0]) or "")
+        is_taken = scope.model(name) or (not scope.place.in_theorem and scope.get(Mention, name))
+        return bool(is_taken) and any(chain.link is Link.ARROW for chain in chains)
 
     def _tail(self, formula: Formula, chain: Chain) -> Tail | None:
         if chain.sides[0] is not None:
             return None
         sign = chain.signs[0]
-        nothing = Expression(
-            Excerpt(formula, sign.start, sign.start), None, None, Unread(f"nothing stands before `{sign.text}`")
-        )
+        problem = Unread(f"nothing stands before `{sign.text}`")
+        nothing = Expression(Excerpt(formula, sign.start, sign.start), None, None, problem)
         return self.tails.get(formula.display) or self.tails.get(True) or Tail(nothing, nothing)
 
-    def _read_chain(
-        self,
-        formula: Formula,
-        chain: Chain,
-        passage: Passage,
-        lead: Lead,
-        local: tuple[Fact, ...],
-        skipped: Sequence[int | None],
-    ) -> None:
+    def _read_chain(self, formula: Formula, chain: Chain, passage: Passage, around: "_Around") -> None:
         tail, aside = self._tail(formula, chain), passage.is_side_condition(chain)
-        earlier = tail.earlier if tail else ()
+        earlier, is_after_words = tail.earlier if tail else (), tail is not None and chain.link is Link.REMARK
         for written in statements_of(formula, chain, self.setting.usage, tail):
-            keys = keys_in(*filter(None, (written.left.term, written.right.term)))
+            names = names_in(*filter(None, (written.left.term, written.right.term)))
             statement = replace(
                 written,
                 number=len(self.steps),
                 is_last=written.is_last and not passage.is_carried_on(chain),
-                cue=lead.cue if written.cue is Cue.NONE else written.cue,
-                words=f"{lead.words} {written.words}",
-                local=() if aside else local,
-                is_solved=any((estimated_by(key) or key) in passage.solved for key in keys),
+                lead=around.lead,
+                local=() if aside else around.local,
+                is_solved=any((estimated_by(name.text) or name.text) in passage.solved for name in names),
                 earlier=earlier,
-                doubt=lead.doubt,
+                doubts=(*around.doubts, *[_AFTER_WORDS] * is_after_words),
             )
-            if None in skipped or statement.sign.location.line in skipped:
+            source = Source(Origin.STATED, statement.sign.location, statement.number)
+            self.setting, is_after_words = replace(self.setting.seen(source=source), sources={}, aliases={}), False
+            if None in around.skipped or statement.sign.location.line in around.skipped:
                 found = Answer(assumed("a comment says to skip it"))
+            elif aside:
+                found = self._side_condition(statement, passage.outlasts_row(chain))
             else:
-                found = (
-                    self._side_condition(statement, passage.outlasts_row(chain)) if aside else self.answer(statement)
-                )
+                found = self.answer(statement)
             self._record(statement, found)
-            self.setting.scope.seen |= keys
+            for name in sorted(name for name in names if not self.setting.scope.get(Mention, name)):
+                self.setting.scope.declare(Mention(name), Lasts.TOPIC)
             claim = found.question.claim if found.question.role is Role.CLAIM and statement.relation == "=" else None
             earlier = (claim, *earlier)[:_CARRIED_ROWS] if claim else ()
-            if not aside and chain.link not in (Link.REMARK, Link.WHERE):
-                self.tails[formula.display] = Tail(
-                    statement.head or statement.left, statement.right, statement.relation, earlier
-                )
+            if not aside and (tail or chain.link not in (Link.REMARK, Link.WHERE)):
+                head = statement.head or statement.left
+                self.tails[formula.display] = Tail(head, statement.right, statement.relation, earlier)
 
     def answer(self, statement: Statement) -> Answer:
         try:
             return choosing.answer(self.setting, statement)
-        except Exception as error:  # a fault of ours costs one step, not the file
-            return Answer(Question(Role.UNCHECKABLE, f"reading it failed on a bug in symbolic ({error!r})"))
+        except Exception as error:
+            return Answer(unchecked(our_fault(error)))
 
     def _side_condition(self, statement: Statement, lasting: bool) -> Answer:
         if problem := next((side.problem for side in (statement.left, statement.right) if side.node is None), None):
             return Answer(unasked(problem))
         if lasting and self.setting.lenient and statement.relation != "=":
-            self.answer(replace(statement, cue=Cue.SUPPOSED))
+            self.answer(statement.with_cue(Cue.SUPPOSED))
         return Answer(assumed("a side condition"))
 
     def _record(self, statement: Statement, found: Answer) -> None:
-        step = Step(statement.left.excerpt, statement.sign, statement.right.excerpt, statement.relation, found.question)
-        if said := found.against:
-            step = replace(
-                step, against=said.excerpt, against_theorem=said.in_theorem and not self.setting.scope.in_theorem
-            )
+        scope, question, said = self.setting.scope, found.question, found.against
+        texts = {premise.text for attempt in question.attempts for premise in attempt.premises}
+        values = scope.remembered(Value) if question.role is Role.CLAIM else ()
+        step = Step(
+            statement.left.excerpt,
+            statement.sign,
+            statement.right.excerpt,
+            statement.relation,
+            question,
+            sources={text: source for text, source in self.setting.sources.items() if text in texts},
+            against=said.excerpt if said else None,
+            against_theorem=said is not None and said.in_theorem and not scope.place.in_theorem,
+            values=frozenset(print_term(each.body) for each in values if each.body and is_number(each.body)),
+        )
         self.steps.append(step)
         for side in (statement.left, statement.right) if statement.is_first else (statement.right,):
             self._note_aliases(side)
-        self.setting.aliases.clear()
 
     def _note_aliases(self, side: Expression) -> None:
         """Reports a letter in the wrong case at the first place where this side has it."""
-        for key, meant in self.setting.aliases.items():
+        for alias, meant in self.setting.aliases.items():
             for node in walk(side.node) if side.node else ():
-                if (name := written_name(node)) and name.below and f"{name.stem}[]" == key:
+                if (name := written_name(node)) and name.below and name.stem == alias.text:
                     location = Excerpt(side.excerpt.formula, node.start, node.end).location
-                    self.notes.append(Note(location, f"{shown(key)} has no model, and was read as {shown(meant)}"))
+                    self.notes.append(Note(location, f"{alias} has no model, and was read as {meant}"))
                     break
+
+
+@dataclass(frozen=True, slots=True)
+class _Around:
+    """What a chain's statements share."""
+
+    lead: Lead
+    local: tuple[Fact, ...]
+    doubts: tuple[Doubt, ...]
+    skipped: Sequence[int | None]
 
 
 def _has_gap(chains: Sequence[Chain], chain: Chain, steps: Sequence[Step]) -> bool:
     """Whether something before the chain, in its formula, is words or could not be checked."""
     in_words = bool(chain.words) or (chains[0] is not chain and not chains[0].signs)
     questions = (step.question for step in steps)
-    return in_words or any(
-        each.role in (Role.UNREAD, Role.UNCHECKABLE) or (each.doubt and each.doubt.open) for each in questions
-    )
+    return in_words or any(each.role in (Role.UNREAD, Role.UNCHECKABLE) or each.is_open for each in questions)

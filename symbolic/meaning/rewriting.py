@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from symbolic.meaning.names import letter_of, under_square
+from symbolic.meaning.names import Name, letter_of, under_square
 from symbolic.terms import (
     MOMENTS,
     Apply,
@@ -24,12 +24,21 @@ from symbolic.terms.walk import children, summary
 OVER_INDICES = (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM)
 
 
-def keys_in(*terms: Term) -> set[str]:
+def names_in(*terms: Term) -> set[Name]:
     """The free variables and the sequences."""
-    keys: set[str] = set()
+    names: set[Name] = set()
     for free, sequences, _ in map(summary, terms):
-        keys.update(free, (name + "[]" * count for name, count in sequences))
-    return keys
+        names.update(map(Name, free), (Name(*sequence) for sequence in sequences))
+    return names
+
+
+def indices_in(*terms: Term) -> set[Name]:
+    entries = (part for term in terms for part in subterms(term) if isinstance(part, Var))
+    return names_in(*(index for entry in entries for index in entry.indices))
+
+
+def is_number(term: Term) -> bool:
+    return not (names_in(term) or has(term, Call, *Binder))
 
 
 def parts_with(term: Term, *kinds: object) -> Iterator[Term]:
@@ -57,11 +66,16 @@ def outside_moments(term: Term) -> Term:
 
 
 def has_data(term: Term) -> bool:
-    return any("[]" in key for key in keys_in(outside_moments(term)))
+    return any(name.is_sequence for name in names_in(outside_moments(term)))
 
 
 def calls_in(*terms: Term) -> list[Call]:
     return [part for term in terms for part in parts_with(term, Call) if isinstance(part, Call)]
+
+
+def open_calls_in(*terms: Term) -> list[Call]:
+    """Those that stand for a function, and not for notation."""
+    return [call for call in calls_in(*terms) if call.form in (Form.FUNCTION, Form.OPAQUE, Form.OF_ENTRY)]
 
 
 def rewritten(term: Term, change: Callable[[Term], Term]) -> Term:

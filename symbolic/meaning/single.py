@@ -6,13 +6,15 @@ from symbolic.documents.model import Document, Formula
 from symbolic.errors import InputError
 from symbolic.latex import LatexError, parse
 from symbolic.latex.syntax import Comparison
+from symbolic.meaning.binding.declarations import Fact, Modelled
+from symbolic.meaning.elaboration import laws
 from symbolic.meaning.elaboration.conditions import condition, conditions
 from symbolic.meaning.elaboration.translator import Translator
-from symbolic.meaning.posing import laws
+from symbolic.meaning.passages import chains_of
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.prose.cues import Lead
 from symbolic.meaning.reader import Reader
-from symbolic.meaning.reading import Reading, chains_of, setting_with
+from symbolic.meaning.reading import Reading, setting_with
 from symbolic.meaning.steps import Role, Uncheckable, Unread
 from symbolic.terms import Claim, Context, Law, Relation, Term, Var, build
 
@@ -72,8 +74,8 @@ def context_of(given: Sequence[str]) -> Context:
     """All that the givens say, models included."""
     setting = _setting("", given)
     scope = setting.scope
-    names = [model.variable for model in scope.models.values()]
-    facts = [build.indicator(term) for fact in scope.givens for term in fact.conditions]
+    names = [model.variable for model in scope.all(Modelled)]
+    facts = [build.indicator(term) for fact in scope.all(Fact) for term in fact.conditions]
     everything = build.add(*map(build.expectation, names), *facts)
     try:
         return setting.pose(everything, Relation.LESS, everything).claim.context

@@ -1,13 +1,11 @@
-"""What meaning makes of a document: a question for each relation sign."""
+"""What meaning makes of a document: a question for each relation sign. A question holds no position in the text."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from symbolic.documents.model import Excerpt
-from symbolic.terms import Claim
-
-SUBSTITUTION = "substituting the solution back"
-REARRANGEMENT = "rearranging the equation before it"
+from symbolic.documents.model import Excerpt, Location
+from symbolic.terms import Claim, Context
 
 
 class Unread(Exception):
@@ -21,22 +19,102 @@ class Uncheckable(Exception):
 class Role(Enum):
     CLAIM = auto()
     ASSUMPTION = auto()  # with attempts, it is `proved` if one of them is, and never wrong
+    CHOICE = auto()  # the author was free to choose it, so long as an attempt holds: a density must have mass 1
     UNCHECKABLE = auto()
     UNREAD = auto()
 
 
+class Origin(Enum):
+    GIVEN = auto()  # by the user, in an option or a comment
+    STATED = auto()
+    CONVENTIONAL = auto()
+    GUESSED = auto()  # it can excuse a step, and prove none
+
+
+class Needs(Enum):
+    """What the step that declared something must be, for a verdict that rests on it to stand."""
+
+    SOUND = auto()  # proved, tested or assumed
+    SETTLED_TO_BLAME = auto()  # an unsettled definition can be worked with, but nobody is blamed for departing from it
+    UNREFUTED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where a declaration comes from."""
+
+    origin: Origin = Origin.CONVENTIONAL
+    location: Location | None = None
+    step: int | None = None  # by position in the document
+    needs: Needs = Needs.SOUND
+    contested_by: int | None = None  # a later step that may have given the name a new meaning
+
+
+@dataclass(frozen=True, slots=True)
+class Premise:
+    """One thing that an attempt assumes. With nothing in `context`, it cannot be left out."""
+
+    text: str  # LaTeX
+    context: Context = field(default_factory=Context)
+
+
+class Rank(Enum):
+    REDUCED = auto()  # it assumes less than the text says, so it can only prove
+    FAIR = auto()  # it must fail too before the step is wrong
+    FULLEST = auto()  # a fair one, whose counterexample is the one to show
+    INCIDENTAL = auto()  # a route that the text does not point to
+
+
+class Route(Enum):
+    """How an attempt's claim bears on its step. A value names the rule."""
+
+    DIRECT = ""
+    SUBSTITUTION = "substituting the solution back"
+    REARRANGEMENT = "rearranging the equation before it"
+    ESTIMATE = "putting the estimate in place of its parameter"
+    SAME_LAW = "equal distributions"
+    CONSTANT = "equal up to a constant"
+    FACTOR = "equal up to a constant factor"
+    ROUNDING = "equal to the digits shown"
+    EULER = "γ as Euler's constant"
+    MASS = "a density has mass 1"
+    MOMENTS = "matching the moments"
+
+
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """One way to take a step. Steps are referred to by their position in the document."""
+    """One way to take a step."""
 
     claim: Claim
     reading: str = ""  # LaTeX, with the author's names
-    assumes: tuple[str, ...] = ()  # LaTeX
-    rule: str = ""  # how the claim bears on the step, where it is not the step itself
-    uses: tuple[int, ...] = ()  # steps that must not be refuted
-    follows: tuple[int, ...] = ()  # steps that must hold or be assumed
-    fullest: bool = False  # it assumes more than the first attempt, so its counterexample is the one to show
-    premise: Claim | None = None  # the equation that it follows from; if that is an identity, it adds nothing
+    premises: tuple[Premise, ...] = ()
+    rank: Rank = Rank.FAIR
+    route: Route = Route.DIRECT
+    equation: Claim | None = None  # the one that it follows from; if that is an identity, it adds nothing
+    choices: tuple[str, str] = ("", "")  # the second reading of an ambiguous notation that each side takes
+    supposes: str = ""  # completes "true if ...": it rests on a guess, so it proves nothing
+    givens: tuple[str, ...] = ()  # those that would confirm the guess
+
+    def assuming(self, text: str) -> "Attempt":
+        return replace(self, premises=(Premise(text), *self.premises))
+
+    def without(self, dropped: Collection[Premise]) -> "Attempt":
+        """A variable whose model is dropped stays random."""
+        kept = tuple(premise for premise in self.premises if premise not in dropped)
+
+        def lost(part: str) -> set[object]:
+            gone, held = ({item for each in group for item in getattr(each.context, part)} for group in (dropped, kept))
+            return gone - held
+
+        whole = self.claim.context
+        conditions, loose, groups = map(lost, ("conditions", "models", "independent"))
+        context = replace(
+            whole,
+            conditions=tuple(each for each in whole.conditions if each not in conditions),
+            independent=tuple(each for each in whole.independent if each not in groups),
+        )
+        models = (replace(each, independent=False, identical=False) if each in loose else each for each in whole.models)
+        return replace(self, claim=replace(self.claim, context=replace(context, models=tuple(models))), premises=kept)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,34 +126,66 @@ class Rescue:
     givens: tuple[str, ...] = ()
     warns: bool = True  # false where the author has said it, or it is reported elsewhere
     by_convention: bool = False  # it takes a distribution's other parametrisation
+    rule: str = "left-unsaid"
+
+
+class Weight(Enum):
+    """What evidence of a slip overrules a doubt."""
+
+    SOFT = auto()  # any
+    OF_A_NAME = auto()  # only what is found with the names left opaque
+    FIRM = auto()  # none
 
 
 @dataclass(frozen=True, slots=True)
 class Doubt:
     """Why a counterexample would not show that the author is wrong."""
 
+    rule: str
     reason: str
     givens: tuple[str, ...] = ()
-    open: bool = False  # the claim is about something undefined, so trials that hold say little
-    letters: tuple[str, ...] = ()  # the doubt is only about these, and goes if their values make no difference
+    weight: Weight = Weight.SOFT
+    open: bool = False  # the claim is about something undefined, so trials say little either way
+    letters: tuple[str, ...] = ()  # it is only about these, and goes if their values make no difference
+    unless_impossible: bool = False  # it goes if the relation holds for no values at all
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """A step holds if any attempt does. It is refuted if all fail, nothing rescues it, and there is no doubt."""
+    """A step holds if any attempt does. What it means when all fail is for `checking.policy` to say."""
 
     role: Role
     reason: str = ""
     attempts: tuple[Attempt, ...] = ()
     rescues: tuple[Rescue, ...] = ()
-    doubt: Doubt | None = None
+    doubts: tuple[Doubt, ...] = ()
+    rule: str = ""  # the one that gave it its role
     lenient: bool = False  # whether to allow for what authors usually leave unsaid
-    may_be_condition: bool = False  # an inequality on its own: wrong only if it never holds
     earlier: tuple[Claim, ...] = ()  # the steps before it in its chain, nearest first
+    lost_root: Claim | None = None  # a counterexample to it solves the equation, and is not among the listed roots
+
+    @property
+    def main(self) -> Attempt | None:
+        """The step as it is written, with all that the text has said."""
+        return next((each for each in self.attempts if each.rank is not Rank.REDUCED), None)
 
     @property
     def claim(self) -> Claim | None:
-        return self.attempts[0].claim if self.attempts else None
+        return self.main.claim if self.main else None
+
+    @property
+    def is_open(self) -> bool:
+        return any(doubt.open for doubt in self.doubts)
+
+    @property
+    def is_checkable(self) -> bool:
+        return self.role is Role.CLAIM and bool(self.attempts) and not self.is_open
+
+    def doubting(self, *doubts: Doubt) -> "Question":
+        return replace(self, doubts=(*self.doubts, *doubts))
+
+    def without_doubts(self, *rules: str) -> "Question":
+        return replace(self, doubts=tuple(doubt for doubt in self.doubts if doubt.rule not in rules))
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,9 +195,27 @@ class Step:
     right: Excerpt
     relation: str
     question: Question
+    sources: Mapping[str, Source] = field(default_factory=dict, hash=False)  # by the text of the premise
     against: Excerpt | None = None  # what the left side was said to be, where `right` is compared with that
     against_theorem: bool = False  # and that stands in the theorem which this step helps to prove
+    values: frozenset[str] = frozenset()  # the numbers that the text has set
 
 
 def assumed(reason: str) -> Question:
     return Question(Role.ASSUMPTION, reason)
+
+
+def unchecked(reason: str) -> Question:
+    return Question(Role.UNCHECKABLE, reason)
+
+
+def unasked(problem: Unread | Uncheckable | None) -> Question:
+    return unchecked(str(problem)) if isinstance(problem, Uncheckable) else Question(Role.UNREAD, str(problem or ""))
+
+
+def or_assumed(question: Question, reason: str) -> Question:
+    """A relation that is proved if it can be, and otherwise taken as the author's premise."""
+    if question.role is Role.UNREAD:
+        return question
+    attempts = tuple(attempt for attempt in question.attempts if not attempt.supposes)
+    return Question(Role.ASSUMPTION, reason, attempts, doubts=tuple(each for each in question.doubts if each.open))

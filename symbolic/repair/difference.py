@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import islice, product
 
 from symbolic.latex import print_term
-from symbolic.meaning import Attempt, Question, Role
+from symbolic.meaning import Attempt, Question, Rank, Role, Route
 from symbolic.numeric import quick_look
 from symbolic.repair.trial import is_proved, work_on
 from symbolic.terms import Claim, Relation, Term, Trial, Var, free_names
@@ -22,9 +22,10 @@ _LARGEST_SIMPLE_NUMBER = 100
 
 def difference(question: Question, trial: Trial | None, sides: tuple[str, str]) -> str | None:
     """Such as "this one is the previous expression divided by N". `trial` is the counterexample."""
-    attempt = next((each for each in reversed(question.attempts) if each.fullest), question.attempts[0])
+    attempt = next((each for each in reversed(question.attempts) if each.rank is Rank.FULLEST), question.main)
+    assert attempt is not None
     claim = attempt.claim
-    if claim.relation is not Relation.EQUAL or attempt.rule:
+    if claim.relation is not Relation.EQUAL or attempt.route is not Route.DIRECT:
         return None
     looks = int(_WORK / work_on(question))
     guesses = ((replace(claim, left=left), words) for left, words in islice(_guesses(claim, trial), looks))

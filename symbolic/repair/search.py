@@ -9,7 +9,7 @@ from functools import cache
 from symbolic.checking.results import FileReport, Mistake
 from symbolic.documents.model import Excerpt
 from symbolic.meaning import Question, Reading
-from symbolic.meaning.rehearsal import rehearsals
+from symbolic.meaning.snapshots import snapshots
 from symbolic.repair import slips
 from symbolic.repair.candidates import edits_of, names_in, place_of
 from symbolic.repair.edits import Edit, rewritten
@@ -43,7 +43,7 @@ class Search:
         self._number = self._broken[0]
         self._step = reading.steps[self._number]
         self._rows = self._later_rows()
-        self._rehearsals = rehearsals(reading, (self._number, *self._rows), max((self._number, *self._rows)))
+        self._snapshots = snapshots(reading, (self._number, *self._rows), max((self._number, *self._rows)))
         self._work = float(_WORK)
         self._place = cache(place_of)
 
@@ -113,7 +113,7 @@ class Search:
         """The step's question with these sides rewritten, if it seems to hold then."""
         old = self._reading.steps[number].question
         self._work -= work_on(old)
-        new = self._rehearsals[number].question(texts)
+        new = self._snapshots[number].question(texts)
         return new if new and seems_to_hold(new, (old, self._step.question)) else None
 
     def _confirm(self, side: Excerpt, edit: Edit, question: Question) -> Found | None:

@@ -10,7 +10,7 @@ from symbolic.checking.results import FileReport, Verdict
 from symbolic.documents.model import Document, Excerpt, Formula, Part
 from symbolic.latex import read_chains
 from symbolic.latex.syntax import Label, Node, Signed, Sum, spell, ungrouped, walk
-from symbolic.meaning import Question, Reading, read_document
+from symbolic.meaning import Question, Rank, Reading, read_document
 from symbolic.numeric import quick_look, try_out
 from symbolic.repair.edits import Edit, rewritten
 from symbolic.terms import Apply, Bind, Binder, Held, Op, Term, free_names, subterms
@@ -31,7 +31,8 @@ def seems_to_hold(new: Question, old: Sequence[Question]) -> bool:
 
 def is_proved(question: Question) -> bool:
     """The trials go first, since the exact engine can spend long on a claim that is false."""
-    held = tuple(attempt for attempt in question.attempts if isinstance(try_out(attempt.claim), Held))
+    sure = (attempt for attempt in question.attempts if not attempt.supposes and quick_look(attempt.claim))
+    held = tuple(replace(each, rank=Rank.FAIR) for each in sure if isinstance(try_out(each.claim, shrink=False), Held))
     return bool(held) and judge(replace(question, attempts=held)).verdict is Verdict.PROVED
 
 
@@ -72,7 +73,8 @@ def spoiled_by(reading: Reading, report: FileReport, edits: Sequence[Edit], brok
         question, before = steps[number].question, report.steps[number].verdict
         if number in broken:
             judgement = judge(question)
-            basis = (report.steps[k] for k in judgement.uses if 0 <= k < number and k not in broken)
+            uses = (source.step for text, source in steps[number].sources.items() if text in judgement.assumes)
+            basis = (report.steps[k] for k in uses if k is not None and k < number and k not in broken)
             if judgement.verdict is not Verdict.PROVED or any(step.verdict is Verdict.REFUTED for step in basis):
                 return number
         elif before in (*HOLDING, Verdict.ASSUMED) and _is_worse(question, reading.steps[number].question, before):

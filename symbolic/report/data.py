@@ -49,7 +49,9 @@ def _step(step: CheckedStep) -> dict[str, Any]:
         "givens": judgement.givens,
         "reading": judgement.reading,
         "assumes": judgement.assumes,
+        "assumed_at": [place and place.line for place in judgement.assumed_at],
         "rules": judgement.rules,
+        "reading_rules": judgement.reading_rules,
         "counterexample": values if judgement.verdict is Verdict.REFUTED or is_warning(judgement) else None,
     }
 

@@ -52,7 +52,7 @@ NORMAL = r"u_j \sim \mathcal{N}(m, v)"
         (r"\mathrm{Bias}(\hat{m})", "m", "0", [NORMAL, r"\hat{m} = 2\bar{u}"]),
         (r"P(U \le c)", "1 - e^{-2c}", "e^{-2c}", [r"U \sim \mathrm{Exp}(2)", "c > 0"]),
         (r"M_U(t)", "1 - q + qe^t", "qe^t", [r"U \sim \mathrm{Bern}(q)"]),
-        (r"f_U(u)", "2e^{-2u}", "e^{-2u}", [r"U \sim \mathrm{Exp}(2)"]),
+        (r"f_U(u)", "2e^{-2u}", "e^{-2u}", [r"U \sim \mathrm{Exp}(2)", "u > 0"]),
         (r"\mathrm{Gam}(u; 2, c)", "c^2 u e^{-cu}", "c u e^{-cu}", []),
         (r"E[U_{(n)}]", r"\frac{n}{n+1}", r"\frac{1}{n+1}", [r"U_i \sim U(0, 1)"]),
         (r"u^\mathrm{T} u", r"\sum_{j=1}^m u_j^2", r"\sum_{j=1}^m u_j", []),
@@ -83,7 +83,7 @@ def test_notation(verdict, left, right, wrong, given):
         r"A^\top B = B A^\top",
         r"\mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}",
         r"1 + 3 + \dots + (2n - 1) = n^2",
-        r"\frac13 \approx 0.33",
+        r"\ln(1 + u) \approx u",
     ],
 )
 def test_what_is_left_open_is_undecided(verdict, claim):

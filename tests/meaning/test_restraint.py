@@ -102,10 +102,6 @@ def test_words_pick_the_parametrisation(verdicts):
     assert verdicts("Let $U$ have an exponential distribution with mean $c$. Then $$E[U^2] = 2c^2$$") == "proved"
 
 
-def test_a_sample_and_a_law_are_a_model_in_any_language(verdicts):
-    assert verdicts(r"Seien $U_1, \dots, U_n$ verteilt nach $N(m, v)$. $$\mathrm{Var}(\bar{U}) = v/n$$") == "proved"
-
-
 def test_a_given_correlation_is_a_condition(verdict):
     given = r"\mathrm{Corr}(U, V) = c", r"\mathrm{Var}(U) = 1", r"\mathrm{Var}(V) = 1"
     assert verdict(r"\mathrm{Var}(U + V) = 2 + 2c", *given) in ("proved", "tested")

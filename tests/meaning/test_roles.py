@@ -22,7 +22,7 @@ BEFORE = "assumed assumed assumed proved assumed "
         (r"$$H_0: c = 0$$ $$H_1: c \neq 0$$ $$(a + c)^2 = a^2$$", "assumed assumed undecided"),
         ("Setting $c = 0$, we get $$(a + c)^2 = a^2$$", "assumed proved"),
         (r"$$u_j = 2j, \quad j = 1, \ldots, m$$", "assumed assumed"),
-        (r"$$\frac13 = 0.333$$ $$\frac13 = 0.5$$", "undecided refuted"),
+        (r"$$\frac13 = 0.333$$ $$\frac13 = 0.5$$", "proved refuted"),
         (r"$$e^{-u} < 0$$ $$2u + 1 < u^2$$", "refuted undecided"),
         (r"$$2u + 3 = u + 5 \\ u + 3 = 5 \\ u = 2$$", "assumed proved proved"),
         (r"$$2u + 3 = u + 5 \\ u + 3 = 5 \\ u = 3$$", "assumed proved refuted"),

@@ -103,12 +103,14 @@ def _derivative(reader: Translator, variables: list[Node], order: int, operand: 
     if order != len(variables):
         raise Uncheckable("the derivative's order does not match its denominator")
     term, taken_in = reader.product(operand), [reader.term(variable) for variable in variables]
-    # In dL(θ̂)/dθ the estimate is put in after differentiating.
+    # In dL(θ̂)/dθ and dL(θ)/dθ̂ the estimate is put in after differentiating.
     free, names = free_names(term), {name.name for by in taken_in if (name := as_name(by))}
     points = {
         name: parameter for name in sorted(free) if (parameter := estimated_by(name)) in names - free and parameter
     }
-    term = substitute(term, {name: Var(parameter) for name, parameter in points.items()})
+    points |= {name: parameter for name in sorted(names - free) if (parameter := estimated_by(name) or "") in free}
+    parameters: dict[str, Term] = {name: Var(parameter) for name, parameter in points.items()}
+    term, taken_in = substitute(term, parameters), [substitute(by, parameters) for by in taken_in]
     for by in reversed(taken_in):
         term = differentiate(term, by)
     settings = (Var(part) for name, parameter in points.items() for part in (parameter, name))

@@ -86,6 +86,11 @@ def _argument(reader: Translator, items: Items) -> Taken:
     width = used + simple_run(reader, items[used:]) if simple_run(reader, [replace(items[0], spaced=False)]) else used
     if width + 1 < len(items) and is_symbol(items[width], "/") and reader.takes(Ambiguity.WIDE_DENOMINATOR):
         width += 1 + reader.unit(items[width + 1 :])[1]
+    if width < len(items) and bracket_of(items[width]) and not items[width].spaced:
+        # In \log p^k (1-p)^m the powers show that the factors belong together.
+        are_powers = _power_on(items[0]) is not None and _power_on(items[width]) is not None
+        if are_powers != reader.takes(Ambiguity.WIDE_ARGUMENT):
+            width += simple_run(reader, items[width:], brackets=True)
     if width == used or reader.takes(Ambiguity.NARROW_ARGUMENT):
         return first, used
     return reader.product(items[:width]), width
@@ -152,21 +157,27 @@ def _moment(reader: Translator, name: Written, items: Items) -> Taken:
     expected = ((",",) if operands == 2 else ()) + ("|",) + (",",) * len(bracket.items)
     separators = tuple("|" if separator == ";" else separator for separator in bracket.separators)
     regular = separators == expected[: len(separators)] and len(bracket.items) >= operands
-    if not regular or any(written_name(given) is None for given in bracket.items[operands:]):
+    if not regular or not all(map(_is_variable, bracket.items[operands:])):
         return reader.opaque(*items[:2]), 2
     if _is_partial(reader, name.below, bracket):
         return reader.opaque(*items[:2]), 2
     args, power = [reader.term(item) for item in bracket.items], _power_on(items[1])
     compound = bracket.opener == "(" and len(args) == 1 and isinstance(bracket.items[0], Sum)
-    if power and compound and op is Op.EXPECTATION and reader.takes(Ambiguity.POWER_INSIDE):
+    if power and compound and op is Op.EXPECTATION and not reader.takes(Ambiguity.POWER_OF_MEAN):
         args, power = [reader.raised(args[0], power)], None
     return reader.raised(reader.raised(build.apply(op, *args), name.above), power), 2
+
+
+def _is_variable(node: Node) -> bool:
+    name = written_name(node)
+    return name is not None and (name.above is None or is_label(name.above) or name.symbol.text == r"\sigma")
 
 
 def _is_partial(reader: Translator, measure: Node | None, operand: Bracket) -> bool:
     """Whether what stands under E may pick one of several distributions, or some of several variables."""
     if measure is None:
         return False
+    reader.measures.append(measure)
     letters = ({part.text for part in walk(node) if isinstance(part, Symbol)} for node in (measure, operand))
     under, inside = (found & set("XYZUWxyz") for found in letters)
     return len(reader.usage.measures) > 1 or bool(under and {*map(str.lower, inside)} - {*map(str.lower, under)})
@@ -185,7 +196,9 @@ def _event_of(name: Written, rest: Items) -> tuple[Node, int] | None:
         bracket = bracket_of(node)
         inner = bracket.items[0] if bracket and len(bracket.items) == 1 else node
         if isinstance(inner, Comparison):
-            return inner, used
+            point = bracket_of(rest[0]) if rest and not used and not isinstance(rest[0], Script) else None
+            is_argument = point is not None and all(item in inner.operands for item in point.items)  # 1_{x>0}(x)
+            return inner, used + is_argument
     return None
 
 
@@ -202,6 +215,8 @@ def _is_call(reader: Translator, name: Written, bracket: Bracket, following: Nod
     if name.primes or text in spellings.FUNCTION_WORDS:
         return True
     simple = is_simple_argument(bracket.items[0]) or isinstance(bracket.items[0], Number)
+    if known_as in usage.defined and known_as not in notation.DENSITY_LETTERS and not following.spaced:
+        return simple or not any(is_symbol(part, text) for part in walk(bracket))
     if known_as in usage.plain:
         functional = text in notation.FUNCTION_LETTERS or known_as in notation.DENSITY_LETTERS or len(name.stem) > 9
         return functional and known_as in usage.called and (simple or (text in "fgF" and not following.spaced))
@@ -230,6 +245,8 @@ def _call(reader: Translator, name: Written, bracket: Bracket, head: Node) -> Te
     if text in ("max", "min") and name.is_bare:
         return build.apply(Op.MAX if text == "max" else Op.MIN, *args)
     if name.is_bare and bracket.separators[:1] in ((";",), ("|",)) and _names_a_law(name, len(args) - 1):
+        if text in notation.SHARED_LAW_LETTERS:
+            reader.guesses.append(f"{spell(name.symbol)} stands for more than one law")
         return Call(text, args, Form.NAMED_DENSITY)
     if text == r"\chi" and name.above == Number("2") and bracket.separators == (";",):
         return Call(r"\chi^2", args, Form.NAMED_DENSITY)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from fractions import Fraction
 
 from symbolic.latex import spellings
@@ -30,7 +31,7 @@ from symbolic.latex.syntax import (
 from symbolic.meaning.elaboration import calculus, calls, conditions, ellipses, ranges
 from symbolic.meaning.elaboration.usage import Usage, is_inner_product
 from symbolic.meaning.names import Written, is_label, written_name
-from symbolic.meaning.notation import DUMMY, Ambiguity
+from symbolic.meaning.notation import DUMMY, EITHER_SIGN, Ambiguity
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.terms import REAL, Apply, Bind, Binder, Call, Form, Matrix, Num, Op, Term, Var, build
@@ -50,6 +51,7 @@ class Translator:
         self.variable = variable  # of the last integral: an evaluation bracket does not name it
         self.met: set[Ambiguity] = set()
         self.guesses: list[str] = []
+        self.measures: list[Node] = []  # what stands under E
         self.bound: list[str] = []
 
     def takes(self, ambiguity: Ambiguity) -> bool:
@@ -72,8 +74,8 @@ class Translator:
                 return build.neg(self.term(body))
             case Signed("+", body):
                 return self.term(body)
-            case Signed():
-                raise Uncheckable("± makes it two statements")
+            case Signed(sign, body):
+                return build.mul(EITHER_SIGN if sign == r"\pm" else build.neg(EITHER_SIGN), self.term(body))
             case Comparison():
                 raise Uncheckable("a relation stands where a value is expected")
         return self.product(factors(node))
@@ -168,6 +170,8 @@ class Translator:
     def named(self, name: Written) -> Term:
         if self.usage.is_transposition(name.above):
             raise Uncheckable(MATRICES)
+        if isinstance(name.above, Number) and name.stem in self.usage.numbered:
+            name = replace(name, above=Label(name.above.text))
         text, labelled = name.symbol.text, is_label(name.above) and name.symbol.text != "e"
         if text == "d" and name.below is None and (name.symbol.font == "upright" or "d" not in self.usage.plain):
             raise Uncheckable("it relates differentials")

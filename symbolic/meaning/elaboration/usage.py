@@ -1,8 +1,8 @@
 """How a text uses its letters: which are sequences, sizes, functions or matrices. Settled before any is read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from symbolic.latex import spellings
@@ -39,6 +39,9 @@ _SIZE_LETTERS = ("n", "N", "m")
 class Usage:
     plain: set[str] = field(default_factory=set)  # names that stand somewhere with no bracket after them
     called: set[str] = field(default_factory=set)  # names that stand before a bracket of plain arguments
+    defined: set[str] = field(default_factory=set)  # names that a formula gives as functions: h(u) = u(1 - u)
+    letters: set[str] = field(default_factory=set)  # the plain names of this section alone
+    numbered: set[str] = field(default_factory=set)  # stems that carry a 1 above, which nobody writes as a power
     squared: set[str] = field(default_factory=set)  # names that stand somewhere with the power 2
     indices: set[str] = field(default_factory=lambda: {"i", "j"})
     ends: set[str] = field(default_factory=set)  # letters in the upper limits of sums
@@ -54,6 +57,23 @@ class Usage:
     counts_from_zero: bool = False
     log_base: int | None = None
     pi_varies: bool = False
+
+    def after(self, earlier: "Usage", scalars: Collection[str]) -> "Usage":
+        """With what earlier sections have settled, where this one does not show otherwise."""
+        return replace(
+            self,
+            plain=self.plain | (earlier.plain - self.called),
+            called=self.called | (earlier.called - self.plain),
+            defined=self.defined | (earlier.defined - self.plain),
+            indices=self.indices | earlier.indices,
+            ends=self.ends | earlier.ends,
+            sequences=self.sequences | earlier.sequences,
+            formulas=earlier.formulas | self.formulas,
+            grids=self.grids | earlier.grids,
+            ranges=earlier.ranges + self.ranges,
+            nonscalars=self.nonscalars | earlier.nonscalars.difference(scalars),
+            pi_varies=self.pi_varies or earlier.pi_varies,
+        )
 
     def is_index(self, node: Node) -> bool:
         symbols = [part for part in walk(node) if isinstance(part, Symbol | Label)]
@@ -86,21 +106,18 @@ def survey(statements: Iterable[Node]) -> Usage:
     usage, roots = Usage(), list(statements)
     nodes = [node for root in roots for node in walk(root)]
     for root in roots:
-        _note_brackets(usage, root)
+        if (name := written_name(root)) and name.above is None:
+            usage.letters.add(name.subscripted)  # a letter that the prose mentions may be a function
+        else:
+            _note_brackets(usage, root)
+            _note_function(usage, root)
     for node in nodes:
         _note_ranges(usage, node)
     for node in nodes:
         _note_sequences(usage, node)
     _note_formulas(usage, roots, nodes)
     _note_nonscalars(usage, roots)
-    return usage
-
-
-def ranges_in(statements: Iterable[Node]) -> Counter[tuple[str, Node]]:
-    usage = Usage()
-    for node in (node for root in statements for node in walk(root)):
-        _note_ranges(usage, node)
-    return usage.ranges
+    return replace(usage, letters=usage.letters | usage.plain, nearby=usage.ranges)
 
 
 def bracket_of(node: Node | None) -> Bracket | None:
@@ -141,6 +158,8 @@ def _note_brackets(usage: Usage, node: Node) -> None:
             continue
         if name.above and not is_symbol(name.above, "T"):
             _note_brackets(usage, name.above)
+        if name.above == Number("1") and (name.below or name.accents) and len(items) == 1:
+            usage.numbered.add(name.stem)
         if name.above == Number("2"):
             usage.squared.add(name.subscripted)
         if name.symbol.text == "E" and name.below:
@@ -150,6 +169,14 @@ def _note_brackets(usage: Usage, node: Node) -> None:
             usage.plain.update(() if differential else (name.subscripted,))
         elif len(bracket.items) > 1 or (following is bracket and all(map(is_simple_argument, bracket.items))):
             usage.called.add(name.subscripted)
+
+
+def _note_function(usage: Usage, root: Node) -> None:
+    match root:
+        case Comparison((Product((head, Bracket("(", (argument,)))), body, *_), ("=" | ":=" | r"\equiv", *_)):
+            name, letter, right = written_name(head), written_name(argument), list(walk(body))
+            if name and letter and not (name.above or letter.above) and letter.symbol in right:
+                usage.defined.update([name.subscripted] * (name.symbol not in right))
 
 
 def _note_ranges(usage: Usage, node: Node) -> None:

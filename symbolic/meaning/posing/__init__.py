@@ -1,1 +1,1 @@
-"""A relation to the claims that the engines are asked: definitions put in, assumptions gathered, doubts noted."""
+"""A relation, with the declarations that reach it, to claims: what they assume, and what is in doubt."""

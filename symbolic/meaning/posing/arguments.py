@@ -1,8 +1,8 @@
 """Matches the arguments of a call with the parameters of a definition."""
 
 from symbolic.latex import print_term
+from symbolic.meaning.binding.declarations import Definition
 from symbolic.meaning.names import as_name, estimated_by, under_square
-from symbolic.meaning.scope import Definition
 from symbolic.meaning.steps import Uncheckable
 from symbolic.terms import Call, Term, Var, build
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from symbolic.meaning.names import key_of, letter_of
+from symbolic.meaning.names import Name, letter_of, name_of
 from symbolic.meaning.rewriting import OVER_INDICES, for_every_index
 from symbolic.terms import Apply, Bind, Num, Op, Term, Var, build, free_names, subterms
 
@@ -26,17 +26,29 @@ def implied(terms: Sequence[Term], sizes: Collection[str], stated: Sequence[Term
     variables = dict.fromkeys(part for term in terms for part in subterms(term) if isinstance(part, Var))
     for name in sorted(free.intersection(sizes)):
         yield build.is_integer(Var(name))
-        if build.at_most(build.ZERO, Var(name)) not in stated:
+        if not any(_allows_nonpositive(condition, Var(name)) for condition in stated):
             yield build.at_most(build.ONE, Var(name))
     for bind in ranges_in(terms):
         yield from _whole_limits(bind, free)
     yield from _indices_in_range(terms, list(variables), free.difference(sizes))
     for variable in variables:
         is_sigma = letter_of(variable.name) == r"\sigma" and not _COVARIANCE.fullmatch(variable.name)
+        is_sigma &= not any(_allows_nonpositive(condition, variable) for condition in stated)
         if is_sigma and len(variable.indices) == 1:
             yield for_every_index(build.positive(Var(variable.name, (Var("i"),))))
         elif is_sigma and not variable.indices and variable.name in free:
             yield build.positive(variable)
+
+
+def _allows_nonpositive(condition: Term, variable: Var) -> bool:
+    """A convention gives way to what is stated."""
+    match condition:
+        case Apply(Op.LESS_EQUAL | Op.EQUAL, (low, high)) if {low, high} == {build.ZERO, variable}:
+            return True
+        case Apply(Op.LESS, (low, high)):
+            is_below_zero = isinstance(low, Apply) and low.op is Op.NEG and isinstance(low.args[0], Num)
+            return (low, high) == (variable, build.ZERO) or (is_below_zero and high == variable)
+    return False
 
 
 def _whole_limits(bind: Bind, free: Collection[str]) -> Iterator[Term]:
@@ -49,7 +61,7 @@ def _whole_limits(bind: Bind, free: Collection[str]) -> Iterator[Term]:
 
 
 def _indices_in_range(terms: Sequence[Term], variables: list[Var], free: Collection[str]) -> Iterator[Term]:
-    ends: dict[tuple[str, int], Term] = {}
+    ends: dict[tuple[Name, int], Term] = {}
     for bind in ranges_in(terms):
         lower, upper = bind.limits
         if (
@@ -59,10 +71,10 @@ def _indices_in_range(terms: Sequence[Term], variables: list[Var], free: Collect
             and any(upper.name in free_names(t) for t in terms)
         ):
             for entry in (part for part in subterms(bind.body) if isinstance(part, Var)):
-                ends |= {(key_of(entry), k): upper for k, index in enumerate(entry.indices) if index == bind.variable}
+                ends |= {(name_of(entry), k): upper for k, index in enumerate(entry.indices) if index == bind.variable}
     for variable in variables:
         for position, index in enumerate(variable.indices):
-            end = ends.get((key_of(variable), position))
+            end = ends.get((name_of(variable), position))
             yield from (build.is_integer(Var(name)) for name in sorted(free_names(index)) if name in free)
             is_free = isinstance(index, Var) and index.name in free
             if is_free:

@@ -1,158 +1,336 @@
-"""Reasons not to blame the author for a counterexample: a refutation rests only on what the text states."""
+"""Reasons not to blame the author for a counterexample. Each is a named rule; `checking.policy` weighs them."""
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
-from symbolic.latex import print_term
-from symbolic.meaning.names import estimated_by, key_of, letter_of, shown
+from symbolic.english import listed
+from symbolic.latex import Link, print_term
+from symbolic.meaning.binding.declarations import Definition, Dependence, Tie
+from symbolic.meaning.elaboration.laws import POINT
+from symbolic.meaning.names import Name, as_name, letter_of, name_of
 from symbolic.meaning.posing.conventions import ranges_in
-from symbolic.meaning.posing.laws import POINT
 from symbolic.meaning.posing.setting import Posed, Setting
-from symbolic.meaning.rewriting import calls_in, keys_in, moments_in, outside_moments
-from symbolic.meaning.scope import GIVEN
-from symbolic.meaning.steps import Doubt
-from symbolic.terms import Term, Var, subterms
+from symbolic.meaning.posing.statements import Mark, Statement
+from symbolic.meaning.prose.lexicon import Word
+from symbolic.meaning.rewriting import (
+    calls_in,
+    has,
+    indices_in,
+    moments_in,
+    names_in,
+    operands,
+    outside_moments,
+    parts_with,
+)
+from symbolic.meaning.steps import Doubt, Weight
+from symbolic.terms import MOMENTS, Apply, Bind, Binder, Num, Op, Relation, Term, Var, children
 
+UNREAD_WORDS = "unread-words"
+LOST_LETTER = "lost-letter"
+NEW_LETTER = "new-letter"
 _SHIFTED = re.compile(r"_\{[^}]*[a-zN][+-]\d")
-_LETTER = re.compile(r"\\?[A-Za-z]+(_\d|(\[\])*)")
+_HIGH_DEGREE = 100
+_KINKS = (Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN, Op.FLOOR, Op.CEILING, *MOMENTS)
 
 
-def find(setting: Setting, posed: Posed, *, alone: bool = False, free: Collection[str] = ()) -> Doubt | None:
-    """`alone` says that the step starts its chain; `free` are names known to be independent variables."""
-    doubts = [*_undefined(setting, posed, free), *posed.randomness.doubts, *_untied(posed)]
-    doubts += map(Doubt, posed.unfolder.guesses)
-    if setting.lenient:
-        doubts += _unexplained(setting, posed, alone, free)
-    if doubts and all(doubt.letters for doubt in doubts):
-        return replace(doubts[0], letters=tuple(letter for doubt in doubts for letter in doubt.letters))
-    return next((doubt for doubt in doubts if not doubt.letters), None)
+@dataclass(frozen=True)
+class _Step:
+    setting: Setting
+    statement: Statement
+    posed: Posed
+    free: Collection[Name]  # known to be independent variables
+
+    @property
+    def sides(self) -> tuple[Term, Term]:
+        return self.posed.claim.left, self.posed.claim.right
+
+    @cached_property
+    def on_left(self) -> set[Name]:
+        return names_in(self.sides[0])
+
+    @cached_property
+    def on_right(self) -> set[Name]:
+        return names_in(self.sides[1])
+
+    @cached_property
+    def names(self) -> set[Name]:
+        return self.on_left | self.on_right
+
+    @cached_property
+    def random(self) -> set[Name]:
+        return {model.slot for model in self.posed.models}
+
+    @cached_property
+    def indices(self) -> set[Name]:
+        return indices_in(*self.sides)
+
+    @cached_property
+    def modelling(self) -> set[Name]:
+        """The names in its laws and stated moments."""
+        context = self.posed.claim.context
+        laws = (model.law for model in context.models if model.law)
+        moments = (condition for condition in context.conditions if any(moments_in(condition)))
+        written = (term for law in laws for term in (law.density, law.lower, law.upper))
+        return names_in(*written, *moments) - {Name(POINT.name)}
+
+    def is_general(self, names: Collection[Name]) -> bool:
+        return is_general(self.statement, set(names) - self.posed.sizes - self.indices)
 
 
-def _undefined(setting: Setting, posed: Posed, free: Collection[str]) -> Iterator[Doubt]:
-    sides = posed.claim.left, posed.claim.right
-    for call in calls_in(*sides):
+def is_general(statement: Statement, names: Collection[Name]) -> bool:
+    """Whether its sentence says that it holds for all values of these."""
+    named = {letter_of(text) for text in statement.lead.quantified}
+    is_named = bool(named) and all(name.letter in named for name in names)
+    return not statement.is_supposed and (is_named or statement.lead.mentions(Word.IDENTITY))
+
+
+def of_a_solution(setting: Setting, statement: Statement, posed: Posed, free: Collection[Name]) -> tuple[Doubt, ...]:
+    """For a claim that an equation was turned into, whose sides are not the step's."""
+    step = _Step(setting, statement, posed, free)
+    return tuple(doubt for rule in _ALWAYS for doubt in rule(step))
+
+
+def find(setting: Setting, statement: Statement, posed: Posed, free: Collection[Name] = ()) -> tuple[Doubt, ...]:
+    step = _Step(setting, statement, posed, free)
+    rules = (*_ALWAYS, *_IN_A_TEXT) if setting.lenient else _ALWAYS
+    return tuple(dict.fromkeys(doubt for rule in rules for doubt in rule(step)))
+
+
+def _undefined(step: _Step) -> Iterator[Doubt]:
+    scope = step.setting.scope
+    for call in calls_in(*step.sides, *step.posed.claim.context.conditions):
         written = print_term(call)
-        yield Doubt(f"{written} is not defined", (rf"{written} = \ldots",), open=True)
-    for key in sorted(keys_in(*sides)):
-        unread = key not in free and key in setting.scope.definitions and setting.scope.definitions[key].body is None
-        sibling = next(
-            (
-                known
-                for known in (setting.scope.definitions if _SHIFTED.search(key) else ())
-                if letter_of(known) == letter_of(key)
-            ),
-            None,
-        )
-        if sibling:
-            yield Doubt(f"{shown(key)} is not defined, though {shown(sibling)} is", open=True)
-        elif unread:
-            yield Doubt(f"the definition of {shown(key)} could not be used", open=True)
-        elif key in free and r"_{\mathrm" in key and not estimated_by(key):
-            yield Doubt(f"{shown(key)} may be a particular value")
-        elif (
-            key not in free
-            and (estimated_by(key.replace("[]", "")) or key.startswith(r"\bar"))
-            and key not in setting.scope.models
-        ):
-            yield Doubt(f"{shown(key)} is not defined", (rf"{shown(key)} = \ldots",), open=True)
-    for model in posed.models:
+        yield Doubt("undefined", f"{written} is not defined", (rf"{written} = \ldots",), open=True)
+    for name in sorted(step.names - set(step.free)):
+        definition = scope.last(Definition, name)
+        shifted = (each.name for each in scope.all(Definition)) if _SHIFTED.search(name.text) else ()
+        if sibling := next((other for other in shifted if other.letter == name.letter), None):
+            yield Doubt("undefined", f"{name} is not defined, though {sibling} is", open=True)
+        elif definition and definition.body is None:
+            yield Doubt("undefined", f"the definition of {name} could not be used", open=True)
+        elif (name.is_estimate or name.is_mean) and not scope.model(name):
+            yield Doubt("undefined", f"{name} is not defined", (rf"{name} = \ldots",), open=True)
+    for name in sorted(step.names.intersection(step.free)):
+        if r"_{\mathrm" in name.text and not name.is_estimate:
+            yield Doubt("particular-value", f"{name} may be a particular value")
+
+
+def _unknown_laws(step: _Step) -> Iterator[Doubt]:
+    yield from step.posed.randomness.doubts
+    if any(has(moment, Op.IF) and not names_in(moment) for moment in moments_in(*step.sides)):
+        yield Doubt("no-model", "nothing in its event was read as random", weight=Weight.FIRM, open=True)
+    for model in step.posed.models if any(moments_in(*step.sides)) else ():
         if model.vague:
-            yield Doubt(f"the distribution of {print_term(model.variable)} is not one that is known", open=True)
+            yield Doubt("unknown-law", f"the distribution of {model.slot} is not one that is known", open=True)
+        elif model.hedged and (len(model.readings) > 1 or len(model.parameters) != 1):
+            yield Doubt("hedged-model", f"the sentence that gives the model of {model.slot} was not fully understood")
 
 
-def _untied(posed: Posed) -> Iterator[Doubt]:
+def _untied(step: _Step) -> Iterator[Doubt]:
     """In `E[X] = μ` with no model, μ is surely meant to have to do with X."""
-    left, right = posed.claim.left, posed.claim.right
+    if not any(moments_in(*step.sides)):
+        return
+    tied = names_in(*moments_in(*step.sides)) | step.modelling | step.posed.sizes | step.indices
+    for name in sorted((step.on_left ^ step.on_right) - tied - step.random):
+        variable = min(step.random, default="the random variable")
+        givens = (rf"{variable} \sim \ldots",) * bool(step.random)
+        yield Doubt("untied", f"no model ties {name} to {variable}", givens, open=True)
+
+
+def _guessed(step: _Step) -> Iterator[Doubt]:
+    statement = step.statement
+    yield from statement.doubts
+    yield from (Doubt("guessed-meaning", each, weight=Weight.OF_A_NAME) for each in step.posed.unfolder.guesses)
+    yield from (
+        Doubt("guessed-notation", each, weight=Weight.FIRM)
+        for each in (*statement.left.guesses, *statement.right.guesses)
+    )
+    yield from (Doubt("unused-condition", f"the condition {each} could not be used") for each in step.posed.unused)
+    if statement.mark is Mark.WEAKER:
+        yield Doubt("weaker-sign", "what is written over the sign makes it another relation", weight=Weight.FIRM)
+    elif statement.mark is not Mark.NONE and step.on_left != step.on_right:
+        yield Doubt("cited-reason", "what is written over the sign may relate its letters")
+
+
+def _limit_of_data(step: _Step) -> Iterator[Doubt]:
+    limits = (part for side in step.sides for part in parts_with(side, Binder.LIMIT) if isinstance(part, Bind))
+    if any(name.is_sequence for each in limits if each.binder is Binder.LIMIT for name in names_in(each.body)):
+        yield Doubt("limit-of-data", "the limit is that of a sequence which the text leaves open", open=True)
+
+
+def _unread_words(step: _Step) -> Iterator[Doubt]:
+    """A chain's first step is what its sentence asserts, and that may be a condition, a special case or a demand."""
+    statement, lead = step.statement, step.statement.lead
+    is_sentence = statement.is_first or not statement.display
+    if lead.mentions(Word.DENIAL) and (is_sentence or lead.mentions(Word.NEGATION)):
+        yield Doubt("denied", "its sentence asks about it, or calls it wrong", weight=Weight.FIRM)
+    if lead.mentions(Word.APPROXIMATE) and (statement.is_first or step.on_left != step.on_right):
+        yield Doubt("approximate", "its sentence speaks of an approximation or a limit")
+    if lead.mentions(Word.WITHOUT_LOSS):
+        yield Doubt("without-loss", "the text has narrowed itself to a special case")
+    families = {each.family.symbols[:1] for model in step.posed.models for each in model.readings if each.family}
+    is_another_law = bool(families) and any(each not in families for each in lead.law_symbols)
+    is_slope = statement.left.term is not None and has(statement.left.term, Binder.DERIVATIVE) and not statement.is_last
+    is_asserted = lead.is_plain or (lead.is_known and is_slope) or step.is_general(step.names)
+    if statement.is_first and (is_another_law or not is_asserted):
+        reason = "its sentence was not fully understood, and may make it a condition or a special case"
+        letters = _letters(step.names) * (not step.random)
+        yield Doubt(UNREAD_WORDS, reason, letters=letters, unless_impossible=True)
+
+
+def _letters(names: Collection[Name]) -> tuple[str, ...]:
+    """None where some of them are sequences, whose values cannot be tried apart."""
+    return () if any(name.is_sequence for name in names) else tuple(sorted(name.text for name in names))
+
+
+def _condition(step: _Step) -> Iterator[Doubt]:
+    statement, claim = step.statement, step.posed.claim
+    left, right = statement.left.term, statement.right.term
+    if claim.relation is not Relation.EQUAL:
+        is_about_a_law = any(model.law for model in claim.context.models)
+        stands_apart = statement.previous_relation != "=" and statement.is_last and not is_about_a_law
+        stands_apart |= statement.link is Link.ARROW or claim.relation is Relation.UNEQUAL
+        if stands_apart and not step.is_general(step.names):
+            reason = "it holds for some values, so it may be a condition"
+            yield Doubt("may-be-condition", reason, weight=Weight.FIRM, unless_impossible=True)
+    elif statement.is_first and isinstance(left, Var) and right and left in operands(right, Op.ADD):
+        yield Doubt("assignment", "it may be an assignment", weight=Weight.FIRM)
+
+
+def _one_sided(step: _Step) -> Iterator[Doubt]:
+    """A letter on one side only may stand for what words explain, or may have been given a value."""
+    posed, statement = step.posed, step.statement
+    if Name("i") in step.names - step.indices - posed.sizes:
+        yield Doubt("imaginary-unit", "i may be the imaginary unit")
+    values = names_in(*map(outside_moments, step.sides))
+    for name in sorted((step.on_left ^ step.on_right) - step.indices - set(step.free)):
+        if name in step.random:
+            is_new = name in values and len(step.random & values) > 1
+        else:
+            is_known = name in posed.known and (name not in posed.sizes - step.modelling or _is_this_size(step, name))
+            is_new = not is_known and (
+                name in step.on_right or statement.is_first or len(name.text) > len(name.letter) + 2
+            )
+        if is_new and not (name in step.on_left and step.is_general([name])):
+            letters = _letters([name]) * (name not in step.random | posed.sizes)
+            reason = f"{name} stands on one side only, and is not defined"
+            yield Doubt(NEW_LETTER, reason, (rf"{name} = \ldots",), letters=letters)
+    if step.random & (step.on_left - step.on_right) and step.random & (step.on_right - step.on_left):
+        yield Doubt(NEW_LETTER, "the text may relate the random variables on the two sides in words")
+    parameters, others = step.modelling - step.random, values - step.random - posed.sizes - step.indices
+    if parameters and parameters.isdisjoint(step.names) and others - set(step.free):
+        yield Doubt(NEW_LETTER, "none of its letters is a parameter of the model")
+
+
+def _is_this_size(step: _Step, name: Name) -> bool:
+    """Where the step's sums end elsewhere, n may stand for a total of their lengths."""
+    ends = [bind.limits[1] for bind in ranges_in(step.sides) if names_in(bind.limits[1])]
+    return name in names_in(*ends) if ends else not step.statement.is_first or any(moments_in(*step.sides))
+
+
+def _values_put_in(step: _Step) -> Iterator[Doubt]:
+    """A side that is short, or that words lead to, has mostly had values put in or is a demand on the lost letters."""
+    statement = step.statement
+    hidden = step.random if any(moments_in(*step.sides)) else set()
+    for full, short, written in ((0, 1, statement.right.term), (1, 0, statement.left.term)):
+        had, has_now = (names_in(step.sides[k]) for k in (full, short))
+        had |= step.modelling if any(moments_in(step.sides[full])) and not any(moments_in(step.sides[short])) else set()
+        lost = had - has_now - hidden - step.indices
+        is_number = not has_now and not any(moments_in(step.sides[short]))
+        is_short = written is not None and as_name(written) is not None
+        if is_short and statement.lead.is_plain and not is_number:
+            lost = set() if statement.is_first or step.modelling else lost - step.posed.sizes
+        if (
+            lost
+            and (is_number or is_short or (full == 0 and not statement.lead.is_plain))
+            and not step.is_general(lost)
+        ):
+            reason = f"it may be a condition on {listed(sorted(map(str, lost)), 'or')}, or have values put in"
+            yield Doubt(LOST_LETTER, reason, letters=_letters(lost) * (not step.modelling))
+
+
+def _described(step: _Step) -> Iterator[Doubt]:
+    scope = step.setting.seen(trusting=False).scope
+    claim, both = step.posed.claim, step.on_left & step.on_right
+    lawful = {model.slot for model in step.posed.models if model.readings}
+    is_smooth = claim.relation is Relation.EQUAL and not any(has(side, *_KINKS) for side in step.sides)
+    for name in sorted(step.names - step.posed.sizes - step.indices - step.modelling):
+        described = None if name in lawful else scope.unknown(name)
+        # Words about one letter can hardly make a smooth identity in it true. Words that tie several can.
+        if described and not (
+            is_smooth and name in both and not name.arity and step.names.isdisjoint(described.mentions)
+        ):
+            yield Doubt("described-in-words", f"the text describes {name} in words that were not understood")
+    for tie in scope.remembered(Tie):
+        # A relation can only matter if the step has all its letters, or gains or loses one of them.
+        shared = tie.names & (step.names | step.modelling) - step.posed.sizes
+        one_sided = (step.on_left ^ step.on_right) - set(step.free) - step.posed.known
+        if shared and (tie.names - step.posed.sizes <= shared or shared & one_sided):
+            yield Doubt("unused-relation", f"it may rest on an earlier relation about {min(shared)} that was not used")
+
+
+def _from_elsewhere(step: _Step) -> Iterator[Doubt]:
+    scope = step.setting.scope
+    for used in step.posed.unfolder.used.values():
+        if used.source.location and (scope.is_outdated(used) or scope.is_inherited(used) or scope.is_distant(used)):
+            yield Doubt("defined-elsewhere", f"the text may have moved on since it defined {print_term(used.head)}")
+    for model in step.posed.models if any(moments_in(*step.sides)) else ():
+        if model.source.location and (scope.is_inherited(model) or scope.is_distant(model)):
+            yield Doubt("defined-elsewhere", f"the text may have moved on since it gave the model of {model.slot}")
+
+
+def _partial_model(step: _Step) -> Iterator[Doubt]:
+    """A value for a moment that the stated ones do not settle is about a distribution that the author has in mind."""
+    context, (left, right) = step.posed.claim.context, step.sides
     if not any(moments_in(left, right)):
         return
-    one_sided = keys_in(left) ^ keys_in(right)
-    random = {key_of(model.variable) for model in posed.models}
-    tied = keys_in(*moments_in(left, right)) | _in_laws_or_equations(posed) | posed.sizes | _indices(left, right)
-    for key in sorted(one_sided - tied - random):
-        variable = shown(min(random)) if random else "the random variable"
-        yield Doubt(
-            f"no model ties {shown(key)} to {variable}", (rf"{variable} \sim \ldots",) * bool(random), open=True
-        )
+    is_dependent = any(not each.independent for each in context.models) or step.setting.scope.remembered(Dependence)
+    if is_dependent and any(model.law for model in context.models):
+        yield Doubt("partial-model", "the text does not say in formulas how its variables depend on each other")
+    lawless = {name_of(model.variable) for model in context.models if not model.law}
+    stated = max((_degree(moment, lawless) for moment in moments_in(*context.conditions)), default=0)
+    needed = max(_degree(moment, lawless) for moment in moments_in(left, right))
+    if lawless and any(moments_in(left)) != any(moments_in(right)) and needed > stated:
+        name = min(lawless)
+        yield Doubt("partial-model", f"the text may have a distribution of {name} in mind", (rf"{name} \sim \ldots",))
 
 
-def _in_laws_or_equations(posed: Posed) -> set[str]:
-    context = posed.claim.context
-    laws = [
-        term for model in context.models if model.law for term in (model.law.density, model.law.lower, model.law.upper)
-    ]
-    return keys_in(*laws, *(condition for condition in context.conditions if any(moments_in(condition))))
+def _degree(term: Term, random: set[Name]) -> int:
+    """Of a polynomial in the random variables."""
+    if random.isdisjoint(names_in(term)):
+        return 0
+    inner = [0 if _is_moment(child) else _degree(child, random) for child in children(term)]
+    match term:
+        case Var():
+            return 1
+        case Apply(Op.MUL | Op.COVARIANCE):
+            return sum(inner)
+        case Apply(Op.VARIANCE):
+            return 2 * inner[0]
+        case Apply(Op.POW, (_, Num(exponent))) if exponent.denominator == 1 and exponent > 0:
+            return inner[0] * int(exponent)
+        case Apply(Op.ADD | Op.NEG | Op.EXPECTATION) | Bind(Binder.SUM):
+            return max(inner)
+        case Apply(Op.DIV) if not inner[1]:
+            return inner[0]
+    return _HIGH_DEGREE
 
 
-def _indices(*terms: Term) -> set[str]:
-    return keys_in(
-        *(index for term in terms for part in subterms(term) if isinstance(part, Var) for index in part.indices)
-    )
+def _is_moment(term: Term) -> bool:
+    return has(term, *MOMENTS) and isinstance(term, Apply) and term.op in MOMENTS
 
 
-def _unexplained(setting: Setting, posed: Posed, alone: bool, free: Collection[str]) -> Iterator[Doubt]:
-    """A letter on one side only may stand for something that the prose, or another page, explains."""
-    scope, left, right = setting.scope, posed.claim.left, posed.claim.right
-    on_left, on_right = keys_in(left), keys_in(right)
-    indices = _indices(left, right)
-    if "i" in (on_left | on_right) - indices - posed.sizes:
-        yield Doubt("i may be the imaginary unit")
-    for used in posed.unfolder.used.values():
-        if used.section != GIVEN and used.section < scope.remodelled:
-            yield Doubt(f"{print_term(used.head)} was defined under an earlier model")
-    values = keys_in(outside_moments(left), outside_moments(right))
-    random = {key_of(model.variable) for model in posed.models}
-    for key in sorted((on_left ^ on_right) - indices - set(free)):
-        if key in random:
-            suspect = key in values and len(random & values) > 1
-        else:
-            is_known = key in posed.known and (
-                key not in posed.sizes or key in _in_laws_or_equations(posed) or _is_this_size(key, posed, alone)
-            )
-            suspect = not is_known and (key in on_right or alone or not _LETTER.fullmatch(key))
-        if suspect:
-            yield Doubt(
-                f"{shown(key)} stands on one side only, and is not defined",
-                (rf"{shown(key)} = \ldots",),
-                letters=(key,) * ("[]" not in key and key not in random and key not in posed.sizes),
-            )
-    for related in scope.entangled:
-        # A relation can only matter if the step has all its letters, or gains or loses one of them.
-        shared = related & (on_left | on_right | _in_laws_or_equations(posed)) - posed.sizes
-        if shared and (related - posed.sizes <= shared or shared & (on_left ^ on_right) - set(free) - posed.known):
-            yield Doubt(f"it may rest on an earlier relation about {shown(min(shared))} that could not be used")
-    if random & (on_left - on_right) and random & (on_right - on_left):
-        yield Doubt("the text may relate the random variables on the two sides in words")
-    parameters = _in_laws_or_equations(posed) - {POINT.name} - random
-    if parameters and not parameters & (on_left | on_right) and values - random - posed.sizes - indices - set(free):
-        yield Doubt("none of its letters is a parameter of the model")
-    families = {
-        each.family.symbols[0]
-        for model in posed.models
-        for each in model.readings
-        if each.family and each.family.symbols
-    }
-    if (
-        alone
-        and posed.claim.context.models
-        and families
-        and scope.families_named
-        and not families & scope.families_named
-    ):
-        yield Doubt("the text has gone on to name another distribution")
-    stale = [model for model in posed.models if scope.is_stale(model.section)]
-    if stale and len(stale) < len(posed.models) and any(moments_in(left, right)):
-        yield Doubt(f"the model of {print_term(stale[0].variable)} comes from an earlier section")
-    lawless = [model for model in posed.models if not model.readings]
-    is_pinned = any(moments_in(*posed.claim.context.conditions)) and not scope.hints_at_model
-    gives_a_value = any(moments_in(left)) != any(moments_in(right)) and not is_pinned
-    if lawless and (gives_a_value or (alone and scope.hints_at_model and not any(model.text for model in lawless))):
-        variable = print_term(lawless[0].variable)
-        yield Doubt(f"the text may have a particular distribution of {variable} in mind", (rf"{variable} \sim \ldots",))
-
-
-def _is_this_size(key: str, posed: Posed, alone: bool) -> bool:
-    """Where the step's sums end elsewhere, n may stand for a total of their lengths."""
-    sides = [posed.claim.left, posed.claim.right]
-    ends = [bind.limits[1] for bind in ranges_in(sides) if keys_in(bind.limits[1])]
-    return key in keys_in(*ends) if ends else not alone or any(moments_in(*sides))
+_Rule = Callable[[_Step], Iterator[Doubt]]
+_ALWAYS: tuple[_Rule, ...] = (_undefined, _unknown_laws, _untied, _guessed)
+_IN_A_TEXT: tuple[_Rule, ...] = (
+    _limit_of_data,
+    _condition,
+    _one_sided,
+    _values_put_in,
+    _partial_model,
+    _described,
+    _from_elsewhere,
+    _unread_words,
+)

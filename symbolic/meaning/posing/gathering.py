@@ -1,29 +1,19 @@
-"""Gathers the models and conditions that bear on a claim."""
+"""Gathers the models and conditions that bear on a claim, each with the declaration that it comes from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symbolic.latex import print_term
+from symbolic.meaning.binding.declarations import Constant, Fact, Independence, Modelled
+from symbolic.meaning.elaboration import laws
 from symbolic.meaning.elaboration.translator import MATRICES, has_nonscalar
-from symbolic.meaning.names import key_of
-from symbolic.meaning.posing import conventions, laws
+from symbolic.meaning.names import SIZES, Name
+from symbolic.meaning.posing import conventions
 from symbolic.meaning.posing.randomness import Randomness
-from symbolic.meaning.posing.standard import parameters_of
 from symbolic.meaning.posing.unfold import Unfolder
-from symbolic.meaning.rewriting import for_every_index, has, keys_in, moments_in
-from symbolic.meaning.scope import Fact, Modelled
-from symbolic.meaning.steps import Uncheckable
-from symbolic.terms import (
-    Apply,
-    Context,
-    Law,
-    Model,
-    Op,
-    Relation,
-    Term,
-    Var,
-    subterms,
-)
+from symbolic.meaning.rewriting import for_every_index, has, moments_in, names_in
+from symbolic.meaning.steps import Premise, Source, Uncheckable
+from symbolic.terms import Apply, Context, Law, Model, Op, Relation, Term, subterms
 
 
 @dataclass(slots=True)
@@ -34,163 +24,178 @@ class Gathering:
     sides: list[Term]
     relation: Relation
     conditions: dict[Term, None] = field(default_factory=dict)
-    models: dict[str, Modelled] = field(default_factory=dict)
-    laws: dict[str, Law] = field(default_factory=dict)
-    texts: list[str] = field(default_factory=list)
-    steps: list[int] = field(default_factory=list)
-    keys: set[str] = field(default_factory=set)
-    sizes: set[str] = field(default_factory=set)
-    known: set[str] = field(default_factory=set)
+    models: dict[Name, Modelled] = field(default_factory=dict)
+    laws: dict[Name, Law] = field(default_factory=dict)
+    brought: dict[str, tuple[Term, ...]] = field(default_factory=dict)  # each premise's conditions, by its text
+    sources: dict[str, Source] = field(default_factory=dict)
+    names: set[Name] = field(default_factory=set)
+    sizes: set[Name] = field(default_factory=set)
+    known: set[Name] = field(default_factory=set)
+    unused: list[str] = field(default_factory=list)
     randomness: Randomness = field(init=False)
 
     def run(self, local: Sequence[Fact]) -> None:
-        scope = self.unfolder.scope
-        own = list(self.unfolder.conditions)
-        facts = [
-            (fact, found)
-            for fact in (*scope.givens, *scope.domains.values(), *local)
-            if (found := self._unfolded(fact))
-        ]
-        self._find_sizes()
-        self.randomness = Randomness(scope, scope.constants | self.sizes, self.unfolder.lenient)
+        scope, own = self.unfolder.scope, list(self.unfolder.conditions)
+        constants = {each.name for each in scope.all(Constant)}
+        self._find_sizes(constants)
+        self.randomness = Randomness(scope, constants | self.sizes, self.unfolder.lenient)
         self.sides = self.randomness.settle(self.sides)
-        facts = [(fact, list(map(self.randomness.with_aliases, found))) for fact, found in facts]
-        own = list(map(self.randomness.with_aliases, own))
-        self.keys = keys_in(*self.sides)
-        self._add(own)
-        self.texts += [print_term(condition) for condition in own if keys_in(condition)]
-        while True:
-            count = len(self.keys), len(self.conditions)
-            self._add_models()
-            for fact, found in facts:
-                if (
-                    self.keys & keys_in(*found)
-                    and self._applies(found)
-                    and (fact.text not in self.texts or not self.conditions.keys() >= set(found))
-                ):
-                    self._add_fact(fact, found)
-            if count == (len(self.keys), len(self.conditions)):
-                break
-        terms = [
-            *self.sides,
-            *self.conditions,
-            *(term for law in self.laws.values() for term in (law.density, law.lower, law.upper)),
-        ]
-        self.sizes |= conventions.sizes_in(terms)
-        standard = list(conventions.implied(terms, self.sizes, list(self.conditions)))
-        self.texts += [
-            print_term(term) for term in standard if term not in self.conditions and not has(term, Op.IS_INTEGER)
-        ]
-        self.conditions |= dict.fromkeys(standard)
-        data_equations = (
-            used.body
-            for key, used in self.unfolder.used.items()
-            if used.body and self.unfolder.is_data_equation(key, used)
-        )
-        self.known |= self.sizes | scope.constants | keys_in(*data_equations)
+        self.names = names_in(*self.sides)
+        for condition in map(self.randomness.with_aliases, own):
+            self._add(print_term(condition), [condition])
+        self._add_facts([*scope.all(Fact), *local])
+        self._add_conventions()
+        data = (each.body for each in self.unfolder.used.values() if each.body and self.unfolder.is_data_equation(each))
+        self.known |= self.sizes | constants | names_in(*data)
 
-    def _find_sizes(self) -> None:
+    def _find_sizes(self, constants: set[Name]) -> None:
         scope, usage = self.unfolder.scope, self.unfolder.usage
-        written = {getattr(upper, "text", "") for _, upper in usage.ranges} & {"m", "M", "T", "K"} | {"n", "N"}
-        self.sizes = conventions.sizes_in(self.sides) | (written - scope.constants - scope.models.keys())
+        written = {Name(getattr(upper, "text", "")) for _, upper in usage.ranges} & set(map(Name, "mMTK")) | SIZES
+        ends = set(map(Name, conventions.sizes_in(self.sides)))
+        self.sizes = ends | {name for name in written - constants if not scope.model(name)}
 
-    def _unfolded(self, fact: Fact) -> list[Term]:
+    def _add_facts(self, facts: list[Fact]) -> None:
+        pending = [(fact, self._unfolded(fact)) for fact in facts if fact.conditions]
+        count = None
+        while count != (count := (len(self.names), len(pending))):
+            self._add_models()
+            waiting = []
+            for fact, found in pending:
+                if self.names.isdisjoint(names_in(*(found or fact.conditions))):
+                    waiting.append((fact, found))
+                elif found is None or self._alters_a_law(found):
+                    self.unused.append(fact.text)
+                elif self.takes_moments or self.relation is not Relation.EQUAL or not any(moments_in(*found)):
+                    self._add_fact(fact, found)
+            pending = waiting
+
+    def _unfolded(self, fact: Fact) -> list[Term] | None:
         """A fact is about the names in it, so what unfolding it meets is no part of the claim."""
         unfolder = Unfolder(self.unfolder.scope, self.unfolder.usage, self.unfolder.lenient, self.unfolder.manner)
         try:
-            found = [unfolder.term(condition) for condition in fact.conditions]
+            found = [self.randomness.with_aliases(unfolder.term(condition)) for condition in fact.conditions]
         except Uncheckable:
-            return []
-        return [] if any(map(has_nonscalar, found)) else found
+            return None
+        return None if any(map(has_nonscalar, found)) else found
 
     @property
     def takes_moments(self) -> bool:
         return any(moments_in(*self.sides, *self.conditions))
 
-    def _applies(self, conditions: list[Term]) -> bool:
-        if any(moments_in(*conditions)):
-            return self.takes_moments or self.relation is not Relation.EQUAL
-        # "If x > 0" picks out values of a variable whose law is known. It does not change that law.
-        has_law = any((model := self.randomness.model_of(key)) and model.readings for key in keys_in(*conditions))
-        return not (has_law and self.takes_moments)
+    def _alters_a_law(self, conditions: list[Term]) -> bool:
+        """In a text, "if x > 0" picks out values of a variable whose law is known. As a given, it contradicts it."""
+        if any(moments_in(*conditions)) or not self.takes_moments:
+            return False
+        lawful = [
+            name for name in names_in(*conditions) if (model := self.randomness.model_of(name)) and model.readings
+        ]
+        if lawful and not self.unfolder.lenient:
+            raise Uncheckable(f"{min(lawful)} has both a distribution and the condition {print_term(conditions[0])}")
+        return bool(lawful)
 
-    def _add(self, conditions: Sequence[Term]) -> None:
-        self.conditions |= dict.fromkeys(term for term in conditions if keys_in(term))
-        self.keys |= keys_in(*conditions)
+    def _add(self, text: str, conditions: Sequence[Term], source: Source | None = None) -> None:
+        kept = [term for term in conditions if names_in(term)]
+        self.conditions |= dict.fromkeys(kept)
+        self.names |= names_in(*kept)
+        if kept:
+            self.brought[text] = tuple(dict.fromkeys((*self.brought.get(text, ()), *kept)))
+            self.sources.setdefault(text, source or Source())
 
     def _add_fact(self, fact: Fact, conditions: list[Term]) -> None:
         if any(moments_in(*conditions)):
-            conditions[:] = self.randomness.settle(conditions)
-            self.known |= keys_in(*conditions)
-        self._add(conditions)
-        if fact.text not in self.texts:
-            self.texts.append(fact.text)
-            self.steps += [] if fact.step is None else [fact.step]
+            conditions = self.randomness.settle(conditions)
+            self.known |= names_in(*conditions)
+        self._add(fact.text, conditions, fact.source)
 
     def _add_models(self) -> None:
-        for key in sorted(self.keys - self.models.keys()):
-            if model := self.randomness.model_of(key):
-                self.models[key] = model
-                self.texts += [model.text] if model.text else []
-                self.known.add(key)
+        for name in sorted(self.names - self.models.keys()):
+            if model := self.randomness.model_of(name):
+                self.models[name] = model
+                self.sources[model.text] = model.source
+                self.known.add(name)
                 if model.readings:
-                    self._add_law(key, model)
-        for model in self.unfolder.scope.models.values():
-            if model.readings and (shared := parameters_of(model) & self.keys):
-                domain = self._domain(model)
+                    self._add_law(name, model)
+        for model in self.unfolder.scope.all(Modelled):
+            if shared := model.parameters & self.names:
                 self.known |= shared
-                if key_of(model.variable) not in self.models:
-                    self.texts += [print_term(term) for term in domain if keys_in(term) & self.keys]
-                self._add([term for term in domain if keys_in(term) & self.keys])
+                for term in (term for term in self._domain(model) if names_in(term) & self.names):
+                    if term not in self.conditions:
+                        self._add(print_term(term), [term], model.source)
 
     def _domain(self, model: Modelled) -> list[Term]:
         return [for_every_index(self.unfolder.term(term)) for term in self.unfolder.reading(model.readings).domain]
 
-    def _add_law(self, key: str, model: Modelled) -> None:
-        indices = dict.fromkeys(index.name for index in model.variable.indices if isinstance(index, Var))
-        law = self.unfolder.law(self.unfolder.reading(model.readings).law, indices)
-        names = keys_in(law.density, law.lower, law.upper) - {law.point.name, *indices}
+    def _add_law(self, name: Name, model: Modelled) -> None:
+        indices = names_in(*model.variable.indices)
+        law = self.unfolder.law(self.unfolder.reading(model.readings).law, dict.fromkeys(x.text for x in indices))
+        parameters = names_in(law.density, law.lower, law.upper) - {Name(law.point.name)} - indices
         if any(map(has_nonscalar, (law.density, law.lower, law.upper))):
             raise Uncheckable(MATRICES)
-        self.known |= names
+        self.known |= parameters
         if not self.takes_moments:
-            self._add([for_every_index(term) for term in laws.support_of(law, model.variable)])
-            self._add([term for term in self._domain(model) if keys_in(term) & self.keys])
+            self._add(model.text, [for_every_index(term) for term in laws.support_of(law, model.variable)])
             return
-        if any(map(self.randomness.model_of, names)):
+        if any(map(self.randomness.model_of, parameters)):
             raise Uncheckable(f"the distribution of {print_term(model.variable)} depends on another random variable")
-        self.laws[key] = law
-        self.keys |= names
-        self._add(self._domain(model))
+        self.laws[name] = law
+        self.names |= parameters
+        self._add(model.text, self._domain(model))
+
+    def _add_conventions(self) -> None:
+        written = (term for law in self.laws.values() for term in (law.density, law.lower, law.upper))
+        terms = [*self.sides, *self.conditions, *written]
+        self.sizes |= set(map(Name, conventions.sizes_in(terms)))
+        for term in conventions.implied(terms, {size.text for size in self.sizes}, list(self.conditions)):
+            if has(term, Op.IS_INTEGER):
+                self.conditions[term] = None
+            elif term not in self.conditions:
+                self._add(print_term(term), [term])
+
+    def _independences(self) -> list[Independence]:
+        """Those among the claim's variables."""
+        found = self.unfolder.scope.all(Independence) if self.takes_moments else []
+        return [each for each in found if len(each.names & self.models.keys()) >= min(2, len(each.names))]
+
+    def _model(self, name: Name, model: Modelled) -> Model:
+        stated = self.unfolder.scope.get(Independence, model.subjects)
+        is_independent = not name.is_sequence or stated is not None or name in self.randomness.samples
+        identical = model.identical and not self._varies(name, model)
+        return Model(model.variable, self.laws.get(name), is_independent, identical)
+
+    def _group(self, independence: Independence) -> frozenset[str]:
+        return frozenset(name.text for name in independence.names & self.models.keys())
 
     def context(self) -> Context:
-        if not self.takes_moments:
-            return Context(tuple(self.conditions))
-        models = tuple(
-            Model(
-                model.variable, self.laws.get(key), model.independent, model.identical and not self._varies(key, model)
-            )
-            for key, model in self.models.items()
-        )
-        names = {model.variable.name for model in models}
-        groups = tuple(
-            dict.fromkeys(group & names for group in self.unfolder.scope.independent if len(group & names) > 1)
-        )
-        self.texts += [r" \perp ".join(sorted(group)) for group in groups]
-        return Context(tuple(self.conditions), models, groups)
+        models = (self._model(*each) for each in self.models.items() if self.takes_moments)
+        groups = (self._group(each) for each in self._independences() if len(each.names) > 1)
+        return Context(tuple(self.conditions), tuple(models), tuple(dict.fromkeys(groups)))
 
-    def _varies(self, key: str, model: Modelled) -> bool:
+    def premises(self) -> Iterator[Premise]:
+        """A law is never left out, since it says whether the moments exist."""
+        fixed = {self.models[name].text for name in self.laws}
+        yield from map(Premise, sorted(fixed))
+        for text, conditions in self.brought.items():
+            is_size = self.sources[text].location is None and names_in(*conditions) <= self.sizes
+            if text not in fixed:
+                yield Premise(text, Context() if is_size else Context(conditions))
+        alike = {model.text: name for name, model in self.models.items() if model.identical and name.is_sequence}
+        for each in self._independences():
+            self.sources.setdefault(each.text, each.source)
+            if len(each.names) > 1:
+                yield Premise(each.text, Context(independent=(self._group(each),)))
+            elif (name := min(each.names)) not in self.laws:
+                alike.pop(self.models[name].text, None)
+                yield Premise(each.text, Context(models=(self._model(name, self.models[name]),)))
+        yield from (Premise(text) for text in alike if text not in fixed and self.takes_moments)
+
+    def _varies(self, name: Name, model: Modelled) -> bool:
         """Whether the law, or a stated moment, changes with the index."""
-        if law := self.laws.get(key):
-            return any(keys_in(index) & keys_in(law.density, law.lower, law.upper) for index in model.variable.indices)
-        equations = (
-            part
-            for term in self.conditions
-            for part in subterms(term)
-            if isinstance(part, Apply) and part.op is Op.EQUAL
-        )
+        if law := self.laws.get(name):
+            return not names_in(*model.variable.indices).isdisjoint(names_in(law.density, law.lower, law.upper))
+        parts = (part for term in self.conditions for part in subterms(term))
+        equations = (part.args for part in parts if isinstance(part, Apply) and part.op is Op.EQUAL)
         return any(
-            key in keys_in(equation.args[0]) and any("[]" in name for name in keys_in(equation.args[1]) - {key})
-            for equation in equations
-            if any(moments_in(equation.args[0]))
+            name in names_in(left) and any(other.is_sequence for other in names_in(right) - {name})
+            for left, right in equations
+            if any(moments_in(left))
         )

@@ -1,78 +1,66 @@
-"""Makes a question of a relation: every fair way to read it, what might rescue it, and what is in doubt."""
+"""Makes a question of a relation: every fair way to read it, the smallest context first, and what is in doubt."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from symbolic.english import listed
 from symbolic.families import Family
 from symbolic.latex import print_term
-from symbolic.meaning.posing import doubts
-from symbolic.meaning.posing.laws import support_of
+from symbolic.meaning.binding.declarations import Constraint, Fact, Value
+from symbolic.meaning.elaboration.laws import support_of
+from symbolic.meaning.names import Name
+from symbolic.meaning.notation import EITHER_SIGN
+from symbolic.meaning.posing import antiderivatives, doubts, hazards, opaque
 from symbolic.meaning.posing.rescues import with_euler_gamma
 from symbolic.meaning.posing.setting import Posed, Setting
+from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.posing.unfold import Manner
-from symbolic.meaning.rewriting import keys_in, operands
-from symbolic.meaning.scope import Case, Fact
-from symbolic.meaning.statements import Expression, Statement
-from symbolic.meaning.steps import Attempt, Doubt, Question, Rescue, Role, Uncheckable, Unread, assumed
-from symbolic.terms import Bind, Binder, Claim, Op, Relation, Term, Var, build, free_names, subterms
+from symbolic.meaning.prose.lexicon import Word
+from symbolic.meaning.rewriting import names_in
+from symbolic.meaning.steps import Attempt, Doubt, Question, Rank, Rescue, Role, Route, Uncheckable, assumed, unasked
+from symbolic.terms import Claim, Op, Relation, Term, build
 
 RELATIONS = {relation.value: relation for relation in Relation} | dict.fromkeys((":=", "=:", r"\equiv"), Relation.EQUAL)
-
-
-def unasked(problem: Unread | Uncheckable) -> Question:
-    return Question(Role.UNREAD if isinstance(problem, Unread) else Role.UNCHECKABLE, str(problem))
+_RECALLED = 4  # how many earlier constraints and values a step is held against
+_SIGNS = Fact((build.apply(Op.OR, *(build.equal(EITHER_SIGN, x) for x in (build.ONE, build.neg(build.ONE)))),), r"\pm")
 
 
 def ask(
-    setting: Setting, statement: Statement, *, free: Collection[str] = (), manner: Manner | None = None
+    setting: Setting, statement: Statement, *, free: Collection[Name] = (), manner: Manner | None = None
 ) -> Question:
     """The question whether the relation holds for all values. `free` names are known to be independent variables."""
-    left, right = statement.left, statement.right
-    if left.term is None or right.term is None:
-        return unasked(left.problem or right.problem or Unread(""))
-    asking = _Asking(setting, statement, manner or Manner())
+    if statement.left.term is None or statement.right.term is None:
+        return unasked(statement.left.problem or statement.right.problem)
     try:
-        posed = asking.pose(*_without_antiderivative(setting, left.term, right.term))
+        sure = _Asking(setting, statement, manner or Manner())
     except Uncheckable as problem:
         return unasked(problem)
-    if setting.lenient and _is_among_its_conditions(posed.claim):
+    if setting.lenient and _is_among_its_conditions(sure.posed.claim):
         return assumed("it repeats an assumption")
-    setting.aliases.update(posed.randomness.aliases)
-    attempts, rescues = [posed.attempt], list[Rescue]()
-    for found in asking.alternatives(posed, left, right):
-        if isinstance(found, Attempt):
-            attempts.append(found)
-        else:
-            rescues.append(found)
-    doubt = doubts.find(
-        setting, asking.fullest or posed, alone=statement.is_first or statement.left.node is None, free=free
+    question = sure.question(free)
+    if setting.lenient or sure.posed.unfolder.laws_used:
+        with suppress(Uncheckable):
+            trusting = _Asking(setting.seen(trusting=True), statement, manner or Manner())
+            if trusting.posed.claim != sure.posed.claim:
+                return _with_guesses(question, trusting.question(free))
+    return question
+
+
+def _with_guesses(sure: Question, trusting: Question) -> Question:
+    """Only what surely holds can prove. What has lapsed, or was not understood, can excuse a step or show a slip."""
+    assert sure.main and trusting.main
+    known = {premise.text for premise in sure.main.premises}
+    guessed = tuple(premise.text for premise in trusting.main.premises if premise.text not in known)
+    supposes = f"{listed(guessed)} holds here" if guessed else "the words about its letters change nothing"
+    reduced = (replace(each, rank=Rank.REDUCED) for each in sure.attempts)
+    guesses = (
+        replace(each, supposes=each.supposes or supposes, givens=guessed)
+        for each in trusting.attempts
+        if each.rank is not Rank.REDUCED
     )
-    doubt = (
-        next(iter(posed.randomness.doubts), None)
-        if doubt is None or (doubt.letters and posed.randomness.doubts)
-        else doubt
-    )
-    guesses = [
-        *left.guesses,
-        *right.guesses,
-    ]
-    same_letters = keys_in(posed.claim.left) == keys_in(posed.claim.right)
-    is_algebra = same_letters and not posed.claim.context.models and statement.left.node is not None
-    if statement.doubt and (statement.is_first or not is_algebra):
-        guesses.append(statement.doubt)
-    if statement.is_first and isinstance(left.term, Var) and left.term in operands(right.term, Op.ADD):
-        guesses.append("it may be an assignment")
-    if "ref{" in statement.words and not same_letters:
-        guesses.append("it cites an equation that may relate its letters")
-    return Question(
-        Role.CLAIM,
-        attempts=tuple(attempts),
-        rescues=tuple(rescues),
-        doubt=Doubt(guesses[0]) if guesses and (doubt is None or doubt.letters) else doubt,
-        lenient=setting.lenient,
-        earlier=statement.earlier,
-    )
+    reason = f"{listed(guessed)} may not hold here" if guessed else "the words about its letters were not understood"
+    return replace(trusting, attempts=(*reduced, *guesses)).doubting(Doubt("not-in-force", reason, guessed))
 
 
 def _is_among_its_conditions(claim: Claim) -> bool:
@@ -87,26 +75,6 @@ def _is_among_its_conditions(claim: Claim) -> bool:
     return claim.relation in forms and forms[claim.relation] in claim.context.conditions
 
 
-def or_assumed(question: Question, reason: str) -> Question:
-    """A relation that is proved if it can be, and otherwise taken as the author's premise."""
-    return (
-        question
-        if question.role is Role.UNREAD
-        else Question(Role.ASSUMPTION, reason, question.attempts, doubt=question.doubt)
-    )
-
-
-def _without_antiderivative(setting: Setting, left: Term, right: Term) -> tuple[Term, Term]:
-    r"""`\int f \, dx = F + C` says that f is the derivative of F."""
-    unlimited = [
-        part for side in (left, right) for part in subterms(side) if isinstance(part, Bind) and not part.limits
-    ]
-    match left:
-        case Bind(Binder.INTEGRAL, variable, body) if unlimited == [left] and variable.name in free_names(right):
-            return body, build.derivative(variable, right)
-    return left, right
-
-
 def _as_given(model: str, family: Family) -> str:
     """The model as the text has it, with the family's own name for its symbol."""
     variable, _, law = model.partition(r"\sim")
@@ -116,114 +84,139 @@ def _as_given(model: str, family: Family) -> str:
 
 class _Asking:
     def __init__(self, setting: Setting, statement: Statement, manner: Manner) -> None:
+        assert statement.left.term is not None and statement.right.term is not None
         self.setting, self.statement, self.manner = setting, statement, manner
-        self.fullest: Posed | None = None
+        self.sides = statement.left.term, statement.right.term
+        self.posed = self.fullest = self.pose()
+        if hazard := hazards.find(setting, statement, self.posed):
+            raise Uncheckable(hazard)
 
-    def pose(self, left: Term, right: Term, *facts: Fact, manner: Manner | None = None) -> Posed:
+    def pose(self, *facts: Fact, sides: tuple[Term, Term] | None = None, manner: Manner | None = None) -> Posed:
         relation = RELATIONS.get(self.statement.relation, Relation.EQUAL)
-        return self.setting.pose(left, relation, right, (*self.statement.local, *facts), manner or self.manner)
+        left, right = antiderivatives.differentiated(*(sides or self.sides))
+        signs = [_SIGNS] * (Name(EITHER_SIGN.name) in names_in(left, right))
+        return self.setting.pose(left, relation, right, (*self.statement.local, *facts, *signs), manner or self.manner)
 
-    def alternatives(self, posed: Posed, left: Expression, right: Expression) -> Iterator[Attempt | Rescue]:
-        assert left.term is not None and right.term is not None
-        sides = left.term, right.term
-        sources = (
-            self._readings(left, right),
-            self._supposed(posed, *sides),
-            self._on_supports(posed, *sides),
-            self._conventions(posed, *sides),
-        )
-        for source in sources:
+    def hiding(self, names: Collection[Name]) -> Posed:
+        return self.pose(manner=replace(self.manner, hidden=self.manner.hidden.union(names)))
+
+    def question(self, free: Collection[Name]) -> Question:
+        self.setting.aliases.update(self.posed.randomness.aliases)
+        found: list[Attempt | Rescue] = []
+        for source in (self._opaque, self._readings, self._supposed, self._on_supports, self._conventions, self._laws):
             with suppress(Uncheckable):
-                yield from source
+                found += source()
+        attempts = [each for each in found if isinstance(each, Attempt)]
+        attempts.insert(sum(each.rank is Rank.REDUCED for each in attempts), self.posed.attempt)
+        return Question(
+            Role.CLAIM,
+            attempts=tuple(attempts),
+            rescues=tuple(each for each in found if isinstance(each, Rescue)),
+            doubts=doubts.find(self.setting, self.statement, self.fullest, free),
+            lenient=self.setting.lenient,
+            earlier=self.statement.earlier,
+        )
 
-    def _readings(self, left: Expression, right: Expression) -> Iterator[Attempt | Rescue]:
-        assert left.term is not None and right.term is not None
-        for ambiguity in dict.fromkeys((*left.others, *right.others)):
-            lefts, rights = (
-                (left.others.get(ambiguity, left.term), left.term),
-                (right.others.get(ambiguity, right.term), right.term),
-            )
-            for pair in dict.fromkeys((first, second) for first in lefts for second in rights):
-                if pair == (left.term, right.term) or (ambiguity.condition and not self.setting.lenient):
-                    continue
-                attempt = self.pose(*pair).attempt
-                yield Rescue(attempt.claim, ambiguity.condition) if ambiguity.condition else attempt
+    def _opaque(self) -> Iterator[Attempt]:
+        for names in opaque.hidings(self.setting, self.posed, *self.sides):
+            yield replace(self.hiding(names).attempt, rank=Rank.REDUCED)
 
-    def _supposed(self, posed: Posed, left: Term, right: Term) -> Iterator[Attempt | Rescue]:
+    def _readings(self) -> Iterator[Attempt | Rescue]:
+        """A notation is read one way on both sides."""
+        left, right = self.statement.left.others, self.statement.right.others
+        for ambiguity in dict.fromkeys((*left, *right)):
+            if ambiguity.condition and not self.setting.lenient and not ambiguity.is_usual:
+                continue
+            attempt = self.pose(sides=(left.get(ambiguity, self.sides[0]), right.get(ambiguity, self.sides[1]))).attempt
+            if ambiguity.condition:
+                yield Rescue(attempt.claim, ambiguity.condition, rule="other-reading")
+            else:
+                choices = ambiguity.name * (ambiguity in left), ambiguity.name * (ambiguity in right)
+                yield replace(attempt, choices=choices)
+
+    def _supposed(self) -> Iterator[Attempt | Rescue]:
         """With the special cases and the constraints that the text has set."""
-        scope = self.setting.scope
+        scope, posed = self.setting.seen(trusting=False).scope, self.posed
         laws = (model.law.density for model in posed.claim.context.models if model.law)
-        keys = keys_in(posed.claim.left, posed.claim.right, *posed.claim.context.conditions, *laws)
-        cases = [case for key, case in scope.cases.items() if key in keys or key in posed.unfolder.used]
-        fresh = [case for case in cases if case.until is not None and case.until >= scope.formula]
-        constraints = [fact for fact in scope.constraints if self._bears_on(fact, keys - posed.sizes)]
+        names = names_in(posed.claim.left, posed.claim.right, *posed.claim.context.conditions, *laws)
+        values = [each for each in scope.remembered(Value) if each.name in names or each.name in posed.unfolder.used]
+        values = [each for each in values if each.name not in posed.random]
+        fresh = [each for each in values if scope.holds(each)]
+        recent = self.setting.scope.all(Constraint)[-_RECALLED:]
         if fresh:
-            self.fullest = self.pose(left, right, manner=self._with(fresh))
-            yield replace(self.fullest.attempt, fullest=True)
-        if constraints:
-            constrained = self.pose(left, right, *constraints, manner=self._with(fresh))
-            yield replace(constrained.attempt, fullest=True)
-        for older in (
-            dict.fromkeys((*((case,) for case in cases[-3:]), tuple(cases))) if cases != fresh or len(cases) > 1 else ()
-        ):
-            values = (
-                f"{print_term(case.definition.head)} = {print_term(case.definition.body or build.ZERO)}"
-                for case in older
-            )
-            givens = tuple(values)
-            yield Rescue(
-                self.pose(left, right, manner=self._with(older)).claim, " and ".join(givens), givens, warns=False
-            )
+            self.fullest = self.pose(manner=self._with(fresh))
+            yield replace(self.fullest.attempt, rank=Rank.FULLEST)
+        if constraints := [fact for fact in recent if self._bears_on(fact, names - posed.sizes)]:
+            yield replace(self.pose(*constraints, manner=self._with(fresh)).attempt, rank=Rank.FULLEST)
+        for fact in scope.remembered(Constraint)[-_RECALLED:]:
+            if fact not in recent and self._bears_on(fact, names - posed.sizes):
+                yield Rescue(self.pose(fact).claim, fact.text, (fact.text,), warns=False, rule="earlier-value")
+        groups = (*((each,) for each in values[-_RECALLED:]), tuple(values))
+        for older in dict.fromkeys(groups) if values != fresh or len(values) > 1 else ():
+            givens = tuple(each.text for each in older)
+            claim = self.pose(manner=self._with(older)).claim
+            yield Rescue(claim, " and ".join(givens), givens, warns=False, rule="earlier-value")
 
-    def _bears_on(self, fact: Fact, keys: set[str]) -> bool:
+    def _bears_on(self, fact: Fact, names: set[Name]) -> bool:
         unfolded = [self.setting.unfolded(condition, self.manner) for condition in fact.conditions]
-        return bool(keys & keys_in(*filter(None, unfolded)))
+        return bool(names & names_in(*filter(None, unfolded)))
 
-    def _with(self, cases: Collection[Case]) -> Manner:
-        return replace(self.manner, cases=(*self.manner.cases, *(case.definition for case in cases)))
+    def _with(self, values: Collection[Value]) -> Manner:
+        return replace(self.manner, values=(*self.manner.values, *values))
 
-    def _conventions(self, posed: Posed, left: Term, right: Term) -> Iterator[Attempt | Rescue]:
-        unfolder = posed.unfolder
-        if euler := with_euler_gamma(posed.claim):
-            yield replace(posed.attempt, claim=euler, rule="γ as Euler's constant")
+    def _conventions(self) -> Iterator[Attempt | Rescue]:
+        unfolder = self.posed.unfolder
+        if euler := with_euler_gamma(self.posed.claim):
+            yield replace(self.posed.attempt, claim=euler, route=Route.EULER)
         if unfolder.took_expectation:
-            yield self.pose(left, right, manner=replace(self.manner, unknown_supports=True)).attempt
+            yield self.pose(manner=replace(self.manner, unknown_supports=True)).attempt
         if unfolder.may_be_fixed:
-            yield self.pose(
-                left, right, manner=replace(self.manner, hidden=self.manner.hidden | unfolder.may_be_fixed)
-            ).attempt
+            yield self.hiding(unfolder.may_be_fixed).attempt
         if unfolder.manner.observed and unfolder.kept_data:
-            yield self.pose(left, right, manner=replace(self.manner, observed=False)).attempt
+            yield self.pose(manner=replace(self.manner, observed=False)).attempt
         if not self.setting.lenient:
             return
-        for number, family in unfolder.conventions.items():
-            other = self.pose(left, right, manner=replace(self.manner, parametrisation=number))
-            givens = tuple(
-                _as_given(model.text, family)
-                for model in posed.models
-                if family.name and len(model.readings) > number and r"\sim" in model.text
-            )
-            yield Rescue(
-                other.claim, f"the distribution is the one that {family.convention}", givens[:1], by_convention=True
-            )
-        if steps := tuple(used.latest[1] for used in unfolder.used.values() if used.latest):
+        if any(used.latest for used in unfolder.used.values()):
             # A mistake that is carried on from the name's last formula is reported there, and not again.
-            latest = self.pose(left, right, manner=replace(self.manner, latest=True)).attempt
-            yield replace(latest, follows=(*latest.follows, *steps))
+            yield replace(self.pose(manner=replace(self.manner, latest=True)).attempt, rank=Rank.INCIDENTAL)
+        yield from self._unwritten_sizes()
+        written = names_in(*self.sides)
+        for name in sorted(unfolder.varied, key=lambda name: (name in written, name))[:_RECALLED]:
+            fixed = self.hiding([name])
+            if name in names_in(fixed.claim.right) and self.statement.lead.mentions(Word.HELD_FIXED):
+                yield fixed.attempt
+            elif name in names_in(fixed.claim.right) & names_in(fixed.claim.left):
+                yield Rescue(fixed.claim, f"{name} is held fixed", rule="held-fixed")
 
-    def _on_supports(self, posed: Posed, left: Term, right: Term) -> Iterator[Attempt]:
+    def _unwritten_sizes(self) -> Iterator[Rescue]:
+        """A sum with no limits was given a size that the text may call something else."""
+        claim, letters = self.posed.claim, self.setting.scope.letters
+        names = sorted(name for name in names_in(claim.left, claim.right) if not name.arity)
+        for size in (name for name in names if name in self.posed.sizes and name not in letters):
+            for other in [name for name in names if name != size][:_RECALLED]:
+                tie = Fact((build.equal(other.variable, size.variable),), f"{size} = {other}")
+                yield Rescue(self.pose(tie).claim, f"its sums have {other} terms", warns=False, rule="unwritten-size")
+
+    def _laws(self) -> Iterator[Rescue]:
+        for number, family in self.posed.unfolder.conventions.items() if self.setting.lenient else ():
+            other = self.pose(manner=replace(self.manner, parametrisation=number))
+            models = (x for x in self.posed.models if family.name and len(x.readings) > number and r"\sim" in x.text)
+            givens = tuple(_as_given(model.text, family) for model in models)
+            condition = f"the distribution is the one that {family.convention}"
+            yield Rescue(other.claim, condition, givens[:1], by_convention=True, rule="other-parametrisation")
+
+    def _on_supports(self) -> Iterator[Attempt]:
         """A small letter stands for a value that its capital can take."""
-        models, keys = self.setting.scope.models, keys_in(posed.claim.left, posed.claim.right)
-        placed = keys_in(*posed.claim.context.conditions)
-        twins = [
-            (Var(key), models[key.upper()])
-            for key in sorted(keys - placed)
-            if key.isalpha() and key.upper() in models.keys() - {key}
-        ]
+        scope, claim = self.setting.scope, self.posed.claim
+        placed = names_in(*claim.context.conditions) | {fact.about for fact in scope.all(Fact)}
+        points = [name for name in sorted(names_in(claim.left, claim.right) - placed) if name.text.islower()]
         supports = [
-            term for point, model in twins for reading in model.readings[:1] for term in support_of(reading.law, point)
+            term
+            for name in points
+            if not (name.arity or scope.unknown(name)) and name.twin != name and (model := scope.model(name.twin))
+            for reading in model.readings[:1]
+            for term in support_of(reading.law, name.variable)
         ]
         if supports and self.setting.lenient:
-            yield replace(
-                self.pose(left, right, *(Fact((term,), print_term(term)) for term in supports)).attempt, fullest=True
-            )
+            facts = (Fact((term,), print_term(term)) for term in supports)
+            yield replace(self.pose(*facts).attempt, rank=Rank.FULLEST)

@@ -3,16 +3,17 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from symbolic.meaning.names import estimated_by, is_plain, key_of, letter_of, shown, variable_of
-from symbolic.meaning.notation import DUMMY, ERRORS
-from symbolic.meaning.posing.standard import parameters_in
-from symbolic.meaning.rewriting import keys_in, moments_in, rewritten
-from symbolic.meaning.scope import Modelled, Scope, any_distribution
-from symbolic.meaning.steps import Doubt
+from symbolic.meaning.binding.declarations import Modelled
+from symbolic.meaning.binding.scope import Scope
+from symbolic.meaning.names import Name, is_plain, name_of
+from symbolic.meaning.notation import CONSTANT_TERMS, DUMMY, ERRORS
+from symbolic.meaning.rewriting import indices_in, moments_in, names_in, rewritten
+from symbolic.meaning.steps import Doubt, Uncheckable
 from symbolic.terms import MOMENTS, Apply, Bind, Op, Term, Var, substitute, subterms
 
 _USUALLY_RANDOM = frozenset((*"xyzuvwes", r"\epsilon", r"\varepsilon", r"\xi", r"\eta"))
 _USUALLY_CONSTANT = frozenset((*"abcdijkmnN", r"\mu", r"\sigma", r"\alpha", r"\beta", r"\lambda", r"\pi"))
+_NEVER_RANDOM = frozenset(map(Name, (DUMMY, *CONSTANT_TERMS)))
 
 
 @dataclass(slots=True)
@@ -20,125 +21,118 @@ class Randomness:
     """The models of a claim's variables: those that the text gives, and those that its notation implies."""
 
     scope: Scope
-    constants: Collection[str]
+    constants: Collection[Name]
     lenient: bool
-    models: dict[str, Modelled] = field(default_factory=dict)
-    aliases: dict[str, str] = field(default_factory=dict)  # a letter in the wrong case, and the one that is modelled
-    present: set[str] = field(default_factory=set)
+    models: dict[Name, Modelled] = field(default_factory=dict)
+    aliases: dict[Name, Name] = field(default_factory=dict)  # a letter in the wrong case, and the one that is modelled
+    samples: set[Name] = field(default_factory=set)  # those that were guessed to be a sample of their letter
+    present: set[Name] = field(default_factory=set)
     doubts: list[Doubt] = field(default_factory=list)
 
-    def model_of(self, key: str) -> Modelled | None:
-        if model := self.models.get(key) or self.scope.models.get(key):
+    def model_of(self, name: Name) -> Modelled | None:
+        if model := self.models.get(name) or self.scope.model(name):
             return model
-        single = self.scope.models.get(key.removesuffix("[]")) if self.lenient and key.count("[]") == 1 else None
-        if single and single.variable.name not in self.present:
-            return replace(single, variable=Var(single.variable.name, (Var("i"),)))  # a sample of that variable
-        entry = self.scope.models.get(f"{key}[]") if self.lenient and key[0].isupper() else None
-        if entry and entry.identical and entry.readings and f"{key}[]" not in self.present:
-            return replace(entry, variable=Var(key))  # one of that sample
+        other = Name(name.text, 1 - name.arity)
+        kin = self.scope.model(other) if self.lenient and other not in self.present else None
+        if kin and name.is_sequence and self.scope.trusting:
+            self.samples.add(name)
+            return replace(kin, variable=name.variable, identical=True)
+        if kin and not name.is_sequence and name.is_capital and kin.identical and kin.readings:
+            return replace(kin, variable=name.variable)  # one of that sample
         return None
 
     def settle(self, terms: list[Term]) -> list[Term]:
         """Finds the models, and gives the terms with letters in the wrong case put right."""
-        self.present |= keys_in(*terms)
-        for key in sorted(keys_in(*moments_in(*terms)) - self.scope.models.keys()):
-            if self.model_of(key) and key not in self.models:
-                self.doubts.append(
-                    Doubt(f"{shown(key)} was only guessed to be distributed like the variable of the same letter")
-                )
+        self.present |= names_in(*terms)
+        if not any(moments_in(*terms)):
+            return [self.with_aliases(term) for term in terms]
+        for name in sorted(names_in(*moments_in(*terms))):
+            if not self.scope.model(name) and self.model_of(name) and name not in self.models:
+                reason = f"{name} was only guessed to be distributed like the variable of the same letter"
+                self.doubts.append(Doubt("same-letter", reason))
         terms = [self.with_aliases(term) for term in terms]
-        for moment in moments_in(*terms):
-            for key in sorted(keys_in(moment)):
-                self._imply(key, terms)
+        bound = _bound_in(terms)
+        for name in sorted(names_in(*moments_in(*terms)) - bound - indices_in(*terms)):
+            self._imply(name)
         for moment in reversed(list(moments_in(*terms))):
             count = 2 if moment.op is Op.COVARIANCE else 1
             for operand in moment.args[:count]:
-                self._guess(keys_in(operand) - _bound_in(terms) - {DUMMY, r"\mathrm{const}"})
+                self._guess(names_in(operand) - bound - _NEVER_RANDOM)
             for given in moment.args[count:]:
-                self._guess({key for key in keys_in(given) if letter_of(key) in _USUALLY_RANDOM})
-        return [rewritten(term, self._without_constant_givens) for term in terms] if any(moments_in(*terms)) else terms
+                self._guess({name for name in names_in(given) if name.letter in _USUALLY_RANDOM})
+        return [rewritten(term, self._without_constant_givens) for term in terms]
 
     def with_aliases(self, term: Term) -> Term:
         """With `x_i` for `X_i`, or the reverse, where only one of them has a model."""
-        if not (self.lenient and self.scope.models):
+        if not (self.lenient and self.scope.all(Modelled)):
             return term
-        present = keys_in(term)
+        present = names_in(term)
 
-        def twin(key: str) -> str | None:
-            other = key.swapcase()
-            unmodelled = self.model_of(key) is None and key not in self.constants and other not in present
-            return other if unmodelled and not key.startswith("\\") and other in self.scope.models else None
+        def is_alias(name: Name) -> bool:
+            is_unmodelled = self.model_of(name) is None and name not in self.constants and name.twin not in present
+            return name.is_sequence and is_unmodelled and self.scope.model(name.twin) is not None
 
         def corrected(part: Term) -> Term:
-            if isinstance(part, Var) and part.indices and twin(key_of(part)):
+            if isinstance(part, Var) and part.indices and is_alias(name_of(part)):
                 return replace(part, name=part.name.swapcase())
-            if not (isinstance(part, Apply) and part.op in MOMENTS):
+            if not (isinstance(part, Apply) and part.op in MOMENTS) or any(map(self.model_of, names_in(part))):
                 return part
-            keys = keys_in(part)
-            if any(map(self.model_of, keys)):
-                return part
-            lower = {
-                key: Var(key.upper())
-                for key in keys - _bound_in([term])
-                if key.isalpha() and key.upper() in self.scope.models
-            }
-            return substitute(part, lower)
+            small = (name for name in names_in(part) - _bound_in([term]) if name.text.islower() and not name.arity)
+            return substitute(part, {name.text: name.twin.variable for name in small if self.scope.model(name.twin)})
 
-        for key in sorted(keys_in(*moments_in(term))):
-            if key.endswith("[]") and (other := twin(key)):
-                self.aliases[key] = other
+        self.aliases |= {name: name.twin for name in sorted(names_in(*moments_in(term))) if is_alias(name)}
         return rewritten(term, corrected)
 
-    def _is_candidate(self, key: str) -> bool:
-        return not (self.model_of(key) or key in self.constants or key in parameters_in(self.scope))
+    def _is_candidate(self, name: Name) -> bool:
+        return not (self.model_of(name) or name in self.constants or name in self.scope.parameters)
 
-    def _imply(self, key: str, terms: list[Term]) -> None:
-        """A capital letter is an arbitrary random variable, and so is an estimator that is not defined."""
-        if not self._is_candidate(key) or key in _bound_in(terms):
+    def _imply(self, name: Name) -> None:
+        """A capital is an arbitrary random variable. So is an undefined estimator, or what words may have made one."""
+        described, density = self.scope.unknown(name), self.scope.density
+        may_be_random = described is not None and described.may_be_random and name not in self.scope.parameters
+        if may_be_random and described and described.sounds_random and name in self.constants:
+            raise Uncheckable(f"the text describes {name} in words, and it may be random")
+        if not self._is_candidate(name):
             return
-        letter = letter_of(key)
-        density = self.scope.density
-        if (
-            density
-            and letter.lower() == density.variable.name.lower()
-            and is_plain(key.replace("[]", ""))
-            and letter.isupper()
-        ):
-            self.models[key] = replace(density, variable=variable_of(key))
-        elif estimated_by(key.replace("[]", "")) or (len(letter) == 1 and letter.isupper()):
-            self._arbitrary(key)
+        if density and name.letter.lower() == density.variable.name.lower() and is_plain(name.text) and name.is_capital:
+            self._like(density, name)
+        elif name.is_estimate or (len(name.letter) == 1 and name.letter.isupper()) or (may_be_random and not density):
+            self.models[name] = Modelled(name.variable)
 
-    def _guess(self, keys: set[str]) -> None:
+    def _like(self, density: Modelled, name: Name) -> None:
+        self.models[name] = replace(density, variable=name.variable)
+        self.samples.add(name)
+
+    def _guess(self, names: set[Name]) -> None:
         """With nothing random in it, an expectation must hold whichever of its letters turn out to be."""
-        if not keys or any(map(self.model_of, keys)):
+        if not names or any(map(self.model_of, names)):
             return
-        candidates = sorted(filter(self._is_candidate, keys))
-        density = self.scope.density
-        if density and (own := [key for key in candidates if key.replace("[]", "") == density.variable.name]):
-            self.models |= {key: replace(density, variable=variable_of(key)) for key in own}
+        candidates, density = sorted(filter(self._is_candidate, names)), self.scope.density
+        if density and (own := [name for name in candidates if name.text == density.variable.name]):
+            for name in own:
+                self._like(density, name)
             return
-        likely = [key for key in candidates if letter_of(key) in _USUALLY_RANDOM]
-        guessed = likely or [key for key in candidates if letter_of(key) not in _USUALLY_CONSTANT]
-        for key in guessed:
-            self._arbitrary(key)
+        likely = [name for name in candidates if name.letter in _USUALLY_RANDOM]
+        guessed = likely or [name for name in candidates if name.letter not in _USUALLY_CONSTANT]
+        if not guessed and self.lenient:
+            guessed = candidates
+        self.models |= {name: Modelled(name.variable) for name in guessed}
         if guessed:
-            key = next((key for key in guessed if letter_of(key) in ERRORS), guessed[0])
-            model = rf"{shown(key)} \sim \mathcal{{N}}(\mu, \sigma^2)"
-            self.doubts.append(Doubt(f"nothing says how {shown(key)} is distributed", (model,), open=True))
-        elif undeclared := sorted(keys.difference(self.constants)):
-            self.doubts.append(Doubt(f"nothing says whether {shown(undeclared[0])} is random", open=True))
-
-    def _arbitrary(self, key: str) -> None:
-        self.models[key] = any_distribution(variable_of(key), self.scope.section)
+            name = next((name for name in guessed if name.letter in ERRORS), guessed[0])
+            model = rf"{name} \sim \mathcal{{N}}(\mu, \sigma^2)"
+            self.doubts.append(Doubt("no-model", f"nothing says how {name} is distributed", (model,), open=True))
+        elif undeclared := sorted(names.difference(self.constants)):
+            self.doubts.append(Doubt("no-model", f"nothing says whether {undeclared[0]} is random", open=True))
 
     def _without_constant_givens(self, term: Term) -> Term:
         """In `E[X | θ]` the parameter is only a reminder."""
         if not (isinstance(term, Apply) and term.op in MOMENTS):
             return term
         count = 2 if term.op is Op.COVARIANCE else 1
-        givens = (given for given in term.args[count:] if any(map(self.model_of, keys_in(given))))
+        givens = (given for given in term.args[count:] if any(map(self.model_of, names_in(given))))
         return Apply(term.op, (*term.args[:count], *givens))
 
 
-def _bound_in(terms: list[Term]) -> set[str]:
-    return {part.variable.name for term in terms for part in subterms(term) if isinstance(part, Bind)} - keys_in(*terms)
+def _bound_in(terms: list[Term]) -> set[Name]:
+    bound = {Name(part.variable.name) for term in terms for part in subterms(term) if isinstance(part, Bind)}
+    return bound - names_in(*terms)

@@ -7,12 +7,13 @@ from itertools import combinations, permutations
 
 from symbolic.english import listed
 from symbolic.latex import print_term
-from symbolic.meaning.names import shown, variable_of
+from symbolic.meaning.elaboration.laws import POINT
+from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.posing import conventions
-from symbolic.meaning.posing.laws import POINT
-from symbolic.meaning.rewriting import for_every_index, has, keys_in, rewritten
+from symbolic.meaning.rewriting import for_every_index, has, names_in, rewritten
 from symbolic.meaning.steps import Rescue
 from symbolic.terms import Apply, Binder, Claim, Num, Op, Relation, Term, Var, build, free_names, substitute, subterms
+from symbolic.terms.domain import assumed_positive
 
 _SIGN_SENSITIVE = (
     Op.ABS,
@@ -26,12 +27,6 @@ _SIGN_SENSITIVE = (
     Binder.MAXIMUM,
     Binder.MINIMUM,
 )
-_WEIGHTS = ("p", "q", "w", "a", "c", r"\pi", r"\alpha", r"\lambda", r"\omega")
-_TIES = (
-    (Var("q"), build.sub(build.ONE, Var("p"))),
-    (Var("n"), build.add(Var("n_1"), Var("n_2"))),
-    (Var("N"), build.add(Var("n_1"), Var("n_2"))),
-)
 _MOST_LETTERS = 5
 
 
@@ -40,12 +35,11 @@ def unsaid(claim: Claim, *, diverges: bool) -> Iterator[Rescue]:
     yield from _rounding(claim)
     yield from _independence(claim)
     yield from _sizes(claim)
-    yield from _signs(claim)
     if diverges:
         yield from convergence(claim)
+    yield from _signs(claim)
     yield from _whole_numbers(claim)
-    yield from _weights(claim)
-    yield from _usual_ties(claim)
+    yield from _symmetry(claim)
 
 
 def _assuming(claim: Claim, *conditions: Term, words: str = "") -> Rescue:
@@ -57,10 +51,9 @@ def _assuming(claim: Claim, *conditions: Term, words: str = "") -> Rescue:
 def _constants(claim: Claim) -> list[Var]:
     """The variables that are neither whole numbers nor bound by a law."""
     context = claim.context
-    whole = {name for term in context.conditions if has(term, Op.IS_INTEGER) for name in keys_in(term)}
-    lawful = keys_in(*(model.variable for model in context.models if model.law))
-    keys = sorted(keys_in(claim.left, claim.right) - whole - lawful)
-    return [variable_of(key) for key in keys]
+    whole = {name for term in context.conditions if has(term, Op.IS_INTEGER) for name in names_in(term)}
+    lawful = names_in(*(model.variable for model in context.models if model.law))
+    return [name.variable for name in sorted(names_in(claim.left, claim.right) - whole - lawful)]
 
 
 def _independence(claim: Claim) -> Iterator[Rescue]:
@@ -73,7 +66,7 @@ def _independence(claim: Claim) -> Iterator[Rescue]:
     context = replace(
         claim.context, models=tuple(replace(model, independent=True) for model in models), independent=(group,)
     )
-    across = [rf"{print_term(variable)} \perp {shown(variable.name)}_j" for variable in loose]
+    across = [rf"{print_term(variable)} \perp {variable.name}_j" for variable in loose]
     givens = (*[r" \perp ".join(names)] * (len(names) > 1), *across)
     words = f"{listed(names)} are independent" if len(names) > 1 else f"the {names[0]} are independent"
     yield Rescue(replace(claim, context=context), words, givens)
@@ -115,14 +108,16 @@ def _signs(claim: Claim) -> Iterator[Rescue]:
         yield _assuming(claim, build.positive(letter))
     if len(letters) > 1:
         yield _assuming(claim, *map(build.positive, letters))
-    shares = [letter for letter in _constants(claim) if letter.name[0] in "pqrw" or letter.name in (r"\pi", r"\rho")]
-    if shares:
+    every = _constants(claim)
+    for shares in (*([letter] for letter in every[:_MOST_LETTERS]), *[every] * (len(every) > 1)):
         yield _assuming(claim, *map(build.positive, letters), *(build.less(share, build.ONE) for share in shares))
     if claim.relation is Relation.EQUAL and has(both, Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN):
         # The branch that is meant is often named in words: "below the mean", "left of the support".
         laws = (model.law for model in claim.context.models if model.law)
-        parameters = keys_in(*(term for law in laws for term in (law.density, law.lower, law.upper))) - {POINT.name}
-        points = list(dict.fromkeys((*letters, *map(variable_of, sorted(parameters)))))[:_MOST_LETTERS]
+        parameters = names_in(*(term for law in laws for term in (law.density, law.lower, law.upper))) - {
+            Name(POINT.name)
+        }
+        points = list(dict.fromkeys((*letters, *(name.variable for name in sorted(parameters)))))[:_MOST_LETTERS]
         yield from (_assuming(claim, build.less(low, high)) for low, high in permutations(points, 2))
         yield from (_assuming(claim, build.less(letter, build.ZERO)) for letter in letters if parameters)
 
@@ -131,7 +126,7 @@ def convergence(claim: Claim) -> Iterator[Rescue]:
     """Authors seldom say where a series or a generating function converges."""
     laws = (model.law.density for model in claim.context.models if model.law)
     names = frozenset[str]().union(*map(free_names, (claim.left, claim.right, *laws)))
-    constrained = keys_in(*claim.context.conditions)
+    constrained = {name.text for name in names_in(*claim.context.conditions)}
     for letter in [Var(name) for name in sorted(sorted(names - {POINT.name}), key=constrained.__contains__)][
         :_MOST_LETTERS
     ]:
@@ -150,41 +145,48 @@ def convergence(claim: Claim) -> Iterator[Rescue]:
 
 
 def _whole_numbers(claim: Claim) -> Iterator[Rescue]:
-    letters = [letter for letter in _constants(claim) if letter.name in ("k", "m", "r", "x", "y", "j")]
+    letters = _constants(claim)
     both = build.add(claim.left, claim.right)
     if letters and (has(both, Op.FACTORIAL, Op.BINOMIAL, Op.FLOOR, Op.SIN, Op.COS) or _has_root(both)):
-        whole = (term for letter in letters for term in (build.is_integer(letter), build.at_most(build.ONE, letter)))
-        yield _assuming(claim, *whole)
+        for group in (*([letter] for letter in letters[:_MOST_LETTERS]), *[letters] * (len(letters) > 1)):
+            whole = (term for letter in group for term in (build.is_integer(letter), build.at_most(build.ONE, letter)))
+            yield _assuming(claim, *whole)
 
 
-def _weights(claim: Claim) -> Iterator[Rescue]:
-    for total in dict.fromkeys(conventions.ranges_in([claim.left, claim.right])):
+def _symmetry(claim: Claim) -> Iterator[Rescue]:
+    for name in sorted(name for name in names_in(claim.left, claim.right) if name.arity == 2)[:_MOST_LETTERS]:
+        entry = name.variable
+        mirrored = replace(entry, indices=entry.indices[::-1])
+
+        def symmetric(part: Term, name: Name = name) -> Term:
+            is_entry = isinstance(part, Var) and name_of(part) == name
+            return (
+                build.add(part, replace(part, indices=part.indices[::-1]))
+                if isinstance(part, Var) and is_entry
+                else part
+            )
+
+        given = print_term(build.equal(entry, mirrored))
+        left, right = rewritten(claim.left, symmetric), rewritten(claim.right, symmetric)
+        yield Rescue(replace(claim, left=left, right=right), given, (given,))
+
+
+def ties(claim: Claim) -> Iterator[Rescue]:
+    """Shares that add up to 1, and data that are 0 or 1. These hold too easily to outweigh evidence of a slip."""
+    names = names_in(claim.left, claim.right)
+    for total in list(dict.fromkeys(conventions.ranges_in([claim.left, claim.right])))[:_MOST_LETTERS]:
         entries = (part for part in subterms(total.body) if isinstance(part, Var) and part.indices == (total.variable,))
-        weights = [entry for entry in dict.fromkeys(entries) if entry.name in _WEIGHTS]
-        if (
-            weights
-            and total.binder is Binder.SUM
-            and free_names(build.add(*total.limits)) <= keys_in(claim.left, claim.right)
-        ):
-            yield _assuming(claim, *(build.equal(replace(total, body=entry), build.ONE) for entry in weights))
-            return
-
-
-def _usual_ties(claim: Claim) -> Iterator[Rescue]:
-    keys = keys_in(claim.left, claim.right)
-    for name, value in _TIES:
-        if keys_in(name, value) <= keys:
-            yield _assuming(claim, build.equal(name, value))
-    totals = [
-        total for total in dict.fromkeys(conventions.ranges_in([claim.left, claim.right])) if total.binder is Binder.SUM
-    ]
-    residuals = [
-        total
-        for total in totals
-        if "e[]" in keys_in(total.body) and not has(total.body, Op.POW) and keys_in(total) <= keys
-    ]
-    if residuals:
-        yield _assuming(claim, *(build.equal(total, build.ZERO) for total in residuals))
+        if total.binder is Binder.SUM and names_in(*total.limits) <= names and has(total.body, Op.MUL):
+            for entry in dict.fromkeys(entries):
+                yield _assuming(claim, build.equal(replace(total, body=entry), build.ONE))
+    placed = names_in(*claim.context.conditions, *assumed_positive(claim))
+    for entry in [x for x in _constants(claim) if x.indices and name_of(x) not in placed][:_MOST_LETTERS]:
+        binary = build.is_integer(entry), build.at_most(build.ZERO, entry), build.at_most(entry, build.ONE)
+        given = rf"{print_term(entry)} \in \{{0, 1\}}"
+        yield replace(_assuming(claim, *binary, words=given), givens=(given,))
+    letters = [letter for letter in _constants(claim) if not letter.indices]
+    for first, second in combinations(letters[:_MOST_LETTERS], 2):
+        yield _assuming(claim, build.equal(build.add(first, second), build.ONE))
 
 
 def _rounding(claim: Claim) -> Iterator[Rescue]:
@@ -194,14 +196,15 @@ def _rounding(claim: Claim) -> Iterator[Rescue]:
     if claim.relation is not Relation.EQUAL or not decimals:
         return
     places = max(next((k for k in range(40) if (value * 10**k).denominator == 1), 40) for value in decimals)
-    scale = build.mul(build.num(Fraction(2, 10 ** max(places, 2))), build.apply(Op.ABS, claim.right))
+    scale = build.mul(build.num(Fraction(2, 100)), build.apply(Op.ABS, claim.right))
     error = build.apply(Op.ABS, build.sub(claim.left, claim.right))
     tolerance = build.add(scale, build.num(Fraction(1, 10**places)))
-    if not keys_in(claim.left, claim.right) or places < 6:
+    if names_in(claim.left, claim.right) and places < 6:
         yield Rescue(
             Claim(error, Relation.LESS_EQUAL, tolerance, claim.context),
             "the decimals are rounded",
             warns=False,
+            rule="rounded",
         )
 
 
@@ -220,7 +223,7 @@ def with_euler_gamma(claim: Claim) -> Claim | None:
     gamma = Var(r"\gamma")
     if (gamma.name in free_names(claim.left)) == (gamma.name in free_names(claim.right)):
         return None
-    if gamma.name in keys_in(*laws, *claim.context.conditions):
+    if Name(gamma.name) in names_in(*laws, *claim.context.conditions):
         return None
     left, right = (
         rewritten(side, lambda part: build.apply(Op.EULER_GAMMA) if part == gamma else part)

@@ -2,30 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-from symbolic.latex import print_claim, print_term
+from symbolic.latex import print_claim
+from symbolic.meaning.binding.declarations import Fact, Modelled
+from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.elaboration.translator import MATRICES, has_nonscalar
 from symbolic.meaning.elaboration.usage import Usage
-from symbolic.meaning.names import is_plain
+from symbolic.meaning.names import Name, is_plain
 from symbolic.meaning.notation import FUNCTION_LETTERS
 from symbolic.meaning.posing.gathering import Gathering
 from symbolic.meaning.posing.randomness import Randomness
 from symbolic.meaning.posing.unfold import Manner, Unfolder
-from symbolic.meaning.rewriting import has, keys_in, moments_in
-from symbolic.meaning.scope import Fact, Modelled, Scope
-from symbolic.meaning.steps import Attempt, Uncheckable
-from symbolic.terms import (
-    Bind,
-    Binder,
-    Call,
-    Claim,
-    Op,
-    Relation,
-    Term,
-    Var,
-    free_names,
-    subterms,
-)
+from symbolic.meaning.rewriting import has, moments_in, names_in, parts_with
+from symbolic.meaning.steps import Attempt, Premise, Source, Uncheckable
+from symbolic.terms import Bind, Binder, Call, Claim, Op, Relation, Term, Var, free_names
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +27,14 @@ class Posed:
     unfolder: Unfolder
     randomness: Randomness
     models: tuple[Modelled, ...]
-    sizes: frozenset[str]
-    known: frozenset[str]  # names that are quantities in their own right: sizes, parameters, what is declared
+    sizes: frozenset[Name]
+    known: frozenset[Name]  # names that are quantities in their own right: sizes, parameters, what is declared
+    unused: tuple[str, ...]  # the conditions that bear on it and could not be used
+
+    @property
+    def random(self) -> set[Name]:
+        """The variables that its moments are taken over."""
+        return {model.slot for model in self.models} if self.claim.context.models else set()
 
     @property
     def claim(self) -> Claim:
@@ -49,10 +46,16 @@ class Setting:
     scope: Scope
     usage: Usage
     lenient: bool  # a document's author leaves things unsaid; the givens of a single claim are complete
-    aliases: dict[str, str] = field(default_factory=dict)  # letters met in the wrong case, for the reader to report
+    # What posing meets, for the reader to report with the step.
+    aliases: dict[Name, Name] = field(default_factory=dict)  # letters in the wrong case
+    sources: dict[str, Source] = field(default_factory=dict)  # by the text of the premise
 
     def copy(self) -> "Setting":
-        return Setting(self.scope.copy(), self.usage, self.lenient)
+        """What is declared in the copy is not seen here."""
+        return self.seen(table=self.scope.table.copy())
+
+    def seen(self, **changes: Any) -> "Setting":
+        return replace(self, scope=replace(self.scope, **changes))
 
     def unfolder(self, manner: Manner | None = None) -> Unfolder:
         return Unfolder(self.scope, self.usage, self.lenient, manner or Manner())
@@ -82,41 +85,40 @@ class Setting:
         gathering = Gathering(unfolder, sides, relation)
         gathering.run(local)
         claim = Claim(gathering.sides[0], relation, gathering.sides[1], gathering.context())
-        definitions = [
-            f"{print_term(used.head)} = {print_term(used.body)}" for used in unfolder.used.values() if used.body
-        ]
-        attempt = Attempt(
-            claim,
-            reading=print_claim(Claim(left, relation, right)),
-            assumes=tuple(dict.fromkeys((*gathering.texts, *definitions))),
-            uses=tuple(used.step for used in unfolder.used.values() if used.step is not None),
-            follows=tuple(gathering.steps),
-        )
-        models = tuple(gathering.models.values())
+        definitions = {each.text: each.source for each in unfolder.used.values() if each.body} | unfolder.laws_used
+        self.sources.update(gathering.sources | definitions)
+        premises = (*gathering.premises(), *map(Premise, definitions))
         return Posed(
-            attempt, unfolder, gathering.randomness, models, frozenset(gathering.sizes), frozenset(gathering.known)
+            Attempt(claim, print_claim(Claim(left, relation, right)), tuple(dict.fromkeys(premises))),
+            unfolder,
+            gathering.randomness,
+            tuple(gathering.models.values()),
+            frozenset(gathering.sizes),
+            frozenset(gathering.known),
+            tuple(gathering.unused),
         )
 
     def _is_placed(self, left: Term, right: Term, local: Sequence[Fact]) -> bool:
         """Whether the text says where the point of a density lies, which may be outside its support."""
-        points = {name for name in free_names(left) | free_names(right) if name.upper() in self.scope.models}
-        return any(points & keys_in(*fact.conditions) for fact in (*local, *self.scope.domains.values()))
+        scope = self.scope
+        points = {name for name in names_in(left, right) if not name.is_capital and scope.model(name.twin)}
+        if points and not scope.trusting and (not self.lenient or any(map(scope.unknown, points))):
+            return True
+        return any(points & fact.subjects or fact.about in points for fact in (*local, *scope.all(Fact)))
 
 
 def _dependents(scope: Scope, *terms: Term) -> dict[str, str]:
-    """An undefined name that is differentiated is a function of that variable, not a constant."""
+    """An undefined name that is differentiated is a function of that variable; so is one that words tie to it."""
     found: dict[str, str] = {}
-    for part in (part for term in terms for part in subterms(term)):
-        if (
-            isinstance(part, Bind)
-            and part.binder is Binder.DERIVATIVE
-            and part.variable.name not in free_names(part.body)
-        ):
-            names = free_names(part.body)
-            functions = (
-                name
-                for name in names
-                if (len(names) == 1 and isinstance(part.body, Var)) or name in FUNCTION_LETTERS or not is_plain(name)
-            )
-            found |= {name: part.variable.name for name in sorted(functions) if not name.startswith(r"\bar")}
+    for part in (part for term in terms for part in parts_with(term, Binder.DERIVATIVE, Binder.INTEGRAL)):
+        if not (isinstance(part, Bind) and part.binder in (Binder.DERIVATIVE, Binder.INTEGRAL)):
+            continue
+        names, variable = free_names(part.body), part.variable.name
+        for name in sorted(names - {variable}):
+            described = scope.unknown(Name(name))
+            is_function = (len(names) == 1 and isinstance(part.body, Var)) or name in FUNCTION_LETTERS
+            is_function |= not (is_plain(name) or name.startswith(r"\bar"))
+            is_differentiated = part.binder is Binder.DERIVATIVE and variable not in names and is_function
+            if (described and Name(variable) in described.mentions) or is_differentiated:
+                found[name] = variable
     return found

@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass
 
+from symbolic.meaning.binding.declarations import Modelled
+from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.elaboration.usage import Usage
-from symbolic.meaning.names import as_name, estimated_by, key_of, letter_of
+from symbolic.meaning.names import Name, as_name, estimated_by, letter_of, name_of
 from symbolic.meaning.notation import LIKELIHOODS, LOG_LIKELIHOODS
-from symbolic.meaning.rewriting import keys_in
-from symbolic.meaning.scope import Modelled, Scope
-from symbolic.terms import Bind, Binder, Call, Form, Op, Term, Var, build, free_names
+from symbolic.meaning.rewriting import names_in
+from symbolic.terms import Bind, Binder, Call, Form, Op, Term, Var, build
 
 _I = Var("i")
 _MEAN = re.compile(r"\\bar\{(?P<stem>\\?\w+|\\[a-z]+\{\\?\w+\})\}(?:_\{?(?P<size>[nNm])(?P<shift>[+-]\d)?\}?)?")
@@ -38,13 +39,13 @@ def _mean(stem: str, size: Term) -> Term:
 def of_variable(name: str, scope: Scope, usage: Usage, *, lenient: bool) -> Meaning | None:
     if found := _MEAN.fullmatch(name):
         size = Var(found["size"]) if found["size"] else sample_size(usage, found["stem"])
-        return Meaning(
-            _mean(found["stem"], build.add(size, build.num(int(found["shift"]))) if found["shift"] else size)
-        )
+        size = build.add(size, build.num(int(found["shift"]))) if found["shift"] else size
+        return Meaning(_mean(found["stem"], size), certain=not lenient or _is_sample(found["stem"], scope, usage))
     found = _SPREAD.fullmatch(name) if lenient else None
-    if found is None:
+    described = scope.unknown(Name(name))
+    if found is None or (described and not described.is_usual):
         return None
-    samples = [model.variable.name for model in scope.models.values() if model.variable.indices]
+    samples = [model.variable.name for model in scope.all(Modelled) if model.variable.indices]
     stems = found["of"] or (samples if len(samples) == 1 and found["letter"] != "r" and name in usage.squared else ())
     if not stems or (found["letter"] == "r" and len(stems) < 2):
         return None
@@ -56,6 +57,10 @@ def of_variable(name: str, scope: Scope, usage: Usage, *, lenient: bool) -> Mean
         return Meaning(_products(usage, first, last), certain=False)
     degrees = build.sub(sample_size(usage, first), build.ONE)
     return Meaning(build.div(_products(usage, first, last), degrees), certain=False, squared=len(stems) == 1)
+
+
+def _is_sample(stem: str, scope: Scope, usage: Usage) -> bool:
+    return not usage.sequences.isdisjoint((stem, stem.swapcase())) or scope.model(Name(stem, 1)) is not None
 
 
 def _products(usage: Usage, *stems: str) -> Term:
@@ -79,8 +84,8 @@ def of_call(call: Call, scope: Scope, usage: Usage, *, lenient: bool) -> Meaning
 
 
 def _of_distribution(letter: str, variable: Var, point: Term, scope: Scope) -> Meaning | None:
-    model = scope.models.get(key_of(variable))
-    if letter in "FMG" and any(key[0].isupper() and key != "N" for key in keys_in(point)):
+    model = scope.model(name_of(variable))
+    if letter in "FMG" and any(name.is_capital and name.text != "N" for name in names_in(point)):
         return None  # the expectation would take the point for random too: F_X(X) is not P(X ≤ X)
     if letter == "M":
         return Meaning(build.expectation(build.apply(Op.EXP, build.mul(point, variable))))
@@ -121,23 +126,20 @@ def target_of(estimator: Term) -> Term | None:
 def _of_model(call: Call, scope: Scope, usage: Usage) -> Meaning | None:
     """The density, likelihood or entropy of the one variable that the arguments point to."""
     letter, first = letter_of(call.name), call.args[0]
-    if call.name in LIKELIHOODS | LOG_LIKELIHOODS and (found := likelihood(scope, usage)):
-        parameters = parameters_of(found[0])
-        if all(name and name.name in parameters for name in map(as_name, call.args)):
-            return Meaning(found[1] if call.name in LIKELIHOODS else build.apply(Op.LOG, found[1]), certain=False)
+    found = likelihood(scope, usage) if call.name in LIKELIHOODS | LOG_LIKELIHOODS else None
+    if found and all(name and name_of(name) in found[0].parameters for name in map(as_name, call.args)):
+        return Meaning(found[1] if call.name in LIKELIHOODS else build.apply(Op.LOG, found[1]), certain=False)
     if not isinstance(first, Var):
         return None
-    keys = (stem + brackets for stem in (first.name, first.name.upper()) for brackets in ("", "[]"))
-    model = next((scope.models[key] for key in keys if key in scope.models and scope.models[key].readings), None)
-    if model is None or not all(name and name.name in parameters_of(model) for name in map(as_name, call.args[1:])):
+    names = (Name(stem, arity) for stem in (first.name, first.name.upper()) for arity in (0, 1))
+    model = next((scope.model(name) for name in names if scope.has_law(name)), None)
+    if model is None or not all(name and name_of(name) in model.parameters for name in map(as_name, call.args[1:])):
         return None
     if call.name in ("h", "H") and model.variable == first:
         surprise = build.neg(build.apply(Op.LOG, Call("", (first, first), Form.DENSITY_OF)))
         return Meaning(build.expectation(surprise), certain=call.name == "h")
     conditional = "|" in call.name or ";" in call.name or (letter == "f" and len(call.args) > 1)
-    is_prior_free = not any(
-        name.startswith(tuple(f"p({p})" for p in parameters_of(model))) for name in scope.definitions
-    )
+    is_prior_free = not any(scope.definition(Name(f"p({name})", 1, True)) for name in model.parameters)
     if (
         letter not in ("p", "P", "f")
         or "_" in call.name.partition("(")[0]
@@ -152,17 +154,6 @@ def _of_model(call: Call, scope: Scope, usage: Usage) -> Meaning | None:
     return Meaning(Call("", (entry, first), Form.DENSITY_OF), certain=False)
 
 
-def parameters_of(model: Modelled) -> frozenset[str]:
-    laws = (reading.law for reading in model.readings[:1])
-    return frozenset[str]().union(
-        *(free_names(Bind(Binder.INTEGRAL, law.point, law.density, (law.lower, law.upper))) for law in laws)
-    )
-
-
-def parameters_in(scope: Scope) -> set[str]:
-    return {name for model in scope.models.values() for name in parameters_of(model)}
-
-
 def _joint_density(model: Modelled, usage: Usage) -> Term:
     entry = Var(model.variable.name, (_I,))
     return Bind(
@@ -172,5 +163,5 @@ def _joint_density(model: Modelled, usage: Usage) -> Term:
 
 def likelihood(scope: Scope, usage: Usage) -> tuple[Modelled, Term] | None:
     """The likelihood of the only sample that has a law."""
-    samples = [model for model in scope.models.values() if model.readings and len(model.variable.indices) == 1]
+    samples = [model for model in scope.all(Modelled) if model.readings and len(model.variable.indices) == 1]
     return (samples[0], _joint_density(samples[0], usage)) if len(samples) == 1 else None

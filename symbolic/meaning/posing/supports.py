@@ -2,9 +2,9 @@
 
 import re
 
-from symbolic.meaning.names import key_of
+from symbolic.meaning.binding.scope import Scope
+from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.rewriting import operands
-from symbolic.meaning.scope import Scope
 from symbolic.terms import Bind, Call, Op, Term, Var, build, substitute, subterms
 
 
@@ -14,14 +14,11 @@ def as_expectation(term: Bind, scope: Scope) -> Term | None:
     while isinstance(body, Bind) and body.binder is term.binder and not body.limits:
         names, body = [*names, body.variable.name], body.body
     capitals = [name.upper() for name in names]
-    if any(
-        not name.isalpha() or (capital in scope.models and scope.models[capital].readings)
-        for name, capital in zip(names, capitals, strict=True)
-    ):
+    if any(not capital.isalpha() or scope.has_law(Name(capital)) for capital in capitals):
         return None
     factors = operands(body, Op.MUL)
     for position, factor in enumerate(factors):
-        if isinstance(factor, Call) and key_of(factor) not in scope.definitions and _is_density(factor, names):
+        if isinstance(factor, Call) and not scope.definition(name_of(factor)) and _is_density(factor, names):
             rest = build.mul(*factors[:position], *factors[position + 1 :])
             if not any(isinstance(part, Call) and _is_density(part, names) for part in subterms(rest)):
                 return build.expectation(substitute(rest, dict(zip(names, map(Var, capitals), strict=True))))

@@ -1,26 +1,31 @@
 """Puts in what names stand for, so that the engines see no definition."""
 
+import operator
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from symbolic.families import Family
 from symbolic.latex import print_term
 from symbolic.meaning import notation
+from symbolic.meaning.binding.declarations import Definition, Fact
+from symbolic.meaning.binding.scope import Scope
+from symbolic.meaning.elaboration import laws
+from symbolic.meaning.elaboration.laws import Distribution
+from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.elaboration.usage import Usage
-from symbolic.meaning.names import as_name, key_of, letter_of, under_square
-from symbolic.meaning.posing import arguments, laws, standard, supports
-from symbolic.meaning.posing.special import special_function
+from symbolic.meaning.names import Name, as_name, name_of, under_square
+from symbolic.meaning.posing import arguments, standard, supports
 from symbolic.meaning.rewriting import (
     OVER_INDICES,
     for_every_index,
-    keys_in,
     moments_in,
+    names_in,
+    operands,
     power_of_square,
     put,
     rewritten,
 )
-from symbolic.meaning.scope import Definition, Distribution, Scope
-from symbolic.meaning.steps import Uncheckable
+from symbolic.meaning.steps import Source, Uncheckable
 from symbolic.terms import (
     Apply,
     Bind,
@@ -33,6 +38,7 @@ from symbolic.terms import (
     Term,
     Var,
     build,
+    children,
     free_names,
     fresh,
     map_children,
@@ -51,8 +57,8 @@ Bound = Mapping[str, Bind | None]  # the binder of each bound name; None for a f
 class Manner:
     """How to unfold, where there is more than one way."""
 
-    hidden: frozenset[str] = frozenset()  # names to leave as unknowns, though they are defined
-    cases: tuple[Definition, ...] = ()
+    hidden: frozenset[Name] = frozenset()  # names to leave as unknowns, though they are defined
+    values: tuple[Definition, ...] = ()
     observed: bool = True  # the data are what was observed: `y_i = a + b x_i + e_i` does not make them vary with b
     latest: bool = False  # take each name as the text last gave it, rather than as it defined it
     parametrisation: int = 0
@@ -68,15 +74,17 @@ class Unfolder:
     assume_support: bool = True  # that a density's free argument lies where the density is positive
     dependents: Mapping[str, str] = field(default_factory=dict)  # y is a function of x, where dy/dx is written
 
-    used: dict[str, Definition] = field(default_factory=dict)
+    used: dict[Name, Definition] = field(default_factory=dict)
     conditions: list[Term] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)
     supports: dict[str, Law] = field(default_factory=dict)  # by the bound variable that a density was taken at
     conventions: dict[int, Family] = field(default_factory=dict)  # the other parametrisations that it met
+    laws_used: dict[str, Source] = field(default_factory=dict)  # the models whose densities it put in
     took_expectation: bool = False
     kept_data: bool = False
-    may_be_fixed: set[str] = field(default_factory=set)  # as λ = np is, while n grows under a limit
-    _active: list[str] = field(default_factory=list)
+    may_be_fixed: set[Name] = field(default_factory=set)  # as λ = np is, while n grows under a limit
+    varied: set[Name] = field(default_factory=set)  # defined names that a derivative was taken through
+    _active: list[Name] = field(default_factory=list)
     _size: int = 0
     _depth: int = 0
 
@@ -101,56 +109,52 @@ class Unfolder:
                 return self._call(term, bound)
             case Bind():
                 return self._binder(term, bound)
-        return map_children(term, lambda child: self.term(child, bound))
+        unfolded = map_children(term, lambda child: self.term(child, bound))
+        # An unchanged term keeps what has been worked out about it.
+        return term if all(map(operator.is_, children(unfolded), children(term))) else unfolded
 
-    def definition(self, key: str) -> Definition | None:
-        if key in self.manner.hidden or key in self._active:
+    def definition(self, name: Name) -> Definition | None:
+        if name in self.manner.hidden or name in self._active:
             return None
-        cases = (case for case in self.manner.cases if (name := as_name(case.head)) and key_of(name) == key)
-        found = next(cases, None) or self.scope.definitions.get(key)
-        if found and self.manner.observed and self.is_data_equation(key, found):
+        found = next((each for each in self.manner.values if each.name == name), None) or self.scope.definition(name)
+        if found and self.manner.observed and self.is_data_equation(found):
             self.kept_data = True
             return None
+        if found and found.latest and self.manner.latest:
+            return replace(found, body=found.latest[0], source=found.latest[1])
         return found
 
-    def is_data_equation(self, key: str, definition: Definition) -> bool:
-        keys = keys_in(definition.body) if definition.body else set()
-        return (
-            key in ("y[]", "Y[]", "x[]", "X[]")
-            and any(letter_of(each) in notation.ERRORS and "[]" in each for each in keys)
-            and self.lenient
-        )
+    def is_data_equation(self, definition: Definition) -> bool:
+        """Like `y_i = a + b x_i + e_i`: an error is added, so the data are not what it says when b varies."""
+        if not (self.lenient and definition.name.is_sequence and definition.body):
+            return False
+        terms = operands(definition.body, Op.ADD)
+        added = [name_of(term) for term in terms if isinstance(term, Var) and term.indices and len(terms) > 1]
+        is_error = any(name.letter in notation.ERRORS or self.scope.model(name) for name in added)
+        return is_error and not definition.name.is_estimate
 
     def _variable(self, variable: Var, bound: Bound) -> tuple[Term, bool]:
         """The value, and whether it is that of the variable's square."""
         if not variable.indices and variable.name in bound:
             return variable, False
-        keys = (
-            (print_term(variable), key_of(variable))
-            if variable.indices
-            else (variable.name, *self._forms_of(variable.name))
-        )
-        for key in keys:
-            if (definition := self.definition(key)) and definition.body is not None:
-                args = variable.indices if key == key_of(variable) else definition.parameters
-                return self._applied(key, definition, args, bound), under_square(definition.head) is not None
-        if variable.name == r"\delta" and len(variable.indices) == 2 and key_of(variable) not in self.scope.models:
+        own = name_of(variable)
+        for name in (Name(print_term(variable)), own) if variable.indices else (own, *self._forms_of(variable.name)):
+            if (definition := self.definition(name)) and definition.body is not None:
+                args = variable.indices if name == own else definition.parameters
+                return self._applied(definition, args, bound), under_square(definition.head) is not None
+        if own == Name(r"\delta", 2) and not self.scope.model(own):
             kronecker = standard.Meaning(build.indicator(build.equal(*variable.indices)), certain=not self.lenient)
             return self._meant(variable, kronecker, bound), False
         if variable.indices:
             return map_children(variable, lambda index: self.term(index, bound)), False
         if variable.name in self.dependents:
             return Call(variable.name, (self.term(Var(self.dependents[variable.name]), bound),)), False
-        known = (
-            variable.name in self.scope.definitions
-            or variable.name in self.scope.models
-            or variable.name in self.manner.hidden
-        )
+        known = self.scope.last(Definition, own) or self.scope.model(own) or own in self.manner.hidden
         meaning = None if known else standard.of_variable(variable.name, self.scope, self.usage, lenient=self.lenient)
         if meaning is None:
             return variable, False
         head = build.power(variable, build.TWO) if meaning.squared else variable
-        self.used[variable.name] = Definition(head, (), meaning.term, self.scope.section)
+        self.used[own] = Definition(own, head, (), meaning.term)
         return self._meant(variable, meaning, bound), meaning.squared
 
     def _meant(self, written: Term, meaning: standard.Meaning, bound: Bound) -> Term:
@@ -158,16 +162,17 @@ class Unfolder:
             self.guesses.append(f"{print_term(written)} is not defined, and its usual meaning is only a guess")
         return self.term(meaning.term, bound)
 
-    def _forms_of(self, name: str) -> list[str]:
+    def _forms_of(self, name: str) -> list[Name]:
         """Authors shorten and lengthen a function's list of arguments, and may leave it out."""
         if name not in notation.FUNCTION_LETTERS and not name.startswith((r"\mathrm", r"\mathcal")):
             return []
-        return [name, *(f"{name}/{arity}" for arity in range(1, 6))]
+        return [Name(name), *(Name(name, arity, True) for arity in range(1, 6))]
 
-    def _applied(self, key: str, definition: Definition, args: tuple[Term, ...], bound: Bound) -> Term:
-        body = definition.latest[0] if self.manner.latest and definition.latest else definition.body
+    def _applied(self, definition: Definition, args: tuple[Term, ...], bound: Bound) -> Term:
+        key, body = definition.name, definition.body
         assert body is not None
         self.used[key] = definition
+        self.guesses += [f"in the definition of {print_term(definition.head)}, {each}" for each in definition.guesses]
         changed = [
             arguments.replacement(name, arg)
             for name, arg in zip(definition.parameters, args, strict=True)
@@ -191,11 +196,15 @@ class Unfolder:
             raise Uncheckable(
                 f"{min(clash)} is both an index here and a letter in the definition of {print_term(definition.head)}"
             )
-        if names & keys_in(*definition.domain) and not all(isinstance(arg, Var) for _, arg in changed):
+        first = names_in(*definition.parameters[:1])
+        if key.is_function and names_in(value) and first.isdisjoint(names_in(value, *args)):
+            raise Uncheckable(f"the definition of {print_term(definition.head)} does not show its argument")
+        if set(map(Name, names)) & names_in(*definition.domain) and not all(isinstance(arg, Var) for _, arg in changed):
             self.guesses.append(f"{print_term(definition.head)} was defined for some arguments only")
-        limits = {name for name, binder in bound.items() if binder and binder.binder is Binder.LIMIT}
-        if not definition.parameters and limits & free_names(value):
-            self.may_be_fixed.add(key)
+        moving = {binder.binder for name in free_names(value) - own if (binder := bound.get(name))}
+        if not key.is_function:
+            self.may_be_fixed.update([key] * (Binder.LIMIT in moving))
+            self.varied.update([key] * (Binder.DERIVATIVE in moving))
         if not changed:
             self.conditions += [self.term(term, bound) for term in definition.domain if self._is_free(term, bound)]
         return self._put(value, values)
@@ -220,15 +229,11 @@ class Unfolder:
     def _guard_models(self, variable: Var, body: Term) -> None:
         """A model's parameter cannot be bound or replaced in a term, since the model stands outside it."""
         for moment in moments_in(body):
-            for key in keys_in(moment):
-                model = self.scope.models.get(key) or self.scope.models.get(key.swapcase())
-                tied = {
-                    name
-                    for fact in self.scope.givens
-                    for name in keys_in(*fact.conditions)
-                    if key in keys_in(*fact.conditions)
-                }
-                if model and variable.name in standard.parameters_of(model) | (tied - {"i"}) - {key}:
+            for name in names_in(moment):
+                model = self.scope.model(name) or self.scope.model(name.twin)
+                facts = (fact for fact in self.scope.all(Fact) if name in fact.subjects)
+                tied = names_in(*(term for fact in facts for term in fact.conditions)) - {Name("i"), name}
+                if model and name_of(variable) in model.parameters | tied:
                     raise Uncheckable(f"{variable.name} varies under an expectation whose distribution depends on it")
 
     def _call(self, call: Call, bound: Bound) -> Term:
@@ -242,22 +247,24 @@ class Unfolder:
         if call.form is Form.ENTRY_DERIVATIVE:
             return _entry_derivative(self.term(call.args[0], bound), self.term(call.args[1], bound))
         if call.form is Form.DENSITY_OF and isinstance(entry := call.args[0], Var):
-            model = self.scope.models[key_of(entry)]
+            model = self.scope.model(name_of(entry))
+            assert model is not None
+            self.laws_used[model.text] = model.source
             indices = list(zip(model.variable.indices, entry.indices, strict=True))
             return self._density(tuple(laws.with_values(each, indices) for each in model.readings), call.args[1], bound)
         if call.form is Form.NAMED_DENSITY:
             return self._density(laws.named(call.name, call.args[1:]), call.args[0], bound)
-        for key in (key_of(call), *self._forms_of(call.name)):
-            definition = self.definition(key)
+        for name in (name_of(call), *self._forms_of(call.name)):
+            definition = self.definition(name)
             if definition and definition.body is not None and (args := arguments.matched(definition, call)) is not None:
-                return self._defined_call(key, definition, args, call, bound)
-        if key_of(call) not in self.scope.definitions:
+                return self._defined_call(definition, args, call, bound)
+        if not self.scope.last(Definition, name_of(call)) and name_of(call) not in self.manner.hidden:
             if meaning := standard.of_call(call, self.scope, self.usage, lenient=self.lenient):
                 return self._meant(call, meaning, bound)
             return special_function(map_children(call, lambda arg: self.term(arg, bound)))
         return map_children(call, lambda arg: self.term(arg, bound))
 
-    def _defined_call(self, key: str, definition: Definition, args: tuple[Term, ...], call: Call, bound: Bound) -> Term:
+    def _defined_call(self, definition: Definition, args: tuple[Term, ...], call: Call, bound: Bound) -> Term:
         """An estimate among the arguments stands for its parameter, also where the definition did not list that."""
         extra = [
             (target, arg)
@@ -265,10 +272,10 @@ class Unfolder:
             if arg not in args and isinstance(target := standard.target_of(arg), Var | Apply) and as_name(target)
         ]
         if not extra:
-            return self._applied(key, definition, args, bound)
+            return self._applied(definition, args, bound)
         parameters = (*definition.parameters, *(target for target, _ in extra))
-        widened = Definition(definition.head, parameters, definition.body, definition.section, definition.step)
-        return self._applied(key, widened, (*args, *(arg for _, arg in extra)), bound)
+        widened = replace(definition, parameters=parameters, domain=())
+        return self._applied(widened, (*args, *(arg for _, arg in extra)), bound)
 
     def reading(self, readings: tuple[Distribution, ...]) -> Distribution:
         self.conventions |= {number: other.family for number, other in enumerate(readings) if number and other.family}
@@ -291,7 +298,7 @@ class Unfolder:
             if binder.limits in ((), (law.lower, law.upper)):
                 return value
         elif isinstance(at, Var) and at.name != notation.DUMMY and (at.indices or self._is_free(at, bound)):
-            self.conditions += [] if key_of(at) in self.scope.models else map(for_every_index, support)
+            self.conditions += [] if self.scope.model(name_of(at)) else map(for_every_index, support)
             return value
         closed = [
             build.at_most(*term.args) if isinstance(term, Apply) and term.op is Op.LESS else term for term in support
@@ -310,7 +317,7 @@ class Unfolder:
             return Bind(term.binder, term.variable, body)
         self._guard_models(term.variable, body)
         if term.binder is Binder.DERIVATIVE:
-            if name in self.scope.definitions or (self.lenient and name not in free_names(body)):
+            if self.scope.definition(Name(name)) or (self.lenient and name not in free_names(body)):
                 self.guesses.append(f"the text does not say how the other letters depend on {name}")
         elif not limits:
             limits = self._support(term, bound)
@@ -318,7 +325,7 @@ class Unfolder:
 
     def _support(self, term: Bind, bound: Bound) -> tuple[Term, ...]:
         name = term.variable.name
-        model = self.scope.models.get(name) or self.scope.models.get(name.upper())
+        model = self.scope.model(Name(name)) or self.scope.model(Name(name.upper()))
         law = self.supports.get(name) or (
             self.law(self.reading(model.readings).law, bound) if model and model.readings else None
         )
@@ -326,7 +333,7 @@ class Unfolder:
             if law.discrete != (term.binder is Binder.SUM):
                 raise Uncheckable(f"the distribution of {name} is {'discrete' if law.discrete else 'continuous'}")
             return law.lower, law.upper
-        own = list(dict.fromkeys(condition for condition in self.scope.bounds() if keys_in(condition) == {name}))
+        own = list(dict.fromkeys(condition for condition in self.scope.bounds() if names_in(condition) == {Name(name)}))
         if own and term.binder is Binder.INTEGRAL and (ranged := laws.law_on(build.ONE, term.variable, own)):
             return ranged.lower, ranged.upper
         self.guesses.append(f"the text does not say which values {name} runs over")
@@ -344,7 +351,7 @@ def _entry_derivative(body: Term, entry: Term) -> Term:
     outer = [Var(f"@{position}") for position, _ in enumerate(entry.indices)]
 
     def moved(term: Term) -> Term:
-        if not (isinstance(term, Var) and key_of(term) == key_of(entry)):
+        if not (isinstance(term, Var) and name_of(term) == name_of(entry)):
             return term
         same = build.all_of(*map(build.equal, term.indices, outer))
         return build.add(term, build.mul(shift, build.indicator(same)))

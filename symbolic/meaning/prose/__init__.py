@@ -1,1 +1,1 @@
-"""What the words round a formula say of it. Only English is read; other prose changes nothing."""
+"""Words to typed cues, from one lexicon file for each language. Nothing outside this package sees a word."""

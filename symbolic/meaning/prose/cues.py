@@ -1,187 +1,219 @@
-"""What the words before and after a formula say of it: that it is supposed or concluded, and under what conditions."""
+"""What the words round a formula say of it: that it is supposed or concluded, and under what conditions."""
 
-import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
-from symbolic.documents.model import Formula, Heading, Part, Prose
-from symbolic.meaning.prose import sentences, wording
-from symbolic.meaning.prose.phrases import FORMULA, Sentence, families_in
-from symbolic.meaning.statements import Cue
+from symbolic.documents.model import Formula
+from symbolic.families import named
+from symbolic.meaning.prose.descriptions import Description, Mood, descriptions_in
+from symbolic.meaning.prose.lexicon import UNKNOWN, Token, Word
+from symbolic.meaning.prose.outline import Sentence
+from symbolic.meaning.prose.phrases import Phrases, states_relation
 
-_SECTION = 7  # headings below this level, such as "Proof", start no new subject
-_LONGEST_SENTENCE = 1500
-_FULL_STOP = re.compile(r"\.\s*(\\\\)?\s*(\\end\{[a-z*]+\})?\s*$")
+# Known words that may still narrow a formula to a special case, or make a demand of it.
+_UNSETTLING = (
+    *(Word.NEGATION, Word.DENIAL, Word.APPROXIMATE, Word.RESTRICTED, Word.CASE, Word.WITHOUT_LOSS, Word.STANDARD),
+    *(Word.DEPENDENT, Word.UNCORRELATED, Word.POSITIVE, Word.NEGATIVE, Word.NONNEGATIVE, Word.INTEGER, Word.COMPLEX),
+    *(Word.HELD_FIXED, Word.OTHER_DIVISOR, Word.EXERCISE, Word.RESCALED),
+)
+SOLVING = (Word.ZERO, Word.SOLVE, Word.EXTREMUM, Word.MAXIMUM_LIKELIHOOD, Word.METHOD_OF_MOMENTS)
+_BEFORE_A_BOUND = (Word.WHERE, Word.LINK, Word.CAUSE, Word.AND, Word.ANY)
+_NUMBERS = re.compile(r"[^A-Za-z]*\d[^A-Za-z]*")
+_FOREIGN_LINK = 3  # words between a formula and its bounds, in a language that is not read
 
 
-@dataclass(slots=True)
+class Cue(Enum):
+    """What the words before a relation say of it."""
+
+    NONE = auto()
+    SUPPOSED = auto()  # "let", "if", "where"
+    CONCLUDED = auto()  # "then", "hence", "we get"
+    GIVEN = auto()  # the user supplies it
+
+
+@dataclass(frozen=True, slots=True)
 class Lead:
     """The prose round one formula."""
 
     cue: Cue = Cue.NONE
-    words: str = ""  # its sentence so far; for a model, all of it
-    number: int = 0  # its position among the formulas
-    reach: float = math.inf  # the last formula for which a value that it sets holds
-    in_theorem: bool = False
-    hints_at_model: bool = False  # the section has said more of a distribution than was read
-    doubt: str = ""  # why it may not be meant in general
-    log_base: int | None = None  # where the text has said that `\\log` is not natural
-    dependent: bool = False  # its sentence speaks of variables that depend on each other
-    general: bool = False  # its sentence leaves a special case behind
-    families: frozenset[str] = frozenset()  # the distributions named just before it, by first symbol
-    givens: list[str] = field(default_factory=list)  # LaTeX: the models that its sentence states in words
-    explained_by: list[Formula] = field(default_factory=list)  # the formulas of a "where" that follows it
-    conditioned_by: list[Formula] = field(default_factory=list)  # the bounds that follow it
-    is_condition: bool = False  # it follows "if" or "when", so it is a condition even as an equation
-
-
-def read_prose(parts: Sequence[Part]) -> dict[Formula, Lead]:
-    reader = _Reader()
-    for part in parts:
-        if isinstance(part, Prose):
-            reader.prose(part.text)
-        elif isinstance(part, Formula):
-            reader.formula(part)
-        elif isinstance(part, Heading):
-            reader.heading(part)
-    reader.end_sentence()
-    return reader.leads
-
-
-@dataclass(slots=True)
-class _Reader:
-    leads: dict[Formula, Lead] = field(default_factory=dict)
-    sentence: str = ""  # its k-th formula stands in it as ⟦k⟧
-    formulas: list[Formula] = field(default_factory=list)
-    previous: str = ""  # the end of the sentence before
-    naming: str = ""  # the last words since the last formula that name a distribution
-    in_theorem: bool = False
-    hints: bool = False
-    narrowed: bool = False
+    is_conditional: bool = False  # what it supposes ends with its sentence
+    topics: frozenset[Word] = frozenset()  # the kinds of word in its sentence
+    is_known: bool = True  # every word of its sentence is known, and none narrows it
+    is_clause_known: bool = True  # the same of its words since the last display
+    is_read: bool = True  # its sentence is in a language that has a lexicon
+    unsettled: int = 0  # how many sentences so far were not plain
+    law_symbols: frozenset[tuple[str, ...]] = frozenset()  # the first symbol of each family named just before it
+    conventions: frozenset[str] = frozenset()
+    parameters: Mapping[str, str] = field(default_factory=dict)  # what the sentence calls a formula: "rate"
+    quantified: tuple[str, ...] = ()  # the letters after "for all"
     log_base: int | None = None
-    last: Formula | None = None  # the formula that the next words follow directly
-    explained: Formula | None = None
-    conditioned: Formula | None = None
-    reaching: list[Lead] = field(default_factory=list)  # those whose values still hold
-    pending: list[str] = field(default_factory=list)  # givens from sentences that have no formula
+    explained_by: tuple[Formula, ...] = ()  # the formulas of a "where" that follows it
+    conditioned_by: tuple[tuple[Formula, bool], ...] = ()  # what follows "for" or "if"; true if so even as an equation
+    beside: tuple[Formula, ...] = ()  # all the formulas of its sentence
 
-    def heading(self, heading: Heading) -> None:
-        self.end_sentence()
-        if heading.level <= _SECTION:
-            self.hints = self.narrowed = False
-        self.prose(f"{heading.title}:")
-        self.end_sentence()
+    @property
+    def is_plain(self) -> bool:
+        """Its sentence only asserts it."""
+        return self.is_known and not self.mentions(*SOLVING)
 
-    def prose(self, text: str) -> None:
-        text = text.replace("⟦", "").replace("⟧", "")
-        self._link(text)
-        marks = [
-            (found.start(), mark is wording.THEOREM)
-            for mark in (wording.THEOREM, wording.PROOF)
-            for found in mark.finditer(text)
-        ]
-        self.in_theorem = max(marks)[1] if marks else self.in_theorem
-        first, last = len(text) - len(text.lstrip()), len(text.rstrip())
-        position = 0
-        for end in wording.SENTENCE_END.finditer(text):
-            self.sentence += text[position : end.start()]
-            position = end.end()
-            if not end[0].isspace():
-                self.end_sentence()
-            elif first < end.start() < last or (end.start() < first < last and not self.formulas):
-                self.end_sentence()
-                self._end_reach(self.reaching, len(self.leads) - 1)
-            else:
-                self.sentence += " "  # Markdown sets a display off with blank lines, in the middle of a sentence
-        self.sentence += text[position:]
-
-    def _link(self, text: str) -> None:
-        """Notes whether the words tie the formulas after them to the one before."""
-        if self.last and wording.WHERE.match(text):
-            self.explained = self.explained or self.last
-        if self.last and (wording.BOUNDED.fullmatch(text) or (self.conditioned and text.strip(" ,\n") == "and")):
-            self.conditioned = self.conditioned or self.last
-        elif text.strip():
-            self.conditioned = None
-        self.last = None if text.strip() else self.last
-
-    def formula(self, formula: Formula) -> None:
-        if len(self.sentence) > _LONGEST_SENTENCE:
-            self.end_sentence()
-        self.sentence += f"⟦{len(self.formulas)}⟧"
-        lead = self.leads[formula] = self._lead(formula)
-        self.formulas.append(formula)
-        self.last, self.naming, self.pending = formula, "", []
-        if self.conditioned and not formula.display:
-            self.leads[self.conditioned].conditioned_by.append(formula)
-            lead.is_condition = wording.CONDITIONAL.search(self.sentence) is not None
-        if self.explained:
-            self.leads[self.explained].explained_by.append(formula)
-        if formula.display:
-            self.conditioned = None
-            self._end_reach(self.reaching, lead.number)
-        self.reaching.append(lead)
-        if formula.display and _FULL_STOP.search(formula.text):
-            self.end_sentence()
-
-    def _lead(self, formula: Formula) -> Lead:
-        displays = [k for k, earlier in enumerate(self.formulas) if earlier.display]
-        clause = self.sentence.partition(f"⟦{displays[-1]}⟧")[2] if displays else self.sentence
-        qualified = self.narrowed or any(
-            words.search(self.sentence) for words in (wording.QUALIFIED, wording.QUALIFIED_IN_CHINESE)
-        )
-        self._note_log_base()
-        return Lead(
-            _cue(clause, formula.display),
-            self.sentence if len(clause) > 20 else f"{self.previous} {self.sentence}",
-            len(self.leads),
-            in_theorem=self.in_theorem,
-            hints_at_model=self.hints,
-            doubt="the text speaks of a special case" if qualified else "",
-            log_base=self.log_base,
-            general=wording.GENERAL.search(clause) is not None,
-            families=frozenset(family.symbols[0] for family in families_in(clause) or families_in(self.naming)),
-            givens=self.pending,
-        )
-
-    def _note_log_base(self) -> None:
-        if found := wording.LOG_BASE.search(self.sentence):
-            self.log_base = int(found[1] or found[2])
-
-    def _end_reach(self, leads: list[Lead], last: int) -> None:
-        for lead in leads:
-            lead.reach = min(lead.reach, last)
-        leads.clear()
-
-    def end_sentence(self) -> None:
-        leads, texts = [self.leads[formula] for formula in self.formulas], [formula.text for formula in self.formulas]
-        for number, given in sentences.stated_in(Sentence(self.sentence, texts)):
-            (leads[number if number < len(leads) else 0].givens if leads else self.pending).append(given)
-        if any(lead.cue is Cue.CONCLUDED for lead in leads):  # "For c = 0 we get ..." has had its say
-            self._end_reach([lead for lead in leads if lead.cue is Cue.SUPPOSED], leads[-1].number)
-        dependent = wording.DEPENDENT.search(self.sentence) is not None
-        for number, lead in enumerate(leads):
-            lead.dependent = dependent
-            if r"\sim" in texts[number]:
-                rest = self.sentence.partition(f"⟦{number}⟧")[2]
-                lead.words += re.sub(FORMULA, lambda found: texts[int(found[0][1:-1])], rest).partition(r"\sim")[0]
-        ending = self.sentence.rpartition("⟧")[2]
-        self.naming = ending if families_in(ending) else self.naming
-        self._note_log_base()
-        self.hints |= wording.HINT.search(self.sentence) is not None
-        self.narrowed |= wording.NARROWED.search(self.sentence) is not None
-        self.previous = self.sentence[-200:] if self.sentence.strip() else self.previous
-        self.sentence, self.formulas, self.explained, self.conditioned, self.last = "", [], None, None, None
+    def mentions(self, *topics: Word) -> bool:
+        return not self.topics.isdisjoint(topics)
 
 
-def _cue(clause: str, display: bool) -> Cue:
-    """The last cue in the clause counts. A weak one, such as "for", reaches only the formulas right after it."""
-    for match in reversed(list(wording.CUES.finditer(clause))):
-        rest = clause[match.end() :]
-        if match["concluded"]:
-            return Cue.CONCLUDED
-        is_adjacent = not re.sub(rf"{FORMULA}|\band\b|[\s,:]", "", rest)
-        if is_adjacent or (match["supposed"] and not (display and "," in rest)):
-            return Cue.SUPPOSED
-    return Cue.NONE
+@dataclass(frozen=True, slots=True)
+class Cues:
+    """All that one sentence says."""
+
+    sentence: Sentence
+    leads: Mapping[Formula, Lead]
+    descriptions: Sequence[Description]
+    speaks_of_dependence: bool
+
+
+def read_prose(sentences: Sequence[Sentence]) -> Iterator[Cues]:
+    shared, narrowed = Lead(), None
+    for sentence in sentences:
+        formulas = sentence.formulas
+        phrases = Phrases(sentence.text, [formula.text for formula in formulas])
+        descriptions = descriptions_in(phrases)
+        shared = _shared(phrases, descriptions, sentence, shared)
+        narrowed = sentence.place.topic if shared.mentions(Word.WITHOUT_LOSS) else narrowed
+        is_narrowed = narrowed is sentence.place.topic
+        common = replace(shared, topics=shared.topics | {Word.WITHOUT_LOSS}) if is_narrowed else shared
+        positions = {token.formula: position for position, token in enumerate(phrases.tokens)}
+        leads = {
+            formula: _lead(common, phrases, formulas, positions[number]) if number in positions else common
+            for number, formula in enumerate(formulas)
+        }
+        if sentence.place.in_theorem or sentence.is_question:
+            for description in descriptions:
+                is_claim = description.mood is Mood.STATED or sentence.is_question
+                description.mood = Mood.CLAIMED if is_claim else description.mood
+        yield Cues(sentence, leads, descriptions, _speaks_of_dependence(phrases.tokens))
+
+
+def _speaks_of_dependence(tokens: list[Token]) -> bool:
+    qualifiers = (Word.NEGATION, Word.RESTRICTED, Word.APPROXIMATE)
+    independent = (k for k, token in enumerate(tokens) if token.is_(Word.INDEPENDENT, Word.IID))
+    return any(token.is_(Word.DEPENDENT) for token in tokens) or any(
+        near.is_(*qualifiers) and not near.is_(Word.NEAR) for k in independent for near in tokens[max(k - 3, 0) : k]
+    )
+
+
+def _shared(phrases: Phrases, descriptions: list[Description], sentence: Sentence, previous: Lead) -> Lead:
+    """What holds for every formula of the sentence."""
+    tokens = phrases.tokens
+    kinds = (
+        token.kinds - {Word.RESTRICTED}
+        if token.is_(Word.NEAR) and not _is_given_a_variable(phrases, k)
+        else token.kinds
+        for k, token in enumerate(tokens)
+    )
+    topics = frozenset[Word]().union(*kinds, [Word.DENIAL] * sentence.is_question)
+    if all(token.formula is not None for token in tokens) and not previous.beside:
+        topics |= previous.topics - {Word.WITHOUT_LOSS}  # the words that announce a display may end in a full stop
+    understood = set[int]().union(*(each.tokens for each in descriptions if each.is_understood))
+    is_known = not sentence.is_question and all(
+        _is_known(phrases, k) for k in range(len(tokens)) if k not in understood
+    )
+    laws = frozenset(tuple(named(token.family).symbols[:1]) for token in tokens if token.family)
+    base = 2 if Word.BASE_TWO in topics else 10 if Word.BASE_TEN in topics else previous.log_base
+    return Lead(
+        topics=topics,
+        is_known=is_known,
+        is_clause_known=is_known,
+        is_read=phrases.is_read,
+        unsettled=previous.unsettled + (not is_known or not topics.isdisjoint(SOLVING)),
+        law_symbols=laws or (frozenset() if previous.beside else previous.law_symbols),
+        conventions=frozenset(token.convention for token in tokens if token.convention),
+        parameters=dict(_parameters(phrases)),
+        quantified=tuple(name for each in descriptions if Word.UNIVERSAL in each.words for name in each.names),
+        log_base=base,
+        beside=tuple(sentence.formulas),
+    )
+
+
+def _is_known(phrases: Phrases, position: int) -> bool:
+    token = phrases.tokens[position]
+    if token.formula is not None:
+        text = phrases.text(position)
+        return text == "0" or not _NUMBERS.fullmatch(text) or states_relation(text)
+    if token.is_(Word.PLAIN, Word.ZERO) or (token.is_(Word.NEAR) and not _is_given_a_variable(phrases, position)):
+        return True
+    return not (token == UNKNOWN or token.number or token.is_(*_UNSETTLING))
+
+
+def _is_given_a_variable(phrases: Phrases, position: int) -> bool:
+    """ "Given Z" conditions on it; "given a > 0" and "given a sample" only suppose."""
+    following = phrases.subjects(position + 1)
+    return phrases.tokens[position].is_(Word.RESTRICTED) and following.is_bare and bool(following.names)
+
+
+def _parameters(phrases: Phrases) -> Iterator[tuple[str, str]]:
+    """ "With rate λ", or "where λ is the rate"."""
+    tokens = phrases.tokens
+    for position, token in enumerate(tokens):
+        if token.parameter and token.parameter != "parameter":
+            is_predicate = position > 2 and tokens[position - 2].is_(Word.COPULA)
+            if text := phrases.text(position + 1) or (phrases.text(position - 3) if is_predicate else ""):
+                yield text, token.parameter
+
+
+def _lead(shared: Lead, phrases: Phrases, formulas: list[Formula], position: int) -> Lead:
+    def written(token: Token) -> Formula | None:
+        return formulas[token.formula] if token.formula is not None and token.formula < len(formulas) else None
+
+    tokens = phrases.tokens
+    start = max((k + 1 for k in range(position) if (each := written(tokens[k])) and each.display), default=0)
+    own, after = written(tokens[position]), tokens[position + 1 :]
+    cue, is_conditional = _cue(tokens[start:position], bool(own and own.display))
+    later = [formula for token in after if (formula := written(token))]
+    if cue is Cue.NONE and own and not own.display:
+        # With no word to go by, a relation that another follows in its sentence may be that one's condition.
+        is_conditional = any(states_relation(formula.text) for formula in later)
+    words = [token for token in after if not token.is_(Word.COMMA)]
+    is_explained = bool(words) and (words[0].is_(Word.WHERE) or words[0].kinds >= {Word.LINK, Word.NEAR})
+    is_explained |= bool(own and own.display and words and words[0].formula is None and not phrases.is_read)
+    conditions = (
+        (formula, is_condition)
+        for token, is_condition in _conditions(words, phrases.is_read)
+        if (formula := written(token)) and not formula.display
+    )
+    return replace(
+        shared,
+        cue=cue,
+        is_clause_known=shared.is_known
+        or (start > 0 and all(_is_known(phrases, k) for k in range(start, len(tokens)))),
+        is_conditional=is_conditional,
+        explained_by=tuple(later) * is_explained,
+        conditioned_by=tuple(conditions),
+    )
+
+
+def _conditions(after: list[Token], is_read: bool) -> Iterator[tuple[Token, bool]]:
+    """The formulas that follow with only such words as "for" and "and" before them."""
+    is_condition, unknown = False, 0
+    for token in after:
+        unknown += token == UNKNOWN
+        if token.formula is not None:
+            yield token, is_condition
+        elif token.is_(Word.IF, Word.FOR):
+            is_condition = True
+        elif unknown > _FOREIGN_LINK or (is_read and not token.is_(*_BEFORE_A_BOUND)):
+            return
+
+
+def _cue(clause: list[Token], display: bool) -> tuple[Cue, bool]:
+    """The last cue in the clause counts, and whether it is a conditional one."""
+    for position in range(len(clause) - 1, -1, -1):
+        token, rest = clause[position], clause[position + 1 :]
+        if token.is_(Word.CONCLUDE, Word.CAUSE, Word.ASK):
+            return Cue.CONCLUDED, False
+        is_closed = any(each.is_(Word.COMMA) for each in rest)
+        is_adjacent = all(each.formula is not None or each.is_(Word.AND, Word.COMMA, Word.STOP) for each in rest)
+        is_near = token.is_(Word.NEAR, Word.WHERE) and is_adjacent and not (display and is_closed)
+        if is_near or (token.is_(Word.SUPPOSE, Word.IF) and not (display and is_closed)):
+            return Cue.SUPPOSED, token.is_(Word.IF, Word.FOR)
+    return Cue.NONE, False

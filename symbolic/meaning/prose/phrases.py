@@ -1,100 +1,102 @@
-"""A sentence with its formulas, and the phrases in it that name a distribution and its parameters."""
+"""A sentence's tokens with its formulas: which of those list names, and which write a law."""
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
 
-from symbolic.families import Family, catalogue, written_as
+from symbolic.families import Family, named, written_as
 from symbolic.latex import LatexError, parse
-from symbolic.meaning.posing.laws import written_law
+from symbolic.meaning.elaboration.laws import written_law
+from symbolic.meaning.passages import chains_of
+from symbolic.meaning.prose.lexicon import FORMULA, tokens_of
 
-FORMULA = r"⟦\d+⟧"  # formula k stands in the text as ⟦k⟧
-_PARAMETER = re.compile(
-    r"\b(mean|expect\w+|variance|standard deviation|rate|scale|shape|probability|parameter)s?"
-    rf"\s+(?:value\s+|of success\s+|parameter\s+|of\s+)?({FORMULA}(?:\s+and\s+{FORMULA})?)"
+_DOTS = r"\\[lc]?dots[bc]?|\.\.\.|…"
+_NAME = re.compile(
+    r"\s*(?:\\(?:hat|tilde|bar)\s*)?(?:\\[a-z]+\{\\?[A-Za-z]+\}|\{?\\[A-Za-z]+\}?|\{?[A-Za-z]\}?|[Α-ω])"
+    r"(?:_\w|_\{\w+\}|[₀-₉ᵢₙ])?(?:\^2|\^\{2\})?\s*"
 )
-# Mathematics that was typed without dollar signs.
+_FIRST_ENTRY = re.compile(r"(\\[a-z]+\{\\?\w+\}|\\[a-z]+|[A-Za-z])(?:_\{?1|₁)")
+_SIZE = re.compile(rf"(?:{_DOTS})[\s,]*\\?[A-Za-z]+_\{{?([nNm])\b")
+# Mathematics that was typed without dollar signs, or half outside them.
 _PLAIN_SAMPLE = re.compile(r"(?<![\w⟦])([A-Za-z])_?[1₁]\s*,\s*(?:\1_?[2₂]\s*,\s*)?(?:\.\.\.|…)\s*,?\s*\1_?([nNₙ])\b")
-_PLAIN_LAW = re.compile(r"(?<![\w⟦])[A-Z][A-Za-z]*\([^()⟦]{1,20}\)")
-_SPELT_LAW = re.compile(rf"\b([A-Z][A-Za-z]*) ?\(((?:[\w./ ,]{{0,9}}{FORMULA}){{1,4}}[\w./ ,]{{0,9}})\)")
-_PLAIN_NUMBER = re.compile(r"(?:(?<=mean )|(?<=variance ))(?:zero|one|\d+(?:\.\d+)?)\b")
-_INTERVAL = re.compile(r"\s*[(\[](.*,.*)[)\]]\s*")
+_SPLIT_SAMPLE = re.compile(rf"{FORMULA}(?:\s*,\s*{FORMULA})*\s*,\s*(?:\.\.\.|…)\s*,?\s*{FORMULA}")
+_SPELT_LAW = re.compile(rf"\b([A-Z][A-Za-z]*) ?\(((?:[^()⟦]{{0,20}}{FORMULA}){{0,4}}[^()⟦]{{0,20}})\)")
 
 
-def formulas_in(text: str) -> list[int]:
-    return [int(number) for number in re.findall(r"⟦(\d+)⟧", text)]
+@dataclass(frozen=True, slots=True)
+class Subjects:
+    r"""The variables that a formula lists, places or gives a law: `X_1, \ldots, X_n` is `X_i`."""
+
+    names: tuple[str, ...] = ()
+    size: str = ""
+    is_bare: bool = False  # the formula says nothing of them
+    has_law: bool = False
+    awaits_law: bool = False  # it ends in the sign for one, as in `$X \sim$ Poisson(2)`
 
 
-@cache
-def _families_by_word() -> dict[str, Family]:
-    """Short aliases, such as "exp" and "t", are too easily met by chance."""
-    names = ((name, family) for family in reversed(catalogue()) for name in (family.name, *family.aliases))
-    return {name.replace("-", ""): family for name, family in names if family.symbols and len(name) > 3}
-
-
-def families_in(text: str) -> list[Family]:
-    """Those that it names, also as adverbs: "normally distributed"."""
-    words, known = (
-        re.findall(r"[a-z]+", text.lower().replace("-distrib", " distrib").replace("-", "")),
-        _families_by_word(),
-    )
-    return [known[name] for word in words for name in (word, word.removesuffix("ly")) if name in known]
-
-
-class Sentence:
+class Phrases:
     def __init__(self, text: str, formulas: Sequence[str]) -> None:
-        self.formulas = list(formulas)
-        text = _PLAIN_SAMPLE.sub(
-            lambda found: self._added(rf"{found[1]}_1, \ldots, {found[1]}_{found[2].replace('ₙ', 'n')}"),
-            " ".join(text.split()),
-        )
-        text = _PLAIN_LAW.sub(lambda found: self._added(found[0]), _SPELT_LAW.sub(self._joined, text))
-        self.text = _PLAIN_NUMBER.sub(
-            lambda found: self._added({"zero": "0", "one": "1"}.get(found[0], found[0])), text
-        )
+        self.formulas = [formula.strip().rstrip(",.") for formula in formulas]
+        self.origins = list(range(len(formulas)))  # for each formula, the first of the document's that it was made from
+        text = _PLAIN_SAMPLE.sub(self._plain_sample, " ".join(text.split()))
+        text = _SPELT_LAW.sub(self._spelt_law, _SPLIT_SAMPLE.sub(self._split_sample, text))
+        self.tokens, self.is_read = tokens_of(text)
 
-    def _added(self, formula: str) -> str:
+    def _added(self, formula: str, found: re.Match[str]) -> str:
+        after = re.search(r"⟦(\d+)⟧", found.string[found.start() :])
+        self.origins.append(self.origins[int(after[1])] if after else len(self.origins))
         self.formulas.append(formula)
         return f"⟦{len(self.formulas) - 1}⟧"
 
-    def _joined(self, found: re.Match[str]) -> str:
-        r"""`Poisson($\lambda$)` as one formula."""
-        args = re.sub(FORMULA, lambda each: self.texts_in(each[0])[0], found[2])
-        law = rf"\text{{{found[1]}}}({args})"
-        return self._added(law) if _is_known_law(law) else found[0]
+    def _written(self, text: str) -> str:
+        return re.sub(FORMULA, lambda found: self.formulas[int(found[0][1:-1])], text)
 
-    def texts_in(self, phrase: str) -> list[str]:
-        return [self.formulas[number].strip().rstrip(",.") for number in formulas_in(phrase)]
+    def _plain_sample(self, found: re.Match[str]) -> str:
+        return self._added(rf"{found[1]}_1, \ldots, {found[1]}_{found[2].replace('ₙ', 'n')}", found)
 
-    def parameters_in(self, clause: str) -> dict[str, list[str]]:
-        """The values that follow words such as "mean" and "variance", without any domain written after them."""
-        found: dict[str, list[str]] = {}
-        for word, formulas in _PARAMETER.findall(clause):
-            written = (text.rpartition("=")[2] for text in self.texts_in(formulas))
-            if values := [
-                re.split(r"[<>]|\\in\b|\\[gl]eq?\b", text)[0] for text in written if not re.search("Var|E", text)
-            ]:
-                found.setdefault("mean" if word.startswith("expect") else word, values)
-        return found
+    def _split_sample(self, found: re.Match[str]) -> str:
+        return self._added(self._written(found[0]), found)
 
-    def written_law_in(self, clause: str) -> str | None:
-        return next(filter(_is_known_law, self.texts_in(clause)[:2]), None)
+    def _spelt_law(self, found: re.Match[str]) -> str:
+        law = rf"\text{{{found[1]}}}({self._written(found[2])})"
+        return self._added(law, found) if is_known_law(law) else found[0]
 
-    def law_in(self, clause: str) -> str | None:
-        """A law in symbols among the formulas, or a family's name with the words for its parameters."""
-        if written := self.written_law_in(clause):
-            return written
-        naming = clause.partition(" with ")[0]
-        for family in families_in(naming)[:1]:
-            if "standard" in naming and family.standard:
-                return _law(family, family.standard)
-            if (texts := self.texts_in(naming)) and (interval := _INTERVAL.fullmatch(texts[0])):
-                return _law(family, [interval[1]])
-            return _with_parameters(family, self.parameters_in(clause))
-        return None
+    def text(self, position: int) -> str:
+        """The formula that this token is, or nothing."""
+        number = self.tokens[position].formula if 0 <= position < len(self.tokens) else None
+        return "" if number is None else self.formulas[number]
+
+    def subjects(self, position: int) -> Subjects:
+        return _subjects(text) if (text := self.text(position)) else Subjects()
 
 
-def _is_known_law(text: str) -> bool:
+def states_relation(text: str) -> bool:
+    return any(chain.signs for chain in chains_of(text))
+
+
+def _subjects(text: str) -> Subjects:
+    chains, size = [chain for chain in chains_of(text) if chain.signs], "".join(_SIZE.findall(text)[:1])
+    if not chains:
+        return Subjects(_names(text), size, is_bare=True)
+    lawful = [chain for chain in chains if chain.signs[0].text == r"\sim"]
+    sides = [chain.sides[0] for chain in lawful]
+    if not lawful and len(chains) == 1 and chains[0].signs[0].text != "=":
+        sides = [chains[0].sides[0]]
+    elif not lawful and len(chains) == 1 and size:
+        sides = [chains[0].sides[-1]]  # x = (x_1, ..., x_n)
+    names = tuple(name for side in sides if side for name in _names(text[side.start : side.end]))
+    return Subjects(names, size, has_law=bool(lawful), awaits_law=text.endswith(r"\sim"))
+
+
+def _names(listed: str) -> tuple[str, ...]:
+    if re.search(_DOTS, listed):
+        first = _FIRST_ENTRY.search(listed)
+        return (f"{first[1]}_i",) if first and not re.search(r"[+|]|\\mid|^\s*\\?[A-Za-z]+\s*[(\[]", listed) else ()
+    items = re.sub(r"\\label\{[^}]*\}|\\[;,]", "", listed).split(",")
+    return tuple(item.strip() for item in items) if all(map(_NAME.fullmatch, items)) else ()
+
+
+def is_known_law(text: str) -> bool:
     try:
         written = written_law(parse(text))
     except LatexError:
@@ -102,19 +104,20 @@ def _is_known_law(text: str) -> bool:
     return written is not None and bool(written_as(written[0], len(written[1])))
 
 
-def _law(family: Family, args: Sequence[str]) -> str:
-    is_standard = family is written_as(family.symbols[0], len(family.parameters))[0]
-    return rf"\text{{{family.symbols[0] if is_standard else family.name}}}({', '.join(args)})"
-
-
-def _with_parameters(family: Family, values: dict[str, list[str]]) -> str | None:
-    """The words pick the parametrisation: "with mean θ" is not "with rate θ"."""
+def law_in_symbols(name: str, values: dict[str, list[str]], *, standard: bool) -> str | None:
+    """A family with the words for its parameters, which pick the parametrisation: "mean θ" is not "rate θ"."""
+    family = named(name)
+    if standard:
+        return _law(family, family.standard) if family.standard and not values else None
     if len(values.get("parameter", ())) == len(family.parameters):
         return _law(family, values["parameter"])
     for candidate in written_as(family.symbols[0], len(family.parameters)):
-        args = [
-            next((values[word][0] for word in words.split("|") if word in values), "") for words in candidate.spoken
-        ]
-        if args and all(args):
-            return _law(candidate, args)
+        words = [next((word for word in spoken.split("|") if word in values), "") for spoken in candidate.spoken]
+        if words and all(words):
+            return _law(candidate, [values[word][0] for word in words])
     return None
+
+
+def _law(family: Family, args: Sequence[str]) -> str:
+    is_standard = family is written_as(family.symbols[0], len(family.parameters))[0]
+    return rf"\text{{{family.symbols[0] if is_standard else family.name}}}({', '.join(args)})"

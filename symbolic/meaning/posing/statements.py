@@ -9,25 +9,41 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from symbolic.documents.model import Excerpt, Formula
+from symbolic.errors import our_fault
 from symbolic.latex import Chain, Link, Side
 from symbolic.latex.syntax import Node
+from symbolic.meaning.binding.declarations import Fact
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.notation import Ambiguity
-from symbolic.meaning.scope import GIVEN, Fact, Scope
-from symbolic.meaning.steps import Uncheckable, Unread
+from symbolic.meaning.prose.cues import Cue, Lead
+from symbolic.meaning.steps import Doubt, Uncheckable, Unread
 from symbolic.terms import Claim, Term, Var
 
-_DECLARING = re.compile(r"def|set|!", re.IGNORECASE)  # written over the sign
 
-
-class Cue(Enum):
-    """What the words before a relation say of it."""
+class Mark(Enum):
+    """What is written over a sign."""
 
     NONE = auto()
-    SUPPOSED = auto()  # "let", "if", "where"
-    CONCLUDED = auto()  # "then", "hence", "we get"
-    GIVEN = auto()  # the user supplies it
+    DEFINING = auto()
+    INDEPENDENT = auto()
+    IDENTICAL = auto()  # and independent
+    WEAKER = auto()  # it holds in distribution, in a limit, roughly, under a hypothesis, or perhaps
+    REASON = auto()  # any other: it may bring in what the step does not show
+
+
+_MARKS = {
+    Mark.DEFINING: re.compile(r"def\w*|set|!|Delta|triangle"),
+    Mark.IDENTICAL: re.compile(r"iid"),
+    Mark.INDEPENDENT: re.compile(r"ind|indep\w*|perp+"),
+    Mark.WEAKER: re.compile(r"[dDLpPac?]|law|dist\w*|as|ae|asy\w*|app\w*|c?dot|bullet|H\w|.*infty|\+[cC]?|"),
+}
+
+
+def _mark(detail: str) -> Mark:
+    bare = re.sub(r"\\(?:text|math)[a-z]*|\\(?:rm|it|sf|tiny|small|scriptsize|mbox)\b|[\\{}\s._,]", "", detail)
+    found = (mark for mark, words in _MARKS.items() if words.fullmatch(bare) or words.fullmatch(bare.lower()))
+    return next(found, Mark.REASON) if detail else Mark.NONE
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +57,14 @@ class Expression:
     others: dict[Ambiguity, Term] = field(default_factory=dict)
     guesses: tuple[str, ...] = ()
     variable: Var | None = None  # of its last integral
+    measures: tuple[Node, ...] = ()  # what stands under its expectations
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return any(not ambiguity.condition for ambiguity in self.others)
+
+    def standing_for(self, term: Term) -> Expression:
+        return Expression(self.excerpt, None, term)
 
 
 def expression(formula: Formula, side: Side, usage: Usage, variable: Var | None = None) -> Expression:
@@ -52,8 +76,8 @@ def expression(formula: Formula, side: Side, usage: Usage, variable: Var | None 
         term = reader.term(side.node)
     except (Unread, Uncheckable) as problem:
         return Expression(excerpt, side.node, problem=problem, variable=variable)
-    except Exception as error:  # a fault of ours costs one step, not the file
-        return Expression(excerpt, None, problem=Unread(f"reading it failed on a bug in symbolic ({error!r})"))
+    except Exception as error:
+        return Expression(excerpt, None, problem=Unread(our_fault(error)))
     others = {}
     for ambiguity in (each for each in Ambiguity if each in reader.met):
         try:
@@ -61,7 +85,7 @@ def expression(formula: Formula, side: Side, usage: Usage, variable: Var | None 
         except (Unread, Uncheckable):
             continue
     guesses = (*reader.guesses, *(["a bracket is not balanced"] if side.slip else []))
-    return Expression(excerpt, side.node, term, None, others, guesses, reader.variable)
+    return Expression(excerpt, side.node, term, None, others, guesses, reader.variable, tuple(reader.measures))
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,18 +96,26 @@ class Statement:
     right: Expression
     number: int = 0  # its step's position in the document
     head: Expression | None = None  # the first side of its chain, unless it is the chain's first step
+    rest: tuple[Expression, ...] = ()  # the sides after it that `=` joins on in the same row
     previous_relation: str = ""
     is_last: bool = True
     link: Link = Link.ROW
-    cue: Cue = Cue.NONE
-    words: str = ""  # the sentence so far, and what stands over the sign
+    mark: Mark = Mark.NONE
+    lead: Lead = field(default_factory=Lead)
     local: tuple[Fact, ...] = ()  # its side conditions
     display: bool = True
     is_solved: bool = False  # the rows after it end by giving one of its letters a value
     earlier: tuple[Claim, ...] = ()
-    doubt: str = ""  # why it may rest on something that is not known
+    doubts: tuple[Doubt, ...] = ()  # those that its place in the formula raises
     replaces: bool = True  # for a given: what was given of the same name before no longer holds
-    is_lasting: bool = True  # for a given: a later section cannot put something else in its place
+
+    @property
+    def cue(self) -> Cue:
+        return Cue.SUPPOSED if self.mark is Mark.DEFINING and self.lead.cue is not Cue.GIVEN else self.lead.cue
+
+    @property
+    def is_given(self) -> bool:
+        return self.lead.cue is Cue.GIVEN
 
     @property
     def is_first(self) -> bool:
@@ -95,14 +127,19 @@ class Statement:
 
     @property
     def is_supposed(self) -> bool:
-        return self.cue is Cue.GIVEN or (self.is_first and self.cue is Cue.SUPPOSED)
+        return self.is_given or self.mark is Mark.DEFINING or (self.is_first and self.cue is Cue.SUPPOSED)
+
+    def with_cue(self, cue: Cue) -> Statement:
+        return replace(self, lead=replace(self.lead, cue=cue))
 
     def with_left(self, term: Term) -> Statement:
         """The same step, with what its left side stands for in that side's place."""
-        return replace(self, left=Expression(self.left.excerpt, None, term), head=self.head or self.left)
+        return replace(self, left=self.left.standing_for(term))
 
-    def section(self, scope: Scope) -> int:
-        return GIVEN if self.cue is Cue.GIVEN and self.is_lasting else scope.section
+    def equating(self, left: Term, right: Term, *local: Fact) -> Statement:
+        """An equation that the step comes down to."""
+        sides = self.left.standing_for(left), self.right.standing_for(right)
+        return replace(self, left=sides[0], relation="=", right=sides[1], local=(*self.local, *local), earlier=())
 
     @property
     def text(self) -> str:
@@ -125,18 +162,19 @@ def statements_of(formula: Formula, chain: Chain, usage: Usage, tail: Tail | Non
     for side in filter(None, chain.sides):
         sides.append(expression(formula, side, usage, sides[-1].variable if sides else None))
     head, previous = (tail.head, tail.relation) if tail and tail.relation else (None, "")
-    for sign, (left, right) in zip(chain.signs, pairwise(sides), strict=True):
+    is_equality = all(sign.text == "=" for sign in chain.signs)
+    for position, (sign, (left, right)) in enumerate(zip(chain.signs, pairwise(sides), strict=True)):
         yield Statement(
             left,
             Excerpt(formula, sign.start, sign.end),
             sign.text,
             right,
             head=head,
+            rest=tuple(sides[position + 2 : position + 8]) * is_equality,
             previous_relation=previous,
             is_last=sign is chain.signs[-1],
             link=chain.link,
-            cue=Cue.SUPPOSED if _DECLARING.search(sign.detail) else Cue.NONE,
-            words=f"{chain.words} {sign.detail}",
+            mark=_mark(sign.detail),
             display=formula.display,
         )
         head, previous = head or left, sign.text

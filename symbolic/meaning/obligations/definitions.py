@@ -2,15 +2,12 @@
 
 from dataclasses import replace
 
+from symbolic.meaning.binding.declarations import Mention
+from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.elaboration.translator import has_nonscalar
-from symbolic.meaning.names import estimated_by, is_plain, letter_of, under_square
-from symbolic.meaning.posing import standard
-from symbolic.meaning.posing.questions import ask, or_assumed
-from symbolic.meaning.posing.setting import Setting
-from symbolic.meaning.posing.special import special_function
-from symbolic.meaning.rewriting import has, keys_in, moments_in, put
-from symbolic.meaning.roles import densities, likelihoods, summaries
-from symbolic.meaning.roles.heads import (
+from symbolic.meaning.names import Name, is_plain, letter_of, under_square
+from symbolic.meaning.obligations import densities, likelihoods, summaries
+from symbolic.meaning.obligations.heads import (
     DEFINITION,
     Answer,
     Head,
@@ -19,12 +16,16 @@ from symbolic.meaning.roles.heads import (
     is_definable,
     is_independent_variable,
     is_moment_equation,
-    is_number,
     is_value_for,
+    leave_unknown,
     set_value,
 )
-from symbolic.meaning.statements import Cue, Statement
-from symbolic.meaning.steps import Role, assumed
+from symbolic.meaning.posing import standard
+from symbolic.meaning.posing.questions import ask
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.posing.statements import Statement
+from symbolic.meaning.rewriting import has, is_number, moments_in, names_in, put
+from symbolic.meaning.steps import Question, assumed, or_assumed
 from symbolic.terms import MOMENTS, Apply, Binder, Call, Term, Var, free_names
 
 # Letters whose square is used as a name, and which are never negative.
@@ -33,9 +34,11 @@ _SPREADS = frozenset((r"\sigma", r"\tau", r"\chi", r"\eta", r"\omega", "s", "S",
 
 def is_left_named(setting: Setting, statement: Statement, head: Head) -> bool:
     """Whether an undefined left side is what the relation defines. Further down a chain, a plain letter is a value."""
-    if not (statement.is_first or isinstance(head.term, Call) or not is_plain(head.key)):
+    is_letter = is_plain(head.name.text) and not head.name.arity
+    is_given_a_number = statement.right.term is not None and is_number(statement.right.term)
+    if not statement.is_first and is_letter and not is_given_a_number:
         return False
-    return not (head.key in setting.scope.seen and _new_name_on_right(setting, statement))
+    return not (setting.scope.get(Mention, head.name) and _new_name_on_right(setting, statement))
 
 
 def read_right_name(setting: Setting, statement: Statement) -> Answer | None:
@@ -46,45 +49,42 @@ def read_right_name(setting: Setting, statement: Statement) -> Answer | None:
 def _new_name_on_right(setting: Setting, statement: Statement) -> Head | None:
     """A name on the right that is being introduced, rather than being the result."""
     scope, left, head = setting.scope, statement.left.term, head_of(setting, statement.right.term)
-    if head is None or head.key in scope.definitions or left is None or not is_definable(setting, head, left):
+    if head is None or scope.definition(head.name) or left is None or not is_definable(setting, head, left):
         return None
     if statement.relation in ("=:", ":=", r"\equiv"):
         return head
-    if isinstance(head.term, Call) or head.key.startswith(r"\bar") or not keys_in(left):
+    if isinstance(head.term, Call) or head.name.is_mean or not names_in(left):
         return None
     if isinstance(left, Apply) and left.op in MOMENTS:
         # In E[X] = μ the moment gets a name. The moment of a statistic is a result.
         bare = all(isinstance(arg, Var) and setting.unfolded(arg) == arg for arg in left.args)
-        return (
-            head
-            if bare and (statement.cue is Cue.GIVEN or (statement.is_first and head.key not in scope.seen))
-            else None
-        )
-    return None if is_plain(head.key) else head
+        is_new = statement.is_given or (statement.is_first and not scope.get(Mention, head.name))
+        return head if bare and is_new and head.name not in scope.parameters else None
+    return None if is_plain(head.name.text) and not head.name.arity else head
 
 
 def read(setting: Setting, statement: Statement, head: Head) -> Answer | None:
     """None where it turns out to be an equation."""
     body = statement.right.term
     if body is None:
-        if is_independent_variable(setting, head.key):
-            setting.scope.entangle({head.key})
+        if is_independent_variable(setting, head.name):
+            leave_unknown(setting, head.name)
         else:
             define(setting, statement, head, None)
         return Answer(or_assumed(ask(setting, statement), DEFINITION))
     if _has_two_roots(head) or not is_definable(setting, head, body):
         return None
-    if statement.cue is not Cue.GIVEN:
+    if not statement.is_given:
         if is_moment_equation(setting, head.term, body):
             return None
         if question := likelihoods.read(setting, statement):
-            define(setting, statement, head, body, statement.number)
+            define(setting, statement, head, body)
             return Answer(question)
         if isinstance(head.term, Call):
             return _function(setting, statement, head, head.term, body)
         if entrywise := _entrywise(setting, head, body):
             head, body = entrywise
-        elif is_independent_variable(setting, head.key) or is_value_for(head, body):
+        elif is_independent_variable(setting, head.name) or is_value_for(head, body):
             return set_value(setting, statement, head, body)
     define(setting, statement, head, body)
     return Answer(assumed(DEFINITION))
@@ -99,9 +99,10 @@ def _entrywise(setting: Setting, head: Head, body: Term) -> tuple[Head, Term] | 
     """`y = a + b x` between sequences holds entry by entry."""
     sequences, index = setting.usage.sequences, Var("i")
     entries = [(Var(name), Var(name, (index,))) for name in sorted(free_names(body) & sequences)]
-    if not (isinstance(head.term, Var) and head.key in sequences and entries) or has_nonscalar(body):
+    is_whole = isinstance(head.term, Var) and head.name.text in sequences and not head.name.arity
+    if not (is_whole and entries) or has_nonscalar(body):
         return None
-    return Head(f"{head.key}[]", Var(head.key, (index,)), (index,)), put(body, entries)
+    return Head(Name(head.name.text, 1), Var(head.name.text, (index,)), (index,)), put(body, entries)
 
 
 def _function(setting: Setting, statement: Statement, head: Head, call: Call, body: Term) -> Answer | None:
@@ -114,30 +115,28 @@ def _function(setting: Setting, statement: Statement, head: Head, call: Call, bo
     if meaning is None and is_number(body):
         return None if is_special else Answer(or_assumed(ask(setting, statement), DEFINITION))
     # Bias(θ̂) = E[θ̂] − θ, of an estimator that is only a placeholder, says what the word means.
-    explains = any(estimated_by(name) and name not in scope.definitions for name in free_names(call) & free_names(body))
+    explains = any(name.is_estimate and not scope.definition(name) for name in names_in(call) & names_in(body))
     if explains or not (meaning or is_special) or (meaning and densities.is_another(setting, meaning.term, body)):
+        mass = densities.mass(setting, statement, call, body)
         define(setting, statement, head, body)
-        return Answer(assumed(DEFINITION))
-    question = ask(setting, statement, free=keys_in(call))
-    is_settled = question.role is Role.CLAIM and not (question.doubt and question.doubt.open)
-    if is_special:
-        if call.name == r"\Gamma" and is_settled:
-            return Answer(question)
-        if len(call.args) == 1 and is_settled and not has(body, *Binder) and call.name != r"\Phi":
-            define(setting, statement, head, body)  # the letter is the author's own
-        return Answer(or_assumed(question, DEFINITION))
-    in_moments = keys_in(call) & keys_in(*moments_in(body)) and not any("[]" in key for key in keys_in(body))
-    is_stated = meaning is not None and meaning.certain and (is_settled or not in_moments)
-    if is_stated and (is_settled or not statement.is_supposed):
-        return Answer(question)
-    if (
-        not is_stated
-        and is_settled
-        and not in_moments
-        and call.name.startswith(r"\mathrm")
-        and not statement.is_supposed
-    ):
+        return Answer(mass or assumed(DEFINITION))
+    question = ask(setting, statement, free=names_in(call))
+    if meaning is None:
+        return Answer(_special(setting, statement, head, body, question))
+    in_moments = names_in(call) & names_in(*moments_in(body)) and not any(x.is_sequence for x in names_in(body))
+    is_settled = question.is_checkable
+    is_stated = meaning.certain and (is_settled or not in_moments)
+    is_word = call.name.startswith(r"\mathrm") and is_settled and not in_moments
+    if (is_stated and is_settled) or ((is_stated or is_word) and not statement.is_supposed):
         return Answer(question)
     if not is_stated and not setting.is_open(body):
         define(setting, statement, head, body)
     return Answer(or_assumed(question, DEFINITION))
+
+
+def _special(setting: Setting, statement: Statement, head: Head, body: Term, question: Question) -> Question:
+    if head.name.text == r"\Gamma" and question.is_checkable:
+        return question
+    if head.name.arity == 1 and question.is_checkable and not has(body, *Binder) and head.name.text != r"\Phi":
+        define(setting, statement, head, body)  # the letter is the author's own
+    return or_assumed(question, DEFINITION)

@@ -2,7 +2,7 @@ r"""Distributions: from the catalogue's LaTeX, from `\sim`, and from a density t
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import permutations
 
@@ -10,12 +10,11 @@ from symbolic.families import Family, catalogue, written_as
 from symbolic.latex import parse
 from symbolic.latex.syntax import Label, Node, Number, Script, factors, is_symbol
 from symbolic.meaning.elaboration.conditions import conditions
+from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.elaboration.usage import bracket_of, survey
 from symbolic.meaning.names import under_square, written_name
-from symbolic.meaning.posing.special import special_function
 from symbolic.meaning.rewriting import put, rewritten
-from symbolic.meaning.scope import Distribution
 from symbolic.terms import Apply, Law, Num, Op, Term, Var, build, free_names, substitute, subterms
 
 POINT = Var(r"x^{\circ}")  # a law's own variable, apart from any name that its arguments may use
@@ -36,6 +35,13 @@ _FLOATS = {
     Op.BETA: lambda a, b: math.gamma(a) * math.gamma(b) / math.gamma(a + b),
     Op.BINOMIAL: lambda a, b: math.gamma(a + 1) / math.gamma(b + 1) / math.gamma(a - b + 1),
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Distribution:
+    law: Law
+    domain: tuple[Term, ...]  # of its parameters
+    family: Family | None = None
 
 
 def law_on(density: Term, point: Var, support: Sequence[Term]) -> Law | None:
@@ -117,7 +123,9 @@ def written_law(node: Node) -> tuple[str, tuple[Node, ...]] | None:
         return None
     symbol, last = "".join(name.symbol.text for name in names if name).removeprefix("iid"), names[-1] if names else None
     if last and last.above == Number("2"):
-        symbol += "^2"
+        symbol, last = symbol + "^2", replace(last, above=None)
+    if last and not (replace(last, below=None) if bracket is None else last).is_bare:
+        return None  # a mark makes it another law: the half-normal N⁺, the noncentral χ²ₖ(λ)
     if bracket:
         # In N(x | μ, σ²) the first argument is the variable itself.
         return symbol, bracket.items[bracket.separators[:1] in (("|",), (";",)) :]

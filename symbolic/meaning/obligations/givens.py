@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from symbolic.documents.model import Formula
 from symbolic.latex import Chain, LatexError, Link
+from symbolic.meaning.obligations import choosing
+from symbolic.meaning.obligations.domains import side_conditions
 from symbolic.meaning.passages import first_name, passages
 from symbolic.meaning.posing.setting import Setting
-from symbolic.meaning.roles import choosing
-from symbolic.meaning.roles.domains import side_conditions
-from symbolic.meaning.statements import Cue, statements_of
+from symbolic.meaning.posing.statements import statements_of
+from symbolic.meaning.prose.cues import Cue, Lead
 from symbolic.meaning.steps import Role
 
 
@@ -19,7 +20,6 @@ def learn(
     chains: Sequence[Chain],
     *,
     replacing: bool = True,
-    stated_in_prose: bool = False,
 ) -> None:
     """Raises `LatexError` where it cannot be used. Unless `replacing`, a second given about a name is a condition."""
     for chain in chains:
@@ -39,9 +39,7 @@ def learn(
             if is_local or (passage.is_side_condition(chain) and _is_between_indices(chain)):
                 continue
             for statement in statements_of(formula, chain, setting.usage):
-                given = replace(
-                    statement, cue=Cue.GIVEN, link=Link.ROW, replaces=replacing, is_lasting=not stated_in_prose
-                )
+                given = replace(statement, lead=Lead(Cue.GIVEN), link=Link.ROW, replaces=replacing)
                 question = choosing.answer(
                     setting, replace(given, local=local if chain is passage.main else ())
                 ).question

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field, replace
 
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.latex import Chain, read_chains
+from symbolic.meaning.obligations import choosing
+from symbolic.meaning.obligations.heads import Answer
 from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.posing.statements import Expression, Statement, expression
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.reading import Reading, Walk
-from symbolic.meaning.roles import choosing
-from symbolic.meaning.roles.heads import Answer
-from symbolic.meaning.statements import Expression, Statement, expression
 from symbolic.meaning.steps import Question
 
 
 @dataclass(frozen=True, slots=True)
-class Rehearsal:
+class Snapshot:
     """A step, with all that was known just before it was read."""
 
     setting: Setting
@@ -33,7 +33,7 @@ class Rehearsal:
         right = left and self._side(statement.right, rewritten, left)
         if left is None or right is None:
             return None
-        statement = replace(statement, left=left, right=right)
+        statement = replace(statement, left=left, right=right, rest=())
         return ask(setting, statement) if in_theorem else choosing.answer(setting, statement).question
 
     def _side(self, old: Expression, rewritten: Mapping[Excerpt, str], before: Expression | None) -> Expression | None:
@@ -46,23 +46,23 @@ class Rehearsal:
         return None
 
 
-def rehearsals(reading: Reading, numbers: Container[int], last: int) -> dict[int, Rehearsal]:
+def snapshots(reading: Reading, numbers: Container[int], last: int) -> dict[int, Snapshot]:
     """Reads the document up to step `last`, and keeps the steps with these numbers."""
-    walk, parts = Walk(reading.document, reading.given), reading.document.parts
+    walk = Walk(reading.document, reading.given)
     walk.reader = recorder = _Recorder(walk.reader.setting, wanted=numbers)
-    walk.run(parts.index(reading.steps[last].sign.formula) + 1)
+    walk.run(reading.steps[last].sign.formula)
     return recorder.kept
 
 
 @dataclass
 class _Recorder(Reader):
     wanted: Container[int] = ()
-    kept: dict[int, Rehearsal] = field(default_factory=dict)
+    kept: dict[int, Snapshot] = field(default_factory=dict)
 
     def answer(self, statement: Statement) -> Answer:
         before = self.setting.copy() if statement.number in self.wanted else None
         answer = super().answer(statement)
         if before:
             said = Expression(answer.against.excerpt, None) if answer.against else None
-            self.kept[statement.number] = Rehearsal(before, statement, said)
+            self.kept[statement.number] = Snapshot(before, statement, said)
         return answer

@@ -1,0 +1,152 @@
+"""What a step that was not shown to hold means. This is the one place that calls a step wrong.
+
+1. If something that authors leave unsaid makes it true, it is a warning that names that.
+2. If nothing is in doubt, its context is closed, and the counterexample is the author's mistake.
+3. If something is, it takes evidence of a slip: its chain rejoins, or one small edit makes it hold.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+
+from symbolic.checking import engines, evidence
+from symbolic.checking.results import Evidence, Judgement, Verdict
+from symbolic.checking.trying import Tried, about
+from symbolic.meaning import Attempt, Doubt, Question, Rank, Rescue, Route
+from symbolic.meaning.posing import rescues
+from symbolic.meaning.steps import Weight
+from symbolic.terms import Claim, Counterexample, Held, Op, Relation, Trial, Untried
+
+_NEVER = {
+    Relation.LESS: Relation.GREATER_EQUAL,
+    Relation.LESS_EQUAL: Relation.GREATER_EQUAL,
+    Relation.GREATER: Relation.LESS_EQUAL,
+    Relation.GREATER_EQUAL: Relation.LESS_EQUAL,
+    Relation.UNEQUAL: Relation.EQUAL,
+}
+
+
+def shown(tried: list[Tried]) -> Tried:
+    """The attempt that assumes all that the text has said."""
+    fullest = [each for each in tried if each.attempt.rank is Rank.FULLEST and isinstance(each.trials, Counterexample)]
+    return fullest[-1] if fullest else next(each for each in tried if each.attempt.rank is not Rank.REDUCED)
+
+
+def unsettled(question: Question, tried: list[Tried]) -> Judgement:
+    main = shown(tried)
+    unclear = next((doubt for doubt in question.doubts if doubt.open), None)
+    if held := next((each for each in tried if isinstance(each.trials, Held)), None):
+        return _doubted(main.attempt, unclear) if unclear else _held(held)
+    if unclear and not evidence.may_be_found(question):
+        return _doubted(main.attempt, unclear)
+    fair = (each.trials for each in tried if each.attempt.rank in (Rank.FAIR, Rank.FULLEST))
+    if untried := next((each for each in fair if isinstance(each, Untried)), None):
+        return _untried(question, main.attempt, untried, unclear)
+    assert isinstance(main.trials, Counterexample)
+    return _failed(question, main.attempt, main.trials.trial, unclear)
+
+
+def _doubted(attempt: Attempt, doubt: Doubt, trial: Trial | None = None) -> Judgement:
+    reason = f"false as it was read, but {doubt.reason}" if trial else doubt.reason
+    return replace(about(attempt, Verdict.UNDECIDED, reason, trial), givens=doubt.givens, reading_rules=(doubt.rule,))
+
+
+def _held(tried: Tried) -> Judgement:
+    attempt = tried.attempt
+    assert isinstance(tried.trials, Held)
+    if attempt.supposes:
+        return _doubted(attempt, Doubt("rests-on-a-guess", f"true if {attempt.supposes}", attempt.givens))
+    reason = f"no proof was found, and the numeric trials say little: {tried.trials.weakness}"
+    return about(attempt, Verdict.UNDECIDED, reason)
+
+
+def _untried(question: Question, attempt: Attempt, untried: Untried, unclear: Doubt | None) -> Judgement:
+    """Assumptions that no point meets do not hide a slip in plain algebra."""
+    bare = attempt.without(attempt.premises)
+    if question.lenient and attempt.route is Route.DIRECT and not attempt.claim.context.models and bare != attempt:
+        trials = engines.try_out(bare.claim)
+        doubt = Doubt("untried", f"it could not be tried with what the text assumes: {untried.reason}")
+        if isinstance(trials, Counterexample):
+            return _failed(replace(question, attempts=(bare,)).doubting(doubt), bare, trials.trial, unclear or doubt)
+    if unclear:
+        return _doubted(attempt, unclear)
+    found = "a proof was found, but" if engines.prove(attempt.claim) else "no proof was found, and"
+    return about(attempt, Verdict.UNDECIDED, f"{found} it could not be tried numerically: {untried.reason}")
+
+
+def _failed(question: Question, attempt: Attempt, trial: Trial, unclear: Doubt | None) -> Judgement:
+    """Every reading has a counterexample. With `unclear`, that says too little to be shown unless it is a slip."""
+    claim = attempt.claim
+    doubts = [doubt for doubt in question.doubts if _stands(doubt, claim)]
+    rejoins = evidence.rejoins(claim, question.earlier)
+    found = evidence.of_a_slip(question, attempt, doubts, rejoins) if doubts else Evidence.CLOSED
+    is_firm = any(doubt.weight is not Weight.SOFT for doubt in doubts)
+    if unclear and not found:
+        return _doubted(attempt, unclear)
+    bare = (claim,) if attempt.equation or question.claim is None else dict.fromkeys((question.claim, claim))
+    unsaid = (x for each in bare if question.lenient for x in rescues.unsaid(each, diverges=engines.diverges(trial)))
+    if rescue := _rescue(chain(question.rescues, unsaid)):
+        return _rescued(attempt, rescue, by_convention=rescue.by_convention and not is_firm)
+    if not doubts:
+        doubts = _untried_rescues(question)
+        found = evidence.of_a_slip(question, attempt, doubts, rejoins) if question.lenient else found
+    is_algebra = attempt.route is Route.DIRECT and not claim.context.models
+    if not found and question.lenient and is_algebra and (rescue := _rescue(rescues.ties(claim))):
+        return _rescued(attempt, rescue, by_convention=False)
+    if doubts and not found:
+        return replace(_doubted(attempt, doubts[0], _small(attempt)), is_suspect=not is_firm)
+    refuted = about(attempt, Verdict.REFUTED, "there is a counterexample", _small(attempt))
+    found = found or Evidence.CLOSED
+    return replace(refuted, rejoins=rejoins, evidence=found, reading_rules=(found.value,))
+
+
+def _small(attempt: Attempt) -> Trial | None:
+    trials = engines.try_out(attempt.claim, shrink=True)
+    return trials.trial if isinstance(trials, Counterexample) else None
+
+
+def _stands(doubt: Doubt, claim: Claim) -> bool:
+    """A doubt goes where no value of its letters could make the step true."""
+    if claim.relation is not Relation.EQUAL:
+        return not (
+            (doubt.unless_impossible or doubt.letters)
+            and engines.holds(replace(claim, relation=_NEVER[claim.relation]))
+        )
+    if doubt.unless_impossible and evidence.is_arithmetic(claim):
+        return False
+    return not (doubt.letters and engines.holds(rescues.at_two_points(claim, list(doubt.letters), Op.ADD)))
+
+
+def _rescue(candidates: Iterable[Rescue]) -> Rescue | None:
+    return next(filter(_explains, candidates), None)
+
+
+def _explains(rescue: Rescue) -> bool:
+    """The other parametrisation may in turn hold only where it converges."""
+    if not rescue.by_convention:
+        return engines.quick_look(rescue.claim) and engines.holds(rescue.claim)
+    trials = engines.try_out(rescue.claim, shrink=True)
+    if isinstance(trials, Counterexample) and engines.diverges(trials.trial):
+        return any(engines.holds(each.claim) for each in rescues.convergence(rescue.claim))
+    return engines.holds(rescue.claim)
+
+
+def _rescued(attempt: Attempt, rescue: Rescue, *, by_convention: bool) -> Judgement:
+    judgement = about(attempt, Verdict.UNDECIDED, f"false as written; true if {rescue.condition}")
+    if not rescue.warns:
+        return replace(judgement, givens=rescue.givens, reading_rules=(rescue.rule,))
+    return replace(
+        judgement,
+        trial=_small(attempt),
+        holds_if=rescue.condition,
+        givens=rescue.givens,
+        by_convention=by_convention,
+        reading_rules=(rescue.rule,),
+    )
+
+
+def _untried_rescues(question: Question) -> list[Doubt]:
+    """What the text has said, or may mean by a law's name, stands in the way unless it is shown not to help."""
+    stated = (rescue for rescue in question.rescues if rescue.by_convention or not rescue.warns)
+    untried = (each for each in stated if isinstance(engines.try_out(each.claim), Untried))
+    return [Doubt(each.rule, f"it may be true if {each.condition}", each.givens) for each in untried]

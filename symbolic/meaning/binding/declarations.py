@@ -1,0 +1,275 @@
+"""The kinds of thing that a text declares. A later one hides an earlier one of its kind that has the same slot."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from symbolic.documents.model import Excerpt
+from symbolic.latex import print_term
+from symbolic.meaning.elaboration.laws import Distribution
+from symbolic.meaning.names import Name, name_of
+from symbolic.meaning.prose.outline import END, Place
+from symbolic.meaning.rewriting import moments_in, names_in
+from symbolic.meaning.steps import Source
+from symbolic.terms import Bind, Binder, Term, Var, free_names
+
+
+@dataclass(frozen=True, slots=True)
+class Extent:
+    """Sentences, by number."""
+
+    place: Place = field(default_factory=Place)
+    holds: int = END
+    recalled: int = END  # until here it can still excuse a step
+    order: int = 0  # among all declarations
+    unsettled: int = 0  # how many sentences before it were not plain
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration:
+    source: Source = field(default=Source(), compare=False)
+    extent: Extent = field(default=Extent(), compare=False)
+
+    @property
+    def slot(self) -> Hashable:
+        return None
+
+    @property
+    def subjects(self) -> frozenset[Name]:
+        """The names that a `Barrier` cuts it off by."""
+        return frozenset()
+
+
+@dataclass(frozen=True)
+class Named(Declaration):
+    name: Name
+
+    @property
+    def slot(self) -> Hashable:
+        return self.name
+
+    @property
+    def subjects(self) -> frozenset[Name]:
+        return frozenset([self.name])
+
+
+@dataclass(frozen=True)
+class Definition(Named):
+    r"""`head = body`. The body is None where it could not be read, so the name is at least not a free variable.
+
+    The head is a variable, its square, or a call; `parameters` are its arguments or indices, and may be squares too.
+    """
+
+    head: Term
+    parameters: tuple[Term, ...]
+    body: Term | None
+    latest: tuple[Term, Source] | None = None  # what the text last said that it equals
+    domain: tuple[Term, ...] = ()  # its side conditions
+    guesses: tuple[str, ...] = ()  # those that reading its body took
+    early: bool = False  # taken from a "where" that the reader has not reached yet
+
+    @cached_property
+    def text(self) -> str:
+        return f"{print_term(self.head)} = {print_term(self.body) if self.body else '?'}"
+
+
+@dataclass(frozen=True)
+class Function(Named):
+    """Lists the definitions that are of functions, which are few among many."""
+
+
+@dataclass(frozen=True)
+class Value(Definition):
+    """What a free variable is for a while: "setting c = 0"."""
+
+
+@dataclass(frozen=True)
+class Modelled(Declaration):
+    """A random variable. `readings` holds the standard parametrisation first, and nothing for "any distribution"."""
+
+    variable: Var
+    text: str = ""
+    readings: tuple[Distribution, ...] = ()
+    identical: bool = False
+    vague: bool = False  # it has a law that is not known
+    hedged: bool = False  # its sentence says more than was understood
+
+    @property
+    def slot(self) -> Name:
+        return name_of(self.variable)
+
+    @property
+    def subjects(self) -> frozenset[Name]:
+        return frozenset([self.slot])
+
+    @cached_property
+    def parameters(self) -> frozenset[Name]:
+        laws = (reading.law for reading in self.readings[:1])
+        wholes = (Bind(Binder.INTEGRAL, law.point, law.density, (law.lower, law.upper)) for law in laws)
+        return frozenset(Name(name) for whole in wholes for name in free_names(whole))
+
+
+@dataclass(frozen=True)
+class Density(Declaration):
+    """One that the text defines and ties to no variable."""
+
+    model: Modelled
+
+
+@dataclass(frozen=True)
+class Independence(Declaration):
+    """Of several variables, mutually; or of the entries of one sequence."""
+
+    names: frozenset[Name]
+    text: str
+
+    @property
+    def slot(self) -> Hashable:
+        return self.names
+
+    @property
+    def subjects(self) -> frozenset[Name]:
+        return self.names
+
+
+@dataclass(frozen=True)
+class Fact(Declaration):
+    """Conditions that stand together, such as the two halves of `0 < p < 1`."""
+
+    conditions: tuple[Term, ...]
+    text: str
+    about: Hashable = None  # a later fact about the same takes its place
+
+    @property
+    def slot(self) -> Hashable:
+        return self.about or self.conditions
+
+    @cached_property
+    def subjects(self) -> frozenset[Name]:
+        moments = list(moments_in(*self.conditions))
+        return frozenset(names_in(*(moments or self.conditions)))
+
+
+@dataclass(frozen=True)
+class Constraint(Fact):
+    r"""An equation such as `\sum_i w_i = 1`."""
+
+
+@dataclass(frozen=True)
+class Constant(Named):
+    """A name that is said not to be random."""
+
+
+@dataclass(frozen=True)
+class Unknown(Named):
+    """Words that were not understood may have said something about the name."""
+
+    may_be_random: bool = True
+    sounds_random: bool = False  # even if it is a size
+    is_usual: bool = False  # it is called a statistic, as its standard meaning is
+    may_be_complex: bool = False
+    mentions: frozenset[Name] = frozenset()  # it may be a function of these
+
+
+@dataclass(frozen=True)
+class Barrier(Named):
+    """Nothing is proved across it from what was declared of the name before sentence `since`."""
+
+    since: int
+    cuts_definitions: bool = False
+
+
+@dataclass(frozen=True)
+class Dependence(Declaration):
+    """The text says that variables depend on each other: these, or else those of its section."""
+
+    names: frozenset[Name] = frozenset()
+
+    @property
+    def slot(self) -> Hashable:
+        return self.names
+
+
+@dataclass(frozen=True)
+class Tie(Declaration):
+    """The names of a relation that was neither checked nor used."""
+
+    names: frozenset[Name]
+
+    @property
+    def slot(self) -> Hashable:
+        return self.names
+
+
+@dataclass(frozen=True)
+class Mention(Named):
+    """The name has stood in a relation."""
+
+
+@dataclass(frozen=True)
+class NewModel(Declaration):
+    """A variable has got another law: what was worked out before is about the old one."""
+
+
+@dataclass(frozen=True)
+class Equation(Declaration):
+    """One that the next rows may rearrange or solve."""
+
+    left: Term
+    right: Term
+    step: int
+    display: int
+    unknown: str | None = None  # the variable of the derivative that was set to zero
+    solving: bool = False  # it is known to be a condition that is being solved
+
+    @property
+    def slot(self) -> Hashable:
+        return self.step
+
+    @property
+    def text(self) -> str:
+        return f"{print_term(self.left)} = {print_term(self.right)}"
+
+
+@dataclass(frozen=True)
+class Slope(Named):
+    """The last derivative that the text took in this variable."""
+
+    term: Term
+    display: int
+
+
+@dataclass(frozen=True)
+class Estimate(Named):
+    """A parameter, and what it was solved to be."""
+
+    value: Term
+
+
+@dataclass(frozen=True)
+class Said(Declaration):
+    """What a left side was said to equal, or to be proportional to."""
+
+    term: Term
+    excerpt: Excerpt
+    is_premise: bool = False  # it was assumed, not shown
+    proportional: bool = False
+    local: tuple[Fact, ...] = ()
+
+    @property
+    def in_theorem(self) -> bool:
+        return self.extent.place.in_theorem
+
+
+@dataclass(frozen=True)
+class History(Declaration):
+    """The first and the last few values of a left side."""
+
+    left: Term
+    values: tuple[Said, ...]
+
+    @property
+    def slot(self) -> Hashable:
+        return self.left

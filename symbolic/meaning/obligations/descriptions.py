@@ -1,0 +1,155 @@
+"""Declares what a sentence says of its letters: facts if all of it was understood, and else that something was said."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from symbolic.documents.model import Formula
+from symbolic.latex import LatexError, parse
+from symbolic.meaning.binding.declarations import Barrier, Constant, Dependence, Fact, Independence, Modelled, Unknown
+from symbolic.meaning.binding.scope import Lasts
+from symbolic.meaning.elaboration.translator import Translator
+from symbolic.meaning.names import Name, as_name, name_of
+from symbolic.meaning.obligations.givens import learn
+from symbolic.meaning.obligations.independence import make_random
+from symbolic.meaning.passages import chains_of
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.prose.descriptions import Description, Mood
+from symbolic.meaning.prose.lexicon import Word
+from symbolic.meaning.steps import Origin, Uncheckable, Unread
+
+_MOMENTS = {"mean": "E[{}] = {}", "variance": "Var({}) = {}", "standard deviation": "Var({}) = {{{}}}^2"}
+_DOMAINS = {
+    Word.POSITIVE: "{} > 0",
+    Word.NEGATIVE: "{} < 0",
+    Word.NONNEGATIVE: r"{} \ge 0",
+    Word.INTEGER: r"{} \in \mathbb{{Z}}",
+}
+_UNDOING = frozenset((Word.NEGATION, Word.DENIAL, Word.RESTRICTED, Word.APPROXIMATE, Word.DEPENDENT))
+_RANDOM = frozenset((Word.RANDOM, Word.IID, Word.INDEPENDENT, Word.IDENTICAL, Word.UNCORRELATED))
+_FIXED = frozenset((Word.CONSTANT, Word.QUANTITY, Word.INTEGER))
+
+
+def formulas_of(description: Description) -> Iterator[str]:
+    """What it says, in LaTeX. The survey of how letters are used reads these too."""
+    names, law = description.names, description.law
+    if description.size:
+        yield rf"i = 1, \ldots, {description.size}"
+    if Word.MATRIX in description.words:
+        yield from (rf"{name} \in \mathbb{{R}}^{{n \times p}}" for name in names)
+        return
+    for name in names:
+        if law and not description.has_law:
+            yield rf"{name} \sim {law}"
+        elif not (description.has_law or description.family):
+            yield from (
+                text.format(name, description.values[x][0]) for x, text in _MOMENTS.items() if x in description.values
+            )
+        yield from (text.format(name) for word, text in _DOMAINS.items() if word in description.traits)
+    if Word.UNCORRELATED in description.traits and len(names) == 2:
+        yield f"Cov({names[0]}, {names[1]}) = 0"
+    elif Word.UNCORRELATED in description.traits and names[0].endswith("_i"):
+        yield rf"Cov({names[0]}, {names[0][:-1]}j) = 0 \text{{ for }} i \neq j"
+
+
+def declare(setting: Setting, description: Description) -> None:
+    names = _names(setting, description.names)
+    if not names:
+        return
+    is_guess = not description.is_understood or description.mood is Mood.CLAIMED
+    is_passing = description.mood is Mood.CONDITIONAL
+    setting = setting.seen(at_most=Lasts.REACH if is_passing else Lasts.ON)
+    if description.is_bare:
+        _cut_off(setting, description, names)
+        _note_unknown(setting, description, names)
+    if description.is_understood or not description.words & _UNDOING:
+        origin = Origin.GUESSED if is_guess else Origin.STATED
+        lasts = Lasts.SENTENCE if is_passing and not description.law else setting.scope.at_most
+        source = replace(setting.scope.source, origin=origin)
+        _declare_facts(setting.seen(source=source, at_most=lasts), description, names)
+
+
+def _names(setting: Setting, texts: tuple[str, ...] | list[str]) -> list[Name]:
+    found = []
+    for text in texts:
+        with suppress(LatexError, Unread, Uncheckable):
+            variable = as_name(Translator(setting.usage).term(parse(text)))
+            is_general = variable and all(getattr(x, "name", "") in setting.usage.indices for x in variable.indices)
+            found += [name_of(variable)] if variable and is_general else []
+    return found
+
+
+def _cut_off(setting: Setting, description: Description, names: list[Name]) -> None:
+    """What introduces a letter anew ends what was said of it before."""
+    scope, words, place = setting.scope, description.words, setting.scope.place
+    is_supposed = description.mood in (Mood.SUPPOSED, Mood.CONDITIONAL) and Word.DEFINITE not in words
+    for name in names:
+        if not description.is_read:
+            scope.declare(Barrier(name, place.paragraph.start), Lasts.PARAGRAPH)
+        elif words & {Word.UNIVERSAL, Word.ANY} or (
+            not description.is_understood and (is_supposed or words & _UNDOING)
+        ):
+            is_anew = description.mood is Mood.SUPPOSED and Word.COPULA in words and not words & _UNDOING
+            scope.declare(Barrier(name, place.number, cuts_definitions=is_anew))
+        elif is_supposed and (words & {Word.RANDOM, Word.CONSTANT, Word.IID} or description.law):
+            scope.declare(Barrier(name, place.paragraph.start, cuts_definitions=True))
+
+
+def _note_unknown(setting: Setting, description: Description, names: list[Name]) -> None:
+    scope, words = setting.scope, description.words
+    sounds_random = bool(description.family or words & _RANDOM)
+    for name in names:
+        if description.is_understood:
+            scope.withdraw(Unknown, name)
+        elif not scope.definition(name) and name.text not in setting.usage.indices:
+            unknown = Unknown(
+                name,
+                may_be_random=sounds_random or Word.STATISTIC in words or not words & _FIXED,
+                sounds_random=sounds_random and not description.size,
+                is_usual=Word.STATISTIC in words and Word.OTHER_DIVISOR not in words,
+                may_be_complex=Word.COMPLEX in words or not description.is_read,
+                mentions=frozenset(_names(setting, description.mentions)),
+            )
+            scope.declare(unknown)
+
+
+def _declare_facts(setting: Setting, description: Description, names: list[Name]) -> None:
+    scope, traits = setting.scope, description.traits
+    if Word.MATRIX in description.words:
+        return
+    if Word.CONSTANT in traits and not traits & _RANDOM:
+        for name in names:
+            if description.is_understood:
+                scope.withdraw(Modelled, name)
+            scope.declare(Constant(name))
+            if Word.UNIVERSAL in description.words and not traits & _DOMAINS.keys():
+                scope.declare(Fact((), rf"{name} \in \mathbb{{R}}", name))
+    elif traits & _RANDOM or description.independent_of:
+        _declare_variables(setting, description, names)
+    for text in formulas_of(description):
+        with suppress(LatexError):  # a sentence that was misunderstood says nothing
+            learn(setting, Formula.standalone(text, "the prose"), chains_of(text))
+
+
+def _declare_variables(setting: Setting, description: Description, names: list[Name]) -> None:
+    scope, traits = setting.scope, description.traits
+    is_independent, is_identical = (
+        bool(traits & {Word.INDEPENDENT, Word.IID}),
+        bool(traits & {Word.IDENTICAL, Word.IID}),
+    )
+    parent = next(filter(None, map(scope.model, _names(setting, [description.drawn_from]))), None)
+    for name in names:
+        if parent and parent.readings and name.is_sequence:
+            scope.declare(Modelled(name.variable, parent.text, parent.readings, identical=True, hedged=parent.hedged))
+        elif not (description.law or description.has_law or scope.has_law(name)):
+            scope.declare(Modelled(name.variable, rf"{name} \sim F" * is_identical, identical=is_identical))
+        if name.is_sequence and is_independent:
+            text = rf"{name} \sim F" if is_identical else rf"{name} \perp {name.text}_j"
+            scope.declare(Independence(frozenset([name]), text))
+        elif name.is_sequence and traits & {Word.IDENTICAL, Word.UNCORRELATED}:
+            scope.declare(Dependence(frozenset([name])))
+    others = _names(setting, description.independent_of)
+    make_random(setting, *others)
+    groups = [names] * (is_independent and len(names) > 1) + [[name, other] for name in names for other in others]
+    for group in groups:
+        scope.declare(Independence(frozenset(group), r" \perp ".join(map(str, group))))

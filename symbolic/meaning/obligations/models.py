@@ -1,0 +1,165 @@
+r"""`\sim`: a model the first time, and a claim about a variable that has one already."""
+
+from dataclasses import replace
+
+from symbolic.latex import Link, print_term
+from symbolic.latex.syntax import Bracket, walk
+from symbolic.meaning.binding.declarations import Definition, Fact, Independence, Modelled, NewModel, Unknown
+from symbolic.meaning.binding.scope import Lasts
+from symbolic.meaning.elaboration.conditions import subjects
+from symbolic.meaning.elaboration.laws import Distribution
+from symbolic.meaning.elaboration.translator import Translator
+from symbolic.meaning.names import Name, name_of
+from symbolic.meaning.notation import LIKELIHOODS, LOG_LIKELIHOODS
+from symbolic.meaning.obligations import laws
+from symbolic.meaning.obligations.laws import Written
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.posing.statements import Expression, Mark, Statement
+from symbolic.meaning.prose.cues import Cue, Lead
+from symbolic.meaning.prose.lexicon import Word
+from symbolic.meaning.rewriting import for_every_index, names_in
+from symbolic.meaning.steps import Origin, Question, Uncheckable, Unread, assumed, or_assumed, unasked, unchecked
+from symbolic.terms import Op, Term, Var, build
+
+MODEL = "a model"
+_ANY_DISTRIBUTION = frozenset(("F", "G", "P", "Q", "D", "f", "p", "g", "q", ""))
+
+
+def variables_of(setting: Setting, side: Expression) -> list[Term]:
+    if side.node is None:
+        raise side.problem or Unread("")
+    return subjects(Translator(setting.usage), side.node)
+
+
+def is_conditioned(side: Expression) -> bool:
+    return any(isinstance(part, Bracket) and "|" in part.separators for part in walk(side.node)) if side.node else False
+
+
+def is_claimed(setting: Setting, statement: Statement) -> bool:
+    """What a theorem concludes is not there for its proof to use."""
+    return setting.scope.place.in_theorem and statement.cue is Cue.CONCLUDED
+
+
+def read(setting: Setting, statement: Statement) -> Question:
+    if same := laws.read_same(setting, statement):
+        return same
+    try:
+        variables = variables_of(setting, statement.left)
+    except (Unread, Uncheckable) as problem:
+        return unasked(problem)
+    written = laws.written(setting, statement.right.node)
+    readings = _as_the_prose_says(written, statement.lead) if written else ()
+    if is_conditioned(statement.left):
+        variables, readings, written = variables[:1], (), None  # it says too little of the variable itself
+    plain = [each for each in variables if isinstance(each, Var) and _takes_model(setting, statement, each, readings)]
+    if plain != variables:
+        question = laws.claimed(setting, statement, variables[0], readings)
+        return or_assumed(question, MODEL) if statement.link is Link.CONDITION or statement.is_supposed else question
+    for variable in plain:
+        _adopt(setting, statement, variable, written, readings)
+    if len(plain) > 1 and statement.mark in (Mark.INDEPENDENT, Mark.IDENTICAL):
+        setting.scope.declare(Independence(frozenset(map(name_of, plain)), statement.text))
+    if is_claimed(setting, statement):
+        return unchecked(f"the text does not say in formulas what {print_term(plain[0])} is")
+    return assumed(MODEL)
+
+
+def _as_the_prose_says(written: Written, lead: Lead) -> tuple[Distribution, ...]:
+    """Words such as "discrete", "failures" or "with mean θ" pick another parametrisation, or rule out all."""
+    readings = written.readings
+    called = [
+        (k, lead.parameters[text]) for k, arg in enumerate(written.args) if (text := print_term(arg)) in lead.parameters
+    ]
+    families = [(each, each.family) for each in readings if each.family]
+    if marked := [each for each, family in families if family.marked_by in lead.conventions]:
+        return tuple(marked[:1])
+    spoken = [(each, family.spoken) for each, family in families if family.spoken]
+    if not (called and spoken):
+        return readings
+    return tuple(each for each, words in spoken if all(word in words[k].split("|") for k, word in called))[:1]
+
+
+def _takes_model(setting: Setting, statement: Statement, variable: Var, readings: tuple[Distribution, ...]) -> bool:
+    scope, name = setting.scope, name_of(variable)
+    if name.is_mean and setting.unfolded(variable) != variable:
+        return statement.is_given
+    earlier = scope.definition(name) or scope.model(name)
+    if earlier is None or statement.is_given:
+        return True
+    if isinstance(earlier, Definition):
+        return earlier.body is None or (scope.is_stale(earlier) and statement.cue is not Cue.CONCLUDED)
+    restated = earlier.readings == readings or not earlier.readings or scope.is_stale(earlier)
+    return restated or statement.is_supposed or statement.cue is not Cue.CONCLUDED
+
+
+def _adopt(
+    setting: Setting, statement: Statement, variable: Var, written: Written | None, readings: tuple[Distribution, ...]
+) -> None:
+    scope, name, lead = setting.scope, name_of(variable), statement.lead
+    old = scope.model(name)
+    is_given = old is not None and old.source.origin is Origin.GIVEN and not statement.is_given
+    if is_given and old and old.readings and (not readings or old.readings[0] in readings):
+        return  # the given says which of them is meant
+    symbol, args = (written.symbol, written.args) if written else ("?", ())
+    if symbol in ("f", "p") and scope.density:
+        readings = scope.density.readings
+    _leave_old_model(setting, name, readings)
+    general = all(isinstance(index, Var) and index.name in setting.usage.indices for index in variable.indices)
+    whole = scope.model(Name(name.text)) if variable.indices else None
+    is_component = whole is not None and whole.vague  # the entries of a random vector need not be independent
+    is_any = symbol in _ANY_DISTRIBUTION and (not args or symbol in ("", "F"))
+    is_inexact = statement.mark in (Mark.WEAKER, Mark.REASON)
+    if is_inexact and statement.is_given:
+        readings, is_any = (), False
+    model = Modelled(
+        variable if general else name.variable,
+        statement.text,
+        readings if general else (),
+        identical=general and names_in(*args).isdisjoint(names_in(*variable.indices)),
+        vague=is_component or not general or not (readings or is_any),
+        hedged=not lead.is_known,
+    )
+    is_guess = is_inexact or is_claimed(setting, statement)
+    is_guess |= lead.mentions(Word.RESTRICTED, Word.APPROXIMATE, Word.DENIAL)
+    lasts = Lasts.REACH if lead.is_conditional and lead.mentions(Word.IF) and old and old.readings else Lasts.ON
+    scope.declare(model, lasts, Origin.GUESSED if is_guess else None)
+    scope.withdraw(Definition, name)
+    scope.withdraw(Unknown, name)
+    if name.is_sequence and general and written and not is_component:
+        _note_sample(setting, statement, model)
+    if symbol == "" and len(args) == 2:
+        for op, value in zip((Op.EXPECTATION, Op.VARIANCE), args, strict=True):
+            moment = build.apply(op, variable)
+            scope.declare(Fact((for_every_index(build.equal(moment, value)),), statement.text, moment))
+
+
+def _note_sample(setting: Setting, statement: Statement, model: Modelled) -> None:
+    """A law for each entry makes them independent by convention, which words that are not read may overrule."""
+    stated = setting.scope.get(Independence, model.subjects)
+    if statement.mark in (Mark.INDEPENDENT, Mark.IDENTICAL):
+        setting.scope.declare(Independence(model.subjects, model.text))
+    elif not (stated and stated.extent.place.paragraph is setting.scope.place.paragraph):
+        origin = Origin.CONVENTIONAL if statement.lead.is_read else Origin.GUESSED
+        text = model.text if statement.lead.is_read else rf"{model.slot} \perp {model.slot.text}_j"
+        setting.scope.declare(Independence(model.subjects, text), origin=origin)
+
+
+def _leave_old_model(setting: Setting, name: Name, readings: tuple[Distribution, ...]) -> None:
+    """What was worked out under the old model is not about the new one."""
+    scope = setting.scope
+    old, twin = scope.last(Modelled, name), scope.last(Modelled, name.twin)
+    if twin and twin is not old and twin.readings != readings and scope.is_stale(twin):
+        old = twin
+        scope.withdraw(Modelled, twin.slot)
+    if not (old and old.readings) or old.readings == readings:
+        return
+    scope.declare(NewModel())
+    likelihoods = (scope.definition(Name(text)) for text in sorted(LIKELIHOODS | LOG_LIKELIHOODS))
+    for definition in (*scope.functions(), *filter(None, likelihoods)):
+        if definition.source.origin is not Origin.GIVEN:
+            scope.withdraw(Definition, definition.name)
+    for kind in (Independence, Fact):
+        for each in scope.remembered(kind):
+            is_earlier = each.extent.place.paragraph is not scope.place.paragraph
+            if name in each.subjects and is_earlier and each.source.origin is not Origin.GIVEN:
+                scope.amend(replace(each, source=replace(each.source, origin=Origin.GUESSED)))

@@ -1,0 +1,204 @@
+"""Worked numbers: equal to the digits shown, give or take what rounding the inputs explains."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+
+from symbolic.latex.syntax import Bracket, Label, Node, Number, Product, Script, Symbol, spell, ungrouped, walk
+from symbolic.meaning.elaboration.translator import Translator
+from symbolic.meaning.names import Name, written_name
+from symbolic.meaning.notation import EITHER_SIGN
+from symbolic.meaning.posing.questions import ask
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.posing.statements import Expression, Statement
+from symbolic.meaning.rewriting import has, names_in, rewritten
+from symbolic.meaning.steps import Attempt, Doubt, Question, Rank, Rescue, Role, Route, Uncheckable, Unread, Weight
+from symbolic.terms import MOMENTS, Apply, Call, Claim, Num, Op, Relation, Term, build, substitute, subterms
+
+_SIGN = Name(EITHER_SIGN.name)
+_ROUGHLY = {"=": Fraction(2, 100), r"\approx": Fraction(10, 100)}  # within this, digits that differ are only a warning
+_MOST_INPUTS = 12
+_UNIT_VALUES = (4, 9, 25, 49)  # with these for the units, a wrong power of one shows
+
+
+def read(setting: Setting, statement: Statement) -> Question | None:
+    r"""`\approx` between numbers, and an interval against `a \pm b`."""
+    ends = (
+        _interval(setting, statement.right) if statement.left.term and _SIGN in names_in(statement.left.term) else None
+    )
+    if statement.relation not in _ROUGHLY or statement.is_given or not (ends or statement.relation == r"\approx"):
+        return None
+    right = replace(statement.right, term=ends, problem=None) if ends else statement.right
+    question = ask(setting, replace(statement, relation="=", right=right))
+    units = _units(statement)
+    is_numeric = any(_is_numeric(each.claim, units) for each in question.attempts)
+    return question if is_numeric and (ends or _numbers(right.node)) else None
+
+
+def _interval(setting: Setting, side: Expression) -> Term | None:
+    node = ungrouped(side.node) if side.node else None
+    if not (isinstance(node, Bracket) and node.opener in ("(", "[") and len(node.items) == 2):
+        return None
+    try:
+        lower, upper = map(Translator(setting.usage).term, node.items)
+    except (Unread, Uncheckable):
+        return None
+    return build.apply(Op.IF, build.less(EITHER_SIGN, build.ZERO), lower, upper)
+
+
+def _numbers(node: Node | None) -> list[str]:
+    return [part.text for part in walk(node) if isinstance(part, Number)] if node else []
+
+
+def _units_of(node: Node | None) -> set[str]:
+    """Upright words that follow a number."""
+    products = (part for part in walk(node) if isinstance(part, Product)) if node else ()
+    pairs = (pair for product in products for pair in pairwise(product.items))
+    after = (
+        second.base if isinstance(second, Script) else second for first, second in pairs if isinstance(first, Number)
+    )
+    inner = (each.items[0] if isinstance(each, Bracket) and len(each.items) == 1 else each for each in after)
+    names = (written_name(each) for each in inner if not isinstance(each, Label))
+    symbols: Iterator[Symbol] = (name.symbol for name in names if name and name.is_bare)
+    return {spell(symbol) for symbol in symbols if symbol.font == "upright" and symbol.text not in ("e", "d", "i")}
+
+
+def _units(statement: Statement) -> list[str]:
+    return sorted(_units_of(statement.left.node) | _units_of(statement.right.node))
+
+
+def _is_numeric(claim: Claim, units: list[str]) -> bool:
+    names = names_in(claim.left, claim.right) - {_SIGN, *map(Name, units)}
+    is_settled = all(
+        model.law and names_in(model.law.density) <= {Name(model.law.point.name)} for model in claim.context.models
+    )
+    random = {Name(model.variable.name, len(model.variable.indices)) for model in claim.context.models if is_settled}
+    return claim.relation is Relation.EQUAL and names <= random and not has(build.add(claim.left, claim.right), Call)
+
+
+def rounded(setting: Setting, statement: Statement, question: Question) -> Question:
+    """Adds to each attempt between numbers the same to the digits shown."""
+    is_decimal = any("." in text for side in (statement.left, statement.right) for text in _numbers(side.node))
+    is_percentage = r"\%" in statement.right.excerpt.text
+    if statement.relation not in _ROUGHLY or not (is_decimal or is_percentage or statement.relation == r"\approx"):
+        return question
+    digits, units = _Digits(statement), _units(statement)
+    attempts: list[Attempt] = []
+    rescues: list[Rescue] = []
+    for attempt in question.attempts:
+        if attempt.route is not Route.DIRECT or not _is_numeric(attempt.claim, units):
+            attempts.append(attempt)
+            continue
+        claim, plain = (_with_units(attempt.claim, units, values) for values in (_UNIT_VALUES, (1,) * len(units)))
+        shown = (
+            replace(attempt, claim=plain, supposes=attempt.supposes or "the units are ignored") if units else attempt
+        )
+        within = digits.within(claim, inputs=statement.relation == r"\approx")
+        attempts += [replace(attempt, claim=within, route=Route.ROUNDING, rank=Rank.REDUCED), shown]
+        rescues += digits.rescues(plain)
+    numeric = (each for each in question.rescues if _is_numeric(each.claim, units))
+    rescues += (
+        replace(x, claim=digits.within(_with_units(x.claim, units, (1,) * len(units)), inputs=True)) for x in numeric
+    )
+    if len(attempts) == len(question.attempts):
+        return replace(question, rescues=(*question.rescues, *rescues))
+    return replace(
+        question, attempts=tuple(attempts), rescues=(*rescues, *question.rescues), doubts=_doubts(statement, question)
+    )
+
+
+def _doubts(statement: Statement, question: Question) -> tuple[Doubt, ...]:
+    """One edit often makes numbers agree by chance, so that is no evidence of a slip."""
+    left, right = _units_of(statement.left.node), _units_of(statement.right.node)
+    is_arithmetic = question.claim is not None and not has(
+        build.add(question.claim.left, question.claim.right), *MOMENTS
+    )
+    kept = [
+        replace(doubt, weight=Weight.FIRM)
+        for doubt in question.doubts
+        if not (doubt.letters and set(doubt.letters) <= left | right)
+        and not (doubt.rule == "approximate" and is_arithmetic)
+    ]
+    converted = Doubt("other-units", "the two sides have different units", weight=Weight.FIRM)
+    return (*kept, *[converted] * bool(left and right - left)) if question.role is Role.CLAIM else question.doubts
+
+
+def _with_units(claim: Claim, units: list[str], values: tuple[int, ...]) -> Claim:
+    settings = {unit: build.num(value) for unit, value in zip(units, values, strict=False)}
+    return replace(claim, left=substitute(claim.left, settings), right=substitute(claim.right, settings))
+
+
+def _size(term: Term) -> Term:
+    return build.apply(Op.ABS, term)
+
+
+class _Digits:
+    def __init__(self, statement: Statement) -> None:
+        self.relation = statement.relation
+        texts = [*_numbers(statement.left.node), *_numbers(statement.right.node)]
+        self.places = {Fraction(text): len(text.partition(".")[2]) for text in texts}
+        self.results = [self._results(side) for side in (statement.left, statement.right)]
+
+    def _results(self, side: Expression) -> dict[Fraction, Fraction]:
+        """The numbers of a side that does no arithmetic, each with the value of its last digit."""
+        found = _stated(side.term) if side.term else None
+        units = {value: Fraction(1, 10 ** self.places.get(value, 0)) for value in found or ()}
+        is_rough = self.relation == r"\approx" or r"\%" in side.excerpt.text
+        for value in (value for value, unit in units.items() if unit == 1):
+            zeros = len(str(value)) - len(str(value).rstrip("0")) if value and self.relation == r"\approx" else 0
+            units[value] = Fraction(10**zeros if is_rough else 0)
+        return units
+
+    def _inputs(self, term: Term) -> dict[Fraction, Fraction]:
+        """A decimal such as 0.5 or 5.1 is as likely exact as not, and one of more digits is likely rounded."""
+        values = dict.fromkeys(part.value for part in subterms(term) if isinstance(part, Num))
+        places = {
+            x: self.places.get(x) or next((k for k in range(16) if (x * 10**k).denominator == 1), 0) for x in values
+        }
+        rounded = [x for x, count in places.items() if count and x * 10**count >= (10 if count > 1 else 100)]
+        return {value: Fraction(1, 10 ** places[value]) for value in rounded[:_MOST_INPUTS]}
+
+    def within(self, claim: Claim, *, inputs: bool) -> Claim:
+        """A result may be rounded to the nearest digit, or cut off."""
+        sides, slack = [claim.left, claim.right], list[Term]()
+        for position, side in enumerate(sides):
+            results = self.results[position] if position or not self.results[1] else {}
+            moves = {value: unit * Fraction(749, 1000) for value, unit in results.items()}
+            centred = _moved(side, {value: unit * Fraction(249, 1000) for value, unit in results.items()})
+            moves = moves or {value: unit / 2 for value, unit in self._inputs(side).items() if inputs}
+            slack += (_size(build.sub(_moved(side, {value: move}), side)) for value, move in moves.items())
+            sides[position] = centred
+        return Claim(_size(build.sub(*sides)), Relation.LESS_EQUAL, build.add(*slack), claim.context)
+
+    def rescues(self, claim: Claim) -> Iterator[Rescue]:
+        yield Rescue(self.within(claim, inputs=True), "the numbers in it are rounded", warns=False, rule="rounded")
+        error, share = _size(build.sub(claim.left, claim.right)), _ROUGHLY[self.relation]
+        near = Claim(error, Relation.LESS_EQUAL, build.mul(build.num(share), _size(claim.right)), claim.context)
+        yield Rescue(near, f"it is meant only to within {share * 100}%", rule="rounded")
+
+
+def _moved(term: Term, moves: dict[Fraction, Fraction]) -> Term:
+    return rewritten(term, lambda part: Num(part.value + moves.get(part.value, 0)) if isinstance(part, Num) else part)
+
+
+def _stated(term: Term) -> list[Fraction] | None:
+    r"""The numbers of `-1.2`, `3.4 \times 10^{-5}`, `12\%`, `5.1 kg`, `1.2 \pm 0.3` or an interval."""
+    match term:
+        case Num(value):
+            return [value]
+        case Apply(Op.NEG, (body,)):
+            return _stated(body)
+        case Apply(Op.MUL, (first, *rest)) if all(map(_is_scale, rest)):
+            return _stated(first)
+        case Apply(Op.IF, (_, first, second)) | Apply(Op.ADD, (first, Apply(Op.MUL, (_, second)))) if _SIGN in names_in(
+            term
+        ):
+            found = _stated(first), _stated(second)
+            return [*found[0], *found[1]] if found[0] and found[1] else None
+    return None
+
+
+def _is_scale(term: Term) -> bool:
+    is_power_of_ten = isinstance(term, Apply) and term.op is Op.POW and term.args[0] == build.num(10)
+    return is_power_of_ten or term == build.num(Fraction(1, 100)) or bool(names_in(term))

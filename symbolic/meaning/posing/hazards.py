@@ -1,0 +1,66 @@
+"""Steps that hold for real scalars and one measure, where the text may mean something else. They are not posed."""
+
+from collections.abc import Iterator
+from itertools import chain, combinations
+
+from symbolic.latex.syntax import Comparison, Node, Number, spell, walk
+from symbolic.meaning.names import Name, name_of, written_name
+from symbolic.meaning.notation import DENSITY_LETTERS
+from symbolic.meaning.posing.setting import Posed, Setting
+from symbolic.meaning.posing.statements import Statement
+from symbolic.meaning.rewriting import moments_in, names_in, operands, parts_with
+from symbolic.terms import Apply, Op, Term, Var
+
+
+def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
+    """Why the claim may not be what the step says."""
+    sides = posed.claim.left, posed.claim.right
+    return next(
+        chain(_other_measure(statement, posed), _not_commuting(setting, sides), _not_real(setting, sides)), None
+    )
+
+
+def _other_measure(statement: Statement, posed: Posed) -> Iterator[str]:
+    r"""`E_{\mu_0}` is not the expectation under a model that has μ."""
+    context = posed.claim.context
+    stated = [condition for condition in context.conditions if any(moments_in(condition))]
+    if not (stated or any(model.law for model in context.models)):
+        return
+    own = {name.text.lower() for name in names_in(*stated).union(*(x.parameters | x.subjects for x in posed.models))}
+    for measure in (*statement.left.measures, *statement.right.measures):
+        if not _is_own(measure, own | {"f", r"\theta", *DENSITY_LETTERS} - {"q"}):
+            yield f"the expectation is taken under {spell(measure)}, which is not the text's model"
+
+
+def _is_own(node: Node, own: set[str]) -> bool:
+    if name := written_name(node):
+        return name.subscripted.lower() in own or (name.stem.lower() in own and spell(name.below or node) in "ijkn")
+    if isinstance(node, Number) or (isinstance(node, Comparison) and "=" in node.relations):
+        return False
+    inner = [part for part in walk(node) if part is not node and written_name(part)]
+    return bool(inner) and _is_own(inner[0], own)
+
+
+def _not_commuting(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
+    """Two capitals that words describe, multiplied in both orders."""
+    orders = set()
+    for product in (part for side in sides for part in parts_with(side, Op.MUL)):
+        names = [name_of(factor) for factor in operands(product, Op.MUL) if isinstance(factor, Var)]
+        orders |= set(combinations([x for x in names if x.is_capital and setting.scope.unknown(x)], 2))
+    if not any(moments_in(*sides)):
+        for first, second in sorted(orders):
+            if first != second and (second, first) in orders:
+                yield f"the text describes {first} and {second} in words, and they may not commute"
+
+
+def _not_real(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
+    powers = (part for side in sides for part in parts_with(side, Op.ABS) if isinstance(part, Apply))
+    moduli = [part.args[0] for part in powers if part.op is Op.POW and getattr(part.args[0], "op", None) is Op.ABS]
+    for name in sorted(names_in(*moduli)):
+        if _may_be_complex(setting, name):
+            yield f"the text describes {name} in words, and it may be complex"
+
+
+def _may_be_complex(setting: Setting, name: Name) -> bool:
+    described = setting.scope.unknown(name)
+    return described is not None and described.may_be_complex

@@ -1,0 +1,43 @@
+"""Which defined names can be left as they are, so that a step is first tried as plain algebra."""
+
+from collections.abc import Iterator
+
+from symbolic.meaning.names import Name, name_of
+from symbolic.meaning.posing.setting import Posed, Setting
+from symbolic.meaning.rewriting import OVER_INDICES, has, names_in
+from symbolic.terms import MOMENTS, Apply, Bind, Call, Form, Op, Term, Var, children
+
+_MOST_TRIED_APART = 3
+
+
+def hidings(setting: Setting, posed: Posed, left: Term, right: Term) -> list[frozenset[Name]]:
+    """Sets of names that stand on both sides, the largest first."""
+    used = posed.unfolder.used
+    if not used:
+        return []
+    uses = [list(_uses(side, frozenset())) for side in (left, right)]
+    shared = set(used).intersection(*({name for name, _, _ in side} for side in uses))
+    for name, written, bound in (*uses[0], *uses[1]):
+        if name in shared and not _stands_apart(setting, written, bound):
+            shared.remove(name)
+    fewer = [shared - {name} for name in sorted(shared)] if 1 < len(shared) <= _MOST_TRIED_APART else []
+    return [frozenset(each) for each in (shared, *fewer) if each]
+
+
+def _uses(term: Term, bound: frozenset[Name] | None) -> Iterator[tuple[Name, Term, frozenset[Name] | None]]:
+    """Each name, with the indices bound round it; None under a moment or calculus, where its value may vary."""
+    if isinstance(term, Var) or (isinstance(term, Call) and term.form is Form.FUNCTION):
+        yield name_of(term), term, bound
+    elif isinstance(term, Bind):
+        is_finite = term.binder in OVER_INDICES and term.limits and not any(has(x, Op.INFINITY) for x in term.limits)
+        bound = bound | {name_of(term.variable)} if bound is not None and is_finite else None
+    elif isinstance(term, Call) or (isinstance(term, Apply) and term.op in MOMENTS):
+        bound = None
+    for child in children(term):
+        yield from _uses(child, bound)
+
+
+def _stands_apart(setting: Setting, written: Term, bound: frozenset[Name] | None) -> bool:
+    """Whether its value depends on no index but those that it shows."""
+    value = setting.unfolded(written) if bound else written
+    return bound is not None and value is not None and bound.isdisjoint(names_in(value) - names_in(written))

@@ -1,0 +1,289 @@
+"""What a sentence says of the letters in it. A description is understood only if no word of it is left over."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from symbolic.meaning.prose.lexicon import UNKNOWN, Token, Word
+from symbolic.meaning.prose.phrases import Phrases, Subjects, is_known_law, law_in_symbols, states_relation
+
+TRAITS = frozenset(
+    Word[name]
+    for name in (
+        *("RANDOM", "SAMPLE", "IID", "INDEPENDENT", "IDENTICAL", "UNCORRELATED", "STANDARD"),
+        *("CONSTANT", "POSITIVE", "NEGATIVE", "NONNEGATIVE", "INTEGER", "MATRIX"),
+    )
+)
+_GLUE = (Word.ARTICLE, Word.DEFINITE, Word.ANY, Word.COPULA, Word.AND, Word.LINK, Word.FILLER, Word.COMMA)
+_CLAUSE = (Word.STOP, Word.CONCLUDE, Word.SUPPOSE, Word.WHERE, Word.CAUSE, Word.ASK)
+_BEFORE_A_NOUN = (*_CLAUSE, Word.IF, Word.NEAR, Word.PREPOSITION, Word.COPULA, Word.AND, Word.COMMA, Word.LINK)
+_CARRYING_ON = (*TRAITS, Word.LINK, Word.RESTRICTED, Word.NEGATION, Word.DEPENDENT, Word.APPROXIMATE, Word.FILLER)
+_INTERVAL = re.compile(r"(?:\\left)?[(\[](.*),(.*?)(?:\\right)?[)\]]")
+_LONGEST_NOUN = 8
+
+
+class Mood(Enum):
+    """How the clause offers what it says."""
+
+    STATED = auto()
+    SUPPOSED = auto()  # "let", "assume"
+    CONDITIONAL = auto()  # "if", "for": until the sentence ends
+    RECALLED = auto()  # "since", "where"
+    CLAIMED = auto()  # "hence", or a theorem's conclusion
+
+
+@dataclass(slots=True)
+class Description:
+    """Formulas are LaTeX."""
+
+    names: tuple[str, ...]
+    before: int = 0  # the formula of its sentence before which it starts to hold
+    mood: Mood = Mood.STATED
+    size: str = ""
+    is_bare: bool = False  # no formula of the phrase says anything of the names
+    has_law: bool = False
+    traits: set[Word] = field(default_factory=set)
+    family: str = ""
+    law: str | None = None
+    values: dict[str, list[str]] = field(default_factory=dict)  # by the word for the parameter
+    independent_of: list[str] = field(default_factory=list)
+    drawn_from: str = ""  # the variable that the names are a sample of
+    mentions: list[str] = field(default_factory=list)  # the other letters in what was left over
+    words: set[Word] = field(default_factory=set)  # every kind of word in it
+    is_understood: bool = True
+    is_read: bool = True  # it is in a language that has a lexicon
+    tokens: set[int] = field(default_factory=set)
+
+
+def descriptions_in(phrases: Phrases) -> list[Description]:
+    found: list[Description] = []
+    position, taken = 0, set[int]()
+    while position < len(phrases.tokens):
+        group = _group(phrases, position) if position not in taken else []
+        if group:
+            description = _Reader(phrases, group, found[-1] if found else None).read()
+            found += [description] if description else []
+            taken |= description.tokens if description else set()
+        position = group[-1] + 1 if group else position + 1
+    return found
+
+
+def _token(phrases: Phrases, position: int) -> Token:
+    return phrases.tokens[position] if 0 <= position < len(phrases.tokens) else Token(frozenset([Word.STOP]))
+
+
+def _group(phrases: Phrases, start: int) -> list[int]:
+    """The formulas of a list such as "X, Y and Z"."""
+    group: list[int] = []
+    position = start
+    while phrases.subjects(position).names:
+        if group and phrases.subjects(position).has_law != phrases.subjects(start).has_law:
+            break
+        group.append(position)
+        position += 1
+        while _token(phrases, position).is_(Word.COMMA, Word.AND):
+            position += 1
+    return group
+
+
+class _Reader:
+    def __init__(self, phrases: Phrases, group: list[int], previous: Description | None) -> None:
+        self.phrases, self.first, self.last, self.previous = phrases, group[0], group[-1], previous
+        self.subjects: list[Subjects] = [phrases.subjects(position) for position in group]
+        self.found = Description(
+            tuple(dict.fromkeys(name for each in self.subjects for name in each.names)),
+            phrases.origins[phrases.tokens[self.first].formula or 0],
+            size=next((each.size for each in self.subjects if each.size), ""),
+            is_bare=all(each.is_bare for each in self.subjects),
+            has_law=self.subjects[0].has_law and not self.subjects[-1].awaits_law,
+            is_read=phrases.is_read,
+            tokens=set(range(self.first, self.last + 1)),
+        )
+
+    def token(self, position: int) -> Token:
+        return _token(self.phrases, position)
+
+    def read(self) -> Description | None:
+        """None where the sentence only mentions the names."""
+        found = self.found
+        if not found.is_read:
+            return self._in_another_language()
+        start = self.first
+        while self._is_in_noun(start - 1) and self.first - start < _LONGEST_NOUN:
+            start -= 1
+        found.mood, opener = self._mood(start), self.token(start - 1)
+        self._absorb(start, self.first)
+        is_named = found.is_understood and bool(found.traits or found.family)
+        is_object = opener.is_(Word.PREPOSITION, Word.COPULA) and not opener.is_(Word.NEAR)
+        following = self.token(self.last + 1)
+        are_several = len(found.names) > 1 or found.names[0].endswith("_i") or found.has_law  # and so not a count
+        has_verb = following.is_(Word.COPULA, Word.INDEPENDENT_OF) or (following.is_(*TRAITS) and are_several)
+        has_verb = (has_verb and not is_object) or self.subjects[-1].awaits_law
+        # "Let X be random and a a constant" leaves the second verb out.
+        has_verb |= following.is_(Word.ARTICLE) and self.previous is not None and opener.is_(Word.AND, Word.COMMA)
+        if has_verb or (following.is_(Word.LINK, Word.COMMA) and (is_named or found.has_law)):
+            self._absorb(self.last + 1, self._predicate_end())
+        elif not is_named and not (opener.is_(Word.SUPPOSE, Word.FOR, Word.IF) and start < self.first):
+            is_glossed = start < self.first and found.is_bare and opener.is_(Word.LINK)
+            if not (opener.is_(Word.UNIVERSAL) or is_glossed or found.has_law):
+                return None
+        found.words |= opener.kinds & {Word.UNIVERSAL}
+        self._note_negation(start)
+        return self._with_law()
+
+    def _is_in_noun(self, position: int) -> bool:
+        token = self.token(position)
+        if token.formula is None:
+            neighbours = self.token(position - 1), self.token(position + 1)
+            is_between_traits = token.is_(Word.AND, Word.COMMA) and all(each.is_(*TRAITS) for each in neighbours)
+            return is_between_traits or not token.is_(*_BEFORE_A_NOUN)
+        text = self.phrases.text(position)
+        return position < self.first - 1 and (is_known_law(text) or text in ("n", "N"))
+
+    def _mood(self, start: int) -> Mood:
+        moods = (
+            (Mood.CONDITIONAL, (Word.IF, Word.FOR)),
+            (Mood.SUPPOSED, (Word.SUPPOSE,)),
+            (Mood.RECALLED, (Word.CAUSE, Word.WHERE)),
+            (Mood.CLAIMED, (Word.CONCLUDE, Word.ASK)),
+        )
+        for position in range(start - 1, -1, -1):
+            token = self.token(position)
+            if self.previous and position in self.previous.tokens:
+                is_joined = any(self.token(k).is_(Word.AND, Word.LINK) for k in range(position, start))
+                is_closed = self.previous.mood is Mood.CONDITIONAL and not is_joined
+                return Mood.CLAIMED if is_closed else self.previous.mood
+            if mood := next((mood for mood, kinds in moods if token.is_(*kinds)), None):
+                return mood
+            if token.is_(Word.NEAR) and position == start - 1 and not token.is_(Word.LINK):
+                return Mood.SUPPOSED
+        return Mood.STATED
+
+    def _note_negation(self, start: int) -> None:
+        """ "We do not assume that ..." undoes all of the description."""
+        for position in range(start - 1, -1, -1):
+            token = self.token(position)
+            if token.is_(Word.STOP) or token.formula is not None:
+                break
+            if token.is_(Word.NEGATION, Word.DENIAL, Word.APPROXIMATE, Word.RESTRICTED) and not token.is_(Word.NEAR):
+                self.found.is_understood = False
+                self.found.words |= token.kinds
+        opens_with_a_condition = self.token(0).is_(Word.RESTRICTED) and 0 not in self.found.tokens and start > 1
+        if opens_with_a_condition and self.phrases.subjects(1).is_bare and self.phrases.subjects(1).names:
+            self.found.is_understood = False
+            self.found.words.add(Word.RESTRICTED)
+
+    def _predicate_end(self) -> int:
+        position = self.last + 1
+        while not self._ends_predicate(position):
+            position += 1
+        return position
+
+    def _ends_predicate(self, position: int) -> bool:
+        token, following = self.token(position), self.token(position + 1)
+        if token.formula is not None:
+            return states_relation(self.phrases.text(position)) and not self._follows_parameter(position)
+        if token.is_(Word.IF, Word.FOR):
+            return following.is_(Word.ANY) or states_relation(self.phrases.text(position + 1) or "x")
+        if token.is_(Word.AND, Word.COMMA):
+            if following.formula is not None:
+                verb = self.token((_group(self.phrases, position + 1) or [position])[-1] + 1)
+                return verb.is_(Word.COPULA, Word.ARTICLE) or not self.phrases.text(position - 1)
+            if token.is_(Word.AND) and following.is_(Word.NEGATION):
+                return True
+            is_word = following.parameter or following.family or following == UNKNOWN
+            return not (is_word or following.is_(*_CARRYING_ON, Word.AND, Word.COPULA, Word.INDEPENDENT_OF))
+        return token.is_(*_CLAUSE)
+
+    def _follows_parameter(self, position: int) -> bool:
+        return bool(self.token(position - 1).parameter or self.token(position - 2).parameter)
+
+    def _absorb(self, position: int, stop: int) -> None:
+        self.found.tokens |= set(range(position, stop))
+        while position < stop:
+            token = self.token(position)
+            self.found.words |= token.kinds | ({Word.QUANTITY} if token.parameter else set())
+            if token.parameter:
+                position = self._parameter(position, stop)
+            elif token.formula is not None:
+                self._formula(position)
+            elif token.number and self.token(position + 1).parameter:
+                position += 1
+                self.found.values[self.token(position).parameter] = [token.number]
+            else:
+                self._word(token, position)
+            position += 1
+
+    def _word(self, token: Token, position: int) -> None:
+        found = self.found
+        if token.family and found.family in ("", token.family):
+            found.family = token.family
+        elif token.is_(*TRAITS):
+            found.traits |= token.kinds & TRAITS
+        elif token.is_(Word.INDEPENDENT_OF):
+            others = _group(self.phrases, position + 1)
+            found.independent_of += [name for each in others for name in self.phrases.subjects(each).names]
+            found.is_understood &= bool(others)
+        elif not (token.is_(*_GLUE) or (token.convention and found.has_law) or token.convention == "discrete"):
+            found.is_understood = False
+
+    def _parameter(self, position: int, stop: int) -> int:
+        """Takes the values after a word such as "mean", and gives the last position that it used."""
+        word, values, at = self.token(position).parameter, [], position + 1
+        while (
+            at < stop and self.token(at).is_(Word.COPULA, Word.FILLER, Word.PREPOSITION) and not self.token(at).number
+        ):
+            at += 1
+        while at < stop and (value := self.token(at).number or _value(self.phrases.text(at))):
+            values += value.split(",") if word == "parameter" and "(" not in value else [value]
+            position = at
+            at += 2 if word == "parameter" and self.token(at + 1).is_(Word.AND, Word.COMMA) else stop
+        if values:
+            self.found.values.setdefault(word, values)
+        elif not self.token(position - 1).is_(Word.FILLER):  # "with finite variance"
+            self.found.is_understood = False
+        return position
+
+    def _formula(self, position: int) -> None:
+        found, text, names = self.found, self.phrases.text(position), self.phrases.subjects(position).names
+        is_sample = found.names[0].endswith("_i")
+        if is_known_law(text) and not found.law:
+            found.law = text
+        elif (interval := _INTERVAL.fullmatch(text)) and "parameter" not in found.values:
+            found.values["parameter"] = list(interval.groups())
+        elif is_sample and text in ("n", "N", "m", "k"):
+            found.size = text
+        elif is_sample and len(names) == 1 and names[0].lower() == found.names[0][:-2].lower():
+            found.drawn_from = names[0]
+        elif not (names and set(names) <= set(found.independent_of)):
+            found.mentions.append(text)
+            found.is_understood = False
+
+    def _with_law(self) -> Description:
+        found = self.found
+        if found.family and not (found.law or found.has_law):
+            found.law = law_in_symbols(found.family, found.values, standard=Word.STANDARD in found.traits)
+            found.is_understood &= found.law is not None
+        elif not (found.law or found.has_law):
+            found.is_understood &= found.values.keys() <= {"mean", "variance", "standard deviation"}
+            found.is_understood &= Word.STANDARD not in found.traits
+        return found
+
+    def _in_another_language(self) -> Description:
+        """The names, and whichever other letters and laws stand in their sentence."""
+        found = self.found
+        found.is_understood = False
+        for position, token in enumerate(self.phrases.tokens):
+            text = self.phrases.text(position)
+            found.family = found.family or token.family
+            if position > self.last and not found.law and is_known_law(text) and found.is_bare:
+                found.law = text
+            elif position not in found.tokens and text and not states_relation(text):
+                found.mentions.append(text)
+        return found
+
+
+def _value(formula: str) -> str:
+    """A parameter's value, without its name or a domain written after it."""
+    sides = [side for side in formula.split("=") if not re.search(r"Var|E|\\mathbb\{V", side)]
+    return re.split(r"[<>]|\\in\b|\\[gl]eq?\b", sides[-1])[0].strip() if sides else ""

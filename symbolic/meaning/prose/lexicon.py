@@ -1,0 +1,192 @@
+"""The lexicons, and a sentence's words as tokens. A new language is a new file in `lexicons/`."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from symbolic.families import catalogue
+
+FORMULA = r"⟦\d+⟧"  # formula k stands in a sentence as ⟦k⟧
+_LONGEST_PHRASE = 7
+_KNOWN_SHARE = 0.4  # of its words, for a sentence to be in a language that is read
+_REFERENCE = re.compile(r"\\[a-z]*ref\{[^}]*\}|[(（]\s*[A-Z]?\d[\d.]*[a-z]?\s*[)）]|@[\w:.-]+|^\W*(?:\d+|[a-z])[.)] ")
+_PIECE = re.compile(
+    rf"{FORMULA}|n't|\d+(?:\.\d+)?|[a-z](?:\.[a-z])+|[a-zß-ɏ]+(?=n't)|[a-zß-ɏ]+(?:'s)?|[^\W_]|[,;:，；：、]"
+)
+
+
+class Word(Enum):
+    """What a word or phrase does in a sentence."""
+
+    # Grammar
+    ARTICLE = auto()
+    DEFINITE = auto()  # it points to something that is known already
+    ANY = auto()
+    COPULA = auto()
+    AND = auto()
+    LINK = auto()  # it carries a description on: "drawn from", "with"
+    PREPOSITION = auto()  # what follows is not the subject of the verb after it
+    COMMA = auto()
+    STOP = auto()  # a colon or a semicolon
+    # How a formula is offered
+    SUPPOSE = auto()
+    IF = auto()  # it supposes for one sentence
+    NEAR = auto()  # it supposes only the formulas right after it
+    FOR = auto()  # and those for one sentence
+    WHERE = auto()
+    CONCLUDE = auto()
+    CAUSE = auto()  # it recalls, and says nothing new
+    NEGATION = auto()
+    DENIAL = auto()  # the formula is asked about, or shown as an error
+    APPROXIMATE = auto()
+    RESTRICTED = auto()  # a law or an independence is not the plain one
+    UNIVERSAL = auto()  # before the letters for which a formula holds
+    IDENTITY = auto()  # it holds for all its letters
+    WITHOUT_LOSS = auto()  # the rest of the section is about a special case
+    # The outline
+    CASE = auto()
+    THEOREM = auto()
+    PROOF = auto()
+    EXERCISE = auto()
+    ASK = auto()
+    # What a letter is said to be
+    RANDOM = auto()
+    SAMPLE = auto()
+    IID = auto()
+    INDEPENDENT = auto()
+    INDEPENDENT_OF = auto()
+    IDENTICAL = auto()
+    UNCORRELATED = auto()
+    DEPENDENT = auto()
+    STANDARD = auto()
+    CONSTANT = auto()
+    POSITIVE = auto()
+    NEGATIVE = auto()
+    NONNEGATIVE = auto()
+    INTEGER = auto()
+    MATRIX = auto()
+    COMPLEX = auto()
+    QUANTITY = auto()  # a noun for what is not random
+    STATISTIC = auto()  # a noun for what may be
+    FILLER = auto()  # it adds nothing to a description
+    # What a sentence is about
+    LIKELIHOOD = auto()
+    LOG_LIKELIHOOD = auto()
+    RESCALED = auto()
+    DENSITY = auto()
+    DERIVATIVE = auto()
+    ZERO = auto()
+    SOLVE = auto()
+    ONLY = auto()
+    MAXIMUM_LIKELIHOOD = auto()
+    METHOD_OF_MOMENTS = auto()
+    EXTREMUM = auto()
+    INFORMATION = auto()
+    BOUND = auto()
+    HELD_FIXED = auto()
+    OTHER_DIVISOR = auto()
+    BASE_TWO = auto()
+    BASE_TEN = auto()
+    PLAIN = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """A formula, a mark or a phrase. A word that no lexicon has is a token with nothing in it."""
+
+    kinds: frozenset[Word] = frozenset()
+    formula: int | None = None
+    parameter: str = ""
+    family: str = ""
+    convention: str = ""
+    number: str = ""
+
+    def is_(self, *kinds: Word) -> bool:
+        return not self.kinds.isdisjoint(kinds)
+
+
+UNKNOWN = Token()
+_MARKS = dict.fromkeys(",，、", Token(frozenset([Word.COMMA]))) | dict.fromkeys(";:；：", Token(frozenset([Word.STOP])))
+_TABLES = {"parameters": "parameter", "families": "family", "conventions": "convention", "numbers": "number"}
+
+
+@dataclass(slots=True)
+class _Lexicon:
+    letters: re.Pattern[str]
+    unless: re.Pattern[str] | None
+    suffixes: list[str]
+    variants: dict[str, str]
+    phrases: dict[tuple[str, ...], Token] = field(default_factory=dict)
+
+    def add(self, phrases: str, **meaning: Any) -> None:
+        for phrase in filter(str.strip, phrases.split(",")):
+            pieces = tuple(_PIECE.findall(phrase.lower()))
+            known = self.phrases.get(pieces, UNKNOWN)
+            self.phrases[pieces] = replace(known, **meaning | {"kinds": known.kinds | meaning.get("kinds", set())})
+
+    def longest(self, pieces: list[str]) -> tuple[Token, int] | None:
+        pieces = [self.variants.get(piece, piece) for piece in pieces]
+        for count in range(len(pieces), 0, -1):
+            *first, last = pieces[:count]
+            stems = (last.removesuffix(suffix) for suffix in self.suffixes if len(last) > len(suffix) + 2)
+            for stem in (last, *stems):
+                if token := self.phrases.get((*first, stem)):
+                    return token, count
+        return None
+
+
+@cache
+def _lexicons() -> list[_Lexicon]:
+    files = sorted(Path(__file__).with_name("lexicons").glob("*.toml"))
+    return [_read(tomllib.loads(file.read_text(encoding="utf-8"))) for file in files]
+
+
+def _read(data: dict[str, Any]) -> _Lexicon:
+    unless = re.compile(data["unless"]) if "unless" in data else None
+    variants = {pair[0]: pair[1] for pair in data.get("variants", "").split()}
+    lexicon = _Lexicon(re.compile(data["letters"]), unless, data.get("suffixes", []), variants)
+    for kind, phrases in data["words"].items():
+        lexicon.add(phrases, kinds={Word[kind.upper()]})
+    for table, slot in _TABLES.items():
+        for value, phrases in data[table].items():
+            lexicon.add(phrases, **{slot: value})
+    for family in reversed(catalogue()):
+        # Short aliases, such as "exp" and "t", are too easily met by chance.
+        for name in (name for name in (family.name, *family.aliases) if family.symbols and len(name) > 4):
+            lexicon.add(name if lexicon.letters.match(name) else "", family=family.name)
+        if family.symbols and len(family.name) == 4 and lexicon.letters.match(family.name):
+            lexicon.add(family.name, family=family.name)
+    return lexicon
+
+
+def tokens_of(text: str) -> tuple[list[Token], bool]:
+    """The tokens, and whether the sentence is in a language that is read. If not, only names of laws are kept."""
+    pieces = _PIECE.findall(_REFERENCE.sub(" ", text.replace("’", "'")).lower())
+    lexicons = [each for each in _lexicons() if not (each.unless and each.unless.search(text))]
+    found = list(_matched(pieces, lexicons))
+    words = [(token, count) for token, count, is_word in found if is_word]
+    known = sum(count for token, count in words if token != UNKNOWN)
+    if known >= _KNOWN_SHARE * sum(count for _, count in words):
+        return [token for token, _, _ in found], True
+    return [Token(family=token.family) if is_word else token for token, _, is_word in found], False
+
+
+def _matched(pieces: list[str], lexicons: list[_Lexicon]) -> Iterator[tuple[Token, int, bool]]:
+    position = 0
+    while position < len(pieces):
+        piece, count = pieces[position], 1
+        if piece.startswith("⟦"):
+            yield Token(formula=int(piece[1:-1])), 1, False
+        elif piece in _MARKS or piece[0].isdigit():
+            yield _MARKS.get(piece) or Token(frozenset([Word.ZERO] * (piece == "0")), number=piece), 1, False
+        else:
+            ahead = pieces[position : position + _LONGEST_PHRASE]
+            matches = (each.longest(ahead) for each in lexicons if each.letters.match(piece))
+            token, count = next(filter(None, matches), (UNKNOWN, 1))
+            yield token, count, True
+        position += count

@@ -1,1 +1,0 @@
-"""What each relation is (a definition, a model, a condition or a claim), and what the text learns from it."""
