@@ -102,7 +102,7 @@ class _Masker:
             return _LISTS[name]
         elif name == "blockquote" and (callout := _CALLOUT.match(self.text.text, start)):
             environment = environment_of(callout[1])
-            self._replace(*callout.span(), opening(environment) if environment else _CODE)
+            self._replace(*callout.span(), environment and opening(environment), _CODE)
             return environment
         return ""
 
@@ -147,7 +147,7 @@ class _Masker:
         """Hides the line that opens a container, but for a title with a formula in it."""
         start, end = self.start(line), self.end(line)
         title = self.text.text.find("$", start, end) if token.info.count("$") > 1 else -1
-        self._replace(start, end if title < 0 else title, signal or _CODE)
+        self._replace(start, end if title < 0 else title, signal, _CODE)
 
     def _fence(self, token: Token, first: int, stop: int) -> None:
         holds, lines = contents(token.info), token.content.count("\n")
