@@ -1,25 +1,29 @@
 """The two engines, imported only when a question needs them."""
 
-from symbolic.terms import Claim, Held, Proof, Trial, Trials
+from symbolic.meaning.shapes import for_engines
+from symbolic.terms import Claim, Held, Proof, Trial, Trials, Untried
 
 
 def try_out(claim: Claim, *, shrink: bool = False) -> Trials:
     from symbolic import numeric
 
-    return numeric.try_out(claim, shrink=shrink)
+    typed = for_engines(claim)
+    return numeric.try_out(typed, shrink=shrink) if typed else Untried("the shapes of its matrices do not fit")
 
 
 def quick_look(claim: Claim) -> bool:
     """False where it visibly fails."""
     from symbolic import numeric
 
-    return numeric.quick_look(claim)
+    typed = for_engines(claim)
+    return typed is not None and numeric.quick_look(typed)
 
 
 def prove(claim: Claim) -> Proof | None:
     from symbolic import exact
 
-    return exact.prove(claim)
+    typed = for_engines(claim)
+    return exact.prove(typed) if typed else None
 
 
 def diverges(trial: Trial) -> bool:

@@ -14,6 +14,7 @@ _WITHOUT_ENGINES = {
     Role.ASSUMPTION: Verdict.ASSUMED,
     Role.UNCHECKABLE: Verdict.UNDECIDED,
     Role.UNREAD: Verdict.UNREAD,
+    Role.ILL_SHAPED: Verdict.REFUTED,
 }
 DISAGREEMENT = "the exact engine proves it and the numeric engine refutes it: this is a bug in symbolic"
 _MOST_PROOFS_WITHOUT = 3  # attempts to prove a step without one of its premises

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symbolic.checking.results import CheckedStep, Evidence, FileReport, Judgement, Mistake, Verdict
 from symbolic.documents.model import Excerpt, Formula
-from symbolic.meaning import Question, Rank, Reading, Route, Step
+from symbolic.meaning import Question, Rank, Reading, Role, Route, Step
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Needs, Source
 from symbolic.terms import MOMENTS
@@ -131,6 +131,8 @@ def _chain_position(steps: Sequence[Step], number: int, back: int) -> int:
 
 def _blame(step: Step, *, carried: bool, steps: Sequence[Step]) -> tuple[Excerpt, str, tuple[str, str]]:
     """The wrong expression, what to say of it, and what to call the two sides of the counterexample."""
+    if step.question.role is Role.ILL_SHAPED:
+        return step.left if step.question.blames_left else step.right, step.question.reason, ("", "")
     if step.against and step.against_theorem and not carried:
         message = f"this differs from what the proof arrives at in line {step.right.location.line}"
         return step.against, message, ("this expression", "the proof's")
@@ -159,6 +161,7 @@ def _blame(step: Step, *, carried: bool, steps: Sequence[Step]) -> tuple[Excerpt
         return step.right, "this does not follow from the equation before it", ("the left side", "the right side")
     if step.relation == r"\sim":
         sides = ("the transform of the left side", "that of this distribution")
+        sides = sides if Route.SAME_LAW in rules else ("the law of the left side", "this one")
         return step.right, "the left side does not have this distribution", sides
     if step.relation != "=":
         return step.right, "this relation does not hold", ("the left side", "the right side")

@@ -150,6 +150,9 @@ class _Parser:
         if len(signs) > 2:
             raise LatexError("too many signs in a row", signs[2].start)
         node = self.product()
+        for _ in range(MAX_NESTING):
+            if self.peek() in spellings.MATRIX_PRODUCTS:
+                node = Command(self.take().text, (node, self.product()), start=node.start, end=self.end)
         for sign in reversed(signs):
             node = Signed(sign.text, node, start=sign.start, end=self.end)
         return node
@@ -345,9 +348,18 @@ class _Parser:
         name = self.tokens[self.position].detail
         inner = self.enclosed(r"\begin", r"\end")
         if name not in spellings.CASE_ENVIRONMENTS:
-            return Command(r"\matrix", (Label(glued(*(token.text for token in inner))),))
+            matrix, bar = Command(r"\matrix", self.matrix_rows(inner)), spellings.MATRIX_BARS.get(name)
+            return Bracket(bar, (matrix,), (), bar) if bar else matrix
         rows = [self.case(row) for row in _split(inner, r"\\") if row]
         return Cases(tuple(value for value, _ in rows), tuple(conditions for _, conditions in rows))
+
+    def matrix_rows(self, tokens: list[Token]) -> tuple[Node, ...]:
+        """A row of several cells is a bare list. A matrix that cannot be read is one label."""
+        try:
+            rows = [[*map(self.nested, _split(row, "&"))] for row in _split(tokens, r"\\") if row]
+        except LatexError:
+            return (Label(glued(*(token.text for token in tokens))),)
+        return tuple(Bracket("", tuple(row), ("&",) * (len(row) - 1)) if row[1:] else row[0] for row in rows)
 
     def case(self, row: list[Token]) -> tuple[Node, Bracket]:
         cells = [cell for cell in _split(row, ",", ";", "&", r"\quad", "words") if cell]

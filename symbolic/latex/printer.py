@@ -140,6 +140,9 @@ def _printed_matrix(term: Apply) -> tuple[str, int] | None:
             return r"\begin{pmatrix} " + r" \\ ".join(map(print_term, rows)) + r" \end{pmatrix}", _ATOM
         case Op.ROW, cells:
             return " & ".join(map(print_term, cells)), _CONDITION
+        case Op.HAS_SHAPE, (body, rows, columns) if build.UNDEFINED in (rows, columns) or rows == columns == build.ONE:
+            kind = "a matrix" if columns != build.ONE else "a vector" if rows != build.ONE else "a number"
+            return rf"{print_term(body)} \text{{ is {kind}}}", _CONDITION
         case Op.HAS_SHAPE, (body, *lengths):
             return rf"{print_term(body)} \in \mathbb{{R}}^{braced(_printed_sizes(tuple(lengths)))}", _CONDITION
         case Op.EQUAL, (Apply(Op.LAW_OF, (body,)), law):

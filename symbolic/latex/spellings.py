@@ -36,6 +36,9 @@ SYNONYMS = GREEK_LETTERS | _synonyms(
         ">": r"\gt",
         ":=": r"\coloneqq \coloneq \Coloneqq \colonequals \triangleq \doteq \defeq ≔ ≜",
         "=:": r"\eqqcolon",
+        r"\succ": "≻",
+        r"\succeq": r"\succcurlyeq ⪰ ≽",
+        r"\preceq": r"\preccurlyeq ⪯ ≼",
         r"\equiv": "≡",
         r"\sim": r"\thicksim ∼",
         r"\approx": r"\simeq \cong \asymp \approxeq ≈ ≃",
@@ -110,7 +113,7 @@ LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ", "01234567
 DOUBLE_STRUCK = _synonyms({"R": r"ℝ \R \Reals", "N": "ℕ", "Z": r"ℤ \Z", "E": r"𝔼 \E", "P": r"ℙ \P", "V": "𝕍"})
 
 RELATIONS = frozenset(("=", "<", ">", ":=", "=:")) | _commands(
-    "le ge neq equiv sim approx propto in notin perp subset supset ll gg"
+    "le ge neq equiv sim approx propto in notin perp subset supset ll gg succ succeq prec preceq"
 )
 ARROWS = _commands("Rightarrow to downarrow uparrow leftarrow gets")
 CLOSERS = {
@@ -125,6 +128,8 @@ CLOSERS = {
 }
 SIGNS = frozenset(("+", "-", r"\pm", r"\mp"))
 TIMES = frozenset(("*", r"\cdot", r"\times"))
+MATRIX_PRODUCTS = _commands("otimes odot")  # they bind more tightly than a sum
+MATRIX_BARS = {"vmatrix": "|", "Vmatrix": r"\|"}
 SET_OPERATORS = _commands("cup cap setminus otimes odot oplus circ wedge vee bmod")
 ACCENTS = _commands("hat bar tilde check dot ddot vec underline breve")
 BIG_OPERATORS = _commands("sum prod int iint iiint bigcup bigcap bigwedge bigvee")

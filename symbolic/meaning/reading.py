@@ -102,7 +102,7 @@ class Walk:
 
     def _enter(self, topic: Sequence[Cues], earlier: Usage) -> Usage:
         """A topic's letters are settled by itself and by what came before it, never by what comes after."""
-        described = (each for cues in topic for each in cues.descriptions if Word.MATRIX not in each.words)
+        described = (each for cues in topic for each in cues.descriptions if not each.is_of_matrices)
         kinds = {Word.RANDOM, Word.CONSTANT, Word.IID}
         scalars = {name for each in described if each.traits & kinds or each.law for name in each.names}
         own = usage_of([*self.given, *(each.text for each in self.comments), *_texts(topic)])

@@ -22,6 +22,7 @@ from symbolic.terms import (
 from symbolic.terms.walk import children, summary
 
 OVER_INDICES = (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM)
+_AVERAGES = (*MOMENTS, Op.LAW_OF)  # a random letter under one of these is not a value
 
 
 def names_in(*terms: Term) -> set[Name]:
@@ -50,8 +51,8 @@ def parts_with(term: Term, *kinds: object) -> Iterator[Term]:
 
 
 def moments_in(*terms: Term) -> Iterator[Apply]:
-    found = (part for term in terms for part in parts_with(term, *MOMENTS))
-    return (part for part in found if isinstance(part, Apply) and part.op in MOMENTS)
+    found = (part for term in terms for part in parts_with(term, *_AVERAGES))
+    return (part for part in found if isinstance(part, Apply) and part.op in _AVERAGES)
 
 
 def has(term: Term, *kinds: object) -> bool:
@@ -61,8 +62,8 @@ def has(term: Term, *kinds: object) -> bool:
 
 def outside_moments(term: Term) -> Term:
     """With 1 for each moment: the random variables that are left are values."""
-    is_moment = isinstance(term, Apply) and term.op in MOMENTS
-    return build.ONE if is_moment else map_children(term, outside_moments) if has(term, *MOMENTS) else term
+    is_moment = isinstance(term, Apply) and term.op in _AVERAGES
+    return build.ONE if is_moment else map_children(term, outside_moments) if has(term, *_AVERAGES) else term
 
 
 def has_data(term: Term) -> bool:

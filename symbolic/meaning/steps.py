@@ -20,6 +20,7 @@ class Role(Enum):
     CLAIM = auto()
     ASSUMPTION = auto()  # with attempts, it is `proved` if one of them is, and never wrong
     CHOICE = auto()  # the author was free to choose it, so long as an attempt holds: a density must have mass 1
+    ILL_SHAPED = auto()  # its declared shapes do not go together; the reason gives them
     UNCHECKABLE = auto()
     UNREAD = auto()
 
@@ -162,6 +163,7 @@ class Question:
     rule: str = ""  # the one that gave it its role
     lenient: bool = False  # whether to allow for what authors usually leave unsaid
     earlier: tuple[Claim, ...] = ()  # the steps before it in its chain, nearest first
+    blames_left: bool = False  # it is the left side that is ill shaped
     lost_root: Claim | None = None  # a counterexample to it solves the equation, and is not among the listed roots
 
     @property

@@ -7,7 +7,7 @@ from itertools import product
 from symbolic.terms import build
 from symbolic.terms.claims import Claim
 from symbolic.terms.tree import MATRIX_KINDS, Apply, Bind, Binder, Matrix, Num, Op, Term, Var
-from symbolic.terms.walk import summary
+from symbolic.terms.walk import children, summary
 
 Shape = tuple[Term, Term]
 SCALAR: Shape = build.ONE, build.ONE
@@ -96,3 +96,10 @@ def _shape_of_result(op: Op, args: tuple[Term, ...]) -> Shape:
         case Op.ROW:
             return shape_of(args[0])[0], size_sum(shape_of(cell)[1] for cell in args)
     return SCALAR
+
+
+def diagonal_blocks(term: Term) -> list[Term]:
+    """Of a partitioned matrix, if they are all square."""
+    rows = [children(row) for row in term.args] if isinstance(term, Apply) and term.op is Op.BLOCKS else []
+    corners = [row[position] for position, row in enumerate(rows) if len(row) == len(rows)]
+    return corners if all(len(set(shape_of(corner))) == 1 for corner in corners) else []

@@ -221,6 +221,8 @@ class Algebra:
         least = order(forms[0])
         for form in forms:
             value = self._rewritten(form)
+            if value and list(value.values()) == [-1] and any(((), each) in value for each in forms):
+                return {}  # it is its own negative
             if value is not None and all(not word or order(turns(word)[0]) < least for _, word in value):
                 return self.trace(value, form[0].rows)
         special = self.trace_by_kind(forms[0])

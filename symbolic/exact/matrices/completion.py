@@ -9,6 +9,7 @@ from symbolic.exact.matrices.polynomials import (
     Kind,
     Polynomial,
     Word,
+    as_number,
     by_word,
     flipped,
     minus,
@@ -69,6 +70,9 @@ class Completion:
         rules = self.algebra.rules
         displaced = [minus(of_word(other), rules.pop(other)) for other in list(rules) if _contains(other, word)]
         rules[word] = value
+        if as_number(value):  # of square matrices, a left inverse is a right inverse
+            cuts = (k for k, letter in enumerate(word) if k and letter.rows is word[0].rows)
+            displaced += [minus(of_word(word[k:] + word[:k]), value) for k in cuts]
         for other in rules:
             for first, second in {(word, other): 0, (other, word): 0}:
                 for shared in _shared_lengths(first, second):

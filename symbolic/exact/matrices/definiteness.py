@@ -1,7 +1,7 @@
 """That a scalar is not negative, or a symmetric matrix positive semidefinite: by squares, written or completed."""
 
-from collections.abc import Iterable
-from itertools import combinations
+from collections.abc import Iterable, Iterator
+from itertools import combinations, product
 
 from symbolic.exact.matrices.algebra import UNIT
 from symbolic.exact.matrices.lowering import Lowering
@@ -125,18 +125,28 @@ class Definiteness:
             return True
         if size == UNIT:
             self.note_signs(matrix)
-            return self._is_positive(matrix) or (depth > 0 and self._by_completing(matrix, depth))
+            return (depth > 0 and self._by_completing(matrix, depth)) or self._is_positive(matrix)
         terms = by_word(matrix)
         if all(map(self._is_square, terms)) and all(map(self._is_positive, terms.values())):
             return True
         if not depth or not a.is_zero(minus(matrix, a.transposed(matrix))):
             return False
-        for square, length in self.known:
+        for square, length in (*self.known, *((each, size) for each in self._residuals(terms))):
             share = self._share(square, terms) if length == size else None
             if share and self.is_semidefinite(minus(matrix, a.times(share, square)), size, depth - 1):
                 return True
         share = self._share(squared := a.times(matrix, matrix), terms)
         return bool(share and a.is_zero(minus(matrix, a.times(share, squared))))
+
+    def _residuals(self, words: Iterable[Word]) -> Iterator[Polynomial]:
+        """For a word UUᵀ, what is left of it once U is projected on the columns of B: U(I − B(BᵀB)⁻¹Bᵀ)Uᵀ."""
+        a, grams = self.algebra, [(x, word) for x in self.lowering.inverses.letters for word in by_word(x.parts[0])]
+        for outer, (inverse, gram) in product(words, grams):
+            left, columns = outer[: len(outer) // 2], gram[len(gram) // 2 :]
+            is_gram = inverse.parts[0] == of_word(flipped(columns) + columns)
+            if left and is_gram and outer == left + flipped(left) and left[-1].columns is columns[0].rows:
+                projected = a.word((*left, *columns, inverse, *flipped(left + columns)))
+                yield minus(a.word(outer), projected)
 
     def _share(self, square: Polynomial, terms: dict[Word, Polynomial]) -> Polynomial | None:
         """The positive multiple of the square that has the same leading term."""
@@ -181,9 +191,9 @@ class Definiteness:
                 case []:
                     rest.append(factor)
                 case [run] if len(network.holes) == 1:
-                    linear.append(a.times(half, factor, a.word(flipped(run[1:]))))
+                    linear.append(a.times(half, factor, a.word(run[1:])))
                 case _:
-                    word = runs[0][1:-1] if len(runs) == 1 else flipped(runs[0][1:]) + runs[1][1:]
+                    word = runs[0][1:-1] if len(runs) == 1 else runs[0][1:] + flipped(runs[1][1:])
                     square += [a.times(half, factor, a.word(each)) for each in (word, flipped(word))]
         found = total(square), total(linear), total(rest)
         return found if _are_free_of(found, vector) else None

@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 
 from symbolic.exact.matrices.algebra import UNIT
 from symbolic.exact.matrices.definiteness import Definiteness
 from symbolic.exact.matrices.lowering import OUTSIDE, Lowering, Place
 from symbolic.exact.matrices.polynomials import (
+    ONE,
     Kind,
     Polynomial,
     by_word,
@@ -19,8 +20,9 @@ from symbolic.exact.matrices.polynomials import (
 from symbolic.exact.matrices.scalars import Prover, Scalars
 from symbolic.exact.matrices.structures import few
 from symbolic.exact.nodes import Unsupported
-from symbolic.terms import Apply, Bind, Binder, Claim, Matrix, Op, Proof, Relation, Term, Var, build, subterms
-from symbolic.terms.shapes import SCALAR, Shape, shape_of
+from symbolic.terms import Apply, Bind, Binder, Claim, Matrix, Op, Proof, Relation, Term, Var, build, children, subterms
+from symbolic.terms.shapes import SCALAR, Shape, diagonal_blocks, shape_of
+from symbolic.terms.walk import summary
 
 ROUNDS = ((0, 0), (4, 30), (6, 50), (9, 80))  # the longest overlap that is looked at, and the most rules
 _SIGNS = {Relation.GREATER: 1, Relation.GREATER_EQUAL: 1, Relation.LESS: -1, Relation.LESS_EQUAL: -1}
@@ -81,7 +83,9 @@ class Attempt:
                     self._assume(body, place.with_index(a, index.name, size, condition))
             case Apply(Op.POSITIVE_DEFINITE | Op.POSITIVE_SEMIDEFINITE | Op.IS_DIAGONAL as op, (term,)):
                 matrix, (size, _) = value(term), shape_of(term)
-                self.completion.assume_zero(minus(matrix, a.transposed(matrix)))
+                self._assume_zero(minus(matrix, a.transposed(matrix)))
+                for corner in diagonal_blocks(term):
+                    self._assume(build.apply(op, corner), place)
                 (self.diagonal if op is Op.IS_DIAGONAL else self.lowering.semidefinite).append((matrix, size))
                 if op is Op.POSITIVE_DEFINITE:
                     self.lowering.inverses.of(matrix, size)
@@ -91,10 +95,42 @@ class Attempt:
                 if op is Op.EQUAL:
                     self.completion.assume_zero(minus(*map(value, args)))
             case Apply(Op.EQUAL, (left, right)):
-                self.completion.assume_zero(minus(value(left), value(right)))
+                self._assume_equal(left, right, place)
             case Apply(Op.UNEQUAL, (left, right)):
                 self.definiteness.nonzero.append(minus(value(left), value(right)))
                 self.scalars.assume(Op.LESS, {}, self.lowering.squared_norm(build.sub(left, right), place))
+
+    def _assume_equal(self, left: Term, right: Term, place: Place) -> None:
+        value, (rows, columns) = partial(self.lowering.value, place=place), shape_of(left)
+        for one, other in ((left, right), (right, left)):
+            if isinstance(one, Apply) and one.op is Op.INVERSE:
+                for factors in ((one.args[0], other), (other, one.args[0])):
+                    self._assume_zero(minus(value(build.mul(*factors)), ONE))
+        if rows == columns and any(
+            Op.DETERMINANT in summary(side).kinds for side in (self.claim.left, self.claim.right)
+        ):
+            self.scalars.assume(Op.EQUAL, *(self._determinant(side, place) for side in (left, right)))
+        self._assume_zero(minus(value(left), value(right)))
+
+    def _determinant(self, term: Term, place: Place) -> Polynomial:
+        """Factor by factor, before the equation itself can shorten the product."""
+        size = shape_of(term)[0]
+        is_split = (
+            isinstance(term, Apply) and term.op is Op.MUL and all(shape_of(x)[0] in (size, UNIT) for x in term.args)
+        )
+        factors = children(term) if is_split and all(len(set(shape_of(x))) == 1 for x in children(term)) else (term,)
+        return self.algebra.times(
+            *(self.lowering.inverses.determinant(self.lowering.value(x, place), size) for x in factors)
+        )
+
+    def _assume_zero(self, matrix: Polynomial) -> None:
+        """An equation between partitioned matrices holds block by block."""
+        a, sides = self.algebra, []
+        for ends in ([word[0] for _, word in matrix if word], [word[-1].transpose for _, word in matrix if word]):
+            sizes = next((x.parts[0] for x in ends if x.kind is Kind.PART and not x.is_transposed), None)
+            sides.append(a.parts(sizes) if sizes else [ONE])
+        for row, column in product(*sides):
+            self.completion.assume_zero(a.times(a.transposed(row), matrix, column))
 
     def _ranges(self) -> list[Term]:
         parts = (part for side in (self.claim.left, self.claim.right) for part in subterms(side))
@@ -115,6 +151,8 @@ class Attempt:
         if isinstance(left, Apply) and left.op is Op.LEAST_EIGENVALUE and right == build.ZERO and _SIGNS[relation] > 0:
             shows = self.definiteness.is_definite if is_strict else self.definiteness.is_semidefinite
             return shows(self.lowering.value(left.args[0]), shape_of(left.args[0])[0])
+        if (first := _squared(left)) and (second := _squared(right)):
+            left, right = first, second
         difference = scaled(minus(self.lowering.value(left), self.lowering.value(right)), _SIGNS[relation])
         if not is_strict:
             return self.definiteness.is_semidefinite(difference, UNIT)
@@ -181,3 +219,15 @@ class Attempt:
             and self._is_zero(minus(a.times(product, product), product), (size, size), 2)
             and self._is_zero(minus(a.trace(product, size), parameters[0]), SCALAR)
         )
+
+
+def _squared(term: Term) -> Term | None:
+    """The square of a product of norms and absolute values."""
+    match term:
+        case Apply(Op.ABS, (body,)):
+            return build.power(body, build.TWO)
+        case Apply(Op.NORM | Op.FROBENIUS_NORM):
+            return build.power(term, build.TWO)
+        case Apply(Op.MUL, factors) if all(squares := [_squared(factor) for factor in factors]):
+            return build.mul(*filter(None, squares))
+    return None

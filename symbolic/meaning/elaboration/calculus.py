@@ -30,6 +30,7 @@ from symbolic.meaning.elaboration.usage import bracket_of
 from symbolic.meaning.names import as_name, estimated_by, under_square, written_name
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.terms import Apply, Bind, Binder, Call, Form, Op, Term, Var, build, free_names, substitute, subterms
+from symbolic.terms.shapes import has_matrices
 
 if TYPE_CHECKING:
     from symbolic.meaning.elaboration.translator import Items, Taken, Translator
@@ -134,10 +135,12 @@ def differentiate(body: Term, by: Term) -> Term:
     """The derivative in a variable, in an entry of a sequence, or (by the chain rule) in an expression of one."""
     if isinstance(by, Var):
         return Call("", (body, by), Form.ENTRY_DERIVATIVE) if by.indices else build.derivative(by, body)
+    if isinstance(by, Apply) and by.op is Op.TRANSPOSE and isinstance(by.args[0], Var) and not by.args[0].indices:
+        return Bind(Binder.JACOBIAN, by.args[0], body, by.args)
     if base := under_square(by):
         return build.div(differentiate(body, base), build.mul(build.TWO, base))
     names = {part for part in subterms(by) if isinstance(part, Var)}
-    if len(names) != 1:
+    if len(names) != 1 or has_matrices(by):
         raise Uncheckable("the derivative is taken in an expression of several variables")
     (variable,) = names
     return build.div(differentiate(body, variable), differentiate(by, variable))

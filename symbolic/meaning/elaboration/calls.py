@@ -80,7 +80,7 @@ def simple_run(reader: Translator, items: Items, *, brackets: bool = False) -> i
     return len(items)
 
 
-def _argument(reader: Translator, items: Items) -> Taken:
+def bare_argument(reader: Translator, items: Items) -> Taken:
     """An argument without brackets: the next factor, and the plain letters that follow it."""
     first, used = reader.unit(items)
     width = used + simple_run(reader, items[used:]) if simple_run(reader, [replace(items[0], spaced=False)]) else used
@@ -110,7 +110,7 @@ def _elementary(reader: Translator, name: Written, items: Items) -> Taken:
             argument, outer_power = reader.term(bracket.items[0]), _power_on(items[1])
         used = 1
     else:
-        argument, used = _argument(reader, items[1:])
+        argument, used = bare_argument(reader, items[1:])
     if text in notation.RECIPROCALS:
         value = build.div(build.ONE, build.apply(notation.RECIPROCALS[text], argument))
     elif name.above == _MINUS_ONE and notation.ELEMENTARY[text] in notation.INVERSES:
@@ -147,13 +147,13 @@ def _is_moment(reader: Translator, name: Written, rest: Items) -> bool:
 def _moment(reader: Translator, name: Written, items: Items) -> Taken:
     op, bracket = notation.MOMENTS[name.symbol.text], bracket_of(items[1])
     if bracket is None:
-        operand, used = _argument(reader, items[1:])
+        operand, used = bare_argument(reader, items[1:])
         if op is Op.COVARIANCE:
             raise Unread("`Cov` lacks its brackets")
         return reader.raised(build.apply(op, operand), name.above), 1 + used
     operands = 2 if op is Op.COVARIANCE else 1
-    if op is Op.COVARIANCE and len(bracket.items) == 1:
-        raise Uncheckable("it is about a covariance matrix, which cannot be checked yet")
+    if op is Op.COVARIANCE and bracket.separators[:1] != (",",):
+        op, operands = Op.VARIANCE, 1
     expected = ((",",) if operands == 2 else ()) + ("|",) + (",",) * len(bracket.items)
     separators = tuple("|" if separator == ";" else separator for separator in bracket.separators)
     regular = separators == expected[: len(separators)] and len(bracket.items) >= operands

@@ -19,6 +19,7 @@ from symbolic.latex.syntax import (
     spell,
     ungrouped,
 )
+from symbolic.meaning.elaboration import matrices
 from symbolic.meaning.names import written_name
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable
@@ -70,6 +71,11 @@ def subjects(reader: Translator, node: Node) -> list[Term]:
 def _related(reader: Translator, left: Node, relation: str, right: Node) -> list[Term]:
     if relation == r"\in" or (relation == "=" and len(listed(right)) > 1):
         return [found for member in subjects(reader, left) for found in _membership(reader, member, right)]
+    if relation in matrices.REVERSED_ORDERS:
+        left, relation, right = right, matrices.REVERSED_ORDERS[relation], left
+    if relation in matrices.ORDERS:
+        gaps = (matrices.difference(subject, reader.term(right)) for subject in subjects(reader, left))
+        return [build.apply(matrices.ORDERS[relation], gap) for gap in gaps]
     if relation in _MIRRORED:
         left, relation, right = right, _MIRRORED[relation], left
     if relation not in _COMPARISONS:
@@ -85,6 +91,8 @@ def _compared(op: Op, low: Term, high: Term) -> list[Term]:
 
 def _membership(reader: Translator, member: Term, values: Node) -> list[Term]:
     values = ungrouped(values)
+    if (shaped := matrices.membership(reader, member, values)) is not None:
+        return shaped
     if limits := integer_range(reader, values):
         lower, upper = limits
         return [

@@ -28,15 +28,14 @@ from symbolic.latex.syntax import (
     ungrouped,
     walk,
 )
-from symbolic.meaning.elaboration import calculus, calls, conditions, ellipses, ranges
-from symbolic.meaning.elaboration.usage import Usage, is_inner_product
+from symbolic.meaning.elaboration import calculus, calls, conditions, ellipses, matrices, ranges
+from symbolic.meaning.elaboration.arrays import is_inner_product
+from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.names import Written, is_label, written_name
 from symbolic.meaning.notation import DUMMY, EITHER_SIGN, Ambiguity
-from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.terms import REAL, Apply, Bind, Binder, Call, Form, Matrix, Num, Op, Term, Var, build
 
-MATRICES = "it is about vectors or matrices, which cannot be checked yet"
 _ROUNDING = {r"\lfloor": Op.FLOOR, r"\lceil": Op.CEILING, "|": Op.ABS}
 
 Items = Sequence[Node]
@@ -91,7 +90,7 @@ class Translator:
             return evaluated
         found: list[Term] = []
         while items:
-            if is_symbol(items[0], *spellings.TIMES) and found:
+            if is_dotted := is_symbol(items[0], *spellings.TIMES) and bool(found):
                 items = items[1:]
             if is_symbol(items[0], "/") and found:
                 denominator, used = self.denominator(items[1:])
@@ -100,6 +99,8 @@ class Translator:
                 factor, used = self.unit(items)
                 if found and isinstance(found[-1], Num) and _is_mixed_number(factor):
                     self.guesses.append("a whole number before a fraction may be a mixed number")
+                if is_dotted:
+                    found[-1] = matrices.dot_product(self, found[-1], factor)
                 found.append(factor)
             items = items[used:]
         return build.mul(*found)
@@ -116,7 +117,7 @@ class Translator:
         if not items:
             raise Unread("an operator lacks its operand")
         if is_inner_product(self.usage, items[0], items[1] if len(items) > 1 else None):
-            return self.inner_product(*items[:2]), 2
+            return Call("", tuple(Var(spell(getattr(x, "base", x))) for x in items[:2]), Form.INNER_PRODUCT), 2
         if (
             is_symbol(items[0], r"\Delta")
             and len(items) > 1
@@ -124,20 +125,15 @@ class Translator:
             and changed.is_bare
         ):
             return Var(rf"\Delta {changed.stem}"), 2
-        for read in (ranges.read, calculus.read, calls.read):
+        for read in (ranges.read, calculus.read, matrices.read, calls.read):
             if taken := read(self, items):
                 return taken
         return self.atom(items[0]), 1
 
-    def inner_product(self, first: Node, second: Node) -> Term:
-        """yᵀy of plain letters is a sum over the data. With scripts on them it is some number."""
-        names = [written_name(first), written_name(second)]
-        if all(name and not (name.below or name.accents or is_label(name.above)) for name in names):
-            return Call("", tuple(Var(name.stem) for name in names if name), Form.INNER_PRODUCT)
-        return self.opaque(Product((first, second)))
-
     def atom(self, node: Node) -> Term:
         node = ungrouped(node)
+        if taken := matrices.read(self, [node]):
+            return taken[0]
         if name := written_name(node):
             return self.named(name)
         match node:
@@ -160,7 +156,7 @@ class Translator:
             case Symbol(r"\ldots"):
                 raise Uncheckable("the dots leave out what would be checked")
             case Symbol(r"\nabla"):
-                raise Uncheckable(MATRICES)
+                raise Uncheckable("∇ does not name its variable")
             case Symbol(r"\emptyset" | r"\bigcup" | r"\bigcap"):
                 raise Uncheckable("it is about sets")
             case Label(text):
@@ -169,7 +165,7 @@ class Translator:
 
     def named(self, name: Written) -> Term:
         if self.usage.is_transposition(name.above):
-            raise Uncheckable(MATRICES)
+            return build.transpose(self.named(replace(name, above=None)))
         if isinstance(name.above, Number) and name.stem in self.usage.numbered:
             name = replace(name, above=Label(name.above.text))
         text, labelled = name.symbol.text, is_label(name.above) and name.symbol.text != "e"
@@ -224,8 +220,8 @@ class Translator:
     def scripted(self, node: Script) -> Term:
         if isinstance(node.base, Bracket) and not node.base.items:
             raise Uncheckable("a script stands before its letter, as for a hypergeometric function")
-        if self.usage.is_transposition(node.above) or (isinstance(ungrouped(node.base), Number) and node.below):
-            raise Uncheckable(MATRICES)
+        if isinstance(ungrouped(node.base), Number) and node.below:
+            raise Uncheckable("a number has a subscript")
         base = ungrouped(node.base)
         if isinstance(base, Bracket) and base.opener == r"\langle" and len(base.items) == 1:
             return self.raised(calls.expectation_under(self, node.below, base), node.above)
@@ -237,7 +233,7 @@ class Translator:
 
     def raised(self, base: Term, exponent: Node | None) -> Term:
         if self.usage.is_transposition(exponent):
-            raise Uncheckable(MATRICES)
+            return build.transpose(base)
         if (
             isinstance(exponent, Command)
             and exponent.name in (r"\bar", r"\underline")
@@ -264,15 +260,13 @@ class Translator:
                 return double
             case r"\bar", (body,):
                 return ranges.mean_of(self, body)
-            case ((r"\matrix" | r"\otimes"), _):
-                raise Uncheckable(MATRICES)
         if node.name in spellings.ACCENTS or node.name == "!!":
             return self.opaque(node)
         raise Uncheckable("it is about sets or logic")
 
     def bracket(self, node: Bracket) -> Term:
-        if node.opener == r"\|" or (node.opener == "|" and getattr(node.items[0], "opener", "") == "|"):
-            raise Uncheckable(MATRICES)
+        if node.opener == r"\|":
+            raise Uncheckable("double bars hold more than one thing")
         if node.opener == "" and any(spell(item)[0].isdigit() for item in node.items[1:]):
             raise Unread("a comma stands between digits; write decimals with a point, and thousands without a comma")
         if len(node.items) != 1 or (node.opener == r"\{" and isinstance(node.items[0], Comparison)):
@@ -325,7 +319,3 @@ def _double_factorial(term: Term) -> Term | None:
 
 def _is_mixed_number(term: Term) -> bool:
     return isinstance(term, Apply) and term.op is Op.DIV and all(isinstance(arg, Num) for arg in term.args)
-
-
-def has_nonscalar(term: Term) -> bool:
-    return has(term, Matrix)

@@ -1,9 +1,8 @@
 """How a text uses its letters: which are sequences, sizes, functions or matrices. Settled before any is read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from symbolic.latex import spellings
 from symbolic.latex.syntax import (
@@ -26,12 +25,10 @@ from symbolic.latex.syntax import (
     ungrouped,
     walk,
 )
-from symbolic.meaning.names import Written, is_label, written_name
+from symbolic.meaning.elaboration.arrays import note_nonscalars
+from symbolic.meaning.names import Written, written_name
 
 RANGING = (r"\sum", r"\prod", "max", "min")
-_MATRIX_WORDS = ("tr", "Tr", "trace", "det", "rank", "vec", "diag")
-_GREEK_MATRICES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi")
-_INVERTED = (*"ABCHV", *_GREEK_MATRICES)  # with the power −1, these are matrices
 _SIZE_LETTERS = ("n", "N", "m")
 
 
@@ -54,6 +51,8 @@ class Usage:
     nearby: Counter[tuple[str, Node]] = field(default_factory=Counter)  # the same, for the current section alone
     nonscalars: set[str] = field(default_factory=set)  # stems
     measures: set[str] = field(default_factory=set)  # what is written under E
+    marks_transposes: bool = False  # with a T
+    primes_transpose: bool = False
     counts_from_zero: bool = False
     log_base: int | None = None
     pi_varies: bool = False
@@ -72,6 +71,8 @@ class Usage:
             grids=self.grids | earlier.grids,
             ranges=earlier.ranges + self.ranges,
             nonscalars=self.nonscalars | earlier.nonscalars.difference(scalars),
+            primes_transpose=self.primes_transpose or (earlier.primes_transpose and not self.marks_transposes),
+            marks_transposes=self.marks_transposes or (earlier.marks_transposes and not self.primes_transpose),
             pi_varies=self.pi_varies or earlier.pi_varies,
         )
 
@@ -91,7 +92,8 @@ class Usage:
     def is_transposition(self, above: Node | None) -> bool:
         if not isinstance(above, Symbol):
             return False
-        return above.text == r"\top" or (above.text == "T" and (above.font == "upright" or "T" not in self.plain))
+        is_upright = above.text in ("T", "t") and above.font in ("upright", "bold")
+        return above.text == r"\top" or is_upright or (above.text == "T" and "T" not in self.plain)
 
     def is_nonscalar(self, name: Written) -> bool:
         if name.symbol.font == "bold" or r"\vec" in name.accents:
@@ -116,7 +118,7 @@ def survey(statements: Iterable[Node]) -> Usage:
     for node in nodes:
         _note_sequences(usage, node)
     _note_formulas(usage, roots, nodes)
-    _note_nonscalars(usage, roots)
+    note_nonscalars(usage, roots)
     return replace(usage, letters=usage.letters | usage.plain, nearby=usage.ranges)
 
 
@@ -239,108 +241,3 @@ def _note_formulas(usage: Usage, roots: list[Node], nodes: list[Node]) -> None:
             if name.below in right and name.symbol not in right and len(subscripts[name.stem] - {Number("0")}) > 1:
                 usage.formulas[name.stem] = name.below.text
                 usage.sequences.add(name.stem)
-
-
-def is_inner_product(usage: Usage, first: Node, second: Node | None) -> bool:
-    """Whether two factors are like yᵀy: a small Latin letter transposed, then another that is not."""
-    left = written_name(first) or (written_name(first.base) if isinstance(first, Script) else None)
-    right = written_name(second) if second else None
-    if not (left and right and usage.is_transposition(getattr(first, "above", None))) or (
-        right.above is not None and not is_label(right.above)
-    ):
-        return False
-    return all(len(name.symbol.text) == 1 and name.symbol.text.islower() for name in (left, right))
-
-
-def _note_nonscalars(usage: Usage, roots: list[Node]) -> None:
-    """What shows itself to be a matrix or vector is one, and so is each capital in a statement with one."""
-    evidence = [list(_evident_nonscalars(usage, root)) for root in roots]
-    usage.nonscalars.update(stem for found in evidence for stem in found)
-    modelled = (root.operands[0] for root in roots if isinstance(root, Comparison) and root.relations[0] == r"\sim")
-    inverted = {
-        spell(node.base) for root in roots for node in walk(root) if _is_inverted(node) and isinstance(node, Script)
-    }
-    usage.nonscalars |= inverted & usage.plain - set(map(spell, modelled))
-    if not usage.nonscalars and not any(
-        isinstance(node, Symbol) and node.font == "bold" for root in roots for node in walk(root)
-    ):
-        return
-    divisors = (
-        node.args[1] for root in roots for node in walk(root) if isinstance(node, Command) and node.name == r"\frac"
-    )
-    scalars = {name.subscripted for divisor in divisors for name in _operands(divisor)} | usage.ends | {"N"}
-    for _ in range(2):
-        for root, found in zip(roots, evidence, strict=True):
-            capitals = [name for name in _operands(root) if _is_capital(name)]
-            if found or any(map(usage.is_nonscalar, capitals)):
-                whole = {
-                    name.subscripted
-                    for name in capitals
-                    if name.below is None or not usage.is_index(name.below) or name.stem not in usage.sequences
-                }
-                usage.nonscalars |= (whole & usage.plain) - scalars
-
-
-def _is_inverted(node: Node) -> bool:
-    return isinstance(node, Script) and is_symbol(node.base, *_INVERTED) and node.above == Signed("-", Number("1"))
-
-
-def _operands(node: Node) -> Iterator[Written]:
-    """The names in an expression, save those in its scripts or between the bars of a determinant."""
-    if name := written_name(node):
-        yield name
-    elif not (isinstance(node, Bracket) and node.opener == "|"):
-        for part in (node.base,) if isinstance(node, Script) else parts(node):
-            yield from _operands(part)
-
-
-def _is_capital(name: Written) -> bool:
-    text = name.symbol.text
-    return (len(text) == 1 and text.isupper() and name.symbol.font in ("", "bold")) or text in _GREEK_MATRICES
-
-
-def _evident_nonscalars(usage: Usage, root: Node) -> Iterator[str]:
-    for node in walk(root):
-        match node:
-            case Comparison((left, Script(Symbol("R", "bb"), _, size)), (r"\in",)) if size and not isinstance(
-                size, Label
-            ):
-                yield from _stems(left)
-            case Comparison((left, Command(r"\matrix") | Bracket(_, (Command(r"\matrix"),)), *_)):
-                yield from _stems(left)
-            case Bracket("|", (inner,)):
-                yield from (name.subscripted for name in _operands(inner) if name.symbol.text in _GREEK_MATRICES[:2])
-            case Command(r"\matrix" | r"\otimes"):
-                yield from ("", *_stems(node))
-            case Script(Number("0" | "1") | Symbol("I"), Symbol("n" | "N" | "p") as size) if size:
-                yield from (spell(node),) if spell(node) in usage.plain or isinstance(node.base, Number) else ()
-            case Product(items):
-                for item, following in pairwise(items):
-                    if is_symbol(item, *_MATRIX_WORDS):
-                        yield from _stems(following)
-                    elif _is_transposed(usage, item, following) and not is_inner_product(usage, item, following):
-                        yield from (*_stems(item), *_stems(following))
-                if _is_transposed(usage, items[-1], None):
-                    yield from _stems(items[-1])
-            case Sum(sides) | Comparison(sides):
-                bodies = (side.body if isinstance(side, Signed) else side for side in sides)
-                yield from (stem for body in bodies if _is_transposed(usage, body, None) for stem in _stems(body))
-
-
-def _is_transposed(usage: Usage, item: Node, following: Node | None) -> bool:
-    if not isinstance(item, Script):
-        return False
-    name = written_name(item)
-    primed = item.primes == 1 and bracket_of(following) is None and following is not None
-    return usage.is_transposition(item.above) or (primed and (name is None or name.symbol.text not in "fghuv"))
-
-
-def _stems(node: Node) -> Iterator[str]:
-    """The names in an expression, without those in its scripts. An entry such as `x_i` stands for itself."""
-    if name := written_name(node):
-        yield name.subscripted if name.below else spell(name.symbol)
-    elif isinstance(node, Script):
-        yield from _stems(node.base)
-    elif not (isinstance(node, Command) and node.name == r"\frac"):
-        for part in parts(node):
-            yield from _stems(part)

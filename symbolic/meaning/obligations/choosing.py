@@ -14,6 +14,7 @@ from symbolic.meaning.obligations import (
     independence,
     information,
     laws,
+    matrices,
     models,
     moments,
     numbers,
@@ -42,7 +43,10 @@ _NOT_CHECKED = {
 
 def answer(setting: Setting, statement: Statement) -> Answer:
     is_claim = not setting.lenient and not statement.is_given
+    clash = matrices.ill_shaped(setting, statement)
     found = _first(_OF_A_CLAIM if is_claim else _OF_A_TEXT, setting, statement)
+    if clash:
+        return Answer(clash)
     return replace(found, question=numbers.rounded(setting, statement, found.question))
 
 
@@ -156,6 +160,7 @@ def _identity(setting: Setting, statement: Statement) -> Question:
 
 _OF_A_CLAIM: dict[str, Rule] = {
     "unread": _unread,
+    "matrix-order": matrices.read_order,
     "law": _on(r"\sim", laws.read),
     "proportion": _on(r"\propto", lambda setting, each: constants.proportional(setting, each, ask(setting, each))),
     "worked-number": numbers.read,
@@ -164,6 +169,7 @@ _OF_A_CLAIM: dict[str, Rule] = {
 }
 _OF_A_TEXT: dict[str, Rule] = {
     "unread": _unread,
+    "matrix-order": matrices.read_order,
     "hypothesis": lambda setting, each: domains.read_hypothesis(setting, each) if each.link is Link.LABELLED else None,
     "model": _on(r"\sim", models.read),
     "independence": _on(r"\perp", independence.read),

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from symbolic.meaning.binding.declarations import Mention
 from symbolic.meaning.elaboration.special import special_function
-from symbolic.meaning.elaboration.translator import has_nonscalar
 from symbolic.meaning.names import Name, is_plain, letter_of, under_square
 from symbolic.meaning.obligations import densities, likelihoods, summaries
 from symbolic.meaning.obligations.heads import (
@@ -27,6 +26,7 @@ from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.rewriting import has, is_number, moments_in, names_in, put
 from symbolic.meaning.steps import Question, assumed, or_assumed
 from symbolic.terms import MOMENTS, Apply, Binder, Call, Term, Var, free_names
+from symbolic.terms.shapes import has_matrices
 
 # Letters whose square is used as a name, and which are never negative.
 _SPREADS = frozenset((r"\sigma", r"\tau", r"\chi", r"\eta", r"\omega", "s", "S", "R"))
@@ -100,7 +100,7 @@ def _entrywise(setting: Setting, head: Head, body: Term) -> tuple[Head, Term] | 
     sequences, index = setting.usage.sequences, Var("i")
     entries = [(Var(name), Var(name, (index,))) for name in sorted(free_names(body) & sequences)]
     is_whole = isinstance(head.term, Var) and head.name.text in sequences and not head.name.arity
-    if not (is_whole and entries) or has_nonscalar(body):
+    if not (is_whole and entries) or has_matrices(body):
         return None
     return Head(Name(head.name.text, 1), Var(head.name.text, (index,)), (index,)), put(body, entries)
 

@@ -10,6 +10,7 @@ from symbolic.meaning.binding.declarations import Barrier, Constant, Dependence,
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name, as_name, name_of
+from symbolic.meaning.obligations import matrices
 from symbolic.meaning.obligations.givens import learn
 from symbolic.meaning.obligations.independence import make_random
 from symbolic.meaning.passages import chains_of
@@ -30,14 +31,13 @@ _RANDOM = frozenset((Word.RANDOM, Word.IID, Word.INDEPENDENT, Word.IDENTICAL, Wo
 _FIXED = frozenset((Word.CONSTANT, Word.QUANTITY, Word.INTEGER))
 
 
-def formulas_of(description: Description) -> Iterator[str]:
-    """What it says, in LaTeX. The survey of how letters are used reads these too."""
+def formulas_of(description: Description, *, with_shapes: bool = True) -> Iterator[str]:
+    """What it says, in LaTeX. The survey of how letters are used reads these too, with a stand-in for any shape."""
     names, law = description.names, description.law
     if description.size:
         yield rf"i = 1, \ldots, {description.size}"
-    if Word.MATRIX in description.words:
-        yield from (rf"{name} \in \mathbb{{R}}^{{n \times p}}" for name in names)
-        return
+    if description.is_of_matrices:
+        yield from (rf"{name} \in \mathbb{{R}}^{{n \times p}}" for name in names if with_shapes)
     for name in names:
         if law and not description.has_law:
             yield rf"{name} \sim {law}"
@@ -45,7 +45,11 @@ def formulas_of(description: Description) -> Iterator[str]:
             yield from (
                 text.format(name, description.values[x][0]) for x, text in _MOMENTS.items() if x in description.values
             )
-        yield from (text.format(name) for word, text in _DOMAINS.items() if word in description.traits)
+        yield from (
+            text.format(name)
+            for word, text in _DOMAINS.items()
+            if word in description.traits and not description.is_of_matrices
+        )
     if Word.UNCORRELATED in description.traits and len(names) == 2:
         yield f"Cov({names[0]}, {names[1]}) = 0"
     elif Word.UNCORRELATED in description.traits and names[0].endswith("_i"):
@@ -115,8 +119,8 @@ def _note_unknown(setting: Setting, description: Description, names: list[Name])
 
 def _declare_facts(setting: Setting, description: Description, names: list[Name]) -> None:
     scope, traits = setting.scope, description.traits
-    if Word.MATRIX in description.words:
-        return
+    if description.is_of_matrices:
+        matrices.declare_described(setting, description, names)
     if Word.CONSTANT in traits and not traits & _RANDOM:
         for name in names:
             if description.is_understood:
@@ -126,7 +130,7 @@ def _declare_facts(setting: Setting, description: Description, names: list[Name]
                 scope.declare(Fact((), rf"{name} \in \mathbb{{R}}", name))
     elif traits & _RANDOM or description.independent_of:
         _declare_variables(setting, description, names)
-    for text in formulas_of(description):
+    for text in formulas_of(description, with_shapes=False):
         with suppress(LatexError):  # a sentence that was misunderstood says nothing
             learn(setting, Formula.standalone(text, "the prose"), chains_of(text))
 

@@ -9,8 +9,9 @@ from symbolic.latex.syntax import Comparison, is_symbol, listed
 from symbolic.meaning.binding.declarations import Constant, Fact, Value
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.conditions import conditions, subjects
-from symbolic.meaning.elaboration.translator import Translator, has_nonscalar
+from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name, as_name, name_of
+from symbolic.meaning.obligations import matrices
 from symbolic.meaning.obligations.heads import CONDITION, head_of, leave_unknown
 from symbolic.meaning.passages import Passage
 from symbolic.meaning.posing.questions import RELATIONS, ask
@@ -21,6 +22,7 @@ from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import for_every_index, has, moments_in, names_in
 from symbolic.meaning.steps import Question, Uncheckable, Unread, assumed, or_assumed, unasked
 from symbolic.terms import Apply, Op, Relation, Term, build
+from symbolic.terms.shapes import has_matrices
 
 DOMAIN = "a domain"
 
@@ -107,8 +109,12 @@ def read(setting: Setting, statement: Statement, subject: Name | Term | None = N
         return unasked(problem)
     except Uncheckable as problem:
         _leave_unknown(setting, statement)
-        gives_a_shape = statement.left.term is not None and has_nonscalar(statement.left.term)
+        gives_a_shape = statement.left.term is not None and has_matrices(statement.left.term)
         return unasked(problem) if given and not gives_a_shape else assumed(DOMAIN)
+    if stated and has_matrices(*stated) and (given or statement.relation == r"\in"):
+        for condition in stated:
+            matrices.declare(setting, condition, statement.text * (len(stated) == 1))
+        return assumed(DOMAIN)
     names = _free_names(setting, statement.left)
     for name in names if statement.relation == r"\in" else ():
         # A capital that is only said to lie in some set may still be random.

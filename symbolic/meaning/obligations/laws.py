@@ -9,19 +9,22 @@ from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name
 from symbolic.meaning.notation import DUMMY
+from symbolic.meaning.obligations import matrices
 from symbolic.meaning.posing import doubts
 from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Mark, Statement
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Doubt, Question, Rescue, Route, Uncheckable, Unread, Weight, unasked, unchecked
-from symbolic.terms import Call, Form, Law, Op, Term, Var, build
+from symbolic.terms import Apply, Call, Form, Law, Op, Term, Var, build
+from symbolic.terms.shapes import has_matrices
 
 
 @dataclass(frozen=True, slots=True)
 class Written:
     symbol: str
     args: tuple[Term, ...]
+    of_a_vector: Apply | None = None  # the law, where it is that of a normal vector
 
     @property
     def readings(self) -> tuple[Distribution, ...]:
@@ -44,6 +47,10 @@ def read(setting: Setting, statement: Statement) -> Question:
 
 
 def claimed(setting: Setting, statement: Statement, subject: Term, readings: tuple[Distribution, ...]) -> Question:
+    law_written = written(setting, statement.right.node)
+    degrees = law_written.args if law_written and law_written.symbol == r"\chi^2" else ()
+    if found := matrices.law_claim(setting, statement, subject, degrees):
+        return found
     if not readings:
         return unchecked("the distribution on the right is not one that is known")
     if statement.mark in (Mark.WEAKER, Mark.REASON):
@@ -94,6 +101,8 @@ def read_same(setting: Setting, statement: Statement) -> Question | None:
         return None
     if second is None or not second.readings:
         return unchecked("the distribution is not one that is known") if statement.relation == r"\sim" else None
+    if has_matrices(*first.args, *second.args):
+        return unchecked("two laws with matrices in them are not compared")
     point = Var(DUMMY + "'")
     if first.symbol == second.symbol:
         # Parameters are equal where this polynomial in the point is.

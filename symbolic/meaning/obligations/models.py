@@ -11,7 +11,7 @@ from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.notation import LIKELIHOODS, LOG_LIKELIHOODS
-from symbolic.meaning.obligations import laws
+from symbolic.meaning.obligations import laws, matrices
 from symbolic.meaning.obligations.laws import Written
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Mark, Statement
@@ -49,6 +49,8 @@ def read(setting: Setting, statement: Statement) -> Question:
         return unasked(problem)
     written = laws.written(setting, statement.right.node)
     readings = _as_the_prose_says(written, statement.lead) if written else ()
+    if normal := matrices.normal_law(setting, statement):
+        written, readings = Written("", normal.args, normal), ()
     if is_conditioned(statement.left):
         variables, readings, written = variables[:1], (), None  # it says too little of the variable itself
     plain = [each for each in variables if isinstance(each, Var) and _takes_model(setting, statement, each, readings)]
@@ -88,6 +90,8 @@ def _takes_model(setting: Setting, statement: Statement, variable: Var, readings
         return True
     if isinstance(earlier, Definition):
         return earlier.body is None or (scope.is_stale(earlier) and statement.cue is not Cue.CONCLUDED)
+    if scope.get(Fact, (name, Op.LAW_OF)) and statement.cue is Cue.CONCLUDED and not scope.is_stale(earlier):
+        return False
     restated = earlier.readings == readings or not earlier.readings or scope.is_stale(earlier)
     return restated or statement.is_supposed or statement.cue is not Cue.CONCLUDED
 
@@ -127,7 +131,11 @@ def _adopt(
     scope.withdraw(Unknown, name)
     if name.is_sequence and general and written and not is_component:
         _note_sample(setting, statement, model)
-    if symbol == "" and len(args) == 2:
+    scope.withdraw(Fact, (name, Op.LAW_OF))
+    if written and written.of_a_vector:
+        if general and not model.vague:
+            matrices.adopt(setting, statement, model, written.of_a_vector, Origin.GUESSED if is_guess else None)
+    elif symbol == "" and len(args) == 2:
         for op, value in zip((Op.EXPECTATION, Op.VARIANCE), args, strict=True):
             moment = build.apply(op, variable)
             scope.declare(Fact((for_every_index(build.equal(moment, value)),), statement.text, moment))

@@ -4,6 +4,7 @@ from symbolic.latex import Link
 from symbolic.meaning.binding.declarations import Dependence, Fact
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.names import Name, name_of
+from symbolic.meaning.obligations import matrices
 from symbolic.meaning.obligations.domains import for_every_other_index
 from symbolic.meaning.obligations.independence import make_random
 from symbolic.meaning.obligations.models import MODEL
@@ -14,6 +15,7 @@ from symbolic.meaning.prose.cues import Cue
 from symbolic.meaning.rewriting import has, moments_in, names_in
 from symbolic.meaning.steps import Origin, Question, assumed, or_assumed
 from symbolic.terms import MOMENTS, Apply, Binder, Call, Op, Term, Var, build
+from symbolic.terms.shapes import has_matrices
 
 
 def read(setting: Setting, statement: Statement) -> Question | None:
@@ -29,7 +31,7 @@ def read(setting: Setting, statement: Statement) -> Question | None:
             return assumed(MODEL)
         if (variables := _lawless_variables(setting, moment)) and _states(setting, statement, moment, value):
             question = or_assumed(ask(setting, statement), MODEL)
-            make_random(setting, *variables if setting.lenient else ())
+            make_random(setting, *variables if setting.lenient or has_matrices(moment) else ())
             _declare(setting, statement, moment, value)
             return question
     return None
@@ -40,6 +42,8 @@ def _declare(setting: Setting, statement: Statement, moment: Term, value: Term) 
     arguments = [arg for arg in getattr(moment, "args", ()) if isinstance(arg, Var)]
     if len(set(arguments)) == 2 and value != build.ZERO:
         scope.declare(Dependence(frozenset(map(name_of, arguments))))
+    if isinstance(moment, Apply) and moment.op is Op.VARIANCE:
+        matrices.note_covariance(setting, value)
     condition = for_every_other_index(statement, build.equal(moment, value))
     is_claim = scope.place.in_theorem and not statement.is_supposed
     lasts = Lasts.SENTENCE if statement.lead.is_conditional and statement.is_supposed else Lasts.ON
@@ -67,6 +71,9 @@ def _lawless_variables(setting: Setting, moment: Apply) -> list[Name]:
     """One variable for each operand, none of them a statistic or with a law. Otherwise none."""
     scope = setting.scope
     variables = sorted(name for name in names_in(moment) if name.is_sequence or name.is_capital or scope.model(name))
+    if has_matrices(moment):
+        operands = moment.args[: 1 + (moment.op is Op.COVARIANCE)]
+        variables = sorted(names_in(*operands))
     has_law = any(scope.has_law(each) for name in variables for each in (name, name.twin))
     is_statistic = has(moment, Call, *Binder) or setting.unfolded(moment) != moment
     return [] if has_law or is_statistic or len(variables) > len(moment.args) else variables

@@ -10,6 +10,7 @@ from symbolic.latex import Link, print_term
 from symbolic.meaning.binding.declarations import Definition, Dependence, Tie
 from symbolic.meaning.elaboration.laws import POINT
 from symbolic.meaning.names import Name, as_name, letter_of, name_of
+from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.conventions import ranges_in
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Mark, Statement
@@ -142,6 +143,7 @@ def _untied(step: _Step) -> Iterator[Doubt]:
 def _guessed(step: _Step) -> Iterator[Doubt]:
     statement = step.statement
     yield from statement.doubts
+    yield from shaping.doubts(step.posed.typed) if step.posed.typed else ()
     yield from (Doubt("guessed-meaning", each, weight=Weight.OF_A_NAME) for each in step.posed.unfolder.guesses)
     yield from (
         Doubt("guessed-notation", each, weight=Weight.FIRM)

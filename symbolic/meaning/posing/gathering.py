@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from symbolic.latex import print_term
 from symbolic.meaning.binding.declarations import Constant, Fact, Independence, Modelled
 from symbolic.meaning.elaboration import laws
-from symbolic.meaning.elaboration.translator import MATRICES, has_nonscalar
-from symbolic.meaning.names import SIZES, Name
-from symbolic.meaning.posing import conventions
+from symbolic.meaning.names import SIZES, Name, name_of
+from symbolic.meaning.posing import conventions, shaping
 from symbolic.meaning.posing.randomness import Randomness
 from symbolic.meaning.posing.unfold import Unfolder
 from symbolic.meaning.rewriting import for_every_index, has, moments_in, names_in
 from symbolic.meaning.steps import Premise, Source, Uncheckable
-from symbolic.terms import Apply, Context, Law, Model, Op, Relation, Term, subterms
+from symbolic.terms import Apply, Context, Law, Model, Op, Relation, Term, build, subterms
+from symbolic.terms.shapes import has_matrices
 
 
 @dataclass(slots=True)
@@ -51,7 +51,7 @@ class Gathering:
     def _find_sizes(self, constants: set[Name]) -> None:
         scope, usage = self.unfolder.scope, self.unfolder.usage
         written = {Name(getattr(upper, "text", "")) for _, upper in usage.ranges} & set(map(Name, "mMTK")) | SIZES
-        ends = set(map(Name, conventions.sizes_in(self.sides)))
+        ends = set(map(Name, (*conventions.sizes_in(self.sides), *shaping.sizes_in(self.sides))))
         self.sizes = ends | {name for name in written - constants if not scope.model(name)}
 
     def _add_facts(self, facts: list[Fact]) -> None:
@@ -61,7 +61,7 @@ class Gathering:
             self._add_models()
             waiting = []
             for fact, found in pending:
-                if self.names.isdisjoint(names_in(*(found or fact.conditions))):
+                if self.names.isdisjoint(_bearing(found or fact.conditions)):
                     waiting.append((fact, found))
                 elif found is None or self._alters_a_law(found):
                     self.unused.append(fact.text)
@@ -76,7 +76,7 @@ class Gathering:
             found = [self.randomness.with_aliases(unfolder.term(condition)) for condition in fact.conditions]
         except Uncheckable:
             return None
-        return None if any(map(has_nonscalar, found)) else found
+        return found
 
     @property
     def takes_moments(self) -> bool:
@@ -84,7 +84,7 @@ class Gathering:
 
     def _alters_a_law(self, conditions: list[Term]) -> bool:
         """In a text, "if x > 0" picks out values of a variable whose law is known. As a given, it contradicts it."""
-        if any(moments_in(*conditions)) or not self.takes_moments:
+        if any(moments_in(*conditions)) or not self.takes_moments or has(build.all_of(*conditions), Op.HAS_SHAPE):
             return False
         lawful = [
             name for name in names_in(*conditions) if (model := self.randomness.model_of(name)) and model.readings
@@ -105,6 +105,7 @@ class Gathering:
         if any(moments_in(*conditions)):
             conditions = self.randomness.settle(conditions)
             self.known |= names_in(*conditions)
+        self.sizes |= set(map(Name, shaping.sizes_in(conditions)))
         self._add(fact.text, conditions, fact.source)
 
     def _add_models(self) -> None:
@@ -129,8 +130,8 @@ class Gathering:
         indices = names_in(*model.variable.indices)
         law = self.unfolder.law(self.unfolder.reading(model.readings).law, dict.fromkeys(x.text for x in indices))
         parameters = names_in(law.density, law.lower, law.upper) - {Name(law.point.name)} - indices
-        if any(map(has_nonscalar, (law.density, law.lower, law.upper))):
-            raise Uncheckable(MATRICES)
+        if any(map(has_matrices, (law.density, law.lower, law.upper))):
+            raise Uncheckable(f"the distribution of {print_term(model.variable)} has matrices in it, and is not normal")
         self.known |= parameters
         if not self.takes_moments:
             self._add(model.text, [for_every_index(term) for term in laws.support_of(law, model.variable)])
@@ -176,8 +177,9 @@ class Gathering:
         yield from map(Premise, sorted(fixed))
         for text, conditions in self.brought.items():
             is_size = self.sources[text].location is None and names_in(*conditions) <= self.sizes
+            is_shape = any(has(term, Op.HAS_SHAPE, Op.LAW_OF) for term in conditions)
             if text not in fixed:
-                yield Premise(text, Context() if is_size else Context(conditions))
+                yield Premise(text, Context() if is_size or is_shape else Context(conditions))
         alike = {model.text: name for name, model in self.models.items() if model.identical and name.is_sequence}
         for each in self._independences():
             self.sources.setdefault(each.text, each.source)
@@ -199,3 +201,8 @@ class Gathering:
             for left, right in equations
             if any(moments_in(left))
         )
+
+
+def _bearing(conditions: Sequence[Term]) -> set[Name]:
+    """The names through which conditions bear on a claim."""
+    return set(map(name_of, shaping.subjects_of(conditions))) if has_matrices(*conditions) else names_in(*conditions)

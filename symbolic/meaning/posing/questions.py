@@ -11,7 +11,7 @@ from symbolic.meaning.binding.declarations import Constraint, Fact, Value
 from symbolic.meaning.elaboration.laws import support_of
 from symbolic.meaning.names import Name
 from symbolic.meaning.notation import EITHER_SIGN
-from symbolic.meaning.posing import antiderivatives, doubts, hazards, opaque
+from symbolic.meaning.posing import antiderivatives, doubts, hazards, opaque, shaping
 from symbolic.meaning.posing.rescues import with_euler_gamma
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
@@ -103,7 +103,15 @@ class _Asking:
     def question(self, free: Collection[Name]) -> Question:
         self.setting.aliases.update(self.posed.randomness.aliases)
         found: list[Attempt | Rescue] = []
-        for source in (self._opaque, self._readings, self._supposed, self._on_supports, self._conventions, self._laws):
+        for source in (
+            self._opaque,
+            self._readings,
+            self._supposed,
+            self._on_supports,
+            self._conventions,
+            self._laws,
+            self._shapes,
+        ):
             with suppress(Uncheckable):
                 found += source()
         attempts = [each for each in found if isinstance(each, Attempt)]
@@ -196,6 +204,11 @@ class _Asking:
             for other in [name for name in names if name != size][:_RECALLED]:
                 tie = Fact((build.equal(other.variable, size.variable),), f"{size} = {other}")
                 yield Rescue(self.pose(tie).claim, f"its sums have {other} terms", warns=False, rule="unwritten-size")
+
+    def _shapes(self) -> Iterator[Attempt | Rescue]:
+        if self.setting.lenient and self.posed.typed and self.fullest.typed:
+            yield from shaping.other_layouts(self.posed.attempt, self.posed.typed)
+            yield from shaping.rescues(self.fullest.claim, self.fullest.typed)
 
     def _laws(self) -> Iterator[Rescue]:
         for number, family in self.posed.unfolder.conventions.items() if self.setting.lenient else ():

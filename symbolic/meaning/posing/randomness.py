@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from symbolic.meaning.binding.declarations import Modelled
+from symbolic.meaning.binding.declarations import Fact, Modelled
 from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.names import Name, is_plain, name_of
 from symbolic.meaning.notation import CONSTANT_TERMS, DUMMY, ERRORS
-from symbolic.meaning.rewriting import indices_in, moments_in, names_in, rewritten
+from symbolic.meaning.rewriting import indices_in, moments_in, names_in, outside_moments, rewritten
 from symbolic.meaning.steps import Doubt, Uncheckable
 from symbolic.terms import MOMENTS, Apply, Bind, Op, Term, Var, substitute, subterms
+from symbolic.terms.shapes import has_matrices
 
 _USUALLY_RANDOM = frozenset((*"xyzuvwes", r"\epsilon", r"\varepsilon", r"\xi", r"\eta"))
 _USUALLY_CONSTANT = frozenset((*"abcdijkmnN", r"\mu", r"\sigma", r"\alpha", r"\beta", r"\lambda", r"\pi"))
@@ -52,6 +53,7 @@ class Randomness:
                 self.doubts.append(Doubt("same-letter", reason))
         terms = [self.with_aliases(term) for term in terms]
         bound = _bound_in(terms)
+        self.constants = {*self.constants, *self._fixed_matrices(terms)}
         for name in sorted(names_in(*moments_in(*terms)) - bound - indices_in(*terms)):
             self._imply(name)
         for moment in reversed(list(moments_in(*terms))):
@@ -61,6 +63,17 @@ class Randomness:
             for given in moment.args[count:]:
                 self._guess({name for name in names_in(given) if name.letter in _USUALLY_RANDOM})
         return [rewritten(term, self._without_constant_givens) for term in terms]
+
+    def _fixed_matrices(self, terms: list[Term]) -> set[Name]:
+        """Beside a random vector, a matrix with no model is a constant if it is also a value, or has a given shape."""
+        averaged = names_in(*moments_in(*terms))
+        if not has_matrices(*terms):
+            return set()
+        values = names_in(*map(outside_moments, terms))
+        fixed = {name for name in averaged if name in values or self.scope.last(Fact, (name, Op.HAS_SHAPE))}
+        fixed -= {name for name in fixed if self.model_of(name) or name.is_estimate}
+        has_others = any(self.model_of(x) or x.is_capital or x.letter in _USUALLY_RANDOM for x in averaged - fixed)
+        return fixed if has_others else fixed & values
 
     def with_aliases(self, term: Term) -> Term:
         """With `x_i` for `X_i`, or the reverse, where only one of them has a model."""

@@ -7,16 +7,18 @@ from typing import Any
 from symbolic.latex import print_claim
 from symbolic.meaning.binding.declarations import Fact, Modelled
 from symbolic.meaning.binding.scope import Scope
-from symbolic.meaning.elaboration.translator import MATRICES, has_nonscalar
 from symbolic.meaning.elaboration.usage import Usage
-from symbolic.meaning.names import Name, is_plain
+from symbolic.meaning.names import Name, is_plain, name_of
 from symbolic.meaning.notation import FUNCTION_LETTERS
+from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.gathering import Gathering
 from symbolic.meaning.posing.randomness import Randomness
 from symbolic.meaning.posing.unfold import Manner, Unfolder
-from symbolic.meaning.rewriting import has, moments_in, names_in, parts_with
+from symbolic.meaning.rewriting import calls_in, has, moments_in, names_in, parts_with
+from symbolic.meaning.shapes import Typed
 from symbolic.meaning.steps import Attempt, Premise, Source, Uncheckable
-from symbolic.terms import Bind, Binder, Call, Claim, Op, Relation, Term, Var, free_names
+from symbolic.terms import Bind, Binder, Call, Claim, Op, Relation, Term, Var, build, free_names
+from symbolic.terms.shapes import has_matrices, is_about_matrices
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,7 @@ class Posed:
     sizes: frozenset[Name]
     known: frozenset[Name]  # names that are quantities in their own right: sizes, parameters, what is declared
     unused: tuple[str, ...]  # the conditions that bear on it and could not be used
+    typed: Typed | None = None  # if it is about matrices
 
     @property
     def random(self) -> set[Name]:
@@ -80,11 +83,12 @@ class Setting:
         sides = [unfolder.term(left), unfolder.term(right)]
         if unfolder.kept_data and any(moments_in(*sides)):
             return self.pose(left, relation, right, local, replace(unfolder.manner, observed=False))
-        if any(map(has_nonscalar, sides)):
-            raise Uncheckable(MATRICES)
         gathering = Gathering(unfolder, sides, relation)
         gathering.run(local)
         claim = Claim(gathering.sides[0], relation, gathering.sides[1], gathering.context())
+        typed, hidden = None, self._hidden_matrices(claim, unfolder.manner)
+        if hidden or is_about_matrices(claim):
+            claim, typed = shaping.shaped(claim, hidden)
         definitions = {each.text: each.source for each in unfolder.used.values() if each.body} | unfolder.laws_used
         self.sources.update(gathering.sources | definitions)
         premises = (*gathering.premises(), *map(Premise, definitions))
@@ -96,7 +100,15 @@ class Setting:
             frozenset(gathering.sizes),
             frozenset(gathering.known),
             tuple(gathering.unused),
+            typed,
         )
+
+    def _hidden_matrices(self, claim: Claim, manner: Manner) -> list[Term]:
+        """The definitions that were not put in, where they may make a name a matrix."""
+        written = names_in(claim.left, claim.right) | set(map(name_of, calls_in(claim.left, claim.right)))
+        definitions = filter(None, map(self.scope.definition, sorted(written)))
+        bodies = ((each.head, self.unfolded(each.body, manner) or each.body) for each in definitions if each.body)
+        return [build.equal(head, body) for head, body in bodies if has_matrices(body)]
 
     def _is_placed(self, left: Term, right: Term, local: Sequence[Fact]) -> bool:
         """Whether the text says where the point of a density lies, which may be outside its support."""

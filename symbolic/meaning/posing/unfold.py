@@ -45,6 +45,7 @@ from symbolic.terms import (
     substitute,
     subterms,
 )
+from symbolic.terms.shapes import has_matrices
 
 MAX_SIZE = 20_000
 MAX_DEPTH = 90
@@ -126,10 +127,11 @@ class Unfolder:
 
     def is_data_equation(self, definition: Definition) -> bool:
         """Like `y_i = a + b x_i + e_i`: an error is added, so the data are not what it says when b varies."""
-        if not (self.lenient and definition.name.is_sequence and definition.body):
+        if not (self.lenient and definition.body and (definition.name.is_sequence or has_matrices(definition.body))):
             return False
         terms = operands(definition.body, Op.ADD)
-        added = [name_of(term) for term in terms if isinstance(term, Var) and term.indices and len(terms) > 1]
+        letters = (term for term in terms if isinstance(term, Var) and len(terms) > 1)
+        added = [name_of(term) for term in letters if bool(term.indices) == definition.name.is_sequence]
         is_error = any(name.letter in notation.ERRORS or self.scope.model(name) for name in added)
         return is_error and not definition.name.is_estimate
 

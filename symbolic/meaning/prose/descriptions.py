@@ -11,7 +11,8 @@ TRAITS = frozenset(
     Word[name]
     for name in (
         *("RANDOM", "SAMPLE", "IID", "INDEPENDENT", "IDENTICAL", "UNCORRELATED", "STANDARD"),
-        *("CONSTANT", "POSITIVE", "NEGATIVE", "NONNEGATIVE", "INTEGER", "MATRIX"),
+        *("CONSTANT", "POSITIVE", "NEGATIVE", "NONNEGATIVE", "INTEGER", "MATRIX", "VECTOR", "MATRIX_TRAIT"),
+        *("SYMMETRIC", "POSITIVE_DEFINITE", "SEMIDEFINITE", "ORTHOGONAL", "DIAGONAL", "IDEMPOTENT"),
     )
 )
 _GLUE = (Word.ARTICLE, Word.DEFINITE, Word.ANY, Word.COPULA, Word.AND, Word.LINK, Word.FILLER, Word.COMMA)
@@ -19,6 +20,8 @@ _CLAUSE = (Word.STOP, Word.CONCLUDE, Word.SUPPOSE, Word.WHERE, Word.CAUSE, Word.
 _BEFORE_A_NOUN = (*_CLAUSE, Word.IF, Word.NEAR, Word.PREPOSITION, Word.COPULA, Word.AND, Word.COMMA, Word.LINK)
 _CARRYING_ON = (*TRAITS, Word.LINK, Word.RESTRICTED, Word.NEGATION, Word.DEPENDENT, Word.APPROXIMATE, Word.FILLER)
 _INTERVAL = re.compile(r"(?:\\left)?[(\[](.*),(.*?)(?:\\right)?[)\]]")
+_OF_MATRICES = (Word.MATRIX, Word.VECTOR, Word.POSITIVE_DEFINITE, Word.SEMIDEFINITE, Word.IDEMPOTENT)
+_SHAPE = re.compile(r"\s*(?:[\w+\- ]+|\([\w+\- ]+\))\s*\\times\s*(?:[\w+\- ]+|\([\w+\- ]+\))\s*")
 _LONGEST_NOUN = 8
 
 
@@ -53,6 +56,11 @@ class Description:
     is_understood: bool = True
     is_read: bool = True  # it is in a language that has a lexicon
     tokens: set[int] = field(default_factory=set)
+    shape: str = ""  # like `n \times p`, or a vector's length
+
+    @property
+    def is_of_matrices(self) -> bool:
+        return not self.words.isdisjoint(_OF_MATRICES)
 
 
 def descriptions_in(phrases: Phrases) -> list[Description]:
@@ -138,7 +146,13 @@ class _Reader:
             is_between_traits = token.is_(Word.AND, Word.COMMA) and all(each.is_(*TRAITS) for each in neighbours)
             return is_between_traits or not token.is_(*_BEFORE_A_NOUN)
         text = self.phrases.text(position)
-        return position < self.first - 1 and (is_known_law(text) or text in ("n", "N"))
+        return position < self.first - 1 and (is_known_law(text) or text in ("n", "N") or self._is_shape(position))
+
+    def _is_shape(self, position: int) -> bool:
+        """Like the n × p of "an n × p matrix", or the d of "a d-dimensional vector"."""
+        text, following = self.phrases.text(position), self.token(position + 1)
+        is_length = len(text) == 1 and text in "dkmnpqDKMN" and following.is_(Word.VECTOR, Word.MATRIX_TRAIT)
+        return is_length or bool(_SHAPE.fullmatch(text))
 
     def _mood(self, start: int) -> Mood:
         moods = (
@@ -203,7 +217,9 @@ class _Reader:
         while position < stop:
             token = self.token(position)
             self.found.words |= token.kinds | ({Word.QUANTITY} if token.parameter else set())
-            if token.parameter:
+            if token.parameter and position + 1 < stop:  # "with covariance matrix Σ" is about another letter
+                self.found.words -= {Word.MATRIX, Word.SEMIDEFINITE} - self.found.traits
+            if token.parameter and not (token.is_(Word.MATRIX) and position + 1 == stop):
                 position = self._parameter(position, stop)
             elif token.formula is not None:
                 self._formula(position)
@@ -247,7 +263,9 @@ class _Reader:
     def _formula(self, position: int) -> None:
         found, text, names = self.found, self.phrases.text(position), self.phrases.subjects(position).names
         is_sample = found.names[0].endswith("_i")
-        if is_known_law(text) and not found.law:
+        if self._is_shape(position) and not found.shape:
+            found.shape = text
+        elif is_known_law(text) and not found.law:
             found.law = text
         elif (interval := _INTERVAL.fullmatch(text)) and "parameter" not in found.values:
             found.values["parameter"] = list(interval.groups())
@@ -261,6 +279,8 @@ class _Reader:
 
     def _with_law(self) -> Description:
         found = self.found
+        if found.traits & {Word.SYMMETRIC, Word.ORTHOGONAL, Word.DIAGONAL, Word.MATRIX_TRAIT} or found.shape:
+            found.is_understood &= found.is_of_matrices  # a distribution can be symmetric too
         if found.family and not (found.law or found.has_law):
             found.law = law_in_symbols(found.family, found.values, standard=Word.STANDARD in found.traits)
             found.is_understood &= found.law is not None

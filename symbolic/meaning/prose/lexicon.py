@@ -70,6 +70,14 @@ class Word(Enum):
     NONNEGATIVE = auto()
     INTEGER = auto()
     MATRIX = auto()
+    VECTOR = auto()
+    MATRIX_TRAIT = auto()  # one that adds nothing to check by: an inverse that is written exists
+    SYMMETRIC = auto()
+    POSITIVE_DEFINITE = auto()
+    SEMIDEFINITE = auto()
+    ORTHOGONAL = auto()
+    DIAGONAL = auto()
+    IDEMPOTENT = auto()
     COMPLEX = auto()
     QUANTITY = auto()  # a noun for what is not random
     STATISTIC = auto()  # a noun for what may be

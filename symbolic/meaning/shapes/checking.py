@@ -1,7 +1,6 @@
 """Types a term, once each letter's kind has been chosen."""
 
 from collections.abc import Mapping, Sequence
-from enum import Enum, auto
 
 from symbolic.meaning.shapes.letters import Key, Kind, is_bold, is_capital, key_of, letter_in, variables, whole_of
 from symbolic.meaning.shapes.sizes import Sizes
@@ -18,15 +17,6 @@ _OF_SQUARES = (Op.TRACE, Op.DETERMINANT, Op.LEAST_EIGENVALUE)
 _PROPERTIES = (Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE, Op.IS_DIAGONAL)
 
 
-class Layout(Enum):
-    """How derivatives in vectors and matrices are laid out."""
-
-    STANDARD = auto()  # a gradient has its variable's shape, and a Jacobian a row for each entry of the function
-    DENOMINATOR = auto()  # the Jacobian is transposed
-    NUMERATOR = auto()  # the gradient is transposed
-    SYMMETRIC = auto()  # the two halves of a square variable move together
-
-
 class Misfit(Exception):
     """The term has no shape with these kinds. With `parts`, the reason is that their shapes do not go together."""
 
@@ -35,8 +25,8 @@ class Misfit(Exception):
 
 
 class Checker:
-    def __init__(self, kinds: Mapping[Key, Kind], declared: Mapping[Key, Shape], sizes: Sizes, layout: Layout) -> None:
-        self.kinds, self.declared, self.sizes, self.layout = kinds, declared, sizes, layout
+    def __init__(self, kinds: Mapping[Key, Kind], declared: Mapping[Key, Shape], sizes: Sizes) -> None:
+        self.kinds, self.declared, self.sizes = kinds, declared, sizes
         self.shapes: dict[Key, Shape] = {}
 
     def shape(self, key: Key) -> Shape:
@@ -176,6 +166,9 @@ class Checker:
                 if columns != ONE or not all(map(self.sizes.unify, shape, (rows, rows))):
                     raise Misfit(term)
                 return build.equal(apply(Op.LAW_OF, x), apply(Op.NORMAL, m, spread)), SCALAR
+            case Op.EQUAL, (Apply(Op.LAW_OF, (subject,)), Apply(Op.CHI_SQUARED, (degrees,))):
+                law = apply(Op.CHI_SQUARED, self.scalar(degrees, bound))
+                return build.equal(apply(Op.LAW_OF, self.scalar(subject, bound)), law), SCALAR
             case Op.EQUAL | Op.UNEQUAL as op, args:
                 return Apply(op, tuple(self.alike(term, args, bound)[0])), SCALAR
             case op, _ if op in _PROPERTIES:
@@ -264,15 +257,12 @@ class Checker:
         is_marked = term.binder is Binder.JACOBIAN
         if shape == SCALAR:
             found: Term = Bind(Binder.GRADIENT, variable, body, (point,))
-            if self.layout is Layout.SYMMETRIC and self.sizes.resolved(own[0]) == self.sizes.resolved(own[1]):
-                diagonal = apply(Op.HADAMARD, found, apply(Op.IDENTITY, own[0]))
-                found = build.sub(build.add(found, transpose(found)), diagonal)
-            return (transpose(found), own[::-1]) if is_marked or self.layout is Layout.NUMERATOR else (found, own)
+            return (transpose(found), own[::-1]) if is_marked else (found, own)
         if own[1] != ONE or ONE not in shape:
             raise Misfit(term)
         is_row = shape[0] == ONE
         found, length = Bind(Binder.JACOBIAN, variable, transpose(body) if is_row else body, (point,)), shape[is_row]
-        is_turned = not is_marked and (is_row or self.layout is Layout.DENOMINATOR)
+        is_turned = is_row and not is_marked
         return (transpose(found), (own[0], length)) if is_turned else (found, (length, own[0]))
 
 

@@ -3,11 +3,13 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import count
 
 from symbolic.latex import print_term
-from symbolic.meaning.shapes.checking import Checker, Layout, Misfit, Shaped
+from symbolic.meaning.shapes.checking import Checker, Misfit, Shaped
 from symbolic.meaning.shapes.letters import Key, Kind, Taste, key_of, letter_in, options, variables
+from symbolic.meaning.shapes.preparation import with_identities, without_conditioning
 from symbolic.meaning.shapes.sizes import Sizes
 from symbolic.terms import (
     Apply,
@@ -25,7 +27,8 @@ from symbolic.terms import (
     map_children,
     subterms,
 )
-from symbolic.terms.shapes import SCALAR, Shape, has_matrices, shape_of
+from symbolic.terms.shapes import SCALAR, Shape, has_matrices, is_about_matrices, shape_of
+from symbolic.terms.walk import summary
 
 MOST_CHOICES = 300
 _NAMES_FOR_SIZES = ("n", "p", "m", "k", "d", "q", "r", "s")
@@ -35,6 +38,7 @@ _SQUARES = {Op.TRACE: "a trace", Op.DETERMINANT: "a determinant", Op.POW: "an in
 @dataclass(frozen=True, slots=True)
 class Typed:
     claim: Claim
+    kinds: tuple[Term, ...]  # for each letter that was not declared, a HAS_SHAPE that leaves its sizes open
     inferred: tuple[Term, ...] = ()  # a HAS_SHAPE for each matrix whose shape was not declared in full
     new_sizes: tuple[str, ...] = ()  # the names that were made up for sizes
     unlinked: tuple[str, str] | None = None  # a letter that may be a part of a matrix, and that matrix
@@ -53,11 +57,20 @@ class Shapeless:
     """No shapes were found that fit."""
 
 
-def infer_shapes(
-    claim: Claim, taste: Taste = Taste.GENERAL, layout: Layout = Layout.STANDARD
-) -> Typed | ShapeClash | Shapeless:
+def for_engines(claim: Claim) -> Claim | None:
+    """The claim with its terms typed, or None if they cannot be."""
+    if claim.context.joint or not is_about_matrices(claim):
+        return claim
+    typed = infer_shapes(claim)
+    return typed.claim if isinstance(typed, Typed) else None
+
+
+@lru_cache(maxsize=256)
+def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL) -> Typed | ShapeClash | Shapeless:
+    claim = without_conditioning(with_identities(claim))
     conditions = [part for term in claim.context.conditions for part in _conjuncts(term)]
-    declared = dict(pair for term in conditions if (pair := _declaration(term)))
+    stated = [pair for term in conditions if (pair := _declaration(term))]
+    declared = dict(sorted(stated, key=lambda pair: -pair[1].count(build.UNDEFINED)))  # the fullest comes last
     declared |= {key_of(model.variable): SCALAR for model in claim.context.models if model.law}
     rest = [term for term in conditions if not _declaration(term)]
     ranked = options([claim.left, claim.right, *conditions], taste)
@@ -66,7 +79,7 @@ def infer_shapes(
     while queue and len(seen) < MOST_CHOICES:
         choice = queue.popleft()
         kinds = {key: ranked[key][position] for key, position in choice.items()}
-        checker = Checker(kinds, declared, Sizes(_equal_sizes(rest, declared)), layout)
+        checker = Checker(kinds, declared, Sizes(_equal_sizes(rest, declared)))
         try:
             return _typed(claim, rest, checker)
         except Misfit as misfit:
@@ -123,18 +136,29 @@ def _typed(claim: Claim, conditions: list[Term], checker: Checker) -> Typed:
     left, right, *typed = map(checker.sizes.applied, (*sides.args, *typed))
     if claim.relation not in (Relation.EQUAL, Relation.UNEQUAL) and shape_of(left) != SCALAR:
         raise Misfit(relation)
+    kinds = tuple(
+        build.apply(Op.HAS_SHAPE, _letter(key), *(size if size == build.ONE else build.UNDEFINED for size in shape))
+        for key, shape in checker.shapes.items()
+        if key not in checker.declared
+    )
     if not has_matrices(*(sides_as_scalars := [_without_mentions(left), _without_mentions(right)])):
         others = [_without_mentions(term) for term in typed]
         tied = free_names(build.add(*map(_outside_calls, (left, right))))
         if all(tied.isdisjoint(free_names(term)) for term in others if has_matrices(term)):
             context = replace(claim.context, conditions=tuple(term for term in others if not has_matrices(term)))
-            return Typed(Claim(sides_as_scalars[0], claim.relation, sides_as_scalars[1], context))
+            return Typed(Claim(sides_as_scalars[0], claim.relation, sides_as_scalars[1], context), kinds)
     letters = {key_of(x): x for x in variables(left, right, *typed) if has_matrices(x)}
     models = tuple(replace(model, variable=_retyped(model.variable, letters)) for model in claim.context.models)
     open_shapes = (x for key, x in letters.items() if build.UNDEFINED in checker.declared.get(key, (build.UNDEFINED,)))
     return Typed(
-        Claim(left, claim.relation, right, Context(tuple(typed), models, claim.context.independent)),
-        tuple(build.apply(Op.HAS_SHAPE, x, *shape_of(x)) for x in open_shapes),
+        Claim(
+            left,
+            claim.relation,
+            right,
+            Context(tuple(x for x in typed if x != build.all_of()), models, claim.context.independent),
+        ),
+        kinds,
+        tuple(build.apply(Op.HAS_SHAPE, _letter(key_of(x)), *shape_of(x)) for x in open_shapes),
         tuple(new.values()),
         _unlinked(left, right),
     )
@@ -149,6 +173,10 @@ def _condition(term: Term, checker: Checker) -> Term:
         if not checker.sizes.unify(size, checker.sizes.or_unknown(stated)):
             raise Misfit(term)
     return Apply(Op.AND)
+
+
+def _letter(key: Key) -> Var:
+    return Var(key[0], (build.ONE,) * key[1])
 
 
 def _retyped(variable: Var, letters: dict[Key, Var]) -> Var:
@@ -191,13 +219,14 @@ def _clash(misfit: Misfit, claim: Claim, checker: Checker) -> ShapeClash | None:
     if any("?" in part for part in parts):
         return None
     shapes = [shape for _, shape in misfit.parts]
-    is_derivative = any(isinstance(x, Bind) and x.binder is not Binder.SUM for term in written for x in subterms(term))
+    is_ambiguous = any(isinstance(x, Bind) and x.binder is not Binder.SUM for term in written for x in subterms(term))
+    is_ambiguous |= any(Op.KRONECKER in summary(term).kinds for term in written)  # it may be an outer product
     if misfit.need is Op.MUL:
-        return ShapeClash(f"{parts[0]} and {parts[1]}, so they cannot be multiplied", is_derivative)
+        return ShapeClash(f"{parts[0]} and {parts[1]}, so they cannot be multiplied", is_ambiguous)
     if misfit.need is Op.ADD:
         ending = "be equal" if misfit.term == whole else "be added"
         columns = {(shape[0] == build.ONE, shape[1] == build.ONE) for shape in shapes}
-        return ShapeClash(f"{parts[0]} and {parts[1]}, so they cannot {ending}", is_derivative or len(columns) > 1)
+        return ShapeClash(f"{parts[0]} and {parts[1]}, so they cannot {ending}", is_ambiguous or len(columns) > 1)
     what = _SQUARES.get(misfit.need or Op.POW, "this")
     return ShapeClash(f"{parts[0]}, and only a square matrix has {what}", build.ONE in shapes[0])
 

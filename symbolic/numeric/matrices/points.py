@@ -11,7 +11,8 @@ from symbolic.numeric.matrices.chance import Array, Chance
 from symbolic.numeric.matrices.draws import Dice
 from symbolic.numeric.matrices.evaluation import TOLERANCE, Evaluation, least_eigenvalue, transposed
 from symbolic.numeric.matrices.instances import Unfit, dimensions
-from symbolic.terms import Apply, Op, Term, Var, build, free_names
+from symbolic.terms import Apply, Op, Term, Var, build, children, free_names
+from symbolic.terms.shapes import diagonal_blocks, shape_of
 
 NEWTON_STEPS = 30
 FAILURES = (Unfit, np.linalg.LinAlgError)
@@ -28,7 +29,7 @@ class Conditions:
     def __init__(self, chance: Chance) -> None:
         self.chance = chance
         self.definitions: dict[str, Term] = {}
-        self.rest = [condition for condition in chance.conditions if not self._defines(condition)]
+        self.rest = [part for term in chance.conditions for part in _by_blocks(term) if not self._defines(part)]
         self.drawn = [name for name in chance.letters if name not in self.definitions]
         self._tests: dict[str, list[Term]] = {}
         for condition in self.rest:
@@ -117,6 +118,27 @@ class Conditions:
             slopes = (gaps[1 : 1 + cuts[-1]] - gaps[1 + cuts[-1] :]).T / 2e-6
             entries, before = entries - np.linalg.lstsq(slopes, gaps[0], rcond=1e-7)[0], error
         raise Unfit
+
+
+def _by_blocks(condition: Term) -> list[Term]:
+    """What a condition on a partitioned matrix says of its blocks, which can then be drawn or computed one by one."""
+    match condition:
+        case Apply(op, (matrix,)) if op in _DEFINITE:
+            return [*(build.apply(op, corner) for corner in diagonal_blocks(matrix)), condition]
+        case Apply(Op.EQUAL, (matrix, Apply(Op.BLOCKS, rows)) | (Apply(Op.BLOCKS, rows), matrix)):
+            heights, widths = [shape_of(row)[0] for row in rows], [shape_of(cell)[1] for cell in children(rows[0])]
+            cells = ((i, j, cell) for i, row in enumerate(rows) for j, cell in enumerate(children(row)))
+            return [
+                build.equal(x, build.mul(_picking(heights, i), matrix, build.transpose(_picking(widths, j))))
+                for i, j, x in cells
+            ]
+    return [condition]
+
+
+def _picking(sizes: list[Term], position: int) -> Term:
+    cells = [build.apply(Op.ZEROS, sizes[position], size) for size in sizes]
+    cells[position] = build.apply(Op.IDENTITY, sizes[position])
+    return Apply(Op.ROW, tuple(cells))
 
 
 def _residual(condition: Term) -> Term | None:

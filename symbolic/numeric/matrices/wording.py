@@ -69,7 +69,7 @@ def _written(matrix: Array, digits: int = 6) -> str:
 
 
 def _number(value: float, digits: int) -> str:
-    if round(value, 2) == value and value % 0.25:
+    if round(value, 2) == value and round(100 * value) % 5:
         return f"{value:g}"
     fraction = Fraction(value).limit_denominator(200)
     if digits == 6 and abs(fraction - value) < 1e-9 and (fraction or not 0 < abs(value) < 1e-30):

@@ -1,0 +1,235 @@
+"""Which letters a text uses as vectors or matrices, and how it marks a transpose. These are hints, not shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from symbolic.latex.syntax import (
+    Bracket,
+    Command,
+    Comparison,
+    Label,
+    Node,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Sum,
+    Symbol,
+    factors,
+    is_symbol,
+    parts,
+    spell,
+    ungrouped,
+    walk,
+)
+from symbolic.meaning.names import Written, written_name
+from symbolic.meaning.notation import MOMENTS
+from symbolic.terms import Op
+
+if TYPE_CHECKING:
+    from symbolic.meaning.elaboration.usage import Usage
+
+MATRIX_WORDS = dict.fromkeys(("tr", "Tr", "trace", "Trace"), Op.TRACE) | {
+    "det": Op.DETERMINANT,
+    "rank": Op.RANK,
+    "rk": Op.RANK,
+    "vec": Op.VEC,
+    "diag": Op.DIAG,
+}
+_GREEK_MATRICES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi")
+_INVERTED = (*"ABCHV", *_GREEK_MATRICES)  # with the power −1, these are matrices
+_ORDERS = (r"\succ", r"\succeq", r"\prec", r"\preceq")
+_CONSTANTS = {"I": Op.IDENTITY, "Id": Op.IDENTITY, "1": Op.ONES, "0": Op.ZEROS}
+
+
+def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
+    """What shows itself to be a matrix or vector is one, and so is each capital in a statement with one."""
+    nodes = [node for root in roots for node in walk(root)]
+    usage.marks_transposes = any(isinstance(node, Script) and usage.is_transposition(node.above) for node in nodes)
+    declared = {stem for node in nodes if isinstance(node, Comparison) for stem in _declared(node)}
+    usage.primes_transpose = not usage.marks_transposes and any(_shows_primes(node, declared) for node in nodes)
+    evidence = [[stem for node in walk(root) for stem in _evident(usage, node)] for root in roots]
+    usage.nonscalars.update(stem for found in evidence for stem in found)
+    modelled = (root.operands[0] for root in roots if isinstance(root, Comparison) and root.relations[0] == r"\sim")
+    inverted = {spell(node.base) for node in nodes if isinstance(node, Script) and _is_inverted(node)}
+    usage.nonscalars |= {stem for root in roots for stem in _modelled_by_matrices(usage, root)}
+    usage.nonscalars |= inverted & usage.plain - set(map(spell, modelled))
+    if not usage.nonscalars and not any(isinstance(node, Symbol) and node.font == "bold" for node in nodes):
+        return
+    divisors = (node.args[1] for node in nodes if isinstance(node, Command) and node.name == r"\frac")
+    scalars = {name.subscripted for divisor in divisors for name in _factors(divisor)} | usage.ends | {"N"}
+    for _ in range(2):
+        for root, found in zip(roots, evidence, strict=True):
+            names = list(_operands(root))
+            if found or any(usage.is_nonscalar(name) for name in names if _is_capital(name)):
+                whole = (
+                    x for x in names if x.below is None or not usage.is_index(x.below) or x.stem not in usage.sequences
+                )
+                usage.nonscalars |= ({name.subscripted for name in whole if _is_capital(name)} & usage.plain) - scalars
+
+
+def _modelled_by_matrices(usage: Usage, root: Node) -> Iterator[str]:
+    """The x of `E[x] = μ`, `Cov(x) = σ²I` or `x ∼ N(μ, Σ)`, where the last letter is known not to be a scalar."""
+    if not isinstance(root, Comparison) or not (last := [*_operands(root.operands[1])]):
+        return
+    is_plain = not any(isinstance(part, Script) and usage.is_transposition(part.above) for part in walk(root))
+    if is_plain and usage.is_nonscalar(last[-1]) and not any(is_symbol(part, *MATRIX_WORDS) for part in walk(root)):
+        match factors(root.operands[0]), root.relations[0]:
+            case (Symbol(word), Bracket(_, (subject, *_), () | ("|",))), "=" if word in MOMENTS and written_name(
+                subject
+            ):
+                yield from _stems(subject)
+            case (subject,), r"\sim" if written_name(subject):
+                yield from _stems(subject)
+
+
+def is_inner_product(usage: Usage, first: Node, second: Node | None) -> bool:
+    """Whether two factors are like yᵀy in a text about the numbers y_i: then it is their sum of products."""
+    left, right = written_name(first), written_name(second) if second else None
+    if not (left and right and usage.is_transposition(left.above) and right.is_bare) or left.below or left.accents:
+        return False
+    is_small = all(len(name.stem) == 1 and name.stem.islower() for name in (left, right))
+    return is_small and all(x.stem in usage.sequences and x.stem not in usage.nonscalars for x in (left, right))
+
+
+def constant_matrix(
+    usage: Usage, node: Node, following: Node | None
+) -> tuple[Op, tuple[Node, ...], Node | None] | None:
+    """An identity, or a matrix of ones or zeros: which it is, its sizes, and the power on it."""
+    script = node if isinstance(node, Script) else Script(node)
+    base, below = ungrouped(script.base), ungrouped(script.below) if script.below else None
+    if not isinstance(base, Symbol | Number) or base.text not in _CONSTANTS or script.primes:
+        return None
+    op, font, items = _CONSTANTS[base.text], getattr(base, "font", ""), factors(below) if below else ()
+    sizes = (items[0], items[2]) if len(items) == 3 and is_symbol(items[1], r"\times") else (below,) if below else ()
+    if isinstance(below, Product) and len(items) == 2 and all(isinstance(item, Symbol) for item in items):
+        sizes = items
+    if script.above == Signed("-", Number("1")):
+        return None  # nobody inverts the identity: this I is an information matrix
+    is_event = any(isinstance(part, Comparison) for each in (below, following) if each for part in walk(each))
+    if is_event or any(isinstance(size, Bracket | Label) or is_symbol(size, "i", "j", "A", "B") for size in sizes):
+        return None
+    if op is not Op.IDENTITY:
+        is_marked = font == "bold" or (bool(sizes) and bool(usage.nonscalars))
+        return (op, (*sizes, Number("1"))[:2] if sizes else (), script.above) if is_marked else None
+    name = written_name(node)
+    is_matrix = name is not None and (usage.is_nonscalar(name) or (font == "bb" and bool(usage.nonscalars)))
+    return (op, sizes[:1], script.above) if is_matrix and below not in (Number("0"), Number("1")) else None
+
+
+def norm_of(node: Node) -> tuple[Node, Node | None, Node | None] | None:
+    """What stands between double bars, and the scripts on them."""
+    script = node if isinstance(node, Script) else Script(node)
+    match ungrouped(script.base):
+        case Bracket(r"\|", (body,)) | Bracket("|", (Bracket("|", (body,)),)):
+            return body, script.below, script.above
+    return None
+
+
+def _is_inverted(node: Script) -> bool:
+    return is_symbol(node.base, *_INVERTED) and node.above == Signed("-", Number("1"))
+
+
+def _operands(node: Node) -> Iterator[Written]:
+    """The names in an expression, save those in its scripts or between the bars of a determinant."""
+    if name := written_name(node):
+        yield name
+    elif not (isinstance(node, Bracket) and node.opener == "|"):
+        for part in (node.base,) if isinstance(node, Script) else parts(node):
+            yield from _operands(part)
+
+
+def _factors(node: Node) -> Iterator[Written]:
+    """The names of a denominator, unless it may be a quadratic form or a derivative."""
+    if not any(
+        is_symbol(part, r"\top", "T", r"\partial", "d", *MATRIX_WORDS) or getattr(part, "primes", 0)
+        for part in walk(node)
+    ):
+        yield from _operands(node)
+
+
+def _is_capital(name: Written) -> bool:
+    text = name.symbol.text
+    return (len(text) == 1 and text.isupper() and name.symbol.font in ("", "bold")) or text in _GREEK_MATRICES
+
+
+def _declared(node: Comparison) -> Iterator[str]:
+    match node:
+        case Comparison((left, Script(Symbol("R" | "S", "bb"), _, size)), (r"\in",)) if size and not isinstance(
+            size, Label
+        ):
+            yield from _stems(left) if size != Number("1") else ()
+        case Comparison(sides, (relation,)) if relation in _ORDERS and is_symbol(
+            Symbol(spell(sides[1])), "0", r"\boldsymbol{0}"
+        ):
+            yield from _stems(sides[0])
+        case Comparison((left, Command(r"\matrix") | Bracket(_, (Command(r"\matrix"),)), *_)):
+            yield from (stem for stem in _stems(left) if written_name(left))
+
+
+def _shows_primes(node: Node, declared: set[str]) -> bool:
+    """Whether a prime plainly transposes: in X'X or x'Ax, or on a bold or declared letter that multiplies."""
+    names = [written_name(item) for item in factors(node)] if isinstance(node, Product) else []
+    for position, name in enumerate(names):
+        if name and name.primes == 1:
+            later = [other for other in names[position + 1 :] if other and not other.primes]
+            is_known = name.symbol.font == "bold" or name.stem in declared
+            if any(
+                other.stem == name.stem and any(map(_is_capital, (name, *later[:k]))) for k, other in enumerate(later)
+            ):
+                return True
+            if is_known and (later or position):
+                return True
+    is_primed = isinstance(node, Script) and node.primes == 1 and isinstance(ungrouped(node.base), Bracket)
+    return is_primed and not declared.isdisjoint(_stems(node))
+
+
+def _evident(usage: Usage, node: Node) -> Iterator[str]:
+    if norm := norm_of(node):
+        yield from _stems(norm[0])
+    match node:
+        case Comparison():
+            yield from _declared(node)
+        case Bracket("|", (inner,)):
+            yield from (name.subscripted for name in _operands(inner) if name.symbol.text in _GREEK_MATRICES[:2])
+        case Bracket("(", (*_, Symbol(r"\Sigma") | Script(Symbol(r"\Sigma"), _, None) as spread), (*_, ",")):
+            yield from _stems(spread)
+        case Bracket("(", (Sum((Symbol("I"), Signed(_, other))),)) if any(map(_is_capital, _operands(other))):
+            yield "I"
+        case Command(r"\matrix"):
+            yield ""
+        case Command(r"\otimes"):
+            yield from _stems(node)
+        case Script(Number("0" | "1") | Symbol("I"), Symbol("n" | "N" | "p" | "d" | "m")):
+            yield from (spell(node),) if spell(node) in usage.plain or isinstance(node.base, Number) else ()
+        case Product(items):
+            for item, following in pairwise(items):
+                if is_symbol(item, *MATRIX_WORDS):
+                    yield from _stems(following)
+                elif _is_transposed(usage, item) and not is_inner_product(usage, item, following):
+                    yield from (*_stems(item), *_stems(following))
+    followed = node.items[:-1] if isinstance(node, Product) else ()
+    for part in parts(node):
+        if part not in followed and _is_transposed(usage, part):
+            yield from _stems(part)
+
+
+def _is_transposed(usage: Usage, item: Node) -> bool:
+    if not isinstance(item, Script) or is_symbol(item.base, r"\sum", r"\prod", r"\int", "e", "|"):
+        return False
+    is_function = (name := written_name(item)) is not None and name.stem in usage.called - usage.plain
+    return usage.is_transposition(item.above) or (item.primes == 1 and usage.primes_transpose and not is_function)
+
+
+def _stems(node: Node) -> Iterator[str]:
+    """The names in an expression, without those in its scripts. An entry such as `x_i` stands for itself."""
+    if name := written_name(node):
+        yield name.subscripted if name.below else spell(name.symbol)
+    elif isinstance(node, Script):
+        yield from _stems(node.base)
+    elif not (isinstance(node, Command) and node.name == r"\frac"):
+        for part in parts(node):
+            yield from _stems(part)

@@ -1,0 +1,188 @@
+"""What a text says of its matrices: shapes, properties and normal laws; and shapes that cannot go together."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from symbolic.latex import LatexError, parse, print_term
+from symbolic.latex.syntax import Comparison, factors
+from symbolic.meaning.binding.declarations import Barrier, Definition, Fact, Modelled
+from symbolic.meaning.binding.scope import Lasts
+from symbolic.meaning.elaboration import matrices
+from symbolic.meaning.elaboration.conditions import conditions
+from symbolic.meaning.elaboration.translator import Translator
+from symbolic.meaning.elaboration.usage import bracket_of
+from symbolic.meaning.names import Name, name_of
+from symbolic.meaning.posing.questions import ask
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.posing.statements import Mark, Statement
+from symbolic.meaning.prose.descriptions import Description
+from symbolic.meaning.prose.lexicon import Word
+from symbolic.meaning.rewriting import for_every_index, has
+from symbolic.meaning.shapes import ShapeClash, infer_shapes
+from symbolic.meaning.shapes.letters import is_capital, variables
+from symbolic.meaning.steps import Origin, Question, Role, Uncheckable, Unread, assumed, unasked, unchecked
+from symbolic.terms import Apply, Bind, Claim, Context, Matrix, Op, Relation, Term, Var, build
+from symbolic.terms.shapes import has_matrices
+
+
+def declare(setting: Setting, condition: Term, text: str = "", origin: Origin | None = None) -> None:
+    """A shape, a law and each property of a letter are apart: one does not hide another."""
+    while isinstance(condition, Bind):
+        condition = condition.body
+    scope, subject = setting.scope, next(variables(condition), None)
+    if subject is None or not isinstance(condition, Apply):
+        return
+    about = (name_of(subject), condition.op) if condition.op is Op.HAS_SHAPE else None
+    if about and (old := scope.last(Fact, about)):
+        if build.UNDEFINED in condition.args and scope.holds(old) and not scope.is_stale(old):
+            return
+        if old.extent.place.paragraph is not scope.place.paragraph and scope.source.origin is not Origin.GIVEN:
+            scope.declare(Barrier(name_of(subject), scope.place.paragraph.start))  # the letter is introduced anew
+    if has(condition, Op.LAW_OF):
+        about = name_of(subject), Op.LAW_OF
+    scope.declare(Fact((for_every_index(condition),), text or print_term(condition), about), origin=origin)
+
+
+def declare_described(setting: Setting, description: Description, names: list[Name]) -> None:
+    """What words say of a letter that a formula defines is a claim, so only its shape is taken."""
+    words = description.words
+    for name in names:
+        letter = replace(name.variable, type=Matrix())
+        if shape := _stated_shape(setting, description, letter):
+            declare(setting, shape)
+        if description.is_bare and not setting.scope.last(Definition, name) and Word.VECTOR not in words:
+            is_oblong = shape is not None and shape.args[1] != shape.args[2]
+            for condition in _properties(description.traits, letter, is_oblong=is_oblong):
+                declare(setting, condition)
+
+
+def _stated_shape(setting: Setting, description: Description, letter: Var) -> Apply | None:
+    is_vector = Word.VECTOR in description.words
+    if is_vector and Word.MATRIX in description.words:
+        return None
+    shape = build.apply(Op.HAS_SHAPE, letter, build.UNDEFINED, build.ONE if is_vector else build.UNDEFINED)
+    if description.shape and (is_vector or r"\times" in description.shape):
+        with suppress(LatexError, Unread, Uncheckable):
+            values = parse(rf"\mathbb{{R}}^{{{description.shape}}}")
+            (stated,) = matrices.membership(Translator(setting.usage), letter, values) or [shape]
+            return stated if isinstance(stated, Apply) else shape
+    return shape if description.is_understood and description.is_bare else None
+
+
+def _properties(traits: set[Word], a: Var, *, is_oblong: bool) -> Iterator[Term]:
+    identity, turned = Apply(Op.IDENTITY), build.transpose(a)
+    is_projection = Word.IDEMPOTENT in traits
+    if Word.POSITIVE_DEFINITE in traits:
+        yield build.apply(Op.POSITIVE_DEFINITE, a)
+    elif Word.SEMIDEFINITE in traits:
+        yield build.apply(Op.POSITIVE_SEMIDEFINITE, a)
+    elif Word.SYMMETRIC in traits or (is_projection and Word.ORTHOGONAL in traits):
+        yield build.equal(a, turned)
+    if Word.DIAGONAL in traits and not is_oblong:
+        yield build.apply(Op.IS_DIAGONAL, a)
+    if is_projection:
+        yield build.equal(build.mul(a, a), a)
+    elif Word.ORTHOGONAL in traits:
+        yield build.equal(build.mul(turned, a), identity)
+        yield from [build.equal(build.mul(a, turned), identity)] * (not is_oblong)
+
+
+def normal_law(setting: Setting, statement: Statement) -> Apply | None:
+    """The right side of `∼`, if it is a normal law with a vector or matrix in it or on the left."""
+    items = factors(statement.right.node) if statement.right.node else ()
+    bracket = bracket_of(items[-1]) if len(items) == 2 and matrices.is_normal(items[0]) else None
+    if bracket is None or bracket is not items[-1] or bracket.separators not in ((",",), (";", ","), ("|", ",")):
+        return None
+    try:
+        law = build.apply(Op.NORMAL, *map(Translator(setting.usage).term, bracket.items[-2:]))
+    except (Unread, Uncheckable):
+        return None
+    subject = statement.left.term and setting.unfolded(statement.left.term)
+    unfolded = (setting.unfolded(arg) or arg for arg in law.args)
+    return law if has_matrices(subject or build.ZERO, *unfolded) else None
+
+
+def adopt(setting: Setting, statement: Statement, model: Modelled, law: Apply, origin: Origin | None) -> None:
+    declare(setting, build.equal(build.apply(Op.LAW_OF, model.variable), law), statement.text, origin)
+    note_covariance(setting, law.args[1], origin)
+
+
+def note_covariance(setting: Setting, covariance: Term, origin: Origin | None = None) -> None:
+    """A covariance is symmetric. So is the one matrix in a multiple of it, or of its inverse."""
+    letters = [x for x in variables(covariance) if has_matrices(x) and is_capital(x.name)]
+    is_multiple = len(letters) == 1 and not has(covariance, Op.ADD, Op.TRANSPOSE, Op.BLOCKS, Op.DIAG, Op.TRACE)
+    if is_multiple and setting.lenient and not setting.scope.definition(name_of(letters[0])):
+        declare(setting, build.equal(letters[0], build.transpose(letters[0])), origin=origin)
+
+
+def law_claim(setting: Setting, statement: Statement, subject: Term, degrees: tuple[Term, ...]) -> Question | None:
+    """That a vector is normal, or that a form in one is χ² with these degrees of freedom."""
+    law = normal_law(setting, statement)
+    if law is None and len(degrees) == 1 and has_matrices(setting.unfolded(subject) or subject):
+        law = build.apply(Op.CHI_SQUARED, *degrees)
+    if law is None:
+        return None
+    if statement.mark in (Mark.WEAKER, Mark.REASON):
+        return unchecked("what is written over the sign makes it another relation")
+    question = ask(setting, statement.equating(build.apply(Op.LAW_OF, subject), law))
+    if not question.is_checkable:
+        return unchecked(next((each.reason for each in question.doubts if each.open), question.reason))
+    if not (question.claim and any(has(term, Op.LAW_OF) for term in question.claim.context.conditions)):
+        return unchecked("nothing says which of its vectors are normal")
+    attempts = tuple(replace(each, reading=statement.text) for each in question.attempts)
+    return replace(question, attempts=attempts, rule="law")
+
+
+def read_order(setting: Setting, statement: Statement) -> Question | None:
+    r"""`A \succeq B` is a property where it is supposed, or said of a free letter. Otherwise it is a claim."""
+    left, right, relation = statement.left, statement.right, statement.relation
+    if relation in matrices.REVERSED_ORDERS:
+        left, right, relation = right, left, matrices.REVERSED_ORDERS[relation]
+    if relation not in matrices.ORDERS:
+        return None
+    subject = setting.unfolded(left.term) if left.term else None
+    is_stated = statement.is_given or statement.is_supposed or (setting.lenient and isinstance(subject, Var | None))
+    if is_stated and left.node and right.node:
+        try:
+            stated = conditions(Translator(setting.usage), Comparison((left.node, right.node), (relation,)))
+        except (Unread, Uncheckable) as problem:
+            return unasked(problem)
+        is_guess = statement.lead.mentions(Word.DENIAL, Word.NEGATION) and not statement.is_given
+        passing = setting.seen(at_most=Lasts.REACH) if statement.lead.is_conditional else setting
+        for condition in stated:
+            declare(passing, condition, statement.text * (len(stated) == 1), Origin.GUESSED if is_guess else None)
+        return assumed("a property of a matrix")
+    if left.term is None or right.term is None:
+        return unasked(left.problem or right.problem)
+    least = build.apply(Op.LEAST_EIGENVALUE, matrices.difference(left.term, right.term))
+    sign = ">" if relation == r"\succ" else r"\ge"
+    question = ask(setting, replace(statement.equating(least, build.ZERO), relation=sign))
+    return replace(question, attempts=tuple(replace(each, reading=statement.text) for each in question.attempts))
+
+
+def ill_shaped(setting: Setting, statement: Statement) -> Question | None:
+    """A side that the declared shapes make meaningless, or two sides that they keep apart."""
+    left, right = statement.left.term, statement.right.term
+    if left is None or right is None or statement.is_given or statement.relation not in ("=", ":="):
+        return None
+    if not setting.lenient:
+        left, right = setting.unfolded(left) or left, setting.unfolded(right) or right
+    if not has_matrices(left, right) or statement.left.guesses or statement.right.guesses:
+        return None
+    scope = setting.scope
+    facts = (each for each in scope.all(Fact) if not (setting.lenient and scope.is_stale(each)))
+    context = Context(tuple(term for fact in facts for term in fact.conditions if _is_shape_or_size(term)))
+    for one, other in ((right, right), (left, left), (left, right)):
+        clash = infer_shapes(Claim(one, Relation.EQUAL, other, context))
+        if isinstance(clash, ShapeClash):
+            is_reported = other is left and not statement.is_first  # as the right side of the step before
+            is_excused = setting.lenient and (clash.may_be_loose or statement.lead.mentions(Word.DENIAL))
+            question = Question(Role.ILL_SHAPED, clash.message, rule="ill-shaped", blames_left=other is left)
+            return None if is_reported or is_excused else question
+    return None
+
+
+def _is_shape_or_size(term: Term) -> bool:
+    is_equation = isinstance(term, Apply) and term.op is Op.EQUAL and not has_matrices(term)
+    return has(term, Op.HAS_SHAPE) or is_equation

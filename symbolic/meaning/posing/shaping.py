@@ -1,0 +1,140 @@
+"""A claim about matrices: which letters are taken as what, and the other ways to take them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice, product
+
+from symbolic.english import listed
+from symbolic.latex import print_term
+from symbolic.meaning.rewriting import has, names_in, parts_with, rewritten
+from symbolic.meaning.shapes import ShapeClash, Taste, Typed, infer_shapes
+from symbolic.meaning.shapes.letters import is_capital, letter_in, variables
+from symbolic.meaning.steps import Attempt, Doubt, Premise, Rescue, Uncheckable, Weight
+from symbolic.terms import Apply, Bind, Binder, Claim, Op, Term, Var, build, free_names, substitute
+from symbolic.terms.shapes import has_matrices, shape_of
+
+SHAPELESS = "no shapes were found for its vectors and matrices that fit together"
+_SIZE_LETTERS = frozenset("dkmnpqrvDKMNT")
+_COVARIANCES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi", "V")
+_MOST_GUESSES_AT_SIZES = 12
+
+
+def _assuming(claim: Claim, *conditions: Term) -> Claim:
+    return replace(claim, context=replace(claim.context, conditions=(*claim.context.conditions, *conditions)))
+
+
+def shaped(claim: Claim, hidden: Sequence[Term] = ()) -> tuple[Claim, Typed]:
+    """The claim with a condition that fixes each letter's kind, so that leaving a premise out cannot change it.
+
+    The equations in `hidden` are no part of the claim, but show the shapes of names in it.
+    """
+    for each in (claim, *(other for _, other in _layouts(claim))):
+        typed = infer_shapes(_assuming(each, *hidden))
+        if isinstance(typed, Typed):
+            names = names_in(each.left, each.right, *each.context.conditions)
+            return _assuming(each, *(kind for kind in typed.kinds if names_in(kind) & names)), typed
+    clash = infer_shapes(claim)
+    raise Uncheckable(clash.message if isinstance(clash, ShapeClash) else SHAPELESS)
+
+
+def _layouts(claim: Claim) -> Iterator[tuple[str, Claim]]:
+    """The other conventions for a derivative in a vector or a matrix, each with the words for it."""
+
+    def turned(term: Bind) -> Term:
+        return replace(term, binder=Binder.JACOBIAN)
+
+    def symmetric(term: Bind) -> Term:
+        diagonal = build.apply(Op.HADAMARD, term, Apply(Op.IDENTITY))
+        return build.sub(build.add(term, build.transpose(term)), diagonal) if is_capital(term.variable.name) else term
+
+    changes: dict[str, Callable[[Bind], Term]] = {
+        "a gradient is transposed": turned,
+        "a Jacobian is transposed": lambda term: build.transpose(turned(term)),
+        "a symmetric matrix varies as one": symmetric,
+    }
+    for words, change in changes.items() if has(build.add(claim.left, claim.right), Binder.DERIVATIVE) else ():
+        left, right = (rewritten(side, partial(_laid_out, change)) for side in (claim.left, claim.right))
+        if (left, right) != (claim.left, claim.right):
+            yield words, replace(claim, left=left, right=right)
+
+
+def _laid_out(change: Callable[[Bind], Term], term: Term) -> Term:
+    return change(term) if isinstance(term, Bind) and term.binder is Binder.DERIVATIVE and has_matrices(term) else term
+
+
+def other_layouts(attempt: Attempt, typed: Typed) -> Iterator[Attempt]:
+    for words, claim in _layouts(attempt.claim):
+        other = infer_shapes(claim)
+        if isinstance(other, Typed) and other.claim != typed.claim:
+            yield replace(attempt, claim=claim, premises=(*attempt.premises, Premise(rf"\text{{{words}}}")))
+
+
+def rescues(claim: Claim, typed: Typed) -> Iterator[Rescue]:
+    """What the author may have meant by letters whose shapes or properties the text does not give."""
+    loose = replace(claim.context, conditions=tuple(x for x in claim.context.conditions if x not in typed.kinds))
+    claims = {typed.claim: claim}
+    for taste in (Taste.VECTORS, Taste.SCALARS):
+        other = infer_shapes(replace(claim, context=loose), taste)
+        if isinstance(other, Typed) and other.claim not in claims:
+            claims[other.claim] = _assuming(replace(claim, context=loose), *other.kinds)
+            changed = [print_term(kind) for kind in other.kinds if kind not in typed.kinds]
+            yield Rescue(claims[other.claim], listed(changed), warns=False, rule="other-shapes")
+    readings = [claim]
+    for sized, givens in _with_sizes(claim, typed):
+        readings.append(sized)
+        yield Rescue(sized, listed(givens), givens, warns=False, rule="unnamed-size")
+    yield from _properties(readings[:2], typed)
+
+
+def _with_sizes(claim: Claim, typed: Typed) -> Iterator[tuple[Claim, tuple[str, ...]]]:
+    """A letter that stands as a number may be one of the sizes that the text has not named."""
+    sides = (typed.claim.left, typed.claim.right)
+    numbers = [x for x in dict.fromkeys(variables(*sides)) if x.name in _SIZE_LETTERS and not has_matrices(x)]
+    letters = [x for x in numbers if not x.indices and x.name not in typed.new_sizes]
+    choices = product(*([*letters, Var(size)] for size in typed.new_sizes))
+    distinct_first = sorted(islice(choices, 200), key=lambda chosen: len(chosen) - len(set(chosen)))
+    for chosen in distinct_first[:_MOST_GUESSES_AT_SIZES]:
+        values = dict(zip(typed.new_sizes, chosen, strict=True))
+        shapes = [substitute(shape, values) for shape in typed.inferred]
+        if named := tuple(print_term(new) for new, old in zip(shapes, typed.inferred, strict=True) if new != old):
+            yield _assuming(claim, *shapes), named
+
+
+def _properties(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
+    typed_letters = dict.fromkeys(variables(typed.claim.left, typed.claim.right))
+    squares = [x for x in typed_letters if has_matrices(x) and len(set(shape_of(x))) == 1 and not x.indices]
+    groups = dict.fromkeys((*((x,) for x in squares), tuple(squares))) if squares else {}
+    for op, words in ((Op.EQUAL, "symmetric"), (Op.POSITIVE_DEFINITE, "positive definite")):
+        for group, claim in product(groups, claims):
+            letters = [Var(x.name) for x in group]
+            stated = [build.equal(x, build.transpose(x)) if op is Op.EQUAL else build.apply(op, x) for x in letters]
+            condition = f"{listed([x.name for x in letters])} {'is' if len(letters) == 1 else 'are'} {words}"
+            is_usual = all(letter_in(x.name) in _COVARIANCES for x in letters)
+            givens = tuple(map(print_term, stated))
+            yield Rescue(_assuming(claim, *stated), condition, givens, warns=not is_usual, rule="unsaid-property")
+
+
+def doubts(typed: Typed) -> Iterator[Doubt]:
+    if typed.unlinked:
+        part, whole = typed.unlinked
+        yield Doubt("part-of-a-matrix", f"{part} may be a part of {whole}", weight=Weight.SOFT)
+
+
+def sizes_in(conditions: Sequence[Term]) -> frozenset[str]:
+    """The letters that give the sizes of matrices."""
+    found = (part for term in conditions for part in _sized(term))
+    return frozenset[str]().union(*map(free_names, found))
+
+
+def _sized(term: Term) -> Iterator[Term]:
+    for part in parts_with(term, Op.HAS_SHAPE, Op.IDENTITY, Op.ONES, Op.ZEROS):
+        if isinstance(part, Apply) and part.op in (Op.HAS_SHAPE, Op.IDENTITY, Op.ONES, Op.ZEROS):
+            yield from part.args[part.op is Op.HAS_SHAPE :]
+
+
+def subjects_of(conditions: Sequence[Term]) -> list[Var]:
+    """The letters through which conditions on matrices bear on a claim: not their sizes or coefficients."""
+    parts = (part for term in conditions for part in parts_with(term, Op.HAS_SHAPE, Op.LAW_OF))
+    named = [part.args[0] for part in parts if isinstance(part, Apply) and part.op in (Op.HAS_SHAPE, Op.LAW_OF)]
+    return list(variables(*named)) or [x for x in variables(*conditions) if has_matrices(x) or is_capital(x.name)]

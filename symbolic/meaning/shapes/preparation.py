@@ -1,0 +1,62 @@
+"""What can only be read off once a claim is known to be about matrices."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from symbolic.terms import MOMENTS, Apply, Claim, Op, Term, Var, build, free_names, map_children, subterms
+
+_IDENTITY = re.compile(r"I(?:_(?P<size>[dkmnpqrDKMNT2-9]))?")
+
+
+def _changed(claim: Claim, change: Callable[[Term], Term]) -> Claim:
+    context = replace(claim.context, conditions=tuple(map(change, claim.context.conditions)))
+    return Claim(change(claim.left), claim.relation, change(claim.right), context)
+
+
+def _parts(claim: Claim) -> list[Term]:
+    return [part for term in (claim.left, claim.right, *claim.context.conditions) for part in subterms(term)]
+
+
+def with_identities(claim: Claim) -> Claim:
+    """I and I_n are identities, unless they are declared or inverted."""
+    others = {
+        part.args[0]
+        for part in _parts(claim)
+        if isinstance(part, Apply) and (part.op is Op.HAS_SHAPE or part.args[1:] == (build.neg(build.ONE),))
+    }
+
+    def change(term: Term) -> Term:
+        if (
+            isinstance(term, Var)
+            and not term.indices
+            and term not in others
+            and (name := _IDENTITY.fullmatch(term.name))
+        ):
+            size = name["size"]
+            return Apply(Op.IDENTITY, (build.num(int(size)) if size.isdigit() else Var(size),) if size else ())
+        return map_children(term, change)
+
+    return _changed(claim, change)
+
+
+def without_conditioning(claim: Claim) -> Claim:
+    """Where every moment is conditional on the same letters, as on a design matrix, those are constants."""
+    moments = [part for part in _parts(claim) if isinstance(part, Apply) and part.op in MOMENTS]
+    given = {part.args[1 + (part.op is Op.COVARIANCE) :] for part in moments}
+    if len(given) != 1 or not all(isinstance(each, Var) and not each.indices for each in next(iter(given))):
+        return claim
+    names = frozenset[str]().union(*map(free_names, given.pop()))
+    is_apart = all(model.variable.name in names for model in claim.context.models if model.law)
+    has_laws = any(isinstance(part, Apply) and part.op is Op.LAW_OF for part in _parts(claim))
+    if not names or has_laws or not is_apart:
+        return claim  # what is said of a law, and of independence, may not hold conditionally
+
+    def change(term: Term) -> Term:
+        if isinstance(term, Apply) and term.op in MOMENTS:
+            term = Apply(term.op, term.args[: 1 + (term.op is Op.COVARIANCE)])
+        return map_children(term, change)
+
+    others = (model for model in claim.context.models if model.variable.name not in names)
+    models = tuple(replace(model, independent=False, identical=False) for model in others)
+    return _changed(replace(claim, context=replace(claim.context, models=models, independent=())), change)
