@@ -9,7 +9,7 @@ from functools import lru_cache
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.latex import read_chains
 from symbolic.latex.syntax import Symbol
-from symbolic.repair import factors, slips, structure
+from symbolic.repair import factors, matrices, slips, structure
 from symbolic.repair.edits import Edit
 from symbolic.repair.places import Place
 from symbolic.repair.vocabulary import Vocabulary
@@ -55,11 +55,14 @@ def names_in(claim: Claim) -> list[Place]:
     return [place for excerpt in excerpts if (place := place_of(excerpt)) and isinstance(place.node, Symbol)]
 
 
-def edits_of(expression: Place, neighbours: Sequence[Place], others: Sequence[Place]) -> list[Edit]:
+def edits_of(
+    expression: Place, neighbours: Sequence[Place], others: Sequence[Place], *, of_matrices: bool
+) -> list[Edit]:
     words = Vocabulary.around(expression, neighbours, others)
     places = list(expression.walk())[:_MOST_PLACES]
     edits = [edit for place in places for rule in RULES for edit in rule(place, words)]
     edits += slips.letter_throughout(expression, words)
+    edits += matrices.edits(expression, list(neighbours)) if of_matrices else ()
     weighed = (
         replace(edit, cost=edit.cost + _PER_STRANGE_PHRASE * max(-6, min(6, words.strangeness(edit)))) for edit in edits
     )

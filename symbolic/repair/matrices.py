@@ -52,7 +52,10 @@ def _mark_of(place: Place) -> tuple[Piece, ...]:
 def _bare(place: Place) -> tuple[Piece, ...]:
     """The factor with nothing above it."""
     assert isinstance(place.node, Script)
-    base, below = place.child(place.node.base).excerpt, place.node.below and place.child(place.node.below).excerpt
+    base, below = (
+        place.child(place.node.base).excerpt,
+        place.child(place.node.below).excerpt if place.node.below else None,
+    )
     return (base,) if below is None else (base, "_", below) if len(below.text) == 1 else (base, "_{", below, "}")
 
 

@@ -15,6 +15,7 @@ from symbolic.repair.candidates import edits_of, names_in, place_of
 from symbolic.repair.edits import Edit, rewritten
 from symbolic.repair.places import Place
 from symbolic.repair.trial import HOLDING, is_idle, is_proved, seems_to_hold, spoiled_by, work_on
+from symbolic.terms.shapes import is_about_matrices
 
 _WORK = 750  # in the units of `work_on`
 _COST_OF_A_PROOF = 100
@@ -104,7 +105,10 @@ class Search:
         others = [each for step in steps for each in (step.left, step.right) if each not in (side, *neighbours)]
         expression = self._place(side)
         unwritten = names_in(claim) if (claim := self._step.question.claim) else []
-        return edits_of(expression, self._places(neighbours), unwritten + self._places(others)) if expression else []
+        if expression is None:
+            return []
+        of_matrices = claim is None or is_about_matrices(claim)  # an ill-shaped step has no claim
+        return edits_of(expression, self._places(neighbours), unwritten + self._places(others), of_matrices=of_matrices)
 
     def _places(self, sides: Sequence[Excerpt]) -> list[Place]:
         return [place for side in dict.fromkeys(sides) if (place := self._place(side))]

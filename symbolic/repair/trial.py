@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from symbolic.checking.engines import quick_look, try_out
 from symbolic.checking.judge import judge
 from symbolic.checking.results import FileReport, Verdict
 from symbolic.documents.model import Document, Excerpt, Formula, Part
 from symbolic.latex import read_chains
 from symbolic.latex.syntax import Label, Node, Signed, Sum, spell, ungrouped, walk
 from symbolic.meaning import Question, Rank, Reading, read_document
-from symbolic.numeric import quick_look, try_out
 from symbolic.repair.edits import Edit, rewritten
 from symbolic.terms import Apply, Bind, Binder, Held, Op, Term, free_names, subterms
 

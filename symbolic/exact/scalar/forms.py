@@ -37,7 +37,7 @@ class giving_up(AbstractContextManager[None, bool]):
         if isinstance(error, TypeError | ValueError):
             # SymPy raises these when it is made to compare something that is not real.
             *_, (frame, _) = traceback.walk_tb(trace)
-            return frame.f_globals["__name__"].startswith(("sympy.", "mpmath."))
+            return str(frame.f_globals["__name__"]).startswith(("sympy.", "mpmath."))
         return isinstance(error, ArithmeticError | RecursionError)
 
 

@@ -33,7 +33,7 @@ def declare(setting: Setting, condition: Term, text: str = "", origin: Origin | 
     scope, subject = setting.scope, next(variables(condition), None)
     if subject is None or not isinstance(condition, Apply):
         return
-    about = (name_of(subject), condition.op) if condition.op is Op.HAS_SHAPE else None
+    about: tuple[Name, Op] | None = (name_of(subject), condition.op) if condition.op is Op.HAS_SHAPE else None
     if about and (old := scope.last(Fact, about)):
         if build.UNDEFINED in condition.args and scope.holds(old) and not scope.is_stale(old):
             return
