@@ -15,8 +15,10 @@ from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.prose.cues import Lead
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.reading import Reading, setting_with
+from symbolic.meaning.shapes import for_engines
 from symbolic.meaning.steps import Role, Uncheckable, Unread
 from symbolic.terms import Claim, Context, Law, Relation, Term, Var, build
+from symbolic.terms.shapes import has_matrices
 
 
 def _setting(latex: str, given: Sequence[str]) -> Setting:
@@ -38,9 +40,10 @@ def read_claim(latex: str, given: Sequence[str] = ()) -> Reading:
 
 def claim_of(latex: str, given: Sequence[str] = ()) -> Claim:
     question = read_claim(latex, given).steps[0].question
-    if question.claim is None:
+    claim = question.claim and for_engines(question.claim)
+    if claim is None:
         raise InputError(f"the claim '{latex}' cannot be checked: {question.reason}")
-    return question.claim
+    return claim
 
 
 def _unfolded(latex: str, given: Sequence[str], *, as_support: bool = False) -> list[Term]:
@@ -58,7 +61,10 @@ def _unfolded(latex: str, given: Sequence[str], *, as_support: bool = False) -> 
             terms = [condition(reader, node) if as_support or isinstance(node, Comparison) else reader.term(node)]
         else:
             terms = [term for node in nodes for term in conditions(Translator(setting.usage), node)]
-        return [setting.unfolder().term(term) for term in terms]
+        unfolded = [setting.unfolder().term(term) for term in terms]
+        if has_matrices(*unfolded):
+            raise Uncheckable("it is about vectors or matrices")
+        return unfolded
     except LatexError as error:
         raise InputError(f"'{latex}' cannot be read, at column {error.start + 1}: {error.message}") from None
     except (Unread, Uncheckable) as problem:

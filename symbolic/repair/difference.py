@@ -8,9 +8,9 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 
+from symbolic.checking.engines import quick_look
 from symbolic.latex import print_term
 from symbolic.meaning import Attempt, Question, Rank, Role, Route
-from symbolic.numeric import quick_look
 from symbolic.repair.trial import is_proved, work_on
 from symbolic.terms import Claim, Relation, Term, Trial, Var, free_names
 from symbolic.terms.build import ONE, PI, TWO, add, div, is_integer, mul, neg, num, power, sqrt, sub
@@ -23,7 +23,8 @@ _LARGEST_SIMPLE_NUMBER = 100
 def difference(question: Question, trial: Trial | None, sides: tuple[str, str]) -> str | None:
     """Such as "this one is the previous expression divided by N". `trial` is the counterexample."""
     attempt = next((each for each in reversed(question.attempts) if each.rank is Rank.FULLEST), question.main)
-    assert attempt is not None
+    if attempt is None:
+        return None
     claim = attempt.claim
     if claim.relation is not Relation.EQUAL or attempt.route is not Route.DIRECT:
         return None
