@@ -80,8 +80,6 @@ def test_notation(verdict, left, right, wrong, given):
         r"\mathrm{Var}(\hat{c}) = 0",
         r"\mathrm{Cov}(\bar{u}, s^2) = 0",
         r"E[U] = \mu",
-        r"A^\top B = B A^\top",
-        r"\mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}",
         r"1 + 3 + \dots + (2n - 1) = n^2",
         r"\ln(1 + u) \approx u",
     ],

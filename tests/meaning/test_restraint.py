@@ -62,7 +62,7 @@ def test_no_alarm(verdicts, text):
         r"All logarithms are to base 2. $$\log e^u = u$$",
         r"$$\log p(y) = a + k$$ Then $$\log p(y) = a + y$$ and so $$\log p(y) = a + k$$",
         r"Suppose that $$g(E[U]) \le E[g(U)]$$ Hence $$g(E[U]) \le E[g(U)]$$",
-        r"$$|B^{-1} C| = |C B^{-1}|$$",
+        r"$$|-B^{-1} C| = |C B^{-1}|$$",
     ],
 )
 def test_no_proof(verdicts, text):

@@ -173,7 +173,7 @@ def ill_shaped(setting: Setting, statement: Statement) -> Question | None:
     scope = setting.scope
     facts = (each for each in scope.all(Fact) if not (setting.lenient and scope.is_stale(each)))
     context = Context(tuple(term for fact in facts for term in fact.conditions if _is_shape_or_size(term)))
-    for one, other in ((right, right), (left, left), (left, right)):
+    for one, other in (*[(left, left)] * statement.is_first, (right, right), (left, left), (left, right)):
         clash = infer_shapes(Claim(one, Relation.EQUAL, other, context))
         if isinstance(clash, ShapeClash):
             is_reported = other is left and not statement.is_first  # as the right side of the step before
