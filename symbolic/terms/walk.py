@@ -1,38 +1,46 @@
 """Traversal and substitution that respect bound variables."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from operator import is_
 from typing import NamedTuple
 
 from symbolic.terms.tree import Apply, Bind, Call, Event, Num, Probability, Term, Var
 
 
 def children(term: Term) -> tuple[Term, ...]:
-    if isinstance(term, Apply | Call):
-        return term.args
     if isinstance(term, Var):
         return term.indices
+    if isinstance(term, (Apply, Call)):
+        return term.args
+    if isinstance(term, Num):
+        return ()
     if isinstance(term, Event):
         return (*term.variable.indices, term.value)
     if isinstance(term, Probability):
         return (*term.of, *term.given, *term.parameters)
-    return (term.body, *term.limits) if isinstance(term, Bind) else ()
+    return (term.body, *term.limits)
 
 
 def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
-    """The same node over changed children. It does not guard against capture."""
+    """The node over changed children, or itself if none is changed. It does not guard against capture."""
+    if not (old := children(term)):
+        return term
+    new = tuple(map(change, old))
+    if all(map(is_, old, new)):
+        return term
     match term:
-        case Apply(op, args) if args:
-            return Apply(op, tuple(map(change, args)))
-        case Var(name, indices, holds) if indices:
-            return Var(name, tuple(map(change, indices)), holds)
-        case Call(name, args, form):
-            return Call(name, tuple(map(change, args)), form)
-        case Bind(binder, variable, body, limits):
-            return Bind(binder, variable, change(body), tuple(map(change, limits)))
-        case Event(variable, value):
-            return Event(Var(variable.name, tuple(map(change, variable.indices))), change(value))
-        case Probability(law, of, given, parameters):
-            return Probability(law, *(tuple(map(change, group)) for group in (of, given, parameters)))
+        case Apply():
+            return Apply(term.op, new)
+        case Var():
+            return Var(term.name, new, term.type)
+        case Call():
+            return Call(term.name, new, term.form)
+        case Bind():
+            return Bind(term.binder, term.variable, new[0], new[1:])
+        case Event(variable):
+            return Event(Var(variable.name, new[:-1]), new[-1])
+        case Probability(law, of, given):
+            return Probability(law, new[: len(of)], new[len(of) : len(of) + len(given)], new[len(of) + len(given) :])
     return term
 
 
@@ -51,6 +59,9 @@ class Summary(NamedTuple):
     kinds: frozenset[object]  # its operations and binders, and the classes of its types, calls and probabilities
 
 
+_NOTHING = Summary(frozenset(), frozenset(), frozenset())
+
+
 def summary(term: Term) -> Summary:
     """What occurs in the term. It is worked out once, since it is asked for again and again."""
     known: Summary | None = getattr(term, "_summary", None)
@@ -61,20 +72,22 @@ def summary(term: Term) -> Summary:
 
 
 def _summarise(term: Term) -> Summary:
-    inner = [summary(child) for child in children(term)]
-    match term:
-        case Var(name, indices, holds):
-            own = ((), [(name, len(indices))]) if indices else ([name], ())
-            inner.append(Summary(frozenset(own[0]), frozenset(own[1]), frozenset((type(holds),))))
-        case Bind(binder, variable):
-            inner[0] = Summary(inner[0].free - {variable.name}, inner[0].sequences, inner[0].kinds | {binder})
-        case Apply() | Call():
-            inner.append(Summary(frozenset(), frozenset(), frozenset((term.op if isinstance(term, Apply) else Call,))))
-        case Event() | Probability():
-            inner.append(Summary(frozenset(), frozenset(), frozenset((type(term),))))
-        case Num():
-            return Summary(frozenset(), frozenset(), frozenset())
-    return Summary(*(first.union(*rest) for first, *rest in zip(*inner, strict=True)))
+    inner = list(map(summary, children(term)))
+    free, sequences, kinds = _NOTHING
+    if isinstance(term, Var):
+        kinds = frozenset((type(term.type),))
+        if term.indices:
+            sequences = frozenset(((term.name, len(term.indices)),))
+        else:
+            free = frozenset((term.name,))
+    elif isinstance(term, Bind):
+        inner[0] = inner[0]._replace(free=inner[0].free - {term.variable.name})
+        kinds = frozenset((term.binder,))
+    elif not isinstance(term, Num):
+        kinds = frozenset((term.op if isinstance(term, Apply) else type(term),))
+    for part in inner:
+        free, sequences, kinds = free | part.free, sequences | part.sequences, kinds | part.kinds
+    return Summary(free, sequences, kinds)
 
 
 def free_names(term: Term) -> frozenset[str]:
