@@ -150,7 +150,12 @@ def _step_alone(step: CheckedStep) -> Element:
 
 def _notes(file: FileReport) -> Iterator[Element]:
     for note in file.notes:
-        yield _tag("p", _tag("b", "note "), _sentence(f"{_where(note.location, file)}: {note.message}"), class_="note")
+        yield _tag(
+            "p",
+            _tag("b", "note "),
+            _sentence(f"{words.where(note.location, file.path)}: {note.message}"),
+            class_="note",
+        )
 
 
 def _text(file: FileReport, anchors: Anchors, *, opened: bool = False) -> Iterator[Element]:
@@ -197,15 +202,19 @@ def _step(step: CheckedStep, label: str, file: FileReport, remedy: dict[str, Chi
     summary = _tag(
         "summary",
         _tag("b", f"{label} {step.verdict}", class_=step.verdict),
-        _tag("span", f" {_where(step.location, file)} ", class_="quiet"),
+        _tag("span", f" {words.where(step.location, file.path)} ", class_="quiet"),
         _sentence(judgement.reason),
     )
-    assumptions = [typeset(latex, display=False) for latex in judgement.assumes]
+    assumptions = [
+        _tag("span", typeset(latex, display=False), place and _tag("span", f" ({place})", class_="quiet"))
+        for latex, place in words.assumptions(step)
+    ]
     facts = {
         "written": _tag("code", f"{step.left.verbatim.strip()} {step.relation} {step.right.verbatim.strip()}"),
         "read as": _scrolling(typeset(judgement.reading)) if judgement.reading else None,
         "assumes": _tag("div", *assumptions, class_="assumptions") if assumptions else None,
         "proof": "; ".join(judgement.rules),
+        "read by": ", ".join(judgement.reading_rules),
         "held" if held else "counterexample": _values(judgement.trial),
         "advice": _to_paste(step),
     }
@@ -231,11 +240,6 @@ def _values(trial: Trial | None, sides: tuple[str, str] = words.SIDES) -> Child:
 def _to_paste(step: CheckedStep) -> Element | None:
     advice = words.how_to_state(step)
     return _tag("code", advice, class_="paste") if advice else None
-
-
-def _where(location: Location, file: FileReport) -> str:
-    path = "" if location.path == file.path else f"{location.path}, "
-    return f"{path}{'' if location.cell is None else f'cell {location.cell}, '}line {location.line}"
 
 
 def _badge(verdict: Verdict) -> Element:

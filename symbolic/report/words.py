@@ -1,10 +1,12 @@
 """The sentences that every format shares. They may hold the document's own text: each format escapes them."""
 
 from collections.abc import Iterable, Mapping
+from itertools import zip_longest
 from pathlib import PurePath
 
 from symbolic.checking.outcome import CHECKED, Outcome, count_verdicts, is_warning
 from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
+from symbolic.documents.model import Location
 from symbolic.report.plain import symbols
 from symbolic.terms import Trial
 
@@ -26,13 +28,26 @@ def values(trial: Trial, sides: tuple[str, str] = SIDES) -> str:
     return f"with {separator.join(settings)}: {both}" if settings else both
 
 
+def assumptions(step: CheckedStep) -> list[tuple[str, str | None]]:
+    """Each as LaTeX, with where the text says it."""
+    pairs = zip_longest(step.judgement.assumes, step.judgement.assumed_at[: len(step.judgement.assumes)])
+    return [(latex, where(place, step.location.path) if place else None) for latex, place in pairs]
+
+
+def where(location: Location, path: str) -> str:
+    """As in "cell 2, line 3", for a reader who is in the file `path`."""
+    file = "" if location.path == path else f"{location.path}, "
+    return f"{file}{'' if location.cell is None else f'cell {location.cell}, '}line {location.line}"
+
+
 def facts(step: CheckedStep) -> dict[str, str | None]:
     """How a step was read and judged."""
     judgement = step.judgement
     return {
         "read as": judgement.reading,
-        "assumes": ";  ".join(judgement.assumes),
+        "assumes": ";  ".join(latex + f" ({place})" * bool(place) for latex, place in assumptions(step)),
         "rules": "; ".join(judgement.rules),
+        "read by": ", ".join(judgement.reading_rules),
     }
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
 from symbolic.checking.results import Judgement
 from symbolic.runs.cache import Cache
-from symbolic.runs.tasks import Answer, Identity, judge_within
-from symbolic.runs.values import Unsupported, from_json, renumbered, to_json
+from symbolic.runs.tasks import Answer, judge_within
+from symbolic.runs.values import Unsupported, from_json, to_json
 from symbolic.workers import Worker
 from symbolic.workers.pool import Pool
 
@@ -29,8 +29,6 @@ class _UnderWay:
 
 
 class Judgements:
-    """Its answers count the steps that they refer to from 0; `for_step` puts in a question's own numbers."""
-
     def __init__(self, pool: Pool, cache: Cache) -> None:
         self._pool = pool
         self._cache = cache
@@ -38,16 +36,13 @@ class Judgements:
         self._under_way: dict[bytes, _UnderWay] = {}
         self._lock = threading.RLock()
 
-    def ask(
-        self, question: Question, identity: Identity, seconds: float, asker: object, rank: int
-    ) -> Answer | Future[Answer]:
-        key = identity.key
+    def ask(self, question: Question, key: bytes, seconds: float, asker: object, rank: int) -> Answer | Future[Answer]:
         with self._lock:
             if key not in self._under_way:
                 if answer := self._known.pop(key, None) or self._cached(key):
                     self._remember(key, answer)
                     return answer
-                future = self._pool.submit(partial(self._judge, question, identity, seconds), rank)
+                future = self._pool.submit(partial(self._judge, question, key, seconds), rank)
                 self._under_way[key] = _UnderWay(future)
             task = self._under_way[key]
             if not task.askers:
@@ -70,15 +65,13 @@ class Judgements:
                 return Answer(from_json(data, Judgement))
         return None
 
-    def _judge(self, question: Question, identity: Identity, seconds: float, worker: Worker) -> Answer:
+    def _judge(self, question: Question, key: bytes, seconds: float, worker: Worker) -> Answer:
         answer = judge_within(question, seconds, worker)
-        if numbers := identity.numbers:
-            answer = replace(answer, judgement=renumbered(answer.judgement, numbers, range(len(numbers))))
         if answer.repeats:
             with self._lock:
-                self._remember(identity.key, answer)
+                self._remember(key, answer)
             with suppress(Unsupported):
-                self._cache.put(identity.key, to_json(answer.judgement))
+                self._cache.put(key, to_json(answer.judgement))
         return answer
 
     def _remember(self, key: bytes, answer: Answer) -> None:
@@ -90,8 +83,3 @@ class Judgements:
         with self._lock:
             if key in self._under_way and self._under_way[key].future is future:
                 del self._under_way[key]
-
-
-def for_step(answer: Answer, identity: Identity) -> Judgement:
-    numbers = identity.numbers
-    return renumbered(answer.judgement, range(len(numbers)), numbers) if numbers else answer.judgement

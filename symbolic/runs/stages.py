@@ -17,8 +17,8 @@ from symbolic.documents.model import Document, Note
 from symbolic.errors import InputError
 from symbolic.runs.cache import Cache
 from symbolic.runs.jobs import Job
-from symbolic.runs.judgements import Judgements, for_step
-from symbolic.runs.tasks import Answer, Identity, identities, mend_one, mend_within, read_within
+from symbolic.runs.judgements import Judgements
+from symbolic.runs.tasks import Answer, expose_bug, keys_of, mend_one, mend_within, read_within
 from symbolic.runs.values import Digest, Unsupported, from_json, to_json
 from symbolic.workers import Stopped, Worker
 from symbolic.workers.pool import Pool
@@ -59,7 +59,7 @@ class FileCheck:
         self._own: list[tuple[Pool, Future[Any]]] = []
         self._awaited: set[Future[Any]] = set()
         self._reading: Reading | None = None
-        self._answers: list[tuple[Identity, Answer | Future[Answer]]] = []
+        self._answers: list[Answer | Future[Answer]] = []
         self._blamed: FileReport | None = None
         self._searches: list[Future[Mistake]] = []
         self._stages = self._check()
@@ -94,7 +94,7 @@ class FileCheck:
 
     def so_far(self, pending: Judgement) -> FileReport | None:
         """The report from what is known, with `pending` for the other steps. None before any step is judged."""
-        if self.final or not any(_is_judged(answer) for _, answer in self._answers):
+        if self.final or not any(_is_judged(answer) for answer in self._answers):
             return self.final
         return _with_fixes(self._blamed or self._blame(pending), self._searches)
 
@@ -113,7 +113,7 @@ class FileCheck:
         yield [parsing := self._submit(self._resources.readers, job.parse)]
         parsed = parsing.result()
         if not isinstance(parsed, Document):
-            yield from self._judge(parsed, identities(parsed, job.timeout))
+            yield from self._judge(parsed, keys_of(parsed, job.timeout))
             self.final = _with_fixes(self._blamed or self._blame(), self._searches)
             return
         if report := _cached_report(cache, parsed, job):
@@ -123,22 +123,22 @@ class FileCheck:
         yield [read := self._submit(self._resources.readers, partial(read_within, parsed, job.given, job.timeout))]
         yield from self._judge(*read.result())
         self.final = _with_fixes(self._blamed or self._blame(), self._searches)
-        self.repeats = all(_repeats(answer) for _, answer in self._answers) and all(map(_repeats, self._searches))
+        self.repeats = all(_repeats(answer) for answer in self._answers) and all(map(_repeats, self._searches))
         if self.repeats:
             _store_report(cache, self.final, job)
 
-    def _judge(self, reading: Reading, keys: Sequence[Identity]) -> Stages:
+    def _judge(self, reading: Reading, keys: Sequence[bytes]) -> Stages:
         from symbolic.checking.judge import judge
 
         ask, seconds = self._resources.judgements.ask, self._job.timeout
         self._reading, self.steps = reading, len(reading.steps)
         self._answers = [
-            (identity, ask(step.question, identity, seconds, self, self._rank))
-            if step.question.claim is not None
-            else (Identity(identity.key), Answer(judge(step.question)))  # it needs no engine
-            for step, identity in zip(reading.steps, keys, strict=True)
+            ask(step.question, key, seconds, self, self._rank)
+            if step.question.attempts
+            else Answer(judge(step.question))  # it needs no engine
+            for step, key in zip(reading.steps, keys, strict=True)
         ]
-        yield [answer for _, answer in self._answers if isinstance(answer, Future)]
+        yield [answer for answer in self._answers if isinstance(answer, Future)]
         self._blamed = self._blame()
         mender = partial(mend_one, reading, self._blamed)
         for index in range(len(self._blamed.mistakes)):
@@ -150,8 +150,8 @@ class FileCheck:
 
         assert self._reading
         judgements = [
-            pending if pending and isinstance(answer, Future) and not answer.done() else _judgement(answer, identity)
-            for identity, answer in self._answers
+            pending if pending and isinstance(answer, Future) and not answer.done() else _judgement(answer)
+            for answer in self._answers
         ]
         return replace(conclude(self._reading, judgements), document=self._reading.document)
 
@@ -187,13 +187,11 @@ def _repeats(result: Answer | Mistake | Future[Any]) -> bool:
     return isinstance(error, Stopped) and error.repeats if error else _repeats(result.result())
 
 
-def _judgement(answer: Answer | Future[Answer], identity: Identity) -> Judgement:
+def _judgement(answer: Answer | Future[Answer]) -> Judgement:
     if isinstance(answer, Answer):
-        return for_step(answer, identity)
+        return answer.judgement
     error = answer.exception()
-    return (
-        Judgement(Verdict.UNDECIDED, f"checking it {_cause(error)}") if error else for_step(answer.result(), identity)
-    )
+    return Judgement(Verdict.UNDECIDED, f"checking it {_cause(error)}") if error else answer.result().judgement
 
 
 def _with_fixes(report: FileReport, searches: Sequence[Future[Mistake]]) -> FileReport:
@@ -213,4 +211,5 @@ def _with_fixes(report: FileReport, searches: Sequence[Future[Mistake]]) -> File
 
 
 def _cause(error: BaseException) -> str:
+    expose_bug(error)
     return str(error) if isinstance(error, Stopped) else f"failed on a bug of ours ({describe(error)})"

@@ -17,8 +17,9 @@ from symbolic.config import Project
 from symbolic.documents import Document, decode
 from symbolic.documents.limits import MAX_TEXT_CHARACTERS
 from symbolic.documents.model import Formula
+from symbolic.errors import InputError
 from symbolic.runs.values import Digest, Memo, Unsupported
-from symbolic.workers import Stopped, Worker
+from symbolic.workers import Bug, Stopped, Worker
 from symbolic.workers.serve import room_for_deep_trees
 
 if TYPE_CHECKING:
@@ -29,14 +30,6 @@ _NUMERIC = (__name__, "symbolic.checking.judge", "symbolic.numeric")
 ENGINES = (*_NUMERIC, "symbolic.exact")
 _READING_SECONDS = 120.0  # for a whole document, at least
 _CHARACTERS_A_SECOND = 2000
-
-
-@dataclass(frozen=True, slots=True)
-class Identity:
-    """Questions with one key get one judgement, but for the steps that it refers to, which are among `numbers`."""
-
-    key: bytes
-    numbers: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,32 +51,32 @@ def _parse(folder: str, text: str | bytes, path: str, suffix: str, project: Proj
 
 def read_within(
     document: Document, given: Sequence[str], timeout: float, worker: Worker
-) -> tuple[Reading, list[Identity]]:
+) -> tuple[Reading, list[bytes]]:
     sources = {part.source for part in document.parts if isinstance(part, Formula)}
     seconds = _reading_budget(sum(len(source.text) for source in sources), timeout)
     return worker.call(_read, document, given, timeout, seconds=seconds)
 
 
-def _read(document: Document, given: Sequence[str], timeout: float) -> tuple[Reading, list[Identity]]:
+def _read(document: Document, given: Sequence[str], timeout: float) -> tuple[Reading, list[bytes]]:
     from symbolic.latex import with_notes_on_unknown_macros
     from symbolic.meaning import read_document
 
     reading = read_document(with_notes_on_unknown_macros(document), given)
     with room_for_deep_trees():
-        return reading, identities(reading, timeout)
+        return reading, keys_of(reading, timeout)
 
 
-def identities(reading: Reading, timeout: float) -> list[Identity]:
+def keys_of(reading: Reading, timeout: float) -> list[bytes]:
+    """For each step. Questions with one key get one judgement."""
     memo: Memo = {}
-    return [_identity(step.question, timeout, memo) for step in reading.steps]
+    return [_key(step.question, timeout, memo) for step in reading.steps]
 
 
-def _identity(question: Question, timeout: float, memo: Memo) -> Identity:
+def _key(question: Question, timeout: float, memo: Memo) -> bytes:
     try:
-        digest = Digest(question, timeout, memo=memo)
+        return Digest(question, timeout, memo=memo).key
     except (Unsupported, RecursionError):
-        return Identity(os.urandom(16))
-    return Identity(digest.key, digest.numbers)
+        return os.urandom(16)
 
 
 def _reading_budget(characters: int, timeout: float) -> float:
@@ -96,6 +89,7 @@ def judge_within(question: Question, seconds: float, worker: Worker) -> Answer:
         worker.load(ENGINES)
         return Answer(worker.call(_judge, question, seconds=seconds))
     except Stopped as stop:
+        expose_bug(stop)
         cause, repeats = str(stop), stop.repeats
     try:
         worker.load(_NUMERIC)
@@ -103,6 +97,12 @@ def judge_within(question: Question, seconds: float, worker: Worker) -> Answer:
     except Stopped as stop:
         return Answer(Judgement(Verdict.UNDECIDED, f"checking it {cause}"), repeats and stop.repeats)
     return Answer(replace(judgement, reason=f"{judgement.reason}; {PROOF_STOPPED} {cause}"), repeats)
+
+
+def expose_bug(error: BaseException) -> None:
+    """For the tests: an exception of ours fails the run, and is not turned into a verdict or a note."""
+    if os.environ.get("SYMBOLIC_DEBUG") and (isinstance(error, Bug) or not isinstance(error, Stopped | InputError)):
+        raise error
 
 
 def _judge(question: Question) -> Judgement:

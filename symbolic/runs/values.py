@@ -3,16 +3,14 @@
 import json
 import sys
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields, is_dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, is_dataclass
 from enum import Enum
 from fractions import Fraction
 from functools import cache
 from hashlib import blake2b
 from pathlib import PurePath
 from typing import Any, TypeVar
-
-from symbolic.terms.numbering import StepNumber
 
 T = TypeVar("T")
 Memo = dict[int, tuple[object, str]]  # by id; each object is kept alive, so that its id stays its own
@@ -26,19 +24,13 @@ class Unsupported(Exception):
 
 
 class Digest:
-    """A key that only equal values share, but for the step numbers in them, which count by order of appearance."""
+    """A key that only equal values share."""
 
     def __init__(self, *values: object, memo: Memo | None = None) -> None:
         """Digests of values that have parts in common are quicker with one `memo`, but then `shared` is not whole."""
-        self._numbers: dict[int, int] = {}
-        self._numbers_met = 0
         self._memo = {} if memo is None else memo
         self.shared: list[object] = []  # the objects met that are equal only to themselves, in order
         self.key = _hashed(self._spelled(values).encode())
-
-    @property
-    def numbers(self) -> tuple[int, ...]:
-        return tuple(self._numbers)
 
     def _spelled(self, value: Any) -> str:
         kind: Any = type(value)
@@ -48,7 +40,6 @@ class Digest:
             return hex(value) if kind is int else ascii(value)  # a very long number has no decimal spelling
         if seen := self._memo.get(id(value)):
             return seen[1]
-        met = self._numbers_met
         if (names := _fields(kind)) is None:
             spelled = self._spelled_otherwise(value)
         else:
@@ -56,15 +47,11 @@ class Digest:
             spelled = "#" + _hashed(f"{_name(kind)}({parts})".encode()).hex()
             if kind.__eq__ is object.__eq__:
                 self.shared.append(value)
-        if met == self._numbers_met:  # else its spelling depends on what came before it
-            self._memo[id(value)] = value, spelled
+        self._memo[id(value)] = value, spelled
         return spelled
 
     def _spelled_otherwise(self, value: object) -> str:
         match value:
-            case StepNumber():
-                self._numbers_met += 1
-                return f"step {self._numbers.setdefault(value, len(self._numbers))}"
             case Enum():
                 return f"{_name(value.__class__)}.{value.name}"
             case Fraction():
@@ -82,27 +69,6 @@ class Digest:
         raise Unsupported(type(value))
 
 
-def renumbered(value: T, old: Iterable[int], new: Iterable[int]) -> T:
-    """With each step number changed from its entry in `old` to that in `new`."""
-    numbers = dict(zip(old, map(StepNumber, new), strict=True))
-
-    def changed(part: Any) -> Any:
-        if type(part) is StepNumber:
-            if part not in numbers:
-                raise Unsupported(part)
-            return numbers[part]
-        if type(part) in (tuple, list, frozenset):
-            return type(part)(map(changed, part))
-        if type(part) is dict:
-            return dict(map(changed, part.items()))
-        if names := _fields(part.__class__):
-            return replace(part, **{name: changed(getattr(part, name)) for name in names})
-        return part
-
-    result: T = changed(value)
-    return result
-
-
 def to_json(value: object, shared: Sequence[object] = ()) -> bytes:
     """The objects in `shared` are written as references; the reader must bring the same ones."""
     places = {id(each): place for place, each in enumerate(shared)}
@@ -115,8 +81,6 @@ def to_json(value: object, shared: Sequence[object] = ()) -> bytes:
             return ["shared", places[id(part)]]
         if kind in _COLLECTIONS.values():
             return [kind.__name__, *map(written, part.items() if kind is dict else part)]
-        if kind is StepNumber:
-            return ["step", int(part)]
         if kind is Fraction:
             return ["fraction", part.numerator, part.denominator]
         if isinstance(part, Enum):
@@ -133,7 +97,7 @@ def to_json(value: object, shared: Sequence[object] = ()) -> bytes:
 
 def from_json(data: bytes, expected: type[T], shared: Sequence[object] = ()) -> T:
     """It builds only our own dataclasses and enums, and imports nothing."""
-    makers: dict[str, Any] = {"shared": shared.__getitem__, "step": StepNumber, "fraction": Fraction}
+    makers: dict[str, Any] = {"shared": shared.__getitem__, "fraction": Fraction}
 
     def read(part: Any) -> Any:
         if type(part) is not list:

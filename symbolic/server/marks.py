@@ -101,7 +101,10 @@ def _explained(step: CheckedStep, markdown: bool) -> types.MarkupContent:
         lines = [f"{step.verdict}: {reason}", *(f"{name}: {fact}" for name, fact in facts.items())]
         return types.MarkupContent(types.MarkupKind.PlainText, "\n".join(lines))
     lines = [f"**{step.verdict}**: {_as_text(reason)}", ""]
-    lines += (f"- {name}: {_as_text(fact) if name == 'rules' else _as_code(fact)}" for name, fact in facts.items())
+    lines += (
+        f"- {name}: {_as_text(fact) if name in ('rules', 'read by') else _as_code(fact)}"
+        for name, fact in facts.items()
+    )
     return types.MarkupContent(types.MarkupKind.Markdown, "\n".join(lines))
 
 

@@ -1,6 +1,7 @@
 """Worker processes, in which a call can be given a budget and really be stopped."""
 
 from symbolic.workers.worker import (
+    Bug,
     Crashed,
     Interrupted,
     OutOfTime,
@@ -10,4 +11,4 @@ from symbolic.workers.worker import (
     close_idle_workers,
 )
 
-__all__ = ["Crashed", "Interrupted", "OutOfTime", "Stopped", "Worker", "call_with_budget", "close_idle_workers"]
+__all__ = ["Bug", "Crashed", "Interrupted", "OutOfTime", "Stopped", "Worker", "call_with_budget", "close_idle_workers"]

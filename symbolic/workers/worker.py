@@ -48,6 +48,10 @@ class Crashed(Stopped):
     """The call raised an exception, ran out of memory, or took its process down."""
 
 
+class Bug(Crashed):
+    """The call raised an exception. Its traceback is in a note."""
+
+
 class Interrupted(Exception):
     """Nobody wants the call's result any more."""
 
@@ -120,7 +124,7 @@ class Worker:
             self._discard()
             raise Crashed("ran out of memory")
         description, traceback = content
-        error = Crashed(f"failed on a bug of ours ({description})")
+        error = Bug(f"failed on a bug of ours ({description})")
         error.add_note(traceback)
         raise error
 

@@ -4,6 +4,7 @@ import pytest
 
 from symbolic.checking.outcome import Outcome
 from symbolic.checking.results import FileReport, Judgement, Verdict
+from symbolic.documents.model import Location
 from symbolic.report.plain import symbols
 from symbolic.report.text import Text
 from symbolic.terms import Trial
@@ -109,6 +110,15 @@ def test_explain_gives_the_reading_assumptions_rules_and_values(report_on):
         "   assumes: a > 0",
         "   rules:   expanding",
         "   values:  with a = 3: the left side is 3, the right side is 3",
+    ]
+
+
+def test_explain_says_where_each_assumption_stands_and_which_rules_read_the_step(report_on):
+    places = (Location("notes.md", 3, 1), None, Location("main.tex", 7, 1))
+    judgement = Judgement(Verdict.PROVED, "", assumes=("a", "b", "c"), assumed_at=places, reading_rules=("identity",))
+    assert Text(explain=True).file(report_on("$a = a$", judgement)).splitlines()[1:] == [
+        "   assumes: a (line 3); b; c (main.tex, line 7)",
+        "   read by: identity",
     ]
 
 

@@ -68,7 +68,7 @@ def test_after_random_edits_cached_results_equal_cold_ones():
         cold, edited, again = check(text, cached=False), check(text), check(text)
         assert as_json(cold) == as_json(edited) == as_json(again), text
         assert as_page(cold) == as_page(again)
-        reading = read_document(read_text(text))
+        reading = read_document(read_text(text, "notes.md"))
         direct = conclude(reading, [judge(step.question) for step in reading.steps])
         assert [step.judgement for step in again.steps] == [step.judgement for step in direct.steps]
 
@@ -78,6 +78,14 @@ def test_an_edit_judges_only_what_it_changed_and_equal_steps_are_judged_once(jud
     assert len(judged) == 2
     check("\n\nAlso\n\n".join(["$$c + c = 2c$$", "$$a + a = 2a$$", "$$b + b = 2b$$"]))
     assert len(judged) == 3
+
+
+def test_a_step_is_not_judged_again_because_the_definition_that_it_uses_has_moved(judged):
+    text = "Let $c = a + b$. Then $$c^2 - 2ab = a^2 + b^2$$"
+    first, count = check(text).steps[-1].judgement, len(judged)
+    moved = check("Let $d = 2$.\n\n" + text).steps[-1].judgement
+    assert (moved.verdict, len(judged)) == ("proved", count)
+    assert (first.assumed_at[0].line, moved.assumed_at[0].line) == (1, 3)
 
 
 def test_an_unchanged_document_is_not_read_again(monkeypatch):

@@ -10,7 +10,7 @@ from symbolic.report.text import Text
 from symbolic.runs import runner, stages, tasks
 from symbolic.runs.jobs import Job, text_job
 from symbolic.runs.runner import Listener, run
-from symbolic.workers import close_idle_workers
+from symbolic.workers import Bug, close_idle_workers
 
 FAULTY = """
 import os
@@ -39,6 +39,7 @@ def faulty(tmp_path, monkeypatch):
     monkeypatch.setattr(tasks, "_judge", module.judge)
     for user in (tasks, runner):
         monkeypatch.setattr(user, "ENGINES", ("faulty_engine",))
+    monkeypatch.delenv("SYMBOLIC_DEBUG", raising=False)
     close_idle_workers()  # they have another sys.path
     yield module
     close_idle_workers()
@@ -73,7 +74,14 @@ def test_a_step_that_both_engines_are_stuck_on_is_undecided(faulty, monkeypatch)
     assert (step.verdict, step.judgement.reason) == ("undecided", "checking it ran out of time (0.05 s)")
 
 
-def test_a_bug_in_reading_one_file_costs_no_other():
+def test_when_debugging_a_bug_fails_the_run(faulty, monkeypatch):
+    monkeypatch.setenv("SYMBOLIC_DEBUG", "1")
+    with pytest.raises(Bug, match="KeyError"):
+        run([job("b + 999 = 999 + b")])
+
+
+def test_a_bug_in_reading_one_file_costs_no_other(monkeypatch):
+    monkeypatch.delenv("SYMBOLIC_DEBUG", raising=False)
     broken = Job("broken.md", lambda _: 1 / 0, 1)
     first, second = run([broken, job("a + a = 2a", timeout=20)]).files
     assert "ZeroDivisionError" in first.error

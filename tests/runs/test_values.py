@@ -4,9 +4,8 @@ from fractions import Fraction
 import pytest
 
 from symbolic.checking.results import Judgement, Verdict
-from symbolic.runs.values import Digest, Unsupported, from_json, renumbered, to_json
+from symbolic.runs.values import Digest, Unsupported, from_json, to_json
 from symbolic.terms import Num, Op, Trial, Var
-from symbolic.terms.numbering import StepNumber
 
 
 def digest(*values):
@@ -14,7 +13,7 @@ def digest(*values):
 
 
 def test_values_that_differ_have_different_digests():
-    values = [1, True, "1", 1.0, Fraction(1), Num(Fraction(1)), StepNumber(1), None, "None", (), ((),), Op.ADD, "ADD"]
+    values = [1, True, "1", 1.0, Fraction(1), Num(Fraction(1)), None, "None", (), ((),), Op.ADD, "ADD"]
     values += [("a", "b"), ("a,b",), ("a','b",), frozenset("ab"), Var("a"), Var("a", (Var("i"),)), 10**5000, "\udcff"]
     assert len(set(map(digest, values))) == len(values)
 
@@ -24,17 +23,9 @@ def test_equal_values_have_one_digest_however_they_were_built():
     assert digest((a, a), frozenset([0, 8])) == digest((Var("a"), Var("a")), frozenset([8, 0]))
 
 
-def test_step_numbers_count_by_their_pattern():
-    first, shifted, other = (Digest(tuple(map(StepNumber, each))) for each in ((4, 7, 4), (5, 9, 5), (4, 7, 7)))
-    assert first.key == shifted.key != other.key
-    assert renumbered(((StepNumber(7), 7),), first.numbers, shifted.numbers) == ((9, 7),)
-
-
 def test_a_memo_changes_no_digest():
-    part, memo = Var("a", (StepNumber(7),)), {}
-    for value in ((StepNumber(4), part), (part,), (part, StepNumber(4))):
-        with_memo, alone = Digest(value, memo=memo), Digest(value)
-        assert (with_memo.key, with_memo.numbers) == (alone.key, alone.numbers)
+    part, memo = Var("a", (Var("i"),)), {}
+    assert all(Digest(value, memo=memo).key == digest(value) for value in ((4, part), (part,), part.indices))
 
 
 def test_a_judgement_comes_back_from_json_as_it_was():
