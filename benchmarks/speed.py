@@ -9,7 +9,9 @@ It needs Linux, to hold a run to one core or two, and an otherwise idle machine.
 
 import argparse
 import json
+import math
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -79,7 +81,7 @@ def unit(repeats: int = 5) -> float:
 
 def start(_: Path | None) -> Iterator[Row]:
     yield Row("symbolic --help", in_units(*SYMBOLIC, "--help"), "U", at_most=0.5)
-    yield Row("symbolic derive normal", in_units(*SYMBOLIC, "derive", "normal"), "U", at_most=5)
+    yield Row("symbolic derive normal", in_units(*SYMBOLIC, "derive", "normal"), "U", at_most=4)
 
 
 def post(corpus: Path) -> Iterator[Row]:
@@ -137,6 +139,27 @@ def families(_: Path | None) -> Iterator[Row]:
     yield Row(f"derive, slowest family ({slowest})", ratios[slowest], "U", at_most=60)
 
 
+def regression(_: Path | None) -> Iterator[Row]:
+    small, large = _logistic(100_000), _logistic(1_000_000)
+    yield Row("logistic regression, 100,000 rows and 10 covariates", small.seconds / unit(), "U", at_most=25)
+    yield Row("  its memory", small.megabytes, "MB", at_most=500)
+    yield Row("  ten times the rows", large.seconds / small.seconds, "×", at_most=12)
+
+
+def _logistic(rows: int) -> Run:
+    generator, places = random.Random(0), range(1, 11)
+    predictor = " + ".join(["a", *(f"b_{{{k}}} x_{{i,{k}}}" for k in places)])
+    with tempfile.TemporaryDirectory() as folder, Path(folder, "data.csv").open("w") as file:
+        print("y", *(f"x{k}" for k in places), sep=",", file=file)
+        for _ in range(rows):
+            row = [round(generator.gauss(), 4) for _ in places]
+            odds = math.exp(sum((k / 5 - 1) * x for k, x in zip(places, row, strict=True)))
+            print(int(generator.random() < odds / (1 + odds)), *row, sep=",", file=file)
+        file.flush()
+        model = rf"y_i \sim \mathrm{{Bernoulli}}(1 / (1 + e^{{-({predictor})}}))"
+        return python(*SYMBOLIC, "derive", "--model", model, "--data", file.name)
+
+
 def length(_: Path | None) -> Iterator[Row]:
     short, long = _long_document(1_000), _long_document(10_000)
     yield Row("10,000 steps against 1,000: time", long.seconds / short.seconds, "×", at_most=12)
@@ -168,7 +191,8 @@ def variance(_: Path | None) -> Iterator[Row]:
     yield Row("the same, against sparse polynomials at N = 20", sparse / ours, "×", at_least=1)
 
 
-ROWS = {measure.__name__: measure for measure in (start, post, families, book, wild, text, server, length, variance)}
+MEASURES = (start, post, families, regression, book, wild, text, server, length, variance)
+ROWS = {measure.__name__: measure for measure in MEASURES}
 
 
 def main() -> int:

@@ -7,12 +7,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["CheckResult", "Family", "InputError", "ProveResult", "Verdict", "check", "derive", "prove", "simulate"]
+__all__ = [
+    "CheckResult",
+    "Family",
+    "InputError",
+    "Model",
+    "ProveResult",
+    "Verdict",
+    "check",
+    "derive",
+    "evaluate",
+    "prove",
+    "simulate",
+]
 
 if TYPE_CHECKING:
     from symbolic.api import CheckResult, ProveResult, check, prove
     from symbolic.checking.results import Verdict
-    from symbolic.deriving import derive, simulate
+    from symbolic.deriving import Model, derive, evaluate, simulate
     from symbolic.errors import InputError
     from symbolic.families import Family
 else:
@@ -20,10 +32,12 @@ else:
         "CheckResult": "api",
         "Family": "families",
         "InputError": "errors",
+        "Model": "deriving",
         "ProveResult": "api",
         "Verdict": "checking.results",
         "check": "api",
         "derive": "deriving",
+        "evaluate": "deriving",
         "prove": "api",
         "simulate": "deriving",
     }

@@ -13,6 +13,7 @@ from symbolic.errors import InputError
 _COMMANDS = {
     "check": "check",
     "prove": "check",
+    "eval": "evaluate",
     "derive": "derive",
     "simulate": "derive",
     "families": "derive",

@@ -1,11 +1,14 @@
-"""From a density to its maximum-likelihood estimators, their bias and variance, and a written derivation.
+"""From a density to its estimators, their bias and variance, and a written derivation; and `symbolic eval`.
 
-`algebra` proposes each result with SymPy, `numerics` tries it against the density as it was written, and `pipeline`
-gives it the verdict that the two have earned. Both halves run in a worker, so importing this package loads neither.
+`algebra` proposes each estimator and asks the exact engine for its moments, `numerics` tries each result against the
+density as it was written, and `judging` gives it the verdict that the two have earned. They run in a worker, so
+importing this package loads neither.
 """
 
-from symbolic.deriving.pipeline import derive
-from symbolic.deriving.results import Derivation, Estimator, Result
+from symbolic.deriving.derivation import Derivation, Estimator, derive
+from symbolic.deriving.evaluation import Evaluation, evaluate
+from symbolic.deriving.request import Model
+from symbolic.deriving.results import Result
 from symbolic.deriving.simulation import Simulation, simulate
 
-__all__ = ["Derivation", "Estimator", "Result", "Simulation", "derive", "simulate"]
+__all__ = ["Derivation", "Estimator", "Evaluation", "Model", "Result", "Simulation", "derive", "evaluate", "simulate"]

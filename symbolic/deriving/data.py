@@ -11,8 +11,7 @@ from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
+from symbolic.documents.files import encoding_of
 from symbolic.english import listed
 from symbolic.errors import InputError
 from symbolic.report.plain import one_line, symbols
@@ -21,7 +20,6 @@ LARGEST_FILE = 400 * 2**20
 Data = str | os.PathLike[str] | Iterable[float] | Mapping[str, Iterable[float]]
 Row = tuple[int, list[str]]  # a line's number, and its cells
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ROWS_LOOKED_AT = 200  # for the layout
 _MISSING = re.compile(r"(?i)|n/?a|#n/a|<na>|nan|null|none|missing|[-–—.?]+|#[A-Z/0]+[!?]")
 _LIKE_A_NUMBER = re.compile(r"(?i)[-+−(<>~$€£'\s]*([\d.,][\d.,'_\s]*(e[-+]?\d+)?|inf(inity)?|∞)[%)$€£*\s]*")
@@ -54,7 +52,7 @@ def sample_of(data: Data, wanted: Mapping[str, str | None], header: bool | None 
         data = {next(iter(wanted.values())) or next(iter(wanted)): data}
     elif not hasattr(data, "columns") and not isinstance(data, Mapping):  # a pandas Series has keys too
         return sample_of(list(data), wanted)
-    named = {str(name): data[name] for name in data.keys()}  # type: ignore[index, union-attr]  # noqa: SIM118
+    named = {str(name): data[name] for name in data.keys()}  # type: ignore[index]  # noqa: SIM118
     names = list(named)
     places = _places(wanted, names, range(len(names)), "the data")
     columns = {
@@ -123,11 +121,10 @@ def _text(path: Path) -> bytes:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(content) > LARGEST_FILE:
         raise InputError(f"{path} is larger than {LARGEST_FILE // 2**20} MB")
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1)
-    decoded = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    if decoded is None or "\0" in str(decoded):
+    text = content.decode(encoding_of(content), errors="replace")
+    if "\0" in text:
         raise InputError(f"{path} is not a text file; save it as CSV")
-    return str(decoded).removeprefix("\ufeff").encode()
+    return text.encode()
 
 
 class _Sheet:
@@ -144,7 +141,8 @@ class _Sheet:
             raise InputError(f"there are no numbers in {path}")
         rows = rows[_titles(rows) :]
         has_header = self._has_header(rows, chosen) if header is None else header
-        self._header, self._first = (rows[0], rows[1:]) if has_header else (None, rows)
+        self._header: Row | None = rows[0] if has_header else None
+        self._first = rows[has_header:]
         if not self._first:
             raise InputError(f"there are no numbers in {path}")
         self._names = self._column_names()

@@ -1,49 +1,37 @@
-"""What the exact half of a derivation hands to the rest, which has no SymPy."""
+"""What the exact half of a derivation hands to the numeric half, which has no SymPy."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 
-from symbolic.deriving.results import Formula
 from symbolic.terms import Term
 
-Key = tuple[str, ...]  # a kind of result, then its parameter; an entry of the information has two
-Point = dict[str, float]  # by the LaTeX of each name; the sample size is "N"
-
-
-class Summary(Enum):
-    MEAN = auto()
-    LARGEST = auto()
-    SMALLEST = auto()
-    MEDIAN = auto()
+Key = tuple[str, ...]  # a kind of result, then whose it is; an entry of the information has two names
+FROM_INFORMATION = ("fisher", "cramer_rao", "bias_first_order")
+MEDIAN = r"\operatorname{median}"  # the name of a call on the i-th entry
 
 
 @dataclass(frozen=True, slots=True)
-class Recipe:
-    """How to compute estimators from a sample. Each statistic sums up a function of `x` and of earlier statistics."""
+class Matrices:
+    """The matrices whose inverses the formulas of a model with covariates refer to by name."""
 
-    statistics: tuple[tuple[str, Summary, Term], ...] = ()
-    estimators: tuple[tuple[str, Term], ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    """A formula that has not been cross-checked yet."""
-
-    formula: Formula
-    argument: str  # completes "derived from ..."
-    proved: bool = True  # False where a sign in the argument was only seen to hold
-    conditions: tuple[Formula, ...] = ()
-    term: Term | None = None  # of an estimator, in the statistics and the MLEs
-    witness: float | None = None  # a sample of nothing but this value makes the estimate infinite
+    weight: Term | None = None  # of a row, in least squares
+    information: tuple[tuple[Term, ...], ...] | None = None  # of a row, about the predictor and the other parameters
 
 
-@dataclass(frozen=True, slots=True)
-class Solved:
-    density: Formula
-    estimators: dict[str, Finding]
-    recipe: Recipe
-    equations: tuple[Formula, ...]
-    why_unsolved: str
+def gram_inverse(row: int, column: int, is_weighted: bool) -> str:
+    return _entry(rf"(X^\top {'W ' * is_weighted}X)", row, column)
+
+
+def information_inverse(row: int, column: int) -> str:
+    return _entry("I", row, column)
+
+
+def _entry(matrix: str, row: int, column: int) -> str:
+    return f"[{matrix}^{{-1}}]_{{{min(row, column) + 1},{max(row, column) + 1}}}"
+
+
+def influence(place: int) -> str:
+    """The column of weights that make a least-squares coefficient of the responses."""
+    return f"#influence{place}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,3 +43,13 @@ class Measured:
 
     def agrees_with(self, expected: float, errors: float) -> bool:
         return abs(self.value - expected) <= errors * self.error + 1e-12 * abs(expected)
+
+
+@dataclass(frozen=True, slots=True)
+class Experiments:
+    """By the name of each estimator; NaN where there is no estimate."""
+
+    truths: dict[str, float]
+    estimates: dict[str, list[float]]
+    corrected: dict[str, list[float]]  # where an unbiased estimator was found
+    pooled: dict[str, float]  # from all the observations together

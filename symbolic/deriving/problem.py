@@ -1,39 +1,114 @@
-"""A family, read: its law and domains as terms, in which every parameter is a plain variable."""
+"""What is asked of a derivation, as terms in which every parameter and covariate is a plain variable."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from symbolic.deriving.findings import Point
 from symbolic.english import listed
-from symbolic.errors import InputError
-from symbolic.families import Family
-from symbolic.latex import print_term
-from symbolic.meaning import context_of, law_of, term_of
-from symbolic.report.plain import symbols
-from symbolic.terms import Apply, Call, Law, Num, Op, Term, Var, build, free_names, map_children, substitute, subterms
+from symbolic.terms import (
+    Apply,
+    Bind,
+    Binder,
+    Context,
+    Law,
+    Model,
+    Num,
+    Op,
+    Term,
+    Var,
+    build,
+    free_names,
+    map_children,
+    substitute,
+    subterms,
+)
 
-MOST_ESTIMATED = 5
-LARGEST_SIZE = 10**9
+Point = dict[str, float]  # by the LaTeX of each name; the sample size is "N"
+SIZE, INDEX = Var("N"), Var("i")
 _KINKED = (Op.ABS, Op.SIGN, Op.FLOOR, Op.CEILING, Op.MAX, Op.MIN, Op.IF)
+
+
+@dataclass(frozen=True, slots=True)
+class Predictor:
+    """A linear function of the `coefficients`, through which alone they act on the law."""
+
+    name: str
+    term: Term
+    coefficients: tuple[str, ...]
+    columns: tuple[Term, ...]  # what multiplies each
+    offset: Term
+
+    def named_in(self, term: Term) -> Term:
+        return Var(self.name) if term == self.term else map_children(term, self.named_in)
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """An estimator that is not the MLE: the user's own, or without a term the one that matches moments."""
+
+    name: str
+    target: str
+    term: Term | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
     r"""Where `\sigma^2` is estimated it is one variable, and σ is its root."""
 
-    law: Law
-    written: Term  # the density as it was read
+    law: Law  # of one observation, which is named after its point
     estimated: tuple[str, ...]
     known: tuple[str, ...]
     conditions: tuple[Term, ...]
-    stated: tuple[Term, ...]  # the conditions as they were given
-    examples: tuple[tuple[tuple[str, float], ...], ...] = ()  # values of the parameters and of x, once validated
-    is_normalised: bool = False  # whether its mass is proved to be 1 on the whole domain
+    stated: tuple[Term, ...] = ()  # the conditions as they are shown
+    covariates: tuple[str, ...] = ()
+    predictor: Predictor | None = None
+    observed: str | None = None  # the letter that is 1 for an event, and 0 for a right-censored time
+    survival: Term | None = None  # the probability beyond the point, where times are censored
+    constants: tuple[str, ...] = ()  # the other names in targets, estimators and the prior
+    targets: tuple[tuple[str, Term], ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    prior: Law | None = None  # of the one estimated parameter; it may be improper
+    examples: tuple[tuple[tuple[str, float], ...], ...] = ()  # values of every name and of one observation
+    is_normalised: bool = False  # whether the mass is proved to be 1 on the whole domain
+
+    @property
+    def letter(self) -> str:
+        return self.law.point.name
 
     @property
     def parameters(self) -> tuple[str, ...]:
         return self.estimated + self.known
+
+    @property
+    def means(self) -> dict[str, str]:
+        r"""The covariates whose means the law uses, by the names of those: `\bar{t}`."""
+        used = names_in(self.law)
+        return {bar(name): name for name in self.covariates if bar(name) in used}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.parameters, *self.covariates, *self.means, *self.constants)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The letters that have a value for each observation."""
+        return (self.letter, *self.covariates, *filter(None, [self.observed]))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the observations are complete, and all have one law."""
+        return len(self.columns) == 1
+
+    @property
+    def estimands(self) -> dict[str, Term]:
+        return {name: Var(name) for name in self.estimated} | dict(self.targets)
+
+    @property
+    def bounds(self) -> tuple[Term, ...]:
+        """The conditions, without those that something be whole."""
+        return tuple(each for each in self.conditions if not (isinstance(each, Apply) and each.op is Op.IS_INTEGER))
+
+    def candidate(self, name: str) -> Candidate | None:
+        return next((each for each in self.candidates if each.name == name), None)
 
     def is_whole(self, name: str) -> bool:
         return build.is_integer(Var(name)) in self.conditions
@@ -50,10 +125,11 @@ class Problem:
 
     def irregularity(self) -> str | None:
         """Why the theory of the information does not apply, if it does not, with `$` around the names."""
+        kinked = frozenset[str]().union(*(names for names in self.kinks if self.letter in names))
         faults = {
             "the support depends on {}": free_names(self.law.lower) | free_names(self.law.upper),
             "{} can only be whole": frozenset(filter(self.is_whole, self.estimated)),
-            "the density is not twice differentiable in {}": frozenset().union(*(k for k in self.kinks if "x" in k)),
+            "the density is not twice differentiable in {}": kinked,
         }
         for fault, culprits in faults.items():
             if names := [name for name in self.estimated if name in culprits]:
@@ -61,114 +137,79 @@ class Problem:
         return None
 
     def example(self, place: int) -> Point:
-        return {name: value for name, value in self.examples[place] if name != "x"}
+        return {name: value for name, value in self.examples[place] if name != self.letter}
+
+    def in_predictor(self) -> "Problem":
+        """The law of one observation, with the predictor for a parameter and the covariates known."""
+        change = self.predictor.named_in if self.predictor else lambda term: term
+        law = with_parts(self.law, change)
+        others = tuple(name for name in self.estimated if name in names_in(law))
+        estimated = (self.predictor.name, *others) if self.predictor else others
+        known = tuple(sorted(names_in(law) - set(estimated)))
+        conditions = [each for each in map(change, self.conditions) if free_names(each) <= {*estimated, *known}]
+        if self.predictor and _is_positive(self.predictor.term, self.conditions):
+            conditions.append(build.positive(Var(self.predictor.name)))
+        survival = self.survival and change(self.survival)
+        return Problem(law, estimated, known, tuple(conditions), observed=self.observed, survival=survival)
+
+    def context(self) -> Context:
+        """The sample, for the engines."""
+        values: dict[str, Term] = {name: Var(name, (INDEX,)) for name in self.covariates}
+        values |= {name: mean_of(Var(letter, (INDEX,))) for name, letter in self.means.items()}
+        law = with_parts(self.law, lambda term: substitute(term, values))
+        conditions = [
+            each if free_names(each).isdisjoint(self.covariates) else build.every(INDEX, substitute(each, values))
+            for each in self.conditions
+        ]
+        conditions += [build.is_integer(SIZE), build.at_most(build.ONE, SIZE)]
+        return Context(tuple(conditions), (Model(Var(self.letter, (INDEX,)), law, identical=not self.covariates),))
 
 
-def problem_of(family: Family) -> Problem:
-    law = law_of(family.density, family.support)
-    for part in (part for term in (law.density, law.lower, law.upper) for part in subterms(term)):
-        if isinstance(part, Var) and any(free_names(index) & {"i", "j"} for index in part.indices):
-            raise InputError(f"{symbols(print_term(part))} varies with the observation, and a density in x cannot")
-    written = _plain(law.density)
-    stated = tuple(part for condition in context_of(family.given).conditions for part in _conjuncts(_plain(condition)))
-    estimated = [_power_of_a_name(text) for text in family.estimate]
-    roots = {stem: _root(Var(_written(stem, power)), power) for stem, power in estimated if power != 1}
-    density, lower, upper = (substitute(_plain(term), roots) for term in (law.density, law.lower, law.upper))
-    law = replace(law, density=density, lower=lower, upper=upper)
-    names = (free_names(density) | free_names(lower) | free_names(upper)) - {"x"}
-    _refuse_misfits(law, names, estimated)
-    stated = tuple(each for each in stated if "N" not in free_names(each) or len(free_names(each)) > 1)
-    conditions = [substitute(condition, roots) for condition in stated]
-    conditions += [build.positive(Var(_written(stem, power))) for stem, power in estimated if power != 1]
-    if law.discrete:
-        conditions += [build.is_integer(end) for end in (lower, upper) if free_names(end)]
-    for condition in conditions:
-        if stray := sorted(free_names(condition) - names):
-            raise InputError(f"a given speaks of {symbols(stray[0])}, which is not a parameter of the density")
-    unknown = tuple(_written(*each) for each in estimated)
-    return Problem(law, written, unknown, tuple(sorted(names - set(unknown))), tuple(dict.fromkeys(conditions)), stated)
+def bar(letter: str) -> str:
+    stem, mark, script = letter.partition("_")
+    return rf"\bar{{{stem}}}{mark}{script}"
 
 
-def _refuse_misfits(law: Law, names: frozenset[str], estimated: list[tuple[str, int]]) -> None:
-    if call := next((part for part in subterms(law.density) if isinstance(part, Call)), None):
-        raise InputError(rf"the density calls {call.name}, which is no known function; for a product, write \cdot")
-    if "N" in names:
-        raise InputError("N is the sample size, so the density needs another letter for its own N")
-    if "x" in free_names(law.lower) | free_names(law.upper):
-        raise InputError("the ends of the support must not depend on x")
-    if not 1 <= len(estimated) <= MOST_ESTIMATED:
-        raise InputError(f"name from 1 to {MOST_ESTIMATED} parameters to estimate, each with its own --estimate")
-    for place, (stem, power) in enumerate(estimated):
-        if stem in (other for other, _ in estimated[:place]):
-            raise InputError(f"{symbols(stem)} is to be estimated twice")
-        if _written(stem, power) not in names:
-            others = f"its parameters are {names_in_words(sorted(names))}" if names else "it has none"
-            raise InputError(f"the density has no parameter {symbols(stem)} to estimate; {others}")
+def mean_of(entry: Term, index: Var = INDEX) -> Term:
+    return build.div(build.total(index, entry, build.ONE, SIZE), SIZE)
 
 
-def names_in_words(names: list[str]) -> str:
-    return listed(list(map(symbols, names)))
+def abbreviated(term: Term) -> Term:
+    r"""With `\bar{x}` for the mean of a sample."""
+    match term:
+        case Apply(Op.DIV, (Bind(Binder.SUM, index, Var(name, indices), (build.ONE, size)), divisor)):
+            if indices == (index,) and size == divisor:
+                return Var(bar(name))
+    return map_children(term, abbreviated)
 
 
-def in_words(point: Mapping[str, float]) -> str:
-    return ", ".join(f"{symbols(name)} = {value:.12g}" for name, value in point.items())
+def with_powers(term: Term) -> Term:
+    """With σ for the root of the variable σ²."""
+    match term:
+        case Apply(Op.POW, (Apply(Op.POW, (Var(name), Num(root))), Num(power))) if name.endswith(f"^{1 / root}"):
+            return Var(name) if root * power == 1 else build.power(Var(name.rpartition("^")[0]), Num(power))
+        case Apply(Op.POW, (Var(name), Num(root))) if root and name.endswith(f"^{1 / root}"):
+            return Var(name.rpartition("^")[0])
+    return map_children(term, with_powers)
 
 
-def condition_in_words(condition: Term) -> str:
-    return symbols(
-        print_term(condition).replace(r"\le ", "≤ ").replace(r"\ge ", "≥ ").replace(r"\in \mathbb{Z}", "is whole")
-    )
+def constants_of(term: Term, context: Context, *, of_conditions: bool = True) -> frozenset[str]:
+    """The plain names on which the value of a term may depend."""
+    names = free_names(term).union(*(names_in(model.law) for model in context.models if model.law))
+    names = names.union(*map(free_names, context.conditions if of_conditions else ()))
+    indices = (index for model in context.models for index in model.variable.indices)
+    return names.difference((model.variable.name for model in context.models), *map(free_names, indices))
 
 
-def _conjuncts(condition: Term) -> tuple[Term, ...]:
-    if isinstance(condition, Apply) and condition.op is Op.AND:
-        return tuple(part for arg in condition.args for part in _conjuncts(arg))
-    return (condition,)
+def names_in(law: Law) -> frozenset[str]:
+    return (free_names(law.density) | free_names(law.lower) | free_names(law.upper)) - {law.point.name}
 
 
-def _plain(term: Term) -> Term:
-    """A density has no sequences: its `x_m` is a name."""
-    return Var(print_term(term)) if isinstance(term, Var) and term.indices else map_children(term, _plain)
+def with_parts(law: Law, change: Callable[[Term], Term]) -> Law:
+    return replace(law, density=change(law.density), lower=change(law.lower), upper=change(law.upper))
 
 
-def _root(term: Term, power: int) -> Term:
-    return build.power(term, build.num(build.ONE.value / power))
-
-
-def _power_of_a_name(latex: str) -> tuple[str, int]:
-    match _plain(term_of(latex)):
-        case Var(name):
-            return name, 1
-        case Apply(Op.POW, (Var(name), Num(power))) if power in range(1, 10):
-            return name, int(power)
-    raise InputError(rf"`{latex}` is not a parameter such as \theta or \sigma^2; write the density in the one you want")
-
-
-def _written(stem: str, power: int) -> str:
-    return stem if power == 1 else f"{stem}^{power}"
-
-
-def parameter_name(latex: str) -> str:
-    """One spelling for all the ways to write a parameter."""
-    return _written(*_power_of_a_name(latex))
-
-
-def point_of(problem: Problem, at: Mapping[str, float]) -> Point:
-    """The user's values under the problem's own names: σ = 2 sets σ² to 4."""
-    own = {_power_of_a_name(name)[0]: name for name in (*problem.parameters, "N")}
-    point: Point = {}
-    for written, value in at.items():
-        stem, power = _power_of_a_name(written)
-        if stem not in own:
-            raise InputError(
-                f"a value is given for {symbols(stem)}, but the names are {names_in_words([*own.values()])}"
-            )
-        own_power = _power_of_a_name(own[stem])[1]
-        if not math.isfinite(value) or (value < 0 and own_power != power):
-            raise InputError(f"{symbols(written)} cannot be {value:g}")
-        if own[stem] in point:
-            raise InputError(f"{symbols(stem)} is given a value twice")
-        point[own[stem]] = float(value) if own_power == power else float(value) ** (own_power / power)
-    if "N" in point and not (point["N"].is_integer() and 1 <= point["N"] <= LARGEST_SIZE):
-        raise InputError(f"the sample size N must be a whole number from 1 to {LARGEST_SIZE:,}, not {point['N']:g}")
-    return point
+def _is_positive(term: Term, conditions: tuple[Term, ...]) -> bool:
+    if isinstance(term, Apply) and term.op in (Op.ADD, Op.MUL, Op.DIV):
+        return all(_is_positive(arg, conditions) for arg in term.args)
+    return build.positive(term) in conditions

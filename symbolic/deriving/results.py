@@ -1,19 +1,16 @@
 """What a derivation finds. Plain data: SymPy is imported only when an expression is asked for."""
 
-from __future__ import annotations
-
 import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from symbolic.checking.results import Verdict
-from symbolic.errors import InputError
-from symbolic.families import Family
 
 Value = float | Literal["infinite", "undefined"] | None
 KINDS = {
     "mle": "MLE",
+    "estimate": "estimator",
     "bias": "bias",
     "variance": "variance",
     "mse": "mean squared error",
@@ -21,6 +18,10 @@ KINDS = {
     "bias_first_order": "first-order bias",
     "cramer_rao": "Cramér–Rao bound",
 }
+SECTIONS = (
+    *("model", "likelihood", "maximum", "bias", "variance", "information", "first-order"),
+    *("estimators", "posterior", "data", "verdicts"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +32,10 @@ class Formula:
 
     @property
     def expression(self) -> Any:
-        return pickle.loads(self.pickled)
+        return pickle.loads(self.pickled) if self.pickled else None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Result:
     """`formula` is None where none was found; `value` is None until the point or the data give what it needs."""
 
@@ -42,7 +43,7 @@ class Result:
     reason: str
     formula: Formula | None = None
     value: Value = None
-    conditions: tuple[Formula, ...] = ()  # outside them the moment does not exist
+    conditions: tuple[Formula, ...] = ()  # under which the formula holds
 
     @property
     def expression(self) -> Any:
@@ -64,122 +65,60 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Section:
+    topic: str  # one of SECTIONS
     title: str
     passages: tuple[Passage, ...]
+    is_extra: bool = False  # it is written only when asked for
 
 
 @dataclass(frozen=True, slots=True)
 class Fit:
-    """One parameter, estimated from data. The true values in its formulas are replaced by the estimates."""
+    """One quantity, estimated from data. The true values in its formulas are replaced by the estimates."""
 
     estimate: float
     standard_error: float | None = None
     corrected: float | None = None
     error_from: str | None = None  # "the exact variance"
     corrected_by: str | None = None
+    interval: tuple[float, float] | None = None  # of 95%
+    interval_by: str | None = None  # "Wald"
+    method: str = "the closed form"  # by which the estimate was computed
 
 
-@dataclass(frozen=True, slots=True)
-class Estimator:
-    """One parameter's results as SymPy expressions, None where there is no formula. `results` has the verdicts.
-
-    The symbols are plain ones, such as `sympy.Symbol("sigma")`, `N`, and the sequence `x`.
-    """
+@dataclass(frozen=True)
+class Estimates:
+    """The results for one estimator of `parameter`, which may be a function of the parameters."""
 
     parameter: str
     results: Mapping[str, Result]
     fit: Fit | None = None
+    method: str = "maximum likelihood"  # or "moments", or "given"
+    name: Formula | None = None  # of `parameter`, as it was read
 
-    @property
-    def mle(self) -> Any:
-        return self.results["mle"].expression
 
-    @property
-    def bias(self) -> Any:
-        return self.results["bias"].expression
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """The model, as it was read."""
 
-    @property
-    def variance(self) -> Any:
-        return self.results["variance"].expression
-
-    @property
-    def mse(self) -> Any:
-        return self.results["mse"].expression
-
-    @property
-    def bias_first_order(self) -> Any:
-        return self.results["bias_first_order"].expression
-
-    @property
-    def unbiased(self) -> Any:
-        return self.results["unbiased"].expression
-
-    @property
-    def cramer_rao(self) -> Any:
-        return self.results["cramer_rao"].expression
-
-    def _repr_markdown_(self) -> str:
-        from symbolic.deriving.writing.notebook import estimator_as_markdown
-
-        return estimator_as_markdown(self)
+    letter: str
+    density: Formula
+    known: tuple[str, ...] = ()
+    covariates: tuple[str, ...] = ()
+    domains: tuple[Formula, ...] = ()
+    notation: tuple[Formula, ...] = ()  # what the abbreviations in the results stand for
+    equations: tuple[Formula, ...] = ()  # the likelihood equations that have no closed-form solution
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Derivation(Mapping[str, Estimator]):
-    """The estimators, by the LaTeX of their parameters."""
-
-    family: Family
-    density: Formula
-    estimators: tuple[Estimator, ...]
-    information: tuple[tuple[Result, ...], ...] | None  # per observation; None for a model that is not regular
-    irregular: str | None  # why it is not regular
-    equations: tuple[Formula, ...]  # the likelihood equations that have no closed-form solution
+class Report:
+    name: str
+    setting: Setting
+    parameters: tuple[Estimates, ...]  # by maximum likelihood: the estimated parameters, and then the targets
+    candidates: tuple[Estimates, ...]
+    information: tuple[tuple[Result, ...], ...] | None  # with covariates of the sample, otherwise of one observation
+    irregular: str | None  # why there is no information
+    posterior: Mapping[str, Result] | None
     sections: tuple[Section, ...]
     at: Mapping[str, float]
     observations: int | None = None
     data_taken: str = ""  # which header and columns of the file were read
-
-    def __getitem__(self, name: str) -> Estimator:
-        from symbolic.deriving.problem import parameter_name
-
-        try:
-            return {parameter_name(each.parameter): each for each in self.estimators}[parameter_name(name)]
-        except (KeyError, InputError):
-            raise KeyError(f"{name} is not estimated; these are: {', '.join(self)}") from None
-
-    def __iter__(self) -> Iterator[str]:
-        return (estimator.parameter for estimator in self.estimators)
-
-    def __len__(self) -> int:
-        return len(self.estimators)
-
-    @property
-    def fisher(self) -> Any:
-        """The Fisher information of one observation as a SymPy matrix, or None where it has no formula."""
-        if self.information is None or not all(entry.formula for row in self.information for entry in row):
-            return None
-        import sympy
-
-        return sympy.ImmutableMatrix([[entry.expression for entry in row] for row in self.information])
-
-    def latex(self) -> str:
-        """The whole derivation, as a document for pdflatex."""
-        from symbolic.deriving.writing.document import as_latex
-
-        return as_latex(self)
-
-    def markdown(self) -> str:
-        """The whole derivation, as Markdown that `symbolic check` reads."""
-        from symbolic.deriving.writing.document import as_markdown
-
-        return as_markdown(self)
-
-    def __repr__(self) -> str:
-        from symbolic.deriving.writing.text import as_text
-
-        return as_text(self)
-
-    def _repr_markdown_(self) -> str:
-        from symbolic.deriving.writing.notebook import derivation_as_markdown
-
-        return derivation_as_markdown(self)

@@ -31,10 +31,8 @@ def calculate(
         names.update(*(_names(one) for one in facts.conditions if not names.isdisjoint(_names(one))))
     relevant = tuple(one for one in facts.conditions if not names.isdisjoint(_names(one)))
     moved, open_symbols = body.xreplace({variable: point}), needs.open_symbols() & names
-    value, cost, noted = _remembered_calculus(operation, moved, point, rest, relevant, open_symbols)
+    value, cost = _remembered_calculus(operation, moved, point, rest, relevant, open_symbols)
     effort.charge(cost)
-    for need in noted:
-        needs.note(need)
     return value
 
 
@@ -50,9 +48,9 @@ def _remembered_calculus(
     rest: tuple[Any, ...],
     conditions: tuple[Any, ...],
     open_symbols: frozenset[Symbol],
-) -> tuple[Expr | None, int, list[Expr]]:
-    with effort.metered() as meter, needs.noting(open_symbols) as noted:
-        return operation(body, point, *rest, scalar.Facts(conditions)), meter.spent, noted
+) -> tuple[Expr | None, int]:
+    with effort.metered() as meter, needs.asking_about(open_symbols):
+        return operation(body, point, *rest, scalar.Facts(conditions)), meter.spent
 
 
 def ask(kind: Is, expr: Expr, facts: scalar.Facts) -> bool:

@@ -10,6 +10,7 @@ from symbolic.exact.knowledge import assignments
 from symbolic.exact.models import head_of
 from symbolic.exact.monomials import powers, separate
 from symbolic.exact.nodes import Expectation, Unsupported, find, has_call, is_infinite, order
+from symbolic.exact.scalar import needs
 from symbolic.exact.scope import Scope
 
 _MOST_RENAMED = 4
@@ -34,7 +35,8 @@ def exists(monomial: Expr, scope: Scope) -> bool:
     ]
     factors = [factor for factor in factors if not laws.is_bounded(factor, scope)]
     order_needed = 2 * len(factors)
-    return all(_has_moment(base, times * order_needed, scope) for factor in factors for base, times in powers(factor))
+    with needs.asking_about(frozenset()):  # the inequality asks for more than the moment itself needs
+        return all(_has_moment(base, times * order_needed, scope) for part in factors for base, times in powers(part))
 
 
 def _has_moment(base: Expr, power: int, scope: Scope) -> bool:

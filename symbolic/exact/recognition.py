@@ -60,6 +60,7 @@ def _recognise(statistic: Expr, scope: Scope) -> Recognised | None:
         for candidate, expected in _candidates(cumulants, side * size, scope):
             if defined(expected) and near.is_zero(slope - expected):
                 return candidate
+        break  # the other side has the same law
     return None
 
 

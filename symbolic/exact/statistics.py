@@ -138,9 +138,9 @@ def _size(node: Bound) -> Expr:
 
 
 def _require_two(node: Bound, scope: Scope) -> None:
-    if not (
-        scope.at_most(S(2), _size(node)) or (not scope.at_most(_size(node), S.One) and needs.note(_size(node) - 1))
-    ):
+    if not scope.at_most(S(2), _size(node)):
+        if not scope.at_most(_size(node), S.One):
+            needs.ask_for(_size(node) - 1)
         raise _NeedsTwo
 
 

@@ -18,8 +18,8 @@ from symbolic.exact.setting import lowering_for, set_up, worked_out
 from symbolic.exact.trace import ByLaw
 from symbolic.terms import Context, Term, free_names
 
-MAX_EFFORT = 60_000
-_ROUNDS = 4
+MAX_EFFORT = 40_000
+_MOST_ASKED = 10
 _GIVING_UP = (Unsupported, RecursionError, ArithmeticError, effort.ExhaustedError)
 
 
@@ -43,17 +43,16 @@ def work_out(term: Term, context: Context) -> Worked | None:
     names = frozenset[str]().union(*map(free_names, parts)) - {model.variable.name for model in context.models}
     symbols = frozenset(map(lowering_for(context).symbol, names))
     assumed: tuple[Expr, ...] = ()
-    # A round that takes a condition for granted only guesses. The next one has it as an assumption.
-    for _ in range(_ROUNDS):
-        found = None
-        with needs.noting(symbols) as noted, suppress(*_GIVING_UP), effort.at_most(MAX_EFFORT):
-            found = _under(term, context, assumed)
-        if not noted:
-            return found
-        try:
-            assumed = strongest((*assumed, *noted), set_up((), context).scope.facts_for(sympy.S.One))
-        except _GIVING_UP:
-            break
+    with suppress(*_GIVING_UP):
+        for _ in range(_MOST_ASKED):
+            try:
+                with needs.asking_about(symbols), effort.at_most(MAX_EFFORT):
+                    return _under(term, context, assumed)
+            except needs.NeededError as need:
+                more = strongest((*assumed, need.quantity), set_up((), context).scope.facts_for(sympy.S.One))
+                symbols, assumed = symbols if more != assumed else frozenset(), more
+    with suppress(*_GIVING_UP), effort.at_most(MAX_EFFORT):
+        return _under(term, context, ()) if assumed else None
     return None
 
 
@@ -61,10 +60,18 @@ def _under(term: Term, context: Context, assumed: tuple[Expr, ...]) -> Worked:
     setting = set_up((term,), context, assumed=[Fact(Is.POSITIVE, each, sure=True) for each in assumed], to_value=True)
     scope = setting.scope
     (value,) = worked_out(setting)
+    for case in nodes.find(value, _is_for_large_counts):
+        needs.ask_for(case.args[0])
     if not is_infinite(value):
         value = to_sympy(_with_series_named(scope.normalise(value), scope), converges=True)
     trace = (_exported(step) for step in dict.fromkeys(scope.work.trace))
     return Worked(value, assumed, tuple(scope.work.rules), tuple(filter(None, trace)))
+
+
+def _is_for_large_counts(part: Expr) -> bool:
+    """A case such as N > 2 reads better as a condition than as a part of the formula."""
+    count = part.args[0].as_coeff_Add()[1] if isinstance(part, nodes.Above) else None
+    return count is not None and bool(count.is_Symbol and count.is_integer and count.is_nonnegative)
 
 
 def _with_series_named(value: Expr, scope: Scope) -> Expr:

@@ -6,7 +6,8 @@ The sides are computed with error bounds (`balls`, `evaluate` and its rules) and
 the search; a counterexample is made small (`shrink`) and put into words (`wording`).
 """
 
+from symbolic.numeric.rules import Rule, rule_of, rule_of_sum
 from symbolic.numeric.trials import quick_look, try_out
 from symbolic.numeric.values import draw, value_of, values_of
 
-__all__ = ["draw", "quick_look", "try_out", "value_of", "values_of"]
+__all__ = ["Rule", "draw", "quick_look", "rule_of", "rule_of_sum", "try_out", "value_of", "values_of"]

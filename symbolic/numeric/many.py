@@ -164,16 +164,16 @@ def _convolved(terms: list[tuple[Array, Array]], step: float) -> tuple[Array, Ar
             atoms, index = np.unique(atoms, return_inverse=True)
             masses = np.bincount(index, masses)
         elif (everything >= 0).all() or (everything <= 0).all():  # a function of such a sum may be singular at zero
-            grid, masses = _on_grid(np.log(abs(atoms[atoms != 0])) / step, masses[atoms != 0])
+            grid, masses = on_grid(np.log(abs(atoms[atoms != 0])) / step, masses[atoms != 0])
             atoms = np.sign(everything.sum()) * np.exp(step * grid)
         else:
             scale = np.exp(np.log(abs(values) + 1e-30) @ weights)
-            grid, masses = _on_grid(np.arcsinh(atoms / scale) / step, masses)
+            grid, masses = on_grid(np.arcsinh(atoms / scale) / step, masses)
             atoms = scale * np.sinh(step * grid)
     return atoms, masses
 
 
-def _on_grid(positions: Array, masses: Array) -> tuple[Array, Array]:
+def on_grid(positions: Array, masses: Array) -> tuple[Array, Array]:
     """Masses moved to nearby integers so that the mean of every polynomial of low degree is kept."""
     first = np.floor(positions).astype(int) - STENCIL // 2 + 1
     lowest, length = first.min(), np.ptp(first) + 1

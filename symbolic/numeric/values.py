@@ -13,7 +13,7 @@ from symbolic.numeric.evaluate import start
 from symbolic.numeric.expectation import fixed_laws
 from symbolic.numeric.floats import Floats
 from symbolic.numeric.frames import CHUNK, Budget
-from symbolic.numeric.laws import quantiles
+from symbolic.numeric.laws import FixedLaw, quantiles
 from symbolic.numeric.nodes import Kind, Node, from_term, make
 from symbolic.numeric.points import Point, Stage
 from symbolic.numeric.precise import Precise
@@ -86,16 +86,20 @@ def _require(node: Node, at: Mapping[str, object]) -> None:
         raise InputError(f"no value is given for {', '.join(unknown)}")
 
 
+def fixed_law(law: Law, at: Mapping[str, float]) -> FixedLaw:
+    kind = Kind.DISCRETE_QUANTILE if law.discrete else Kind.QUANTILE
+    node = make(kind, *map(from_term, (law.density, law.lower, law.upper)), name=law.point.name)
+    _require(node, at)
+    return fixed_laws(node, _point(Problem([], Context()), at).frame())[0][0]
+
+
 def draw(
     law: Law, at: Mapping[str, float], size: int | tuple[int, ...], rng: np.random.Generator
 ) -> NDArray[np.float64]:
     """Independent draws, by inverting a distribution function that is tabulated from the density alone."""
-    kind = Kind.DISCRETE_QUANTILE if law.discrete else Kind.QUANTILE
-    node = make(kind, *map(from_term, (law.density, law.lower, law.upper)), name=law.point.name)
-    _require(node, at)
     with np.errstate(all="ignore"):
         try:
-            table = quantiles(fixed_laws(node, _point(Problem([], Context()), at).frame())[0][0])
+            table = quantiles(fixed_law(law, at))
         except Refused as refusal:
             raise InputError(f"no sample can be drawn: {refusal}") from None
         return np.asarray(table.at(rng.logistic(size=size)), dtype=np.float64)

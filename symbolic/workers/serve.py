@@ -66,8 +66,9 @@ def main() -> None:
             new_function, args, seconds = pickle.loads(request)
             function = new_function or function
             value = _call(function, args, seconds)
+            is_worn = _peak_memory() > worn and not getattr(function, "holds_data", False)  # that memory is in use
             with room_for_deep_trees():
-                answer = pickle.dumps(("worn" if _peak_memory() > worn else "value", value))
+                answer = pickle.dumps(("worn" if is_worn else "value", value))
             del value
         except InputError as error:
             answer = pickle.dumps(("input", str(error)))

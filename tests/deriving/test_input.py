@@ -19,7 +19,7 @@ from symbolic.families import Family
         ("a e^{-a x}", "x > 0", "1/a", "a > 0", "is not a parameter"),
         ("a e^{-a x}", "x > 0", "a", ("a > 1", "a < 0"), "meet all the givens"),
         ("a e^{-a x}", "0 < x < 100", "a", "a > 0", "integrates to 0.727468, not 1 at a = 0.013"),
-        ("a t_i e^{-a t_i x}", "x > 0", "a", ("a > 0", "t_i > 0"), "varies with the observation"),
+        ("a x_i e^{-a x}", "x > 0", "a", "a > 0", "write the density in x, not in x_i"),
         ("N e^{-N x}", "x > 0", "N", (), "N is the sample size"),
     ],
 )

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import symbolic
 from symbolic.cli import main
-from symbolic.deriving import simulate
+from symbolic.deriving import Model, simulate
 from symbolic.deriving.writing.table import as_table
 from symbolic.errors import InputError
 from symbolic.families import catalogue
@@ -42,12 +42,64 @@ def test_the_latex_compiles(derived, tmp_path, name):
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.parametrize(
+    ("family", "options"),
+    [
+        ("poisson", {"target": r"\lambda^2", "estimator": "x_1 x_2", "prior": r"\lambda \sim \mathrm{Gamma}(a, b)"}),
+        ("exponential", {"observed": "d"}),
+        (Model(r"y_i \sim \mathcal{N}(b t_i, \sigma^2)"), {}),
+    ],
+)
+def test_each_kind_of_derivation_passes_the_checker(tmp_path, family, options):
+    found = verdicts(symbolic.derive(family, **options), tmp_path)
+    assert "proved" in found
+    assert not found & {"refuted", "unread"}
+
+
+def test_the_elementary_route_is_taken(derived):
+    text = derived("normal").markdown()
+    steps = (r"\prod_{i=1}^{N} f(x_i)", "The second derivative", "Expand the square", r"\mathbb{E}[\bar{x}^2]")
+    assert all(step in text for step in steps)
+    assert not any(words in text for words in ("Snell", r"\chi^2"))
+    assert "Snell" in derived("normal").markdown(sections=["first-order"])
+
+
+def test_a_fragment_has_the_chosen_sections_in_the_chosen_letters(derived, tmp_path):
+    options = {"sections": ["bias"], "letters": ["n", "X_i"], "fragment": True}
+    text = derived("normal").latex(**options)
+    assert r"= \frac{1}{n} \sum_{i=1}^{n} X_i^2 - \bar{X}^2" in text
+    assert not any(part in text for part in (r"\documentclass", "The likelihood", "N", "x_i"))
+    (tmp_path / "part.md").write_text(derived("normal").markdown(**options), encoding="utf-8")
+    assert {step.verdict for step in symbolic.check(tmp_path / "part.md").steps} <= {"proved", "assumed"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"letters": ["f"]}, "f has another use"), ({"letters": ["nn"]}, "neither"), ({"sections": ["x"]}, "no section")],
+)
+def test_a_style_that_cannot_be_used_says_why(derived, options, message):
+    with pytest.raises(InputError, match=message):
+        derived("normal").latex(**options)
+
+
+def test_the_output_says_what_was_taken_as_known():
+    assert "known: m\n" in run("derive", "binomial").output
+
+
+def test_a_simulation_compares_estimators():
+    options = {"estimator": r"2 \bar{x}", "experiments": 4000, "size": 5}
+    mle, own = simulate("uniform-upper", {r"\theta": 3}, **options).outcomes
+    assert (mle.expected, own.expected) == (2.5, 3)
+    assert own.mse.agrees_with(9 / 15, 4)
+    assert mle.mse.value < own.mse.value
+
+
 def test_a_notebook_gets_typeset_results(derived):
     assert r"| bias | $-\frac{\sigma^2}{N}$ | proved |" in derived("normal")._repr_markdown_()
 
 
 def test_the_table_in_the_docs_is_current():
-    page = Path(__file__).parents[2].joinpath("docs", "distributions.md").read_text(encoding="utf-8")
+    page = Path(__file__).parents[2].joinpath("docs", "families.md").read_text(encoding="utf-8")
     assert page[page.index("| family |") :] == as_table(catalogue()), "renew it: symbolic families --format markdown"
 
 

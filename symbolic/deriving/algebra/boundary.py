@@ -7,10 +7,9 @@ from sympy import Expr, Symbol
 
 from symbolic.deriving.algebra.inversion import preimages
 from symbolic.deriving.algebra.model import Model
-from symbolic.deriving.algebra.statistics import Statistic
+from symbolic.deriving.algebra.statistics import Largest, OverRows, Smallest, Statistic
 from symbolic.deriving.algebra.steps import EdgeStep, EndsStep
 from symbolic.deriving.algebra.tidying import tidy
-from symbolic.deriving.findings import Summary
 
 
 def by_edge(model: Model, parameter: Symbol) -> EdgeStep | None:
@@ -18,9 +17,9 @@ def by_edge(model: Model, parameter: Symbol) -> EdgeStep | None:
     if not rising.direction or interval is None:
         return None
     # The parameter moves the way the likelihood rises, until an end of the support meets an observation.
-    limits: dict[Summary, Expr] = {}
+    limits: dict[type[OverRows], Expr] = {}
     proved = rising.proved
-    for end, inwards, kind in ((model.lower, 1, Summary.SMALLEST), (model.upper, -1, Summary.LARGEST)):
+    for end, inwards, kind in ((model.lower, 1, Smallest), (model.upper, -1, Largest)):
         if not end.has(parameter):
             continue
         moving, reached = model.sign(end.diff(parameter)), _where_reached(model, end, parameter)
@@ -53,7 +52,7 @@ def _where_reached(model: Model, end: Expr, parameter: Symbol) -> Expr | None:
     return next((each for each in candidates if model.is_zero(each.xreplace({model.x: end}) - parameter)), None)
 
 
-def _tightest(model: Model, limits: dict[Summary, Expr], direction: int) -> tuple[Statistic, Expr]:
+def _tightest(model: Model, limits: dict[type[OverRows], Expr], direction: int) -> tuple[Statistic, Expr]:
     if len(limits) == 1:
         [(kind, reached)] = limits.items()
         statistic = extreme(model, kind)
@@ -63,14 +62,16 @@ def _tightest(model: Model, limits: dict[Summary, Expr], direction: int) -> tupl
     choose = sympy.Min if direction > 0 else sympy.Max
     function = choose(first, second) if middle.has(model.x) else middle - direction * half_gap
     symbol = Symbol("#tightest", real=True, **({"positive": True} if function.is_nonnegative else {}))
-    return Statistic(symbol, Summary.SMALLEST if direction > 0 else Summary.LARGEST, function, model.x), symbol
+    return Statistic(symbol, Smallest if direction > 0 else Largest, function, model.x), symbol
 
 
-def extreme(model: Model, kind: Summary) -> Statistic:
-    return Statistic(Symbol(f"#{kind.name}", **model.x.assumptions0), kind, model.x, model.x)
+def extreme(model: Model, kind: type[OverRows]) -> Statistic:
+    return Statistic(Symbol(f"#{kind.__name__}", **model.x.assumptions0), kind, model.x, model.x)
 
 
-def _never_passes(model: Model, parameter: Symbol, limits: dict[Summary, Expr], end: Expr, direction: int) -> bool:
+def _never_passes(
+    model: Model, parameter: Symbol, limits: dict[type[OverRows], Expr], end: Expr, direction: int
+) -> bool:
     """Whether every sample stops the parameter before this end of its domain."""
     if any(model.on_support.is_nonnegative(direction * (end - reached)) for reached in limits.values()):
         return True
@@ -80,7 +81,7 @@ def _never_passes(model: Model, parameter: Symbol, limits: dict[Summary, Expr], 
 def by_both_ends(model: Model) -> Iterator[EndsStep]:
     """Where two parameters fix the two ends between them, however they are parametrised."""
     moving = [each for each in model.estimated if model.lower.has(each) or model.upper.has(each)]
-    smallest, largest = extreme(model, Summary.SMALLEST), extreme(model, Summary.LARGEST)
+    smallest, largest = extreme(model, Smallest), extreme(model, Largest)
     low, high = smallest.symbol, largest.symbol
     if len(moving) != 2 or len(model.estimated) != 2 or not (model.lower.has(*moving) and model.upper.has(*moving)):
         return

@@ -1,44 +1,17 @@
-"""Between terms and SymPy, in both directions."""
+"""From terms to SymPy, and from the engine's symbols to those of a model or a user."""
 
 import re
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 
 import sympy
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symbolic import exact
-from symbolic.deriving.algebra.statistics import AVERAGE, Largest, Median, N, Smallest, Total
-from symbolic.terms import Apply, Bind, Binder, Context, Op, Term, Var, build
+from symbolic.deriving.algebra.statistics import Largest, Median, N, Smallest, Total, average
+from symbolic.terms import Apply, Context, Op, Term
 
 _RELATIONS = {Op.LESS: sympy.Lt, Op.LESS_EQUAL: sympy.Le, Op.EQUAL: sympy.Eq, Op.UNEQUAL: sympy.Ne}
-_CONSTANTS = {S.Pi: Op.PI, S.Exp1: Op.E, S.EulerGamma: Op.EULER_GAMMA, S.Infinity: Op.INFINITY}
-_OPERATIONS = {sympy.Add: Op.ADD, sympy.Mul: Op.MUL, sympy.Pow: Op.POW, sympy.Max: Op.MAX, sympy.Min: Op.MIN}
-_OPERATIONS |= {sympy.Abs: Op.ABS, sympy.asin: Op.ARCSIN, sympy.acos: Op.ARCCOS, sympy.atan: Op.ARCTAN}
-_OPERATIONS |= {
-    getattr(sympy, op.name.lower()): op
-    for op in Op
-    if op.name
-    in [
-        "EXP",
-        "LOG",
-        "SIN",
-        "COS",
-        "TAN",
-        "SINH",
-        "COSH",
-        "TANH",
-        "FLOOR",
-        "CEILING",
-        "FACTORIAL",
-        "BINOMIAL",
-        "GAMMA",
-        "POLYGAMMA",
-        "ERF",
-    ]
-}
-_BINDERS = {sympy.Sum: Binder.SUM, sympy.Integral: Binder.INTEGRAL}
 
 
 def expression(term: Term, symbols: Mapping[str, Symbol]) -> Expr:
@@ -62,29 +35,31 @@ def relations(condition: Term, symbols: Mapping[str, Symbol]) -> Iterator[Boolea
             raise exact.Unsupported("a domain is not an interval")
 
 
-def term(expr: Expr) -> Term:
-    """The same value for the numeric engine."""
-    if expr.is_Rational:
-        return build.num(Fraction(expr.p, expr.q))
-    if expr.is_Symbol:
-        return Var(expr.name)
-    if expr in _CONSTANTS or expr is S.NegativeInfinity:
-        return build.apply(_CONSTANTS[expr]) if expr in _CONSTANTS else build.MINUS_INFINITY
-    if expr.func in _BINDERS:
-        variable, *limits = expr.limits[0]
-        return Bind(_BINDERS[expr.func], Var(variable.name), term(expr.function), tuple(map(term, limits)))
-    if expr.func not in _OPERATIONS:
-        raise exact.Unsupported(f"{expr.func.__name__} has no numeric value here")
-    return Apply(_OPERATIONS[expr.func], tuple(map(term, expr.args)))
+def adopted(expr: Expr, symbols: Mapping[str, Symbol]) -> Expr:
+    """A value from the engine in these symbols, with its sums and extremes over all the rows as statistics."""
+    if not expr.args or isinstance(expr, sympy.Indexed):
+        return symbols.get(expr.name, expr) if expr.is_Symbol and not expr.args else expr
+    expr = expr.func(*(adopted(arg, symbols) for arg in expr.args))
+    if isinstance(expr, sympy.Sum) and len(expr.limits) == 1:
+        kind, body, (index, *limits) = Total, expr.function, expr.limits[0]
+    elif isinstance(expr, exact.Extreme):
+        body, index, *limits, side = expr.args
+        kind = Largest if side > 0 else Smallest
+    else:
+        return expr
+    entries = (each for each in body.atoms(sympy.Indexed) if each.indices == (index,) and each.base.name in symbols)
+    row = body.xreplace({entry: symbols[entry.base.name] for entry in entries})
+    return kind(row) if limits == [1, N] and not row.has(index) else expr
 
 
-def for_users(expr: Expr, x: Symbol) -> Expr:
+def for_users(expr: Expr, letters: tuple[Symbol, ...] = ()) -> Expr:
     """In the symbols that a user would make: `sigma**2` for σ², without assumptions, and sums over `x[i]`."""
-    i, sample = Symbol("i"), sympy.IndexedBase("x")
-    expr = expr.xreplace({AVERAGE: Total(x) / N})
+    i = Symbol("i")
+    entries = {letter: sympy.IndexedBase(_named(letter.name))[i] for letter in letters}
+    expr = expr.xreplace({average(letter): Total(letter) / N for letter in letters})
     for head, name in ((Largest, "max"), (Smallest, "min"), (Median, "median")):
-        expr = expr.replace(head, lambda body, name=name: sympy.Function(name)(body.xreplace({x: sample[i]})))
-    expr = expr.replace(Total, lambda body: sympy.Sum(body.xreplace({x: sample[i]}), (i, 1, N)))
+        expr = expr.replace(head, lambda body, name=name: sympy.Function(name)(body.xreplace(entries)))
+    expr = expr.replace(Total, lambda body: sympy.Sum(body.xreplace(entries), (i, 1, N)))
     symbols = [symbol for symbol in expr.atoms(Symbol) if symbol.is_real]
     # Roots of σ² are taken while σ is still known to be positive.
     expr = expr.xreplace({symbol: _named(symbol.name, positive=True) for symbol in symbols if "^" in symbol.name})
@@ -92,5 +67,6 @@ def for_users(expr: Expr, x: Symbol) -> Expr:
 
 
 def _named(latex: str, **assumptions: bool) -> Expr:
-    stem, _, power = re.sub(r"[\\{}]", "", latex).partition("^")
-    return Symbol(stem, **assumptions) ** int(power) if power.isdigit() else Symbol(stem + power, **assumptions)
+    name = re.sub(r"[\\{}]", "", latex)
+    stem, _, power = name.partition("^")
+    return Symbol(stem, **assumptions) ** int(power) if power.isdigit() else Symbol(name, **assumptions)

@@ -1,5 +1,6 @@
 """Fisher information and the first-order bias of Cox and Snell, from expectations over one observation."""
 
+from collections.abc import Callable
 from functools import cached_property, reduce
 from itertools import product
 
@@ -7,9 +8,11 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbolic.deriving.algebra.model import Model
+from symbolic.deriving.algebra.regression import LeastSquares
 from symbolic.deriving.algebra.separation import separate
 from symbolic.deriving.algebra.statistics import N
 from symbolic.deriving.algebra.tidying import tidy
+from symbolic.deriving.findings import information_inverse
 from symbolic.exact import scalar
 
 
@@ -51,11 +54,29 @@ class Information:
         size = len(self.model.estimated)
         return sympy.Matrix(size, size, lambda r, c: (-1) ** (r + c) * _minor(self.matrix, r, c))
 
-    def bound(self, parameter: Symbol) -> Expr | None:
-        place = self.model.estimated.index(parameter)
-        return None if self.matrix is None else tidy(self._adjugate[place, place] / self._determinant / N)
+    def inverse(self, row: int, column: int) -> Expr | None:
+        """An entry of the inverse of the whole sample's information."""
+        return None if self.matrix is None else self._adjugate[row, column] / self._determinant / N
 
-    def first_order_bias(self, parameter: Symbol) -> Expr | None:
+    def _contracted(self, weight: Callable[[Symbol, Symbol], Expr]) -> Expr | None:
+        pairs = product(enumerate(self.model.estimated), repeat=2)
+        terms = [(w, self.inverse(r, c)) for (r, row), (c, column) in pairs if (w := weight(row, column)) != 0]
+        return None if any(entry is None for _, entry in terms) else sympy.Add(*(w * entry for w, entry in terms))
+
+    def bound(self, target: Expr) -> Expr | None:
+        found = self._contracted(lambda row, column: target.diff(row) * target.diff(column))
+        return found if found is None else tidy(found)
+
+    def first_order_bias(self, target: Expr) -> Expr | None:
+        """By the delta method, from that of each parameter."""
+        curvature = self._contracted(lambda row, column: target.diff(row).diff(column) / 2)
+        biases = {each: self._cox_snell(each) for each in self.model.estimated if target.has(each)}
+        if curvature is None or None in biases.values():
+            return None
+        total = curvature + sympy.Add(*(target.diff(each) * bias for each, bias in biases.items()))
+        return total if target.is_Symbol else tidy(total)
+
+    def _cox_snell(self, parameter: Symbol) -> Expr | None:
         """Σ K[s,r] K[t,u] (∂κ[r,t]/∂u − κ[r,t,u]/2) / N, where κ are the expected derivatives and K = (−κ)⁻¹."""
         if self.matrix is None:
             return None
@@ -89,6 +110,47 @@ class Information:
         add_up = scalar.series if model.discrete else scalar.integral
         mean = add_up(function * model.density, model.x, model.lower, model.upper, model.facts)
         return None if mean is None or mean.has(S.Infinity, S.NegativeInfinity, sympy.Piecewise) else tidy(mean)
+
+
+class SampleInformation(Information):
+    """Of a whole sample with covariates: by the chain rule, from that of one row about its predictor."""
+
+    def __init__(self, model: Model, fit: LeastSquares | None) -> None:
+        super().__init__(model)
+        self._fit, self.of_row = fit, Information(model.predictor.model if model.predictor else model)
+
+    def _channel(self, parameter: Symbol) -> tuple[Symbol, Expr]:
+        predictor = self.model.predictor
+        if predictor is None or parameter not in predictor.coefficients:
+            return parameter, S.One
+        return predictor.symbol, predictor.columns[predictor.coefficients.index(parameter)]
+
+    def entry(self, row: Symbol, column: Symbol) -> Expr | None:
+        (first, left), (second, right), predictor = self._channel(row), self._channel(column), self.model.predictor
+        if self.of_row.matrix is None:
+            return None
+        channels = self.of_row.model.estimated
+        entry = left * right * self.of_row.matrix[channels.index(first), channels.index(second)]
+        is_written_out = predictor and not self.model.has_named_predictor
+        return self.model.total(
+            entry.xreplace({predictor.symbol: predictor.value} if predictor and is_written_out else {})
+        )
+
+    def inverse(self, row: int, column: int) -> Expr | None:
+        if self.of_row.matrix is None:
+            return None
+        fit, pair = self._fit, [self.model.estimated[row], self.model.estimated[column]]
+        if fit and fit.scale not in pair:
+            return fit.variance * fit.covariance(*map(fit.coefficients.index, pair))
+        if fit or len(self.model.estimated) == 1:
+            return S.One / self.entry(*pair) if row == column else S.Zero
+        return Symbol(information_inverse(row, column), real=True)
+
+    def bound(self, target: Expr) -> Expr | None:
+        return self._contracted(lambda row, column: target.diff(row) * target.diff(column))
+
+    def first_order_bias(self, target: Expr) -> Expr | None:
+        return None
 
 
 def _eliminated(row: dict[Expr, Expr], by: dict[Expr, Expr], pivot: Expr) -> dict[Expr, Expr]:

@@ -1,5 +1,7 @@
 """Undoing a function. These are proposals: the caller substitutes them back."""
 
+from collections.abc import Iterator, Sequence
+
 import sympy
 from sympy import Dummy, Expr, Symbol
 
@@ -14,6 +16,19 @@ def preimages(expr: Expr, unknown: Symbol, value: Expr) -> list[Expr]:
     if len(varying) > 1:
         return _through_a_kernel(expr, unknown, value)
     return [root for inner in _peeled(expr, varying[0], value) for root in preimages(varying[0], unknown, inner)]
+
+
+def solutions(equations: Sequence[tuple[Expr, Expr]], unknowns: Sequence[Symbol]) -> Iterator[dict[Symbol, Expr]]:
+    """Candidates for as many unknowns as equations, by elimination. No unknown is in a right side."""
+    if not equations:
+        yield {}
+    for place, (side, value) in sorted(enumerate(equations), key=lambda item: sum(map(item[1][0].has, unknowns))):
+        for unknown in reversed(unknowns):
+            for root in preimages(side, unknown, value):
+                rest = [pair for k, pair in enumerate(equations) if k != place]
+                rest = [(sympy.factor(sympy.expand(other.xreplace({unknown: root}))), right) for other, right in rest]
+                for found in solutions(rest, [each for each in unknowns if each != unknown]):
+                    yield {unknown: root.xreplace(found), **found}
 
 
 def _peeled(expr: Expr, inner: Expr, value: Expr) -> list[Expr]:

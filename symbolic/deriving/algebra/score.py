@@ -8,10 +8,9 @@ from sympy import Add, Expr, S, Symbol
 from symbolic.deriving.algebra.inversion import preimages, quadratic_roots
 from symbolic.deriving.algebra.model import Model
 from symbolic.deriving.algebra.separation import separate
-from symbolic.deriving.algebra.statistics import Statistic
+from symbolic.deriving.algebra.statistics import Median, Statistic, Total
 from symbolic.deriving.algebra.steps import MeanStep, MedianStep, QuadraticStep
 from symbolic.deriving.algebra.tidying import end_value, tidy
-from symbolic.deriving.findings import Summary
 
 
 def by_one_mean(model: Model, parameter: Symbol) -> MeanStep | None:
@@ -33,7 +32,7 @@ def by_one_mean(model: Model, parameter: Symbol) -> MeanStep | None:
             clamps.append((sympy.Max if side == rising.direction else sympy.Min, limit))
     is_positive = model.on_support.is_positive(function) if clamps else model.sign(mean) == (1, True)
     symbol = Symbol(f"#mean{len(model.estimated)}", real=True, **({"positive": True} if is_positive else {}))
-    inverse = _inverse(model, mean, parameter, symbol)
+    inverse = inverse_of(model, mean, parameter, symbol)
     if inverse is None:
         return None
     (root, is_inverse), held = inverse, symbol
@@ -41,7 +40,7 @@ def by_one_mean(model: Model, parameter: Symbol) -> MeanStep | None:
         held = clamp(held, limit)
     if held != symbol and (held.has(*model.estimated) or root.has(*model.estimated)):
         return None
-    statistics = (Statistic(symbol, Summary.MEAN, function, model.x),)
+    statistics = (Statistic(symbol, Total, function, model.x),)
     estimator, proved = root.xreplace({symbol: held}), rising.proved and is_inverse
     return MeanStep(model, parameter, estimator, statistics, proved, natural, slope, mean, root, tuple(ends))
 
@@ -79,16 +78,16 @@ def _plainest(function: Expr, model: Model) -> tuple[Expr, Expr]:
     return min(pairs, key=lambda pair: sympy.count_ops(pair[1]) + pair[1].count(sympy.log))
 
 
-def _inverse(model: Model, mean: Expr, parameter: Symbol, symbol: Symbol) -> tuple[Expr, bool] | None:
+def inverse_of(model: Model, mean: Expr, parameter: Symbol, symbol: Symbol) -> tuple[Expr, bool] | None:
     """The candidate that gives the parameter back from its own mean, and whether that was shown exactly."""
     for candidate in preimages(mean, parameter, symbol):
         error = candidate.xreplace({symbol: mean}) - parameter
         if all(abs(value) < 1e-7 for value in model.values(error)):
-            return sympy.factor(candidate) if candidate.is_Add else tidy(candidate), model.is_zero(_roots_opened(error))
+            return sympy.factor(candidate) if candidate.is_Add else tidy(candidate), model.is_zero(roots_opened(error))
     return None
 
 
-def _roots_opened(expr: Expr) -> Expr:
+def roots_opened(expr: Expr) -> Expr:
     return expr.replace(lambda e: e.is_Pow and e.exp == S.Half, lambda e: sympy.sqrt(sympy.factor(e.base)))
 
 
@@ -105,7 +104,7 @@ def by_quadratic(model: Model, parameter: Symbol) -> QuadraticStep | None:
         return None
     parts = separate(pointwise.as_expr(), model.x)
     rest = parts.pop(S.One, S.Zero)
-    statistics = tuple(Statistic(Symbol(f"#q{k}", real=True), Summary.MEAN, of, model.x) for k, of in enumerate(parts))
+    statistics = tuple(Statistic(Symbol(f"#q{k}", real=True), Total, of, model.x) for k, of in enumerate(parts))
     polynomial = rest + Add(*(each.symbol * parts[each.of] for each in statistics))
     root = tidy(quadratic_roots(*polynomial.as_poly(parameter).all_coeffs())[0])
     return QuadraticStep(model, parameter, root, statistics, sign.proved, polynomial)
@@ -125,5 +124,5 @@ def by_median(model: Model, parameter: Symbol) -> MedianStep | None:
     sign = model.sign(parts[involved[0]])
     if sign.direction >= 0 or model.interval(parameter) != (S.NegativeInfinity, S.Infinity):
         return None
-    median = Statistic(Symbol("#median", real=True), Summary.MEDIAN, model.x, model.x)
+    median = Statistic(Symbol("#median", real=True), Median, model.x, model.x)
     return MedianStep(model, parameter, median.symbol, (median,), sign.proved)

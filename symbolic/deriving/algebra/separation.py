@@ -38,24 +38,24 @@ def _sign(value: Expr, facts: Facts) -> int:
     return 1 if facts.is_nonnegative(value) else -1 if facts.is_nonnegative(-value) else 0
 
 
-def separate(expr: Expr, x: Symbol) -> dict[Expr, Expr]:
-    """`expr` as a sum of functions of `x` (the keys, with 1 for the rest) times coefficients that are free of it."""
-    if not expr.has(x):
+def separate(expr: Expr, *x: Symbol) -> dict[Expr, Expr]:
+    """`expr` as a sum of functions of the symbols (the keys, with 1 for the rest) times coefficients free of them."""
+    if not expr.has(*x):
         return {S.One: expr}
     if expr.is_Add:
-        return _gathered([pair for term in expr.args for pair in separate(term, x).items()])
-    factors = _factors(expr, x)
+        return _gathered([pair for term in expr.args for pair in separate(term, *x).items()])
+    factors = _factors(expr, *x)
     if factors == [expr]:
         return {expr: S.One}
-    choices = product(*(separate(factor, x).items() for factor in factors))
+    choices = product(*(separate(factor, *x).items() for factor in factors))
     return _gathered([(Mul(*(f for f, _ in choice)), Mul(*(c for _, c in choice))) for choice in choices])
 
 
-def _factors(expr: Expr, x: Symbol) -> list[Expr]:
+def _factors(expr: Expr, *x: Symbol) -> list[Expr]:
     if expr.is_Mul:
         return list(expr.args)
     if isinstance(expr, sympy.exp):
-        return [sympy.exp(function * coefficient) for function, coefficient in separate(expr.exp, x).items()]
+        return [sympy.exp(function * coefficient) for function, coefficient in separate(expr.exp, *x).items()]
     if expr.is_Pow and expr.exp.is_Integer and 1 < expr.exp <= _LARGEST_EXPANDED_POWER and expr.base.is_Add:
         return [expr.base] * int(expr.exp)
     if expr.is_Pow and expr.base.is_Mul:

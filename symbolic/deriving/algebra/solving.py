@@ -1,16 +1,19 @@
 """The MLE, one parameter at a time: each is maximised over with the later ones held fixed, and then put back in."""
 
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
 from symbolic.deriving.algebra.boundary import by_both_ends, by_edge
-from symbolic.deriving.algebra.model import Model
+from symbolic.deriving.algebra.model import Model, Predictor, hatted
+from symbolic.deriving.algebra.regression import LeastSquares, by_ratio, least_squares
 from symbolic.deriving.algebra.score import by_median, by_one_mean, by_quadratic
+from symbolic.deriving.algebra.statistics import Smallest
 from symbolic.deriving.algebra.steps import EdgeStep, MeanStep, Solution, Step
 from symbolic.deriving.algebra.tidying import tidy
-from symbolic.deriving.findings import Summary
 
 
 def solve(model: Model) -> Solution:
+    if len(model.letters) > 1:
+        return _with_differing_rows(model)
     steps: list[Step] = list(by_both_ends(model)) or _steps(model)
     estimators: dict[Symbol, Expr] = {}
     for step in reversed(steps):
@@ -18,6 +21,23 @@ def solve(model: Model) -> Solution:
         if not estimator.has(*model.estimated):
             estimators[step.parameter] = tidy(estimator) if estimator != step.estimator else estimator
     return Solution(model, tuple(step for step in steps if step.parameter in estimators), estimators)
+
+
+def _with_differing_rows(model: Model) -> Solution:
+    if model.lower.has(*model.estimated) or model.upper.has(*model.estimated):
+        return Solution(model, (), {})
+    hats = {parameter: hatted(parameter) for parameter in model.estimated}
+    if model.predictor and (fit := least_squares(model, model.predictor)):
+        return Solution(model, (), hats, fit.estimators, least_squares=fit)
+    if len(hats) == 1 and (ratio := by_ratio(model, model.estimated[0])):
+        return Solution(model, (), hats, {hats[ratio.parameter]: ratio.estimator}, ratio=ratio)
+    return Solution(model, (), {})
+
+
+def normal_mean(model: Model) -> LeastSquares | None:
+    """An i.i.d. sample as a regression on a constant, where it is one."""
+    predictors = (Predictor(each, (each,), (S.One,), S.Zero, model) for each in model.estimated)
+    return next(filter(None, (least_squares(model, each) for each in predictors)), None)
 
 
 def _steps(model: Model) -> list[Step]:
@@ -42,7 +62,7 @@ def _after(step: Step) -> Model:
     if isinstance(step, MeanStep):
         typically = step.mean
     elif isinstance(step, EdgeStep) and statistic.of == model.x:
-        typically = model.lower if statistic.kind is Summary.SMALLEST else model.upper
+        typically = model.lower if statistic.kind is Smallest else model.upper
     else:
         typically = step.parameter
     return model.profiled(step.parameter, step.estimator, statistic.symbol, typically)

@@ -4,10 +4,24 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbolic.deriving.algebra.separation import separate
+from symbolic.deriving.algebra.statistics import OverRows
 from symbolic.exact import scalar
 from symbolic.exact.scalar import Facts
 
-_OPAQUE = (sympy.hyper, sympy.Sum, sympy.Integral, sympy.Max, sympy.Min, sympy.gamma, sympy.polygamma, sympy.Derivative)
+_OPAQUE = (
+    sympy.hyper,
+    sympy.Sum,
+    sympy.Integral,
+    sympy.Max,
+    sympy.Min,
+    sympy.gamma,
+    sympy.polygamma,
+    sympy.Derivative,
+    OverRows,
+    sympy.besselk,
+    sympy.Piecewise,
+    sympy.Product,
+)
 _LARGEST_FACTORED = 220  # operations: factoring a larger one takes seconds, and gives nothing shorter
 
 
@@ -39,11 +53,27 @@ def tidy(expr: Expr) -> Expr:
     return min(forms, key=sympy.count_ops).xreplace({mask: part for part, mask in masks.items()})
 
 
+def with_short_gammas(expr: Expr) -> Expr:
+    """Tidied, with Γ(a) as (a − 1) Γ(a − 1) wherever that is shorter."""
+    best = tidy(expr)
+    for call in sorted(best.atoms(sympy.gamma), key=sympy.default_sort_key):
+        below = sympy.expand(call.args[0] - 1)
+        if below.free_symbols and below.free_symbols <= best.free_symbols and not best.has(sympy.Sum, sympy.Integral):
+            best = min(best, tidy(best.xreplace({call: sympy.factor(below) * sympy.gamma(below)})), key=sympy.count_ops)
+    return best
+
+
 def _by_terms(expr: Expr, masks: list[Symbol]) -> Expr:
     terms = [(S.One, expr)]
     for mask in masks:
         terms = [(known * power, rest) for known, weight in terms for power, rest in separate(weight, mask).items()]
     return sympy.Add(*(known * sympy.factor(weight) for known, weight in terms))
+
+
+def inequality(need: Expr) -> sympy.Gt:
+    """N > 2 for the need that N − 2 be positive."""
+    negative = sympy.Add(*(term for term in sympy.Add.make_args(need) if term.could_extract_minus_sign()))
+    return sympy.Gt(need - negative, -negative, evaluate=False)
 
 
 def end_value(expr: Expr, variable: Symbol, end: Expr, side: int, facts: Facts) -> Expr | None:

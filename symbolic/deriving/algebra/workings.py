@@ -1,64 +1,77 @@
-"""Everything exact that is known of one problem, worked out on demand. A worker keeps it between calls."""
+"""Everything exact that is known of one problem, worked out on demand."""
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from sympy import Symbol
+from sympy import Expr
 
-from symbolic.deriving.algebra.information import Information
-from symbolic.deriving.algebra.laws import Law, laws
-from symbolic.deriving.algebra.model import Model, model_of
-from symbolic.deriving.algebra.moments import Expectation
+from symbolic.deriving.algebra.equations import reduced
+from symbolic.deriving.algebra.expectations import Means
+from symbolic.deriving.algebra.information import Information, SampleInformation
+from symbolic.deriving.algebra.matching import Matching, matching
+from symbolic.deriving.algebra.model import model_of
+from symbolic.deriving.algebra.posterior import Posterior, posterior_of
 from symbolic.deriving.algebra.properties import Properties
-from symbolic.deriving.algebra.solving import solve
+from symbolic.deriving.algebra.regression import LeastSquares
+from symbolic.deriving.algebra.solving import normal_mean, solve
 from symbolic.deriving.algebra.steps import Solution
-from symbolic.deriving.findings import Key
-from symbolic.deriving.problem import Problem
+from symbolic.deriving.problem import Candidate, Problem
+from symbolic.terms import Term
 
 
-@dataclass(eq=False)
 class Workings:
-    model: Model
+    """Raises Unsupported where the density has no plain formula, as with cases."""
 
-    def __post_init__(self) -> None:
-        self.information = Information(self.model)
-        self._properties: dict[str, Properties] = {}
-        self._quantities: dict[Key, Expectation | None] = {}
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.model = problem, model_of(problem)
+        self._properties: dict[str, Properties | None] = {}
+        self.introduced: set[str] = set()  # the notation that the write-up has explained
 
     @cached_property
     def solution(self) -> Solution:
         return solve(self.model)
 
     @cached_property
-    def laws(self) -> list[Law]:
-        return laws(self.solution)
+    def equations(self) -> list[Expr]:
+        return reduced(self.solution)
 
-    def symbol(self, name: str) -> Symbol:
-        return next(symbol for symbol in self.model.estimated if symbol.name == name)
+    @cached_property
+    def information(self) -> Information:
+        is_plain = self.problem.is_plain
+        return Information(self.model) if is_plain else SampleInformation(self.model, self.solution.least_squares)
 
-    def properties(self, name: str) -> Properties:
+    @cached_property
+    def normal_theory(self) -> LeastSquares | None:
+        """The least-squares fit that this is, even if only of one mean."""
+        return normal_mean(self.model) if self.problem.is_plain else self.solution.least_squares
+
+    @cached_property
+    def means(self) -> Means:
+        return Means(self.problem, self.solution)
+
+    @cached_property
+    def matching(self) -> Matching | None:
+        return matching(self.means)
+
+    @cached_property
+    def posterior(self) -> Posterior | None:
+        return posterior_of(self.model, self.problem.prior) if self.problem.prior else None
+
+    def estimand(self, name: str) -> Expr:
+        return self.model.expression(self.problem.estimands[name])
+
+    def by_moments(self, candidate: Candidate) -> Expr | None:
+        return self.matching.estimators.get(self.estimand(candidate.target)) if self.matching else None
+
+    def term(self, candidate: Candidate) -> Term | None:
+        found = None if candidate.term else self.by_moments(candidate)
+        return candidate.term if found is None else self.model.term(found)
+
+    def properties(self, name: str) -> Properties | None:
+        """Of an estimator in closed form."""
         if name not in self._properties:
-            self._properties[name] = Properties(self.solution, self.laws, self.symbol(name))
+            candidate = self.problem.candidate(name)
+            target = self.estimand(candidate.target if candidate else name)
+            term = self.term(candidate) if candidate else None
+            is_closed = term is not None if candidate else self.solution.solves(target)
+            self._properties[name] = Properties(self.means, target, term) if is_closed else None
         return self._properties[name]
-
-    def quantity(self, key: Key) -> Expectation | None:
-        """A result that is a function of the parameters and N."""
-        if key not in self._quantities:
-            self._quantities[key] = self._quantity(*key)
-        return self._quantities[key]
-
-    def _quantity(self, kind: str, *names: str) -> Expectation | None:
-        if kind in ("bias", "variance", "mse"):
-            found: Expectation | None = getattr(self.properties(names[0]), kind)
-            return found
-        information, parameters = self.information, list(map(self.symbol, names))
-        if kind == "fisher":
-            value = information.entry(*parameters)
-        else:
-            value = (information.bound if kind == "cramer_rao" else information.first_order_bias)(parameters[0])
-        return None if value is None else Expectation(value)
-
-
-@lru_cache(maxsize=8)
-def workings_of(problem: Problem) -> Workings:
-    return Workings(model_of(problem))

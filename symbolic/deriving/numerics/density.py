@@ -1,25 +1,20 @@
-"""A density in numbers: its logarithm, its domain, and a rule that integrates against it."""
+"""A density in numbers: its logarithm, its domain, and draws from it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symbolic.deriving.findings import Point
-from symbolic.deriving.problem import Problem
+from symbolic.deriving.problem import Point, Problem, names_in
 from symbolic.errors import InputError
 from symbolic.numeric import draw, values_of
 from symbolic.terms import Op, Term, build, free_names
 
 Array = NDArray[Any]
 Values = Mapping[str, float | Array]
-_STEP = 1 / 64
-_REACH = 4.5
-_MOST_ATOMS = 20_000
-_FARTHEST_ATOM = 1e12  # beyond it, ratios of gamma functions are lost to rounding
+Columns = Mapping[str, Array]  # by letter; the first axis counts the rows
+_AT_ONCE = 200_000
 
 
 def evaluated(term: Term, at: Values) -> Array:
@@ -31,12 +26,12 @@ def number(term: Term, at: Point) -> float | None:
     return value if np.isfinite(value) else None
 
 
-def allowed(problem: Problem, at: Values) -> Array:
-    """Where the parameters lie in their domain."""
-    shape = np.broadcast_shapes(*map(np.shape, at.values()))
-    holds = np.ones(shape, dtype=bool)
-    for condition in problem.conditions:
-        holds &= evaluated(condition, at) == 1
+def allowed(conditions: Iterable[Term], at: Values) -> Array:
+    """Where the conditions hold, of those that speak only of these names."""
+    holds = np.ones(np.broadcast_shapes(*map(np.shape, at.values())), dtype=bool)
+    for condition in conditions:
+        if free_names(condition) <= at.keys():
+            holds &= evaluated(condition, at) == 1
     return holds
 
 
@@ -48,83 +43,50 @@ def log_density(problem: Problem, x: Array, at: Values) -> Array:
     """−∞ outside the support, which includes its ends, give or take rounding."""
     lower, upper = ends(problem, at)
     slack = 1e-13 * abs(x)
-    values = evaluated(build.apply(Op.LOG, problem.law.density), {**at, "x": x})
+    values = evaluated(build.apply(Op.LOG, problem.law.density), {**at, problem.letter: x})
     return np.where((x >= lower - slack) & (x <= upper + slack) & ~np.isnan(values), values, -np.inf)
 
 
-def log_likelihood(problem: Problem, sample: Array, at: Values) -> Array:
-    """At each of a row of parameter values; −∞ outside their domain."""
-    total = log_density(problem, sample[:, None], at).sum(axis=0)
-    return np.where(allowed(problem, at) & ~np.isnan(total), total, -np.inf)
+def log_terms(problem: Problem, at: Values) -> Array:
+    """What each row adds to the log-likelihood; −∞ outside the domain. `at` has the columns too."""
+    terms = log_density(problem, np.asarray(at[problem.letter]), at)
+    if problem.observed and problem.survival:
+        terms = np.where(at[problem.observed] == 1, terms, evaluated(build.apply(Op.LOG, problem.survival), at))
+    return np.where(allowed(problem.conditions, at) & ~np.isnan(terms), terms, -np.inf)
 
 
-def samples(problem: Problem, at: Point, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
-    parameters = {name: at[name] for name in problem.parameters}
-    return draw(problem.law, parameters, shape, rng)
+def log_likelihood(problem: Problem, columns: Columns, at: Values) -> Array:
+    """At each of a row of parameter values."""
+    step = max(_AT_ONCE // max(map(np.size, at.values()), default=1), 1)
+    starts = range(0, len(columns[problem.letter]), step)
+    parts = ({letter: columns[letter][k : k + step, None] for letter in problem.columns} for k in starts)
+    with np.errstate(invalid="ignore"):
+        total = sum(log_terms(problem, {**at, **rows}).sum(axis=0) for rows in parts)
+    return np.where(np.isnan(total), -np.inf, total)
+
+
+def draws(problem: Problem, at: Point, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+    return draw(problem.law, {name: at[name] for name in names_in(problem.law)}, shape, rng)
+
+
+def rows_of(problem: Problem, design: Columns, at: Point) -> list[Point]:
+    """The values that each row's law is at."""
+    return [{**at, **{name: float(design[name][k]) for name in problem.covariates}} for k in range(int(at["N"]))]
+
+
+def samples(problem: Problem, design: Columns, at: Point, count: int, rng: np.random.Generator) -> Array:
+    """The observations of `count` experiments, one to a column."""
+    if not problem.covariates:
+        return draws(problem, at, (count, int(at["N"])), rng).T
+    return np.array([draws(problem, row, (count,), rng) for row in rows_of(problem, design, at)])
 
 
 def typical(problem: Problem, at: Point, levels: Array) -> Array:
     """Rough quantiles; for a law too heavy in the tail to draw from, points near the start of its support."""
     try:
-        return np.quantile(samples(problem, at, (2001,), np.random.default_rng(0)), levels, method="nearest")
+        return np.quantile(draws(problem, at, (2001,), np.random.default_rng(0)), levels, method="nearest")
     except InputError:
         lower, upper = np.clip(ends(problem, at), -1e300, 1e300)
         start = lower if lower > -1e300 else min(upper, 20) - 40
         values: Array = start + min(upper - start, 40) * levels
         return np.round(values) if problem.law.discrete else values
-
-
-@dataclass(frozen=True, slots=True)
-class Rule:
-    """E[g(x)] is `weights @ g(nodes)`. `coarse` has half the nodes, and the difference estimates the error."""
-
-    nodes: Array
-    weights: Array
-    coarse: Array
-
-
-def rule(problem: Problem, at: Point) -> Rule | None:
-    """Double-exponential rules on the two sides of the median; for a discrete law, its atoms."""
-    lower, upper = map(float, ends(problem, at))
-    low, middle, high = typical(problem, at, np.array([0.001, 0.5, 0.999]))
-    if problem.law.discrete:
-        nodes, widths, coarse = _atoms(lower, upper, low, high)
-    else:
-        cuts = sorted({lower, upper, middle, *_kinks(problem, at, lower, upper)})
-        scale = min(middle - low, high - middle) / 4 + (high - low) * 1e-9
-        pieces = [_piece(a, b, scale) for a, b in pairwise(cuts)]
-        nodes, widths, coarse = (np.concatenate(parts) for parts in zip(*pieces, strict=True))
-    weights = widths * np.exp(log_density(problem, nodes, at))
-    kept = np.isfinite(weights) & (weights > 1e-24)
-    if not abs(weights[kept].sum() - 1) < 1e-7:
-        return None
-    return Rule(nodes[kept], weights[kept], (weights * coarse)[kept])
-
-
-def _atoms(lower: float, upper: float, low: float, high: float) -> tuple[Array, Array, Array]:
-    """The atoms near the bulk, and then the integral of a slow tail in place of its sum."""
-    reach = min(12 * (high - low) + 2000, _MOST_ATOMS)
-    atoms = np.arange(max(lower, np.floor(low - reach)), min(upper, low + 2 * reach) + 1)
-    if np.isfinite(upper):
-        return atoms, np.ones_like(atoms), np.ones_like(atoms)
-    nodes, widths, coarse = _piece(atoms[-1] + 0.5, upper, reach)
-    ones = np.ones_like(atoms)
-    return np.append(atoms, nodes), np.append(ones, widths * (nodes < _FARTHEST_ATOM)), np.append(ones, coarse)
-
-
-def _kinks(problem: Problem, at: Point, lower: float, upper: float) -> list[float]:
-    """A density that is written with |x − μ| or with cases most often turns at a parameter's value, or at 0."""
-    return [value for value in (0.0, *(at[name] for name in problem.known)) if lower < value < upper and problem.kinks]
-
-
-def _piece(lower: float, upper: float, scale: float) -> tuple[Array, Array, Array]:
-    count = np.arange(-int(_REACH / _STEP), int(_REACH / _STEP) + 1)
-    grown = np.exp(np.pi / 2 * np.sinh(count * _STEP))
-    pace = _STEP * np.pi / 2 * np.cosh(count * _STEP)
-    if np.isinf(lower) or np.isinf(upper):
-        nodes, widths = (lower + scale * grown if np.isinf(upper) else upper - scale * grown), scale * grown * pace
-    else:
-        share = grown**2 / (1 + grown**2)
-        nodes = np.where(count < 0, lower + (upper - lower) * share, upper - (upper - lower) / (1 + grown**2))
-        widths = (upper - lower) * 2 * pace * share / (1 + grown**2)
-    return nodes, widths * ((nodes > lower) & (nodes < upper)), 2.0 * (count % 2 == 0)

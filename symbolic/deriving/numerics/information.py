@@ -4,92 +4,117 @@ The bias comes from −½ K^{sr} K^{tu} E[l_r (l_t l_u + l_tu)]. That equals the
 identities, and shares no term with it: it needs no third derivative. The information is E[l_r l_t].
 """
 
+from collections.abc import Callable
+from functools import partial
 from itertools import product
 
 import numpy as np
 
-from symbolic.deriving.findings import Key, Measured, Point
-from symbolic.deriving.numerics.density import Array, Rule, allowed, log_density, rule
-from symbolic.deriving.problem import Problem
+from symbolic.deriving.findings import Key, Measured
+from symbolic.deriving.numerics.density import Array, Columns, Values, allowed, evaluated, log_density, rows_of
+from symbolic.deriving.numerics.fitting import FIRST, SECOND
+from symbolic.deriving.problem import Point, Problem, names_in
+from symbolic.numeric import Rule, rule_of
+from symbolic.terms import Term, free_names
 
+Function = Callable[[Values], Array]
+MOST_ROWS = 300  # each row with covariates needs a quadrature of its own
 _OFFSETS = np.array([-2.0, -1.0, 1.0, 2.0])
-_FIRST = np.array([1.0, -8.0, 8.0, -1.0]) / 12
-_SECOND = np.array([-1.0, 16.0, 16.0, -1.0]) / 12
 _WIDTH = 2e-3  # of a standard error
 _ROUNDING = 1e-9
 
 
-def by_quadrature(problem: Problem, at: Point) -> dict[Key, Measured]:
+def by_quadrature(problem: Problem, design: Columns, at: Point) -> dict[Key, Measured]:
     """Nothing where no rule integrates the density. Results that need N are left out without it."""
-    point = {name: at[name] for name in problem.parameters}
-    found = rule(problem, point)
-    if found is None:
+    rows = rows_of(problem, design, at) if problem.covariates else [at]
+    points = [{name: row[name] for name in names_in(problem.law)} for row in rows]
+    fine, coarse = ([rule for point in points if (rule := rule_of(problem.law, point, k))] for k in (2, 1))
+    if not len(fine) == len(coarse) == len(rows):
         return {}
-    try:
-        widths = _widths(problem, point, found)
-        fine, rough = (_derivatives(problem, point, found.nodes, widths * scale) for scale in (1, 2))
-        best, coarse, wide = (
-            _results(*fine, found.weights),
-            _results(*fine, found.coarse),
-            _results(*rough, found.weights),
-        )
-    except np.linalg.LinAlgError:
-        return {}
-    errors = [abs(a - b) + abs(a - c) for a, b, c in zip(best, coarse, wide, strict=True)]
-    (information, inverse, bias), names = best, problem.estimated
-    results: dict[Key, Measured | None] = {}
-    for (r, row), (c, column) in product(enumerate(names), repeat=2):
-        size = np.sqrt(information[r, r] * information[c, c])
-        results["fisher", row, column] = _measured(information[r, c], errors[0][r, c], size, 1)
-    for r, name in enumerate(names if "N" in at else ()):
-        results["cramer_rao", name] = _measured(inverse[r, r], errors[1][r, r], inverse[r, r], at["N"])
-        results["bias_first_order", name] = _measured(bias[r], errors[2][r], np.sqrt(inverse[r, r]), at["N"])
-    return {key: each for key, each in results.items() if each is not None}
+    with np.errstate(all="ignore"):
+        try:
+            widths = _widths(problem, rows[0], coarse[0])
+            best = _results(problem, list(zip(rows, fine, strict=True)), widths)
+            rough = _results(problem, list(zip(rows, coarse, strict=True)), 2 * widths)
+        except np.linalg.LinAlgError:
+            return {}
+    measured = {key: _measured(value, abs(value - rough[key][0]), size) for key, (value, size) in best.items()}
+    return {key: each for key, each in measured.items() if each}
 
 
-def _measured(value: float, error: float, size: float, divisor: float) -> Measured | None:
+def _measured(value: float, error: float, size: float) -> Measured | None:
     """None where it is too rough to report; 0 where it cannot be told from 0."""
     error += _ROUNDING * size
     if not error < 1e-5 * max(abs(value), 0.1 * size):
         return None
-    return Measured(float(value if abs(value) > 3 * error else 0) / divisor, float(error) / divisor)
+    return Measured(float(value if abs(value) > 3 * error else 0), float(error))
 
 
-def _along(problem: Problem, point: Point, x: Array, direction: Array) -> tuple[Array, Array]:
-    """The first and second derivatives of the log density along a direction, at each x."""
-    moved = {
-        name: point[name] + _OFFSETS[:, None] * step for name, step in zip(problem.estimated, direction, strict=True)
-    }
-    changes = log_density(problem, x, {**point, **moved}) - log_density(problem, x, point)
-    return _FIRST @ changes, _SECOND @ changes
+def _along(function: Function, names: tuple[str, ...], point: Point, direction: Array) -> tuple[Array, Array]:
+    """The first and second derivatives along a direction."""
+    offsets = np.append(_OFFSETS, 0)[:, None]
+    moved = {name: point[name] + offsets * step for name, step in zip(names, direction, strict=True)}
+    values = function({**point, **moved}) + 0 * offsets
+    return FIRST @ (values[:-1] - values[-1]), SECOND @ (values[:-1] - values[-1])
 
 
-def _widths(problem: Problem, point: Point, found: Rule) -> Array:
+def _widths(problem: Problem, point: Point, rule: Rule) -> Array:
     """Small against both the standard error and the distance to the edge of the domain."""
-    widths = []
-    for name, unit in zip(problem.estimated, np.eye(len(problem.estimated)), strict=True):
+    widths, names = [], problem.estimated
+    for name, unit in zip(names, np.eye(len(names)), strict=True):
         guess = 1e-6 * (abs(point[name]) or 1)
-        score = np.nan_to_num(_along(problem, point, found.nodes, guess * unit)[0] / guess, posinf=0, neginf=0)
-        tries = _WIDTH / np.sqrt(found.weights @ score**2) * 0.5 ** np.arange(40)
-        is_inside = [allowed(problem, {**point, name: point[name] + side * 400 * tries}) for side in (1, -1)]
+        score = _along(partial(log_density, problem, rule.nodes), names, point, guess * unit)[0] / guess
+        spread = np.sqrt(rule.weights @ np.nan_to_num(score, posinf=0, neginf=0) ** 2)
+        tries = _WIDTH / (spread or 1) * 0.5 ** np.arange(40)
+        is_inside = [allowed(problem.conditions, {**point, name: point[name] + side * 400 * tries}) for side in (1, -1)]
         widths.append(tries[np.argmax(is_inside[0] & is_inside[1])])
     return np.array(widths)
 
 
-def _derivatives(problem: Problem, point: Point, x: Array, widths: Array) -> tuple[Array, Array]:
+def _derivatives(
+    function: Function, names: tuple[str, ...], point: Point, widths: Array, *, mixed: bool = True
+) -> tuple[Array, Array]:
     steps, count = np.diag(widths), len(widths)
-    first, second = np.empty((count, len(x))), np.empty((count, count, len(x)))
-    for r in range(count):
-        first[r], second[r, r] = _along(problem, point, x, steps[r])
+    along = np.array([_along(function, names, point, step) for step in steps])
+    second = np.zeros((count, count, along.shape[2]))
+    for r in range(count if mixed else 0):
+        second[r, r] = along[r, 1]
         for t in range(r):
-            second[r, t] = second[t, r] = (
-                _along(problem, point, x, steps[r] + steps[t])[1] - second[r, r] - second[t, t]
-            ) / 2
-    return first / widths[:, None], second / np.outer(widths, widths)[:, :, None]
+            both = _along(function, names, point, steps[r] + steps[t])[1]
+            second[r, t] = second[t, r] = (both - along[r, 1] - along[t, 1]) / 2
+    return along[:, 0] / widths[:, None], second / np.outer(widths, widths)[:, :, None]
 
 
-def _results(first: Array, second: Array, weights: Array) -> tuple[Array, Array, Array]:
-    information = np.einsum("rx,tx,x->rt", first, first, weights)
-    inverse = np.linalg.inv(information)
-    skew = np.einsum("rx,tux,x->rtu", first, first[:, None] * first[None, :] + second, weights)
-    return information, inverse, -np.einsum("sr,tu,rtu->s", inverse, inverse, skew) / 2
+def _results(problem: Problem, rows: list[tuple[Point, Rule]], widths: Array) -> dict[Key, tuple[float, float]]:
+    """Each result, with the size against which its error counts."""
+    names, at, is_plain = problem.estimated, rows[0][0], problem.is_plain
+    information = np.zeros((len(names),) * 2)
+    for row, rule in rows:
+        first, second = _derivatives(partial(log_density, problem, rule.nodes), names, row, widths, mixed=is_plain)
+        information += np.einsum("rx,tx,x->rt", first, first, rule.weights)
+    sizes = np.sqrt(np.outer(np.diag(information), np.diag(information)))
+    pairs = product(enumerate(names), repeat=2)
+    results: dict[Key, tuple[float, float]] = {
+        ("fisher", row, column): (information[r, c], sizes[r, c]) for (r, row), (c, column) in pairs
+    }
+    if "N" not in at:
+        return results
+    inverse, count = np.linalg.inv(information), at["N"] if is_plain else 1
+    skew = np.einsum("rx,tux,x->rtu", first, first[:, None] * first[None, :] + second, rule.weights)
+    bias = -np.einsum("sr,tu,rtu->s", inverse, inverse, skew) / 2
+    for name, term in problem.estimands.items():
+        if free_names(term) <= at.keys():
+            slope, curvature = _derivatives(partial(evaluated, term), names, at, widths, mixed=is_plain)
+            bound = slope[:, 0] @ inverse @ slope[:, 0]
+            results["cramer_rao", name] = bound / count, bound / count
+            if is_plain:
+                shift = slope[:, 0] @ bias + np.sum(curvature[:, :, 0] * inverse) / 2
+                results["bias_first_order", name] = shift / count, max(np.sqrt(bound), abs(shift)) / count
+    return results
+
+
+def variance_of(term: Term, names: tuple[str, ...], at: Point, covariance: Array) -> float:
+    """By the delta method."""
+    widths = 1e-4 * np.sqrt(np.diag(covariance))
+    slope = _derivatives(partial(evaluated, term), names, at, widths, mixed=False)[0][:, 0]
+    return float(slope @ covariance @ slope)

@@ -1,4 +1,4 @@
-"""Is this a family of densities, are its parameters told apart, and is it regular?"""
+"""Is this a family of densities, are its parameters told apart, and can the data have come from it?"""
 
 from dataclasses import replace
 from itertools import product
@@ -6,82 +6,74 @@ from itertools import product
 import numpy as np
 
 from symbolic.deriving.data import Sample
-from symbolic.deriving.findings import Point
-from symbolic.deriving.numerics.density import Array, allowed, ends, evaluated, log_density, log_likelihood, typical
-from symbolic.deriving.problem import Problem, condition_in_words, in_words, names_in_words
+from symbolic.deriving.formulas import text_of
+from symbolic.deriving.names import in_words, names_in_words
+from symbolic.deriving.numerics.density import (
+    Array,
+    Columns,
+    allowed,
+    ends,
+    evaluated,
+    log_density,
+    log_likelihood,
+    typical,
+)
+from symbolic.deriving.numerics.design import column_of, require_full_rank
+from symbolic.deriving.numerics.examples import CANDIDATES, SIZE, candidates
+from symbolic.deriving.problem import Point, Problem, names_in
 from symbolic.errors import InputError
 from symbolic.numeric import value_of
 from symbolic.report.plain import symbols
-from symbolic.terms import Context, Op, Var, build, free_names
+from symbolic.terms import Context, Op, Term, Var, build, free_names
 
 _EXAMPLES = 3
-_CANDIDATES = 4000
 _TOLERANCE = 1e-5
 _FAR = (0.013, 0.00013, 130.0)
 
 
 def validated(problem: Problem, at: Point) -> Problem:
     """The problem with its examples. Raises InputError unless it is a density at each of them, and at `at`."""
+    require_within(problem.conditions, at)
     rng = np.random.default_rng(0)
-    for condition in problem.conditions:
-        if free_names(condition) <= at.keys() and evaluated(condition, at) != 1:
-            mentioned = {name: at[name] for name in sorted(free_names(condition))}
-            raise InputError(f"{in_words(mentioned)} lies outside the domain: {condition_in_words(condition)}")
-    points = _points(problem, rng)
-    for point in points + ([{name: at[name] for name in problem.parameters}] if is_complete(problem, at) else []):
-        _require_a_density(problem, point)
-    for point in _far_points(problem, rng):
+    points = candidates(problem, problem.names, {"N": SIZE}, rng) or candidates(problem, problem.names, {"N": 99}, rng)
+    if not points:
+        raise InputError("no values of the parameters were found that meet all the givens")
+    extremes = [
+        pick(points[:60], key=lambda point: point[name]) for name in problem.parameters[-5:] for pick in (min, max)
+    ]
+    for point in (*points[:_EXAMPLES], *extremes, *[at] * (names_in(problem.law) <= at.keys())):
+        _require_a_density(problem, {name: point[name] for name in problem.names if name in names_in(problem.law)})
+    for point in () if problem.is_normalised else _far_points(problem, points[0]):
         _require_mass_one(problem, point)
-    drawn = [typical(problem, point, np.linspace(0.01, 0.99, 41)) for point in points[:_EXAMPLES]]
-    _require_identifiable(problem, points[:_EXAMPLES], drawn)
+    points = points[:_EXAMPLES]
+    drawn = [typical(problem, point, np.linspace(0.01, 0.99, 41)) for point in points]
+    if not problem.covariates:
+        _require_identifiable(problem, points, drawn)
     examples = (
-        (*point.items(), ("x", float(xs[place]))) for point, xs, place in zip(points, drawn, (6, 34, 22), strict=False)
+        (*point.items(), (problem.letter, float(x[k]))) for point, x, k in zip(points, drawn, (6, 34, 22), strict=True)
     )
     return replace(problem, examples=tuple(examples))
 
 
-def is_complete(problem: Problem, at: Point) -> bool:
-    return set(problem.parameters) <= at.keys()
+def require_within(conditions: tuple[Term, ...], at: Point) -> None:
+    for condition in conditions:
+        if not allowed([condition], at):
+            mentioned = {name: at[name] for name in sorted(free_names(condition))}
+            raise InputError(f"{in_words(mentioned)} lies outside the domain: {text_of(condition)}")
 
 
-def _points(problem: Problem, rng: np.random.Generator) -> list[Point]:
-    """Moderate points of the domain, then the ones with the most negative and the largest values."""
-    for spread in (0.5, 1.5, 5.0):
-        sizes = {name: np.exp(rng.normal(0.3, spread, _CANDIDATES)) for name in problem.parameters}
-        signed = {name: size * rng.choice((1, 1, -1), _CANDIDATES) for name, size in sizes.items()}
-        values = {name: _rounded(value, problem.is_whole(name)) for name, value in signed.items()}
-        good = np.flatnonzero(allowed(problem, values))[:60]
-        if len(good) >= 30 or (len(good) >= _EXAMPLES and spread == 5):
-            table = np.array([values[name][good] for name in problem.parameters])
-            chosen = dict.fromkeys((*range(_EXAMPLES), *table.argmin(axis=1), *table.argmax(axis=1)))
-            return [dict(zip(problem.parameters, map(float, table[:, k]), strict=True)) for k in chosen]
-    raise InputError("no values of the parameters were found that meet all the givens")
-
-
-def _far_points(problem: Problem, rng: np.random.Generator) -> list[Point]:
+def _far_points(problem: Problem, base: Point) -> list[Point]:
     """Each parameter in turn very small and very large: a truncation shows only where the law reaches it."""
-    base, points = _points(problem, rng)[0], []
-    for name, size, sign in product(problem.parameters, _FAR, (1, -1)):
-        point = {**base, name: sign * size}
-        points += [point] * bool(allowed(problem, point) and not problem.is_whole(name))
-    return points
+    base = {name: base[name] for name in problem.names if name in names_in(problem.law)}
+    moves = product((name for name in base if not problem.is_whole(name)), _FAR, (1, -1))
+    return [point for name, size, sign in moves if allowed(problem.conditions, point := {**base, name: sign * size})]
 
 
 def is_on_the_edge(problem: Problem, at: Point) -> bool:
     """Whether the least change of an estimated parameter can take it out of its domain."""
-    for name in at.keys() & set(problem.estimated):
-        moved = {**at, name: at[name] + np.array([-1e-12, 1e-12]) * (abs(at[name]) or 1)}
-        own = (each for each in problem.conditions if name in free_names(each) and free_names(each) <= at.keys())
-        if any((evaluated(condition, moved) != 1).any() for condition in own):
-            return True
-    return False
-
-
-def _rounded(values: Array, is_whole: bool) -> Array:
-    if is_whole:
-        return np.round(3 * values)
-    unit = 10.0 ** (np.floor(np.log10(abs(values))) - 2)
-    return np.asarray((np.floor(values / unit / 2) * 2 + 1) * unit)  # an odd last digit: round points hide mistakes
+    nudges = np.array([-1e-12, 1e-12])
+    moved = ({**at, name: at[name] + nudges * (abs(at[name]) or 1)} for name in problem.estimated if name in at)
+    return not all(allowed(problem.conditions, each).all() for each in moved)
 
 
 def _require_a_density(problem: Problem, point: Point) -> None:
@@ -90,9 +82,11 @@ def _require_a_density(problem: Problem, point: Point) -> None:
     if not (lower < upper or (law.discrete and lower == upper)):
         raise _refusal(problem, point, "the support is empty")
     x = _spread_over(lower, upper, law.discrete)
-    values = np.broadcast_to(evaluated(law.density, {**point, "x": x}), x.shape)
+    values = np.broadcast_to(evaluated(law.density, {**point, problem.letter: x}), x.shape)
     if (values < -1e-12).any():
-        raise _refusal(problem, {**point, "x": float(x[np.argmax(values < -1e-12)])}, "the density is negative")
+        raise _refusal(
+            problem, {**point, problem.letter: float(x[np.argmax(values < -1e-12)])}, "the density is negative"
+        )
     if np.isnan(values).all():
         raise _refusal(problem, point, "the density has no real value")
     _require_mass_one(problem, point)
@@ -101,7 +95,7 @@ def _require_a_density(problem: Problem, point: Point) -> None:
 def _require_mass_one(problem: Problem, point: Point) -> None:
     law = problem.law
     add_up, verb = (build.total, "sums") if law.discrete else (build.integral, "integrates")
-    mass = value_of(add_up(Var("x"), law.density, law.lower, law.upper), Context(), point)
+    mass = value_of(add_up(law.point, law.density, law.lower, law.upper), Context(), point)
     if mass is not None and not abs(mass - 1) <= _TOLERANCE:
         raise _refusal(problem, point, f"the density {verb} to {f'{mass:.6g}'.replace('inf', '∞')}, not 1")
 
@@ -117,7 +111,7 @@ def _spread_over(lower: float, upper: float, discrete: bool) -> Array:
 
 
 def _refusal(problem: Problem, point: Point, fault: str) -> InputError:
-    negative = [name for name in problem.parameters if point[name] < 0]
+    negative = [name for name in point if point[name] < 0 and name != problem.letter]
     free = [name for name in negative if not any(name in free_names(condition) for condition in problem.conditions)]
     hint = f". If a parameter cannot take that value, give its domain, as in --given '{free[0]} > 0'" if free else ""
     return InputError(f"{fault} at {in_words(point)}{hint}")
@@ -142,7 +136,7 @@ def _require_identifiable(problem: Problem, points: list[Point], drawn: list[Arr
 
 
 def _fingerprint(problem: Problem, x: Array, point: Point) -> Array:
-    values = np.broadcast_to(evaluated(build.apply(Op.LOG, problem.law.density), {**point, "x": x}), x.shape)
+    values = np.broadcast_to(evaluated(build.apply(Op.LOG, problem.law.density), {**point, problem.letter: x}), x.shape)
     both = np.append(values, ends(problem, point))
     return np.where(np.isfinite(both), both, 0)
 
@@ -158,25 +152,49 @@ def _flat_direction(problem: Problem, names: list[str], point: Point, x: Array) 
 def _is_even_in(problem: Problem, name: str, point: Point, x: Array) -> bool:
     mirrored = {**point, name: -point[name]}
     return bool(
-        allowed(problem, mirrored) and np.allclose(log_density(problem, x, point), log_density(problem, x, mirrored))
+        allowed(problem.conditions, mirrored)
+        and np.allclose(log_density(problem, x, point), log_density(problem, x, mirrored))
     )
 
 
-def require_in_support(problem: Problem, sample: Sample, at: Point) -> None:
+def require_usable(problem: Problem, sample: Sample, columns: Columns, at: Point) -> None:
+    """The covariates must meet the givens, and tell the coefficients apart."""
+    checks = [(each, f"the model needs {text_of(each)}") for each in problem.conditions]
+    if problem.observed:
+        is_binary = build.apply(Op.OR, *(build.equal(Var(problem.observed), each) for each in (build.ZERO, build.ONE)))
+        checks.append((is_binary, "--observed must be 1 for an event or 0 for a censored time"))
+    for condition, need in checks:
+        if not (holds := allowed([condition], {**at, **columns})).all():
+            place = int(np.argmin(holds))
+            row = {name: float(columns[name][place]) for name in sorted(free_names(condition) & columns.keys())}
+            raise InputError(f"{sample.place(place)}: {in_words(row)}, but {need}")
+    if problem.observed and not columns[problem.observed].any():
+        raise InputError("every time is censored, so the likelihood has no maximum; 1 marks an observed event")
+    if problem.predictor:
+        for term in (*problem.predictor.columns, problem.predictor.offset):
+            if not (is_finite := np.isfinite(column_of(term, columns, at))).all():
+                raise InputError(f"{sample.place(int(np.argmin(is_finite)))}: {text_of(term)} has no finite value")
+        require_full_rank(problem.predictor, columns, at)
+    _require_in_support(problem, sample, columns, at)
+
+
+def _require_in_support(problem: Problem, sample: Sample, columns: Columns, at: Point) -> None:
     """Each observation must be possible for some value of the estimated parameters."""
-    x, law = np.array(sample.columns["x"]), problem.law
+    x, law = columns[problem.letter], problem.law
     outside = (x != np.round(x)) & law.discrete
     for end, side in ((law.lower, 1), (law.upper, -1)):
         if free_names(end).isdisjoint(problem.estimated):
-            outside |= side * (x - evaluated(end, at)) < 0
-    # An open end, and one that moves with a parameter, are tried on the extreme observations.
-    for value in (x.min(), x.max()):
-        if problem.estimates_an_end or value in ends(problem, at):
-            outside |= (x == value) & (not _is_possible(problem, (value,), at))
+            gaps = side * (x - evaluated(end, {**at, **columns}))
+            outside |= gaps < 0
+            # Whether an end is open is tried on an observation that lies on it.
+            for place in np.flatnonzero(gaps == 0)[: 0 if law.discrete else 1]:
+                outside[place] |= not _is_possible(problem, columns, [place], at)
+    for place in (x.argmin(), x.argmax()) if problem.estimates_an_end else ():
+        outside[place] |= not _is_possible(problem, columns, [place], at)
     if outside.any():
         place = int(outside.argmax())
         raise InputError(f"{sample.place(place)}: {x[place]:g} lies outside the support")
-    if problem.estimates_an_end and not _is_possible(problem, (x.min(), x.max()), at):
+    if problem.estimates_an_end and not _is_possible(problem, columns, [x.argmin(), x.argmax()], at):
         first, last = sample.place(int(x.argmin())), sample.place(int(x.argmax()))
         raise InputError(
             f"no value of {names_in_words(list(problem.estimated))} puts both {x.min():g} ({first}) and {x.max():g} "
@@ -184,17 +202,19 @@ def require_in_support(problem: Problem, sample: Sample, at: Point) -> None:
         )
 
 
-def _is_possible(problem: Problem, values: tuple[float, ...], at: Point) -> bool:
-    """Whether some parameters give each of the values a density. They are sought where an end meets a value."""
+def _is_possible(problem: Problem, columns: Columns, places: list[np.intp], at: Point) -> bool:
+    """Whether some parameters give each of these rows a density. They are sought where an end meets a value."""
+    rows = {name: column[places] for name, column in columns.items()}
+    values = tuple(rows[problem.letter])
     rng, guesses = np.random.default_rng(0), dict[str, float | Array](at)
     for name in problem.estimated:
-        x = rng.choice([*values, np.mean(values), np.ptp(values), 1], _CANDIDATES)
-        signs, sizes = rng.choice((1, -1), _CANDIDATES), np.exp(rng.normal(0, 2, _CANDIDATES))
-        guess = np.choose(rng.integers(4, size=_CANDIDATES), (signs * sizes, x * signs * sizes, x + signs * sizes, x))
+        x = rng.choice([*values, np.mean(values), np.ptp(values), 1], CANDIDATES)
+        signs, sizes = rng.choice((1, -1), CANDIDATES), np.exp(rng.normal(0, 2, CANDIDATES))
+        guess = np.choose(rng.integers(4, size=CANDIDATES), (signs * sizes, x * signs * sizes, x + signs * sizes, x))
         guesses[name] = np.round(guess) if problem.is_whole(name) else guess
-    if np.isfinite(log_likelihood(problem, np.array(values), guesses)).any():
+    if np.isfinite(log_likelihood(problem, rows, guesses)).any():
         return True
-    return len(values) > 1 and _ends_can_hold(problem, values, guesses)
+    return len(values) > 1 and (not problem.is_plain or _ends_can_hold(problem, values, guesses))
 
 
 def _ends_can_hold(problem: Problem, values: tuple[float, ...], guesses: dict[str, float | Array]) -> bool:
@@ -203,7 +223,7 @@ def _ends_can_hold(problem: Problem, values: tuple[float, ...], guesses: dict[st
 
     def shortfall(at: dict[str, float | Array]) -> Array:
         lower, upper = ends(problem, at)
-        return np.where(allowed(problem, at), np.fmax(lower - min(values), max(values) - upper), np.inf)
+        return np.where(allowed(problem.conditions, at), np.fmax(lower - min(values), max(values) - upper), np.inf)
 
     best = np.argmin(shortfall(guesses))
     found = minimize(

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from symbolic.deriving.results import Derivation, Estimator, Result
-from symbolic.deriving.simulation import Outcome, Simulation
+from symbolic.deriving.outcomes import Outcome, Outcomes
+from symbolic.deriving.results import Estimates, Report, Result
 from symbolic.families import Family
 
 
@@ -15,24 +15,38 @@ def _dumped(content: object) -> str:
     return json.dumps(content, indent=2, allow_nan=False) + "\n"
 
 
-def as_json(derivation: Derivation) -> str:
-    information = derivation.information
+def as_json(report: Report) -> str:
+    information, setting = report.information, report.setting
     return _dumped(
         {
-            "density": derivation.density.latex,
-            "at": dict(derivation.at),
-            "data": derivation.data_taken or None,
-            "parameters": {estimator.parameter: _estimator(estimator) for estimator in derivation.estimators},
+            "density": setting.density.latex,
+            "known": setting.known,
+            "covariates": setting.covariates,
+            "notation": [each.latex for each in setting.notation],
+            "at": dict(report.at),
+            "data": report.data_taken or None,
+            "parameters": {each.parameter: _estimates(each) for each in report.parameters},
+            "estimators": [
+                {"target": each.parameter, "method": each.method, **_results(each)} for each in report.candidates
+            ],
+            "posterior": report.posterior and {kind: _result(result) for kind, result in report.posterior.items()},
             "fisher": information and [list(map(_result, row)) for row in information],
-            "not_regular": derivation.irregular,
-            "likelihood_equations": [equation.latex for equation in derivation.equations],
+            "not_regular": report.irregular,
+            "likelihood_equations": [equation.latex for equation in setting.equations],
         }
     )
 
 
-def _estimator(estimator: Estimator) -> dict[str, Any]:
-    results = {kind: _result(result) for kind, result in estimator.results.items()}
-    return {**results, "fit": estimator.fit and asdict(estimator.fit)}
+def result_as_json(result: Result) -> str:
+    return _dumped(_result(result))
+
+
+def _results(estimates: Estimates) -> dict[str, Any]:
+    return {kind: _result(result) for kind, result in estimates.results.items()}
+
+
+def _estimates(estimates: Estimates) -> dict[str, Any]:
+    return {**_results(estimates), "fit": estimates.fit and asdict(estimates.fit)}
 
 
 def _result(result: Result) -> dict[str, Any]:
@@ -45,9 +59,12 @@ def _result(result: Result) -> dict[str, Any]:
     }
 
 
-def simulation_as_json(simulation: Simulation) -> str:
+def simulation_as_json(simulation: Outcomes) -> str:
     settings = {name: getattr(simulation, name) for name in ("experiments", "size", "seed")}
-    return _dumped({**settings, "parameters": {each.parameter: _outcome(each) for each in simulation.outcomes}})
+    mles = {each.parameter: _outcome(each) for each in simulation.outcomes if "mle" in each.derived.results}
+    others = (each for each in simulation.outcomes if "mle" not in each.derived.results)
+    estimators = [{"target": each.parameter, "method": each.derived.method, **_outcome(each)} for each in others]
+    return _dumped({**settings, "parameters": mles, "estimators": estimators})
 
 
 def _outcome(outcome: Outcome) -> dict[str, Any]:
@@ -58,6 +75,8 @@ def _outcome(outcome: Outcome) -> dict[str, Any]:
         "standard_error": mean.error if mean and math.isfinite(mean.error) else None,
         "expected": outcome.expected,
         "expected_is_exact": outcome.is_exact,
+        "mse": outcome.mse and outcome.mse.value,
+        "expected_mse": outcome.derived.results["mse"].value,
         "pooled": outcome.pooled,
         "without_estimate": outcome.failures,
     }

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from symbolic.checking.results import Verdict
-from symbolic.deriving.results import Derivation, Passage, Section
+from symbolic.deriving.results import KINDS, SECTIONS, Formula, Passage, Report, Result, Section
 from symbolic.deriving.writing.text import entries, shown_kinds
 from symbolic.english import listed
+from symbolic.errors import InputError
 from symbolic.report.latex import text_as_latex
 
 _PREAMBLE = r"""\documentclass{article}
@@ -17,13 +19,27 @@ _PREAMBLE = r"""\documentclass{article}
 \begin{document}
 """
 _WIDE = 380  # characters of LaTeX, from which a formula is scaled to fit the page
+_DEFINITION = re.compile(r"(f(_i)?\(\w+\)|\\(hat|bar|eta|ell)\S*|[A-Z](_\S+)?) = ")
 _MATH = re.compile(r"(\$[^$]*\$)")
 
 
-def as_markdown(derivation: Derivation) -> str:
-    blocks, stated = [f"# {_title(derivation)}"], set[str]()
-    for section in _sections(derivation):
-        blocks.append(f"## {section.title}")
+@dataclass(frozen=True, slots=True)
+class Style:
+    sections: tuple[str, ...] = ()  # with none, all but the extra ones
+    letters: tuple[str, ...] = ()  # for the sample size, as in "n", and for the observations, as in "X_i"
+    fragment: bool = False  # with no preamble and no title, to be pasted into a document
+
+    def __post_init__(self) -> None:
+        if unknown := [each for each in self.sections if each not in SECTIONS]:
+            raise InputError(f"there is no section '{unknown[0]}'; the sections are {', '.join(SECTIONS)}")
+        if unknown := [each for each in self.letters if not re.fullmatch("[A-Za-z](_i)?", each)]:
+            raise InputError(f"'{unknown[0]}' is neither a letter for the sample size, as n is, nor like X_i")
+
+
+def as_markdown(report: Report, style: Style) -> str:
+    blocks, stated = [f"# {_title(report)}"] * (not style.fragment), set[str]()
+    for section in _sections(report, style):
+        blocks += [f"## {section.title}"] * bool(section.title)
         for passage in section.passages:
             given = [f"<!-- given: {each} -->" for each in passage.given if each not in stated]
             stated.update(passage.given)
@@ -33,26 +49,45 @@ def as_markdown(derivation: Derivation) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def as_latex(derivation: Derivation) -> str:
-    lines, stated = [rf"\section*{{{_prose(_title(derivation))}}}"], set[str]()
-    for section in _sections(derivation):
-        lines += ["", rf"\subsection*{{{_prose(section.title)}}}"]
+def as_latex(report: Report, style: Style) -> str:
+    lines, stated = [rf"\section*{{{_prose(_title(report))}}}"] * (not style.fragment), set[str]()
+    for section in _sections(report, style):
+        lines += ["", rf"\subsection*{{{_prose(section.title)}}}"] * bool(section.title)
         for passage in section.passages:
             lines += [f"% given: {each}" for each in passage.given if each not in stated]
             stated.update(passage.given)
             lines.append(_prose(passage.words))
-            if len(passage.rows) == 1 and "=" not in passage.rows[0] and len(passage.rows[0]) > _WIDE:
+            if (
+                len(passage.rows) == 1
+                and "=" not in passage.rows[0]
+                and len(passage.rows[0]) > _WIDE
+                and not style.fragment
+            ):
                 lines.append(rf"\[ \resizebox{{\linewidth}}{{!}}{{$\displaystyle {passage.rows[0]}.$}} \]")
             elif len(passage.rows) == 1:
                 lines.append(rf"\[ {_display(passage.rows, '')} \]")
             else:
                 lines.append(_display(passage.rows, "align*") if passage.rows else "")
-    return _PREAMBLE + "\n".join(lines) + "\n\\end{document}\n"
+    body = "\n".join(lines).strip() + "\n"
+    return body if style.fragment else f"{_PREAMBLE}{body}\\end{{document}}\n"
 
 
-def _title(derivation: Derivation) -> str:
-    name = re.sub(r"[^\w ]+|_", " ", derivation.family.name).strip()
-    return f"Maximum likelihood: {name}" if name else "Maximum likelihood from a density"
+def evaluation_as_latex(asked: Formula, result: Result) -> str:
+    """A fragment, which needs amsmath and amssymb."""
+    answer = f" = {result.formula.latex}" if result.formula else ""
+    if isinstance(result.value, float) and not (result.formula and result.formula.latex.isdigit()):
+        answer += rf" \approx {_decimal(result.value).strip('$')}"
+    conditions = "".join(rf", \quad {each.latex}" for each in result.conditions)
+    return (
+        f"\\[ {asked.latex}{answer}{conditions} \\]\n"
+        + rf"\textbf{{{result.verdict.capitalize()}:}} {text_as_latex(result.reason)}."
+        + "\n"
+    )
+
+
+def _title(report: Report) -> str:
+    name = re.sub(r"[^\w ]+|_", " ", report.name).strip()
+    return f"Maximum likelihood: {name}" if name else "Maximum likelihood"
 
 
 def _prose(words: str) -> str:
@@ -75,11 +110,69 @@ def _display(rows: tuple[str, ...], environment: str) -> str:
     return f"\\begin{{{environment}}}\n{body}\n\\end{{{environment}}}"
 
 
-def _sections(derivation: Derivation) -> Iterator[Section]:
-    yield from derivation.sections
-    if fits := tuple(_fits(derivation)):
-        yield Section(f"Estimates from {derivation.observations} observations", fits)
-    yield Section("What was shown", tuple(_verdicts(derivation)))
+def _sections(report: Report, style: Style) -> Iterator[Section]:
+    sections = list(report.sections)
+    if fits := tuple(_fits(report)):
+        sections.append(Section("data", f"Estimates from {report.observations} observations", fits))
+    sections.append(Section("verdicts", "What was shown", tuple(_verdicts(report)), style.fragment))
+    renamed = _Letters(report, sections, style.letters)
+    chosen = [each for each in sections if (each.topic in style.sections if style.sections else not each.is_extra)]
+    last = max(map(sections.index, chosen), default=0)
+    for section in sections[: last + 1]:
+        if section in chosen:
+            yield renamed.section(section)
+        elif given := tuple(_definitions(section)):
+            yield renamed.section(Section(section.topic, "", (Passage("", given=given),)))
+
+
+def _definitions(section: Section) -> Iterator[str]:
+    """What a section that is left out assumes or defines, for `symbolic check`."""
+    for passage in section.passages:
+        for row in passage.rows:
+            if _DEFINITION.match(row) and not passage.words.startswith(("Expand", "For ")):
+                yield row
+        yield from passage.given
+
+
+class _Letters:
+    """The user's letters, put into each formula of a section."""
+
+    def __init__(self, report: Report, sections: list[Section], letters: tuple[str, ...]) -> None:
+        own = re.escape(report.setting.letter)
+        entries = rf"(?<![A-Za-z\\]){own}(?=_(?:[ijlN\d]|\{{[ijlN\d(]))|(?<=\\bar\{{){own}(?=\}})"
+        self._changes = {entries if "_" in each else r"(?<![A-Za-z\\])N": each[0] for each in letters}
+        texts = (text for each in sections for passage in each.passages for text in _formulas(passage))
+        used = set(
+            re.findall(
+                r"[A-Za-z]", re.sub(r"\\(operatorname|mathbb|mathrm|text)\{[^}]*\}|\\[A-Za-z]+", " ", " ".join(texts))
+            )
+        )
+        for each in letters:
+            if (
+                each[0] in used - {report.setting.letter if "_" in each else "N"}
+                or sum(k[0] == each[0] for k in letters) > 1
+            ):
+                raise InputError(f"the letter {each[0]} has another use in this derivation; choose a different one")
+
+    def formula(self, latex: str) -> str:
+        parts = re.split(r"(\\(?:operatorname|mathbb|mathrm|text)\{[^}]*\})", latex)
+        for pattern, letter in sorted(self._changes.items(), key=lambda change: -len(change[0])):
+            parts[::2] = [re.sub(pattern, letter, part) for part in parts[::2]]
+        return "".join(parts)
+
+    def words(self, words: str) -> str:
+        return _MATH.sub(lambda match: self.formula(match[0]), words)
+
+    def section(self, section: Section) -> Section:
+        passages = (
+            Passage(self.words(each.words), *(tuple(map(self.formula, part)) for part in (each.rows, each.given)))
+            for each in section.passages
+        )
+        return replace(section, title=self.words(section.title), passages=tuple(passages))
+
+
+def _formulas(passage: Passage) -> list[str]:
+    return [*_MATH.findall(passage.words), *passage.rows]
 
 
 def _decimal(value: float) -> str:
@@ -87,24 +180,42 @@ def _decimal(value: float) -> str:
     return rf"${digits} \times 10^{{{int(power)}}}$" if power else f"${digits}$"
 
 
-def _fits(derivation: Derivation) -> Iterator[Passage]:
-    for estimator in derivation.estimators:
-        if fit := estimator.fit:
-            words = f"The estimate of ${estimator.parameter}$ is {_decimal(fit.estimate)}."
+def _fits(report: Report) -> Iterator[Passage]:
+    for each in report.parameters:
+        if (fit := each.fit) and each.name:
+            words = f"By {fit.method}, the estimate of ${each.name.latex}$ is {_decimal(fit.estimate)}."
             if fit.standard_error is not None:
                 words += f" Its standard error, from {fit.error_from}, is {_decimal(fit.standard_error)}."
-            if fit.corrected is not None:
-                words += f" Corrected by {fit.corrected_by}, it is {_decimal(fit.corrected)}."
+            if fit.interval:
+                words += f" A 95% interval ({fit.interval_by}) runs from {' to '.join(map(_decimal, fit.interval))}."
+            if fit.corrected is not None and fit.corrected != fit.estimate:
+                words += f" Corrected by {fit.corrected_by}, the estimate is {_decimal(fit.corrected)}."
             yield Passage(words)
-
-
-def _verdicts(derivation: Derivation) -> Iterator[Passage]:
-    named = [
-        (label, f"${estimator.parameter}$", result)
-        for estimator in derivation.estimators
-        for label, result in shown_kinds(derivation, estimator)
+    for each in report.candidates:
+        if isinstance(value := each.results["estimate"].value, float) and each.name:
+            how = "The moment estimate" if each.method == "moments" else "The given estimator"
+            yield Passage(f"{how} of ${each.name.latex}$ comes to {_decimal(value)}.")
+    values = [
+        f"{kind} is {_decimal(each.value)}"
+        for kind, each in (report.posterior or {}).items()
+        if isinstance(each.value, float)
     ]
-    named += [("information", f"$({row}, {column})$", result) for row, column, result in entries(derivation)]
+    if values:
+        yield Passage(f"The posterior {listed(values)}.")
+
+
+def _verdicts(report: Report) -> Iterator[Passage]:
+    named = [
+        (label, f"${each.name.latex}$", result)
+        for each in (*report.parameters, *report.candidates)
+        for label, result in shown_kinds(report, each)
+        if each.name and result.verdict is not Verdict.ASSUMED and (result.formula or label != KINDS["unbiased"])
+    ]
+    named += [("information", f"$({row}, {column})$", result) for row, column, result in entries(report)]
+    named += [
+        (f"posterior {kind}", f"${report.parameters[0].parameter}$", each)
+        for kind, each in (report.posterior or {}).items()
+    ]
     unproved: dict[tuple[str, Verdict, str], list[str]] = {}
     for label, name, result in named:
         if result.verdict is not Verdict.PROVED:

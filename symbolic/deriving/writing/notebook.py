@@ -2,24 +2,38 @@
 
 import re
 
-from symbolic.deriving.results import KINDS, Derivation, Estimator, Result
-from symbolic.deriving.writing.text import entries, number, shown_kinds
+from symbolic.deriving.results import KINDS, Estimates, Formula, Report, Result
+from symbolic.deriving.writing.text import entries, labelled, number, shown_kinds
 
 
-def derivation_as_markdown(derivation: Derivation) -> str:
-    blocks = [f"$$f(x) = {derivation.density.latex}$$"]
-    blocks += (_table(f"${each.parameter}$", list(shown_kinds(derivation, each))) for each in derivation.estimators)
-    blocks += (f"$${equation.latex}$$" for equation in derivation.equations)
-    if derivation.irregular:
-        blocks.append(f"Not regular: {_escaped(derivation.irregular)}.")
+def report_as_markdown(report: Report) -> str:
+    setting = report.setting
+    blocks = [f"$$f({setting.letter}) = {setting.density.latex}$$", *(f"$${each.latex}$$" for each in setting.notation)]
+    blocks += [f"Known: {', '.join(f'${name}$' for name in setting.known)}."] * bool(setting.known)
+    blocks += (_table(_name(each), list(shown_kinds(report, each))) for each in report.parameters)
+    blocks += (
+        _table(f"{_name(each)}, {label}", list(shown_kinds(report, each)))
+        for label, each in labelled(report.candidates)
+    )
+    blocks += [_table("posterior", list(report.posterior.items()))] if report.posterior else []
+    blocks += (f"$${equation.latex}$$" for equation in setting.equations)
+    if report.irregular:
+        blocks.append(f"No information: {_escaped(report.irregular)}.")
     else:
-        rows = [(f"${row}, {column}$", result) for row, column, result in entries(derivation)]
-        blocks.append(_table("Fisher information", rows))
+        blocks.append(_table("Fisher information", [(f"${r}, {c}$", result) for r, c, result in entries(report)]))
     return "\n\n".join(blocks)
 
 
-def estimator_as_markdown(estimator: Estimator) -> str:
-    return _table(f"${estimator.parameter}$", [(label, estimator.results[kind]) for kind, label in KINDS.items()])
+def _name(estimates: Estimates) -> str:
+    return f"${in_cell(estimates.name.latex if estimates.name else estimates.parameter)}$"
+
+
+def estimates_as_markdown(estimates: Estimates) -> str:
+    return _table(_name(estimates), [(KINDS[kind], result) for kind, result in estimates.results.items()])
+
+
+def evaluation_as_markdown(asked: Formula, result: Result) -> str:
+    return _table("", [(f"${in_cell(asked.latex)}$", result)])
 
 
 def _table(heading: str, rows: list[tuple[str, Result]]) -> str:

@@ -7,25 +7,26 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from symbolic.deriving.problem import in_words
-from symbolic.deriving.simulation import CurvePoint, Outcome, Simulation
-from symbolic.report.plain import symbols
+from symbolic.deriving.names import in_words
+from symbolic.deriving.outcomes import CurvePoint, Outcome, Outcomes
+from symbolic.deriving.writing.text import labelled, name_of
 
 _TRUTH, _MLE, _CORRECTED, _BARS = "#222222", "#c0392b", "#1f6fb2", "#c9d3dc"
 _WITHOUT_DATES = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
-def picture(simulation: Simulation, form: str) -> bytes:
+def picture(simulation: Outcomes, form: str) -> bytes:
     """The bytes of a PNG, PDF or SVG file."""
     from matplotlib import rc_context
 
     with rc_context({"text.parse_math": False, "svg.hashsalt": "symbolic", "font.size": 10}):
         figure = Figure(figsize=(10, 0.4 + 3.4 * len(simulation.outcomes)), layout="constrained")
-        figure.suptitle(f"{simulation.family.name or 'density'} at {in_words(simulation.at)}")
+        figure.suptitle(f"{simulation.name or 'density'} at {in_words(simulation.at)}")
         rows = figure.subplots(len(simulation.outcomes), 2, squeeze=False)
-        for (left, right), outcome in zip(rows, simulation.outcomes, strict=True):
-            _distribution(left, outcome, simulation)
-            _bias(right, outcome)
+        labels = (label for label, _ in labelled(outcome.derived for outcome in simulation.outcomes))
+        for (left, right), outcome, label in zip(rows, simulation.outcomes, labels, strict=True):
+            _distribution(left, outcome, simulation, label)
+            _bias(right, outcome, label)
         for axes in figure.axes:
             axes.spines[["top", "right"]].set_visible(False)
             if axes.get_legend_handles_labels()[0]:
@@ -35,7 +36,7 @@ def picture(simulation: Simulation, form: str) -> bytes:
     return content.getvalue()
 
 
-def _distribution(axes: Any, outcome: Outcome, simulation: Simulation) -> None:
+def _distribution(axes: Any, outcome: Outcome, simulation: Outcomes, label: str) -> None:
     estimates = np.array(list(filter(math.isfinite, outcome.estimates)))
     if len(estimates):
         span = np.quantile(estimates, (0.0005, 0.998)) if len(estimates) > 500 else None
@@ -44,17 +45,17 @@ def _distribution(axes: Any, outcome: Outcome, simulation: Simulation) -> None:
     if isinstance(outcome.expected, float):
         axes.axvline(outcome.expected, color=_MLE, linestyle="--", label="derived expectation")
     axes.set_title(f"{simulation.experiments:,} experiments of {simulation.size} observations", fontsize=10)
-    axes.set(xlabel=f"MLE of {symbols(outcome.parameter)}", ylabel="experiments")
+    axes.set(xlabel=f"{name_of(outcome.derived)}, {label}", ylabel="experiments")
 
 
-def _bias(axes: Any, outcome: Outcome) -> None:
+def _bias(axes: Any, outcome: Outcome, name: str) -> None:
     axes.axhline(0, color=_TRUTH, linewidth=0.6)
-    axes.set(xlabel="sample size N", ylabel=f"bias in {symbols(outcome.parameter)}", xscale="log")
+    axes.set(xlabel="sample size N", ylabel=f"bias in {name_of(outcome.derived)}", xscale="log")
     axes.set_title("Bias, with bars of two standard errors" if outcome.curve else "The bias is not finite", fontsize=10)
     if derived := [(point.size, point.derived) for point in outcome.curve if point.derived is not None]:
-        label = "MLE, derived" if outcome.is_exact else "MLE, derived to first order"
+        label = f"{name}, derived" + " to first order" * (not outcome.derived.results["bias"].formula)
         axes.plot(*zip(*derived, strict=True), color=_MLE, label=label)
-    _points(axes, outcome.curve, "simulated", "MLE, simulated", _MLE, "o")
+    _points(axes, outcome.curve, "simulated", f"{name}, simulated", _MLE, "o")
     if any(point.corrected != point.simulated for point in outcome.curve):
         _points(axes, outcome.curve, "corrected", "corrected, simulated", _CORRECTED, "s")
     sizes = [point.size for point in outcome.curve]

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from symbolic.checking.results import Verdict
-from symbolic.deriving.budget import DEFAULT_SECONDS
 from symbolic.deriving.pipeline import Deriver
+from symbolic.deriving.request import Request, problem_of
 from symbolic.deriving.results import Result
+from symbolic.deriving.tasks import DEFAULT_SECONDS
 from symbolic.deriving.writing.notebook import in_cell
 from symbolic.families import Family
 
@@ -18,12 +19,10 @@ def as_table(families: Iterable[Family]) -> str:
 
 
 def _rows(family: Family) -> Iterator[str]:
-    deriver = Deriver.of(family, {}, None, DEFAULT_SECONDS)
-    deriver.maximise()
+    deriver = Deriver(problem_of(Request(family)), {}, None, DEFAULT_SECONDS)
     heading = f"`{family.name}`<br>{_math(family.density)}<br>{_math(family.support)}"
     for name in deriver.problem.estimated:
-        deriver.moments(name, _MOMENTS)
-        cells = (_cell(deriver.results[kind, name]) for kind in ("mle", *_MOMENTS))
+        cells = map(_cell, deriver.estimates(name, _MOMENTS).results.values())
         yield f"| {' | '.join((heading, _math(name), *cells))} |"
         heading = ""
 

@@ -10,7 +10,7 @@ From the bottom up:
 - `asymptotics` and `expansions` find leading terms, for `limits` and for convergence.
 - `integrals` reduces to `kernels` and `gaussians` by `substitutions`, or checks one of the `antiderivatives`.
 - `sums` hands a term to `rational_sums`, `hypergeometric` or `telescoping`.
-- `convergence` vouches for what has no closed form, and `needs` notes the conditions that a value would need.
+- `convergence` vouches for what has no closed form, and `needs` asks for the conditions that a value would need.
 
 Inside the package, failure to show something is an ArithmeticError. `facts`, `algebra` and `analysis` turn it into
 False or None.
