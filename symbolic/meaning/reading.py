@@ -8,11 +8,11 @@ from itertools import groupby
 from symbolic.documents.model import Document, Excerpt, Formula, Given, Note, Skip
 from symbolic.errors import InputError
 from symbolic.latex import Chain, LatexError
-from symbolic.latex.syntax import Comparison, Node
-from symbolic.meaning.binding.declarations import Dependence
+from symbolic.latex.syntax import Comparison, Node, factors, listed
+from symbolic.meaning.binding.declarations import Dependence, Revisited
 from symbolic.meaning.binding.scope import Lasts, Scope
 from symbolic.meaning.elaboration.usage import Usage, survey
-from symbolic.meaning.names import Name, estimated_by
+from symbolic.meaning.names import Name, estimated_by, written_name
 from symbolic.meaning.obligations import descriptions
 from symbolic.meaning.obligations.domains import facts_of
 from symbolic.meaning.obligations.givens import learn
@@ -74,6 +74,14 @@ def _texts(topic: Sequence[Cues]) -> list[str]:
     return [*((item.formula if isinstance(item, Given) else item).text for item in items), *said]
 
 
+def _mentioned(cues: Cues) -> set[str]:
+    """The names that lead a formula with no relation, in a sentence that was not understood."""
+    formulas = (formula for formula, lead in cues.leads.items() if not lead.is_known)
+    sides = (chain.sides[0] for formula in formulas for chain in chains_of(formula.text) if not chain.signs)
+    names = (written_name(factors(item)[0]) for side in sides if side and side.node for item in listed(side.node))
+    return {text for name in names if name for text in (name.stem, name.subscripted)}
+
+
 class Walk:
     def __init__(self, document: Document, given: Sequence[str]) -> None:
         sentences = read_prose(outline(document.parts))
@@ -117,6 +125,8 @@ class Walk:
         reader.setting = reader.setting.seen(place=cues.sentence.place)
         if cues.speaks_of_dependence:
             reader.setting.seen(source=Source(Origin.STATED)).scope.declare(Dependence(), Lasts.TOPIC)
+        for text in sorted(_mentioned(cues)):
+            reader.setting.scope.declare(Revisited(text))
         pending = list(cues.descriptions)
         for item in cues.sentence.items:
             if isinstance(item, Skip):

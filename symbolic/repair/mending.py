@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from symbolic.checking.results import FileReport, Mistake
+from symbolic.checking.evidence import is_arithmetic
+from symbolic.checking.results import Evidence, FileReport, Mistake
 from symbolic.documents.model import Excerpt
 from symbolic.latex.syntax import Product, Signed, Sum
-from symbolic.meaning import Reading
+from symbolic.meaning import Reading, Step
+from symbolic.meaning.rewriting import has
 from symbolic.repair.candidates import place_of
 from symbolic.repair.difference import difference
 from symbolic.repair.edits import retyped
 from symbolic.repair.search import Found, Search
+from symbolic.terms import Binder, Op, build
 
+_ADDING = ("factor", "term", "function")
 _LONGEST_SHOWN_WHOLE = 70  # characters
 
 
@@ -29,6 +33,8 @@ def mend(reading: Reading, report: FileReport, index: int) -> Mistake:
     if not found.complete:
         advice += f": `{' '.join(fix.split())}` mends this step, but the steps after it must change too"
         return replace(mistake, advice=advice)
+    if not _is_well_founded(found, mistake, reading.steps[report.steps.index(mistake.steps[0])]):
+        return replace(mistake, advice=f"perhaps {advice}: `{' '.join(fix.split())}` would hold")
     if later := len(found.edits) - 1:
         advice += ", and the next expression follows suit" if later == 1 else f", and the next {later} follow suit"
     if found.side.source_span != (mistake.start, mistake.end) and found.side != mistake.steps[0].sign:
@@ -36,6 +42,23 @@ def mend(reading: Reading, report: FileReport, index: int) -> Mistake:
             mistake, message="the two sides of this step differ", sides=("the left side", "the right side")
         )
     return replace(mistake, source=found.side.formula.source, start=start, end=end, fix=fix, advice=advice)
+
+
+def _is_well_founded(found: Found, mistake: Mistake, step: Step) -> bool:
+    """Whether the edit undoes a slip, rather than papering over something that the text has left unsaid."""
+    edit, claim = found.edits[0], step.question.claim
+    if claim is None or (edit.kind == "number" and edit.old.text.strip() in step.values):
+        return False
+    if len(mistake.steps) > 1:
+        return True  # the chain has the right value on both sides of it
+    both = build.add(claim.left, claim.right)
+    depends_on_a_case = edit.kind in ("sign", "relation") and has(both, Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN)
+    # Swapping a letter or dropping a term often makes a step true by hiding what it rests on.
+    is_closed = mistake.steps[0].judgement.evidence is Evidence.CLOSED
+    drops = len(edit.text) < len(edit.old.text)
+    papers_over = edit.kind == "letter" or (edit.kind == "term" and drops) or (edit.kind in _ADDING and not is_closed)
+    is_worked_number = is_arithmetic(claim) and not has(both, *Binder)  # nothing shows which number is the wrong one
+    return not (papers_over or depends_on_a_case or is_worked_number)
 
 
 def _extent(found: Found, reading: Reading) -> tuple[int, int]:

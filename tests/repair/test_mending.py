@@ -83,3 +83,23 @@ def test_an_edit_that_is_not_proved_is_no_fix(mended, monkeypatch):
 def test_the_search_stops_when_its_work_is_spent(mended, monkeypatch):
     monkeypatch.setattr(search, "_WORK", 2)
     assert mended("$$(a+b)^2 = a^2 + b^2$$")[1] is None
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        (r"Assume $a > 0$. Then $$|a| + a^2 = -a + a^2$$", "sign"),
+        (r"$$\sum_{i=1}^n (x_i + y_i) y_i = \sum_{i=1}^n x_i y_i + \sum_{i=1}^n x_i^2$$", "y"),
+        (r"$$\frac{6}{\sqrt{5}} = 3$$", "4"),
+    ],
+)
+def test_an_edit_that_may_only_paper_over_is_a_hint(mended, text, hint):
+    mistake, fixed = mended(text)
+    assert fixed is None
+    assert mistake.advice.startswith("perhaps") and hint in mistake.advice
+
+
+def test_a_value_that_the_text_set_is_never_changed(mended):
+    text = r"Let $n = %s$. $$(a + 2)^2 = a^2 + 5a + 4 = (2 + a)^2$$"
+    assert mended(text % "5")[1] is None
+    assert "4a + 4" in mended(text % "7")[1]

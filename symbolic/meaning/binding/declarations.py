@@ -209,6 +209,17 @@ class Mention(Named):
 
 
 @dataclass(frozen=True)
+class Revisited(Declaration):
+    """A sentence that was not understood has spoken of the name, in whatever form."""
+
+    text: str
+
+    @property
+    def slot(self) -> Hashable:
+        return self.text
+
+
+@dataclass(frozen=True)
 class NewModel(Declaration):
     """A variable has got another law: what was worked out before is about the old one."""
 

@@ -19,6 +19,7 @@ from symbolic.meaning.binding.declarations import (
     Independence,
     Modelled,
     NewModel,
+    Revisited,
     Unknown,
 )
 from symbolic.meaning.binding.table import D, Table
@@ -132,10 +133,11 @@ class Scope:
         return declaration.source.origin is not Origin.GIVEN and (is_elsewhere or self.is_outdated(declaration))
 
     def is_distant(self, declaration: Declaration) -> bool:
-        """Whether a paragraph has ended since, and words that were not understood have come between."""
-        extent = declaration.extent
-        is_elsewhere = extent.place.paragraph is not self.place.paragraph and extent.unsettled < self.unsettled
-        return is_elsewhere and declaration.source.origin is Origin.STATED and not extent.place.in_theorem
+        """Whether a later paragraph has come back to its name in words that were not understood."""
+        place = declaration.extent.place
+        later = (self.last(Revisited, name.text.partition("(")[0]) for name in declaration.subjects)
+        is_revisited = any(each and each.extent.place.number > place.paragraph.end for each in later)
+        return is_revisited and declaration.source.origin is Origin.STATED and not place.in_theorem
 
     def is_outdated(self, declaration: Declaration) -> bool:
         change = self.last(NewModel)

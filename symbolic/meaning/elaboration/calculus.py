@@ -23,6 +23,7 @@ from symbolic.latex.syntax import (
     listed,
     spell,
     ungrouped,
+    walk,
 )
 from symbolic.meaning import notation
 from symbolic.meaning.elaboration import conditions
@@ -198,10 +199,24 @@ def _integral(reader: Translator, items: Items) -> Taken:
         fraction = Command(r"\frac", (Product((Number("1"), *factors(top)[:at], *factors(top)[at + 2 :])), bottom))
         differential, integrand, used = factors(top)[at + 1], [fraction, *body[1:]], len(items)
     else:
-        raise Unread(r"`\int` has no differential, such as dx")
+        return _without_differential(reader, head, body), len(items)
     if integrand and is_symbol(integrand[-1], *spellings.TIMES):
         integrand = integrand[:-1]
     return _integrated(reader, head, integrand, differential), used
+
+
+def _without_differential(reader: Translator, head: Node, body: Items) -> Term:
+    """The variable is the one under the sign. With none, any letter may vary, so only integrands can be compared."""
+    if not body:
+        raise Unread(r"`\int` lacks its operand")
+    below = head.below if isinstance(head, Script) else None
+    named = below.operands[0] if isinstance(below, Comparison) and below.relations == (r"\in",) else below
+    if named and written_name(named) and not getattr(head, "above", None) and any(named in walk(item) for item in body):
+        return _integrated(reader, Symbol(r"\int"), body, named)
+    term, variable = reader.product(body), Var(notation.DUMMY)
+    varying: dict[str, Term] = {name: Call(name, (variable,), Form.OPAQUE) for name in free_names(term)}
+    region = spell(head).removeprefix(r"\int")
+    return build.integral(variable, substitute(term, varying), *conditions.ends_of(region))
 
 
 def _own_differential(body: Items) -> int | None:
@@ -235,8 +250,7 @@ def _integrated(reader: Translator, head: Node, integrand: Items, differential: 
     if below is None or (above is None and conditions.is_support_of(variable.name, below)):
         return over_support
     limits = (_end(reader, below), _end(reader, above)) if above else conditions.interval(reader, below)
-    if limits is None:
-        raise Uncheckable(f"it integrates over the set `{spell(below)}`")
+    limits = limits or conditions.ends_of(spell(below))
     is_whole_line = limits == (build.MINUS_INFINITY, build.INFINITY)
     return (
         over_support

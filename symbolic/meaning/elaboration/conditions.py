@@ -23,7 +23,7 @@ from symbolic.meaning.elaboration import matrices
 from symbolic.meaning.names import written_name
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable
-from symbolic.terms import Apply, Num, Op, Term, Var, build
+from symbolic.terms import Apply, Call, Form, Num, Op, Term, Var, build
 
 if TYPE_CHECKING:
     from symbolic.meaning.elaboration.translator import Translator
@@ -128,6 +128,11 @@ def _number_set(node: Node, letters: str) -> str:
 def is_support_of(variable: str, values: Node) -> bool:
     """Whether a set is named after the variable, as 𝒳 is after x: then it holds all the variable's values."""
     return isinstance(values, Symbol) and values.font != "bb" and values.text.lower() == variable.lower()
+
+
+def ends_of(region: str) -> tuple[Term, Term]:
+    """A region that is only named has ends that are only named: what holds for any is true of it, and no more."""
+    return Call(rf"\inf {{{region}}}", (), Form.OPAQUE), Call(rf"\sup {{{region}}}", (), Form.OPAQUE)
 
 
 def interval(reader: Translator, node: Node) -> tuple[Term, Term] | None:

@@ -27,7 +27,7 @@ from symbolic.meaning.elaboration.usage import RANGING, bracket_of, index_under
 from symbolic.meaning.names import written_name
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.terms import Bind, Binder, Op, Term, Var, build, free_names, fresh, map_children, subterms
+from symbolic.terms import Bind, Binder, Call, Op, Term, Var, build, free_names, fresh, map_children, subterms
 
 if TYPE_CHECKING:
     from symbolic.meaning.elaboration.translator import Items, Taken, Translator
@@ -119,7 +119,14 @@ def _limits(reader: Translator, head: Node, indices: list[str], body: Items) -> 
                 lower = reader.term(start)
                 limits = dict.fromkeys((*limits, index), (lower, whole(index)[1]))
             case Comparison((Symbol(index), values), (r"\in",)):
-                limits[index] = conditions.integer_range(reader, values) or _over_support(index, values)
+                if (ends := conditions.integer_range(reader, values)) or conditions.is_support_of(index, values):
+                    limits[index] = ends or ()
+                elif index in used and written_name(values):
+                    # Whether an index is in a set that is only named is an open function of it.
+                    limits[index] = whole(index)
+                    restrictions.append(build.positive(Call(rf"\mathbb{{1}}_{{{spell(values)}}}", (Var(index),))))
+                else:
+                    raise Uncheckable(f"the sum runs over the set `{spell(values)}`")
             case Comparison((Symbol(index), start), (r"\ge" | ">" as sign,)) if not is_symbol(
                 start, *reader.usage.indices
             ):
@@ -146,12 +153,6 @@ def _limits(reader: Translator, head: Node, indices: list[str], body: Items) -> 
     if not limits:
         raise Uncheckable("the sum does not say what it runs over")
     return [(Var(index), ends) for index, ends in limits.items()], restrictions
-
-
-def _over_support(index: str, values: Node) -> tuple[Term, ...]:
-    if not conditions.is_support_of(index, values):
-        raise Uncheckable(f"the sum runs over the set `{spell(values)}`")
-    return ()
 
 
 def _shifted(term: Term, by: int) -> Term:

@@ -145,7 +145,9 @@ def read_first(setting: Setting, statement: Statement) -> Question:
         question = replace(question, attempts=(*question.attempts, *others))
     if continues:
         found = doubts.of_a_solution(setting, statement, implied[0], names_in(*implied[0].claim.context.conditions))
-        is_sure = not scores or statement.lead.is_known
+        claim = implied[0].claim
+        premises = [each for each in claim.context.conditions if has(each, Op.EQUAL)]
+        is_sure = (not scores or statement.lead.is_known) and names_in(claim.left, claim.right) <= names_in(*premises)
         return replace(question, doubts=(*found, *[_another_equation()] * (not is_sure)), rescues=(), rule="rearranged")
     if solving:
         is_concluded = statement.cue is Cue.CONCLUDED and not (is_solved or statement.lead.mentions(*SOLVING))
@@ -154,7 +156,7 @@ def read_first(setting: Setting, statement: Statement) -> Question:
             source = replace(source, origin=Origin.GUESSED)
         _note_constraint(setting.seen(source=source), statement, left, right, is_solved=is_solved)
         if is_concluded and statement.link not in (Link.WHERE, Link.CONDITION):
-            return question.doubting(_another_equation())
+            return question
         return replace(or_assumed(question, CONDITION), rule="condition")
     is_near = any(each.solving and names_in(each.left, each.right) & names_in(left, right) for each in recent[:1])
     return _as_identity(setting, statement, question, is_adrift=is_near)
@@ -191,9 +193,9 @@ def _recent(setting: Setting, statement: Statement) -> list[Equation]:
     def is_near(equation: Equation) -> bool:
         if equation.solving:
             return equation.display >= scope.display - 3
-        is_beside = (
-            equation.display >= scope.display - led_to and equation.extent.place.paragraph is scope.place.paragraph
-        )
+        # What was shown under the conditions of another sentence does not carry over.
+        is_beside = equation.extent.place.number >= scope.place.number - (led_to and statement.display)
+        is_beside &= equation.display >= scope.display - led_to
         return is_beside and (led_to or not any(moments_in(equation.left, equation.right)))
 
     return list(filter(is_near, reversed(open_equations(setting))))[:3]

@@ -79,6 +79,11 @@ def _lawless_variables(setting: Setting, moment: Apply) -> list[Name]:
     return [] if has_law or is_statistic or len(variables) > len(moment.args) else variables
 
 
+def _has_a_law_in_words(setting: Setting, name: Name) -> bool:
+    described = setting.scope.unknown(name)
+    return described is not None and described.sounds_random
+
+
 def _states(setting: Setting, statement: Statement, moment: Apply, value: Term) -> bool:
     """With no word to announce it, a moment is stated if it is a plain one and its value is new."""
     facts = [fact for fact in setting.scope.all(Fact) if not setting.scope.is_stale(fact)]
@@ -88,6 +93,6 @@ def _states(setting: Setting, statement: Statement, moment: Apply, value: Term) 
     is_new = not names_in(value) or not names_in(value) <= names_in(moment, *stated) | {Name("i")}
     is_plain = statement.stands_alone and statement.cue is Cue.NONE and all(isinstance(arg, Var) for arg in moment.args)
     trusting = setting.seen(trusting=True).scope
-    has_had_a_law = any(trusting.has_law(name) for name in names_in(moment))
+    has_had_a_law = any(trusting.has_law(name) or _has_a_law_in_words(setting, name) for name in names_in(moment))
     is_restated = moment in list(moments_in(*stated))
     return is_new and is_plain and statement.link is not Link.ARROW and not (is_restated or has_had_a_law)

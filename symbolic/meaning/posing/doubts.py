@@ -12,6 +12,7 @@ from symbolic.meaning.elaboration.laws import POINT
 from symbolic.meaning.names import Name, as_name, letter_of, name_of
 from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.conventions import ranges_in
+from symbolic.meaning.posing.rescues import has_root
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Mark, Statement
 from symbolic.meaning.prose.lexicon import Word
@@ -113,9 +114,6 @@ def _undefined(step: _Step) -> Iterator[Doubt]:
             yield Doubt("undefined", f"the definition of {name} could not be used", open=True)
         elif (name.is_estimate or name.is_mean) and not scope.model(name):
             yield Doubt("undefined", f"{name} is not defined", (rf"{name} = \ldots",), open=True)
-    for name in sorted(step.names.intersection(step.free)):
-        if r"_{\mathrm" in name.text and not name.is_estimate:
-            yield Doubt("particular-value", f"{name} may be a particular value")
 
 
 def _unknown_laws(step: _Step) -> Iterator[Doubt]:
@@ -257,7 +255,9 @@ def _described(step: _Step) -> Iterator[Doubt]:
     scope = step.setting.seen(trusting=False).scope
     claim, both = step.posed.claim, step.on_left & step.on_right
     lawful = {model.slot for model in step.posed.models if model.readings}
-    is_smooth = claim.relation is Relation.EQUAL and not any(has(side, *_KINKS) for side in step.sides)
+    is_smooth = claim.relation is Relation.EQUAL and not any(
+        has(side, *_KINKS) or has_root(side) for side in step.sides
+    )
     for name in sorted(step.names - step.posed.sizes - step.indices - step.modelling):
         described = None if name in lawful else scope.unknown(name)
         # Words about one letter can hardly make a smooth identity in it true. Words that tie several can.

@@ -53,6 +53,9 @@ def _with_guesses(sure: Question, trusting: Question) -> Question:
     known = {premise.text for premise in sure.main.premises}
     guessed = tuple(premise.text for premise in trusting.main.premises if premise.text not in known)
     supposes = f"{listed(guessed)} holds here" if guessed else "the words about its letters change nothing"
+    if not sure.doubts:
+        excuses = (replace(x, supposes=supposes, givens=guessed, rank=Rank.INCIDENTAL) for x in trusting.attempts)
+        return replace(sure, attempts=(*sure.attempts, *excuses), rescues=(*sure.rescues, *trusting.rescues))
     reduced = (replace(each, rank=Rank.REDUCED) for each in sure.attempts)
     guesses = (
         replace(each, supposes=each.supposes or supposes, givens=guessed)

@@ -8,7 +8,7 @@ from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.names import Name, is_plain, name_of
 from symbolic.meaning.notation import CONSTANT_TERMS, DUMMY, ERRORS
 from symbolic.meaning.rewriting import indices_in, moments_in, names_in, outside_moments, rewritten
-from symbolic.meaning.steps import Doubt, Uncheckable
+from symbolic.meaning.steps import Doubt, Uncheckable, Weight
 from symbolic.terms import MOMENTS, Apply, Bind, Op, Term, Var, substitute, subterms
 from symbolic.terms.shapes import has_matrices
 
@@ -132,10 +132,15 @@ class Randomness:
         self.models |= {name: Modelled(name.variable) for name in guessed}
         if guessed:
             name = next((name for name in guessed if name.letter in ERRORS), guessed[0])
+            weight = Weight.SOFT if likely else Weight.FIRM
             model = rf"{name} \sim \mathcal{{N}}(\mu, \sigma^2)"
-            self.doubts.append(Doubt("no-model", f"nothing says how {name} is distributed", (model,), open=True))
+            self.doubts.append(
+                Doubt("no-model", f"nothing says how {name} is distributed", (model,), weight, open=True)
+            )
         elif undeclared := sorted(names.difference(self.constants)):
-            self.doubts.append(Doubt("no-model", f"nothing says whether {undeclared[0]} is random", open=True))
+            self.doubts.append(
+                Doubt("no-model", f"nothing says whether {undeclared[0]} is random", (), Weight.FIRM, open=True)
+            )
 
     def _without_constant_givens(self, term: Term) -> Term:
         """In `E[X | θ]` the parameter is only a reminder."""

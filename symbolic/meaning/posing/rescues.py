@@ -49,9 +49,9 @@ def _assuming(claim: Claim, *conditions: Term, words: str = "") -> Rescue:
 
 
 def _constants(claim: Claim) -> list[Var]:
-    """The variables that are neither whole numbers nor bound by a law."""
+    """The variables that are neither discrete nor bound by a law."""
     context = claim.context
-    whole = {name for term in context.conditions if has(term, Op.IS_INTEGER) for name in names_in(term)}
+    whole = {name for term in context.conditions if has(term, Op.IS_INTEGER, Op.OR) for name in names_in(term)}
     lawful = names_in(*(model.variable for model in context.models if model.law))
     return [name.variable for name in sorted(names_in(claim.left, claim.right) - whole - lawful)]
 
@@ -90,14 +90,14 @@ def _sizes(claim: Claim) -> Iterator[Rescue]:
         yield _assuming(claim, build.apply(Op.UNEQUAL, Var(first), Var(second)))
 
 
-def _has_root(term: Term) -> bool:
+def has_root(term: Term) -> bool:
     exponents = (part.args[1] for part in subterms(term) if isinstance(part, Apply) and part.op is Op.POW)
     return any(not (isinstance(exponent, Num) and exponent.value.denominator == 1) for exponent in exponents)
 
 
 def _signs(claim: Claim) -> Iterator[Rescue]:
     both = build.add(claim.left, claim.right)
-    if claim.relation is Relation.EQUAL and not (has(both, *_SIGN_SENSITIVE) or _has_root(both)):
+    if claim.relation is Relation.EQUAL and not (has(both, *_SIGN_SENSITIVE) or has_root(both)):
         return
     letters = [
         letter
@@ -119,7 +119,7 @@ def _signs(claim: Claim) -> Iterator[Rescue]:
         }
         points = list(dict.fromkeys((*letters, *(name.variable for name in sorted(parameters)))))[:_MOST_LETTERS]
         yield from (_assuming(claim, build.less(low, high)) for low, high in permutations(points, 2))
-        yield from (_assuming(claim, build.less(letter, build.ZERO)) for letter in letters if parameters)
+        yield from (_assuming(claim, build.less(letter, build.ZERO)) for letter in letters[:_MOST_LETTERS])
 
 
 def convergence(claim: Claim) -> Iterator[Rescue]:
@@ -147,7 +147,7 @@ def convergence(claim: Claim) -> Iterator[Rescue]:
 def _whole_numbers(claim: Claim) -> Iterator[Rescue]:
     letters = _constants(claim)
     both = build.add(claim.left, claim.right)
-    if letters and (has(both, Op.FACTORIAL, Op.BINOMIAL, Op.FLOOR, Op.SIN, Op.COS) or _has_root(both)):
+    if letters and (has(both, Op.FACTORIAL, Op.BINOMIAL, Op.FLOOR, Op.SIN, Op.COS) or has_root(both)):
         for group in (*([letter] for letter in letters[:_MOST_LETTERS]), *[letters] * (len(letters) > 1)):
             whole = (term for letter in group for term in (build.is_integer(letter), build.at_most(build.ONE, letter)))
             yield _assuming(claim, *whole)

@@ -90,8 +90,8 @@ class Setting:
         if hidden or is_about_matrices(claim):
             claim, typed = shaping.shaped(claim, hidden)
         definitions = {each.text: each.source for each in unfolder.used.values() if each.body} | unfolder.laws_used
-        self.sources.update(gathering.sources | definitions)
         premises = (*gathering.premises(), *map(Premise, definitions))
+        self.sources.update(gathering.sources | definitions)
         return Posed(
             Attempt(claim, print_claim(Claim(left, relation, right)), tuple(dict.fromkeys(premises))),
             unfolder,

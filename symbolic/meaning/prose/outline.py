@@ -174,6 +174,8 @@ class _Outliner:
     def prose(self, text: str) -> None:
         position = 0
         for end in _SENTENCE_END.finditer(text):
+            if end[0] == "." and text[: end.start()][-2:-1] == "." and _goes_on(text[end.end() :]):
+                continue  # "i.i.d. Poisson"
             self._words(text[position : end.start()])
             position = end.end()
             if end[0].isspace():
@@ -205,6 +207,10 @@ class _Outliner:
             self.in_theorem = True
         elif words and words[0].is_(Word.PROOF):
             self.in_theorem = False
+
+
+def _goes_on(text: str) -> bool:
+    return not any(word.is_(Word.CONCLUDE, Word.DEFINITE, Word.SUPPOSE, Word.PLAIN) for word in _opening(text)[:1])
 
 
 def _carries_on(text: str) -> bool:

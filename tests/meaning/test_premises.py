@@ -1,0 +1,73 @@
+"""A step assumes just what its proof used, and a claim on its own gains and loses no condition."""
+
+import pytest
+
+from symbolic.documents import read_text
+from symbolic.meaning import read_document
+
+TEXT = r"""Assume $a > 0$.
+Assume $b > 0$.
+Let $U$ and $V$ be independent.
+$$w = a + b$$
+$$%s$$"""
+
+
+@pytest.mark.parametrize(
+    ("claim", "assumes"),
+    [
+        ("(a + b)^2 = (b + a)^2", []),
+        ("|a| b = ab", [("a > 0", 1)]),
+        ("2w + a = a + w + w", []),
+        ("2w - a = a + 2b", [("w = a + b", 4)]),
+        ("E[U + V] = E[U] + E[V]", []),
+        ("E[UV] = E[U] E[V]", [(r"U \perp V", 3)]),
+    ],
+)
+def test_assumes_lists_what_was_used_with_its_line(checked, claim, assumes):
+    judgement = checked(TEXT % claim).steps[-1].judgement
+    assert judgement.verdict == "proved"
+    assert [(text, at and at.line) for text, at in zip(judgement.assumes, judgement.assumed_at, strict=True)] == assumes
+
+
+def test_a_name_is_not_left_opaque_where_its_value_varies(verdicts):
+    assert verdicts(r"$$w = t^2$$ $$\frac{d}{dt}(t w) = w$$").split()[-1] != "proved"
+    assert verdicts(r"$$W = 2U$$ $$w_i = u_i + i$$ $$\sum_{i=1}^n w_i = n w_1$$").split()[-1] != "proved"
+
+
+def test_a_law_is_kept_since_it_says_whether_moments_exist(verdict):
+    assert verdict("E[U - E[U]] = 0") == "proved"
+    assert verdict("E[U - E[U]] = 0", r"U \sim \mathrm{Cauchy}(0, 1)") != "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "expected"),
+    [
+        ("E[U] = 0", [r"U \sim N(0, 1)"], "proved"),
+        ("E[U] = 0", [r"U \sim N(0, 1)", "U > 0"], "undecided"),
+        ("f_U(u) = e^{-u}", [r"U \sim \mathrm{Exp}(1)", "u > 0"], "proved"),
+        ("f_U(u) = e^{-u}", [r"U \sim \mathrm{Exp}(1)"], "undecided"),
+        (r"\sqrt{\sigma^2} = \sigma", [], "proved"),
+        (r"\sqrt{\sigma^2} = \sigma", [r"\sigma < 0"], "refuted"),
+        ("E[UV] = E[U]E[V]", [r"U \perp V"], "proved"),
+        (r"\mathrm{Var}(U_1 + U_2) = 2", [r"U_i \sim N(0, 1)"], "proved"),
+    ],
+)
+def test_prove_adds_and_drops_no_condition(verdict, claim, given, expected):
+    assert verdict(claim, *given) == expected
+
+
+def test_prove_keeps_what_weakens_a_model(verdict):
+    assert verdict("E[UV] = E[U]E[V]", r"U \perp V \mid W") != "proved"
+    covariance = r"\mathrm{Cov}(U_i, U_j) = 1/2 \text{ for } i \neq j"
+    assert verdict(r"\mathrm{Var}(U_1 + U_2) = 2", r"U_i \sim N(0, 1)", covariance) != "proved"
+
+
+def test_a_crash_in_the_reader_fails_a_test_and_costs_a_user_one_step(monkeypatch):
+    def crash(*_):
+        raise TypeError("planted")
+
+    monkeypatch.setattr("symbolic.meaning.obligations.choosing.answer", crash)
+    with pytest.raises(TypeError, match="planted"):
+        read_document(read_text("$$a + a = 2a$$"))
+    monkeypatch.delenv("SYMBOLIC_DEBUG")
+    assert "bug in symbolic" in read_document(read_text("$$a + a = 2a$$")).steps[0].question.reason
