@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symbolic.checking.evidence import is_arithmetic
-from symbolic.checking.results import Evidence, FileReport, Mistake
+from symbolic.checking.results import FileReport, Mistake
 from symbolic.documents.model import Excerpt
 from symbolic.latex.syntax import Product, Signed, Sum
 from symbolic.meaning import Reading, Step
@@ -54,7 +54,7 @@ def _is_well_founded(found: Found, mistake: Mistake, step: Step) -> bool:
     both = build.add(claim.left, claim.right)
     depends_on_a_case = edit.kind in ("sign", "relation") and has(both, Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN)
     # Swapping a letter or dropping a term often makes a step true by hiding what it rests on.
-    is_closed = mistake.steps[0].judgement.evidence is Evidence.CLOSED
+    is_closed = not step.question.doubts
     drops = len(edit.text) < len(edit.old.text)
     papers_over = edit.kind == "letter" or (edit.kind == "term" and drops) or (edit.kind in _ADDING and not is_closed)
     is_worked_number = is_arithmetic(claim) and not has(both, *Binder)  # nothing shows which number is the wrong one

@@ -14,6 +14,7 @@ from symbolic.latex.syntax import (
     Comparison,
     Node,
     Number,
+    Product,
     Script,
     Signed,
     Sum,
@@ -157,6 +158,8 @@ def _moment(reader: Translator, name: Written, items: Items) -> Taken:
     expected = ((",",) if operands == 2 else ()) + ("|",) + (",",) * len(bracket.items)
     separators = tuple("|" if separator == ";" else separator for separator in bracket.separators)
     regular = separators == expected[: len(separators)] and len(bracket.items) >= operands
+    if any(written_name(given) and not _is_variable(given) for given in bracket.items[operands:]):
+        return reader.opaque(Product(tuple(items[:2]))), 2  # conditioning on X² is not conditioning on X
     if not regular or not all(map(_is_variable, bracket.items[operands:])):
         return reader.opaque(*items[:2]), 2
     if _is_partial(reader, name.below, bracket):
