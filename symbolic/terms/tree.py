@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
+from typing import TypeVar
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,21 +163,41 @@ class Form(Enum):
     ROOT = auto()  # (value,): what σ is while a value is put for σ²
 
 
-class _Summarised:
-    """Room for `walk.summary` to keep what it has worked out. It is no part of a term's value."""
+class _Remembering:
+    """Room for what has been worked out about a term: its hash, `walk.summary` and `walk.subterms`.
 
-    __slots__ = ("_summary",)
+    They are no part of its value, and are not pickled.
+    """
+
+    __slots__ = ("_hash", "_parts", "_summary")
 
 
+def _hashed_once(kind: type[_T]) -> type[_T]:
+    """A dataclass would walk the whole tree for each lookup."""
+    walked = kind.__hash__
+
+    def remembered(term: _T) -> int:
+        known: int | None = getattr(term, "_hash", None)
+        if known is None:
+            known = walked(term)  # type: ignore[call-arg]
+            object.__setattr__(term, "_hash", known)
+        return known
+
+    kind.__hash__ = remembered  # type: ignore[assignment]
+    return kind
+
+
+@_hashed_once
 @dataclass(frozen=True, slots=True)
-class Num(_Summarised):
+class Num(_Remembering):
     """A rational number. Decimals are exact."""
 
     value: Fraction
 
 
+@_hashed_once
 @dataclass(frozen=True, slots=True)
-class Var(_Summarised):
+class Var(_Remembering):
     r"""A variable, named by its LaTeX: `\sigma`, `\hat{\beta}_1`. With indices, one entry of the sequence `name`.
 
     The sequence `x` and the plain variable `x` are different things.
@@ -185,14 +208,16 @@ class Var(_Summarised):
     type: Type = REAL
 
 
+@_hashed_once
 @dataclass(frozen=True, slots=True)
-class Apply(_Summarised):
+class Apply(_Remembering):
     op: Op
     args: tuple[Term, ...] = ()
 
 
+@_hashed_once
 @dataclass(frozen=True, slots=True)
-class Call(_Summarised):
+class Call(_Remembering):
     """A function that the text leaves open: any smooth real function, the same one wherever the name stands."""
 
     name: str
@@ -200,8 +225,9 @@ class Call(_Summarised):
     form: Form = Form.FUNCTION
 
 
+@_hashed_once
 @dataclass(frozen=True, slots=True)
-class Bind(_Summarised):
+class Bind(_Remembering):
     """The plain variable `variable` is bound in `body`, and not in `limits`. It may shadow an outer one."""
 
     binder: Binder
@@ -210,8 +236,9 @@ class Bind(_Summarised):
     limits: tuple[Term, ...] = ()
 
 
+@_hashed_once
 @dataclass(frozen=True, slots=True)
-class Event(_Summarised):
+class Event(_Remembering):
     """The event that a random variable takes a value. `variable` is a label: only its indices are terms.
 
     A named event A is that a variable A, whose values are 0 and 1, is 1.
@@ -221,8 +248,9 @@ class Event(_Summarised):
     value: Term
 
 
+@_hashed_once
 @dataclass(frozen=True, slots=True)
-class Probability(_Summarised):
+class Probability(_Remembering):
     r"""A marginal or conditional of the open joint law `law`: a probability, or a density where a variable has one.
 
     `of` and `given` hold events, which all occur, and may be joined by AND, OR and NOT. A law is another one

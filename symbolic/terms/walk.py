@@ -1,6 +1,7 @@
 """Traversal and substitution that respect bound variables."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import chain
 from operator import is_
 from typing import NamedTuple
 
@@ -46,11 +47,14 @@ def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
 
 def subterms(term: Term) -> Iterator[Term]:
     """The term and everything in it, outermost first."""
-    pending = [term]
-    while pending:
-        current = pending.pop()
-        yield current
-        pending.extend(reversed(children(current)))
+    parts: list[Term] | None = getattr(term, "_parts", None)
+    if parts is None:
+        parts, pending = [], list(reversed(children(term)))
+        while pending:
+            parts.append(current := pending.pop())
+            pending += children(current)[::-1]
+        object.__setattr__(term, "_parts", parts)
+    return chain((term,), parts)
 
 
 class Summary(NamedTuple):

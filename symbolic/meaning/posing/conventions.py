@@ -4,14 +4,15 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from symbolic.meaning.names import Name, letter_of, name_of
-from symbolic.meaning.rewriting import OVER_INDICES, for_every_index
+from symbolic.meaning.rewriting import OVER_INDICES, for_every_index, parts_with
 from symbolic.terms import Apply, Bind, Num, Op, Term, Var, build, free_names, subterms
 
 _COVARIANCE = re.compile(r"\\sigma_\{\w,?\w\}")
 
 
 def ranges_in(terms: Sequence[Term]) -> list[Bind]:
-    return [part for term in terms for part in subterms(term) if isinstance(part, Bind) and part.binder in OVER_INDICES]
+    parts = (part for term in terms for part in parts_with(term, *OVER_INDICES))
+    return [part for part in parts if isinstance(part, Bind) and part.binder in OVER_INDICES]
 
 
 def sizes_in(terms: Sequence[Term]) -> set[str]:
