@@ -29,6 +29,9 @@ def variable_with_value(name: str, *terms: Term) -> str | None:
     for term in terms:
         if isinstance(term, Event) and term.value == Var(name):
             return term.variable.name
+        is_point = isinstance(term, Bind) and term.binder is Binder.DERIVATIVE and term.limits == (Var(name),)
+        if isinstance(term, Bind) and is_point and (found := variable_with_value(term.variable.name, term.body)):
+            return found
         inner = term.limits if isinstance(term, Bind) and term.variable.name == name else children(term)
         if found := variable_with_value(name, *inner):
             return found

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 
-from sympy import Add, Expr, Mul, Rational, S, Symbol, cancel, expand, factor, factorint, together
+from sympy import Abs, Add, Expr, Max, Min, Mul, Rational, S, Symbol, cancel, expand, factor, factorint, together
 
 from symbolic.exact.nodes import Unsupported
 from symbolic.exact.probability.atoms import Atom, Denominator, Entry, Exp, Function, Log, Marginal, Range, Total, parts
@@ -11,6 +11,7 @@ from symbolic.exact.probability.independence import Independences, Powers
 
 MAX_ATOMS = 3_000
 MAX_TERMS = 2_000
+_OF_NUMBERS = {"%ABS": Abs, "%MAX": Max, "%MIN": Min}
 
 
 def factors(monomial: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -39,6 +40,7 @@ class Algebra:
         self.ranges: dict[Symbol, Range] = {}  # of the bound variables
         self.positive: set[Expr] = set()
         self.positive_functions: set[str] = set()
+        self.divisors: set[Expr] = set()  # irreducible, and not zero where the claim has a value
         self.rules: dict[str, None] = {}
         self._symbols: dict[Atom, Symbol] = {}
         self._inside: dict[Expr, frozenset[Symbol]] = {}
@@ -89,6 +91,7 @@ class Algebra:
         if exponent.is_Integer and exponent >= 0:
             return base**exponent
         if exponent.is_Integer:
+            self.divisors.update(each for each, times in self.factored(base) if times > 0)
             grouped = (
                 (self.symbol(Denominator(b)) if b.is_Add else b, b, e * exponent) for b, e in self.factored(base)
             )
@@ -97,8 +100,12 @@ class Algebra:
             return self.exp(exponent * self.log(base))
         return self.opaque("power", base, exponent)
 
+    def function(self, atom: Function) -> Expr:
+        is_known = atom.name in _OF_NUMBERS and all(arg.is_Rational for arg in atom.args)
+        return _OF_NUMBERS[atom.name](*atom.args) if is_known else self.symbol(atom)
+
     def opaque(self, name: str, *args: Expr) -> Expr:
-        return self.symbol(Function(f"%{name}", tuple(map(expand, args)), (0,) * len(args), smooth=False))
+        return self.function(Function(f"%{name}", tuple(map(expand, args)), (0,) * len(args), smooth=False))
 
     def log(self, argument: Expr) -> Expr:
         return Add(*(times * self._log_of_factor(base) for base, times in self.factored(argument)))

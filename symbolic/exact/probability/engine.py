@@ -1,6 +1,8 @@
 """Brings the difference of the sides to normal form, puts in what the conditions say, and looks at its sign."""
 
-from sympy import Expr, Poly, Symbol
+from dataclasses import replace
+
+from sympy import Expr, Poly, S, Symbol
 
 from symbolic.exact.nodes import Unsupported
 from symbolic.exact.probability.algebra import Algebra
@@ -13,6 +15,9 @@ from symbolic.terms.joint import variable_with_value
 
 
 def prove(claim: Claim) -> Proof | None:
+    if claim.relation is Relation.LESS_EQUAL and isinstance(claim.right, Apply) and claim.right.op is Op.MIN:
+        proofs = [prove(replace(claim, right=bound)) for bound in claim.right.args]
+        return Proof(tuple({rule: None for each in proofs if each for rule in each.rules})) if all(proofs) else None
     try:
         return _proof(claim, claim.context.joint or Joint())
     except (Unsupported, RecursionError):
@@ -68,7 +73,7 @@ def _conditions(claim: Claim, lowering: Lowering) -> tuple[list[Expr], list[Expr
 
 
 def _with_equations(algebra: Algebra, goal: Expr, zeros: list[Expr]) -> Expr:
-    """Solves each equation for its largest atom that has a number as coefficient."""
+    """Solves each equation for its largest atom whose coefficient is not zero."""
 
     def size(symbol: Symbol) -> tuple[int, str]:
         atom = algebra.atoms.get(symbol)
@@ -78,9 +83,13 @@ def _with_equations(algebra: Algebra, goal: Expr, zeros: list[Expr]) -> Expr:
         zero, *zeros = sorted(zeros, key=lambda each: len(each.free_symbols))
         for symbol in sorted(zero.free_symbols, key=size, reverse=True):
             line = Poly(zero, symbol) if zero.is_polynomial(symbol) else None
-            if line is not None and line.degree() == 1 and line.LC().is_Rational:
-                value = {symbol: -line.TC() / line.LC()}
+            if line is not None and line.degree() == 1 and _is_nonzero(algebra, line.LC()):
+                value = {symbol: -line.TC() * algebra.power(line.LC(), S.NegativeOne)}
                 goal = substituted(algebra, goal, value)
                 zeros = [algebra.numerator(substituted(algebra, other, value)) for other in zeros]
                 break
     return goal
+
+
+def _is_nonzero(algebra: Algebra, coefficient: Expr) -> bool:
+    return all(base.is_Rational or base in algebra.divisors for base, _ in algebra.factored(coefficient))

@@ -109,6 +109,7 @@ class Lowering:
             return Add(*written) if term.binder is Binder.SUM else Mul(*written)
         if limits[0] not in (0, 1) or not limits[1].is_Symbol or limits[1] in algebra.ranges.keys() | algebra.atoms:
             raise Unsupported("a sum that may be empty")
+        algebra.positive.add(limits[1])
         each = body(variable := algebra.fresh((limits[0], limits[1])))
         if term.binder is Binder.SUM:
             return total(algebra, [variable], each)

@@ -7,7 +7,7 @@ from itertools import combinations
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, cancel, together
 
 from symbolic.exact.probability.algebra import Algebra, factors, monomials
-from symbolic.exact.probability.atoms import Entry, Log, Marginal, Total
+from symbolic.exact.probability.atoms import Entry, Function, Log, Marginal, Total
 from symbolic.exact.probability.totals import substituted, total
 
 _MOST_EVENTS = 4
@@ -81,7 +81,9 @@ class Signs:
                 continue
             means = [total(algebra, variables, weight * algebra.log(argument)) for _, _, argument in terms]
             shares = [cancel(term / mean) for (term, _, _), mean in zip(terms, means, strict=True) if mean != 0]
-            if len(shares) < len(terms) or not all(share.is_Rational for share in shares):
+            unit = shares[0].as_coeff_Mul()[1] if shares else S.One  # such as the 1 / log 2 of bits
+            shares = [cancel(share / unit) for share in shares]
+            if len(shares) < len(terms) or not (algebra.is_positive(unit) and all(x.is_Rational for x in shares)):
                 continue
             scale = min(map(abs, shares))
             ratio = Mul(*(algebra.power(arg, -share / scale) for (_, _, arg), share in zip(terms, shares, strict=True)))
@@ -108,11 +110,14 @@ class Signs:
                 and not atom.argument.is_number
                 and algebra.is_positive(atom.argument)
             ):
-                return self._without_base(body / base), atom.argument
+                return self._without_constant(body / base), atom.argument
         return None
 
-    def _without_base(self, weight: Expr) -> Expr:
-        return Mul(*(part for part in Mul.make_args(weight) if self.algebra.inside(part) - self.algebra.atoms.keys()))
+    def _without_constant(self, weight: Expr) -> Expr:
+        def has_law(part: Expr) -> bool:
+            return any(isinstance(self.algebra.atoms.get(x), Marginal | Function) for x in self.algebra.inside(part))
+
+        return Mul(*filter(has_law, Mul.make_args(weight)))
 
     def _weights(self, written: list[Expr]) -> Iterator[Expr]:
         """Those that the terms have, and the joint law of all their variables."""

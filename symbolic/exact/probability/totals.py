@@ -50,7 +50,7 @@ def _rebuilt(algebra: Algebra, atom: Atom, values: Mapping[Symbol, Expr]) -> Exp
             )
             return algebra.marginal(Marginal(law, distinct(list(moved)), put(parameters), orders))
         case Function(name, args, orders, smooth):
-            return algebra.symbol(Function(name, put(args), orders, smooth))
+            return algebra.function(Function(name, put(args), orders, smooth))
         case Log(argument):
             return algebra.log(*put([argument]))
         case Exp(argument):

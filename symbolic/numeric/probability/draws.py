@@ -5,6 +5,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from symbolic.numeric.balls import Refused
+
+MAX_WORK = 60_000  # terms and cells computed, in one trial
 _GRAIN = Decimal("1e-6")
 
 
@@ -24,6 +27,12 @@ class Draws:
         self.weights: dict[Hashable, Decimal] = {}  # never negative
         self.numbers: dict[Hashable, Decimal] = {}
         self._choices: dict[Hashable, Decimal] = {}
+        self.work = 0
+
+    def spend(self, work: int = 1) -> None:
+        self.work += work
+        if self.work > MAX_WORK:
+            raise Refused("its sums over the table of probabilities are past the limit on work")
 
     def weight(self, key: Hashable) -> Decimal:
         if key not in self.weights:

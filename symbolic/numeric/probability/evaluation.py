@@ -11,11 +11,10 @@ from symbolic.numeric.probability.draws import Draws, rounded
 from symbolic.numeric.probability.graphs import Separation
 from symbolic.numeric.probability.tables import Table, Variable
 from symbolic.terms import Apply, Bind, Binder, Call, Claim, Event, Independence, Joint, Num, Op, Probability, Term, Var
-from symbolic.terms.joint import events_in, variable_summed, variable_with_value
+from symbolic.terms.joint import events_in, probabilities_in, variable_summed, variable_with_value
 from symbolic.terms.walk import free_names, subterms
 
 DIGITS = 80
-MAX_WORK = 300_000  # terms evaluated, in one trial
 CLOSE = Decimal("1e-24")
 _STEP = Decimal("1e-14")
 _LONGEST = 12
@@ -27,7 +26,7 @@ _OPERATIONS: dict[Op, Callable[..., Decimal | int]] = {
     Op.MUL: lambda *factors: prod(factors),
     Op.NEG: operator.neg,
     Op.DIV: operator.truediv,
-    Op.POW: lambda base, exponent: base**exponent if exponent else 1,
+    Op.POW: lambda base, exponent: 1 / base**-exponent if exponent < 0 else base**exponent if exponent else 1,
     Op.EXP: Decimal.exp,
     Op.LOG: lambda value: value.ln() if value else 1 / value,
     Op.ABS: abs,
@@ -49,11 +48,13 @@ class World:
     """Values for everything in a claim, save the free names that stand for the values of its variables."""
 
     def __init__(self, claim: Claim, draws: Draws) -> None:
-        self.draws, self.joint, self.work = draws, claim.context.joint or Joint(), 0
+        self.draws, self.joint = draws, claim.context.joint or Joint()
         self.terms = (claim.left, claim.right, *claim.context.conditions)
         parts = [part for term in self.terms for part in subterms(term)]
         self._finite = {name: [_decimal(value) for value in values] for name, values in self.joint.finite}
         events = list(events_in(*self.terms))
+        joined = (x for each in probabilities_in(*self.terms) for x in (*each.of, *each.given) if isinstance(x, Apply))
+        self._continuous = self.joint.continuous.difference(event.variable.name for event in events_in(*joined))
         named = (e.value for e in events if isinstance(e.value, Num) and e.variable.name not in self._finite)
         self._values = sorted({*map(Decimal, draws.style.values), *map(_decimal, named)})
         self._entries = {e.value.name: e.variable.name for e in events if isinstance(e.value, Var) and e.value.indices}
@@ -75,7 +76,7 @@ class World:
         return self._finite.get(variable, self._values)
 
     def step_of(self, variable: str) -> Decimal:
-        return self.draws.style.step if variable in self.joint.continuous else Decimal(1)
+        return self.draws.style.step if variable in self._continuous else Decimal(1)
 
     def points(self, *terms: Term) -> list[Values]:
         """Every way to give values to the names in the terms that stand for a variable's value."""
@@ -112,9 +113,7 @@ class World:
 
     def value(self, term: Term, at: Values) -> Decimal:
         """A condition gives 1 or 0. Raises ArithmeticError where there is no value."""
-        self.work += 1
-        if self.work > MAX_WORK:
-            raise Refused("its sums over the table of probabilities are past the limit on work")
+        self.draws.spend()
         match term:
             case Num():
                 return _decimal(term)
@@ -174,6 +173,8 @@ class World:
 
     def _chance(self, table: Table, events: tuple[Term, ...], parameters: tuple[Decimal, ...], at: Values) -> Decimal:
         variables = list(dict.fromkeys(self._variable(event.variable, at) for event in events_in(*events)))
+        if not all(variable in table.values for variable in variables):
+            raise Refused("which variables it is about depends on their values")
         if len(variables) == len(events) and all(isinstance(event, Event) for event in events):
             values = [self.value(event.value, at) for event in events_in(*events)]
             if any(value not in table.values[each] for each, value in zip(variables, rounded(values), strict=True)):

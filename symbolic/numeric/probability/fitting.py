@@ -6,9 +6,12 @@ from decimal import Decimal
 import numpy as np
 
 from symbolic.numeric.probability.evaluation import CLOSE, World
-from symbolic.terms import Apply, Op, Term
+from symbolic.terms import Apply, Op, Probability, Term
+from symbolic.terms.build import ONE, ZERO
 
-_STEPS = 40
+_STEPS = 25
+_LONGEST_STEP = 2
+_PATIENCE = 7  # steps in which the error must fall tenfold
 _MOST_UNKNOWNS = 70
 _NUDGE = Decimal("1e-30")
 
@@ -16,9 +19,9 @@ _NUDGE = Decimal("1e-30")
 def meets(world: World, conditions: Sequence[Term]) -> bool:
     """Whether the conditions hold, after the equations among them have been solved."""
     equations = [condition for condition in conditions if isinstance(condition, Apply) and condition.op is Op.EQUAL]
-    return _solved(world, equations) and all(
-        world.value(condition, at) for condition in conditions for at in world.points(condition)
-    )
+    extremes = [each for each in equations if isinstance(each.args[0], Probability) and each.args[1] in (ZERO, ONE)]
+    is_solved = (not extremes or _solved(world, extremes, to_zero=True)) and _solved(world, equations, to_zero=False)
+    return is_solved and all(world.value(condition, at) for condition in conditions for at in world.points(condition))
 
 
 def _residuals(world: World, equations: Sequence[Apply]) -> list[Decimal]:
@@ -32,24 +35,32 @@ def _residuals(world: World, equations: Sequence[Apply]) -> list[Decimal]:
     return found + [number for table in tables for number in table.dependences()]
 
 
-def _solved(world: World, equations: Sequence[Apply]) -> bool:
-    draws = world.draws
+def _solved(world: World, equations: Sequence[Apply], *, to_zero: bool) -> bool:
+    """A weight moves in proportion to its size, and so stays positive unless it is to reach zero."""
+    draws, errors = world.draws, list[Decimal]()
     for _ in range(_STEPS):
         residuals = _residuals(world, equations)
-        if all(abs(residual) <= CLOSE**2 for residual in residuals):
+        errors.append(max(map(abs, residuals), default=Decimal(0)))
+        if errors[-1] <= CLOSE**2:
             return True
         unknowns = [(numbers, key) for numbers in (draws.weights, draws.numbers) for key in numbers]
-        if not 0 < len(unknowns) <= _MOST_UNKNOWNS:
+        if not 0 < len(unknowns) <= _MOST_UNKNOWNS or (errors[_PATIENCE:] and errors[-1] > errors[-_PATIENCE] / 10):
             return False
+        scales = [numbers[key] if numbers is draws.weights else Decimal(1) for numbers, key in unknowns]
+        scales = [Decimal(bool(scale)) for scale in scales] if to_zero else scales
         slopes = np.array([_slopes(world, equations, residuals, *unknown) for unknown in unknowns]).T
-        # A weight that has reached zero stays there.
-        slopes[:, [numbers is draws.weights and not numbers[key] for numbers, key in unknowns]] = 0
+        slopes *= np.array(scales, dtype=float)
         if not np.isfinite(slopes).all():
             return False
         step = np.linalg.lstsq(slopes, -np.array(residuals, dtype=float), rcond=1e-11)[0]
-        for (numbers, key), change, column in zip(unknowns, step, slopes.T, strict=True):
-            moved = numbers[key] + Decimal(change if column.any() else 0)
-            numbers[key] = Decimal(0) if numbers is draws.weights and moved < CLOSE.sqrt() else moved
+        step *= slopes.any(axis=0) / (1 if to_zero else max(1, np.abs(step).max() / _LONGEST_STEP))
+        for (numbers, key), change in zip(unknowns, map(Decimal, step), strict=True):
+            if numbers is draws.numbers:
+                numbers[key] += change
+            elif to_zero:
+                numbers[key] = moved if (moved := numbers[key] + change) > CLOSE.sqrt() else Decimal(0)
+            else:
+                numbers[key] *= change.exp()
     return False
 
 

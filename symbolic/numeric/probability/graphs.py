@@ -11,7 +11,8 @@ Separation = tuple[frozenset[Node], frozenset[Node], frozenset[Node]]  # left, r
 
 def densest(nodes: Sequence[Node], wanted: Sequence[Separation[Node]], chance: random.Random) -> dict[Node, list[Node]]:
     """Each node's parents in a random graph that has the separations, and would lose one by any further edge."""
-    order = chance.sample(nodes, len(nodes))
+    named = [node for node in nodes if any(node in part for each in wanted for part in each)]
+    order = [*chance.sample(named, len(named)), *(node for node in nodes if node not in named)]
     edges = list(combinations(order, 2))
     parents: dict[Node, list[Node]] = {node: [] for node in order}
     for parent, child in chance.sample(edges, len(edges)):

@@ -22,10 +22,6 @@ Cell = Mapping[Variable, Decimal]
 Factor = tuple[tuple[Variable, ...], tuple[Variable, ...]]  # the variables that it is a law of, and their parents
 
 
-class TooLarge(Refused):
-    pass
-
-
 class Table:
     """A product of conditional laws, each a random table. There is a different one at each value of the parameters."""
 
@@ -37,7 +33,7 @@ class Table:
         draws: Draws,
     ) -> None:
         if prod(map(len, values.values())) > MAX_CELLS:
-            raise TooLarge(f"its table of probabilities would be past the limit of {MAX_CELLS} cells")
+            raise Refused(f"its table of probabilities would be past the limit of {MAX_CELLS} cells")
         self.law, self.values, self.separations, self.draws = law, values, separations, draws
         self.factors: list[Factor] = [(tuple(values), ())]
         if separations and not draws.style.fitted:
@@ -57,6 +53,7 @@ class Table:
         """Of the cell's values, whatever the other variables are."""
         key = frozenset(cell.items()), parameters
         if key not in self._known:
+            self.draws.spend(1 + len(self.factors))
             if other := next((variable for variable in self.values if variable not in cell), None):
                 masses = (self.mass({**cell, other: value}, parameters) for value in self.values[other])
                 self._known[key] = sum(masses, Decimal(0))
@@ -73,6 +70,7 @@ class Table:
         return self._weight(own, (*(cell[variable] for variable in own), *setting)) / self._known[own, setting]
 
     def _weight(self, own: tuple[Variable, ...], point: tuple[Decimal, ...]) -> Decimal:
+        self.draws.spend()
         centre = rounded(point)
         key = self.law, own, centre
         return self.draws.weight(key) * self.draws.tilt(key, point, centre)

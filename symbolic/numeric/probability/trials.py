@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal, localcontext
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from symbolic.numeric.balls import Refused
 from symbolic.numeric.probability.draws import Draws, Style
@@ -16,10 +16,10 @@ from symbolic.terms import Binder, Claim, Counterexample, Held, Relation, Trial,
 from symbolic.terms.joint import probabilities_in
 from symbolic.terms.walk import summary
 
-_IN_ALL = 600_000  # terms evaluated
-_ENOUGH = 8_000  # after which an equation that held three times is not tried further
+_IN_ALL = 100_000  # in the units of `Draws.spend`
+_ENOUGH = 10_000  # after which an equation that held a few times is not tried further
 _POINTS = 8  # of one table
-_APART = Decimal("1e-9")
+_APART, _AT_A_GLANCE, _SMALL = Decimal("1e-9"), Decimal("0.02"), Decimal("1e-3")
 _SKEWED = (1, 1, 3, 40, 900)
 _STYLES = (
     Style(),
@@ -38,9 +38,13 @@ class _Look:
     left: Decimal
     right: Decimal
 
+    @property
+    def contrast(self) -> Decimal:
+        return abs(self.left - self.right) / max(abs(self.left), abs(self.right), _SMALL)
+
     def breaks(self, relation: Relation) -> bool:
         gap = self.left - self.right
-        margin = _APART * max(abs(self.left), abs(self.right), Decimal("1e-3"))
+        margin = _APART * max(abs(self.left), abs(self.right), _SMALL)
         if relation is Relation.EQUAL:
             return abs(gap) > margin
         if abs(gap) < CLOSE:
@@ -50,7 +54,7 @@ class _Look:
         return gap > margin if relation in (Relation.LESS, Relation.LESS_EQUAL) else gap < -margin
 
     def trial(self) -> Trial:
-        self.world.work = 0
+        self.world.draws.work = 0
         return described(self.world, self.at, self.left, self.right)
 
 
@@ -64,17 +68,19 @@ def _styles(claim: Claim) -> Iterator[Style]:
         yield replace(_STYLES[1], fitted=True)
 
 
-def _looks(claim: Claim, refusals: list[str]) -> Iterator[list[_Look]]:
+def _looks(claim: Claim, refusals: list[str], allowance: int = _IN_ALL) -> Iterator[list[_Look]]:
     """The points of one trial after another."""
     spent = count = 0
+    enough = 8 if claim.context.joint and claim.context.joint.independences else 4
     for seed, style in enumerate(_styles(claim)):
-        is_settled = claim.relation is Relation.EQUAL and not claim.context.conditions and count >= 4
-        if spent > (_ENOUGH if is_settled and not style.fitted else _IN_ALL):
+        is_settled = claim.relation is Relation.EQUAL and not claim.context.conditions and count >= enough
+        is_hopeless = not count and seed >= len(_STYLES)
+        if is_hopeless or spent > (_ENOUGH if is_settled and not style.fitted else allowance):
             continue
         found: list[_Look] = []
-        world = None
+        draws = Draws(style, seed)
         try:
-            world = World(claim, Draws(style, seed))
+            world = World(claim, draws)
             points = world.points(claim.left, claim.right) if meets(world, claim.context.conditions) else []
             for at in world.draws.chance.sample(points, min(len(points), _POINTS)):
                 with suppress(ArithmeticError):
@@ -83,7 +89,7 @@ def _looks(claim: Claim, refusals: list[str]) -> Iterator[list[_Look]]:
             pass
         except Refused as refusal:
             refusals.append(str(refusal))
-        spent, count = spent + (world.work if world else 0), count + bool(found)
+        spent, count = spent + draws.work, count + bool(found)
         if found:
             yield found
 
@@ -93,15 +99,26 @@ def try_out(claim: Claim) -> Trials:
     refusals: list[str] = []
     held: list[_Look] = []
     with localcontext(prec=DIGITS):
-        for looks in _looks(claim, refusals):
-            if broken := next((look for look in looks if look.breaks(claim.relation)), None):
-                return Counterexample(broken.trial())
+        trials = _looks(claim, refusals)
+        for looks in trials:
+            if any(look.breaks(claim.relation) for look in looks):
+                return Counterexample(_plainest(claim.relation, chain([looks], islice(trials, 1))).trial())
             held.append(looks[0])
         if not held:
             return Untried(
                 refusals[0] if refusals else "no table of probabilities was found that meets its assumptions"
             )
         return Held(len(held), held[0].trial(), _weakness(claim, held))
+
+
+def _plainest(relation: Relation, trials: Iterator[list[_Look]]) -> _Look:
+    """The first whose sides differ at a glance, or else the one where they differ most."""
+    broken: list[_Look] = []
+    for looks in trials:
+        broken += (look for look in looks if look.breaks(relation))
+        if plain := next((look for look in broken if look.contrast > _AT_A_GLANCE), None):
+            return plain
+    return max(broken, key=lambda look: look.contrast)
 
 
 def _weakness(claim: Claim, held: list[_Look]) -> str:
@@ -114,4 +131,4 @@ def _weakness(claim: Claim, held: list[_Look]) -> str:
 
 def quick_look(claim: Claim) -> bool:
     with localcontext(prec=DIGITS):
-        return not any(look.breaks(claim.relation) for looks in islice(_looks(claim, []), 2) for look in looks)
+        return not any(look.breaks(claim.relation) for looks in islice(_looks(claim, [], _ENOUGH), 2) for look in looks)

@@ -39,14 +39,20 @@ def _cells(world: World, table: Table, at: Values) -> Iterator[tuple[str, str]]:
     parameters = tuple(world.value(parameter, at) for parameter in first.parameters)
     after = "; " + ", ".join(map(_text, parameters)) if parameters else ""
     width = prod(world.step_of(variable.name) for variable in table.values)
+    law = "P" if table.law == "p" and all(_is_event(world, variable) for variable in table.values) else table.law
     for cell in table.cells(list(table.values)):
         events = ", ".join(_event(world, *each) for each in cell.items())
-        yield f"{table.law}({events}{after})", _text(table.mass(cell, parameters) / width)
+        yield f"{law}({events}{after})", _text(table.mass(cell, parameters) / width)
+
+
+def _is_event(world: World, variable: Variable) -> bool:
+    is_binary = variable.name in dict(world.joint.finite) and world.values_of(variable.name) == [0, 1]
+    return is_binary and not variable.name[0].islower()
 
 
 def _event(world: World, variable: Variable, value: Decimal) -> str:
     name, step = _name(variable), world.step_of(variable.name)
-    if name[0].isupper() and variable.name in dict(world.joint.finite) and world.values_of(variable.name) == [0, 1]:
+    if _is_event(world, variable):
         return name if value else rf"\neg {name}"
     return f"{name} = {_text(value)}" if step == 1 else rf"{name} = {_text(value)} \pm {_text(step / 2)}"
 
