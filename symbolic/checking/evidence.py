@@ -20,6 +20,7 @@ from symbolic.terms import (
     Context,
     Num,
     Op,
+    Probability,
     Relation,
     Term,
     Var,
@@ -74,7 +75,7 @@ def rejoins(claim: Claim, earlier: tuple[Claim, ...]) -> int:
         ours, theirs = claim.context, before.context
         models = {model.variable: model for model in (*ours.models, *theirs.models)}
         conditions = tuple(dict.fromkeys((*ours.conditions, *theirs.conditions)))
-        context = Context(conditions, tuple(models.values()), (*ours.independent, *theirs.independent))
+        context = Context(conditions, tuple(models.values()), (*ours.independent, *theirs.independent), ours.joint)
         joined = Claim(before.left, Relation.EQUAL, claim.right, context)
         if engines.quick_look(joined) and engines.holds(joined):
             return distance
@@ -105,7 +106,7 @@ def _edited(claim: Claim) -> Iterator[Claim]:
 
 def _everywhere(term: Term, edit: Callable[[Term, Term | None], Iterator[Term]], parent: Term | None) -> Iterator[Term]:
     yield from edit(term, parent)
-    if isinstance(term, Var):
+    if isinstance(term, Var | Probability):
         return
     for position, child in enumerate(children(term)[:1] if isinstance(term, Bind) else children(term)):
         for changed in _everywhere(child, edit, term):
@@ -132,7 +133,9 @@ def _exponent(term: Term, parent: Term | None) -> Iterator[Term]:
     is_base = isinstance(parent, Apply) and parent.op is Op.POW and parent.args[0] is term
     if isinstance(term, Apply) and term.op is Op.POW:
         yield term.args[0]
-    elif not is_base and (isinstance(term, Var | Call) or _is_in(term, Op.ADD, Op.DIV, Op.ABS, Op.LOG, *MOMENTS)):
+    elif not is_base and (
+        isinstance(term, Var | Call | Probability) or _is_in(term, Op.ADD, Op.DIV, Op.ABS, Op.LOG, *MOMENTS)
+    ):
         yield build.power(term, build.TWO)
         if _is_in(parent, Op.MUL) and not isinstance(term, Call):
             yield build.power(term, build.num(-1))

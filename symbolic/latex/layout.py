@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from symbolic.latex import spellings
@@ -65,6 +65,7 @@ class _Piece:
 _SOFT_BREAKS = frozenset((r"\\", "&", r"\quad"))
 _BREAKS = _SOFT_BREAKS | spellings.ARROWS | {",", ";", ".", ":", r"\forall", r"\because"}
 _OPERATORS = spellings.SIGNS | spellings.TIMES | {"/"}
+_FONTS_AND_MARKS = re.compile(r"\\[A-Za-z]+|\W")
 _RELATION_SIGN = re.compile(r"[=<>≤≥≠]|\\(?:[lg]eq?|neq?|sim|approx|propto|equiv)(?![A-Za-z])")
 
 
@@ -74,7 +75,7 @@ def read_chains(text: str) -> list[Chain]:
     except LatexError as error:
         return [_unreadable(text, error)]
     chains, row = [], 0
-    for piece in _join_lists(_join_rows(_pieces(_without_outer_array(tokens)))):
+    for piece in _join_lists(_join_rows(_pieces(_without_outer_array(_with_convergences(tokens))))):
         row += piece.broken_by(r"\\")
         words = " ".join(token.text for token in piece.breaks if token.kind is Kind.WORDS)
         chains += [_chain(part, link, row, words) for part, link in _with_bracketed_condition(piece)]
@@ -88,6 +89,18 @@ def _unreadable(text: str, error: LatexError) -> Chain:
     return Chain(
         tuple(Side(start, end, None, error) for start, end in zip(starts, ends, strict=True)), signs, Link.ROW, 0
     )
+
+
+def _with_convergences(tokens: list[Token]) -> list[Token]:
+    """An arrow is a relation where it says how it converges, or points at a normal law."""
+    found = list(tokens)
+    for position, token in enumerate(tokens):
+        if token.text == r"\to":
+            letters = _FONTS_AND_MARKS.sub("", token.detail).lower()
+            is_law = [each.text for each in tokens[position + 1 : position + 3]] == ["N", "("]
+            if sign := spellings.CONVERGENCES.get(letters) or (spellings.IN_DISTRIBUTION if is_law else None):
+                found[position] = replace(token, text=sign, detail="")
+    return found
 
 
 def _without_outer_array(tokens: list[Token]) -> list[Token]:
@@ -281,7 +294,17 @@ def _link(piece: _Piece) -> Link:
     return Link.ROW if rows or not piece.breaks else Link.AND
 
 
+def _with_values_as_conditions(piece: _Piece) -> _Piece:
+    r"""In `X \mid Y = y \sim ...` the equation is part of the left side."""
+    texts = [sign.text for sign in piece.signs]
+    count = texts.index(r"\sim") if r"\sim" in texts else 0
+    before = [token.text for token in piece.tokens if count and token.start < piece.signs[0].start]
+    is_conditional = before.count("|") + before.count(r"\mid") == 1 and "(" not in before and {*texts[:count]} == {"="}
+    return replace(piece, signs=piece.signs[count:]) if is_conditional else piece
+
+
 def _chain(piece: _Piece, link: Link, row: int, words: str) -> Chain:
+    piece = _with_values_as_conditions(piece)
     signs = {id(sign) for sign in piece.signs}
     runs: list[list[Token]] = [[]]
     for token in piece.tokens:

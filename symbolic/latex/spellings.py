@@ -112,7 +112,10 @@ RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵀ", "0123456789+-nT", s
 LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ", "0123456789+-ijkn", strict=True))
 DOUBLE_STRUCK = _synonyms({"R": r"ℝ \R \Reals", "N": "ℕ", "Z": r"ℤ \Z", "E": r"𝔼 \E", "P": r"ℙ \P", "V": "𝕍"})
 
-RELATIONS = frozenset(("=", "<", ">", ":=", "=:")) | _commands(
+# The arrows that are relations, by what is written over them.
+IN_PROBABILITY, IN_DISTRIBUTION = r"\xrightarrow{p}", r"\xrightarrow{d}"
+CONVERGENCES = _synonyms({IN_PROBABILITY: "p pr prob as", IN_DISTRIBUTION: "d l dist law"})
+RELATIONS = frozenset(("=", "<", ">", ":=", "=:", IN_PROBABILITY, IN_DISTRIBUTION)) | _commands(
     "le ge neq equiv sim approx propto in notin perp subset supset ll gg succ succeq prec preceq"
 )
 ARROWS = _commands("Rightarrow to downarrow uparrow leftarrow gets")

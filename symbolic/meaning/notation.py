@@ -61,6 +61,8 @@ class Ambiguity(Enum):
     WIDE_DENOMINATOR = 1, ""  # a/2b
     NARROW_ARGUMENT = 2, "the function takes only the first factor after it; put its argument in brackets"
     WIDE_ARGUMENT = 11, "the function also takes the brackets after it; put its argument in brackets"
+    LOG_OF_PRODUCT = 20, ""  # \log p(x) q(z)
+    LOG_OF_FACTOR = 21, ""  # \log p(x | z) p(z)
     POWER_INSIDE = 3, ""  # \log(x)^2
     POWER_OF_MEAN = 12, "the power is that of the mean; put the mean in brackets"  # E(X - \mu)^2
     WHOLE_PRODUCT = 9, ""  # \prod_i (x_i) c

@@ -16,6 +16,7 @@ from symbolic.meaning.obligations.heads import Answer, head_of
 from symbolic.meaning.passages import Passage, first_name, passages
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Statement, Tail, expression, statements_of
+from symbolic.meaning.probability import rules as probability
 from symbolic.meaning.prose.cues import Cue, Lead
 from symbolic.meaning.rewriting import is_number, names_in
 from symbolic.meaning.steps import Doubt, Origin, Role, Source, Step, Unread, Weight, assumed, unasked, unchecked
@@ -40,6 +41,7 @@ class Reader:
                 setting = self.setting.seen(source=Source(Origin.STATED, statement.sign.location), at_most=lasts)
                 head = head_of(setting, statement.left.term)
                 if head and not setting.scope.definition(head.name) and statement.right.term is not None:
+                    probability.define_early(setting, statement)
                     definitions.read(setting, statement, head)
                     if defined := setting.scope.definition(head.name):
                         setting.scope.amend(replace(defined, early=True))
@@ -57,6 +59,7 @@ class Reader:
             display=self.setting.scope.display + formula.display, unsettled=lead.unsettled
         )
         self._note_slips(formula, chains)
+        probability.note(self.setting, chains, lead)
         self.define_early(formula, [chain for chain in chains if chain.link is Link.WHERE])
         if self._quotes_a_fact(chains):
             self.setting, lead = outer.copy(), replace(lead, cue=Cue.SUPPOSED)

@@ -80,6 +80,12 @@ class Route(Enum):
     EULER = "γ as Euler's constant"
     MASS = "a density has mass 1"
     MOMENTS = "matching the moments"
+    MODEL = "the model's densities"
+    CHANGE_OF_VARIABLE = "a change of variable"
+    SHOCKS = "a weighted sum of independent shocks"
+    LARGE_NUMBERS = "the law of large numbers"
+    DELTA_METHOD = "the central limit theorem and the delta method"
+    REMAINDER = "the size of the remainder"
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,7 @@ def reading(text):
         (r"\pqty{a}^2 \bqty\Big{b} \abs*{c} = \sin[2](x)", r"(a)^2 [b] |c| = \sin^2(x)"),
         (r"\mu[2](x) = a", r"\mu [2] (x) = a"),
         (r"\eval{x}_0^1 = \dv*{f}{x} \qif x > 0", r"\left. x \right|_0^1 = \dv{f}{x} \text{ if } x > 0"),
-        (r"a \xlongequal[b]{c} d \xrightarrow[n]{p} e \to_d f", r"a = d \to e \to f"),
+        (r"a \xlongequal[b]{c} d \xrightarrow[n]{g} e \to_g f", r"a = d \to e \to f"),
         (r"X \mathop{\sim}\limits^{iid} F", r"X \sim F"),
         (r"p(x \lvert y) = \lvert z \rvert", "p(x | y) = |z|"),
         (r"D(p \mid\mid q) = E[a | |b| > c]", r"D(p \| q) = E[a \mid |b| > c]"),

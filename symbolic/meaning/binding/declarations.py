@@ -41,6 +41,10 @@ class Declaration:
         """The names that a `Barrier` cuts it off by."""
         return frozenset()
 
+    def is_carried_by(self, letters: frozenset[Name]) -> bool:
+        """Whether it holds in a later section that uses these letters."""
+        return True
+
 
 @dataclass(frozen=True)
 class Named(Declaration):

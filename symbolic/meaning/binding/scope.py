@@ -182,7 +182,7 @@ class Scope:
             case Fact(conditions):
                 others = names_in(*conditions) - declaration.subjects
                 return not others.isdisjoint(self.letters) or declaration.subjects <= self.parameters
-        return True
+        return declaration.is_carried_by(self.letters)
 
     def _is_carried(self, name: Name) -> bool:
         model = self.model(name)

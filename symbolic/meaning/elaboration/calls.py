@@ -299,8 +299,15 @@ def _derivative_of(function: str, args: tuple[Term, ...], indices: tuple[Term, .
 
 
 def _probability(reader: Translator, name: Written, bracket: Bracket) -> Term:
-    if name.below or name.above or set(bracket.separators) - {","}:
+    """What is given must be a range: a single value of a continuous variable has probability 0."""
+    cut = bracket.separators.index("|") + 1 if "|" in bracket.separators else len(bracket.items)
+    others = bracket.separators[: cut - 1] + bracket.separators[cut:]
+    are_ranges = all(isinstance(item, Comparison) and "=" not in item.relations for item in bracket.items[cut:])
+    if name.below or name.above or set(others) - {","} or not are_ranges:
         raise Uncheckable("it is a conditional probability")
-    return build.expectation(
-        build.indicator(build.all_of(*(conditions.condition(reader, item) for item in bracket.items)))
-    )
+
+    def chance(items: Items) -> Term:
+        return build.expectation(build.indicator(build.all_of(*(conditions.condition(reader, x) for x in items))))
+
+    whole = chance(bracket.items)
+    return build.div(whole, chance(bracket.items[cut:])) if bracket.items[cut:] else whole

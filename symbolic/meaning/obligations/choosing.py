@@ -25,6 +25,7 @@ from symbolic.meaning.obligations.heads import DEFINITION, Answer, head_of, leav
 from symbolic.meaning.posing.questions import RELATIONS, ask
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Mark, Statement
+from symbolic.meaning.probability import rules as probability
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import names_in
 from symbolic.meaning.steps import Question, assumed, unasked, unchecked
@@ -44,10 +45,17 @@ _NOT_CHECKED = {
 def answer(setting: Setting, statement: Statement) -> Answer:
     is_claim = not setting.lenient and not statement.is_given
     clash = matrices.ill_shaped(setting, statement)
-    found = _first(_OF_A_CLAIM if is_claim else _OF_A_TEXT, setting, statement)
+    answers: list[Answer] = []
+
+    def ordinary() -> Question:
+        answers.append(_first(_OF_A_CLAIM if is_claim else _OF_A_TEXT, setting, statement))
+        return answers[0].question
+
+    question = probability.read(setting, statement, ordinary)
     if clash:
         return Answer(clash)
-    return replace(found, question=numbers.rounded(setting, statement, found.question))
+    against = next((each.against for each in answers if each.question.rule == question.rule), None)
+    return Answer(numbers.rounded(setting, statement, question), against)
 
 
 def _first(rules: dict[str, Rule], setting: Setting, statement: Statement) -> Answer:

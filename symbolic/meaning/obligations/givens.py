@@ -10,6 +10,7 @@ from symbolic.meaning.obligations.domains import side_conditions
 from symbolic.meaning.passages import first_name, passages
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import statements_of
+from symbolic.meaning.probability.remainders import note_approach
 from symbolic.meaning.prose.cues import Cue, Lead
 from symbolic.meaning.steps import Role
 
@@ -28,6 +29,8 @@ def learn(
                 raise error
         if chain.sides[0] is None:
             raise LatexError(f"nothing stands before `{chain.signs[0].text}`", chain.signs[0].start)
+    if note_approach(setting, chains):
+        return
     if not any(chain.signs for chain in chains):
         raise LatexError(r"it states no relation, such as =, > or \sim", 0)
     for passage in passages(chains):

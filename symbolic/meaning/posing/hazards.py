@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import chain, combinations
 
-from symbolic.latex.syntax import Comparison, Node, Number, spell, walk
+from symbolic.latex.syntax import Comparison, Node, Number, is_symbol, spell, walk
 from symbolic.meaning.names import Name, name_of, written_name
 from symbolic.meaning.notation import DENSITY_LETTERS
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.rewriting import moments_in, names_in, operands, parts_with
-from symbolic.terms import Apply, Op, Term, Var
+from symbolic.terms import Apply, Bind, Binder, Op, Term, Var
 
 
 def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
@@ -22,12 +22,17 @@ def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
 
 def _other_measure(statement: Statement, posed: Posed) -> Iterator[str]:
     r"""`E_{\mu_0}` is not the expectation under a model that has μ."""
-    context = posed.claim.context
+    context, measures = posed.claim.context, (*statement.left.measures, *statement.right.measures)
+    parts = (part for side in (posed.claim.left, posed.claim.right) for part in parts_with(side, Binder.DERIVATIVE))
+    varied = {part.variable.name for part in parts if isinstance(part, Bind) and any(moments_in(part.body))}
+    for measure in measures:
+        if any(is_symbol(part, *varied) for part in walk(measure)):
+            yield f"its derivative also changes the law {spell(measure)} that the expectation is taken under"
     stated = [condition for condition in context.conditions if any(moments_in(condition))]
     if not (stated or any(model.law for model in context.models)):
         return
     own = {name.text.lower() for name in names_in(*stated).union(*(x.parameters | x.subjects for x in posed.models))}
-    for measure in (*statement.left.measures, *statement.right.measures):
+    for measure in measures:
         if not _is_own(measure, own | {"f", r"\theta", *DENSITY_LETTERS} - {"q"}):
             yield f"the expectation is taken under {spell(measure)}, which is not the text's model"
 

@@ -98,6 +98,8 @@ class Word(Enum):
     BOUND = auto()
     HELD_FIXED = auto()
     OTHER_DIVISOR = auto()
+    PARTITION = auto()
+    FLAT_PRIOR = auto()
     BASE_TWO = auto()
     BASE_TEN = auto()
     PLAIN = auto()

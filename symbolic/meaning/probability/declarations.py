@@ -1,0 +1,153 @@
+"""What a text declares about laws, beyond the models of single variables."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from symbolic.meaning.binding.declarations import Declaration, Named
+from symbolic.meaning.binding.scope import Lasts
+from symbolic.meaning.elaboration.laws import Distribution
+from symbolic.meaning.names import Name
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.posing.statements import Statement
+from symbolic.meaning.prose.lexicon import Word
+from symbolic.meaning.rewriting import names_in
+from symbolic.terms import Independence, Probability, Term, Var
+from symbolic.terms.joint import variables_in
+
+
+@dataclass(frozen=True)
+class _OfOneSection(Declaration):
+    def is_carried_by(self, letters: frozenset[Name]) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Separation(_OfOneSection):
+    r"""Independences, from `\perp` or from a factorisation of the variables that it `covers`."""
+
+    independences: tuple[Independence, ...]
+    text: str
+    covers: frozenset[Var] = frozenset()
+
+    @property
+    def slot(self) -> Hashable:
+        return self.covers or self.independences
+
+
+@dataclass(frozen=True)
+class Chance(_OfOneSection):
+    """A condition on probabilities, such as P(A) = 0.3."""
+
+    condition: Term
+    text: str
+    about: Term | None = None  # a later value of the same probability takes its place
+
+    @property
+    def slot(self) -> Hashable:
+        return self.about or self.condition
+
+
+@dataclass(frozen=True)
+class Quantity(Named):
+    """A name whose definition has an open law in it, such as an evidence lower bound."""
+
+    head: Term
+    body: Term
+    text: str
+
+
+@dataclass(frozen=True)
+class Signature(Declaration):
+    """How a law was last written with its variables: E_q is then over those."""
+
+    probability: Probability
+
+    @property
+    def slot(self) -> Hashable:
+        return self.probability.law
+
+
+@dataclass(frozen=True)
+class DensityFormula(Declaration):
+    """`p(y | θ) = body`. The body is None where it could not be read."""
+
+    head: Probability
+    body: Term | None
+    text: str
+
+    @property
+    def slot(self) -> Hashable:
+        return shape_of(self.head)
+
+
+@dataclass(frozen=True)
+class Conditional(Declaration):
+    """The law of a variable given others. With no `readings` it is not known."""
+
+    variable: Var
+    given: frozenset[str]
+    readings: tuple[Distribution, ...]
+    text: str
+    law: str = "p"
+    has_support: bool = True
+    has_mass: bool = True  # false where it is given only up to a factor
+    is_formula: bool = False  # its conditions may be mere parameters
+
+    @property
+    def slot(self) -> Hashable:
+        return self.law, self.variable.name, len(self.variable.indices)
+
+    def is_carried_by(self, letters: frozenset[Name]) -> bool:
+        own = names_in(self.variable, *(reading.law.density for reading in self.readings[:1]))
+        return not letters.isdisjoint(Name(name.text) for name in own)
+
+
+@dataclass(frozen=True)
+class Process(Named):
+    """A sequence that is defined through lagged entries: its entry at `time` is `body`."""
+
+    time: Var
+    body: Term
+    text: str
+
+
+@dataclass(frozen=True)
+class Partition(Declaration):
+    """The prose has spoken of one."""
+
+
+@dataclass(frozen=True)
+class FlatPrior(Declaration):
+    """The prose has spoken of one."""
+
+
+@dataclass(frozen=True)
+class Approach(Declaration):
+    """The point that a variable tends to, for the O and o that follow."""
+
+    variable: Var
+    point: Term
+    text: str
+
+
+def declare(setting: Setting, statement: Statement, declaration: Declaration) -> None:
+    is_brief = statement.lead.is_conditional and statement.lead.mentions(Word.IF)
+    setting.scope.declare(declaration, Lasts.REACH if is_brief else Lasts.ON)
+
+
+def is_superseded(declaration: Declaration, rival: Declaration | None) -> bool:
+    """By another statement, which came later."""
+    return (
+        rival is not None
+        and rival.extent.order > declaration.extent.order
+        and rival.source.location != declaration.source.location
+    )
+
+
+def shape_of(probability: Probability) -> Hashable:
+    """What tells the densities of a text apart."""
+
+    def names(events: tuple[Term, ...]) -> frozenset[Name]:
+        return frozenset(Name(each.name.lower(), len(each.indices)) for each in variables_in(*events))
+
+    return probability.law, names(probability.of), names(probability.given)

@@ -1,0 +1,62 @@
+"""The question that a statement comes to once its notation has been put as ordinary terms."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from symbolic.latex import print_term
+from symbolic.meaning.binding.declarations import Fact
+from symbolic.meaning.names import Name
+from symbolic.meaning.posing.questions import RELATIONS
+from symbolic.meaning.posing.setting import Posed, Setting
+from symbolic.meaning.posing.statements import Statement
+from symbolic.meaning.posing.unfold import Manner
+from symbolic.meaning.rewriting import calls_in, names_in
+from symbolic.meaning.steps import Attempt, Doubt, Premise, Question, Role, Route, Source, Weight
+from symbolic.terms import Relation, Term
+
+
+@dataclass(frozen=True, slots=True)
+class Lowered:
+    left: Term
+    right: Term
+    route: Route
+    conditions: Sequence[Term] = ()  # what the lowering takes for granted
+    premises: dict[str, Source] = field(default_factory=dict)  # the declarations that it used, by their text
+    known: frozenset[Name] = frozenset()  # names that may stand on one side only
+    relation: Relation | None = None  # if not the statement's own
+
+
+def posed(
+    setting: Setting, statement: Statement, lowered: Lowered, manner: Manner | None = None
+) -> tuple[Attempt, list[Doubt]]:
+    facts = [Fact((term,), print_term(term)) for term in lowered.conditions]
+    relation = lowered.relation or RELATIONS.get(statement.relation, Relation.EQUAL)
+    found = setting.pose(lowered.left, relation, lowered.right, (*statement.local, *facts), manner)
+    setting.sources.update(lowered.premises)
+    # The lowering may rest on any of the conditions, so none can be left out.
+    texts = dict.fromkeys((*lowered.premises, *(premise.text for premise in found.attempt.premises)))
+    attempt = replace(found.attempt, reading=statement.text, premises=tuple(map(Premise, texts)), route=lowered.route)
+    return attempt, [*_doubts(setting, found, lowered.known), *statement.doubts]
+
+
+def question(setting: Setting, statement: Statement, readings: Iterable[Lowered]) -> Question:
+    found = [posed(setting, statement, each) for each in readings]
+    return Question(
+        Role.CLAIM, attempts=tuple(attempt for attempt, _ in found), doubts=tuple(found[0][1]), lenient=setting.lenient
+    )
+
+
+def _doubts(setting: Setting, found: Posed, known: frozenset[Name]) -> Iterator[Doubt]:
+    left, right = found.claim.left, found.claim.right
+    for call in calls_in(left, right):
+        if Name(call.name) not in known:
+            yield Doubt("undefined", f"{print_term(call)} is not defined", weight=Weight.FIRM, open=True)
+    for name in sorted(names_in(right) - names_in(left) - known - found.known):
+        yield Doubt(
+            "one-sided-name", f"{name} stands on one side only, and is not defined", weight=Weight.FIRM, open=True
+        )
+    for name in sorted(names_in(left, right)):
+        if setting.scope.unknown(name) and name not in known:
+            yield Doubt("unread-words", f"the words about {name} were not understood")
+    yield from found.randomness.doubts
+    yield from (Doubt("guessed-notation", guess) for guess in found.unfolder.guesses)
