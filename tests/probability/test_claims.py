@@ -4,8 +4,19 @@ from fractions import Fraction
 
 import pytest
 
+from symbolic.checking.judge import judge
 from symbolic.checking.results import Verdict
+from symbolic.meaning import read_claim
 
+MODELS = {
+    "coin": [r"K \mid w \sim \mathrm{Bin}(m, w)", r"w \sim \mathrm{Beta}(r, s)"],
+    "levels": [r"V \mid \eta \sim N(\eta, s^2)", r"\eta \sim N(c, w^2)"],
+    "groups": [r"v_i \mid \eta \sim N(\eta, s^2)", r"\eta \sim N(0, w^2)"],
+    "waits": [r"t_i \mid \rho \sim \mathrm{Exp}(\rho)", r"\rho \sim \mathrm{Gamma}(r, s)"],
+    "screening": ["P(S) = 0.02", r"P(T \mid S) = 0.9", r"P(T \mid S^c) = 0.1"],
+    "shocks": [r"u_t \overset{iid}{\sim} N(0, s^2)"],
+    "counts": [r"K_i \overset{iid}{\sim} \mathrm{Poisson}(m)"],
+}
 EVENTS = [
     (r"P(E \setminus F) =", r"P(E) - P(E \cap F)", "P(E) - P(F)", ""),
     (r"P(\overline{E \cap F}) =", r"P(\bar E \cup \bar F)", r"P(\bar E \cap \bar F)", ""),
@@ -76,15 +87,21 @@ LIMITS = [
 ]
 
 
+def judged(claim, givens=""):
+    """The givens are separated by `¦`, and may be keys of MODELS."""
+    parts = [part.strip() for part in givens.split("¦") if part.strip()]
+    return judge(read_claim(claim, [each for part in parts for each in MODELS.get(part, [part])]).steps[0].question)
+
+
 @pytest.mark.parametrize(
     ("start", "true", "false", "givens"), [*EVENTS, *DENSITIES, *INFORMATION, *HIERARCHIES, *PROCESSES, *LIMITS]
 )
-def test_tells_apart(judged, start, true, false, givens):
+def test_tells_apart(start, true, false, givens):
     assert judged(f"{start} {true}", givens).verdict is Verdict.PROVED
     assert judged(f"{start} {false}", givens).verdict is Verdict.REFUTED
 
 
-def test_the_mean_of_a_group_keeps_the_variance_of_its_level(judged):
+def test_the_mean_of_a_group_keeps_the_variance_of_its_level():
     assert judged(r"\mathrm{Var}(\bar v) = w^2 + \frac{s^2}{n}", "groups").verdict is Verdict.PROVED
 
 
@@ -112,18 +129,18 @@ def test_the_mean_of_a_group_keeps_the_variance_of_its_level(judged):
         (r"\bar W \xrightarrow{p} 0", r"W_i \sim \mathrm{Cauchy}(0, 1)"),
     ],
 )
-def test_what_does_not_follow_does_not_pass(judged, claim, givens):
+def test_what_does_not_follow_does_not_pass(claim, givens):
     assert judged(claim, givens).verdict in (Verdict.REFUTED, Verdict.UNDECIDED)
 
 
-def test_a_counterexample_is_a_table_of_probabilities(judged):
+def test_a_counterexample_is_a_table_of_probabilities():
     trial = judged(r"P(E \mid F) = P(F \mid E)").trial
     cells = {cell: Fraction(value) for cell, value in trial.at.items()}
     assert sum(cells.values()) == 1
     assert Fraction(trial.left) == cells["P(E, F)"] / (cells["P(E, F)"] + cells[r"P(\neg E, F)"])
 
 
-def test_a_proof_lists_the_independence_only_if_it_needs_it(judged):
+def test_a_proof_lists_the_independence_only_if_it_needs_it():
     given = r"U \perp V"
     assert given in judged(r"p(u \mid v) = p(u)", given).assumes
     assert given not in judged(r"p(u \mid v) p(v) = p(u, v)", given).assumes

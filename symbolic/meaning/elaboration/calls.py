@@ -264,7 +264,8 @@ def _call(reader: Translator, name: Written, bracket: Bracket, head: Node) -> Te
     if owner and owner.stem.isupper() and (entry := reader.variable_named(owner)).indices:
         return reader.raised(Call(text, (*args, entry), Form.OF_ENTRY), name.above)
     variable = reader.variable_named(replace(name, above=None, primes=0))
-    function = variable.name + (_signature(bracket) if variable.name in notation.DENSITY_LETTERS else "")
+    is_conditional = text in notation.DENSITY_LETTERS and "|" in bracket.separators
+    function = variable.name + _signature(bracket) * (is_conditional or variable.name in notation.DENSITY_LETTERS)
     return reader.raised(_derivative_of(function, args, variable.indices, name.primes), name.above)
 
 

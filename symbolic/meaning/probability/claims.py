@@ -81,5 +81,7 @@ def _better(ours: Question, theirs: Question, *, is_grounded: bool) -> Question:
     else:
         is_theirs = not (ours.is_checkable or is_unasked) and theirs.role is not Role.CLAIM
     taken, other = (theirs, ours) if is_theirs else (ours, theirs)
+    if not (is_theirs or is_grounded) and ours.is_checkable:
+        return ours
     proofs = tuple(replace(each, rank=Rank.REDUCED) for each in other.attempts if not each.supposes)
     return replace(taken, attempts=(*taken.attempts, *proofs))

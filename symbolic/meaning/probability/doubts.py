@@ -118,9 +118,7 @@ def find(rereading: Rereading, sides: Sequence[Term], chances: Sequence[Chance],
     sides = [constants.without_constant(Naming.of(sides).term(side)) for side in sides]
     tied = names_in(*(each.condition for each in chances))
     for name in sorted((_letters(sides[0]) ^ _letters(sides[1])) - {name.text for name in tied}):
-        yield Doubt(
-            "one-sided-name", f"{name} stands on one side only, and is not defined", weight=Weight.FIRM, open=True
-        )
+        yield Doubt("new-letter", f"{name} stands on one side only, and is not defined", weight=Weight.FIRM, open=True)
     if not rereading.setting.lenient:
         if is_grounded(rereading, sides):
             yield Doubt("particular-law", "the givens say more of its laws than was used", weight=Weight.FIRM)

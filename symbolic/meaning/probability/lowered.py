@@ -52,9 +52,7 @@ def _doubts(setting: Setting, found: Posed, known: frozenset[Name]) -> Iterator[
         if Name(call.name) not in known:
             yield Doubt("undefined", f"{print_term(call)} is not defined", weight=Weight.FIRM, open=True)
     for name in sorted(names_in(right) - names_in(left) - known - found.known):
-        yield Doubt(
-            "one-sided-name", f"{name} stands on one side only, and is not defined", weight=Weight.FIRM, open=True
-        )
+        yield Doubt("new-letter", f"{name} stands on one side only, and is not defined", weight=Weight.FIRM, open=True)
     for name in sorted(names_in(left, right)):
         if setting.scope.unknown(name) and name not in known:
             yield Doubt("unread-words", f"the words about {name} were not understood")

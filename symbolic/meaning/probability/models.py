@@ -7,7 +7,7 @@ from symbolic.latex import print_term
 from symbolic.latex.syntax import Bracket, Command, Node, Symbol, is_symbol, ungrouped, walk
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration import laws
-from symbolic.meaning.elaboration.translator import Translator, has_nonscalar
+from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name, name_of, written_name
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Statement
@@ -21,6 +21,7 @@ from symbolic.meaning.rewriting import calls_in, names_in
 from symbolic.meaning.steps import Question, Uncheckable, Unread, or_assumed
 from symbolic.terms import Call, Event, Form, Independence, Law, Op, Probability, Term, Var, build, substitute
 from symbolic.terms.joint import probabilities_in, variables_in
+from symbolic.terms.shapes import has_matrices
 
 
 def _listed(setting: Setting, node: Node) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
@@ -55,7 +56,7 @@ def _named_density(setting: Setting, node: Node) -> Call | None:
     written = laws.written_law(node)
     with suppress(Unread, Uncheckable):
         args = tuple(map(Translator(setting.usage).term, written[1])) if written else ()
-        if written and not any(map(has_nonscalar, args)) and laws.named(written[0], args):
+        if written and not any(map(has_matrices, args)) and laws.named(written[0], args):
             return Call(written[0], (laws.POINT, *args), Form.NAMED_DENSITY)
     return None
 
@@ -159,7 +160,7 @@ def note_formula(setting: Setting, statement: Statement, head: Probability, body
         return
     ordinary = statement.right.term
     usable = (
-        body is not None and ordinary is not None and not has_nonscalar(ordinary) and not any(probabilities_in(body))
+        body is not None and ordinary is not None and not has_matrices(ordinary) and not any(probabilities_in(body))
     )
     is_plain = all(isinstance(each, Event) and isinstance(each.value, Var) for each in head.given)
     stated = Conditional(event.variable, _given(head), (), statement.text, head.law, has_mass=is_whole, is_formula=True)

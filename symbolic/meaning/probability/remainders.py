@@ -77,11 +77,11 @@ def ask(setting: Setting, statement: Statement) -> Question:
             *[Doubt("particular-function", "its functions may be particular ones")] * setting.lenient
         )
     if setting.lenient and (loose := (free_names(sides[0]) ^ free_names(sides[1])) - {name}):
-        found = found.doubting(
-            Doubt("one-sided-name", f"{min(loose)} may vary with {name}", weight=Weight.FIRM, open=True)
-        )
+        found = found.doubting(Doubt("new-letter", f"{min(loose)} may vary with {name}", weight=Weight.FIRM, open=True))
     if not is_stated and name not in free_names(sides[1]):
-        found = found.doubting(Doubt("no-approach", f"the text does not say that {approach.text}", weight=Weight.FIRM))
+        found = found.doubting(
+            Doubt("unstated-limit", f"the text does not say that {approach.text}", weight=Weight.FIRM)
+        )
     return found
 
 

@@ -55,8 +55,11 @@ class World:
         events = list(events_in(*self.terms))
         joined = (x for each in probabilities_in(*self.terms) for x in (*each.of, *each.given) if isinstance(x, Apply))
         self._continuous = self.joint.continuous.difference(event.variable.name for event in events_in(*joined))
-        named = (e.value for e in events if isinstance(e.value, Num) and e.variable.name not in self._finite)
-        self._values = sorted({*map(Decimal, draws.style.values), *map(_decimal, named)})
+        named = [e.value for e in events if isinstance(e.value, Num) and e.variable.name not in self._finite]
+        counted = (x for x in parts if isinstance(x, Bind) and any(e.value == x.variable for e in events_in(x.body)))
+        ends = [[int(end.value) for end in x.limits if isinstance(end, Num)] for x in counted if _is_over_indices(x)]
+        listed = (k for each in ends if len(each) == 2 for k in range(each[0], each[1] + 1)[:_LONGEST])
+        self._values = sorted({*map(Decimal, (*draws.style.values, *listed)), *map(_decimal, named)})
         self._entries = {e.value.name: e.variable.name for e in events if isinstance(e.value, Var) and e.value.indices}
         self.sizes = _names(limit for part in parts if _is_over_indices(part) for limit in getattr(part, "limits", ()))
         labels = (*parts, *(event.variable for event in events))
