@@ -29,6 +29,7 @@ from symbolic.terms import (
     map_children,
     subterms,
 )
+from symbolic.terms.shapes import has_matrices
 
 _SMALLEST = 11  # nodes on both sides together; between smaller ones, one edit succeeds by chance
 _WORK = 24_000  # nodes looked at
@@ -95,7 +96,7 @@ def _is_one_edit_away(claim: Claim) -> bool:
 def _edited(claim: Claim) -> Iterator[Claim]:
     """The likeliest slips first."""
     seen = {claim}
-    for edit in (_sign, _exponent, _number, _factor):
+    for edit in (_sign, _exponent, _number, _matrix, _factor):
         on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None))
         on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None))
         for edited in chain(on_right, on_left):
@@ -141,6 +142,18 @@ def _exponent(term: Term, parent: Term | None) -> Iterator[Term]:
             yield build.power(term, build.num(-1))
     elif not is_base and isinstance(term, Bind):
         yield build.power(term, build.TWO)
+
+
+def _matrix(term: Term, parent: Term | None) -> Iterator[Term]:
+    """A lost inverse or transpose, or two factors in the wrong order."""
+    if not has_matrices(term) or _is_in(parent, Op.POW, Op.TRANSPOSE):
+        return
+    if _is_in(term, Op.MUL, Op.TRANSPOSE) or (isinstance(term, Var) and not _is_in(parent, Op.MUL)):
+        yield build.power(term, build.num(-1))
+    yield children(term)[0] if _is_in(term, Op.TRANSPOSE) else build.transpose(term)
+    factors = children(term) if _is_in(term, Op.MUL) else ()
+    for k in range(1, len(factors)):
+        yield build.mul(*factors[: k - 1], factors[k], factors[k - 1], *factors[k + 1 :])
 
 
 def _number(term: Term, _: Term | None) -> Iterator[Term]:

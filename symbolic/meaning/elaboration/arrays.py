@@ -69,6 +69,8 @@ def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
                     x for x in names if x.below is None or not usage.is_index(x.below) or x.stem not in usage.sequences
                 )
                 usage.nonscalars |= ({name.subscripted for name in whole if _is_capital(name)} & usage.plain) - scalars
+    if not any(is_symbol(part, "E") for node in nodes for part in parts(node)[-1:]):
+        usage.nonscalars.discard("E")  # it always has something after it, as an expectation has
 
 
 def _modelled_by_matrices(usage: Usage, root: Node) -> Iterator[str]:

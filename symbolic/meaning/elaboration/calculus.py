@@ -55,6 +55,8 @@ def read(reader: Translator, items: Items) -> Taken | None:
     if is_symbol(base, "lim") and below:
         return _limit(reader, below, items[1:]), len(items)
     if is_symbol(base, r"\partial", r"\nabla") and below:
+        if any(is_symbol(item, *spellings.TIMES) for item in items):
+            reader.guesses.append("the derivative may end at the multiplication dot")
         return _derivative(reader, [Script(below, above=above) if above else below], _order(head), items[1:]), len(
             items
         )

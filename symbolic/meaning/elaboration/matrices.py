@@ -79,6 +79,8 @@ def _factor(reader: Translator, node: Node) -> Term:
 def _is_a_factor(reader: Translator, name: str, rest: Items) -> bool:
     """A matrix before a bracket multiplies it, even if its letter also names a function."""
     bracket = bracket_of(rest[0]) if rest else None
+    if name == "E" and bracket is None:
+        return True
     if bracket is None or len(bracket.items) != 1 or name in ("E", "V", "D", r"\Gamma"):
         return False
     return name not in reader.usage.called or (name in reader.usage.plain and not written_name(bracket.items[0]))

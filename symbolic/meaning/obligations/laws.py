@@ -101,10 +101,14 @@ def read_same(setting: Setting, statement: Statement) -> Question | None:
         return None
     if second is None or not second.readings:
         return unchecked("the distribution is not one that is known") if statement.relation == r"\sim" else None
-    if has_matrices(*first.args, *second.args):
-        return unchecked("two laws with matrices in them are not compared")
     point = Var(DUMMY + "'")
-    if first.symbol == second.symbol:
+    left: Term
+    right: Term
+    if has_matrices(*first.args, *second.args):
+        if (first.symbol, second.symbol) != ("N", "N"):
+            return unchecked("two laws with matrices in them are compared only if they are normal")
+        left, right = (build.apply(Op.BLOCKS, build.apply(Op.ROW, *each.args)) for each in (first, second))
+    elif first.symbol == second.symbol:
         # Parameters are equal where this polynomial in the point is.
         left, right = (
             build.add(*(build.mul(arg, build.power(point, build.num(k))) for k, arg in enumerate(each.args)))

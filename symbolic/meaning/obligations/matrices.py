@@ -18,8 +18,8 @@ from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Mark, Statement
 from symbolic.meaning.prose.descriptions import Description
 from symbolic.meaning.prose.lexicon import Word
-from symbolic.meaning.rewriting import for_every_index, has
-from symbolic.meaning.shapes import ShapeClash, infer_shapes
+from symbolic.meaning.rewriting import for_every_index, has, names_in
+from symbolic.meaning.shapes import ShapeClash, Typed, infer_shapes
 from symbolic.meaning.shapes.letters import is_capital, variables
 from symbolic.meaning.steps import Origin, Question, Role, Uncheckable, Unread, assumed, unasked, unchecked
 from symbolic.terms import Apply, Bind, Claim, Context, Matrix, Op, Relation, Term, Var, build
@@ -32,6 +32,8 @@ def declare(setting: Setting, condition: Term, text: str = "", origin: Origin | 
         condition = condition.body
     scope, subject = setting.scope, next(variables(condition), None)
     if subject is None or not isinstance(condition, Apply):
+        return
+    if condition.op is Op.HAS_SHAPE and condition.args[0] != subject:
         return
     about: tuple[Name, Op] | None = (name_of(subject), condition.op) if condition.op is Op.HAS_SHAPE else None
     if about and (old := scope.last(Fact, about)):
@@ -171,8 +173,12 @@ def ill_shaped(setting: Setting, statement: Statement) -> Question | None:
     if not has_matrices(left, right) or statement.left.guesses or statement.right.guesses:
         return None
     scope = setting.scope
-    facts = (each for each in scope.all(Fact) if not (setting.lenient and scope.is_stale(each)))
-    context = Context(tuple(term for fact in facts for term in fact.conditions if _is_shape_or_size(term)))
+    facts = (each for each in scope.all(Fact) if not setting.lenient or _is_beyond_doubt(setting, each))
+    stated, names = [term for fact in facts for term in fact.conditions], names_in(left, right)
+    shapes = [term for term in stated if has(term, Op.HAS_SHAPE) and name_of(next(variables(term))) in names]
+    context = Context((*shapes, *filter(_relates_sizes, stated)))
+    if not shapes or isinstance(infer_shapes(Claim(left, Relation.EQUAL, right, context)), Typed):
+        return None
     for one, other in (*[(left, left)] * statement.is_first, (right, right), (left, left), (left, right)):
         clash = infer_shapes(Claim(one, Relation.EQUAL, other, context))
         if isinstance(clash, ShapeClash):
@@ -183,6 +189,12 @@ def ill_shaped(setting: Setting, statement: Statement) -> Question | None:
     return None
 
 
-def _is_shape_or_size(term: Term) -> bool:
-    is_equation = isinstance(term, Apply) and term.op is Op.EQUAL and not has_matrices(term)
-    return has(term, Op.HAS_SHAPE) or is_equation
+def _is_beyond_doubt(setting: Setting, fact: Fact) -> bool:
+    """A letter that has had two shapes may have either, as when a general rule is quoted in letters of its own."""
+    scope = setting.scope
+    earlier = {each.conditions for each in scope.table.history(Fact, fact.slot, scope.place.number)}
+    return not scope.is_stale(fact) and len([x for x in earlier if not has(build.all_of(*x), Op.UNDEFINED)]) <= 1
+
+
+def _relates_sizes(term: Term) -> bool:
+    return isinstance(term, Apply) and term.op is Op.EQUAL and isinstance(term.args[0], Var) and not has_matrices(term)

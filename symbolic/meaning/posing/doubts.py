@@ -141,7 +141,11 @@ def _untied(step: _Step) -> Iterator[Doubt]:
 def _guessed(step: _Step) -> Iterator[Doubt]:
     statement = step.statement
     yield from statement.doubts
-    yield from shaping.doubts(step.posed.typed) if step.posed.typed else ()
+    yield from (
+        shaping.doubts(step.posed.typed, opens_a_chain=statement.is_first and step.setting.lenient)
+        if step.posed.typed
+        else ()
+    )
     yield from (Doubt("guessed-meaning", each, weight=Weight.OF_A_NAME) for each in step.posed.unfolder.guesses)
     yield from (
         Doubt("guessed-notation", each, weight=Weight.FIRM)

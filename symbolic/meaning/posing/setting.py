@@ -17,7 +17,7 @@ from symbolic.meaning.posing.unfold import Manner, Unfolder
 from symbolic.meaning.rewriting import calls_in, has, moments_in, names_in, parts_with
 from symbolic.meaning.shapes import Typed
 from symbolic.meaning.steps import Attempt, Premise, Source, Uncheckable
-from symbolic.terms import Bind, Binder, Call, Claim, Op, Relation, Term, Var, build, free_names
+from symbolic.terms import Bind, Binder, Call, Claim, Matrix, Op, Relation, Term, Var, build, free_names
 from symbolic.terms.shapes import has_matrices, is_about_matrices
 
 
@@ -87,8 +87,17 @@ class Setting:
         gathering.run(local)
         claim = Claim(gathering.sides[0], relation, gathering.sides[1], gathering.context())
         typed, hidden = None, self._hidden_matrices(claim, unfolder.manner)
-        if hidden or is_about_matrices(claim):
-            claim, typed = shaping.shaped(claim, hidden)
+        try:
+            if hidden or is_about_matrices(claim):
+                claim, typed = shaping.shaped(claim, hidden)
+        except Uncheckable:
+            # What the text has said of the letters may not fit the step, which can still be checked by itself.
+            if unfolder.manner.is_alone or not (self.lenient and has_matrices(left, right)):
+                raise
+            defined = {name for name in names_in(left, right) if self.scope.definition(name)}
+            alone = replace(unfolder.manner, hidden=unfolder.manner.hidden | defined, is_alone=True)
+            posed = self.pose(left, relation, right, local, alone)
+            return replace(posed, unused=(*posed.unused, *(each.text for each in unfolder.used.values() if each.body)))
         definitions = {each.text: each.source for each in unfolder.used.values() if each.body} | unfolder.laws_used
         premises = (*gathering.premises(), *map(Premise, definitions))
         self.sources.update(gathering.sources | definitions)
@@ -108,7 +117,11 @@ class Setting:
         written = names_in(claim.left, claim.right) | set(map(name_of, calls_in(claim.left, claim.right)))
         definitions = filter(None, map(self.scope.definition, sorted(written)))
         bodies = ((each.head, self.unfolded(each.body, manner) or each.body) for each in definitions if each.body)
-        return [build.equal(head, body) for head, body in bodies if has_matrices(body)]
+        equations = [(head, body) for head, body in bodies if has_matrices(body)]
+        if manner.is_alone:
+            hints = (replace(head, type=Matrix()) for head, _ in equations if isinstance(head, Var))
+            return [build.equal(hint, hint) for hint in hints]
+        return [build.equal(*sides) for sides in equations]
 
     def _is_placed(self, left: Term, right: Term, local: Sequence[Fact]) -> bool:
         """Whether the text says where the point of a density lies, which may be outside its support."""

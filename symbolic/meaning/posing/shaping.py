@@ -17,6 +17,7 @@ from symbolic.terms.shapes import has_matrices, shape_of
 SHAPELESS = "no shapes were found for its vectors and matrices that fit together"
 _SIZE_LETTERS = frozenset("dkmnpqrvDKMNT")
 _COVARIANCES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi", "V")
+_PROJECTIONS_AND_ROTATIONS = frozenset("HMOPQRUV")
 _MOST_GUESSES_AT_SIZES = 12
 
 
@@ -73,13 +74,16 @@ def other_layouts(attempt: Attempt, typed: Typed) -> Iterator[Attempt]:
 def rescues(claim: Claim, typed: Typed) -> Iterator[Rescue]:
     """What the author may have meant by letters whose shapes or properties the text does not give."""
     loose = replace(claim.context, conditions=tuple(x for x in claim.context.conditions if x not in typed.kinds))
-    claims = {typed.claim: claim}
-    for taste in (Taste.VECTORS, Taste.SCALARS):
+    seen = {frozenset(typed.kinds)}
+    guessed = [kind.args for kind in typed.kinds if isinstance(kind, Apply) and kind.args[1] != build.ONE]
+    tastes = [Taste.VECTORS] * any(columns != build.ONE for *_, columns in guessed) + [Taste.SCALARS] * bool(guessed)
+    for taste in tastes:
         other = infer_shapes(replace(claim, context=loose), taste)
-        if isinstance(other, Typed) and other.claim not in claims:
-            claims[other.claim] = _assuming(replace(claim, context=loose), *other.kinds)
-            changed = [print_term(kind) for kind in other.kinds if kind not in typed.kinds]
-            yield Rescue(claims[other.claim], listed(changed), warns=False, rule="other-shapes")
+        if isinstance(other, Typed) and frozenset(other.kinds) not in seen:
+            seen.add(frozenset(other.kinds))
+            if changed := [print_term(kind) for kind in other.kinds if kind not in typed.kinds]:
+                retyped = _assuming(replace(claim, context=loose), *other.kinds)
+                yield Rescue(retyped, listed(changed), warns=False, rule="other-shapes")
     readings = [claim]
     for sized, givens in _with_sizes(claim, typed):
         readings.append(sized)
@@ -113,9 +117,21 @@ def _properties(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
             is_usual = all(letter_in(x.name) in _COVARIANCES for x in letters)
             givens = tuple(map(print_term, stated))
             yield Rescue(_assuming(claim, *stated), condition, givens, warns=not is_usual, rule="unsaid-property")
+    for x in (Var(each.name) for each in squares):
+        special = {
+            "idempotent": build.equal(build.mul(x, x), x),
+            "orthogonal": build.equal(build.mul(build.transpose(x), x), Apply(Op.IDENTITY)),
+        }
+        for words, term in special.items() if letter_in(x.name) in _PROJECTIONS_AND_ROTATIONS else ():
+            yield Rescue(
+                _assuming(claims[0], term), f"{x.name} is {words}", (print_term(term),), rule="unsaid-property"
+            )
 
 
-def doubts(typed: Typed) -> Iterator[Doubt]:
+def doubts(typed: Typed, *, opens_a_chain: bool) -> Iterator[Doubt]:
+    sides = (typed.claim.left, typed.claim.right)
+    if opens_a_chain and any(has_matrices(side) and len([*variables(side)]) <= 1 for side in sides):
+        yield Doubt("property-of-a-matrix", "it may state a property of its matrices")
     if typed.unlinked:
         part, whole = typed.unlinked
         yield Doubt("part-of-a-matrix", f"{part} may be a part of {whole}", weight=Weight.SOFT)

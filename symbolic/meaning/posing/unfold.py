@@ -63,6 +63,7 @@ class Manner:
     observed: bool = True  # the data are what was observed: `y_i = a + b x_i + e_i` does not make them vary with b
     latest: bool = False  # take each name as the text last gave it, rather than as it defined it
     parametrisation: int = 0
+    is_alone: bool = False  # leave out the conditions on matrices, other than their shapes
     unknown_supports: bool = False  # keep sums against an unknown density as sums, rather than as expectations
 
 

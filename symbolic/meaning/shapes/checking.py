@@ -28,15 +28,17 @@ class Checker:
     def __init__(self, kinds: Mapping[Key, Kind], declared: Mapping[Key, Shape], sizes: Sizes) -> None:
         self.kinds, self.declared, self.sizes = kinds, declared, sizes
         self.shapes: dict[Key, Shape] = {}
+        self.progress = 0  # how many terms it has come to
 
     def shape(self, key: Key) -> Shape:
         if key not in self.shapes:
-            general = _GENERAL.get(self.kinds[key], SCALAR)
+            general = _GENERAL.get(self.kinds.get(key, Kind.SCALAR), SCALAR)
             rows, columns = self.declared.get(key, general)
             self.shapes[key] = self.sizes.or_unknown(rows), self.sizes.or_unknown(columns)
         return self.shapes[key]
 
     def typed(self, term: Term, bound: Bound) -> Shaped:
+        self.progress += 1
         match term:
             case Var():
                 return self._variable(term, bound)
@@ -63,7 +65,7 @@ class Checker:
         if not variable.indices and variable.name in bound:
             return Var(variable.name), SCALAR
         key = key_of(variable)
-        if self.kinds[key] is Kind.ENTRY and (whole := whole_of(key, self.kinds)):
+        if self.kinds.get(key) is Kind.ENTRY and (whole := whole_of(key, self.kinds)):
             return self._entry(apply(Op.ENTRY, Var(whole[0]), *variable.indices), bound, variable)
         indices, shape = tuple(self.scalar(index, bound) for index in variable.indices), self.shape(key)
         return (Var(variable.name, indices) if shape == SCALAR else Var(variable.name, indices, Matrix(*shape))), shape

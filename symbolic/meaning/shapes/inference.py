@@ -1,6 +1,6 @@
 """The search for the most general shapes that make a claim well formed."""
 
-from collections import deque
+import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -30,7 +30,7 @@ from symbolic.terms import (
 from symbolic.terms.shapes import SCALAR, Shape, has_matrices, is_about_matrices, shape_of
 from symbolic.terms.walk import summary
 
-MOST_CHOICES = 300
+MOST_CHOICES = 100
 _NAMES_FOR_SIZES = ("n", "p", "m", "k", "d", "q", "r", "s")
 _SQUARES = {Op.TRACE: "a trace", Op.DETERMINANT: "a determinant", Op.POW: "an inverse or a power"}
 
@@ -75,9 +75,9 @@ def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL) -> Typed | ShapeCla
     rest = [term for term in conditions if not _declaration(term)]
     ranked = options([claim.left, claim.right, *conditions], taste)
     ranked |= dict.fromkeys(declared, (Kind.MATRIX,))
-    queue, seen = deque([dict.fromkeys(ranked, 0)]), set[tuple[int, ...]]()
+    queue, seen = [(0, 0, dict.fromkeys(ranked, 0))], set[tuple[int, ...]]()
     while queue and len(seen) < MOST_CHOICES:
-        choice = queue.popleft()
+        *_, choice = heapq.heappop(queue)
         kinds = {key: ranked[key][position] for key, position in choice.items()}
         checker = Checker(kinds, declared, Sizes(_equal_sizes(rest, declared)))
         try:
@@ -86,12 +86,12 @@ def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL) -> Typed | ShapeCla
             keys = dict.fromkeys(map(key_of, variables(misfit.term)))
             if clash := _clash(misfit, claim, checker):
                 return clash
-            # Only a letter of the part that does not fit can mend it.
+            # Only a letter of the part that does not fit can mend it. The choice that got furthest goes on first.
             for key in (key for key in keys if choice.get(key, 9) + 1 < len(ranked.get(key, ()))):
                 changed = choice | {key: choice[key] + 1}
                 if (mark := tuple(changed.values())) not in seen:
                     seen.add(mark)
-                    queue.append(changed)
+                    heapq.heappush(queue, (-checker.progress, len(seen), changed))
     return Shapeless()
 
 
@@ -141,7 +141,8 @@ def _typed(claim: Claim, conditions: list[Term], checker: Checker) -> Typed:
         for key, shape in checker.shapes.items()
         if key not in checker.declared
     )
-    if not has_matrices(*(sides_as_scalars := [_without_mentions(left), _without_mentions(right)])):
+    sides_as_scalars = [_without_mentions(left), _without_mentions(right)]
+    if not has_matrices(*sides_as_scalars):
         others = [_without_mentions(term) for term in typed]
         tied = free_names(build.add(*map(_outside_calls, (left, right))))
         if all(tied.isdisjoint(free_names(term)) for term in others if has_matrices(term)):
@@ -185,6 +186,8 @@ def _retyped(variable: Var, letters: dict[Key, Var]) -> Var:
 
 def _without_mentions(term: Term) -> Term:
     """A vector that is only the argument of a function may as well be a number."""
+    if Call not in summary(term).kinds:
+        return term
     if isinstance(term, Call):
         args = (Var(arg.name, arg.indices) if isinstance(arg, Var) else _without_mentions(arg) for arg in term.args)
         return replace(term, args=tuple(args))
@@ -206,6 +209,8 @@ def _unlinked(*sides: Term) -> tuple[str, str] | None:
 
 
 def _clash(misfit: Misfit, claim: Claim, checker: Checker) -> ShapeClash | None:
+    if not misfit.parts:
+        return None
     whole = build.equal(claim.left, claim.right)
     written = [term for term, _ in misfit.parts]
     letters = [x for x in variables(*written) if has_matrices(x)]

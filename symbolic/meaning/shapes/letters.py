@@ -69,9 +69,9 @@ def whole_of(key: Key, keys: Iterable[Key]) -> Key | None:
 
 
 def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
-    found = {key_of(variable): variable for variable in variables(*terms)}
     parts = [part for term in terms for part in subterms(term)]
-    hinted = {key_of(variable) for variable in variables(*terms) if isinstance(variable.type, Matrix)}
+    found = dict.fromkeys(key_of(part) for part in parts if isinstance(part, Var))
+    hinted = {key_of(part) for part in parts if isinstance(part, Var) and isinstance(part.type, Matrix)}
     operands = (arg for part in parts if isinstance(part, Apply) and part.op in _OF_MATRICES for arg in part.args)
     evident = {key for operand in operands for key in _operands(operand)} | {key for key in found if is_bold(key[0])}
     products = (part.args for part in parts if isinstance(part, Apply) and part.op is Op.MUL)
@@ -79,18 +79,34 @@ def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
     acted_on = {key for before, factor in pairs if _is_operator(before) for key in _operands(factor)}
     transposed = {key_of(x) for part in parts if _op(part) is Op.TRANSPOSE and isinstance(x := children(part)[0], Var)}
 
+    numbers = {key_of(x) for part in parts for x in _numbers(part) if isinstance(x, Var)}
+    cells = (cell for part in parts if _op(part) is Op.ROW for cell in children(part))
+    numbers |= {key for cell in cells for key in _operands(cell) if not is_capital(key[0])} - evident
+
     def ranked(key: Key) -> tuple[Kind, ...]:
         name, kinds = key[0], (Kind.MATRIX, Kind.VECTOR, Kind.SCALAR)
         is_likely = key in evident or (key in hinted | acted_on and taste is not Taste.SCALARS)
-        if is_capital(name) and (is_likely or (name != "N" and taste is not Taste.SCALARS)):
+        if key in numbers:
+            kinds = kinds[::-1]
+        elif is_capital(name) and (is_likely or (name != "N" and taste is not Taste.SCALARS)):
             kinds = (Kind.VECTOR, Kind.MATRIX, Kind.SCALAR) if taste is Taste.VECTORS else kinds
         else:
             kinds = (Kind.VECTOR, Kind.SCALAR, Kind.MATRIX) if is_likely else kinds[::-1]
         if is_bold(name) or key in transposed:
             return tuple(kind for kind in kinds if kind is not Kind.SCALAR)
-        return (Kind.ENTRY, *kinds) if whole_of(key, found) else kinds
+        return (Kind.ENTRY, *kinds) if key[1] and whole_of(key, found) else kinds
 
     return {key: ranked(key) for key in found}
+
+
+def _numbers(term: Term) -> tuple[Term, ...]:
+    """Its parts that can hardly be anything but scalars."""
+    match term:
+        case Apply(Op.POW, (Var(name) as base, exponent)) if not is_capital(name):
+            return base, exponent
+        case Apply(Op.POW | Op.DIV, (_, last)) | Apply(Op.LOG | Op.EXP | Op.GAMMA, (last,)):
+            return (last,)
+    return ()
 
 
 def _op(term: Term) -> Op | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symbolic.terms import MOMENTS, Apply, Claim, Op, Term, Var, build, free_names, map_children, subterms
+from symbolic.terms.walk import summary
 
 _IDENTITY = re.compile(r"I(?:_(?P<size>[dkmnpqrDKMNT2-9]))?")
 
@@ -20,6 +21,8 @@ def _parts(claim: Claim) -> list[Term]:
 
 def with_identities(claim: Claim) -> Claim:
     """I and I_n are identities, unless they are declared or inverted."""
+    if not any(map(_IDENTITY.fullmatch, free_names(build.add(claim.left, claim.right, *claim.context.conditions)))):
+        return claim
     others = {
         part.args[0]
         for part in _parts(claim)
@@ -42,6 +45,8 @@ def with_identities(claim: Claim) -> Claim:
 
 def without_conditioning(claim: Claim) -> Claim:
     """Where every moment is conditional on the same letters, as on a design matrix, those are constants."""
+    if summary(build.add(claim.left, claim.right)).kinds.isdisjoint(MOMENTS):
+        return claim
     moments = [part for part in _parts(claim) if isinstance(part, Apply) and part.op in MOMENTS]
     given = {part.args[1 + (part.op is Op.COVARIANCE) :] for part in moments}
     if len(given) != 1 or not all(isinstance(each, Var) and not each.indices for each in next(iter(given))):

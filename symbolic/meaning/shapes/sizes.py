@@ -19,7 +19,9 @@ class Sizes:
         return self.unknown() if size == build.UNDEFINED else size
 
     def resolved(self, size: Term) -> Term:
-        while not free_names(size).isdisjoint(self.values):
+        while isinstance(size, Var) and size.name in self.values:
+            size = self.values[size.name]
+        while isinstance(size, Apply) and not free_names(size).isdisjoint(self.values):
             size = substitute(size, self.values)
         return size
 
@@ -47,7 +49,8 @@ class Sizes:
 
     def final(self, size: Term | None) -> Term:
         assert size is not None
-        return size_sum([self.resolved(size)])
+        size = self.resolved(size)
+        return size_sum([size]) if isinstance(size, Apply) else size
 
     def applied(self, term: Term) -> Term:
         """The term with all that is known of its sizes."""

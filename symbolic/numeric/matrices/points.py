@@ -111,12 +111,19 @@ class Conditions:
             inner = self.completed(evaluation.along(len(moves), placed(entries + moves)))
             gaps = np.hstack([inner.spread(inner.value(term)).reshape(len(moves), -1) for term in equations])
             error = abs(gaps[0]).max()
-            if error < 1e-13 or (error < 1e-11 and error > before / 2):
-                return self.completed(replace(evaluation, values={**evaluation.values, **placed(entries)}))
-            if not np.isfinite(gaps).all() or abs(error - before) < 1e-6 * error or (step > 10 and error > before):
+            if not np.isfinite(gaps).all():
                 break
             slopes = (gaps[1 : 1 + cuts[-1]] - gaps[1 + cuts[-1] :]).T / 2e-6
-            entries, before = entries - np.linalg.lstsq(slopes, gaps[0], rcond=1e-7)[0], error
+            move = np.linalg.lstsq(slopes, gaps[0], rcond=1e-7)[0]
+            if error < 1e-13 or (error < 1e-11 and error > before / 2):
+                if (
+                    abs(move).max() > 1e-5 or abs(slopes).max() < 1e-6
+                ):  # it is running away to where the equation only fades
+                    break
+                return self.completed(replace(evaluation, values={**evaluation.values, **placed(entries)}))
+            if abs(error - before) < 1e-6 * error or (step > 10 and error > before):
+                break
+            entries, before = entries - move, error
         raise Unfit
 
 
