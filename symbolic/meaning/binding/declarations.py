@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import ClassVar
 
 from symbolic.documents.model import Excerpt
 from symbolic.latex import print_term
@@ -31,6 +32,8 @@ class Extent:
 class Declaration:
     source: Source = field(default=Source(), compare=False)
     extent: Extent = field(default=Extent(), compare=False)
+
+    ends_at_barriers: ClassVar[bool] = False  # for kinds that are declared outside this module
 
     @property
     def slot(self) -> Hashable:

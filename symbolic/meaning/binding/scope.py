@@ -145,7 +145,7 @@ class Scope:
         return change is not None and not is_given and declaration.extent.order < change.extent.order
 
     def _is_cut_off(self, declaration: Declaration) -> bool:
-        if not isinstance(declaration, Definition | Modelled | Independence | Fact):
+        if not (declaration.ends_at_barriers or isinstance(declaration, Definition | Modelled | Independence | Fact)):
             return False
         barriers = (
             barrier

@@ -1,12 +1,12 @@
 """What a text declares about laws, beyond the models of single variables."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 from symbolic.meaning.binding.declarations import Declaration, Named
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.laws import Distribution
-from symbolic.meaning.names import Name
+from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.prose.lexicon import Word
@@ -17,6 +17,8 @@ from symbolic.terms.joint import variables_in
 
 @dataclass(frozen=True)
 class _OfOneSection(Declaration):
+    ends_at_barriers = True
+
     def is_carried_by(self, letters: frozenset[Name]) -> bool:
         return False
 
@@ -33,6 +35,10 @@ class Separation(_OfOneSection):
     def slot(self) -> Hashable:
         return self.covers or self.independences
 
+    @property
+    def subjects(self) -> frozenset[Name]:
+        return _spellings(x for each in self.independences for x in each.left | each.right | each.given)
+
 
 @dataclass(frozen=True)
 class Chance(_OfOneSection):
@@ -45,6 +51,10 @@ class Chance(_OfOneSection):
     @property
     def slot(self) -> Hashable:
         return self.about or self.condition
+
+    @property
+    def subjects(self) -> frozenset[Name]:
+        return _spellings(variables_in(self.condition))
 
 
 @dataclass(frozen=True)
@@ -93,9 +103,15 @@ class Conditional(Declaration):
     has_mass: bool = True  # false where it is given only up to a factor
     is_formula: bool = False  # its conditions may be mere parameters
 
+    ends_at_barriers = True
+
     @property
     def slot(self) -> Hashable:
         return self.law, self.variable.name, len(self.variable.indices)
+
+    @property
+    def subjects(self) -> frozenset[Name]:
+        return frozenset([name_of(self.variable)])
 
     def is_carried_by(self, letters: frozenset[Name]) -> bool:
         own = names_in(self.variable, *(reading.law.density for reading in self.readings[:1]))
@@ -133,6 +149,10 @@ class Approach(Declaration):
 def declare(setting: Setting, statement: Statement, declaration: Declaration) -> None:
     is_brief = statement.lead.is_conditional and statement.lead.mentions(Word.IF)
     setting.scope.declare(declaration, Lasts.REACH if is_brief else Lasts.ON)
+
+
+def _spellings(variables: Iterable[Var]) -> frozenset[Name]:
+    return frozenset(name for each in map(name_of, variables) for name in (each, each.twin))
 
 
 def is_superseded(declaration: Declaration, rival: Declaration | None) -> bool:

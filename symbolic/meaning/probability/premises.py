@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from symbolic.latex import Link
+from symbolic.latex import Link, print_term
 from symbolic.meaning.names import name_of
 from symbolic.meaning.posing.questions import RELATIONS
-from symbolic.meaning.probability import constants, doubts, factorisations, hierarchies, models, open_laws
+from symbolic.meaning.probability import constants, doubts, factorisations, hierarchies, masses, models, open_laws
 from symbolic.meaning.probability.declarations import Chance, Quantity, Separation, declare
+from symbolic.meaning.probability.network import Network
 from symbolic.meaning.probability.rereading import Rereading
 from symbolic.meaning.probability.variables import Naming
 from symbolic.meaning.prose.cues import Cue
@@ -30,7 +31,7 @@ _CONDITIONS: dict[Relation, Callable[[Term, Term], Term]] = {
 
 def read(rereading: Rereading, ordinary: Ordinary) -> Question | None:
     """None where it is a claim."""
-    if found := definition(rereading, ordinary):
+    if found := definition(rereading, ordinary) or _masses(rereading):
         return found
     if not rereading.statement.is_first or hierarchies.has_layered_moment(rereading.setting, *rereading.sides):
         return None
@@ -53,7 +54,8 @@ def definition(rereading: Rereading, ordinary: Ordinary) -> Question | None:
     setting, statement, (left, right) = rereading.setting, rereading.statement, rereading.written
     if not _is_equation(rereading) or constants.looseness(rereading):
         return None
-    for head, body in ((left, right), (right, left))[not statement.is_first :]:
+    is_of_density = statement.is_first and isinstance(left, Probability) and statement.relation == "="
+    for head, body in ((left, right), (right, left))[not statement.is_first : 2 - is_of_density]:
         if not isinstance(head, Var | Call) or getattr(head, "form", Form.FUNCTION) is not Form.FUNCTION:
             continue
         is_anew = statement.is_supposed and head is left
@@ -64,6 +66,22 @@ def definition(rereading: Rereading, ordinary: Ordinary) -> Question | None:
             declare(setting, statement, Quantity(name_of(head), head, body, statement.text))
             return _after(ordinary, "a definition")
     return None
+
+
+def _masses(rereading: Rereading) -> Question | None:
+    """A chain that gives several values of a variable one probability."""
+    setting, statement, (left, right) = rereading.setting, rereading.statement, rereading.written
+    is_chain = masses.point_mass(right) or (not statement.is_first and masses.number(right))
+    value = statement.rest[-1].term if statement.rest else right
+    found = masses.point_mass(left)
+    if not (found and is_chain and value and masses.number(value)) or statement.relation != "=":
+        return None
+    if statement.cue is Cue.CONCLUDED or Network(setting).find(found[0]):
+        return None
+    text = f"{print_term(left)} = {print_term(value)}"
+    declare(setting, statement, Chance(build.equal(left, value), text, left))
+    masses.note_law(setting, found[0])
+    return assumed("a model")
 
 
 def _is_formula(rereading: Rereading) -> bool:
@@ -122,4 +140,6 @@ def _condition(rereading: Rereading, ordinary: Ordinary) -> Question | None:
             setting, statement, Chance(_CONDITIONS[relation](left, right), statement.text, left if is_value else None)
         )
     found = _after(ordinary, "a condition")
+    if is_value and (mass := masses.point_mass(left)):
+        masses.note_law(setting, mass[0])
     return found if statement.is_given or found.attempts else or_assumed(question, "a condition")
