@@ -85,6 +85,7 @@ class Route(Enum):
     SHOCKS = "a weighted sum of independent shocks"
     LARGE_NUMBERS = "the law of large numbers"
     DELTA_METHOD = "the central limit theorem and the delta method"
+    MEAN_SQUARE = "convergence in mean square"
     REMAINDER = "the size of the remainder"
 
 

@@ -13,6 +13,12 @@ MODELS = {
     "levels": [r"V \mid \eta \sim N(\eta, s^2)", r"\eta \sim N(c, w^2)"],
     "groups": [r"v_i \mid \eta \sim N(\eta, s^2)", r"\eta \sim N(0, w^2)"],
     "waits": [r"t_i \mid \rho \sim \mathrm{Exp}(\rho)", r"\rho \sim \mathrm{Gamma}(r, s)"],
+    "regression": [
+        r"A \in \mathbb{R}^{n \times d}",
+        r"y \mid w \sim N(A w, I)",
+        r"w \sim N(0, s^2 I)",
+        r"C = (A^\top A + s^{-2} I)^{-1}",
+    ],
     "screening": ["P(S) = 0.02", r"P(T \mid S) = 0.9", r"P(T \mid S^c) = 0.1"],
     "shocks": [r"u_t \overset{iid}{\sim} N(0, s^2)"],
     "counts": [r"K_i \overset{iid}{\sim} \mathrm{Poisson}(m)"],
@@ -31,6 +37,12 @@ EVENTS = [
     (r"P(W > a + b \mid W > a) =", "P(W > b)", "P(W > a)", r"W \sim \mathrm{Exp}(1) ¦ a > 0 ¦ b > 0"),
 ]
 DENSITIES = [
+    (
+        r"p(u_t \mid v_{1:t}) \propto p(v_t \mid u_t)",
+        r"p(u_t \mid v_{1:t-1})",
+        r"p(u_t \mid v_{1:t-1})^2",
+        r"v_t \perp v_{1:t-1} \mid u_t",
+    ),
     ("P(U = u) =", r"\sum_v P(U = u \mid V = v) P(V = v)", r"\sum_v P(U = u \mid V = v)", ""),
     (r"p(w \mid v) \propto", r"p(v \mid w) p(w)", r"p(v \mid w) p(v)", ""),
     (r"\log p(w \mid v) =", r"\log p(v, w) + \text{const}", r"\log p(v \mid w) + \text{const}", ""),
@@ -49,6 +61,8 @@ DENSITIES = [
     ("p(v) =", "2 v", "v", r"U \sim \mathrm{Uniform}(0, 1) ¦ v = \sqrt{U}"),
 ]
 INFORMATION = [
+    (r"E_{q(v)}[g(v)^2]", r"\ge E_{q(v)}[g(v)]^2", r"\le E_{q(v)}[g(v)]^2", ""),
+    (r"KL(q \| p) =", r"\frac{c^2}{2}", "c^2", "q = N(c, 1) ¦ p = N(0, 1)"),
     (r"H(U \mid V)", r"\le H(U)", r"\ge H(U)", ""),
     ("I(U; V, W) = I(U; V) +", r"I(U; W \mid V)", "I(U; W)", ""),
     ("H(p, q) = H(p) +", r"KL(p \| q)", r"KL(q \| p)", ""),
@@ -63,6 +77,20 @@ INFORMATION = [
     ),
 ]
 HIERARCHIES = [
+    (r"P(t_1 > c) =", r"\left(\frac{s}{s + c}\right)^r", r"e^{-c r / s}", "waits ¦ c > 0"),
+    (
+        r"s^2 \mid v_1, \dots, v_n \sim \mathrm{InvGamma}(a + \frac{n}{2}, b +",
+        r"\frac12 \sum_{i=1}^n v_i^2)",
+        r"\sum_{i=1}^n v_i^2)",
+        r"v_i \mid s^2 \sim N(0, s^2) ¦ s^2 \sim \mathrm{InvGamma}(a, b)",
+    ),
+    (
+        r"P(k_{n+1} = 1 \mid k_1, \dots, k_n) =",
+        r"\frac{1 + n \bar k}{n + 2}",
+        r"\bar k",
+        r"k_i \mid w \sim \mathrm{Bern}(w) ¦ w \sim U(0, 1)",
+    ),
+    (r"w \mid y \sim N(", r"C A^\top y, C)", r"A^\top y, C)", "regression"),
     ("E[K] =", r"\frac{m r}{r + s}", r"\frac{m s}{r + s}", "coin"),
     (r"w \mid K = k \sim", r"\mathrm{Beta}(r + k, s + m - k)", r"\mathrm{Beta}(r + k, s + m)", "coin"),
     (r"\rho \mid t_1, \dots, t_n \sim \mathrm{Gamma}(r + n,", r"s + \sum_{i=1}^n t_i)", "s + n)", "waits"),
@@ -71,12 +99,16 @@ HIERARCHIES = [
     (r"\mathrm{Var}(\eta \mid V) =", r"\frac{s^2 w^2}{s^2 + w^2}", "s^2 + w^2", "levels"),
 ]
 PROCESSES = [
+    (r"\mathrm{Var}(Y_t) =", "s^2 (1 + b^2)", "s^2 (1 + b)", r"u_t \sim WN(0, s^2) ¦ Y_t = u_t + b u_{t-1}"),
+    (r"\mathrm{Cov}(Y_r, Y_t) =", "r s^2", "t s^2", r"shocks ¦ Y_t = \sum_{i=1}^t u_i ¦ 1 \le r ¦ r \le t"),
     (r"\mathrm{Corr}(Y_t, Y_{t+1}) =", r"\frac{-b}{1 + b^2}", r"\frac{b}{1 + b^2}", "shocks ¦ Y_t = u_t - b u_{t-1}"),
     (r"\mathrm{Var}(Y_t) =", "t s^2", "t^2 s^2", r"shocks ¦ Y_t = Y_{t-1} + u_t ¦ Y_0 = 0 ¦ t \in \{1, 2, \dots\}"),
     ("E[Y_t] =", r"\frac{c}{1 - b}", "c", "shocks ¦ Y_t = c + b Y_{t-1} + u_t ¦ |b| < 1"),
     (r"\mathrm{Var}(Y_{t+2} \mid Y_t) =", "s^2 (1 + b^2)", "2 s^2", "shocks ¦ Y_t = b Y_{t-1} + u_t"),
 ]
 LIMITS = [
+    (r"K \xrightarrow{d}", r"\mathrm{Poisson}(2)", r"\mathrm{Poisson}(1)", r"K \sim \mathrm{Bin}(n, \frac{2}{n})"),
+    (r"\frac{\bar K}{\bar W} \xrightarrow{p}", "2 m", r"\frac{m}{2}", r"counts ¦ W_i \sim \mathrm{Exp}(2)"),
     (r"\sqrt{1 + u} = 1 + \frac{u}{2}", r"- \frac{u^2}{8} + O(u^3)", "+ O(u^3)", r"u \to 0"),
     (r"\sin u = u +", "o(u^2)", "o(u^3)", r"u \to 0"),
     ("g(a + u) = g(a) +", "g'(a) u + O(u^2)", "g'(a) u + O(u^3)", r"u \to 0"),

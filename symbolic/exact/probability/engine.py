@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Expr, Poly, S, Symbol
+from sympy import Expr, Poly, S, Symbol, cancel
 
 from symbolic.exact.nodes import Unsupported
 from symbolic.exact.probability.algebra import Algebra
@@ -34,9 +34,12 @@ def _proof(claim: Claim, joint: Joint) -> Proof | None:
 
     def holds(goal: Expr, signs: Signs) -> bool:
         if claim.relation is Relation.EQUAL:
-            return algebra.is_zero(goal)
+            return algebra.is_zero(goal) or (bool(signs.zeros) and all(signs.is_nonnegative(x) for x in (goal, -goal)))
         if claim.relation in (Relation.LESS_EQUAL, Relation.GREATER_EQUAL):
-            return any(signs.is_nonnegative(goal - known) for known in (0, *nonnegative))
+            ratios = (cancel(algebra.plain(goal / known)) for known in nonnegative if not algebra.is_zero(known))
+            return any(signs.is_nonnegative(goal - x) for x in (0, *nonnegative)) or any(
+                map(algebra.is_positive, ratios)
+            )
         return bool(goal.is_Rational and goal > 0)  # a probability may be zero, so nothing else is known to be positive
 
     if not holds(goal, Signs(algebra, joint.continuous)):

@@ -8,7 +8,7 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol, cancel, together
 
 from symbolic.exact.probability.algebra import Algebra, factors, monomials
 from symbolic.exact.probability.atoms import Entry, Function, Log, Marginal, Total
-from symbolic.exact.probability.totals import substituted, total
+from symbolic.exact.probability.totals import opened, substituted, total
 
 _MOST_EVENTS = 4
 
@@ -21,6 +21,9 @@ class Signs:
 
     def is_nonnegative(self, goal: Expr) -> bool:
         if self.algebra.is_zero(goal) or self._plainly(goal) or self._by_cells(goal) or self._by_jensen(goal):
+            return True
+        if any(self._plainly(goal - spread) for spread in self._variances(goal)):
+            self.algebra.used("a variance is not negative")
             return True
         summand = self._summand(goal)
         return summand is not None and self.is_nonnegative(summand)
@@ -68,6 +71,17 @@ class Signs:
 
     def _in_zeros(self) -> Iterator[set[Symbol]]:
         return (zero.free_symbols for zero in self.zeros)
+
+    def _variances(self, goal: Expr) -> Iterator[Expr]:
+        """For each square of a mean that is taken away, that multiple of the variance."""
+        algebra = self.algebra
+        for times, rest in (term.as_coeff_Mul() for term in monomials(goal)):
+            mean, power = rest.as_base_exp()
+            if times < 0 and power == 2 and isinstance(atom := algebra.atoms.get(mean), Total):
+                bound, body = opened(algebra, atom)
+                for weight in (base for base, _ in factors(body) if isinstance(algebra.atoms.get(base), Marginal)):
+                    if algebra.is_positive(weight) and total(algebra, bound, weight) == 1:
+                        yield -times * (total(algebra, bound, body**2 / weight) - rest)
 
     def _by_jensen(self, goal: Expr) -> bool:
         """For weights w that sum to 1, −Σ w log R is at least −log Σ w R. Gibbs's inequality is a case of it."""

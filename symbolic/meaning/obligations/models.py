@@ -105,10 +105,12 @@ def _adopt(
     if is_given and old and old.readings and (not readings or old.readings[0] in readings):
         return  # the given says which of them is meant
     symbol, args = (written.symbol, written.args) if written else ("?", ())
+    if symbol == "WN":  # white noise has these two moments, and need not be independent
+        symbol, written = "", None
     if symbol in ("f", "p") and scope.density:
         readings = scope.density.readings
     _leave_old_model(setting, name, readings)
-    general = all(isinstance(index, Var) and index.name in setting.usage.indices for index in variable.indices)
+    general = all(isinstance(index, Var) and index.name in setting.usage.indices | {"t"} for index in variable.indices)
     whole = scope.model(Name(name.text)) if variable.indices else None
     is_component = whole is not None and whole.vague  # the entries of a random vector need not be independent
     is_any = symbol in _ANY_DISTRIBUTION and (not args or symbol in ("", "F"))

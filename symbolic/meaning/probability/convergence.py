@@ -18,8 +18,9 @@ from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.probability import lowered
 from symbolic.meaning.probability.lowered import Lowered
+from symbolic.meaning.probability.network import Network, over_support
 from symbolic.meaning.probability.transformations import is_line
-from symbolic.meaning.rewriting import has, names_in
+from symbolic.meaning.rewriting import has, names_in, rewritten
 from symbolic.meaning.steps import Doubt, Question, Route, Source, Uncheckable, Weight
 from symbolic.terms import Apply, Bind, Binder, Call, Num, Op, Term, Var, build, children, free_names, fresh
 from symbolic.terms.walk import map_children, substitute, subterms
@@ -31,13 +32,13 @@ _NOT_OF_MEANS = "it is not a smooth function of the means of one independent sam
 
 @dataclass(slots=True)
 class _Statistic:
-    sample: Name
+    samples: frozenset[Name]
     size: Var
     is_homogeneous: bool = True  # in the size, so that nothing changes as that grows but a power of it
     taken: list[Var] = field(default_factory=list)
 
     def has_data(self, term: Term) -> bool:
-        return self.sample in names_in(term)
+        return not self.samples.isdisjoint(names_in(term))
 
     def growth(self, term: Term, *, linear: bool = True) -> Fraction:
         """The power of the size that the term grows like while the means stay fixed."""
@@ -51,7 +52,7 @@ class _Statistic:
                     part for part in subterms(self.without_sums(body)[0]) if isinstance(part, Var) and part.indices
                 )
                 if index.name not in free_names(_without_entries(body, index)) and all(
-                    x == Var(self.sample.text, (index,)) for x in entries
+                    x.indices == (index,) for x in entries
                 ):
                     return 1 + self._of_summand(body)
             case Apply(Op.ADD | Op.NEG, args):
@@ -113,23 +114,29 @@ def _without_entries(term: Term, index: Var) -> Term:
     return build.ONE if is_entry else map_children(term, lambda child: _without_entries(child, index))
 
 
-def _statistic(setting: Setting, term: Term) -> tuple[_Statistic, dict[str, Source]]:
-    scope, names = setting.scope, names_in(term)
-    random = [name for name in sorted(names) if name.is_sequence or scope.model(name)]
-    sizes = {
-        part.limits[-1] for part in subterms(term) if isinstance(part, Bind) and part.limits and len(part.limits) == 2
-    }
-    if len(random) != 1 or len(sizes) != 1 or not isinstance(size := sizes.pop(), Var) or has(term, Call):
+def _statistic(setting: Setting, term: Term, *, jointly: bool) -> tuple[_Statistic, dict[str, Source]]:
+    """Several samples must be independent of each other, unless only their separate means matter."""
+    scope, ranges = setting.scope, [part for part in subterms(term) if isinstance(part, Bind) and part.limits[1:]]
+    samples = frozenset(name for name in names_in(term) if name.is_sequence or scope.model(name))
+    sizes = {each.limits[1] for each in ranges}
+    if not samples or len(sizes) != 1 or not isinstance(size := sizes.pop(), Var) or has(term, Call):
         raise Uncheckable(_NOT_OF_MEANS)
-    model, independence = scope.model(random[0]), scope.get(Independence, frozenset(random))
-    if (
-        not (model and model.identical and independence)
-        or model.vague
-        or Name(size.name) in model.parameters
-        or _has_loose_entry(term)
-    ):
+    models = [scope.model(name) for name in sorted(samples)]
+    stated = [scope.get(Independence, frozenset([name])) for name in sorted(samples)]
+    if len(samples) > 1 and (jointly or any(len(names_in(each) & samples) > 1 for each in ranges)):
+        stated.append(next((each for each in scope.all(Independence) if samples <= each.names), None))
+    are_alike = all(x and x.identical and not x.vague and Name(size.name) not in x.parameters for x in models)
+    if not (are_alike and all(stated)) or _has_loose_entry(term):
         raise Uncheckable(_NOT_OF_MEANS)
-    return _Statistic(random[0], size), {each.text: each.source for each in (model, independence) if each.text}
+    return _Statistic(samples, size), {each.text: each.source for each in (*models, *stated) if each and each.text}
+
+
+def _as_exponential(term: Term) -> Term:
+    """A power of a product over the sample is the exponential of a sum of logarithms."""
+    match term:
+        case Apply(Op.POW, (Bind(Binder.PRODUCT, index, body, (lower, upper)), exponent)):
+            return build.apply(Op.EXP, build.mul(exponent, build.total(index, build.apply(Op.LOG, body), lower, upper)))
+    return term
 
 
 def _has_loose_entry(term: Term) -> bool:
@@ -157,7 +164,12 @@ def ask(setting: Setting, statement: Statement) -> Question:
     term = setting.unfolded(statement.left.term) if statement.left.term else None
     if term is None:
         raise Uncheckable(_NOT_OF_MEANS)
-    (statistic, premises), law = _statistic(setting, term), claimed_law(setting, statement)
+    term, law = rewritten(term, _as_exponential), claimed_law(setting, statement)
+    if law and statement.relation == IN_DISTRIBUTION and (found := _of_growing_law(setting, term, law[0])):
+        return lowered.question(setting, statement, [found])
+    statistic, premises = _statistic(setting, term, jointly=law is not None)
+    if not law and has(term, Binder.MAXIMUM, Binder.MINIMUM) and statement.right.term:
+        return _in_mean_square(setting, statement, build.sub(term, statement.right.term), statistic, premises)
     if law and has(term, Binder.MAXIMUM, Binder.MINIMUM) and statement.relation == IN_DISTRIBUTION:
         return lowered.question(setting, statement, [_of_extreme(setting, term, statistic, law[0], premises)])
     growth = statistic.growth(term)
@@ -210,15 +222,42 @@ def _normal(
     return replace(found, attempts=tuple(replace(each, supposes=supposes) for each in found.attempts))
 
 
+def _in_mean_square(
+    setting: Setting, statement: Statement, error: Term, statistic: _Statistic, premises: dict[str, Source]
+) -> Question:
+    """That is enough for convergence in probability, and more than it needs."""
+    limit = Bind(Binder.LIMIT, statistic.size, build.expectation(build.power(error, build.TWO)), (build.INFINITY,))
+    found = lowered.question(setting, statement, [Lowered(limit, build.ZERO, Route.MEAN_SQUARE, (), premises)])
+    return found.doubting(Doubt("weaker-sign", "it may converge without its mean square", weight=Weight.FIRM))
+
+
+def _of_growing_law(setting: Setting, term: Term, claimed: laws.Distribution) -> Lowered | None:
+    """For one variable whose law has the size n in it, the generating functions converge."""
+    network, size, weight = Network(setting), Var("n"), fresh("t", setting.usage.plain)
+    random = [name.variable for name in names_in(term) if name in network.nodes and not name.arity]
+    if len(random) != 1 or has(term, Binder.SUM) or Name(size.name) not in network.names(random[0]):
+        return None
+    law = claimed.law
+    if law.lower == build.MINUS_INFINITY and not has(law.density, Op.EXP):
+        raise Uncheckable("the law on the right has no generating function to compare")
+    transform = network.mean(build.apply(Op.EXP, build.mul(weight, term)), random, {})
+    target = over_support(law, law.point, build.mul(build.apply(Op.EXP, build.mul(weight, law.point)), law.density))
+    fixed = [each for each in network.conditions if size.name not in free_names(each)]
+    premises = {node.text: node.source for node in network.used.values()}
+    limit = Bind(Binder.LIMIT, size, transform, (build.INFINITY,))
+    conditions = (*fixed, *claimed.domain, build.less(weight, build.ZERO))
+    return Lowered(limit, target, Route.SAME_LAW, conditions, premises, frozenset(network.names(random[0])))
+
+
 def _of_extreme(
     setting: Setting, term: Term, statistic: _Statistic, claimed: laws.Distribution, premises: dict[str, Source]
 ) -> Lowered:
     """The distribution functions converge. The greatest of n entries is at most a with probability F(a)^n."""
-    model, law, point = setting.scope.model(statistic.sample), claimed.law, fresh("x", free_names(term))
+    model, law, point = setting.scope.model(sample := min(statistic.samples)), claimed.law, fresh("x", free_names(term))
     outer, extremes = statistic.without_sums(term)
     (extreme, blank), *others = extremes.items()
     own = model.readings[0].law if model and model.readings else None
-    is_plain = extreme.body == Var(statistic.sample.text, (extreme.variable,)) and extreme.limits[0] == build.ONE
+    is_plain = extreme.body == Var(sample.text, (extreme.variable,)) and extreme.limits[0] == build.ONE
     if own is None or own.discrete or law.discrete or others or not is_plain or not is_line(outer, blank):
         raise Uncheckable("it is not a shifted and scaled extreme of a sample with a known density")
     start = substitute(outer, {blank.name: build.ZERO})

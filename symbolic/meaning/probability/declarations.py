@@ -119,6 +119,17 @@ class Conditional(Declaration):
 
 
 @dataclass(frozen=True)
+class NormalVector(Named):
+    variable: Var
+    given: frozenset[Name]
+    mean: Term
+    covariance: Term
+    text: str
+
+    ends_at_barriers = True
+
+
+@dataclass(frozen=True)
 class Process(Named):
     """A sequence that is defined through lagged entries: its entry at `time` is `body`."""
 

@@ -56,6 +56,10 @@ class Lowering:
             self.networks[law] = Network(self.setting, law, self.parametrisation)
         return self.networks[law]
 
+    @property
+    def has_squares(self) -> bool:
+        return any(name.text.endswith("^2") for name in self.network().used)
+
     def term(self, term: Term) -> Term:
         match term:
             case Probability():
@@ -94,11 +98,11 @@ class Lowering:
         for event in events:
             if not isinstance(event, Event):
                 raise Uncheckable("an event of a model is not one value of one variable")
-            label = Var(event.variable.name.removesuffix("^2"), event.variable.indices)
-            variable = network.find(label) or label
-            if label != event.variable and name_of(variable) in network.nodes:
-                raise Uncheckable(f"the model is of {print_term(label)}, and not of its square")
-            found[variable] = event.value
+            root = Var(event.variable.name.removesuffix("^2"), event.variable.indices)
+            variable = network.find(event.variable) or root
+            if variable.name == root.name != event.variable.name and network.find(root):
+                raise Uncheckable(f"the model is of {print_term(root)}, and not of its square")
+            found[variable] = variable if variable.name.endswith("^2") and event.value == root else event.value
             self.named.add(name_of(variable))
         return found
 
@@ -138,7 +142,7 @@ class Lowering:
 
     def is_layered(self, moment: Term) -> bool:
         written = [self.setting.unfolded(each) or each for each in children(moment) if not has(each, Probability)]
-        network, variables = self.network(), list(self._random(*written).values())
+        network, variables = self.network(), list(self._random(*map(self.network().with_squares, written)).values())
         is_posterior = isinstance(moment, Apply) and len(moment.args) > 1 + (moment.op is Op.COVARIANCE)
         return network.is_layered(variables) or (
             is_posterior and any(network.nodes[name_of(x)].is_formula for x in variables)
@@ -159,6 +163,7 @@ class Lowering:
     def _mean(self, body: Term, given: dict[Var, Term]) -> Term:
         network = self.network()
         samples = {name for name in network.nodes if name.is_sequence and Var(name.text, (EACH,)) not in given}
+        body = network.with_squares(body)
         if (terms := exchangeable.by_entries(body, samples)) is not None:
             if not all(network.is_exchangeable(name) for name in samples & names_in(body)):
                 raise Uncheckable("the entries of a sample that is summed over have different laws")
@@ -219,6 +224,10 @@ def _attempt(
 ) -> tuple[Attempt, Lowering, list[Doubt]]:
     lowering = Lowering(setting, number)
     left, right, names, op = lower(lowering)
+    left, right = (
+        lowering.network().with_squares(setting.unfolded(x) or x) if lowering.has_squares else x for x in (left, right)
+    )
+    names = [f"{name}^2" if Name(f"{name}^2") in lowering.network().nodes else name for name in names]
     networks = lowering.networks.values()
     used = [(network, node) for network in networks for node in network.used.values()]
     plain = setting.copy()

@@ -126,7 +126,7 @@ def _of_variables(reader: LawTranslator, letter: str, bracket: Bracket) -> Term:
     if len(random) < len([event for event in first + second + given if _is_free(event)]):
         raise Uncheckable(f"a variable stands twice in {letter}")
     values = [event.value for event in random if isinstance(event, Event) and isinstance(event.value, Var)]
-    if letter != "I":
+    if letter != "I" or any(is_symbol(part, "H") for side in reader.sides for part in walk(side)):
         (reader.continuous if letter == "h" else reader.discrete).update(value.name for value in values)
     weight = values, Probability("p", random, tuple(event for event in given if not _is_free(event)))
     alone = Probability("p", first, given)

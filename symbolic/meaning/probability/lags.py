@@ -46,8 +46,10 @@ class Time:
         )
         return build.add(*letters, *([build.num(self.constant)] if self.constant else []))
 
-    def is_nonnegative(self, nonnegative: Collection[str]) -> bool:
-        return self.constant >= 0 and all(times > 0 and name in nonnegative for name, times in self.letters)
+    def is_nonnegative(self, nonnegative: Collection[Time]) -> bool:
+        rests = (self, *(self - each for each in nonnegative))
+        letters = {name for each in nonnegative for name, times in each.letters if each == Time.of(Var(name))}
+        return any(x.constant >= 0 and all(times > 0 and name in letters for name, times in x.letters) for x in rests)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +67,7 @@ class Shocks:
     def total(self) -> Term:
         return summed(self.weight, self.last.term if self.last else build.INFINITY)
 
-    def shared_with(self, other: Shocks, nonnegative: Collection[str]) -> Term:
+    def shared_with(self, other: Shocks, nonnegative: Collection[Time]) -> Term:
         """The sum of the products of the two weights of each shock."""
         gap = other.time - self.time
         if not gap.is_nonnegative(nonnegative):

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbolic.latex import print_term
-from symbolic.latex.syntax import Bracket, Command, Node, Symbol, is_symbol, ungrouped, walk
+from symbolic.latex.syntax import Bracket, Command, Node, Symbol, factors, is_symbol, ungrouped, walk
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.elaboration.translator import Translator
@@ -17,7 +17,7 @@ from symbolic.meaning.probability.network import Network, replaced
 from symbolic.meaning.probability.translator import LawTranslator
 from symbolic.meaning.probability.variables import variable_of
 from symbolic.meaning.prose.cues import Cue
-from symbolic.meaning.rewriting import calls_in, names_in
+from symbolic.meaning.rewriting import calls_in, names_in, put
 from symbolic.meaning.steps import Question, Uncheckable, Unread, or_assumed
 from symbolic.terms import Call, Event, Form, Independence, Law, Op, Probability, Term, Var, build, substitute
 from symbolic.terms.joint import probabilities_in, variables_in
@@ -138,12 +138,31 @@ def note_conditional(setting: Setting, statement: Statement, subject: Probabilit
     stem, is_run, _ = variable.name.partition("_{1:")
     variable = Var(stem, (Var("i"),)) if is_run else variable
     given = [each for each in subject.given if isinstance(each, Event)]
-    values = {each.value: each.variable for each in given if isinstance(each.value, Var)}
+    values = {
+        x.value: x.value if x.variable.name.endswith("^2") else x.variable for x in given if isinstance(x.value, Var)
+    }
     readings = laws.named(named.name, [replaced(arg, values) for arg in named.args[1:]]) if named else ()
     is_general = all(isinstance(index, Var) for index in variable.indices)
     is_plain = len(values) == len(subject.given)
     stated = Conditional(variable, _given(subject), readings * (is_general and is_plain and is_sure), statement.text)
     declare(setting, statement, stated)
+
+
+def note_named_law(setting: Setting, statement: Statement) -> None:
+    """`q = N(m, v)` names no variable, so it is of x, like any bare law in a divergence."""
+    name = written_name(statement.left.node) if statement.left.node and statement.relation == "=" else None
+    law = LawTranslator(setting.usage, (), {}).law(name) if name and statement.is_first else None
+    named = _named_density(setting, statement.right.node) if law and statement.right.node else None
+    if (
+        law
+        and named
+        and not law[1]
+        and len(getattr(factors(statement.right.node or Symbol(""))[-1], "items", ())) < len(named.args)
+    ):
+        readings = laws.named(named.name, named.args[1:])
+        declare(
+            setting, statement, Conditional(Var("x"), frozenset(), readings, statement.text, law[0], is_formula=True)
+        )
 
 
 def _given(subject: Probability) -> frozenset[str]:
@@ -164,8 +183,10 @@ def note_formula(setting: Setting, statement: Statement, head: Probability, body
     )
     is_plain = all(isinstance(each, Event) and isinstance(each.value, Var) for each in head.given)
     stated = Conditional(event.variable, _given(head), (), statement.text, head.law, has_mass=is_whole, is_formula=True)
-    if usable and is_plain and ordinary is not None and not event.variable.name.endswith("^2"):
-        stated = _with_law(setting, statement, stated, event.value, ordinary)
+    if usable and is_plain and ordinary is not None:
+        point = event.variable if event.variable.name.endswith("^2") else event.value
+        squares = [(build.power(event.value, build.TWO), point)] * (point != event.value)
+        stated = _with_law(setting, statement, stated, point, put(ordinary, squares))
     declare(setting, statement, stated)
 
 

@@ -1,5 +1,6 @@
 """A hierarchical model as a product of conditional densities. Its marginals, posteriors and means are integrals."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -14,12 +15,13 @@ from symbolic.meaning.posing.standard import sample_size
 from symbolic.meaning.posing.unfold import Manner
 from symbolic.meaning.probability.declarations import Conditional, Separation, is_superseded
 from symbolic.meaning.probability.variables import variable_of
-from symbolic.meaning.rewriting import for_every_index, names_in, operands, rewritten
+from symbolic.meaning.rewriting import for_every_index, names_in, operands, put, rewritten
 from symbolic.meaning.steps import Source, Uncheckable
 from symbolic.terms import Bind, Binder, Independence, Law, Num, Op, Term, Var, build, free_names, substitute, subterms
 
 EACH = Var(r"i^{\circ}")  # the index of an entry that stands for its whole sample
 _MOST_LATENT = 3
+_FOLLOWING = re.compile(r"\{([A-Za-z])\+1\}")
 
 
 def replaced(term: Term, values: Mapping[Var, Term]) -> Term:
@@ -63,13 +65,20 @@ class Network:
         ]
         self.nodes = {name_of(each.variable): each for each in sorted((*plain, *stated), key=_precedence)}
 
+    def with_squares(self, term: Term) -> Term:
+        """Where σ² has a law, it is a variable of that name, and σ is its root."""
+        squares = (name.text for name in self.nodes if name.text.endswith("^2"))
+        return put(term, [(build.power(Var(name.removesuffix("^2")), build.TWO), Var(name)) for name in squares])
+
     def find(self, variable: Var) -> Var | None:
         """The model's variable that this one is, or is a value of. A sample that is written whole gets `EACH`."""
         stem, _, below = variable.name.partition("_")
         first, is_run, last = below.strip("{}").partition(":")
         bare = stem.removeprefix(r"\boldsymbol{").removesuffix("}") if stem.startswith(r"\boldsymbol") else stem
         options = [variable]
-        if not variable.indices and below.isdigit():
+        if following := _FOLLOWING.fullmatch(below) if not variable.indices else None:
+            options.append(Var(stem, (build.add(Var(following[1]), build.ONE),)))
+        elif not variable.indices and below.isdigit():
             options.append(Var(stem, (build.num(int(below)),)))
         elif not variable.indices and (not below or (is_run and first == "1" and last.isalpha())):
             options.append(Var(bare, (EACH,)))
@@ -92,10 +101,10 @@ class Network:
         }
         unfolder = self.setting.unfolder(Manner(parametrisation=self.parametrisation))
         law = unfolder.law(reading.law, dict.fromkeys(indices))
-        for condition in map(unfolder.term, reading.domain):
+        for condition in map(self.with_squares, map(unfolder.term, reading.domain)):
             if not names_in(condition) & self.nodes.keys():
                 self.conditions[for_every_index(condition)] = None
-        parts = (substitute(part, indices) for part in (law.density, law.lower, law.upper))
+        parts = (self.with_squares(substitute(part, indices)) for part in (law.density, law.lower, law.upper))
         return Law(law.point, next(parts), next(parts), next(parts), law.discrete)
 
     def parents(self, variable: Var) -> list[Var]:
@@ -170,7 +179,7 @@ class Network:
 
     def _check(self, order: list[Var], given: Mapping[Var, Term], *, is_moment: bool) -> None:
         """The product of the densities must be the joint law that the text means."""
-        scope, known = self.setting.scope, {variable_of(each.name) for each in given}
+        scope, known = self.setting.scope, {variable_of(each.name.removesuffix("^2")) for each in given}
         letters = {each.text for variable in order for each in self.names(variable)}
         if stray := next(
             (each for each in given if name_of(each) not in self.nodes and each.name not in letters), None
@@ -178,7 +187,11 @@ class Network:
             raise Uncheckable(f"the model does not say how {print_term(stray)} bears on it")
         for variable in order:
             node, own = self.nodes[name_of(variable)], self.names(variable)
-            settled = {variable_of(name.text) for name in own if name in self.nodes or node.is_formula or not is_moment}
+            settled = {
+                variable_of(name.text.removesuffix("^2"))
+                for name in own
+                if name in self.nodes or node.is_formula or not is_moment
+            }
             if loose := sorted(node.given - known - settled):
                 raise Uncheckable(f"the law of {print_term(node.variable)} is given {loose[0]}, which has no model")
         for first, second in combinations(order, 2):
@@ -220,7 +233,11 @@ class Network:
         bounds = set(self.setting.scope.bounds())
         pairs = list(zip(first.indices, second.indices, strict=True))
         said = (build.apply(Op.UNEQUAL, *each) in bounds for pair in pairs for each in (pair, pair[::-1]))
-        return all(isinstance(index, Num) for pair in pairs for index in pair) or any(said)
+        is_next = {*first.indices, *second.indices} == {EACH, build.add(self._size(first.name), build.ONE)}
+        return all(isinstance(index, Num) for pair in pairs for index in pair) or any(said) or is_next
+
+    def _size(self, sample: str) -> Term:
+        return self.sizes.get(sample) or sample_size(self.setting.usage, sample)
 
     def _integrated(
         self, latent: list[Var], factors: list[Var], body: Term, free: frozenset[Var] = frozenset()
@@ -249,9 +266,10 @@ class Network:
             density = build.apply(Op.IF, build.all_of(*laws.support_of(law, variable)), density, build.ZERO)
         if EACH not in variable.indices:
             return density
-        size = self.sizes.get(variable.name) or sample_size(self.setting.usage, variable.name)
         index = Var("i" if "i" not in free_names(density) else "i'")
-        return Bind(Binder.PRODUCT, index, substitute(density, {EACH.name: index}), (build.ONE, size))
+        return Bind(
+            Binder.PRODUCT, index, substitute(density, {EACH.name: index}), (build.ONE, self._size(variable.name))
+        )
 
 
 def _precedence(node: Conditional) -> tuple[bool, int]:

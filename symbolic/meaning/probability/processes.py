@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from symbolic.latex import print_term
-from symbolic.latex.syntax import Node, Sum, Symbol, walk
+from symbolic.latex.syntax import Node, Script, Sum, Symbol, is_symbol, walk
 from symbolic.meaning.binding.declarations import Dependence, Modelled
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name, written_name
@@ -44,7 +44,12 @@ def note(setting: Setting, statement: Statement) -> None:
         for part in walk(node)
         if (name := written_name(part)) and name.below and head.below in list(walk(name.below))
     ]
-    if isinstance(head.below, Symbol) and any(isinstance(name.below, Sum) for name in names):
+    summed_to = [part for part in walk(node) if isinstance(part, Script) and is_symbol(part.base, r"\sum")]
+    if is_symbol(head.below, "t") and any(part.above == head.below for part in summed_to):
+        names = [name for part in walk(node) if (name := written_name(part)) and name.below]
+    elif not any(isinstance(name.below, Sum) for name in names):
+        return
+    if isinstance(head.below, Symbol):
         with suppress(Unread, Uncheckable):
             body = _translated(setting, node, {name.stem for name in names})
             process = Process(Name(head.stem, 1), Var(head.below.text), body, statement.text)
@@ -110,7 +115,7 @@ class _Moments:
     def _covariance(self, first: Linear, second: Linear) -> Term:
         pairs = [(ours, theirs) for ours in first[1] for theirs in second[1] if ours.source == theirs.source]
         self._check_independence(sorted({each.source for each in (*first[1], *second[1])}))
-        nonnegative = set(self._nonnegative(pairs))
+        nonnegative = [*(Time.of(Var(name)) for name in self._nonnegative(pairs)), *self._ordered()]
         spreads = (build.apply(Op.VARIANCE, self.sources[ours.source]) for ours, _ in pairs)
         return build.add(
             *(build.mul(a.shared_with(b, nonnegative), spread) for (a, b), spread in zip(pairs, spreads, strict=True))
@@ -135,6 +140,17 @@ class _Moments:
             if not self.setting.lenient:
                 raise Uncheckable(f"nothing says that {sources[0]} and {sources[1]} are independent")
             self.premises[rf"{sources[0]} \perp {sources[1]}"] = Source()
+
+    def _ordered(self) -> list[Time]:
+        """The differences of times that the text says are not negative."""
+        pairs = (
+            x.args for x in self.setting.scope.bounds() if isinstance(x, Apply) and x.op in (Op.LESS, Op.LESS_EQUAL)
+        )
+        return [
+            Time.of(high) - Time.of(low)
+            for low, high in pairs
+            if isinstance(low, Var) and isinstance(high, Var) and not (low.indices or high.indices)
+        ]
 
     def _nonnegative(self, pairs: list[tuple[Shocks, Shocks]]) -> Iterator[str]:
         """In a document, a lag is not negative unless the text says where it lies."""

@@ -10,7 +10,16 @@ from symbolic.meaning.names import as_name
 from symbolic.meaning.posing.questions import RELATIONS
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Mark, Statement
-from symbolic.meaning.probability import claims, convergence, models, premises, processes, remainders, transformations
+from symbolic.meaning.probability import (
+    claims,
+    convergence,
+    gaussians,
+    models,
+    premises,
+    processes,
+    remainders,
+    transformations,
+)
 from symbolic.meaning.probability.declarations import Chance, FlatPrior, Partition, Signature, declare
 from symbolic.meaning.probability.premises import Ordinary
 from symbolic.meaning.probability.rereading import Rereading
@@ -19,7 +28,7 @@ from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import is_number
 from symbolic.meaning.steps import Question, Uncheckable, Unread, assumed, unasked
 from symbolic.terms import Call
-from symbolic.terms.joint import probabilities_in
+from symbolic.terms.joint import probabilities_in, variables_in
 
 _MODEL = "a model"
 
@@ -27,6 +36,8 @@ _MODEL = "a model"
 def read(setting: Setting, statement: Statement, ordinary: Ordinary) -> Question:
     if statement.left.node is None or statement.right.node is None or statement.link is Link.LABELLED:
         return ordinary()
+    if posterior := gaussians.read(setting, statement):
+        return posterior
     if statement.relation == r"\perp":
         return _independence(setting, statement, ordinary)
     if statement.relation == r"\sim":
@@ -39,7 +50,9 @@ def read(setting: Setting, statement: Statement, ordinary: Ordinary) -> Question
             return found
     except (Unread, Uncheckable) as problem:
         return ordinary() if _is_premise(setting, statement) else unasked(problem)
-    processes.note(setting, statement)
+    if statement.is_given or setting.lenient:
+        processes.note(setting, statement)
+        models.note_named_law(setting, statement)
     return _of_laws(setting, statement, ordinary)
 
 
@@ -115,7 +128,8 @@ def _distribution(setting: Setting, statement: Statement, ordinary: Ordinary) ->
             return unasked(problem)
         return assumed("it names the parameters of a law") if found.is_open and setting.lenient else found
     found = ordinary()
-    if not subject.given or not (statement.is_given or setting.lenient):
+    is_square = any(each.name.endswith("^2") for each in variables_in(*subject.of))
+    if not (subject.given or is_square) or not (statement.is_given or setting.lenient):
         return found
     if not models.is_posterior(setting, subject):
         models.note_conditional(setting, statement, subject, is_sure=_may_declare(setting, statement))

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
-from symbolic.latex import print_term
 from symbolic.latex.spellings import TIMES
 from symbolic.latex.syntax import (
     Bracket,
@@ -32,7 +31,7 @@ from symbolic.meaning.probability import events, expectations, information
 from symbolic.meaning.rewriting import operands, rewritten
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.terms import REAL, Bind, Binder, Event, Op, Probability, Term, Var, build, subterms
-from symbolic.terms.joint import events_in, probabilities_in, variables_in
+from symbolic.terms.joint import probabilities_in, variables_in
 
 _LAWS = {"p": "p", "P": "p", "Pr": "p", "Prob": "p", "q": "q", "Q": "q"}
 _LAWS_WITH_A_BAR = {"f": "p", r"\pi": "p", "r": "r"}  # they are laws in a statement that conditions with them
@@ -133,6 +132,10 @@ class LawTranslator(Translator):
             return None  # p(1 - p) is a product
         if name.symbol.text == "Q" and bracket.separators and spell(bracket.items[0]).startswith("\\"):
             return None  # the function that EM maximises
+        if any(
+            isinstance(item, Comparison) and {"<", ">", r"\le", r"\ge"} & {*item.relations} for item in bracket.items
+        ):
+            return None  # it is the mean of an indicator
         of, given, parameters = events.parted(bracket)
         variables, values = _variables_under(name.below), [*of, *given]
         if len(variables) == len(values):
@@ -145,12 +148,8 @@ class LawTranslator(Translator):
         found = Probability(law[0], next(lists), next(lists), (*law[1], *map(self._parameter, parameters)))
         if name.symbol.text in ("f", r"\pi"):
             self.continuous.update(variable.name for variable in variables_in(*found.of))
-        elif not variables:
-            self.masses.update(
-                each.variable.name
-                for each in events_in(*found.of)
-                if each.value != each.variable and letter_of(print_term(each.value)) != each.variable.name
-            )
+        elif not variables and any(isinstance(item, Comparison) for item in of):
+            self.masses.update(variable.name for variable in variables_in(*found.of))
         self.met_law = True
         return found
 

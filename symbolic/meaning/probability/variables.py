@@ -7,13 +7,14 @@ from itertools import combinations
 
 from symbolic.meaning.names import letter_of
 from symbolic.meaning.rewriting import rewritten
-from symbolic.terms import Bind, Binder, Event, Independence, Num, Term, Var, build, subterms
+from symbolic.terms import Bind, Binder, Event, Independence, Num, Probability, Term, Var, build, subterms
 from symbolic.terms.joint import events_in, probabilities_in, variables_in
 
 _VALUE_MARKS = re.compile(r"'+|\^(?:\*|\{(?!\(\\cdot\)).*\})$|_\{\\(?:mathrm|text)\{(?i:old|MLE?|MAP)\}\}")
 _ESTIMATE = re.compile(r"\\hat\{(.*)\}")
 _ONE_CAPITAL = re.compile(r"[A-Z](?![A-Za-z])")
 _RUN = re.compile(r"_\{[^}]*[:<>]|_\{-|_\{\\(?:le|ge|neg|setminus)")
+_TO_A_LETTER = re.compile(r"(.+)_\{([01]):([A-Za-z])\}")
 _USUALLY_VARIABLES = "UVWXYZ"
 
 
@@ -74,6 +75,29 @@ class Naming:
         return tuple((name, (build.ZERO, build.ONE)) for name in sorted(self.events))
 
 
+def with_runs_split(terms: Sequence[Term]) -> list[Term]:
+    """y_{1:t} is y_{1:t-1} and y_t, where one of those stands beside it."""
+    names = {variable.name for variable in variables_in(*terms)}
+
+    def parts(event: Term) -> tuple[Term, ...]:
+        run = (
+            _TO_A_LETTER.fullmatch(event.variable.name)
+            if isinstance(event, Event) and event.value == event.variable
+            else None
+        )
+        split = (f"{run[1]}_{{{run[2]}:{run[3]}-1}}", f"{run[1]}_{run[3]}") if run else ()
+        return tuple(Event(Var(name), Var(name)) for name in split) if split and split[0] in names else (event,)
+
+    def changed(part: Term) -> Term:
+        if not isinstance(part, Probability):
+            return part
+        of, given = (tuple(each for event in events for each in parts(event)) for events in (part.of, part.given))
+        return replace(part, of=of, given=given)
+
+    bound = {part.variable.name for term in terms for part in subterms(term) if isinstance(part, Bind)}
+    return list(terms) if any(map(_TO_A_LETTER.fullmatch, bound)) else [rewritten(term, changed) for term in terms]
+
+
 def stem_of(variable: Var) -> str:
     return letter_of(variable.name)
 
@@ -84,10 +108,16 @@ def overlapping(variables: Iterable[Var]) -> tuple[Var, Var] | None:
         subscripts = [bool(each.indices) or "_" in each.name for each in (first, second)]
         is_run = any(_RUN.search(each.name) for each in (first, second))
         are_entries = all(subscripts) and not is_run and bool(first.indices) == bool(second.indices)
+        are_entries |= _is_after(first.name, second.name) or _is_after(second.name, first.name)
         are_accented = first.name.startswith(r"\tilde") != second.name.startswith(r"\tilde")
         if stem_of(first).lower() == stem_of(second).lower() and not (are_entries or are_accented):
             return first, second
     return None
+
+
+def _is_after(entry: str, run: str) -> bool:
+    """As y_t is after y_{1:t-1}."""
+    return run.endswith(f":{entry.rpartition('_')[2]}-1}}")
 
 
 def _stem_and_index(variable: Var) -> tuple[str, Term] | None:
