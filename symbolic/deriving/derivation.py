@@ -5,8 +5,9 @@ from dataclasses import fields
 from functools import cached_property
 from typing import Any
 
+from symbolic.deriving import vectors
 from symbolic.deriving.data import Data, sample_of
-from symbolic.deriving.names import parameter_name
+from symbolic.deriving.names import names_in_words, parameter_name
 from symbolic.deriving.pipeline import Deriver
 from symbolic.deriving.problem import Problem
 from symbolic.deriving.request import Model, Request, family_of, problem_of, several
@@ -39,9 +40,38 @@ def derive(
     `timeout` is the processor time for each result. Raises InputError for anything that cannot be used.
     """
     family = family_of(family)
-    problem = problem_of(Request(family, several(target), several(estimator), method, prior, observed is not None))
+    request = Request(family, several(target), several(estimator), method, prior, observed is not None)
+    if isinstance(family, Model) and (form := vectors.form_of(family.statement)):
+        if request != Request(family):
+            raise InputError("a model in matrix form takes no target, estimator, method, prior or censoring")
+        if data is None:
+            return _derivation(_in_matrix_form(form, family, at or {}, timeout))
+        request, column = _by_rows(form, column)
+    problem = problem_of(request)
     sample = None if data is None else sample_of(data, _wanted(problem, column, observed), header)
-    report = Deriver(problem, at or {}, sample, timeout).report(family.name)
+    return _derivation(Deriver(problem, at or {}, sample, timeout).report(family.name))
+
+
+def _in_matrix_form(form: vectors.Form, model: Model, at: Mapping[str, float], seconds: float) -> Report:
+    if model.estimate and set(map(parameter_name, model.estimate)) != form.results.keys():
+        raise InputError(f"in matrix form, {names_in_words(form.results)} are estimated together")
+    return vectors.report_of(form, at, seconds)
+
+
+def _by_rows(form: vectors.Form, column: str | Mapping[str, str] | None) -> tuple[Request, dict[str, str]]:
+    """With data, the linear model is written out in its columns."""
+    columns = {"": column} if isinstance(column, str) else dict(column or {})
+    if form.design is None:
+        raise InputError("a sample of vectors cannot be fitted to data; `derive normal` fits one column")
+    if form.design not in columns:
+        raise InputError(f"name the columns of {form.design}, with 1 for an intercept: --column {form.design}=1,t,u")
+    (coefficient, variance), names = form.results, [each.strip() for each in columns.pop(form.design).split(",")]
+    terms = [f"{coefficient}_{{{k}}}" + f" {form.design}_{{i,{k}}}" * (name != "1") for k, name in enumerate(names, 1)]
+    columns |= {parameter_name(f"{form.design}_{{{k}}}"): name for k, name in enumerate(names, 1) if name != "1"}
+    return Request(Model(rf"{form.letter}_i \sim {form.law}({' + '.join(terms)}, {variance})")), columns
+
+
+def _derivation(report: Report) -> "Derivation":
     return Derivation(*(getattr(report, field.name) for field in fields(report)))
 
 

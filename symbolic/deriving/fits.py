@@ -1,6 +1,7 @@
 """An estimate from data, with its standard error, its interval, and a correction for its bias."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,10 +11,11 @@ from symbolic.deriving.algebra.regression import VARIANCE
 from symbolic.deriving.findings import FROM_INFORMATION, Key
 from symbolic.deriving.judging import Judge
 from symbolic.deriving.numerics import fitting
-from symbolic.deriving.numerics.density import Array, allowed, number
+from symbolic.deriving.numerics.density import Array, number
 from symbolic.deriving.numerics.information import variance_of
 from symbolic.deriving.numerics.validation import is_on_the_edge
 from symbolic.deriving.results import Fit
+from symbolic.exact import Unsupported
 
 _TAIL = 0.025
 _NORMAL = 1.959963984540054  # the normal law's quantile at 1 − _TAIL
@@ -65,17 +67,25 @@ class Fitter:
             return None
         return variance_of(self._problem.estimands[name], self._problem.estimated, self._at, self._covariance)
 
+    def _bounds(self, name: str) -> tuple[bool, bool]:
+        """Whether the quantity is always above 0, and always below 1."""
+        if workings := self._judge.workings:
+            with suppress(Unsupported):
+                facts, target = workings.model.facts, workings.estimand(name)
+                return facts.is_positive(target), facts.is_positive(1 - target)
+        return False, False
+
     def _wald(self, name: str, fit: Fit) -> Fit:
         """On a scale that keeps the interval inside the domain of a positive parameter, or of a probability."""
         if fit.standard_error is None or not self._is_regular:
             return fit
         estimate, reach = fit.estimate, _NORMAL * fit.standard_error * np.array([-1, 1])
-        inside = allowed(self._problem.conditions, {name: np.array([-1e-9, 1e-9, 1 - 1e-9, 1 + 1e-9, 1e9])}).tolist()
+        is_positive, is_below_one = self._bounds(name)
         ends, words = estimate + reach, "Wald"
         with np.errstate(over="ignore"):
-            if inside == [False, True, True, True, True]:
+            if is_positive and not is_below_one:
                 ends, words = estimate * np.exp(reach / estimate), "Wald, for the logarithm"
-            elif inside == [False, True, True, False, False]:
+            elif is_positive:
                 ends, words = (
                     1 / (1 + (1 / estimate - 1) * np.exp(-reach / estimate / (1 - estimate))),
                     "Wald, for the log-odds",

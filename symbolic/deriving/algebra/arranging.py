@@ -158,7 +158,7 @@ class Arranger:
         tops, bottoms = ([self._power(*power) for power in side] for side in (above, below))
         if not bottoms:
             return build.mul(*tops)
-        if any(base in self._observed for base, _ in below):
+        if any(base in self._observed or base.has(sympy.exp) for base, _ in below):
             return build.div(build.mul(*tops), build.mul(*bottoms))
         # Sums, logarithms and tall brackets stand beside the fraction, unless the denominator is as large.
         is_long = [

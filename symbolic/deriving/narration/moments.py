@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from symbolic.deriving.algebra.expectations import Expectation
 from symbolic.deriving.algebra.model import hat, hatted
 from symbolic.deriving.algebra.properties import Properties
 from symbolic.deriving.algebra.statistics import N, Total
@@ -14,6 +15,18 @@ from symbolic.deriving.narration.phrasing import as_symbol, bracketed, chain, me
 from symbolic.deriving.narration.routes import Expansion, Routes, expansion_of
 from symbolic.deriving.problem import Candidate
 from symbolic.deriving.results import Passage, Section
+
+
+def _lead(found: Expectation) -> str:
+    """The start of a sentence about a mean that no law of a statistic has explained."""
+    if found.argument == "symmetry":
+        return "The law is symmetric about the parameter, so the"
+    rules = found.worked.rules if found.worked and not found.worked.trace else ()
+    if "cumulants of independent terms add up" in rules:
+        return "Multiply out, and take the mean of each term by independence. The"
+    if "the rules of products" in rules:
+        return "It is a product with one factor for each observation, and by independence their means multiply. The"
+    return "The"
 
 
 class Teller:
@@ -123,7 +136,7 @@ class Teller:
             yield from self._least_squares(properties)
         else:
             yield from self._routes.by_laws(found, given)
-        lead = "The law is symmetric about the parameter, so the" if found.argument == "symmetry" else "The"
+        lead = _lead(found)
         yield Passage(
             f"{lead} mean of ${own}${clause} is",
             chain(mean(own), *self._routes.in_statistics(found), self._model.latex(found.value)),
@@ -180,6 +193,7 @@ class Teller:
         clause, given = where(self._model, spread.positive)
         if (expansion := self._expansion(properties)) and expansion.is_linear:
             [(symbol, function)] = expansion.functions.items()
+            yield from self._routes.variance_of_one(expansion)
             terms = tidy(expansion.polynomial.diff(symbol) / N) ** 2 * Total(
                 as_symbol(variance(self._model.one(function)))
             )
@@ -191,10 +205,7 @@ class Teller:
             yield Passage(f"By the same law, its variance{clause} is", chain(variance(own), latex(spread.value)), given)
         else:
             yield from self._routes.by_laws(properties.square, given)
-            is_expanded = properties.square.worked and not properties.square.worked.trace
-            lead = (
-                "Multiply out its square, and take the mean of each term by independence. The" if is_expanded else "The"
-            )
+            lead = _lead(properties.square)
             yield Passage(
                 f"{lead} mean of its square{clause} is",
                 chain(

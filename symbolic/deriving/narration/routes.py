@@ -58,6 +58,12 @@ class Expansion:
         return tidy(value.xreplace({each: model.symbols[each.base.name] for each in value.atoms(sympy.Indexed)}))
 
 
+def _joined(product: Expr) -> Expr:
+    """With one power of each base."""
+    joined = sympy.powsimp(product, combine="exp")
+    return joined.replace(sympy.exp, lambda power: sympy.exp(min(power, sympy.factor(power), key=sympy.count_ops)))
+
+
 def expansion_of(means: Means, term: Term) -> Expansion | None:
     model, worked = means.model, work_out(term, means.problem.context())
     if worked is None:
@@ -113,6 +119,11 @@ class Routes:
         rows = chain(mean(name), latex(expansion.polynomial.xreplace(parts)), latex(value))
         return [*passages, Passage("Expectation is linear, so", rows)]
 
+    def variance_of_one(self, expansion: Expansion) -> Iterator[Passage]:
+        [(symbol, function)], model = expansion.functions.items(), self.means.model
+        if (spread := expansion.of_one(Op.VARIANCE, symbol)) is not None:
+            yield from self._once("One observation has", chain(variance(model.one(function)), model.one(spread)))
+
     def _squares_opened(self, written: Expr | None) -> list[str]:
         squares = [each for each in written.atoms(Total) if each.args[0].is_Pow] if written is not None else []
         opened = {each: Total(sympy.expand(each.args[0], log=False)) for each in squares}
@@ -145,14 +156,17 @@ class Routes:
             )
         names = {each.symbol: self.names[model.adopted(each.definition)] for each in step.statistics}
         if new:
-            rows = tuple(f"{names[each.symbol]} = {model.latex(model.adopted(each.definition))}" for each in new)
+            rows = tuple(
+                f"{names[each.symbol]} = {model.latex(model.adopted(each.definition))}" for each in step.statistics
+            )
             yield Passage("Put", rows)
-            laws = [self._law(each, names) for each in step.statistics]
+            subjects = ("the first", "the second") if len(names) > 1 else ("it",)
+            laws = [self._law(each, names, subject) for each, subject in zip(step.statistics, subjects, strict=True)]
             yield Passage(f"{_REASONS[step.rule]} {', and '.join(laws)}.")
-        body = tidy(model.adopted(step.rewritten.xreplace(names)))
+        body, value = self._without_constant(step, names)
         used = [each for each in step.statistics if body.has(names[each.symbol])]
         middle = [self._against(used[0], body, names)] if len(used) == 1 == len(step.statistics) else []
-        rows = chain(mean(model.latex(body)), *middle, model.latex(with_short_gammas(model.adopted(step.value))))
+        rows = chain(mean(model.latex(body)), *middle, model.latex(with_short_gammas(value)))
         yield from self._once("Then" if new else f"By the law of {in_math(map(str, names.values()))},", rows, given)
 
     def in_statistics(self, found: Expectation) -> list[str]:
@@ -161,12 +175,20 @@ class Routes:
         if len(trace) != 1 or any(model.adopted(each.definition) not in self.names for each in trace[0].statistics):
             return []
         names = {each.symbol: self.names[model.adopted(each.definition)] for each in trace[0].statistics}
-        body, value = tidy(model.adopted(trace[0].rewritten.xreplace(names))), model.adopted(trace[0].value)
+        body, value = self._without_constant(trace[0], names)
         ratio = (
             model.free_of(tidy(model.adopted(found.worked.value) / value), model.estimated) if found.worked else None
         )
         is_plain = value != 0 and ratio is not None and not ratio.has(sympy.gamma, sympy.hyper, sympy.Sum)
         return [model.latex(ratio * as_symbol(mean(model.latex(body))))] if is_plain else []
+
+    def _without_constant(self, step: ByLaw, names: dict[Symbol, Symbol]) -> tuple[Expr, Expr]:
+        """A function of the statistics, and its mean."""
+        model = self.means.model
+        constant, body = tidy(model.adopted(step.rewritten.xreplace(names))).as_independent(
+            *names.values(), as_Add=False
+        )
+        return body, model.adopted(step.value) / constant
 
     def _point(self, statistic: Statistic, names: dict[Symbol, Symbol]) -> Symbol:
         return Symbol(names[statistic.symbol].name.lower(), **statistic.symbol.assumptions0)
@@ -174,22 +196,22 @@ class Routes:
     def _density(self, statistic: Statistic, names: dict[Symbol, Symbol]) -> Expr:
         law = statistic.density
         density = law.formula.xreplace({**names, law.point: self._point(statistic, names)})
-        return sympy.powsimp(self.means.model.adopted(density), combine="exp")
+        return _joined(self.means.model.adopted(density))
 
-    def _law(self, statistic: Statistic, names: dict[Symbol, Symbol]) -> str:
-        model, name = self.means.model, names[statistic.symbol]
+    def _law(self, statistic: Statistic, names: dict[Symbol, Symbol], subject: str) -> str:
+        model = self.means.model
         if statistic.law:
-            return f"${name}$ has " + statistic.law.format(
+            return f"{subject} has " + statistic.law.format(
                 *(f"${model.latex(tidy(model.adopted(each)))}$" for each in statistic.parameters)
             )
         held = [other for other in names.values() if self._density(statistic, names).has(other)]
         noun = "probability" if statistic.density.discrete else "density"
         density, point = model.latex(self._density(statistic, names)), self._point(statistic, names)
-        words = f"${name}$ has the {noun} ${density}$ at ${point}$"
-        return f"given ${held[0]}$, {words}" if held else words
+        words = f"{subject} has the {noun} ${density}$ at ${point}$"
+        return f"given that, {words}" if held else words
 
     def _against(self, statistic: Statistic, body: Expr, names: dict[Symbol, Symbol]) -> str:
         model, point, law = self.means.model, self._point(statistic, names), statistic.density
-        integrand = sympy.powsimp(body.xreplace({names[statistic.symbol]: point}) * self._density(statistic, names))
+        integrand = _joined(body.xreplace({names[statistic.symbol]: point}) * self._density(statistic, names))
         limits = (point, model.adopted(law.lower), model.adopted(law.upper))
         return model.latex((sympy.Sum if law.discrete else sympy.Integral)(integrand, limits))

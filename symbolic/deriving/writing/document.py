@@ -87,7 +87,7 @@ def evaluation_as_latex(asked: Formula, result: Result) -> str:
 
 def _title(report: Report) -> str:
     name = re.sub(r"[^\w ]+|_", " ", report.name).strip()
-    return f"Maximum likelihood: {name}" if name else "Maximum likelihood"
+    return f"Maximum likelihood: {name}" if name and name != "model" else "Maximum likelihood"
 
 
 def _prose(words: str) -> str:
@@ -226,6 +226,6 @@ def _verdicts(report: Report) -> Iterator[Passage]:
         but = ", except as follows" * any(
             r.formula is not None and r.verdict is not Verdict.PROVED for _, _, r in named
         )
-        yield Passage(f"Each result above was derived exactly, and confirmed numerically{but}.")
+        yield Passage(f"Each formula above was derived exactly, and confirmed numerically{but}.")
     for (label, verdict, reason), names in unproved.items():
         yield Passage(f"The {label} for {listed(names)} is {verdict}: {reason.replace('$', '')}.")

@@ -19,7 +19,7 @@ def report_as_markdown(report: Report) -> str:
     blocks += (f"$${equation.latex}$$" for equation in setting.equations)
     if report.irregular:
         blocks.append(f"No information: {_escaped(report.irregular)}.")
-    else:
+    elif report.information:
         blocks.append(_table("Fisher information", [(f"${r}, {c}$", result) for r, c, result in entries(report)]))
     return "\n\n".join(blocks)
 
