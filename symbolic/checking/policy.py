@@ -7,6 +7,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 
 from symbolic.checking import engines, evidence
@@ -78,15 +79,20 @@ def _failed(question: Question, attempt: Attempt, trial: Trial, unclear: Doubt |
     """Every reading has a counterexample. With `unclear`, that says too little to be shown unless it is a slip."""
     claim = attempt.claim
     doubts = [doubt for doubt in question.doubts if _stands(doubt, claim)]
-    rejoins = evidence.rejoins(claim, question.earlier)
-    found = evidence.of_a_slip(question, attempt, doubts, rejoins) if doubts else Evidence.CLOSED
     is_firm = any(doubt.weight is not Weight.SOFT for doubt in doubts)
-    if unclear and not found:
+
+    @cache  # it is dear, and a rescue makes it needless
+    def weighed() -> tuple[int, Evidence | None]:
+        rejoins = evidence.rejoins(claim, question.earlier)
+        return rejoins, evidence.of_a_slip(question, attempt, doubts, rejoins) if doubts else Evidence.CLOSED
+
+    if unclear and not weighed()[1]:
         return _doubted(attempt, unclear)
     bare = (claim,) if attempt.equation or question.claim is None else dict.fromkeys((question.claim, claim))
     unsaid = (x for each in bare if question.lenient for x in rescues.unsaid(each, diverges=engines.diverges(trial)))
     if rescue := _rescue(chain(question.rescues, unsaid)):
         return _rescued(attempt, rescue, by_convention=rescue.by_convention and not is_firm)
+    rejoins, found = weighed()
     if not doubts:
         doubts = _untried_rescues(question)
         found = evidence.of_a_slip(question, attempt, doubts, rejoins) if question.lenient else found

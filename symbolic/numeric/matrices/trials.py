@@ -34,7 +34,8 @@ class Outcome:
 
 
 class Search:
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, confirmations: int = 3) -> None:
+        self.confirmations = confirmations
         self.claim, self.generator = claim, np.random.default_rng(0)
         self.sizes, self.indices = whole_letters(claim)
         self.instances: dict[tuple[int, ...], Conditions] = {}
@@ -73,7 +74,7 @@ class Search:
         if not (np.isfinite(left).all() and np.isfinite(right).all()):
             raise Unfit
         error, finding = 0.0, Finding.FAILS
-        for _ in range(3):
+        for _ in range(self.confirmations):
             again = replace(point.evaluation, jitter=self.generator)
             error += float(abs(again.value(sides[0]) - left).max() + abs(again.value(sides[1]) - right).max())
             finding = _finding(left, self.claim.relation, right, error, is_solved=point.is_solved)
@@ -169,6 +170,6 @@ def try_out(claim: Claim, shrink: bool) -> Trials:
 
 def quick_look(claim: Claim) -> bool:
     with suppress(Refused):
-        for outcome in Search(claim).outcomes():
+        for outcome in Search(claim, confirmations=1).outcomes():
             return outcome.finding is not Finding.FAILS
     return True
