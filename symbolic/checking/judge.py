@@ -25,6 +25,8 @@ def judge(question: Question, *, exact: bool = True) -> Judgement:
     judgement = (
         _judged(question, exact) if question.attempts else Judgement(_WITHOUT_ENGINES[question.role], question.reason)
     )
+    if judgement.verdict is Verdict.ASSUMED and question.is_result:
+        judgement = replace(judgement, verdict=Verdict.UNDECIDED, reading_rules=("unchecked-result",))
     return replace(judgement, reading_rules=tuple(filter(None, (question.rule, *judgement.reading_rules))))
 
 

@@ -24,7 +24,9 @@ def conclude(reading: Reading, judgements: Sequence[Judgement]) -> FileReport:
             judged[start] = replace(judged[start], verdict=Verdict.REFUTED, **changes)  # type: ignore[arg-type]
     checked: list[CheckedStep] = []
     for step, judgement in zip(steps, _with_one_reading_a_chain(steps, judged), strict=True):
-        checked.append(CheckedStep(step.left, step.sign, step.right, step.relation, grounded(step, judgement, checked)))
+        checked.append(
+            CheckedStep(step.left, step.sign, step.right, step.relation, _grounded(step, judgement, steps, checked))
+        )
     checked = _with_conventions_settled(steps, checked)
     formulas = tuple(part for part in reading.document.parts if isinstance(part, Formula))
     return FileReport(reading.document.path, tuple(checked), tuple(_mistakes(steps, checked)), reading.notes, formulas)
@@ -48,7 +50,7 @@ def _with_one_reading_a_chain(steps: Sequence[Step], judgements: Sequence[Judgem
         yield judgement
 
 
-def grounded(step: Step, judgement: Judgement, earlier: Sequence[CheckedStep]) -> Judgement:
+def _grounded(step: Step, judgement: Judgement, steps: Sequence[Step], earlier: Sequence[CheckedStep]) -> Judgement:
     """A step that is wrong or unsettled is never a fact for the ones after it."""
     sources = [step.sources.get(text, Source()) for text in judgement.assumes]
     judgement = replace(judgement, assumed_at=tuple(source.location for source in sources))
@@ -61,7 +63,7 @@ def grounded(step: Step, judgement: Judgement, earlier: Sequence[CheckedStep]) -
         if rival and rival.verdict is Verdict.UNDECIDED and rival.judgement.is_suspect and not is_refuted:
             reason = f"it rests on a definition that line {rival.location.line} may have replaced"
             return _withdrawn(judgement, reason, "rests-on-a-step")
-        if basis is None or basis.verdict in _SOUND:
+        if basis is None or basis.verdict in _SOUND or steps[source.step or 0].question.is_result:
             continue
         needs_sound = {
             Needs.SOUND: is_derived or not is_refuted,

@@ -168,6 +168,7 @@ class Question:
     rescues: tuple[Rescue, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     rule: str = ""  # the one that gave it its role
+    is_result: bool = False  # an assumption that the text offers as a result: it is used, but stays undecided
     lenient: bool = False  # whether to allow for what authors usually leave unsaid
     earlier: tuple[Claim, ...] = ()  # the steps before it in its chain, nearest first
     blames_left: bool = False  # it is the left side that is ill shaped

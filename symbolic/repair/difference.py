@@ -8,15 +8,22 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 
+from sympy import latex
+
 from symbolic.checking.engines import quick_look
+from symbolic.errors import InputError
+from symbolic.exact import work_out
 from symbolic.latex import print_term
-from symbolic.meaning import Attempt, Question, Rank, Role, Route
+from symbolic.meaning import Attempt, Question, Rank, Role, Route, term_of
+from symbolic.meaning.rewriting import has
 from symbolic.repair.trial import is_proved, work_on
-from symbolic.terms import Claim, Relation, Term, Trial, Var, free_names
+from symbolic.terms import MOMENTS, Binder, Claim, Op, Relation, Term, Trial, Var, free_names
 from symbolic.terms.build import ONE, PI, TWO, add, div, is_integer, mul, neg, num, power, sqrt, sub
 
 _WORK = 400  # in the units of `work_on`
 _MOST_PROOFS = 3
+_LONGEST_VALUE = 120  # characters
+_WORKED_OUT = (*MOMENTS, Binder.INTEGRAL, Binder.DERIVATIVE, Binder.LIMIT, Op.INFINITY)
 _LARGEST_SIMPLE_NUMBER = 100
 
 
@@ -28,12 +35,26 @@ def difference(question: Question, trial: Trial | None, sides: tuple[str, str]) 
     claim = attempt.claim
     if claim.relation is not Relation.EQUAL or attempt.route is not Route.DIRECT:
         return None
+    if value := _right_value(claim):
+        return f"{sides[0]} is `{value}`"
     looks = int(_WORK / work_on(question))
     guesses = ((replace(claim, left=left), words) for left, words in islice(_guesses(claim, trial), looks))
     likely = ((guess, words) for guess, words in guesses if quick_look(guess))
     for guess, words in islice(likely, _MOST_PROOFS):
         if is_proved(Question(Role.CLAIM, attempts=(Attempt(guess),))):
             return f"{sides[1]} is {sides[0]} {words}"
+    return None
+
+
+def _right_value(claim: Claim) -> str | None:
+    """The closed form of a left side that is worked out wrongly, once it is proved."""
+    if not has(claim.left, *_WORKED_OUT) or has(claim.right, *_WORKED_OUT):
+        return None
+    worked = work_out(claim.left, claim.context)
+    text = latex(worked.value, ln_notation=True) if worked and not worked.positive else ""
+    with suppress(InputError):
+        attempt = Attempt(replace(claim, right=term_of(text))) if 0 < len(text) <= _LONGEST_VALUE else None
+        return text if attempt and is_proved(Question(Role.CLAIM, attempts=(attempt,))) else None
     return None
 
 

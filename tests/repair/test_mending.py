@@ -103,3 +103,9 @@ def test_a_value_that_the_text_set_is_never_changed(mended):
     text = r"Let $n = %s$. $$(a + 2)^2 = a^2 + 5a + 4 = (2 + a)^2$$"
     assert mended(text % "5")[1] is None
     assert "4a + 4" in mended(text % "7")[1]
+
+
+def test_a_wrong_closed_form_gets_the_right_value(mended):
+    mistake, fixed = mended(r"Let $U \sim \mathrm{Poisson}(c)$. Then $$E[U^3] = 5 + e^c$$")
+    assert fixed is None
+    assert mistake.advice.startswith("the previous expression is `") and "c^{2}" in mistake.advice

@@ -119,7 +119,7 @@ def _function(setting: Setting, statement: Statement, head: Head, call: Call, bo
     if explains or not (meaning or is_special) or (meaning and densities.is_another(setting, meaning.term, body)):
         mass = densities.mass(setting, statement, call, body)
         define(setting, statement, head, body)
-        return Answer(mass or assumed(DEFINITION))
+        return Answer(mass or replace(assumed(DEFINITION), rule="meaning-of-a-word" * explains))
     question = ask(setting, statement, free=names_in(call))
     if meaning is None:
         return Answer(_special(setting, statement, head, body, question))

@@ -35,6 +35,7 @@ class Word(Enum):
     STOP = auto()  # a colon or a semicolon
     # How a formula is offered
     SUPPOSE = auto()
+    DEFINING = auto()  # its sentence only introduces notation
     IF = auto()  # it supposes for one sentence
     NEAR = auto()  # it supposes only the formulas right after it
     FOR = auto()  # and those for one sentence

@@ -1,0 +1,38 @@
+"""`assumed` means that the author was free to choose it. What the text offers as a result is not, checked or not."""
+
+from dataclasses import replace
+
+from symbolic.latex import Link
+from symbolic.meaning.binding.declarations import Mention
+from symbolic.meaning.obligations.heads import head_of
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.posing.statements import Statement
+from symbolic.meaning.prose.cues import SOLVING, Cue
+from symbolic.meaning.prose.lexicon import Word
+from symbolic.meaning.rewriting import is_number, open_calls_in
+from symbolic.meaning.steps import Question, Role
+
+_REASON = "it is given as a result, and what determines it is not in formulas that could be used"
+
+
+def is_offered(setting: Setting, statement: Statement) -> bool:
+    """Asked before the relation declares anything."""
+    lead, left, right = statement.lead, statement.left.term, statement.right.term
+    is_chosen = statement.is_supposed or statement.link in (Link.WHERE, Link.CONDITION, Link.LABELLED)
+    if is_chosen or statement.relation not in ("=", r"\sim", r"\propto") or lead.mentions(Word.DEFINING):
+        return False
+    head = head_of(setting, left)
+    if head is None and statement.relation == "=" and (statement.is_solved or lead.mentions(*SOLVING)):
+        return False  # an equation to solve
+    if statement.cue is Cue.CONCLUDED and not lead.mentions(Word.CAUSE):
+        return True
+    if not statement.display or left is None or right is None or statement.relation != "=":
+        return False
+    is_in_use = head is not None and setting.scope.get(Mention, head.name) is not None and not is_number(right)
+    relates_functions = head is None and bool(open_calls_in(left)) and bool(open_calls_in(right))
+    return is_in_use or relates_functions
+
+
+def marked(question: Question) -> Question:
+    is_free = question.role is not Role.ASSUMPTION or question.rule in ("score", "meaning-of-a-word", "given")
+    return question if is_free else replace(question, reason=_REASON, is_result=True)
