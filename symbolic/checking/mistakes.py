@@ -151,6 +151,8 @@ def _blame(step: Step, *, carried: bool, steps: Sequence[Step]) -> tuple[Excerpt
     rules = {attempt.route for attempt in question.attempts if attempt is question.main or attempt.rank is Rank.FULLEST}
     if Route.MASS in rules:
         return step.right, "this density does not have mass 1", ("its mass", "that of a density")
+    if Route.QUANTILE in rules:
+        return step.right, "this is not that quantile", ("the probability below it", "the level")
     if Route.MOMENTS in rules:
         return step.right, "this does not match the moments", ("with it, the model's mean", "the sample's")
     if Route.SUBSTITUTION in rules:

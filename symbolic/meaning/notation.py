@@ -51,6 +51,9 @@ CONSTANT_TERMS = frozenset(
     (r"\mathrm{const}", r"\mathrm{constant}", r"\mathrm{Const}", r"\mathrm{cst}", r"\mathrm{cte}")
 )
 
+# The letters of tables of quantiles: the law's symbol, and the arguments that are not written.
+TABULATED = {"z": ("N", (0, 1)), "Z": ("N", (0, 1)), "t": ("t", ()), r"\chi^2": (r"\chi^2", ()), "F": ("F", ())}
+
 DUMMY = r"u^{\circ}"  # a bound variable that no author names, and so no definition mentions
 EITHER_SIGN = Var(r"(\pm 1)")
 

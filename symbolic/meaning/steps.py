@@ -79,6 +79,7 @@ class Route(Enum):
     ROUNDING = "equal to the digits shown"
     EULER = "γ as Euler's constant"
     MASS = "a density has mass 1"
+    QUANTILE = "the probability below it"
     MOMENTS = "matching the moments"
     MODEL = "the model's densities"
     CHANGE_OF_VARIABLE = "a change of variable"

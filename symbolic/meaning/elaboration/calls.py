@@ -258,6 +258,9 @@ def _call(reader: Translator, name: Written, bracket: Bracket, head: Node) -> Te
             return build.apply(Op.POLYGAMMA, reader.term(order), *args[:1])
         case Bracket("(", (Number("1" | "2" | "3" | "4" as order),)):
             name = replace(name, above=None, primes=name.primes + int(order))
+        case above if above == _MINUS_ONE and text == r"\Phi" and len(args) == 1 and name.below is None:
+            centred = build.sub(build.mul(build.TWO, args[0]), build.ONE)
+            return build.mul(build.sqrt(build.TWO), build.apply(Op.ERF_INVERSE, centred))
         case above if above is not None and (is_label(above) or above == _MINUS_ONE):
             return reader.opaque(head, bracket)
     owner = written_name(name.below) if text in "fFM" and name.below and not name.primes else None

@@ -18,7 +18,10 @@ from symbolic.meaning.obligations import (
     models,
     moments,
     numbers,
+    optima,
+    quantiles,
     restatements,
+    results,
     solutions,
 )
 from symbolic.meaning.obligations.heads import DEFINITION, Answer, head_of, leave_unknown
@@ -45,6 +48,7 @@ _NOT_CHECKED = {
 def answer(setting: Setting, statement: Statement) -> Answer:
     is_claim = not setting.lenient and not statement.is_given
     clash = matrices.ill_shaped(setting, statement)
+    is_result = not is_claim and results.is_offered(setting, statement)
     answers: list[Answer] = []
 
     def ordinary() -> Question:
@@ -55,7 +59,8 @@ def answer(setting: Setting, statement: Statement) -> Answer:
     if clash:
         return Answer(clash)
     against = next((each.against for each in answers if each.question.rule == question.rule), None)
-    return Answer(numbers.rounded(setting, statement, question), against)
+    question = numbers.rounded(setting, statement, question)
+    return Answer(results.marked(question) if is_result else question, against)
 
 
 def _first(rules: dict[str, Rule], setting: Setting, statement: Statement) -> Answer:
@@ -171,6 +176,8 @@ _OF_A_CLAIM: dict[str, Rule] = {
     "matrix-order": matrices.read_order,
     "law": _on(r"\sim", laws.read),
     "proportion": _on(r"\propto", lambda setting, each: constants.proportional(setting, each, ask(setting, each))),
+    "quantile": quantiles.read,
+    "optimum": optima.read,
     "worked-number": numbers.read,
     "not-checked": _not_checked,
     "claim": ask,
@@ -182,6 +189,8 @@ _OF_A_TEXT: dict[str, Rule] = {
     "model": _on(r"\sim", models.read),
     "independence": _on(r"\perp", independence.read),
     "domain": lambda setting, each: domains.read(setting, each) if domains.is_membership(each) else None,
+    "quantile": quantiles.read,
+    "optimum": optima.read,
     "worked-number": numbers.read,
     "not-checked": _not_checked,
     "not-asserted": _not_asserted,

@@ -19,6 +19,8 @@ from symbolic.meaning.steps import Doubt, Question, Rescue, Route, Uncheckable, 
 from symbolic.terms import Apply, Call, Form, Law, Op, Term, Var, build
 from symbolic.terms.shapes import has_matrices
 
+_TAIL = build.num(3)
+
 
 @dataclass(frozen=True, slots=True)
 class Written:
@@ -79,8 +81,16 @@ def _compared(setting: Setting, statement: Statement, subject: Term, distributio
     """Laws are the same if their Laplace transforms are, or, with two heavy tails, their distribution functions."""
     law, free = distribution.law, Var(next((name for name in "ts" if name not in setting.usage.plain), DUMMY))
     if law.lower == build.MINUS_INFINITY and not has(law.density, Op.EXP):
-        left = build.expectation(build.indicator(build.at_most(subject, free)))
-        right, local = _over(law, law.density, free), Fact(distribution.domain, statement.right.excerpt.text)
+        # A fixed share of the tails is added, since sampling tells such laws apart only there.
+        events = (
+            build.at_most(subject, free),
+            build.at_most(build.power(subject, build.TWO), build.power(_TAIL, build.TWO)),
+        )
+        left = build.add(*(build.expectation(build.indicator(event)) for event in events))
+        right = build.add(
+            _over(law, law.density, free), build.integral(law.point, law.density, build.neg(_TAIL), _TAIL)
+        )
+        local = Fact(distribution.domain, statement.right.excerpt.text)
     else:
         left = build.expectation(build.apply(Op.EXP, build.mul(free, subject)))
         right = _over(law, build.mul(build.apply(Op.EXP, build.mul(free, law.point)), law.density), law.upper)

@@ -1,0 +1,72 @@
+"""`\arg\\max` and `\arg\\min`: a value must beat every other, and two objectives must rank all values alike."""
+
+from dataclasses import dataclass, replace
+
+from symbolic.latex.syntax import Node, Product, Script, Signed, Sum, Symbol, factors, ungrouped
+from symbolic.meaning.elaboration.translator import Translator
+from symbolic.meaning.names import Name
+from symbolic.meaning.obligations.heads import head_of
+from symbolic.meaning.posing import doubts
+from symbolic.meaning.posing.questions import ask
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.posing.statements import Expression, Statement
+from symbolic.meaning.rewriting import has
+from symbolic.meaning.steps import Doubt, Question, Rank, Uncheckable, Unread
+from symbolic.terms import Call, Term, Var, build
+
+
+@dataclass(frozen=True, slots=True)
+class _Maximum:
+    variable: Var
+    objective: Term
+
+
+def read(setting: Setting, statement: Statement) -> Question | None:
+    first, second = _maximum(setting, statement.left), _maximum(setting, statement.right)
+    if first is None or statement.relation != "=":
+        return None
+    free, value = [Name(first.variable.name)], statement.right.term
+    if second is None:
+        if value is None or has(value, Call) or (head_of(setting, value) and setting.unfolded(value) == value):
+            return None  # it names the optimum
+        best = build.at(first.objective, first.variable, value)
+        question = ask(setting, replace(statement.equating(first.objective, best), relation=r"\le"), free=free)
+        return question.without_doubts("may-be-condition", doubts.LOST_LETTER)
+    if second.variable != first.variable:
+        return None
+    slopes = [build.derivative(each.variable, each.objective) for each in (first, second)]
+    question = ask(setting, statement.equating(*slopes), free=free)
+    other = Var(f"{{{first.variable.name}}}'")
+    gains = [build.sub(each.objective, build.at(each.objective, each.variable, other)) for each in (first, second)]
+    alike = ask(setting, replace(statement.equating(build.ZERO, build.mul(*gains)), relation=r"\le"))
+    same_order = [
+        replace(each, rank=Rank.INCIDENTAL, supposes="the objectives rise and fall together") for each in alike.attempts
+    ]
+    question = replace(question, attempts=(*question.attempts, *same_order)) if question.attempts else question
+    return question.doubting(Doubt("same-optimum", "objectives that differ may still have the same optimum"))
+
+
+def _maximum(setting: Setting, side: Expression) -> _Maximum | None:
+    node = ungrouped(side.node) if side.node else None
+    first, *later = node.terms if isinstance(node, Sum) else (node,)
+    items = list(factors(first)) if first else []
+    if items and _word(items[0]) == "arg" and len(items) > 1:
+        items.pop(0)
+    elif not (items and _word(items[0]).startswith("arg")):
+        return None
+    operator, body = items[0], items[1:]
+    if not (isinstance(operator, Script) and operator.below and body and _word(operator)[-3:] in ("max", "min")):
+        return None
+    reader = Translator(setting.usage)
+    try:
+        variable, objective = reader.term(operator.below), reader.term(Sum((Product(tuple(body)), *later)))
+    except (Unread, Uncheckable):
+        return None
+    if not isinstance(variable, Var) or variable.indices or any(not isinstance(each, Signed) for each in later):
+        return None
+    return _Maximum(variable, objective if _word(operator).endswith("max") else build.neg(objective))
+
+
+def _word(node: Node) -> str:
+    base = ungrouped(node.base if isinstance(node, Script) else node)
+    return base.text if isinstance(base, Symbol) else ""
