@@ -3,6 +3,7 @@
 import math
 import pickle
 from dataclasses import replace
+from fractions import Fraction
 
 import sympy
 from sympy import Expr
@@ -18,7 +19,7 @@ from symbolic.deriving.numerics.validation import require_within
 from symbolic.deriving.problem import Point, constants_of
 from symbolic.deriving.results import Result, Value, not_found
 from symbolic.deriving.valuing import as_value
-from symbolic.exact import Unsupported, Worked, lower, work_out
+from symbolic.exact import Unsupported, Worked, lower, matrices, prove, work_out
 from symbolic.exact.scalar import Facts
 from symbolic.numeric import try_out, value_of
 from symbolic.terms import (
@@ -34,12 +35,15 @@ from symbolic.terms import (
     Relation,
     Term,
     Trial,
+    Trials,
     Untried,
     Var,
     build,
     sequence_names,
     subterms,
 )
+from symbolic.terms.joint import is_about_open_laws
+from symbolic.terms.shapes import has_matrices
 
 _FOR_ENGINES = Arranger((), lambda _: False, (), to_show=False)
 
@@ -50,10 +54,16 @@ def require_allowed(context: Context, at: Point) -> None:
 
 def _is_plain(condition: Term) -> bool:
     kinds = (part for part in subterms(condition) if not isinstance(part, Num | Var))
-    return not sequence_names(condition) and all(isinstance(part, Apply) and part.op not in MOMENTS for part in kinds)
+    return not (sequence_names(condition) or has_matrices(condition)) and all(
+        isinstance(part, Apply) and part.op not in MOMENTS for part in kinds
+    )
 
 
 def closed_form(term: Term, context: Context, at: Point) -> Result:
+    if is_about_open_laws(Claim(term, Relation.EQUAL, build.ZERO, context)):
+        return _if_proved(term, _value_in_a_trial(term, context), context)
+    if has_matrices(term):
+        return _if_proved(term, matrices.value_of(term, context), context)
     worked = work_out(term, context)
     try:
         if worked is None or _only_repeats(worked, term):
@@ -67,14 +77,39 @@ def closed_form(term: Term, context: Context, at: Point) -> Result:
     argument = "; ".join(worked.rules) or "algebra"
     needs = tuple(build.positive(_FOR_ENGINES(need)) for need in worked.positive)
     number = _value(replace(worked, value=value), term, context, at)
-    match _tried(term, value, replace(context, conditions=context.conditions + needs), at, number):
+    trials = _tried(term, value, replace(context, conditions=context.conditions + needs), at, number)
+    return _judged(trials, Result(Verdict.PROVED, argument, formula, number, conditions))
+
+
+def _value_in_a_trial(term: Term, context: Context) -> Term | None:
+    """A guess at a probability that the givens may fix."""
+    trials = try_out(Claim(term, Relation.EQUAL, build.num(-1), context), shrink=False)
+    try:
+        found = Fraction(trials.trial.left) if isinstance(trials, Counterexample) else None
+    except ValueError:
+        return None
+    return None if found is None else build.num(found.limit_denominator(10_000))
+
+
+def _if_proved(term: Term, value: Term | None, context: Context) -> Result:
+    claim = Claim(term, Relation.EQUAL, value or term, context)
+    if value is None or not (proof := prove(claim)):
+        return not_found("no closed form was found")
+    number = float(value.value) if isinstance(value, Num) else None
+    result = Result(Verdict.PROVED, "; ".join(proof.rules), formula_of(value), number)
+    return _judged(try_out(claim, shrink=False), result)
+
+
+def _judged(trials: Trials, result: Result) -> Result:
+    """The result's reason is its argument."""
+    match trials:
         case Held(count):
-            verdict, reason = Verdict.PROVED, f"by {argument}; confirmed in {count} numeric trial{'s' * (count > 1)}"
+            return replace(result, reason=f"by {result.reason}; confirmed in {count} numeric trial{'s' * (count > 1)}")
         case Untried(why):
-            verdict, reason = Verdict.UNDECIDED, f"by {argument}, but not cross-checked: {why}"
-        case _:
-            return not_found("a formula was derived, but a numeric trial contradicts it; this is our bug")
-    return Result(verdict, reason, formula, number, conditions)
+            return replace(
+                result, verdict=Verdict.UNDECIDED, reason=f"by {result.reason}, but not cross-checked: {why}"
+            )
+    return not_found("a formula was derived, but a numeric trial contradicts it; this is our bug")
 
 
 def _only_repeats(worked: Worked, term: Term) -> bool:
@@ -91,7 +126,7 @@ def _facts(context: Context, worked: Worked) -> Facts:
     return Facts(sympy.Gt(gap, 0, evaluate=False) for gap in (*gaps, *worked.positive) if gap.is_finite)
 
 
-def _tried(term: Term, value: Expr, context: Context, at: Point, number: Value) -> Held | Counterexample | Untried:
+def _tried(term: Term, value: Expr, context: Context, at: Point, number: Value) -> Trials:
     try:
         return try_out(Claim(term, Relation.EQUAL, _FOR_ENGINES(value), context), shrink=False)
     except Unsupported as error:
@@ -113,6 +148,8 @@ def _value(worked: Worked, term: Term, context: Context, at: Point) -> Value:
 
 
 def by_quadrature(term: Term, context: Context, at: Point, why: str) -> Result:
+    if has_matrices(term) or context.joint:
+        return not_found(why)
     if missing := sorted(constants_of(term, context, of_conditions=False) - at.keys()):
         return not_found(f"{why}; --at with {names_in_words(missing)} may give a number")
     has_laws = all(model.law for model in context.models)

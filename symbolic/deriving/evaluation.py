@@ -1,5 +1,6 @@
 """`symbolic.evaluate`: the closed form of an expression."""
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
@@ -13,7 +14,8 @@ from symbolic.deriving.tasks import DEFAULT_SECONDS
 from symbolic.deriving.writing import notebook, text
 from symbolic.errors import InputError
 from symbolic.latex import LatexError, parse
-from symbolic.meaning import read_claim
+from symbolic.meaning import claim_of, read_claim
+from symbolic.report.plain import one_line
 from symbolic.terms import Call, Context, Form, Term, subterms
 from symbolic.workers import Stopped, call_with_budget
 
@@ -54,7 +56,14 @@ def evaluate(
             result = call_with_budget(
                 _result, term, context, point, result.reason, seconds=timeout, preload=MATHEMATICS
             )
-    return Evaluation(*(getattr(result, each.name) for each in fields(result)), asked=abbreviated_formula(term))
+    return Evaluation(*(getattr(result, each.name) for each in fields(result)), asked=_asked(latex, term))
+
+
+def _asked(latex: str, term: Term) -> Formula:
+    """As it was read, unless that has no plain spelling, as the integrals of a hierarchical model have not."""
+    read = abbreviated_formula(term)
+    latex_form = re.sub(r"\^(\{\\circ ?(\d*)\}|\\circ)", r"_{\2}", read.latex)
+    return Formula(latex_form, one_line(latex) if "\\" in read.text else read.text)
 
 
 def _read(latex: str, given: tuple[str, ...]) -> tuple[Term, Context]:
@@ -66,11 +75,16 @@ def _read(latex: str, given: tuple[str, ...]) -> tuple[Term, Context]:
     steps = read_claim(f"{latex} = 0", given).steps
     if len(steps) != 1:
         raise InputError(f"'{latex}' is not one expression; for a relation, use `symbolic prove`")
-    if not (claim := steps[0].question.claim):
+    if not steps[0].question.claim:
         raise InputError(f"'{latex}' cannot be worked out: {steps[0].question.reason}")
-    if unknown := [part for part in subterms(claim.left) if isinstance(part, Call) and part.form is Form.OPAQUE]:
+    claim = claim_of(f"{latex} = 0", given)
+    if unknown := [part for part in subterms(claim.left) if isinstance(part, Call) and _is_unknown(part)]:
         raise InputError(f"'{latex}' cannot be worked out: {unknown[0].name} has no known meaning")
     return claim.left, claim.context
+
+
+def _is_unknown(call: Call) -> bool:
+    return call.form is Form.OPAQUE or call.name.endswith((")", "]"))
 
 
 def _result(term: Term, context: Context, at: Point, stuck: str) -> Result:

@@ -30,6 +30,10 @@ _TEMPLATES = {
     Op.EXPECTATION: "E[{}]",
     Op.VARIANCE: "Var({})",
     Op.COVARIANCE: "Cov({}, {})",
+    Op.TRACE: "tr({})",
+    Op.DETERMINANT: "det({})",
+    Op.NORM: "‖{}‖",
+    Op.IDENTITY: "I_{}",
     Op.IF: "({1} if {0}, else {2})",
 }
 _SIGNS = {Op.EQUAL: " = ", Op.UNEQUAL: " ≠ ", Op.LESS: " < ", Op.LESS_EQUAL: " ≤ ", Op.AND: " and ", Op.OR: " or "}
@@ -105,6 +109,8 @@ def _binder(term: Bind) -> str:
     if term.binder in _RANGES and limits:
         over = "" if limits == ["1", "N"] and name in "ijl" else f"[{name} = {limits[0]}…{limits[1]}]"
         return f"{_RANGES[term.binder]}{over} {body}"
+    if term.binder in (Binder.GRADIENT, Binder.JACOBIAN):
+        return f"∂/∂{name} {body}"
     return f"d/d{name} {body}" if term.binder is Binder.DERIVATIVE else f"lim[{name} → {''.join(limits)}] {body}"
 
 
@@ -124,6 +130,8 @@ def _application(term: Apply) -> tuple[str, int]:
             return f"{_at_least(_PRODUCT, top)}/{_at_least(_POWER, bottom)}", _OPEN
         case Op.POW, (base, exponent):
             return _power(base, exponent), _POWER
+        case Op.TRANSPOSE | Op.INVERSE, (body,):
+            return _at_least(_ATOM, body) + ("ᵀ" if op is Op.TRANSPOSE else "⁻¹"), _POWER
         case Op.FACTORIAL, (body,):
             return _at_least(_ATOM, body) + "!", _POWER
         case Op.LOG, (Var() | Num() as body,) if _text(body)[1] >= _POWER:

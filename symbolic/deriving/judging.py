@@ -287,7 +287,9 @@ class Judge:
 
     def _mean(self, term: Term, at: Point) -> Measured | None:
         if (term, at["N"]) not in self._means:
-            found = moments.by_convolution(self.problem, term, at) or moments.by_engine(self.problem, term, {}, at)
+            found = None
+            if moments.seems_integrable(self.problem, term, at):
+                found = moments.by_convolution(self.problem, term, at) or moments.by_engine(self.problem, term, {}, at)
             self._means[term, at["N"]] = found if found and math.isfinite(found.value) else None
         return self._means[term, at["N"]]
 

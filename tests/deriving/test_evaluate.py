@@ -30,6 +30,31 @@ def test_a_closed_form_comes_with_its_conditions(same, latex, given, expected, c
     assert same(found.expression, expected)
 
 
+@pytest.mark.parametrize(
+    ("latex", "given", "expected"),
+    [
+        (r"\nabla_x (a^\top x)", r"x \in \mathbb{R}^n", "a"),
+        (r"\nabla_A \ln \det A", r"A \succ 0", "A^{-1}"),
+        (r"E[x^\top x]", [r"x \sim \mathcal{N}(0, \Sigma)", r"x \in \mathbb{R}^n"], r"\operatorname{tr}(\Sigma)"),
+    ],
+)
+def test_matrices_are_worked_out_too(latex, given, expected):
+    found = symbolic.evaluate(latex, given)
+    assert (found.verdict, found.formula.latex) == ("proved", expected)
+
+
+def test_a_probability_has_a_value_only_where_the_givens_fix_it():
+    assert symbolic.evaluate(r"P(A \cap B)", ["P(A) = 0.3", r"P(B \mid A) = 0.5"]).value == 0.15
+    assert symbolic.evaluate(r"P(A \cap B)", ["P(A) = 0.3", "P(B) = 0.5"]).value is None
+
+
+def test_a_hierarchical_model_is_integrated_out(same):
+    found = symbolic.evaluate(
+        r"\operatorname{Var}(X)", [r"X \mid Y \sim \mathrm{Poisson}(Y)", r"Y \sim \mathrm{Exp}(a)"]
+    )
+    assert same(found.expression, 1 / a + 1 / a**2)
+
+
 def test_outside_its_conditions_the_formula_gives_no_number():
     inside, outside = (symbolic.evaluate("E[1/X]", GAMMA, at={"a": shape, "b": 3}) for shape in (2.5, 0.5))
     assert (inside.value, outside.value) == (2, "infinite")

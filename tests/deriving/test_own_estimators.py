@@ -45,6 +45,12 @@ def test_no_number_is_given_for_a_mean_that_does_not_exist():
     assert derive("normal-known-variance", target=r"1/\mu", at=at)[r"1/\mu"].results["bias"].value == "undefined"
 
 
+@pytest.mark.parametrize("target", [r"\frac{1}{\lambda - 1}", r"e^{\lambda} \arctan \lambda"])
+def test_quadrature_gives_no_number_for_a_mean_that_rare_samples_make_infinite(target):
+    value = derive("exponential", target=target, at={r"\lambda": 0.2, "N": 30})[target].results["bias"].value
+    assert not isinstance(value, float)
+
+
 def test_the_mle_of_a_target_has_its_own_bias_and_bound(same):
     found = derive("poisson", target=r"\lambda^2")[r"\lambda^2"]
     assert (found.bias, found.bias_first_order, found.cramer_rao) == (lam / N, lam / N, 4 * lam**3 / N)

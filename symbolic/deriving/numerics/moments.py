@@ -84,7 +84,7 @@ def _written_out(term: Term, entries: dict[str, list[Term]], at: Point) -> Term:
 
 
 def by_convolution(problem: Problem, term: Term, at: Point) -> Measured | None:
-    """The mean of a function of one sum over an i.i.d. sample, where that function has no pole amid its range."""
+    """The mean of a function of one sum over an i.i.d. sample."""
     sums = {part for part in subterms(term) if isinstance(part, Bind) and sequence_names(part)}
     if len(sums) != 1 or not problem.is_plain or at["N"] > _LARGEST_CONVOLVED:
         return None
@@ -98,7 +98,7 @@ def by_convolution(problem: Problem, term: Term, at: Point) -> Measured | None:
         if not (rule := rule_of(problem.law, {name: at[name] for name in names_in(problem.law)}, fineness)):
             return None
         values = evaluated(inner, {**at, _TOTAL.name: rule.nodes})
-        if not np.isfinite(values).all() or not np.ptp(values) or _has_a_pole(outer, at["N"] * np.sort(values), at):
+        if not np.isfinite(values).all() or not np.ptp(values):
             return None
         summed = rule_of_sum(Rule(values, rule.weights), int(at["N"]), points)
         means.append(float(summed.weights @ evaluated(outer, {**at, _TOTAL.name: summed.nodes})))
@@ -110,13 +110,22 @@ def _replaced(term: Term, old: Term, new: Term) -> Term:
     return new if term == old else map_children(term, lambda child: _replaced(child, old, new))
 
 
-def _has_a_pole(outer: Term, totals: Array, at: Point) -> bool:
-    divisors = (part.args[1] for part in subterms(outer) if isinstance(part, Apply) and part.op is Op.DIV)
-    bases = (
-        divisor.args[0] if isinstance(divisor, Apply) and divisor.op is Op.POW else divisor for divisor in divisors
-    )
-    values = (evaluated(base, {**at, _TOTAL.name: totals}) for base in bases)
-    return any(each.min() < 0 < each.max() for each in values)
+def seems_integrable(problem: Problem, term: Term, at: Point) -> bool:
+    """Whether samples from all over the support show no pole, and no growth that the tails fail to damp."""
+    rule, size = rule_of(problem.law, {name: at[name] for name in names_in(problem.law)}), int(at["N"])
+    if rule is None or not problem.is_plain or size > _LARGEST_CONVOLVED:
+        return False
+    order = np.argsort(rule.nodes)
+    places = np.linspace(0, len(order) - 2, 200).astype(int)
+    rows = order[places + np.arange(size)[:, None] % 2]  # each sample lies on two neighbouring nodes
+    columns = {problem.letter: rule.nodes[rows]}
+    divisors = (part.args[1] for part in subterms(term) if isinstance(part, Apply) and part.op is Op.DIV)
+    for base in (each.args[0] if isinstance(each, Apply) and each.op is Op.POW else each for each in divisors):
+        if free_names(base) <= at.keys() and (values := statistic(base, columns, at)).min() < 0 < values.max():
+            return False
+    with np.errstate(all="ignore"):
+        parts = np.log(abs(statistic(term, columns, at))) + np.log(rule.weights[rows]).sum(axis=0)
+    return bool((parts[rule.weights[rows[0]] < 1e-12] < np.log(1e-10)).all())
 
 
 def from_raw(kind: str, mean: Measured, square: Measured, truth: float) -> Measured:

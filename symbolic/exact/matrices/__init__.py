@@ -7,5 +7,6 @@ random vector are letters too (`structure`, `sums`, `chance`), and a gradient is
 """
 
 from symbolic.exact.matrices.engine import prove
+from symbolic.exact.matrices.values import value_of
 
-__all__ = ["prove"]
+__all__ = ["prove", "value_of"]
