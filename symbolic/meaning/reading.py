@@ -114,7 +114,7 @@ class Walk:
         kinds = {Word.RANDOM, Word.CONSTANT, Word.IID}
         scalars = {name for each in described if each.traits & kinds or each.law for name in each.names}
         own = usage_of([*self.given, *(each.text for each in self.comments), *_texts(topic)])
-        usage = own.after(earlier, scalars)
+        usage = own.after(earlier, scalars | own.modelled)
         letters = frozenset(Name(each) for text in own.letters for each in (text, estimated_by(text) or text))
         self.reader.setting = replace(self.reader.setting.seen(letters=letters), usage=usage)
         self.reader.tails.clear()

@@ -53,10 +53,11 @@ def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
     usage.primes_transpose = not usage.marks_transposes and any(_shows_primes(node, declared) for node in nodes)
     evidence = [[stem for node in walk(root) for stem in _evident(usage, node)] for root in roots]
     usage.nonscalars.update(stem for found in evidence for stem in found)
-    modelled = (root.operands[0] for root in roots if isinstance(root, Comparison) and root.relations[0] == r"\sim")
+    laws = (root for root in roots if isinstance(root, Comparison) and root.relations[0] == r"\sim")
+    usage.modelled = {spell(root.operands[0]) for root in laws}
     inverted = {spell(node.base) for node in nodes if isinstance(node, Script) and _is_inverted(node)}
     usage.nonscalars |= {stem for root in roots for stem in _modelled_by_matrices(usage, root)}
-    usage.nonscalars |= inverted & usage.plain - set(map(spell, modelled))
+    usage.nonscalars |= inverted & usage.plain - usage.modelled
     if not usage.nonscalars and not any(isinstance(node, Symbol) and node.font == "bold" for node in nodes):
         return
     divisors = (node.args[1] for node in nodes if isinstance(node, Command) and node.name == r"\frac")

@@ -204,10 +204,10 @@ def _column(reader: Translator, cells: tuple[Node, ...]) -> Term:
 
 def _normal_density(reader: Translator, items: Items) -> Taken | None:
     """The density of a normal vector, or of a normal matrix with its row and column covariances."""
-    bracket, letters = bracket_of(items[1]) if len(items) > 1 else None, spell(items[0])
+    bracket, letters = bracket_of(items[1]) if len(items) > 1 else None, getattr(items[0], "text", "")
     if bracket is None or bracket is not items[1] or bracket.separators[:1] not in ((";",), ("|",)):
         return None
-    is_matrix = letters == r"\mathcal{MN}" and len(bracket.items) == 4
+    is_matrix = letters == "MN" and len(bracket.items) == 4
     if not (is_matrix or (is_normal(items[0]) and len(bracket.items) == 3 and _may_be_matrix(reader, bracket))):
         return None
     point, mean, *spreads = map(reader.term, bracket.items)

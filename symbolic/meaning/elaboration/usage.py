@@ -50,6 +50,7 @@ class Usage:
     ranges: Counter[tuple[str, Node]] = field(default_factory=Counter)  # (a stem or an index, its upper limit)
     nearby: Counter[tuple[str, Node]] = field(default_factory=Counter)  # the same, for the current section alone
     nonscalars: set[str] = field(default_factory=set)  # stems
+    modelled: set[str] = field(default_factory=set)  # the letters on the left of ∼
     measures: set[str] = field(default_factory=set)  # what is written under E
     marks_transposes: bool = False  # with a T
     primes_transpose: bool = False

@@ -44,9 +44,9 @@ class _Step:
     posed: Posed
     free: Collection[Name]  # known to be independent variables
 
-    @property
+    @cached_property
     def sides(self) -> tuple[Term, Term]:
-        return self.posed.claim.left, self.posed.claim.right
+        return shaping.without_sizes(self.posed.claim.left), shaping.without_sizes(self.posed.claim.right)
 
     @cached_property
     def on_left(self) -> set[Name]:

@@ -11,13 +11,14 @@ from symbolic.meaning.rewriting import has, names_in, parts_with, rewritten
 from symbolic.meaning.shapes import ShapeClash, Taste, Typed, infer_shapes
 from symbolic.meaning.shapes.letters import is_capital, letter_in, variables
 from symbolic.meaning.steps import Attempt, Doubt, Premise, Rescue, Uncheckable, Weight
-from symbolic.terms import Apply, Bind, Binder, Claim, Op, Term, Var, build, free_names, substitute
+from symbolic.terms import Apply, Bind, Binder, Claim, Op, Term, Var, build, free_names, map_children, substitute
 from symbolic.terms.shapes import has_matrices, shape_of
 
 SHAPELESS = "no shapes were found for its vectors and matrices that fit together"
 _SIZE_LETTERS = frozenset("dkmnpqrvDKMNT")
+_CONSTANTS = (Op.IDENTITY, Op.ONES, Op.ZEROS)
 _COVARIANCES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi", "V")
-_PROJECTIONS_AND_ROTATIONS = frozenset("HMOPQRUV")
+_PROJECTIONS_AND_ROTATIONS = frozenset("HMOPQRU")
 _MOST_GUESSES_AT_SIZES = 12
 
 
@@ -97,9 +98,12 @@ def _with_sizes(claim: Claim, typed: Typed) -> Iterator[tuple[Claim, tuple[str, 
     numbers = [x for x in dict.fromkeys(variables(*sides)) if x.name in _SIZE_LETTERS and not has_matrices(x)]
     letters = [x for x in numbers if not x.indices and x.name not in typed.new_sizes]
     choices = product(*([*letters, Var(size)] for size in typed.new_sizes))
-    distinct_first = sorted(islice(choices, 200), key=lambda chosen: len(chosen) - len(set(chosen)))
-    for chosen in distinct_first[:_MOST_GUESSES_AT_SIZES]:
-        values = dict(zip(typed.new_sizes, chosen, strict=True))
+    oblong = [each.args[1:] for each in typed.inferred if isinstance(each, Apply) and each.args[1] != each.args[2]]
+    namings = (dict(zip(typed.new_sizes, chosen, strict=True)) for chosen in islice(choices, 200))
+    fair = (
+        each for each in namings if all(substitute(rows, each) != substitute(columns, each) for rows, columns in oblong)
+    )
+    for values in islice(fair, _MOST_GUESSES_AT_SIZES):
         shapes = [substitute(shape, values) for shape in typed.inferred]
         if named := tuple(print_term(new) for new, old in zip(shapes, typed.inferred, strict=True) if new != old):
             yield _assuming(claim, *shapes), named
@@ -137,6 +141,13 @@ def doubts(typed: Typed, *, opens_a_chain: bool) -> Iterator[Doubt]:
         yield Doubt("part-of-a-matrix", f"{part} may be a part of {whole}", weight=Weight.SOFT)
 
 
+def without_sizes(term: Term) -> Term:
+    """The n of I_n is no letter of the step."""
+    if isinstance(term, Apply) and term.op in _CONSTANTS:
+        return Apply(term.op)
+    return map_children(term, without_sizes) if has(term, *_CONSTANTS) else term
+
+
 def sizes_in(conditions: Sequence[Term]) -> frozenset[str]:
     """The letters that give the sizes of matrices."""
     found = (part for term in conditions for part in _sized(term))
@@ -144,8 +155,8 @@ def sizes_in(conditions: Sequence[Term]) -> frozenset[str]:
 
 
 def _sized(term: Term) -> Iterator[Term]:
-    for part in parts_with(term, Op.HAS_SHAPE, Op.IDENTITY, Op.ONES, Op.ZEROS):
-        if isinstance(part, Apply) and part.op in (Op.HAS_SHAPE, Op.IDENTITY, Op.ONES, Op.ZEROS):
+    for part in parts_with(term, Op.HAS_SHAPE, *_CONSTANTS):
+        if isinstance(part, Apply) and part.op in (Op.HAS_SHAPE, *_CONSTANTS):
             yield from part.args[part.op is Op.HAS_SHAPE :]
 
 

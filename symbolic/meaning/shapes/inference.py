@@ -83,7 +83,7 @@ def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL) -> Typed | ShapeCla
         try:
             return _typed(claim, rest, checker)
         except Misfit as misfit:
-            keys = dict.fromkeys(map(key_of, variables(misfit.term)))
+            keys = dict.fromkeys(map(key_of, variables(*(part for part, _ in reversed(misfit.parts)), misfit.term)))
             if clash := _clash(misfit, claim, checker):
                 return clash
             # Only a letter of the part that does not fit can mend it. The choice that got furthest goes on first.

@@ -20,6 +20,7 @@ _OF_MATRICES = (
     Op.DIAG,
     Op.RANK,
 )
+_SIZED = (Op.HAS_SHAPE, Op.IDENTITY, Op.ONES, Op.ZEROS)
 _BOLD = re.compile(r"\\(?:boldsymbol|vec)\{(\\?\w+)\}")
 
 
@@ -83,9 +84,14 @@ def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
     cells = (cell for part in parts if _op(part) is Op.ROW for cell in children(part))
     numbers |= {key for cell in cells for key in _operands(cell) if not is_capital(key[0])} - evident
 
+    lengths = (part.args[part.op is Op.HAS_SHAPE :] for part in parts if isinstance(part, Apply) and part.op in _SIZED)
+    sizes = {key_of(x) for each in lengths for x in variables(*each)}
+
     def ranked(key: Key) -> tuple[Kind, ...]:
         name, kinds = key[0], (Kind.MATRIX, Kind.VECTOR, Kind.SCALAR)
         is_likely = key in evident or (key in hinted | acted_on and taste is not Taste.SCALARS)
+        if key in sizes:
+            return (Kind.SCALAR,)
         if key in numbers:
             kinds = kinds[::-1]
         elif is_capital(name) and (is_likely or (name != "N" and taste is not Taste.SCALARS)):
