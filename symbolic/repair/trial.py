@@ -24,7 +24,7 @@ _STEPS_AFTER = 60  # how far past a mistake the edited document is read
 def seems_to_hold(new: Question, old: Sequence[Question]) -> bool:
     """A free name that only the edit brings in, such as an index outside its sum, could hold only by cancelling."""
     known = frozenset[str]().union(*(_names(question) | _parameters(question) for question in old))
-    if not new.attempts or not _names(new) <= known:
+    if not new.attempts or (known and not _names(new) <= known):
         return False
     return any(quick_look(claim) for claim in dict.fromkeys(attempt.claim for attempt in new.attempts))
 

@@ -41,6 +41,7 @@ MATRIX_WORDS = dict.fromkeys(("tr", "Tr", "trace", "Trace"), Op.TRACE) | {
 }
 _GREEK_MATRICES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi")
 _INVERTED = (*"ABCHV", *_GREEK_MATRICES)  # with the power −1, these are matrices
+_SIZES = frozenset("dkmnpqN")
 _ORDERS = (r"\succ", r"\succeq", r"\prec", r"\preceq")
 _CONSTANTS = {"I": Op.IDENTITY, "Id": Op.IDENTITY, "1": Op.ONES, "0": Op.ZEROS}
 
@@ -51,6 +52,7 @@ def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
     usage.marks_transposes = any(isinstance(node, Script) and usage.is_transposition(node.above) for node in nodes)
     declared = {stem for node in nodes if isinstance(node, Comparison) for stem in _declared(node)}
     usage.primes_transpose = not usage.marks_transposes and any(_shows_primes(node, declared) for node in nodes)
+    usage.primes_transpose &= not any(map(_is_product_rule, nodes))
     evidence = [[stem for node in walk(root) for stem in _evident(usage, node)] for root in roots]
     usage.nonscalars.update(stem for found in evidence for stem in found)
     laws = (root for root in roots if isinstance(root, Comparison) and root.relations[0] == r"\sim")
@@ -190,6 +192,14 @@ def _shows_primes(node: Node, declared: set[str]) -> bool:
     return is_primed and not declared.isdisjoint(_stems(node))
 
 
+def _is_product_rule(node: Node) -> bool:
+    """Like A'B + AB', where the primes are derivatives."""
+    match node:
+        case Sum((Product((Script(a, primes=1), b)), Signed("+", Product((c, Script(d, primes=1)))))):
+            return (a, b) == (c, d)
+    return False
+
+
 def _evident(usage: Usage, node: Node) -> Iterator[str]:
     if norm := norm_of(node):
         yield from _stems(norm[0])
@@ -206,7 +216,7 @@ def _evident(usage: Usage, node: Node) -> Iterator[str]:
             yield ""
         case Command(r"\otimes"):
             yield from _stems(node)
-        case Script(Number("0" | "1") | Symbol("I"), Symbol("n" | "N" | "p" | "d" | "m")):
+        case Script(Number("0" | "1") | Symbol("I"), Symbol(size)) if size in _SIZES and size not in usage.indices:
             yield from (spell(node),) if spell(node) in usage.plain or isinstance(node.base, Number) else ()
         case Product(items):
             for item, following in pairwise(items):

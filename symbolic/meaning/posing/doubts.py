@@ -26,8 +26,10 @@ from symbolic.meaning.rewriting import (
     outside_moments,
     parts_with,
 )
+from symbolic.meaning.shapes.letters import variables
 from symbolic.meaning.steps import Doubt, Weight
 from symbolic.terms import MOMENTS, Apply, Bind, Binder, Num, Op, Relation, Term, Var, children
+from symbolic.terms.shapes import has_matrices
 
 UNREAD_WORDS = "unread-words"
 LOST_LETTER = "lost-letter"
@@ -141,11 +143,6 @@ def _untied(step: _Step) -> Iterator[Doubt]:
 def _guessed(step: _Step) -> Iterator[Doubt]:
     statement = step.statement
     yield from statement.doubts
-    yield from (
-        shaping.doubts(step.posed.typed, opens_a_chain=statement.is_first and step.setting.lenient)
-        if step.posed.typed
-        else ()
-    )
     yield from (Doubt("guessed-meaning", each, weight=Weight.OF_A_NAME) for each in step.posed.unfolder.guesses)
     yield from (
         Doubt("guessed-notation", each, weight=Weight.FIRM)
@@ -156,6 +153,15 @@ def _guessed(step: _Step) -> Iterator[Doubt]:
         yield Doubt("weaker-sign", "what is written over the sign makes it another relation", weight=Weight.FIRM)
     elif statement.mark is not Mark.NONE and step.on_left != step.on_right:
         yield Doubt("cited-reason", "what is written over the sign may relate its letters")
+
+
+def _of_matrices(step: _Step) -> Iterator[Doubt]:
+    typed = step.posed.typed
+    if typed and typed.unlinked:
+        yield Doubt("part-of-a-matrix", "{} may be a part of {}".format(*typed.unlinked))
+    sides = (typed.claim.left, typed.claim.right) if typed and step.statement.is_first else ()
+    if any(has_matrices(side) and len([*variables(side)]) <= 1 for side in sides):
+        yield Doubt("property-of-a-matrix", "it may state a property of its matrices")
 
 
 def _limit_of_data(step: _Step) -> Iterator[Doubt]:
@@ -331,6 +337,7 @@ def _is_moment(term: Term) -> bool:
 _Rule = Callable[[_Step], Iterator[Doubt]]
 _ALWAYS: tuple[_Rule, ...] = (_undefined, _unknown_laws, _untied, _guessed)
 _IN_A_TEXT: tuple[_Rule, ...] = (
+    _of_matrices,
     _limit_of_data,
     _condition,
     _one_sided,

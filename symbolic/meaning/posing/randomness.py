@@ -65,11 +65,12 @@ class Randomness:
         return [rewritten(term, self._without_constant_givens) for term in terms]
 
     def _fixed_matrices(self, terms: list[Term]) -> set[Name]:
-        """Beside a random vector, a matrix with no model is a constant if it is also a value, or has a given shape."""
+        """A letter with no model is a constant if it is also a value or a parameter, or has a given shape."""
         averaged = names_in(*moments_in(*terms))
         if not has_matrices(*terms):
             return set()
-        values = names_in(*map(outside_moments, terms))
+        stated = [term for fact in self.scope.all(Fact) for term in fact.conditions if any(moments_in(term))]
+        values = names_in(*map(outside_moments, (*terms, *stated)))
         fixed = {name for name in averaged if name in values or self.scope.last(Fact, (name, Op.HAS_SHAPE))}
         fixed -= {name for name in fixed if self.model_of(name) or name.is_estimate}
         has_others = any(self.model_of(x) or x.is_capital or x.letter in _USUALLY_RANDOM for x in averaged - fixed)

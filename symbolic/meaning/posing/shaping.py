@@ -10,8 +10,21 @@ from symbolic.latex import print_term
 from symbolic.meaning.rewriting import has, names_in, parts_with, rewritten
 from symbolic.meaning.shapes import ShapeClash, Taste, Typed, infer_shapes
 from symbolic.meaning.shapes.letters import is_capital, letter_in, variables
-from symbolic.meaning.steps import Attempt, Doubt, Premise, Rescue, Uncheckable, Weight
-from symbolic.terms import Apply, Bind, Binder, Claim, Op, Term, Var, build, free_names, map_children, substitute
+from symbolic.meaning.steps import Attempt, Premise, Rescue, Uncheckable
+from symbolic.terms import (
+    Apply,
+    Bind,
+    Binder,
+    Claim,
+    Op,
+    Term,
+    Var,
+    build,
+    free_names,
+    map_children,
+    substitute,
+    subterms,
+)
 from symbolic.terms.shapes import has_matrices, shape_of
 
 SHAPELESS = "no shapes were found for its vectors and matrices that fit together"
@@ -74,6 +87,15 @@ def other_layouts(attempt: Attempt, typed: Typed) -> Iterator[Attempt]:
 
 def rescues(claim: Claim, typed: Typed) -> Iterator[Rescue]:
     """What the author may have meant by letters whose shapes or properties the text does not give."""
+    readings = [claim]
+    for sized, givens in _with_sizes(claim, typed):
+        readings.append(sized)
+        yield Rescue(sized, listed(givens), givens, warns=False, rule="unnamed-size")
+    yield from _properties(readings[:2], typed)
+    yield from _other_kinds(claim, typed)
+
+
+def _other_kinds(claim: Claim, typed: Typed) -> Iterator[Rescue]:
     loose = replace(claim.context, conditions=tuple(x for x in claim.context.conditions if x not in typed.kinds))
     seen = {frozenset(typed.kinds)}
     guessed = [kind.args for kind in typed.kinds if isinstance(kind, Apply) and kind.args[1] != build.ONE]
@@ -85,11 +107,6 @@ def rescues(claim: Claim, typed: Typed) -> Iterator[Rescue]:
             if changed := [print_term(kind) for kind in other.kinds if kind not in typed.kinds]:
                 retyped = _assuming(replace(claim, context=loose), *other.kinds)
                 yield Rescue(retyped, listed(changed), warns=False, rule="other-shapes")
-    readings = [claim]
-    for sized, givens in _with_sizes(claim, typed):
-        readings.append(sized)
-        yield Rescue(sized, listed(givens), givens, warns=False, rule="unnamed-size")
-    yield from _properties(readings[:2], typed)
 
 
 def _with_sizes(claim: Claim, typed: Typed) -> Iterator[tuple[Claim, tuple[str, ...]]]:
@@ -112,6 +129,16 @@ def _with_sizes(claim: Claim, typed: Typed) -> Iterator[tuple[Claim, tuple[str, 
 def _properties(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
     typed_letters = dict.fromkeys(variables(typed.claim.left, typed.claim.right))
     squares = [x for x in typed_letters if has_matrices(x) and len(set(shape_of(x))) == 1 and not x.indices]
+    # An author who transposes a letter on both sides does not take it to be symmetric.
+    left, right = (
+        {part.args[0] for part in subterms(side) if isinstance(part, Apply) and part.op is Op.TRANSPOSE}
+        for side in (typed.claim.left, typed.claim.right)
+    )
+    squares = [
+        x
+        for x in squares
+        if x not in right or letter_in(x.name) in _COVARIANCES or not any(x in subterms(each) for each in left)
+    ]
     groups = dict.fromkeys((*((x,) for x in squares), tuple(squares))) if squares else {}
     for op, words in ((Op.EQUAL, "symmetric"), (Op.POSITIVE_DEFINITE, "positive definite")):
         for group, claim in product(groups, claims):
@@ -130,15 +157,6 @@ def _properties(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
             yield Rescue(
                 _assuming(claims[0], term), f"{x.name} is {words}", (print_term(term),), rule="unsaid-property"
             )
-
-
-def doubts(typed: Typed, *, opens_a_chain: bool) -> Iterator[Doubt]:
-    sides = (typed.claim.left, typed.claim.right)
-    if opens_a_chain and any(has_matrices(side) and len([*variables(side)]) <= 1 for side in sides):
-        yield Doubt("property-of-a-matrix", "it may state a property of its matrices")
-    if typed.unlinked:
-        part, whole = typed.unlinked
-        yield Doubt("part-of-a-matrix", f"{part} may be a part of {whole}", weight=Weight.SOFT)
 
 
 def without_sizes(term: Term) -> Term:

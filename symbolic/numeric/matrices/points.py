@@ -72,6 +72,8 @@ class Conditions:
 
     def settled(self, evaluation: Evaluation) -> Point:
         evaluation = self.completed(evaluation)
+        if any(_only_fades(gap, evaluation) for term in self.rest if (gap := _residual(term))):
+            raise Unfit
         broken = [term for term in self.rest if not _all_hold([term], evaluation)]
         if not broken:
             return Point(evaluation)
@@ -156,6 +158,15 @@ def _residual(condition: Term) -> Term | None:
         case Apply(op, (matrix,)) if op in _DEFINITE:
             return build.sub(matrix, build.transpose(matrix))
     return None
+
+
+def _only_fades(residual: Term, evaluation: Evaluation) -> bool:
+    """Whether it is tiny without being 0 up to rounding, as e^{-x} is for large x."""
+    gap = evaluation.value(residual)
+    if not 0 < abs(gap).max() <= TOLERANCE:
+        return False
+    disturbed = replace(evaluation, jitter=np.random.default_rng(0)).value(residual)
+    return bool(abs(gap).max() > 1e4 * abs(disturbed - gap).max())
 
 
 def _all_hold(conditions: Iterable[Term], evaluation: Evaluation) -> bool:
