@@ -47,7 +47,9 @@ def mend(reading: Reading, report: FileReport, index: int) -> Mistake:
 def _is_well_founded(found: Found, mistake: Mistake, step: Step) -> bool:
     """Whether the edit undoes a slip, rather than papering over something that the text has left unsaid."""
     edit, claim = found.edits[0], step.question.claim
-    if claim is None or (edit.kind == "number" and edit.old.text.strip() in step.values):
+    if claim is None:
+        return edit.kind in ("transpose", "order")  # the step is ill shaped
+    if edit.kind == "number" and edit.old.text.strip() in step.values:
         return False
     if len(mistake.steps) > 1:
         return True  # the chain has the right value on both sides of it
