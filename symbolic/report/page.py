@@ -16,6 +16,7 @@ from symbolic.report.mathml import Mark, typeset
 from symbolic.report.passages import Passage, passages
 from symbolic.report.plain import printable, symbols
 from symbolic.terms import Trial
+from symbolic.terms.evidence import matrix_rows
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _GLYPHS = {
@@ -229,8 +230,8 @@ def _values(trial: Trial | None, sides: tuple[str, str] = words.SIDES) -> Child:
         return None if trial is None else words.values(trial, sides)
 
     def shown(label: str, value: str) -> Element:
-        matrix = grids.as_latex(value)
-        return _tag("span", f"{label} ", typeset(matrix, display=False) if matrix else symbols(value))
+        rows = [_tag("span", *(_tag("span", entry) for entry in row)) for row in matrix_rows(value) or ()]
+        return _tag("span", f"{label} ", _tag("span", *rows, class_="matrix") if rows else symbols(value))
 
     settings = (shown(f"{symbols(name)} =", value) for name, value in trial.at.items())
     results = (shown(f"{side} is", value) for side, value in zip(sides, (trial.left, trial.right), strict=True))

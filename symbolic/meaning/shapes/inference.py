@@ -253,4 +253,5 @@ def _is_coefficient(variable: Var, terms: list[Term]) -> bool:
 def _described(part: Shaped, sizes: Sizes) -> str:
     rows, columns = (print_term(sizes.final(size)) for size in part[1])
     size = "a number" if part[1] == SCALAR else " × ".join(f"({x})" if " " in x else x for x in (rows, columns))
-    return f"{print_term(sizes.applied(part[0]))} is {size}"
+    written = print_term(sizes.applied(part[0])).replace(r" \, ", " ")
+    return f"`{written}` is {size}"
