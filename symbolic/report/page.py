@@ -103,7 +103,11 @@ def _mistake(mistake: Mistake, anchors: Anchors) -> Element:
     return _tag(
         "article",
         _tag(
-            "h3", _tag("span", "✗ ", class_="refuted"), _link(mistake.location, step, anchors), f": {mistake.message}"
+            "h3",
+            _tag("span", "✗ ", class_="refuted"),
+            _link(mistake.location, step, anchors),
+            ": ",
+            _sentence(mistake.message),
         ),
         _scrolling(_step_alone(step)),
         _tag("pre", before, _tag("mark", mistake.text), after),

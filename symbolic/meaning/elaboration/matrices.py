@@ -227,9 +227,11 @@ def is_normal(node: Node) -> bool:
     return name is not None and name.symbol.text in ("N", "MVN", "Normal") and not (name.above or name.accents)
 
 
-def dot_product(reader: Translator, before: Term, after: Term) -> Term:
+def dot_product(reader: Translator, before: Term, sign: Node, after: Term) -> Term:
     """The factor before a multiplication dot. Between two bold small letters the dot is an inner product."""
     if all(isinstance(term, Var) and _is_bold_vector(term.name) for term in (before, after)):
+        if not is_symbol(sign, r"\cdot"):
+            raise Uncheckable("it is a cross product or a convolution")
         return build.transpose(before)
     if has_matrices(before) and has_matrices(after) and not any(map(_is_plainly_laid_out, (before, after))):
         reader.guesses.append("a dot between vectors may be an inner product")

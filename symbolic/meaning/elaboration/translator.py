@@ -90,7 +90,7 @@ class Translator:
             return evaluated
         found: list[Term] = []
         while items:
-            if is_dotted := is_symbol(items[0], *spellings.TIMES) and bool(found):
+            if sign := items[0] if is_symbol(items[0], *spellings.TIMES) and found else None:
                 items = items[1:]
             if is_symbol(items[0], "/") and found:
                 denominator, used = self.denominator(items[1:])
@@ -99,8 +99,8 @@ class Translator:
                 factor, used = self.unit(items)
                 if found and isinstance(found[-1], Num) and _is_mixed_number(factor):
                     self.guesses.append("a whole number before a fraction may be a mixed number")
-                if is_dotted:
-                    found[-1] = matrices.dot_product(self, found[-1], factor)
+                if sign:
+                    found[-1] = matrices.dot_product(self, found[-1], sign, factor)
                 found.append(factor)
             items = items[used:]
         return build.mul(*found)

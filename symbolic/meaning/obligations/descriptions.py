@@ -60,6 +60,7 @@ def declare(setting: Setting, description: Description) -> None:
     names = _names(setting, description.names)
     if not names:
         return
+    description = matrices.settled(setting, description)
     is_guess = not description.is_understood or description.mood is Mood.CLAIMED
     is_passing = description.mood is Mood.CONDITIONAL
     setting = setting.seen(at_most=Lasts.REACH if is_passing else Lasts.ON)

@@ -25,6 +25,8 @@ from symbolic.meaning.steps import Origin, Question, Role, Uncheckable, Unread, 
 from symbolic.terms import Apply, Bind, Claim, Context, Matrix, Op, Relation, Term, Var, build
 from symbolic.terms.shapes import has_matrices
 
+_ALSO_OF_OTHERS = frozenset((Word.SYMMETRIC, Word.ORTHOGONAL, Word.DIAGONAL, Word.MATRIX_TRAIT))
+
 
 def declare(setting: Setting, condition: Term, text: str = "", origin: Origin | None = None) -> None:
     """A shape, a law and each property of a letter are apart: one does not hide another."""
@@ -44,6 +46,15 @@ def declare(setting: Setting, condition: Term, text: str = "", origin: Origin | 
     if has(condition, Op.LAW_OF):
         about = name_of(subject), Op.LAW_OF
     scope.declare(Fact((for_every_index(condition),), text or print_term(condition), about), origin=origin)
+
+
+def settled(setting: Setting, description: Description) -> Description:
+    """A distribution can be symmetric too, so such a word is understood only of a letter that is used as a matrix."""
+    if description.is_of_matrices or not (description.traits & _ALSO_OF_OTHERS or description.shape):
+        return description
+    if all(is_capital(name) and name in setting.usage.nonscalars for name in description.names):
+        return replace(description, words=description.words | {Word.MATRIX})
+    return replace(description, is_understood=False)
 
 
 def declare_described(setting: Setting, description: Description, names: list[Name]) -> None:

@@ -26,7 +26,6 @@ from symbolic.meaning.rewriting import (
     outside_moments,
     parts_with,
 )
-from symbolic.meaning.shapes.letters import variables
 from symbolic.meaning.steps import Doubt, Weight
 from symbolic.terms import MOMENTS, Apply, Bind, Binder, Num, Op, Relation, Term, Var, children
 from symbolic.terms.shapes import has_matrices
@@ -160,7 +159,9 @@ def _of_matrices(step: _Step) -> Iterator[Doubt]:
     if typed and typed.unlinked:
         yield Doubt("part-of-a-matrix", "{} may be a part of {}".format(*typed.unlinked))
     sides = (typed.claim.left, typed.claim.right) if typed and step.statement.is_first else ()
-    if any(has_matrices(side) and len([*variables(side)]) <= 1 for side in sides):
+    if any(
+        has_matrices(side) and (isinstance(side, Var) or not names_in(shaping.without_sizes(side))) for side in sides
+    ):
         yield Doubt("property-of-a-matrix", "it may state a property of its matrices")
 
 

@@ -61,6 +61,7 @@ def _not_commuting(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
 def _not_real(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
     powers = (part for side in sides for part in parts_with(side, Op.ABS) if isinstance(part, Apply))
     moduli = [part.args[0] for part in powers if part.op is Op.POW and getattr(part.args[0], "op", None) is Op.ABS]
+    moduli += [part for side in sides for part in parts_with(side, Op.NORM, Op.FROBENIUS_NORM)]
     for name in sorted(names_in(*moduli)):
         if _may_be_complex(setting, name):
             yield f"the text describes {name} in words, and it may be complex"

@@ -279,8 +279,6 @@ class _Reader:
 
     def _with_law(self) -> Description:
         found = self.found
-        if found.traits & {Word.SYMMETRIC, Word.ORTHOGONAL, Word.DIAGONAL, Word.MATRIX_TRAIT} or found.shape:
-            found.is_understood &= found.is_of_matrices  # a distribution can be symmetric too
         if found.family and not (found.law or found.has_law):
             found.law = law_in_symbols(found.family, found.values, standard=Word.STANDARD in found.traits)
             found.is_understood &= found.law is not None

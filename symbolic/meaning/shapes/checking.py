@@ -128,6 +128,8 @@ class Checker:
         op = term.op
         if op in _OF_SQUARES or op is Op.INVERSE:
             body, shape = self.square(term, bound)
+            if not has_matrices(body):
+                raise Misfit(term)
             if shape == SCALAR:
                 return (build.div(ONE, body) if op is Op.INVERSE else body), SCALAR
             return apply(op, body), shape if op is Op.INVERSE else SCALAR
@@ -142,7 +144,9 @@ class Checker:
         if op is Op.ABS and not is_vector and not self.sizes.unify(rows, columns):
             raise Misfit(term, [(body, (rows, columns))], Op.DETERMINANT)
         if (op is Op.NORM and not is_vector) or (op is Op.DIAG and columns != ONE):
-            raise Misfit(term)  # a matrix has several norms, and its diag is a vector or a matrix
+            # A matrix has several norms, and its diag is a vector or a matrix. Only some capitals may be vectors.
+            may_be_vector = any(not is_capital(x.name) or letter_in(x.name) in "UVWXYZ" for x in variables(body))
+            raise Misfit(term if may_be_vector else build.ZERO)
         shapes = {Op.TRANSPOSE: (columns, rows), Op.VEC: (_times(rows, columns), ONE), Op.DIAG: (rows, rows)}
         bars = Op.NORM if is_vector else Op.DETERMINANT
         return apply(bars if op is Op.ABS else op, body), shapes.get(op, SCALAR)

@@ -70,6 +70,7 @@ def whole_of(key: Key, keys: Iterable[Key]) -> Key | None:
 
 
 def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
+    """The terms are the two sides, then the conditions."""
     parts = [part for term in terms for part in subterms(term)]
     found = dict.fromkeys(key_of(part) for part in parts if isinstance(part, Var))
     hinted = {key_of(part) for part in parts if isinstance(part, Var) and isinstance(part.type, Matrix)}
@@ -87,6 +88,12 @@ def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
     lengths = (part.args[part.op is Op.HAS_SHAPE :] for part in parts if isinstance(part, Apply) and part.op in _SIZED)
     sizes = {key_of(x) for each in lengths for x in variables(*each)}
 
+    named = {
+        key_of(x)
+        for term in terms[2:]
+        if _op(term) is Op.EQUAL and isinstance(x := children(term)[0], Var) and x != children(term)[1]
+    }
+
     def ranked(key: Key) -> tuple[Kind, ...]:
         name, kinds = key[0], (Kind.MATRIX, Kind.VECTOR, Kind.SCALAR)
         is_likely = key in evident or (key in hinted | acted_on and taste is not Taste.SCALARS)
@@ -98,7 +105,9 @@ def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
             kinds = (Kind.VECTOR, Kind.MATRIX, Kind.SCALAR) if taste is Taste.VECTORS else kinds
         else:
             kinds = (Kind.VECTOR, Kind.SCALAR, Kind.MATRIX) if is_likely else kinds[::-1]
-        if is_bold(name) or key in transposed:
+        # In A + 1 or e^A, a capital that is used as a matrix elsewhere must not pass for a number.
+        is_matrix = is_capital(name) and key in hinted - named and not key[1] and taste is not Taste.SCALARS
+        if is_bold(name) or key in transposed or is_matrix:
             return tuple(kind for kind in kinds if kind is not Kind.SCALAR)
         return (Kind.ENTRY, *kinds) if key[1] and whole_of(key, found) else kinds
 
