@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, count, islice
 
 from symbolic.checking import engines
@@ -96,7 +97,13 @@ def _is_one_edit_away(claim: Claim) -> bool:
 def _edited(claim: Claim) -> Iterator[Claim]:
     """The likeliest slips first."""
     seen = {claim}
-    for edit in (_sign, _exponent, _number, _matrix, _factor):
+    sums = (
+        part
+        for part in subterms(build.add(claim.left, claim.right))
+        if isinstance(part, Bind) and part.binder is Binder.SUM
+    )
+    sizes = list(dict.fromkeys(end for each in sums for end in each.limits[1:] if isinstance(end, Var)))[:1]
+    for edit in (_sign, _exponent, _number, _matrix, partial(_factor, sizes)):
         on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None))
         on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None))
         for edited in chain(on_right, on_left):
@@ -162,6 +169,6 @@ def _number(term: Term, _: Term | None) -> Iterator[Term]:
         yield from (Num(value) for value in dict.fromkeys(values) if value.denominator == 1 and value > 0)
 
 
-def _factor(term: Term, parent: Term | None) -> Iterator[Term]:
+def _factor(sizes: Sequence[Term], term: Term, parent: Term | None) -> Iterator[Term]:
     if (parent is None or _is_in(parent, Op.ADD, Op.EXP)) and not isinstance(term, Num):
-        yield from (build.mul(factor, term) for factor in (build.TWO, build.HALF))
+        yield from (build.mul(factor, term) for factor in (build.TWO, build.HALF, *sizes))

@@ -80,7 +80,11 @@ class Gathering:
             found = [self.randomness.with_aliases(unfolder.term(condition)) for condition in fact.conditions]
         except Uncheckable:
             return None
-        return found
+        is_shape = has(build.all_of(*found), Op.HAS_SHAPE)
+        is_idle = is_shape and any(
+            name not in self.unfolder.used for name in _bearing(fact.conditions) & unfolder.used.keys()
+        )
+        return [] if is_idle else found  # the shape of a defined name matters only where that name is used
 
     @property
     def takes_moments(self) -> bool:
