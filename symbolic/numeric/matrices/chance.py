@@ -42,6 +42,7 @@ class Chance:
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
         self.letters = dict(instance.letters)
+        self.work = 0.0  # spent on computing with this law, in operations on small matrices
         self.randoms: dict[str, Random] = {}
         self.blocks: list[list[Random]] = []
         self.conditions: list[Term] = []

@@ -132,6 +132,7 @@ class Evaluation:
             result = self._derivative(term) if isinstance(term, Bind) else self._called(term)
         else:
             raise Refused("it has an open law beside its matrices")
+        self.chance.work += 1 + result.size / 200
         return result * (1 + 2e-14 * self.jitter.standard_normal(result.shape)) if self.jitter else result
 
     def along(self, count: int, values: Mapping[str, Array]) -> Evaluation:

@@ -19,6 +19,7 @@ from symbolic.terms import Claim, Counterexample, Held, Relation, Trial, Trials,
 FOR_AN_EQUATION, FOR_AN_INEQUALITY = 6, 40  # trials
 MOST_IN_VAIN = 40
 MOST_TO_SHOW = 40
+IN_ALL, FOR_A_LOOK = 150_000, 15_000  # operations; roughly 100 to a millisecond
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,10 @@ class Search:
         self.sizes, self.indices = whole_letters(claim)
         self.instances: dict[tuple[int, ...], Conditions] = {}
         self.reason = ""
+
+    @property
+    def work(self) -> float:
+        return sum(each.chance.work for each in self.instances.values())
 
     def counts(self, attempt: int) -> dict[str, int]:
         """Sizes differ from each other and from 1, since most near-misses hold at 1×1 and some for squares."""
@@ -82,7 +87,7 @@ class Search:
                 break
         return Outcome(point, finding, left, right)
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self, most_work: float) -> Iterator[Outcome]:
         misses, fitting = 0, list[dict[str, int]]()
         for attempt in range(FOR_AN_INEQUALITY + MOST_IN_VAIN):
             counts = fitting[attempt % len(fitting)] if fitting and misses % 3 == 2 else self.counts(attempt)
@@ -94,12 +99,15 @@ class Search:
             if outcome:
                 fitting.append(counts)
                 yield outcome
+            if self.work > most_work:
+                self.reason = str(TooCostly())
+                return
             if misses > (MOST_IN_VAIN // 5 if self.reason else MOST_IN_VAIN):
                 return
 
     def verdict(self, *, shrink: bool) -> Trials:
         held, was_tried = list[Outcome](), False
-        for outcome in self.outcomes():
+        for outcome in self.outcomes(IN_ALL):
             was_tried = True
             if outcome.finding is Finding.FAILS:
                 return Counterexample(self.simplest(outcome) if shrink else outcome.trial)
@@ -142,7 +150,7 @@ class Search:
             seed = first.seed if attempt % 3 == 2 else 0
             outcome = self.outcome(self.with_indices(sizes), Dice(self.generator, True, attempt % 5 == 4), seed)
             found += [outcome] if outcome and outcome.finding is Finding.FAILS else []
-            if len(found) >= 4 or (found and attempt == MOST_TO_SHOW // 4 - 1):
+            if len(found) >= 4 or self.work > 2 * IN_ALL or (found and attempt == MOST_TO_SHOW // 4 - 1):
                 break
         return min((outcome.trial for outcome in (*found, failure)), key=lambda trial: len(repr(trial)))
 
