@@ -179,7 +179,7 @@ def _hashed_once(kind: type[_T]) -> type[_T]:
     def remembered(term: _T) -> int:
         known: int | None = getattr(term, "_hash", None)
         if known is None:
-            known = walked(term)  # type: ignore[call-arg]
+            known = walked(term)
             object.__setattr__(term, "_hash", known)
         return known
 
