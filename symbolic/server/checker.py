@@ -17,6 +17,7 @@ from symbolic.runs.stages import FileCheck, Resources
 from symbolic.runs.tasks import ENGINES, READERS
 from symbolic.server.buffers import Buffer
 from symbolic.workers.pool import Pool
+from symbolic.workers.serve import describe
 
 _JUDGES = 2  # so that one slow step does not hold up the row that is being typed
 _TYPING = 0.03  # seconds after an edit, in which another may follow
@@ -83,8 +84,12 @@ class Checker:
         """The second time is for a worker that died."""
         await asyncio.sleep(_TYPING)
         buffer = self._snapshot()
-        if not await self._check(buffer, is_last=False):
-            await self._check(buffer, is_last=True)
+        try:
+            if not await self._check(buffer, is_last=False):
+                await self._check(buffer, is_last=True)
+        except Exception as error:  # else the old marks would stay, and each request would wait for ever
+            report = FileReport(buffer.path, error=f"checking it failed on a bug of ours ({describe(error)})")
+            self._publish(Checked(buffer, report, is_final=True))
 
     async def _check(self, buffer: Buffer, *, is_last: bool) -> bool:
         try:

@@ -64,3 +64,10 @@ async def test_steps_that_an_edit_removed_are_never_begun(stand_in):
     release.set()
     await showing("proved", "proved")
     assert sorted(asked) == [771, 774, 777, 778]
+
+
+async def test_a_bug_of_ours_is_shown_and_leaves_no_request_waiting(monkeypatch):
+    monkeypatch.setattr(checker, "buffer_job", lambda *_: 1 / 0)
+    watcher = checker.Checker(None, lambda: Buffer("a.md", "", (), {}), lambda _: None)
+    watcher.restart()
+    assert "ZeroDivisionError" in (await watcher.report(60, final=True)).report.error
