@@ -178,6 +178,6 @@ def try_out(claim: Claim, shrink: bool) -> Trials:
 
 def quick_look(claim: Claim) -> bool:
     with suppress(Refused):
-        for outcome in Search(claim, confirmations=1).outcomes():
+        for outcome in Search(claim, confirmations=1).outcomes(FOR_A_LOOK):
             return outcome.finding is not Finding.FAILS
     return True
