@@ -72,8 +72,9 @@ def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
                     x for x in names if x.below is None or not usage.is_index(x.below) or x.stem not in usage.sequences
                 )
                 usage.nonscalars |= ({name.subscripted for name in whole if _is_capital(name)} & usage.plain) - scalars
-    if not any(is_symbol(part, "E") for node in nodes for part in parts(node)[-1:]):
-        usage.nonscalars.discard("E")  # it always has something after it, as an expectation has
+    sums = (node for node in nodes if isinstance(node, Sum))
+    if "E" not in declared and not any(node.terms[-1] == Signed("+", Symbol("E")) for node in sums):
+        usage.nonscalars.discard("E")  # it is an expectation, unless it is added as errors are
 
 
 def _modelled_by_matrices(usage: Usage, root: Node) -> Iterator[str]:

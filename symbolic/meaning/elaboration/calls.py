@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,8 @@ from symbolic.meaning.elaboration.usage import bracket_of, is_simple_argument
 from symbolic.meaning.names import Written, is_label, written_name
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.terms import Call, Form, Op, Term, build, free_names, fresh
+from symbolic.terms import Call, Form, Op, Term, build, children, free_names, fresh
+from symbolic.terms.shapes import has_matrices
 
 if TYPE_CHECKING:
     from symbolic.meaning.elaboration.translator import Items, Taken, Translator
@@ -189,6 +191,12 @@ def _is_partial(reader: Translator, measure: Node | None, operand: Bracket) -> b
 def expectation_under(reader: Translator, measure: Node | None, bracket: Bracket) -> Term:
     """An expectation written with angle brackets."""
     if _is_partial(reader, measure, bracket):
+        assert measure is not None
+        with suppress(Uncheckable, Unread):
+            if has_matrices(body := reader.term(bracket.items[0])):
+                # Whatever the law is, equal operands have equal means.
+                parameters = children(reader.opaque(measure))
+                return Call(rf"\langle \cdot \rangle_{{{spell(measure)}}}", (body, *parameters), Form.OPAQUE)
         return reader.opaque(Script(bracket, measure))
     return build.expectation(reader.term(bracket.items[0]))
 

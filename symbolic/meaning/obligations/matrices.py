@@ -22,7 +22,7 @@ from symbolic.meaning.rewriting import for_every_index, has, names_in
 from symbolic.meaning.shapes import ShapeClash, Typed, infer_shapes
 from symbolic.meaning.shapes.letters import is_capital, variables
 from symbolic.meaning.steps import Origin, Question, Role, Uncheckable, Unread, assumed, unasked, unchecked
-from symbolic.terms import Apply, Bind, Claim, Context, Matrix, Op, Relation, Term, Var, build
+from symbolic.terms import Apply, Bind, Claim, Context, Matrix, Num, Op, Relation, Term, Var, build
 from symbolic.terms.shapes import has_matrices
 
 _ALSO_OF_OTHERS = frozenset((Word.SYMMETRIC, Word.ORTHOGONAL, Word.DIAGONAL, Word.MATRIX_TRAIT))
@@ -35,7 +35,9 @@ def declare(setting: Setting, condition: Term, text: str = "", origin: Origin | 
     scope, subject = setting.scope, next(variables(condition), None)
     if subject is None or not isinstance(condition, Apply):
         return
-    if condition.op is Op.HAS_SHAPE and condition.args[0] != subject:
+    if condition.op is Op.HAS_SHAPE and (
+        condition.args[0] != subject or any(isinstance(x, Num) for x in subject.indices)
+    ):
         return
     about: tuple[Name, Op] | None = (name_of(subject), condition.op) if condition.op is Op.HAS_SHAPE else None
     if about and (old := scope.last(Fact, about)):

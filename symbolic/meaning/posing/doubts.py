@@ -26,6 +26,7 @@ from symbolic.meaning.rewriting import (
     outside_moments,
     parts_with,
 )
+from symbolic.meaning.shapes.letters import variables
 from symbolic.meaning.steps import Doubt, Weight
 from symbolic.terms import MOMENTS, Apply, Bind, Binder, Num, Op, Relation, Term, Var, children
 from symbolic.terms.shapes import has_matrices
@@ -158,10 +159,10 @@ def _of_matrices(step: _Step) -> Iterator[Doubt]:
     typed = step.posed.typed
     if typed and typed.unlinked:
         yield Doubt("part-of-a-matrix", "{} may be a part of {}".format(*typed.unlinked))
-    sides = (typed.claim.left, typed.claim.right) if typed and step.statement.is_first else ()
-    if any(
-        has_matrices(side) and (isinstance(side, Var) or not names_in(shaping.without_sizes(side))) for side in sides
-    ):
+    sides = (typed.claim.left, typed.claim.right) if typed else ()
+    letters = [[x for x in variables(side) if has_matrices(x)] for side in sides]
+    is_short = step.statement.is_first and any(isinstance(side, Var) and has_matrices(side) for side in sides)
+    if is_short or (any(letters) and not all(letters)):
         yield Doubt("property-of-a-matrix", "it may state a property of its matrices")
 
 

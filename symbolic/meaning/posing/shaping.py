@@ -9,7 +9,7 @@ from symbolic.english import listed
 from symbolic.latex import print_term
 from symbolic.meaning.rewriting import has, names_in, parts_with, rewritten
 from symbolic.meaning.shapes import ShapeClash, Taste, Typed, infer_shapes
-from symbolic.meaning.shapes.letters import is_capital, letter_in, variables
+from symbolic.meaning.shapes.letters import is_capital, letter_in, variables, whole_of
 from symbolic.meaning.steps import Attempt, Premise, Rescue, Uncheckable
 from symbolic.terms import (
     Apply,
@@ -157,6 +157,22 @@ def _properties(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
             yield Rescue(
                 _assuming(claims[0], term), f"{x.name} is {words}", (print_term(term),), rule="unsaid-property"
             )
+
+
+def in_whole(body: Term, stem: str, places: tuple[Term, ...], *, is_clear: bool = True) -> Term | None:
+    """The derivative in an entry is an entry of the gradient. None if the body has nothing that it is an entry of."""
+    letter = letter_in(stem).lower()
+    wholes = {
+        x.name: x
+        for x in variables(body)
+        if not x.indices and "_" not in x.name and letter_in(x.name).lower() == letter
+    }
+    if not wholes:
+        return None
+    key = whole_of((stem, len(places)), [(name, 0) for name in wholes])
+    if key is None or not is_clear:
+        raise Uncheckable(f"the derivative may be in a part of {min(wholes)}")
+    return build.apply(Op.ENTRY, build.derivative(wholes[key[0]], body), *places)
 
 
 def without_sizes(term: Term) -> Term:

@@ -14,7 +14,7 @@ from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.names import Name, as_name, name_of, under_square
-from symbolic.meaning.posing import arguments, standard, supports
+from symbolic.meaning.posing import arguments, shaping, standard, supports
 from symbolic.meaning.rewriting import (
     OVER_INDICES,
     for_every_index,
@@ -319,6 +319,13 @@ class Unfolder:
         if term.binder is Binder.EVERY:
             return Bind(term.binder, term.variable, body)
         self._guard_models(term.variable, body)
+        if term.binder is Binder.DERIVATIVE and "_" in name and has_matrices(body) and limits == (term.variable,):
+            stem, _, below = name.partition("_")
+            place = build.num(int(below)) if below.isdigit() else Var(below)
+            if whole := shaping.in_whole(
+                body, stem, (place,), is_clear=len(below) == 1 and name not in free_names(body)
+            ):
+                return whole
         if term.binder is Binder.DERIVATIVE:
             if self.scope.definition(Name(name)) or (self.lenient and name not in free_names(body)):
                 self.guesses.append(f"the text does not say how the other letters depend on {name}")
@@ -349,6 +356,8 @@ def _entry_derivative(body: Term, entry: Term) -> Term:
     """The derivative in x₁ is the one in t, at 0, of the term with x₁ + t for x₁."""
     if not isinstance(entry, Var) or any(moments_in(body)):
         raise Uncheckable("the derivative is not in a free variable")
+    if has_matrices(body) and (whole := shaping.in_whole(body, entry.name, entry.indices)):
+        return whole
     shift = fresh(notation.DUMMY, {part.variable.name for part in subterms(body) if isinstance(part, Bind)})
     # The entry's indices stay outside, so that a sum in the body that reuses their letters does not bind them.
     outer = [Var(f"@{position}") for position, _ in enumerate(entry.indices)]

@@ -48,6 +48,8 @@ class Checker:
                 return self._bound(term, bound)
             case Call(name, args, form):
                 parts = [self.typed(arg, bound)[0] for arg in args]
+                if name.startswith(r"\langle"):  # a mean under some law, which is a number if its operand is
+                    return Call(name, (self.scalar(args[0], bound), *parts[1:]), form), SCALAR
                 if is_bold(name) or (has_matrices(*parts) and not _gives_a_number(term)):
                     raise Misfit(build.ZERO)
                 return Call(name, tuple(parts), form), SCALAR

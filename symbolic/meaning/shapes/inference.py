@@ -9,7 +9,7 @@ from itertools import count
 from symbolic.latex import print_term
 from symbolic.meaning.shapes.checking import Checker, Misfit, Shaped
 from symbolic.meaning.shapes.letters import Key, Kind, Taste, key_of, letter_in, options, variables
-from symbolic.meaning.shapes.preparation import with_identities, without_conditioning
+from symbolic.meaning.shapes.preparation import with_blocks_apart, with_identities, without_conditioning
 from symbolic.meaning.shapes.sizes import Sizes
 from symbolic.terms import (
     Apply,
@@ -67,7 +67,7 @@ def for_engines(claim: Claim) -> Claim | None:
 
 @lru_cache(maxsize=256)
 def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL) -> Typed | ShapeClash | Shapeless:
-    claim = without_conditioning(with_identities(claim))
+    claim = without_conditioning(with_blocks_apart(with_identities(claim)))
     conditions = [part for term in claim.context.conditions for part in _conjuncts(term)]
     stated = [pair for term in conditions if (pair := _declaration(term))]
     declared = dict(sorted(stated, key=lambda pair: -pair[1].count(build.UNDEFINED)))  # the fullest comes last

@@ -4,7 +4,22 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from symbolic.terms import MOMENTS, Apply, Claim, Op, Term, Var, build, free_names, map_children, subterms
+from symbolic.latex import print_term
+from symbolic.meaning.shapes.letters import is_capital
+from symbolic.terms import (
+    MOMENTS,
+    Apply,
+    Claim,
+    Num,
+    Op,
+    Term,
+    Var,
+    build,
+    free_names,
+    map_children,
+    sequence_names,
+    subterms,
+)
 from symbolic.terms.walk import summary
 
 _IDENTITY = re.compile(r"I(?:_(?P<size>[dkmnpqrDKMNT2-9]))?")
@@ -38,6 +53,22 @@ def with_identities(claim: Claim) -> Claim:
         ):
             size = name["size"]
             return Apply(Op.IDENTITY, (build.num(int(size)) if size.isdigit() else Var(size),) if size else ())
+        return map_children(term, change)
+
+    return _changed(claim, change)
+
+
+def with_blocks_apart(claim: Claim) -> Claim:
+    """Σ₁₁ and Σ₁₂ need not have one shape, as the members of a sequence do."""
+    if not any(map(sequence_names, (claim.left, claim.right))):
+        return claim
+    letters = [part for part in _parts(claim) if isinstance(part, Var)]
+    kept = {x.name for x in letters if not all(isinstance(index, Num) for index in x.indices) or not x.indices}
+    kept |= {model.variable.name for model in claim.context.models}
+
+    def change(term: Term) -> Term:
+        if isinstance(term, Var) and term.name not in kept and is_capital(term.name):
+            return Var(print_term(term), (), term.type)
         return map_children(term, change)
 
     return _changed(claim, change)
