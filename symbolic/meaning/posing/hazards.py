@@ -9,7 +9,7 @@ from symbolic.meaning.notation import DENSITY_LETTERS
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.rewriting import moments_in, names_in, operands, parts_with
-from symbolic.terms import Apply, Bind, Binder, Op, Term, Var
+from symbolic.terms import Apply, Bind, Binder, Op, Term, Var, free_names
 
 
 def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
@@ -24,10 +24,12 @@ def _other_measure(statement: Statement, posed: Posed) -> Iterator[str]:
     r"""`E_{\mu_0}` is not the expectation under a model that has μ."""
     context, measures = posed.claim.context, (*statement.left.measures, *statement.right.measures)
     parts = (part for side in (posed.claim.left, posed.claim.right) for part in parts_with(side, Binder.DERIVATIVE))
-    varied = {part.variable.name for part in parts if isinstance(part, Bind) and any(moments_in(part.body))}
+    derivatives = [part for part in parts if isinstance(part, Bind) and any(moments_in(part.body))]
+    varied = {each.variable.name for each in derivatives}
+    is_hidden = any(each.variable.name not in free_names(each.body) for each in derivatives)
     for measure in measures:
-        if any(is_symbol(part, *varied) for part in walk(measure)):
-            yield f"its derivative also changes the law {spell(measure)} that the expectation is taken under"
+        if is_hidden or any(is_symbol(part, *varied) for part in walk(measure)):
+            yield f"its derivative may also change the law {spell(measure)} that the expectation is taken under"
     stated = [condition for condition in context.conditions if any(moments_in(condition))]
     if not (stated or any(model.law for model in context.models)):
         return

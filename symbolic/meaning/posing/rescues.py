@@ -14,6 +14,7 @@ from symbolic.meaning.rewriting import for_every_index, has, names_in, rewritten
 from symbolic.meaning.steps import Rescue
 from symbolic.terms import Apply, Binder, Claim, Num, Op, Relation, Term, Var, build, free_names, substitute, subterms
 from symbolic.terms.domain import assumed_positive
+from symbolic.terms.joint import events_in
 
 _SIGN_SENSITIVE = (
     Op.ABS,
@@ -53,6 +54,7 @@ def _constants(claim: Claim) -> list[Var]:
     context = claim.context
     whole = {name for term in context.conditions if has(term, Op.IS_INTEGER, Op.OR) for name in names_in(term)}
     lawful = names_in(*(model.variable for model in context.models if model.law))
+    lawful |= names_in(*events_in(claim.left, claim.right))
     return [name.variable for name in sorted(names_in(claim.left, claim.right) - whole - lawful)]
 
 

@@ -62,14 +62,27 @@ def _totals(*terms: Term) -> Iterator[Bind]:
     return (x for term in terms for x in subterms(term) if isinstance(x, Bind) and x.binder is Binder.OVER_VALUES)
 
 
+def _may_hide(derivative: Bind, values: set[Term]) -> bool:
+    """Whether it is zero only as it is written. A marginal of other variables is free of this one for sure."""
+    body, variable = derivative.body, derivative.variable
+    is_sure = not _letters(body) and (variable in values or not has(body, Probability))
+    return variable.name not in free_names(body) and not is_sure
+
+
 def refuse_what_is_not_tabular(*sides: Term) -> None:
     """Above all, nothing under a sum may depend on its variable without showing it."""
     if not all(map(is_tabular, sides)):
         raise Uncheckable("it mixes open laws with notation that a table of probabilities cannot stand for")
     values = {event.value for event in events_in(*sides)}
     laws = {each.law for each in probabilities_in(*sides)}
+    for part in (part for side in sides for part in subterms(side)):
+        if isinstance(part, Bind) and part.binder is Binder.DERIVATIVE and _may_hide(part, values):
+            raise Uncheckable(f"the text does not say what depends on {part.variable.name}")
     for total in _totals(*sides):
         own = variable_summed(total)
+        counted = {part.variable.name for part in subterms(total.body) if isinstance(part, Bind)}
+        if any(x.value == total.variable and counted & free_names(build.add(*x.variable.indices)) for x in events_in(total.body)):
+            raise Uncheckable(f"{total.variable.name} stands for several variables at once")
         inner = {part.variable for part in subterms(total) if isinstance(part, Bind)}
         letters = (part for part in subterms(total.body) if isinstance(part, Var) and part not in values | inner)
         if hidden := next(
@@ -170,7 +183,7 @@ def _of_the_table(claim: Claim) -> Iterator[Doubt]:
     for part in (part for side in (claim.left, claim.right) for part in subterms(side)):
         if isinstance(part, Bind) and part.binder is Binder.DERIVATIVE:
             laws = {(each.law, bool(each.parameters)) for each in probabilities_in(claim.left, claim.right)}
-            if part.variable.name not in free_names(part.body) or len(laws) > len({law for law, _ in laws}):
+            if len(laws) > len({law for law, _ in laws}):
                 yield Doubt(
                     "hidden-parameter",
                     f"the text does not say which laws depend on {part.variable.name}",

@@ -120,7 +120,8 @@ def _summed(sides: Sequence[Term]) -> set[Name]:
 
 
 def _is_plain(fact: Fact) -> bool:
-    return all(doubts.is_tabular(condition) and not doubts.has_density(condition) for condition in fact.conditions)
+    usable = (doubts.is_tabular(each) and not doubts.has_density(each) for each in fact.conditions)
+    return bool(fact.conditions) and all(usable)
 
 
 def _subjects(*terms: Term) -> frozenset[str]:

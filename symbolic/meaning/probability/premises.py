@@ -15,7 +15,7 @@ from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import calls_in, names_in
 from symbolic.meaning.steps import Question, Role, assumed, or_assumed
 from symbolic.terms import Apply, Call, Event, Form, Op, Probability, Relation, Term, Var, build
-from symbolic.terms.joint import probabilities_in, variables_in
+from symbolic.terms.joint import events_in, probabilities_in, variables_in
 
 Ordinary = Callable[[], Question]  # reads the statement by the other rules, which may declare things
 
@@ -62,6 +62,14 @@ def definition(rereading: Rereading, ordinary: Ordinary) -> Question | None:
         known = setting.scope.definition(name_of(head))
         is_free = bool(known and known.early) or (not known and (is_anew or not rereading.quantity(head)))
         is_modelled = name_of(head) in setting.scope.parameters
+        if (
+            not is_free
+            and rereading.quantity(head)
+            and rereading.unfolded(head) == rereading.unfolded(body)
+            and head is left
+            and statement.stands_alone
+        ):
+            return _after(ordinary, "it repeats a definition")
         if is_free and not is_modelled and name_of(head) not in names_in(body):
             declare(setting, statement, Quantity(name_of(head), head, body, statement.text))
             return _after(ordinary, "a definition")
@@ -114,8 +122,11 @@ def _factorisation(rereading: Rereading, ordinary: Ordinary) -> Question | None:
     question, variables = open_laws.read(rereading), variables_in(*sides)
     if statement.lead.mentions(Word.NEGATION, Word.APPROXIMATE):
         return or_assumed(question, "a model")
-    if Naming.of(sides).events >= {variable.name for variable in variables}:
-        declare(setting, statement, Chance(build.equal(*sides), statement.text))
+    # At particular values it is one equation, and no independence.
+    values = (event.value for side in sides for event in events_in(Naming.of(sides).term(side)))
+    if not all(isinstance(value, Var) for value in values) or any(fact.conditions for fact in statement.local):
+        if not any(fact.conditions for fact in statement.local):
+            declare(setting, statement, Chance(build.equal(*sides), statement.text))
     else:
         is_whole = isinstance(sides[0], Probability) and not sides[0].given
         declare(setting, statement, Separation(stated, statement.text, variables if is_whole else frozenset()))

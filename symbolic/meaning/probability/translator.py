@@ -130,8 +130,8 @@ class LawTranslator(Translator):
         is_plain = len(bracket.items) == 1 and name.subscripted in self.usage.plain and name.symbol.font != "bb"
         if law is None or (is_plain and written_name(bracket.items[0]) is None and name.symbol.text in "pq"):
             return None  # p(1 - p) is a product
-        if name.symbol.text == "Q" and bracket.separators and spell(bracket.items[0]).startswith("\\"):
-            return None  # the function that EM maximises
+        if name.symbol.text == "Q" and bracket.separators and not _is_of_variables(bracket):
+            return None  # the function that EM maximises, or the value of an action
         if any(
             isinstance(item, Comparison) and {"<", ">", r"\le", r"\ge"} & {*item.relations} for item in bracket.items
         ):
@@ -191,6 +191,11 @@ def _variables_under(below: Node | None) -> list[Node]:
     names = [written_name(item) for item in items]
     is_variable = all(name and (name.symbol.text in _VARIABLE_LETTERS or _is_capital(name)) for name in names)
     return list(items) if is_variable else []
+
+
+def _is_of_variables(bracket: Bracket) -> bool:
+    first = written_name(bracket.items[0])
+    return first is not None and first.symbol.text in _VARIABLE_LETTERS
 
 
 def _is_capital(name: Written) -> bool:
