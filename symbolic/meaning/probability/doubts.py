@@ -81,7 +81,10 @@ def refuse_what_is_not_tabular(*sides: Term) -> None:
     for total in _totals(*sides):
         own = variable_summed(total)
         counted = {part.variable.name for part in subterms(total.body) if isinstance(part, Bind)}
-        if any(x.value == total.variable and counted & free_names(build.add(*x.variable.indices)) for x in events_in(total.body)):
+        if any(
+            x.value == total.variable and counted & free_names(build.add(*x.variable.indices))
+            for x in events_in(total.body)
+        ):
             raise Uncheckable(f"{total.variable.name} stands for several variables at once")
         inner = {part.variable for part in subterms(total) if isinstance(part, Bind)}
         letters = (part for part in subterms(total.body) if isinstance(part, Var) and part not in values | inner)
