@@ -162,7 +162,10 @@ class Judge:
     @cached_property
     def estimates(self) -> Point:
         found = self.estimate(self.columns) if self.columns else {}
-        is_searched = found.keys() - self.closed_forms.keys() and not self.problem.predictor
+        is_smooth_regression = (
+            self.problem.predictor and not self.problem.irregularity()
+        )  # the search has tested its top
+        is_searched = found.keys() - self.closed_forms.keys() and not is_smooth_regression
         if is_searched and not fitting.is_maximum(self.problem, self.columns, self.known | found):
             return {name: found[name] for name in self.closed_forms}
         return found

@@ -24,13 +24,13 @@ def simplified(problem: Problem) -> Problem:
 
     def is_needed(condition: Term) -> bool:
         match substitute(condition, roots):
-            case Apply(Op.LESS, (small, large)) if not _is_simple(condition) and len(free_names(condition)) > 1:
+            case Apply(Op.LESS, (small, large)) if not _is_simple(condition):
                 return not prove(Claim(small, Relation.LESS, large, simple))
         return True
 
     needed = cache(is_needed)
-    conditions, stated = (tuple(filter(needed, each)) for each in (problem.conditions, problem.stated))
-    problem = replace(problem, conditions=conditions, stated=stated)
+    stated = tuple(each for each in problem.stated if len(free_names(each)) == 1 or needed(each))
+    problem = replace(problem, conditions=tuple(filter(needed, problem.conditions)), stated=stated)
     return replace(problem, is_normalised=_is_normalised(problem))
 
 

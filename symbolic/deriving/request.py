@@ -147,11 +147,22 @@ def _read_model(model: Model, rows: _Rows) -> tuple[Law, list[Term]]:
 
 def _positive_factors(conditions: list[Term]) -> Iterator[Term]:
     """Where λt must be positive and nothing else is said of them, λ and t are."""
-    bounded = {name for each in conditions if len(free_names(each)) == 1 for name in free_names(each)}
+    sides = (side for each in conditions if isinstance(each, Apply) for side in each.args)
+    bounded = {side.name for side in sides if isinstance(side, Var)}
     for condition in conditions:
         match condition:
-            case Apply(Op.LESS, (build.ZERO, Apply(Op.MUL | Op.DIV, factors))):
-                yield from (build.positive(f) for f in factors if isinstance(f, Var) and f.name not in bounded)
+            case Apply(Op.LESS, (build.ZERO, Apply(Op.MUL | Op.DIV) as product)):
+                yield from (build.positive(each) for each in _factors(product) if free_names(each).isdisjoint(bounded))
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    """Those that are names, or their squares."""
+    match term:
+        case Apply(Op.MUL | Op.DIV, args):
+            for arg in args:
+                yield from _factors(arg)
+        case Var() | Apply(Op.POW, (Var(), build.TWO)):
+            yield term
 
 
 def _read_prior(latex: str) -> tuple[str, Law, list[Term]]:

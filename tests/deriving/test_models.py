@@ -66,6 +66,16 @@ def test_an_exposure_gives_a_ratio_of_sums():
     assert (found.fit.estimate, found.results["variance"].value) == pytest.approx((46 / 36, 2 / 36))
 
 
+def test_a_censored_mean_is_the_total_time_over_the_events():
+    mle = derive(Model(r"y_i \sim \mathrm{Exp}(1/m)"), data=DATA, observed="seen")["m"].results["mle"]
+    assert (mle.verdict, mle.value) == ("proved", pytest.approx(y.sum() / 6))
+
+
+def test_a_spread_in_proportion_to_the_covariate_gives_the_mean_ratio():
+    mle = derive(Model(r"y_i \sim \mathcal{N}(b t_i, \sigma^2 t_i^2)"), data=DATA)["b"].results["mle"]
+    assert (mle.verdict, mle.value) == ("proved", pytest.approx((y / t).mean()))
+
+
 def test_a_bounded_coefficient_is_not_taken_for_least_squares():
     found = derive(Model(r"y_i \sim \mathcal{N}(b t_i, 1)", given="b > 5"), data=DATA)["b"]
     assert found.results["mle"].value is None
