@@ -20,12 +20,15 @@ from symbolic.terms import Apply, Claim, Context, Num, Op, Relation, Term, Var, 
 def simplified(problem: Problem) -> Problem:
     """Without the conditions that follow from simpler ones, and with a note of whether the mass is proved to be 1."""
     simple = Context(tuple(each for each in problem.conditions if _is_simple(each)))
+    single = Context(tuple(each for each in problem.conditions if _is_simple(each) or len(free_names(each)) == 1))
     roots = roots_of(problem.estimated)
 
     def is_needed(condition: Term) -> bool:
         match substitute(condition, roots):
             case Apply(Op.LESS, (small, large)) if not _is_simple(condition):
-                return not prove(Claim(small, Relation.LESS, large, simple))
+                return not prove(
+                    Claim(small, Relation.LESS, large, single if len(free_names(condition)) > 1 else simple)
+                )
         return True
 
     needed = cache(is_needed)
