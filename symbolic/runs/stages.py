@@ -44,10 +44,17 @@ class Resources:
 class FileCheck:
     """`wake` is called, on any thread, whenever a task has ended. The owner then calls `advance`, on its own thread.
 
-    Tasks of the lowest `rank` go first.
+    Tasks of the lowest `rank` go first. The search for fixes waits for `pause`, which is called when it is due.
     """
 
-    def __init__(self, job: Job, resources: Resources, rank: int, wake: Callable[[FileCheck], object]) -> None:
+    def __init__(
+        self,
+        job: Job,
+        resources: Resources,
+        rank: int,
+        wake: Callable[[FileCheck], object],
+        pause: Callable[[], Future[None]] | None = None,
+    ) -> None:
         self.final: FileReport | None = None
         self.is_new = False  # its report is not in the cache
         self.repeats = True  # no crash, and no clock, had a hand in its report
@@ -56,6 +63,7 @@ class FileCheck:
         self._resources = resources
         self._rank = rank
         self._wake = wake
+        self._pause = pause
         self._own: list[tuple[Pool, Future[Any]]] = []
         self._awaited: set[Future[Any]] = set()
         self._reading: Reading | None = None
@@ -140,6 +148,8 @@ class FileCheck:
         ]
         yield [answer for answer in self._answers if isinstance(answer, Future)]
         self._blamed = self._blame()
+        if self._pause and self._blamed.mistakes:
+            yield [self._pause()]
         mender = partial(mend_one, reading, self._blamed)
         for index in range(len(self._blamed.mistakes)):
             self._searches.append(self._submit(self._resources.menders, partial(mend_within, mender, index, seconds)))

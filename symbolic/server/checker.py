@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import itertools
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 
@@ -22,6 +23,7 @@ from symbolic.workers.serve import describe
 _JUDGES = 2  # so that one slow step does not hold up the row that is being typed
 _TYPING = 0.03  # seconds after an edit, in which another may follow
 _PATIENCE = 0.4  # seconds between two reports on a document whose steps are still being judged
+_RESTING = 0.4  # seconds without an edit before fixes are searched for, since each edit makes that work stale
 _PENDING = Judgement(Verdict.UNDECIDED, "it is still being checked")
 
 
@@ -107,7 +109,7 @@ class Checker:
             with suppress(RuntimeError):  # the server has stopped
                 loop.call_soon_threadsafe(woken.set)
 
-        check = FileCheck(job, self._resources, next(self._ranks), wake)
+        check = FileCheck(job, self._resources, next(self._ranks), wake, _pause)
         try:
             while not check.is_read:
                 await _advance(check, woken)
@@ -149,6 +151,12 @@ class Checker:
     def _announce(self) -> None:
         self._news.set()
         self._news = asyncio.Event()
+
+
+def _pause() -> Future[None]:
+    over: Future[None] = Future()
+    asyncio.get_running_loop().call_later(_RESTING, over.set_result, None)
+    return over
 
 
 async def _advance(check: FileCheck, woken: asyncio.Event) -> None:

@@ -2,11 +2,12 @@
 
 import asyncio
 import threading
+from concurrent.futures import Future
 
 import pytest
 
 from symbolic.checking.results import Judgement, Verdict
-from symbolic.runs import judgements
+from symbolic.runs import judgements, stages
 from symbolic.runs.tasks import Answer
 from symbolic.server import checker
 from symbolic.server.buffers import Buffer
@@ -64,6 +65,28 @@ async def test_steps_that_an_edit_removed_are_never_begun(stand_in):
     release.set()
     await showing("proved", "proved")
     assert sorted(asked) == [771, 774, 777, 778]
+
+
+async def test_no_fix_is_searched_for_while_the_author_types_on(stand_in, monkeypatch):
+    type_in, showing, _, _ = stand_in
+    searched, pauses, wrong = asyncio.Queue(), [], Answer(Judgement(Verdict.REFUTED, "stood in for"))
+    loop = asyncio.get_running_loop()
+
+    def mend(mender, index, *_):
+        mistakes = mender.args[1].mistakes
+        loop.call_soon_threadsafe(searched.put_nowait, len(mistakes))
+        return mistakes[index]
+
+    monkeypatch.setattr(judgements, "judge_within", lambda *_: wrong)
+    monkeypatch.setattr(stages, "mend_within", mend)
+    monkeypatch.setattr(checker, "_pause", lambda: pauses.append(Future()) or pauses[-1])
+    type_in(771)
+    await showing("refuted")
+    type_in(771, 772)
+    await showing("refuted", "refuted")
+    for pause in pauses:
+        pause.set_result(None)
+    assert (len(pauses), await asyncio.wait_for(searched.get(), 300)) == (2, 2)
 
 
 async def test_a_bug_of_ours_is_shown_and_leaves_no_request_waiting(monkeypatch):

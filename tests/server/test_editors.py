@@ -18,7 +18,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/editors.md").read_text(encoding="utf-8")
 VSIX = ROOT / "editors/vscode/symbolic.vsix"
-PATIENCE = 240_000  # milliseconds
+PATIENCE = 120_000  # milliseconds
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 SETTINGS = {
     "workbench.colorTheme": "Default Light Modern",
@@ -105,6 +105,11 @@ def code(tmp_path, environment):
                     process.kill()
 
 
+def apply_the_fix(page):
+    page.locator(".monaco-editor [class*=lightbulb][class*=fix]").first.wait_for()  # it is offered
+    page.keyboard.press("Shift+Alt+Period")
+
+
 def test_vs_code_marks_the_slip_explains_it_and_applies_the_fix(code):
     page = code("homework.md")
     page.get_by_text("steps checked").wait_for()
@@ -119,7 +124,7 @@ def test_vs_code_marks_the_slip_explains_it_and_applies_the_fix(code):
     if picture := os.environ.get("SYMBOLIC_SCREENSHOT"):
         page.screenshot(path=picture)
     page.keyboard.press("Escape")
-    page.keyboard.press("Shift+Alt+Period")  # the preferred fix
+    apply_the_fix(page)
     page.locator(".squiggly-error").wait_for(state="detached")
     page.locator(".view-line", has_text=r"\frac{1}{N^2}\sum").filter(has_text="✓").first.wait_for()
 
@@ -137,5 +142,5 @@ def test_vs_code_marks_a_notebooks_cell(code, tmp_path):
     page.keyboard.press("Control+Shift+m")
     page.locator(".markers-panel .monaco-list-row", has_text="c + 1").first.dblclick()  # it opens the cell for editing
     page.locator(".squiggly-error").wait_for()
-    page.keyboard.press("Shift+Alt+Period")
+    apply_the_fix(page)
     page.locator(".view-line", has_text="✓").first.wait_for()
