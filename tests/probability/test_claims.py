@@ -141,6 +141,7 @@ def test_the_mean_of_a_group_keeps_the_variance_of_its_level():
     ("claim", "givens"),
     [
         (r"p(v) \le 1", ""),
+        (r"(u^2)^{1.25} = O(u^3)", r"u \to 0"),
         (r"H(V) \ge 0", r"V \sim N(0, s^2)"),
         (r"\int_0^\infty p(v) \, dv = 1", ""),
         (r"\sum_{v \in A} p(v) = 1", ""),

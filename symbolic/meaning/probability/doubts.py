@@ -199,7 +199,11 @@ def _of_the_table(claim: Claim) -> Iterator[Doubt]:
             yield Doubt(
                 "all-values", f"its sum may run over all the values of {event.variable.name}", weight=Weight.FIRM
             )
-    if pair := overlapping(variables_in(claim.left, claim.right)):
+    # The y' of p(y' | y) is a new observation, unless the two also change places.
+    found = list(probabilities_in(claim.left, claim.right))
+    pairs = {(x, y) for each in found for x in variables_in(*each.of) for y in variables_in(*each.given)}
+    new = {x for x, y in pairs if variable_of(x.name) == variable_of(y.name) != x.name and (y, x) not in pairs}
+    if pair := overlapping(variables_in(claim.left, claim.right) - new):
         yield Doubt(
             "overlapping-variables", f"{print_term(pair[0])} and {print_term(pair[1])} may overlap", weight=Weight.FIRM
         )

@@ -1,6 +1,8 @@
 """A remainder in O or o: the difference of the sides, over what stands in it, stays bounded or tends to zero."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from math import factorial
 
 from symbolic.latex import Chain, Link, print_term
 from symbolic.latex.syntax import Bracket, Node, Signed, Sum, Symbol, factors, ungrouped
@@ -14,7 +16,7 @@ from symbolic.meaning.probability.declarations import Approach
 from symbolic.meaning.probability.lowered import Lowered
 from symbolic.meaning.rewriting import calls_in, has
 from symbolic.meaning.steps import Doubt, Question, Route, Source, Uncheckable, Unread, Weight
-from symbolic.terms import Apply, Bind, Binder, Call, Num, Op, Relation, Term, Var, build, free_names, fresh, subterms
+from symbolic.terms import Apply, Bind, Binder, Call, Num, Op, Relation, Term, Var, build, free_names, subterms
 
 _NO_LIMIT = "the text does not say in which limit its remainder is meant"
 _LARGE = frozenset("nNmMkT")
@@ -61,21 +63,14 @@ def ask(setting: Setting, statement: Statement) -> Question:
     approach, is_stated = _approach(setting, bound, gap)
     sides = [setting.unfolded(side) or side for side in (left, right)]
     premises, name = {approach.text: approach.source}, approach.variable.name
-    order = _order(bound, approach) if any(has(side, Call) for side in sides) else None
-    if order is None:
-        found = lowered.question(setting, statement, [_by_limit(gap, bound, remainder[0], approach, premises)])
-    else:
-        known = frozenset(Name(call.name) for call in calls_in(sides[0])) & {
-            Name(call.name) for call in calls_in(sides[1])
-        }
-        weight = fresh("t", free_names(gap))
-        first, second = (_taylor(side, approach.variable, weight, order + (remainder[0] == "o")) for side in sides)
-        found = lowered.question(
-            setting, statement, [Lowered(first, second, Route.REMAINDER, (), premises, known | {Name(weight.name)})]
+    found = lowered.question(setting, statement, [_by_limit(gap, bound, remainder[0], approach, premises)])
+    if (order := _order(bound, approach)) and not any(_divides_by(side, name) for side in sides):
+        first, second = (_taylor(side, approach.variable, order + (remainder[0] == "o")) for side in sides)
+        functions = [{Name(call.name) for call in calls_in(side)} for side in sides]
+        series = Lowered(
+            first, second, Route.REMAINDER, (), premises, frozenset({Name(name), *functions[0] & functions[1]})
         )
-        found = found.doubting(
-            *[Doubt("particular-function", "its functions may be particular ones")] * setting.lenient
-        )
+        found = _with_series(found, lowered.question(setting, statement, [series]), build.add(*sides), name)
     if setting.lenient and (loose := (free_names(sides[0]) ^ free_names(sides[1])) - {name}):
         found = found.doubting(Doubt("new-letter", f"{min(loose)} may vary with {name}", weight=Weight.FIRM, open=True))
     if not is_stated and name not in free_names(sides[1]):
@@ -99,19 +94,32 @@ def _order(bound: Term, approach: Approach) -> int | None:
     return powers.get(bound) if approach.point == build.ZERO else None
 
 
-def _taylor(side: Term, variable: Var, weight: Var, count: int) -> Term:
-    """The first derivatives at 0, each with its own power of the weight."""
-    if any(
-        variable.name in free_names(part.args[-1])
-        for part in subterms(side)
-        if isinstance(part, Apply) and part.op is Op.DIV
-    ) or has(side, Op.ABS, Op.IF):
-        raise Uncheckable(f"it may not be smooth at {variable.name} = 0")
+def _divides_by(side: Term, name: str) -> bool:
+    return any(name in free_names(x.args[1]) for x in subterms(side) if isinstance(x, Apply) and x.op is Op.DIV)
+
+
+def _taylor(side: Term, variable: Var, count: int) -> Term:
+    """The first terms of its series at 0."""
     terms = []
     for order in range(count):
-        terms.append(build.mul(build.power(weight, build.num(order)), build.at(side, variable, build.ZERO)))
+        power = build.div(build.power(variable, build.num(order)), build.num(factorial(order)))
+        terms.append(build.mul(power, build.at(side, variable, build.ZERO)))
         side = build.derivative(variable, side)
     return build.add(*terms)
+
+
+def _with_series(by_limit: Question, by_series: Question, sides: Term, name: str) -> Question:
+    """The two series make the plainer counterexample. They are a proof only of what is smooth for sure."""
+    powers = (part for part in subterms(sides) if isinstance(part, Apply) and part.op is Op.POW)
+    roots = (x.args[0] for x in powers if not (isinstance(x.args[1], Num) and x.args[1].value.denominator == 1))
+    is_smooth = not (has(sides, Op.ABS, Op.IF, Op.MAX, Op.MIN) or any(name in free_names(base) for base in roots))
+    attempts = tuple(
+        replace(x, supposes="" if is_smooth else f"it is smooth at {name} = 0") for x in by_series.attempts
+    )
+    if not has(sides, Call):
+        return replace(by_series, attempts=(*attempts, *by_limit.attempts))
+    doubts = [Doubt("particular-function", "its functions may be particular ones")] * by_series.lenient
+    return replace(by_series, attempts=attempts).doubting(*doubts)
 
 
 def _approach(setting: Setting, bound: Term, gap: Term) -> tuple[Approach, bool]:
