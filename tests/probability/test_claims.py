@@ -177,3 +177,11 @@ def test_a_proof_lists_the_independence_only_if_it_needs_it():
     given = r"U \perp V"
     assert given in judged(r"p(u \mid v) = p(u)", given).assumes
     assert given not in judged(r"p(u \mid v) p(v) = p(u, v)", given).assumes
+
+
+def test_a_logistic_gradient_is_tried_at_labels():
+    model = r"""w \in \mathbb{R}^d ¦ a_i \in \mathbb{R}^d ¦ b_i \in \{0, 1\}
+        ¦ J = \sum_{i=1}^n (b_i w^\top a_i - \log(1 + e^{w^\top a_i}))"""
+    gradient = r"\nabla_w J = \sum_{i=1}^n \left(b_i SIGN \frac{1}{1 + e^{-w^\top a_i}}\right) a_i"
+    assert judged(gradient.replace("SIGN", "-"), model).verdict in (Verdict.PROVED, Verdict.TESTED)
+    assert judged(gradient.replace("SIGN", "+"), model).verdict is Verdict.REFUTED

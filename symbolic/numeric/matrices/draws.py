@@ -40,6 +40,7 @@ class Dice:
             yield -round(self.generator.uniform(0.2, 2), 2)
         for low, high in ((0.3, 2.5), (0.05, 0.95), (2, 6), (-1, -0.05), (5, 30), (0.01, 0.1), (-6, -1)):
             yield round(self.generator.uniform(low, high), 2)
+        yield from map(float, self.generator.permutation((0, 1, 2, -1)))  # for a label or a count
 
     def _square_kinds(self) -> tuple[Callable[[int], Array], ...]:
         return (
