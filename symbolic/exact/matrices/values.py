@@ -33,7 +33,9 @@ class _Writer:
         return build.add(*(self._product(number, monomial, word, shape) for (monomial, word), number in terms))
 
     def _product(self, number: Number, monomial: Monomial, word: Word, shape: Shape) -> Term:
-        above, below = ([build.num(part)] * (part != 1) for part in (abs(number.numerator), number.denominator))
+        above, below = (
+            list[Term]([build.num(part)] * (part != 1)) for part in (abs(number.numerator), number.denominator)
+        )
         for atom, power in monomial:
             base = self._atom(atom)
             (above if power > 0 else below).append(build.power(base, build.num(abs(power))) if abs(power) > 1 else base)
