@@ -35,6 +35,7 @@ from symbolic.terms.shapes import has_matrices
 _SMALLEST = 11  # nodes on both sides together; between smaller ones, one edit succeeds by chance
 _WORK = 24_000  # nodes looked at
 _COST_OF_CALCULUS = 6
+_COST_OF_MATRICES = 3
 _MOST_ONE_SIDED = 2
 
 
@@ -46,6 +47,8 @@ def _is_comparable(claim: Claim) -> bool:
     """No edit can bring in a function that only the other side has."""
     left, right = ({name_of(call) for call in calls_in(side)} for side in (claim.left, claim.right))
     one_sided = names_in(claim.left) ^ names_in(claim.right)
+    if has(claim.left, *MOMENTS) != has(claim.right, *MOMENTS) and not names_in(claim.right):
+        return False
     return left == right and len(one_sided) <= _MOST_ONE_SIDED and not is_arithmetic(claim)
 
 
@@ -90,7 +93,7 @@ def _is_one_edit_away(claim: Claim) -> bool:
     if size <= _SMALLEST or claim.relation is not Relation.EQUAL or not _is_comparable(claim):
         return False
     cost = size * (_COST_OF_CALCULUS if has(both, Binder.INTEGRAL, Op.INFINITY, Binder.LIMIT, *MOMENTS) else 1)
-    edited = islice(_edited(claim), _WORK // cost)
+    edited = islice(_edited(claim), _WORK // (cost * (_COST_OF_MATRICES if has_matrices(both) else 1)))
     return any(engines.quick_look(each) and engines.holds(each) for each in edited)
 
 
@@ -103,7 +106,7 @@ def _edited(claim: Claim) -> Iterator[Claim]:
         if isinstance(part, Bind) and part.binder is Binder.SUM
     )
     sizes = list(dict.fromkeys(end for each in sums for end in each.limits[1:] if isinstance(end, Var)))[:1]
-    for edit in (_sign, _exponent, _number, _matrix, partial(_factor, sizes)):
+    for edit in (_sign, _exponent, _number, _bracket, _matrix, partial(_factor, sizes)):
         on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None))
         on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None))
         for edited in chain(on_right, on_left):
@@ -149,6 +152,17 @@ def _exponent(term: Term, parent: Term | None) -> Iterator[Term]:
             yield build.power(term, build.num(-1))
     elif not is_base and isinstance(term, Bind):
         yield build.power(term, build.TWO)
+
+
+def _bracket(term: Term, _: Term | None) -> Iterator[Term]:
+    """`a + b c` for `(a + b) c`, and the reverse."""
+    parts = children(term)
+    if _is_in(term, Op.ADD) and _is_in(parts[-1], Op.MUL):
+        *first, last = children(parts[-1])
+        yield build.mul(build.add(*parts[:-1], build.mul(*first)), last)
+    elif _is_in(term, Op.MUL) and _is_in(parts[-1], Op.ADD):
+        nearest, *others = children(parts[-1])
+        yield build.add(build.mul(*parts[:-1], nearest), *others)
 
 
 def _matrix(term: Term, parent: Term | None) -> Iterator[Term]:

@@ -38,9 +38,12 @@ def _judged(question: Question, exact: bool) -> Judgement:
         if attempt.rank is Rank.REDUCED and not engines.quick_look(attempt.claim):
             tried.append(Tried(attempt, None))
             continue
-        each = _tried(attempt, exact and not attempt.supposes)
+        # A choice that holds stays a choice, proved or not.
+        each = _tried(attempt, exact and not attempt.supposes and question.role is not Role.CHOICE)
         if each.proof and isinstance(each.trials, Held):
             return _proved(question, each, each.proof, each.trials)
+        if question.role is Role.CHOICE and isinstance(each.trials, Held):
+            return Judgement(Verdict.ASSUMED, question.reason)
         tried.append(each)
     if all(each.attempt.rank is Rank.REDUCED for each in tried):
         return Judgement(Verdict.ASSUMED, question.reason or "a value that the text sets")
@@ -82,8 +85,6 @@ def _with_fewest_premises(attempt: Attempt, optional: list[Premise], trials: Hel
 
 
 def _proved(question: Question, tried: Tried, proof: Proof, trials: Held) -> Judgement:
-    if question.role is Role.CHOICE:
-        return Judgement(Verdict.ASSUMED, question.reason)
     route = tried.attempt.route.value
     proved = about(tried.attempt, Verdict.PROVED, "proved, and confirmed numerically", trials.example)
     return _holding(question, tried, replace(proved, rules=(route, *proof.rules) if route else proof.rules))
@@ -104,7 +105,7 @@ def _holding(question: Question, tried: Tried, judgement: Judgement) -> Judgemen
 
 def _unproved(question: Question, tried: list[Tried]) -> Judgement:
     held = [(each, each.trials) for each in tried if isinstance(each.trials, Held)]
-    if question.role is Role.CHOICE and (held or isinstance(tried[0].trials, Untried)):
+    if question.role is Role.CHOICE and isinstance(tried[0].trials, Untried):
         return Judgement(Verdict.ASSUMED, question.reason)
     for each, trials in held if not question.is_open else ():
         if not (each.attempt.supposes or trials.weakness):

@@ -71,8 +71,7 @@ def _untried(question: Question, attempt: Attempt, untried: Untried, unclear: Do
             return _failed(replace(question, attempts=(bare,)).doubting(doubt), bare, trials.trial, unclear or doubt)
     if unclear:
         return _doubted(attempt, unclear)
-    found = "a proof was found, but" if engines.prove(attempt.claim) else "no proof was found, and"
-    return about(attempt, Verdict.UNDECIDED, f"{found} it could not be tried numerically: {untried.reason}")
+    return about(attempt, Verdict.UNDECIDED, f"it could not be tried numerically: {untried.reason}")
 
 
 def _failed(question: Question, attempt: Attempt, trial: Trial, unclear: Doubt | None) -> Judgement:
@@ -83,6 +82,8 @@ def _failed(question: Question, attempt: Attempt, trial: Trial, unclear: Doubt |
 
     @cache  # it is dear, and a rescue makes it needless
     def weighed() -> tuple[int, Evidence | None]:
+        if doubts and engines.diverges(trial):  # what is in doubt may well be what makes it converge
+            return 0, None
         rejoins = evidence.rejoins(claim, question.earlier)
         return rejoins, evidence.of_a_slip(question, attempt, doubts, rejoins) if doubts else Evidence.CLOSED
 

@@ -73,6 +73,7 @@ class Ambiguity(Enum):
     SUM_TO_END = 5, "the sum also covers the terms after it; put them in brackets"
     PRODUCT_TO_LAST_INDEX = 6, "the product ends before the factors without its index; put it in brackets"
     PRODUCT_TO_DOT = 7, "the product ends at the multiplication dot; put it in brackets"
+    DERIVATIVE_TO_END = 13, "the derivative also covers the terms after it; put them in brackets"
     OVER_SUPPORT = 10, "the integral runs only over the values that the variable can take"
     BINARY_LOG = 8, r"\log is to base 2"
 

@@ -103,7 +103,9 @@ class Reader:
 
     def _read_chain(self, formula: Formula, chain: Chain, passage: Passage, around: "_Around") -> None:
         tail, aside = self._tail(formula, chain), passage.is_side_condition(chain)
-        earlier, is_after_words = tail.earlier if tail else (), tail is not None and chain.link is Link.REMARK
+        is_inline_apart = around.lead.is_apart and not formula.display and chain is passage.main
+        is_after_words = tail is not None and (chain.link is Link.REMARK or is_inline_apart)
+        earlier = tail.earlier if tail else ()
         for written in statements_of(formula, chain, self.setting.usage, tail):
             names = names_in(*filter(None, (written.left.term, written.right.term)))
             statement = replace(

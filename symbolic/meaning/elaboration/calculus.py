@@ -29,6 +29,7 @@ from symbolic.meaning import notation
 from symbolic.meaning.elaboration import conditions
 from symbolic.meaning.elaboration.usage import bracket_of
 from symbolic.meaning.names import as_name, estimated_by, under_square, written_name
+from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.terms import Apply, Bind, Binder, Call, Form, Op, Term, Var, build, free_names, substitute, subterms
 from symbolic.terms.shapes import has_matrices
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from symbolic.meaning.elaboration.translator import Items, Taken, Translator
 
 _DIFFERENTIALS = ("d", r"\partial")
+_INCREMENTS = (r"\delta", r"\Delta", "D")
 _INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
 _ONE_SIDED = {
     "+": Binder.LIMIT_FROM_ABOVE,
@@ -62,6 +64,8 @@ def read(reader: Translator, items: Items) -> Taken | None:
         )
     if isinstance(head, Command) and head.name == r"\frac":
         top, variables = factors(head.args[0]), _variables_below(factors(head.args[1]))
+        if is_symbol(top[0], *_INCREMENTS) and is_symbol(factors(head.args[1])[0], spell(top[0])):
+            reader.guesses.append(f"{spell(top[0])} may be a differential")
         if variables and _is_differential(top[0]):
             # Without an operand of its own, it takes the bracket after it or else the rest of the term.
             operand = top[1:] or (items[1:2] if len(items) > 2 and _ends_operand(items[1], items[2]) else items[1:])
@@ -147,6 +151,24 @@ def differentiate(body: Term, by: Term) -> Term:
         raise Uncheckable("the derivative is taken in an expression of several variables")
     (variable,) = names
     return build.div(differentiate(body, variable), differentiate(by, variable))
+
+
+def with_whole_operand(reader: Translator, terms: Items) -> Items:
+    r"""`\frac{d}{dx} a + b` is often written for the derivative of both terms."""
+    items = factors(terms[0]) if terms else ()
+    head = ungrouped(items[0]) if len(items) > 1 and len(terms) > 1 else None
+    if not _is_operator(head) or bracket_of(items[1]) or any(_is_operator(x) for t in terms[1:] for x in walk(t)):
+        return terms
+    if not reader.takes(Ambiguity.DERIVATIVE_TO_END):
+        return terms
+    return (Product((items[0], Bracket("(", (Sum((Product(tuple(items[1:])), *terms[1:])),), (), ")"))),)
+
+
+def _is_operator(node: Node | None) -> bool:
+    """A derivative's fraction with no operand on top."""
+    is_fraction = isinstance(node, Command) and node.name == r"\frac"
+    top, below = map(factors, node.args) if isinstance(node, Command) and is_fraction else ((), ())
+    return len(top) == 1 and _is_differential(top[0]) and bool(_variables_below(below))
 
 
 def with_whole_integrands(terms: Items) -> Items:

@@ -160,6 +160,20 @@ def _moment(reader: Translator, name: Written, items: Items) -> Taken:
     expected = ((",",) if operands == 2 else ()) + ("|",) + (",",) * len(bracket.items)
     separators = tuple("|" if separator == ";" else separator for separator in bracket.separators)
     regular = separators == expected[: len(separators)] and len(bracket.items) >= operands
+    events = bracket.items[operands:]
+    if (
+        regular
+        and events
+        and operands == 1
+        and all(isinstance(x, Comparison) and "=" not in x.relations for x in events)
+    ):
+        inside = build.indicator(build.all_of(*(conditions.condition(reader, x) for x in events)))
+        value, chance = reader.term(bracket.items[0]), build.expectation(inside)
+        mean, square = (
+            build.div(build.expectation(build.mul(x, inside)), chance) for x in (value, build.mul(value, value))
+        )
+        whole = mean if op is Op.EXPECTATION else build.sub(square, build.power(mean, build.TWO))
+        return reader.raised(reader.raised(whole, name.above), _power_on(items[1])), 2
     if any(written_name(given) and not _is_variable(given) for given in bracket.items[operands:]):
         return reader.opaque(Product(tuple(items[:2]))), 2  # conditioning on X² is not conditioning on X
     if not regular or not all(map(_is_variable, bracket.items[operands:])):

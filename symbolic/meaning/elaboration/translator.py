@@ -80,7 +80,7 @@ class Translator:
         return self.product(factors(node))
 
     def sum(self, nodes: Items) -> Term:
-        nodes = ranges.with_reach(self, calculus.with_whole_integrands(nodes))
+        nodes = ranges.with_reach(self, calculus.with_whole_operand(self, calculus.with_whole_integrands(nodes)))
         return build.add(*ellipses.expand(self, nodes, Op.ADD))
 
     def product(self, items: Items) -> Term:

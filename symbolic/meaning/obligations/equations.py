@@ -46,7 +46,8 @@ def _open(setting: Setting, statement: Statement, left: Term, right: Term, unkno
     scope = setting.scope
     for old in scope.remembered(Equation)[:-_REMEMBERED]:
         scope.table.forget(Equation, old.slot)
-    scope.declare(Equation(left, right, statement.number, scope.display, unknown, solving), Lasts.TOPIC)
+    lasts = Lasts.SENTENCE if statement.lead.may_be_consequent else Lasts.TOPIC
+    scope.declare(Equation(left, right, statement.number, scope.display, unknown, solving), lasts)
 
 
 def shortened(setting: Setting, statement: Statement) -> Statement:
@@ -171,7 +172,8 @@ def _note_constraint(setting: Setting, statement: Statement, left: Term, right: 
     is_to_be_solved = is_solved or statement.lead.mentions(Word.SOLVE, Word.ZERO)
     if not (is_to_be_solved or is_estimating or is_moment_equation(setting, left, right)):
         constraint = Constraint((for_every_index(build.equal(left, right)),), statement.text)
-        setting.scope.declare(constraint, Lasts.REACH if statement.lead.mentions(Word.IF) else Lasts.ON)
+        lasts = Lasts.REACH if statement.lead.mentions(Word.IF) else Lasts.ON
+        setting.scope.declare(constraint, Lasts.SENTENCE if statement.lead.may_be_consequent else lasts)
 
 
 def _as_identity(setting: Setting, statement: Statement, question: Question, *, is_adrift: bool) -> Question:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from symbolic.english import listed
 from symbolic.latex import Link, print_term
-from symbolic.meaning.binding.declarations import Definition, Dependence, Tie
+from symbolic.meaning.binding.declarations import Definition, Dependence, History, Tie
 from symbolic.meaning.elaboration.laws import POINT
 from symbolic.meaning.names import Name, as_name, letter_of, name_of
 from symbolic.meaning.posing import shaping
@@ -28,7 +28,7 @@ from symbolic.meaning.rewriting import (
 )
 from symbolic.meaning.shapes.letters import variables
 from symbolic.meaning.steps import Doubt, Weight
-from symbolic.terms import MOMENTS, Apply, Bind, Binder, Num, Op, Relation, Term, Var, children
+from symbolic.terms import MOMENTS, Apply, Bind, Binder, Num, Op, Relation, Term, Var, children, subterms
 from symbolic.terms.shapes import has_matrices
 
 UNREAD_WORDS = "unread-words"
@@ -304,11 +304,63 @@ def _partial_model(step: _Step) -> Iterator[Doubt]:
     if is_dependent and any(model.law for model in context.models):
         yield Doubt("partial-model", "the text does not say in formulas how its variables depend on each other")
     lawless = {name_of(model.variable) for model in context.models if not model.law}
-    stated = max((_degree(moment, lawless) for moment in moments_in(*context.conditions)), default=0)
+    # One probability, though it is of no finite degree, settles no mean.
+    known = (each for each in moments_in(*context.conditions) if not has(each, Op.IF) or has(left, Op.IF))
+    stated = max((_degree(moment, lawless) for moment in known), default=0)
     needed = max(_degree(moment, lawless) for moment in moments_in(left, right))
     if lawless and any(moments_in(left)) != any(moments_in(right)) and needed > stated:
         name = min(lawless)
         yield Doubt("partial-model", f"the text may have a distribution of {name} in mind", (rf"{name} \sim \ldots",))
+
+
+def _earlier_moments(step: _Step) -> Iterator[Doubt]:
+    """Of variables with no law, the text may have worked a moment out before, or may know one from its exercise."""
+    lawless = {model.slot for model in step.posed.models if not model.readings}
+    left, right = (set(moments_in(*filter(None, [x.term]))) for x in (step.statement.left, step.statement.right))
+    head = (step.statement.head or step.statement.left).term
+    for moment in sorted(left - right - {head}, key=print_term):
+        if lawless & names_in(moment) and step.setting.scope.get(History, moment):
+            yield Doubt("earlier-moment", f"it may use the value that the text found for {print_term(moment)}")
+    lost = step.on_left - step.on_right - step.indices - step.posed.sizes - step.modelling
+    if left and lost & lawless and lost - step.random:
+        yield Doubt("earlier-moment", f"the text may have tied {min(lost & lawless)} to {min(lost - step.random)}")
+
+
+def _recurrence(step: _Step) -> Iterator[Doubt]:
+    """A chain that gives a sequence in terms of its earlier entries may go on to use itself for them."""
+    head = step.statement.head.term if step.statement.head else None
+    if isinstance(head, Var) and head.indices:
+        left, right = ({x for x in subterms(side) if isinstance(x, Var) and x.name == head.name} for side in step.sides)
+        if left - right - {head} and right - left:
+            yield Doubt("recurrence", f"it may use the chain's own formula for another entry of {head.name}")
+
+
+def _demanded(step: _Step) -> Iterator[Doubt]:
+    """A chain that ends in what its head was required to be says what that requires."""
+    head = step.statement.head.term if step.statement.head else None
+    history = step.setting.scope.get(History, head) if head else None
+    for said in history.values[:-1] if history else ():
+        if said.is_premise and not said.in_theorem and said.term == step.statement.right.term:
+            yield Doubt("demanded", "the text has required this value, so the step may be a condition")
+
+
+def _equation(step: _Step) -> Iterator[Doubt]:
+    """Between sums of plain powers with no term in common there is no algebra to get wrong: it is to be solved."""
+    left, right = map(_monomials, step.sides)
+    if step.statement.stands_alone and left and right and left.isdisjoint(right) and not step.is_general(step.names):
+        yield Doubt("may-be-equation", "it may be an equation to be solved")
+
+
+def _monomials(side: Term) -> set[frozenset[Term]]:
+    """Its terms without their numbers; none unless each is a different product of powers of letters."""
+    terms = [term.args[0] if isinstance(term, Apply) and term.op is Op.NEG else term for term in operands(side, Op.ADD)]
+    found = [[x for x in operands(term, Op.MUL) if not isinstance(x, Num)] for term in terms]
+    for factors in found:
+        bases = [x.args[0] if isinstance(x, Apply) and x.op is Op.POW else x for x in factors]
+        if not all(isinstance(base, Var) for base in bases) or len(set(bases)) < len(bases):
+            return set()
+    distinct = set(map(frozenset, found))
+    return distinct if len(distinct) == len(found) else set()
 
 
 def _degree(term: Term, random: set[Name]) -> int:
@@ -345,6 +397,10 @@ _IN_A_TEXT: tuple[_Rule, ...] = (
     _one_sided,
     _values_put_in,
     _partial_model,
+    _earlier_moments,
+    _recurrence,
+    _demanded,
+    _equation,
     _described,
     _from_elsewhere,
     _unread_words,

@@ -191,6 +191,7 @@ class _Asking:
             # A mistake that is carried on from the name's last formula is reported there, and not again.
             yield replace(self.pose(manner=replace(self.manner, latest=True)).attempt, rank=Rank.INCIDENTAL)
         yield from self._unwritten_sizes()
+        yield from self._chosen_signs()
         written = names_in(*self.sides)
         for name in sorted(unfolder.varied, key=lambda name: (name in written, name))[:_RECALLED]:
             fixed = self.hiding([name])
@@ -207,6 +208,13 @@ class _Asking:
             for other in [name for name in names if name != size][:_RECALLED]:
                 tie = Fact((build.equal(other.variable, size.variable),), f"{size} = {other}")
                 yield Rescue(self.pose(tie).claim, f"its sums have {other} terms", warns=False, rule="unwritten-size")
+
+    def _chosen_signs(self) -> Iterator[Rescue]:
+        claim = self.posed.claim
+        if Name(EITHER_SIGN.name) in names_in(claim.left) ^ names_in(claim.right):
+            for sign, word in ((build.ONE, "upper"), (build.neg(build.ONE), "lower")):
+                chosen = self.pose(Fact((build.equal(EITHER_SIGN, sign),), word)).claim
+                yield Rescue(chosen, f"the {word} sign is chosen", warns=False, rule="chosen-sign")
 
     def _shapes(self) -> Iterator[Attempt | Rescue]:
         if self.setting.lenient and self.posed.typed and self.fullest.typed:

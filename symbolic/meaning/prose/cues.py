@@ -39,6 +39,8 @@ class Lead:
 
     cue: Cue = Cue.NONE
     is_conditional: bool = False  # what it supposes ends with its sentence
+    may_be_consequent: bool = False  # after "if ...," it may be what follows, and then holds only with the condition
+    is_apart: bool = False  # something stands between it and the last formula of its sentence
     topics: frozenset[Word] = frozenset()  # the kinds of word in its sentence
     is_known: bool = True  # every word of its sentence is known, and none narrows it
     is_clause_known: bool = True  # the same of its words since the last display
@@ -187,6 +189,8 @@ def _lead(shared: Lead, phrases: Phrases, formulas: list[Formula], position: int
         is_clause_known=shared.is_known
         or (start > 0 and all(_is_known(phrases, k) for k in range(start, len(tokens)))),
         is_conditional=is_conditional,
+        may_be_consequent=is_conditional and any(token.is_(Word.COMMA) for token in tokens[start:position]),
+        is_apart=position > 0 and tokens[position - 1].formula is None,
         explained_by=tuple(later) * is_explained,
         conditioned_by=tuple(conditions),
     )
