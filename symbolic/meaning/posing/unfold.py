@@ -133,7 +133,7 @@ class Unfolder:
         terms = operands(definition.body, Op.ADD)
         letters = (term for term in terms if isinstance(term, Var) and len(terms) > 1)
         added = [name_of(term) for term in letters if bool(term.indices) == definition.name.is_sequence]
-        is_error = any(name.letter in notation.ERRORS or self.scope.model(name) for name in added)
+        is_error = any(name.letter.lower() in notation.ERRORS or self.scope.model(name) for name in added)
         return is_error and not definition.name.is_estimate
 
     def _variable(self, variable: Var, bound: Bound) -> tuple[Term, bool]:
