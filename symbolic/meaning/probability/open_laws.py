@@ -15,7 +15,7 @@ from symbolic.meaning.probability.declarations import Chance, DensityFormula, Pa
 from symbolic.meaning.probability.rereading import Rereading
 from symbolic.meaning.probability.variables import Naming
 from symbolic.meaning.rewriting import names_in, rewritten
-from symbolic.meaning.steps import Attempt, Premise, Question, Rank, Rescue, Role, Uncheckable, unasked
+from symbolic.meaning.steps import Attempt, Premise, Question, Rank, Rescue, Role, Route, Uncheckable, unasked
 from symbolic.terms import (
     Apply,
     Claim,
@@ -160,8 +160,15 @@ def attempt(rereading: Rereading, sides: Sequence[Term], known: Known, *extra: s
         left, RELATIONS.get(statement.relation, Relation.EQUAL), right, Context(tuple(conditions), joint=joint)
     )
     claim, route = constants.loosened(rereading, claim)
-    texts = ((each, each.text) for group in (known.separations, known.chances, known.facts) for each in group)
-    premises = (*(rereading.premise(*each) for each in texts), *rereading.premises(), *map(Premise, extra))
+    brought = {each.text: (naming.term(each.condition),) for each in known.chances}
+    brought |= {each.text: each.conditions for each in known.facts if ranges.isdisjoint(each.conditions)}
+    stated_premises = (
+        replace(
+            rereading.premise(each, each.text), context=Context(brought.get(each.text, ()) * (route is Route.DIRECT))
+        )
+        for each in (*known.separations, *known.chances, *known.facts)
+    )
+    premises = (*stated_premises, *rereading.premises(), *map(Premise, extra))
     return Attempt(claim, statement.text, tuple(dict.fromkeys(premises)), route=route)
 
 

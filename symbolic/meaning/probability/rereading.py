@@ -15,7 +15,7 @@ from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.probability.declarations import Quantity, Signature, is_superseded
 from symbolic.meaning.probability.network import Network
 from symbolic.meaning.probability.translator import LawTranslator, calls_written
-from symbolic.meaning.probability.variables import with_runs_split
+from symbolic.meaning.probability.variables import with_runs_split, with_values_named
 from symbolic.meaning.rewriting import rewritten
 from symbolic.meaning.steps import Premise, Uncheckable, Unread
 from symbolic.terms import (
@@ -48,7 +48,7 @@ class Rereading:
     used: dict[str, Declaration] = field(default_factory=dict)  # those definitions, by their text
 
     def __post_init__(self) -> None:
-        left, right = with_runs_split([self.unfolded(side) for side in self.written])
+        left, right = with_values_named(with_runs_split([self.unfolded(side) for side in self.written]))
         self.sides = left, right
         if any(_computes_with(side, self.reader.vectors) for side in self.sides):
             raise Uncheckable("it computes with vectors")

@@ -98,6 +98,26 @@ def with_runs_split(terms: Sequence[Term]) -> list[Term]:
     return list(terms) if any(map(_TO_A_LETTER.fullmatch, bound)) else [rewritten(term, changed) for term in terms]
 
 
+def with_values_named(terms: Sequence[Term]) -> list[Term]:
+    """Once m_1 has been put for m in a definition, it is a value of m wherever it stands."""
+    taken = {x.value: x.variable for x in events_in(*terms) if isinstance(x.value, Var) and x.value != x.variable}
+    taken = {value: own for value, own in taken.items() if stem_of(value) == stem_of(own) and not own.indices}
+
+    def changed(part: Term) -> Term:
+        if not isinstance(part, Probability):
+            return part
+        own = [taken.get(variable, variable) for variable in variables_in(part)]
+        return part if len(set(own)) < len(own) else rewritten(part, relabelled)
+
+    def relabelled(part: Term) -> Term:
+        is_bare = isinstance(part, Event) and part.value == part.variable
+        return (
+            Event(taken.get(part.variable, part.variable), part.value) if isinstance(part, Event) and is_bare else part
+        )
+
+    return [rewritten(term, changed) for term in terms]
+
+
 def stem_of(variable: Var) -> str:
     return letter_of(variable.name)
 
