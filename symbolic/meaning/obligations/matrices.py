@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from symbolic.latex import LatexError, parse, print_term
 from symbolic.latex.syntax import Comparison, factors
-from symbolic.meaning.binding.declarations import Barrier, Definition, Fact, Modelled
+from symbolic.meaning.binding.declarations import Barrier, Definition, Fact, Modelled, Value
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration import matrices
 from symbolic.meaning.elaboration.conditions import conditions
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.elaboration.usage import bracket_of
 from symbolic.meaning.names import Name, name_of
+from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Mark, Statement
@@ -198,7 +199,12 @@ def ill_shaped(setting: Setting, statement: Statement) -> Question | None:
             is_reported = other is left and not statement.is_first  # as the right side of the step before
             is_excused = setting.lenient and (clash.may_be_loose or statement.lead.mentions(Word.DENIAL))
             question = Question(Role.ILL_SHAPED, clash.message, rule="ill-shaped", blames_left=other is left)
-            return None if is_reported or is_excused else question
+            if is_reported or is_excused:
+                return None
+            # It may be the declaration that is wrong, and that is one mistake however often the letter is used.
+            for fact in (each for each in scope.all(Fact) if setting.lenient and set(each.conditions) & set(shapes)):
+                scope.amend(replace(fact, source=replace(fact.source, origin=Origin.GUESSED)))
+            return question
     return None
 
 
@@ -206,6 +212,13 @@ def _is_beyond_doubt(setting: Setting, fact: Fact) -> bool:
     """A letter that has had two shapes may have either, as when a general rule is quoted in letters of its own."""
     scope = setting.scope
     earlier = {each.conditions for each in scope.table.history(Fact, fact.slot, scope.place.number)}
+    if any(
+        scope.last(kind, name)
+        for name in names_in(*fact.conditions)
+        for kind in (Value, Definition)
+        if name.text in shaping.sizes_in(fact.conditions)
+    ):
+        return False  # a size has been given a value
     return not scope.is_stale(fact) and len([x for x in earlier if not has(build.all_of(*x), Op.UNDEFINED)]) <= 1
 
 

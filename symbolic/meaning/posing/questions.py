@@ -217,6 +217,10 @@ class _Asking:
                 yield Rescue(chosen, f"the {word} sign is chosen", warns=False, rule="chosen-sign")
 
     def _shapes(self) -> Iterator[Attempt | Rescue]:
+        if self.setting.lenient:
+            yield from shaping.symmetric_entries(
+                self.fullest.claim, self.setting.usage.nonscalars | self.setting.usage.letters
+            )
         if self.setting.lenient and self.posed.typed and self.fullest.typed:
             yield from shaping.other_layouts(self.posed.attempt, self.posed.typed)
             yield from shaping.rescues(self.fullest.claim, self.fullest.typed)

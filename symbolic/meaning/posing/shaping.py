@@ -1,6 +1,6 @@
 """A claim about matrices: which letters are taken as what, and the other ways to take them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice, product
@@ -37,6 +37,27 @@ _MOST_GUESSES_AT_SIZES = 12
 
 def _assuming(claim: Claim, *conditions: Term) -> Claim:
     return replace(claim, context=replace(claim.context, conditions=(*claim.context.conditions, *conditions)))
+
+
+def _of_fixed(claim: Claim, letters: Sequence[Var], *conditions: Term) -> Claim:
+    """With conditions on these letters, which are then taken as constants even if they stand under an expectation."""
+    models = tuple(model for model in claim.context.models if model.variable not in letters)
+    return _assuming(replace(claim, context=replace(claim.context, models=models)), *conditions)
+
+
+def symmetric_entries(claim: Claim, matrices: Collection[str]) -> Iterator[Rescue]:
+    """The numbers a_ij may be the entries of a matrix A that words call symmetric."""
+    names = {x.name for x in variables(claim.left, claim.right) if len(x.indices) == 2}
+    for name in sorted(name for name in names if {name, name.upper(), name.title()} & set(matrices)):
+        left, right = (rewritten(side, partial(_symmetrised, name)) for side in (claim.left, claim.right))
+        stated = f"{name}_{{ij}} = {name}_{{ji}}"
+        yield Rescue(replace(claim, left=left, right=right), stated, rule="unsaid-property")
+
+
+def _symmetrised(name: str, term: Term) -> Term:
+    if isinstance(term, Var) and term.name == name and len(term.indices) == 2:
+        return build.mul(build.HALF, build.add(term, replace(term, indices=term.indices[::-1])))
+    return term
 
 
 def shaped(claim: Claim, hidden: Sequence[Term] = ()) -> tuple[Claim, Typed]:
@@ -147,15 +168,18 @@ def _properties(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
             condition = f"{listed([x.name for x in letters])} {'is' if len(letters) == 1 else 'are'} {words}"
             is_usual = all(letter_in(x.name) in _COVARIANCES for x in letters)
             givens = tuple(map(print_term, stated))
-            yield Rescue(_assuming(claim, *stated), condition, givens, warns=not is_usual, rule="unsaid-property")
+            yield Rescue(
+                _of_fixed(claim, letters, *stated), condition, givens, warns=not is_usual, rule="unsaid-property"
+            )
     for x in (Var(each.name) for each in squares):
         special = {
             "idempotent": build.equal(build.mul(x, x), x),
+            "an orthogonal projection": build.equal(build.mul(build.transpose(x), x), x),
             "orthogonal": build.equal(build.mul(build.transpose(x), x), Apply(Op.IDENTITY)),
         }
         for words, term in special.items() if letter_in(x.name) in _PROJECTIONS_AND_ROTATIONS else ():
             yield Rescue(
-                _assuming(claims[0], term), f"{x.name} is {words}", (print_term(term),), rule="unsaid-property"
+                _of_fixed(claims[0], [x], term), f"{x.name} is {words}", (print_term(term),), rule="unsaid-property"
             )
 
 
