@@ -9,7 +9,7 @@ from symbolic.documents.model import Document, Excerpt, Formula, Given, Note, Sk
 from symbolic.errors import InputError
 from symbolic.latex import Chain, LatexError
 from symbolic.latex.syntax import Comparison, Node, factors, listed
-from symbolic.meaning.binding.declarations import Dependence, Revisited
+from symbolic.meaning.binding.declarations import Dependence, Retraction, Revisited
 from symbolic.meaning.binding.scope import Lasts, Scope
 from symbolic.meaning.elaboration.usage import Usage, survey
 from symbolic.meaning.names import Name, estimated_by, written_name
@@ -123,6 +123,8 @@ class Walk:
     def _sentence(self, cues: Cues, later: Sequence[Cues]) -> None:
         reader, formulas = self.reader, cues.sentence.formulas
         reader.setting = reader.setting.seen(place=cues.sentence.place)
+        if cues.retracts:
+            reader.setting.scope.declare(Retraction())
         if cues.speaks_of_dependence:
             reader.setting.seen(source=Source(Origin.STATED)).scope.declare(Dependence(), Lasts.TOPIC)
         for text in sorted(_mentioned(cues)):

@@ -227,6 +227,11 @@ class Revisited(Declaration):
 
 
 @dataclass(frozen=True)
+class Retraction(Declaration):
+    """The text has turned to another case or model, and may have taken back whatever it had supposed."""
+
+
+@dataclass(frozen=True)
 class NewModel(Declaration):
     """A variable has got another law: what was worked out before is about the old one."""
 

@@ -19,6 +19,7 @@ from symbolic.meaning.binding.declarations import (
     Independence,
     Modelled,
     NewModel,
+    Retraction,
     Revisited,
     Unknown,
 )
@@ -119,6 +120,11 @@ class Scope:
             return False
         if origin is Origin.GIVEN:
             return True
+        is_supposition = declaration.ends_at_barriers or isinstance(
+            declaration, Modelled | Density | Independence | Fact
+        )
+        if is_supposition and self._is_retracted(declaration):
+            return False
         return not self._is_cut_off(declaration) and (not self.is_inherited(declaration) or self._carries(declaration))
 
     def is_inherited(self, declaration: Declaration) -> bool:
@@ -143,6 +149,13 @@ class Scope:
         change = self.last(NewModel)
         is_given = declaration.source.origin is Origin.GIVEN
         return change is not None and not is_given and declaration.extent.order < change.extent.order
+
+    def _is_retracted(self, declaration: Declaration) -> bool:
+        """A theorem's hypotheses stand through all the cases of its proof."""
+        made, retraction = declaration.extent, self.last(Retraction)
+        if retraction is None or made.place.in_theorem or made.order > retraction.extent.order:
+            return False
+        return made.place.topic is retraction.extent.place.topic
 
     def _is_cut_off(self, declaration: Declaration) -> bool:
         if not (declaration.ends_at_barriers or isinstance(declaration, Definition | Modelled | Independence | Fact)):

@@ -77,7 +77,10 @@ def read_score(setting: Setting, statement: Statement) -> Question | None:
         _open(setting, statement, right, build.ZERO, unknown, solving=True)
         question = ask(setting, statement.with_left(head))
         return replace(question, attempts=(*question.attempts, *implied)) if question.attempts else question
-    _open(setting, statement, other, build.ZERO, unknown, solving=True)
+    source = setting.scope.source
+    if not statement.is_first:  # nothing is solved from a derivative that was worked out wrongly
+        source = replace(source, step=statement.number - 1, needs=Needs.UNREFUTED)
+    _open(setting.seen(source=source), statement, other, build.ZERO, unknown, solving=True)
     return or_assumed(ask(setting, statement), "the derivative is set to zero")
 
 
@@ -149,6 +152,7 @@ def read_first(setting: Setting, statement: Statement) -> Question:
         claim = implied[0].claim
         premises = [each for each in claim.context.conditions if has(each, Op.EQUAL)]
         is_sure = (not scores or statement.lead.is_known) and names_in(claim.left, claim.right) <= names_in(*premises)
+        is_sure &= statement.is_last or right == build.ZERO  # a row that goes on is a calculation of its own
         return replace(question, doubts=(*found, *[_another_equation()] * (not is_sure)), rescues=(), rule="rearranged")
     if solving:
         is_concluded = statement.cue is Cue.CONCLUDED and not (is_solved or statement.lead.mentions(*SOLVING))

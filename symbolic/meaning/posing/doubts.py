@@ -28,13 +28,14 @@ from symbolic.meaning.rewriting import (
 )
 from symbolic.meaning.shapes.letters import variables
 from symbolic.meaning.steps import Doubt, Weight
-from symbolic.terms import MOMENTS, Apply, Bind, Binder, Num, Op, Relation, Term, Var, children, subterms
+from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Num, Op, Relation, Term, Var, children, subterms
 from symbolic.terms.shapes import has_matrices
 
 UNREAD_WORDS = "unread-words"
 LOST_LETTER = "lost-letter"
 NEW_LETTER = "new-letter"
 _SHIFTED = re.compile(r"_\{[^}]*[a-zN][+-]\d")
+_NUMBERED = re.compile(r"_\{?\d+\}?$")
 _HIGH_DEGREE = 100
 _KINKS = (Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN, Op.FLOOR, Op.CEILING, *MOMENTS)
 
@@ -256,11 +257,19 @@ def _values_put_in(step: _Step) -> Iterator[Doubt]:
             lost = set() if statement.is_first or step.modelling else lost - step.posed.sizes
         if (
             lost
-            and (is_number or is_short or (full == 0 and not statement.lead.is_plain))
+            and (
+                is_number or is_short or (full == 0 and (not statement.lead.is_plain or _are_observations(step, lost)))
+            )
             and not step.is_general(lost)
         ):
             reason = f"it may be a condition on {listed(sorted(map(str, lost)), 'or')}, or have values put in"
             yield Doubt(LOST_LETTER, reason, letters=_letters(lost) * (not step.modelling))
+
+
+def _are_observations(step: _Step, names: set[Name]) -> bool:
+    """Such as x₁, x₂ and x₃, which a worked example gives numbers."""
+    entries = [x for x in subterms(step.sides[0]) if isinstance(x, Var) and name_of(x) in names]
+    return len(set(entries)) > 1 and all(_NUMBERED.search(print_term(each)) for each in entries)
 
 
 def _described(step: _Step) -> Iterator[Doubt]:
@@ -288,7 +297,12 @@ def _described(step: _Step) -> Iterator[Doubt]:
 def _from_elsewhere(step: _Step) -> Iterator[Doubt]:
     scope = step.setting.scope
     for used in step.posed.unfolder.used.values():
-        if used.source.location and (scope.is_outdated(used) or scope.is_inherited(used) or scope.is_distant(used)):
+        # In `η = g(θ) = ...`, after words that were not understood, g may be a new function.
+        left = step.statement.left.term
+        is_renamed = isinstance(left, Call) and name_of(left) == used.name and left != used.head
+        is_renamed &= not step.statement.lead.is_known and used.extent.place.paragraph is not scope.place.paragraph
+        is_left = scope.is_outdated(used) or scope.is_inherited(used) or scope.is_distant(used)
+        if used.source.location and (is_left or is_renamed):
             yield Doubt("defined-elsewhere", f"the text may have moved on since it defined {print_term(used.head)}")
     for model in step.posed.models if any(moments_in(*step.sides)) else ():
         if model.source.location and (scope.is_inherited(model) or scope.is_distant(model)):

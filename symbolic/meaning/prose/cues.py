@@ -16,11 +16,12 @@ from symbolic.meaning.prose.phrases import Phrases, states_relation
 _UNSETTLING = (
     *(Word.NEGATION, Word.DENIAL, Word.APPROXIMATE, Word.RESTRICTED, Word.CASE, Word.WITHOUT_LOSS, Word.STANDARD),
     *(Word.DEPENDENT, Word.UNCORRELATED, Word.POSITIVE, Word.NEGATIVE, Word.NONNEGATIVE, Word.INTEGER, Word.COMPLEX),
-    *(Word.HELD_FIXED, Word.OTHER_DIVISOR, Word.EXERCISE, Word.RESCALED),
+    *(Word.HELD_FIXED, Word.OTHER_DIVISOR, Word.EXERCISE, Word.RESCALED, Word.RETRACTION),
 )
 SOLVING = (Word.ZERO, Word.SOLVE, Word.EXTREMUM, Word.MAXIMUM_LIKELIHOOD, Word.METHOD_OF_MOMENTS)
 _BEFORE_A_BOUND = (Word.WHERE, Word.LINK, Word.CAUSE, Word.AND, Word.ANY)
 _NUMBERS = re.compile(r"[^A-Za-z]*\d[^A-Za-z]*")
+_HYPOTHESIS = re.compile(r"(?:\\math\w+)?\W*H\W*_\W*[01aA]\W*")
 _FOREIGN_LINK = 3  # words between a formula and its bounds, in a language that is not read
 
 
@@ -72,6 +73,7 @@ class Cues:
     leads: Mapping[Formula, Lead]
     descriptions: Sequence[Description]
     speaks_of_dependence: bool
+    retracts: bool  # it turns to another case or model
 
 
 def read_prose(sentences: Sequence[Sentence]) -> Iterator[Cues]:
@@ -93,7 +95,17 @@ def read_prose(sentences: Sequence[Sentence]) -> Iterator[Cues]:
             for description in descriptions:
                 is_claim = description.mood is Mood.STATED or sentence.is_question
                 description.mood = Mood.CLAIMED if is_claim else description.mood
-        yield Cues(sentence, leads, descriptions, _speaks_of_dependence(phrases.tokens))
+        yield Cues(sentence, leads, descriptions, _speaks_of_dependence(phrases.tokens), _retracts(phrases))
+
+
+def _retracts(phrases: Phrases) -> bool:
+    """In "1 for x > 0, and 0 otherwise" the word belongs to the formula before it."""
+    for position, token in enumerate(phrases.tokens):
+        if token.is_(Word.RETRACTION):
+            return True
+        if token.formula is not None:
+            return 0 < position < 3 and bool(_HYPOTHESIS.fullmatch(phrases.text(position)))
+    return False
 
 
 def _speaks_of_dependence(tokens: list[Token]) -> bool:
@@ -177,7 +189,8 @@ def _lead(shared: Lead, phrases: Phrases, formulas: list[Formula], position: int
         is_conditional = any(states_relation(formula.text) for formula in later)
     words = [token for token in after if not token.is_(Word.COMMA)]
     is_explained = bool(words) and (words[0].is_(Word.WHERE) or words[0].kinds >= {Word.LINK, Word.NEAR})
-    is_explained |= bool(own and own.display and words and words[0].formula is None and not phrases.is_read)
+    if own and own.display and words and words[0].formula is None and not phrases.is_read:
+        is_explained, later = True, [each for each in later if not each.display]  # a display is mostly the next result
     conditions = (
         (formula, is_condition)
         for token, is_condition in _conditions(words, phrases.is_read)

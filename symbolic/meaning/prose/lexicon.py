@@ -48,6 +48,7 @@ class Word(Enum):
     RESTRICTED = auto()  # a law or an independence is not the plain one
     UNIVERSAL = auto()  # before the letters for which a formula holds
     IDENTITY = auto()  # it holds for all its letters
+    RETRACTION = auto()  # before its sentence's formulas, it ends what has been supposed so far
     WITHOUT_LOSS = auto()  # the rest of the section is about a special case
     # The outline
     CASE = auto()
