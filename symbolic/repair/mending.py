@@ -9,7 +9,7 @@ from symbolic.checking.results import FileReport, Mistake
 from symbolic.documents.model import Excerpt
 from symbolic.latex.syntax import Product, Signed, Sum
 from symbolic.meaning import Reading, Step
-from symbolic.meaning.rewriting import has
+from symbolic.meaning.rewriting import has, names_in
 from symbolic.repair.candidates import place_of
 from symbolic.repair.difference import difference
 from symbolic.repair.edits import retyped
@@ -53,6 +53,8 @@ def _is_well_founded(found: Found, mistake: Mistake, step: Step) -> bool:
         return False
     if len(mistake.steps) > 1:
         return True  # the chain has the right value on both sides of it
+    if step.values and found.side == step.left and names_in(claim.left) and not names_in(claim.right):
+        return False  # it would bend the formula to the numbers that were put into it
     both = build.add(claim.left, claim.right)
     depends_on_a_case = edit.kind in ("sign", "relation") and has(both, Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN)
     # Swapping a letter or dropping a term often makes a step true by hiding what it rests on.

@@ -28,7 +28,11 @@ def is_offered(setting: Setting, statement: Statement) -> bool:
         return True
     if not statement.display or left is None or right is None or statement.relation != "=":
         return False
-    is_in_use = head is not None and setting.scope.get(Mention, head.name) is not None and not is_number(right)
+    scope = setting.scope
+    known = scope.definition(head.name) if head else None
+    is_mentioned = head is not None and scope.get(Mention, head.name) is not None
+    is_defined = known is not None and not (known.early or scope.is_stale(known))
+    is_in_use = (is_mentioned or is_defined) and not is_number(right)
     relates_functions = head is None and bool(open_calls_in(left)) and bool(open_calls_in(right))
     return is_in_use or relates_functions
 
