@@ -139,8 +139,9 @@ def _limits(reader: Translator, head: Node, indices: list[str], body: Items) -> 
                 )
             case Comparison((Symbol(index), Symbol(other)), _) if other in reader.usage.indices or other in used:
                 # Alone under the sign, `i \neq j` binds both; `j \neq i` binds j only if i is the index in hand.
+                # After `s = 1` it only restricts s.
                 outer = reader.bound[: -len(indices)]
-                for letter in (index, other):
+                for letter in () if index in limits else (index, other):
                     is_own = letter == index or (letter in used and (index, other) != ("j", "i"))
                     if letter not in limits and letter not in outer and is_own:
                         limits[letter] = whole(letter)
