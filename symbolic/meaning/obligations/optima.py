@@ -35,7 +35,7 @@ def read(setting: Setting, statement: Statement) -> Question | None:
     if second.variable != first.variable:
         return None
     slopes = [build.derivative(each.variable, each.objective) for each in (first, second)]
-    question = ask(setting, statement.equating(*slopes), free=free)
+    question = ask(setting, statement.equating(slopes[0], slopes[1]), free=free)
     other = Var(f"{{{first.variable.name}}}'")
     gains = [build.sub(each.objective, build.at(each.objective, each.variable, other)) for each in (first, second)]
     alike = ask(setting, replace(statement.equating(build.ZERO, build.mul(*gains)), relation=r"\le"))

@@ -121,7 +121,7 @@ def _undefined(step: _Step) -> Iterator[Doubt]:
 
 def _unknown_laws(step: _Step) -> Iterator[Doubt]:
     yield from step.posed.randomness.doubts
-    if any(has(moment, Op.IF) and not names_in(moment) for moment in moments_in(*step.sides)):
+    if any(has(x, Op.IF) and step.random.isdisjoint(names_in(x)) for x in moments_in(*step.sides)):
         yield Doubt("no-model", "nothing in its event was read as random", weight=Weight.FIRM, open=True)
     for model in step.posed.models if any(moments_in(*step.sides)) else ():
         if model.vague:
@@ -373,7 +373,7 @@ def _monomials(side: Term) -> set[frozenset[Term]]:
         bases = [x.args[0] if isinstance(x, Apply) and x.op is Op.POW else x for x in factors]
         if not all(isinstance(base, Var) for base in bases) or len(set(bases)) < len(bases):
             return set()
-    distinct = set(map(frozenset, found))
+    distinct = {frozenset[Term](factors) for factors in found}
     return distinct if len(distinct) == len(found) else set()
 
 
