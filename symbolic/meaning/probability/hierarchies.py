@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Modelled
+from symbolic.meaning.binding.declarations import Modelled, Value
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.posing.rescues import at_two_points
@@ -207,6 +207,9 @@ def ask(setting: Setting, statement: Statement, lower: Lower, *others: Lower) ->
                 words = "its distributions have their other usual parametrisation"
                 rescues.append(Rescue(claim, words, by_convention=True, rule="other-parametrisation"))
     nodes = [node for network in lowering.networks.values() for node in network.used.values()]
+    unnamed = {name_of(node.variable) for node in nodes} - lowering.named
+    if any(value.name in unnamed for value in setting.scope.remembered(Value)):
+        raise Uncheckable("a variable of its model has been given a value, so it may be conditional on that")
     stale = [node for node in nodes if setting.scope.is_inherited(node)]
     if 0 < len(stale) < len(nodes):
         doubts.append(

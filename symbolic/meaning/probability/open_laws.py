@@ -160,13 +160,14 @@ def attempt(rereading: Rereading, sides: Sequence[Term], known: Known, *extra: s
         left, RELATIONS.get(statement.relation, Relation.EQUAL), right, Context(tuple(conditions), joint=joint)
     )
     claim, route = constants.loosened(rereading, claim)
-    brought = {each.text: (naming.term(each.condition),) for each in known.chances}
+    brought: dict[str, tuple[Term, ...]] = {each.text: (naming.term(each.condition),) for each in known.chances}
     brought |= {each.text: each.conditions for each in known.facts if ranges.isdisjoint(each.conditions)}
+    said: tuple[Separation | Chance | Fact, ...] = (*known.separations, *known.chances, *known.facts)
     stated_premises = (
         replace(
             rereading.premise(each, each.text), context=Context(brought.get(each.text, ()) * (route is Route.DIRECT))
         )
-        for each in (*known.separations, *known.chances, *known.facts)
+        for each in said
     )
     premises = (*stated_premises, *rereading.premises(), *map(Premise, extra))
     return Attempt(claim, statement.text, tuple(dict.fromkeys(premises)), route=route)

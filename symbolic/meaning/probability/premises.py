@@ -112,6 +112,11 @@ def _formula(rereading: Rereading, ordinary: Ordinary) -> Question | None:
     return found
 
 
+def _is_to_be_proved(rereading: Rereading) -> bool:
+    """What a theorem concludes is no premise of its own proof."""
+    return rereading.setting.scope.place.in_theorem and not rereading.statement.is_supposed
+
+
 def _factorisation(rereading: Rereading, ordinary: Ordinary) -> Question | None:
     """One that needs an independence is the text's model, unless the text concludes it."""
     setting, statement, sides = rereading.setting, rereading.statement, rereading.sides
@@ -120,7 +125,7 @@ def _factorisation(rereading: Rereading, ordinary: Ordinary) -> Question | None:
     if not stated or not (statement.is_supposed or is_offered):
         return None
     question, variables = open_laws.read(rereading), variables_in(*sides)
-    if statement.lead.mentions(Word.NEGATION, Word.APPROXIMATE):
+    if statement.lead.mentions(Word.NEGATION, Word.APPROXIMATE) or _is_to_be_proved(rereading):
         return or_assumed(question, "a model")
     # At particular values it is one equation, and no independence.
     values = (event.value for side in sides for event in events_in(Naming.of(sides).term(side)))
