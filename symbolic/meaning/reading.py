@@ -123,8 +123,8 @@ class Walk:
     def _sentence(self, cues: Cues, later: Sequence[Cues]) -> None:
         reader, formulas = self.reader, cues.sentence.formulas
         reader.setting = reader.setting.seen(place=cues.sentence.place)
-        if cues.retracts:
-            reader.setting.scope.declare(Retraction())
+        if cues.retracts or any(lead.mentions(Word.IDENTITY) for lead in cues.leads.values()):
+            reader.setting.scope.declare(Retraction(only_conditions=not cues.retracts))
         if cues.speaks_of_dependence:
             reader.setting.seen(source=Source(Origin.STATED)).scope.declare(Dependence(), Lasts.TOPIC)
         for text in sorted(_mentioned(cues)):

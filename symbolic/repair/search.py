@@ -157,5 +157,5 @@ class Search:
 
         if side.formula.source is model.old.formula.source:
             for edit in sorted(self._edits(side, other), key=unlikeness)[:_EDITS_PER_LATER_ROW]:
-                if self._work > 0 and edit.is_typable:
+                if self._work > 0 and edit.is_typable and (edit.kind != "letter" or model.kind == "letter"):
                     yield edit

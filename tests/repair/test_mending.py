@@ -91,7 +91,7 @@ def test_the_search_stops_when_its_work_is_spent(mended, monkeypatch):
         (r"Assume $a > 0$. Then $$|a| + a^2 = -a + a^2$$", "sign"),
         (r"$$\sum_{i=1}^n (x_i + y_i) y_i = \sum_{i=1}^n x_i y_i + \sum_{i=1}^n x_i^2$$", "y"),
         (r"$$\frac{6}{\sqrt{5}} = 3$$", "4"),
-        (r"Let $m = 4$ and $v = 3$. $$T = \frac{v}{\sqrt{m}} = \frac{3}{4} = 0.75$$", "root"),
+        (r"Let $m = 25$ and $v = 7.5$. $$\mathrm{SE} = \frac{v}{\sqrt{m}} = \frac{7.5}{25} = 0.3$$", "root"),
     ],
 )
 def test_an_edit_that_may_only_paper_over_is_a_hint(mended, text, hint):

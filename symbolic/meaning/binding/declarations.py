@@ -26,6 +26,7 @@ class Extent:
     recalled: int = END  # until here it can still excuse a step
     order: int = 0  # among all declarations
     unsettled: int = 0  # how many sentences before it were not plain
+    is_passing: bool = False  # it is a condition, made to last no further than the next display
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -229,6 +230,12 @@ class Revisited(Declaration):
 @dataclass(frozen=True)
 class Retraction(Declaration):
     """The text has turned to another case or model, and may have taken back whatever it had supposed."""
+
+    only_conditions: bool = False  # "in general" takes back an "if", and leaves the model standing
+
+    @property
+    def slot(self) -> Hashable:
+        return self.only_conditions
 
 
 @dataclass(frozen=True)

@@ -75,9 +75,8 @@ class Scope:
             source = replace(source, needs=Needs.SETTLED_TO_BLAME)
         if origin and source.origin in (Origin.STATED, Origin.CONVENTIONAL):
             source = replace(source, origin=origin)
-        return replace(
-            declaration, source=source, extent=Extent(place, holds, recalled, self.table.count, self.unsettled)
-        )
+        extent = Extent(place, holds, recalled, self.table.count, self.unsettled, lasts is Lasts.REACH)
+        return replace(declaration, source=source, extent=extent)
 
     def amend(self, declaration: Declaration) -> None:
         """Puts a changed declaration in its own place, for the rest of this exercise."""
@@ -152,10 +151,10 @@ class Scope:
 
     def _is_retracted(self, declaration: Declaration) -> bool:
         """A theorem's hypotheses stand through all the cases of its proof."""
-        made, retraction = declaration.extent, self.last(Retraction)
-        if retraction is None or made.place.in_theorem or made.order > retraction.extent.order:
-            return False
-        return made.place.topic is retraction.extent.place.topic
+        made = declaration.extent
+        found = (self.last(Retraction, False), self.last(Retraction, True) if made.is_passing else None)
+        later = (each.extent for each in found if each and each.extent.order > made.order)
+        return not made.place.in_theorem and any(each.place.topic is made.place.topic for each in later)
 
     def _is_cut_off(self, declaration: Declaration) -> bool:
         if not (declaration.ends_at_barriers or isinstance(declaration, Definition | Modelled | Independence | Fact)):

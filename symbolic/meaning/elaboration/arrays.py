@@ -73,8 +73,9 @@ def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
                 )
                 usage.nonscalars |= ({name.subscripted for name in whole if _is_capital(name)} & usage.plain) - scalars
     sums = (node for node in nodes if isinstance(node, Sum))
-    if "E" not in declared and not any(node.terms[-1] == Signed("+", Symbol("E")) for node in sums):
-        usage.nonscalars.discard("E")  # it is an expectation, unless it is added as errors are
+    is_defined = any(isinstance(root, Comparison) and root.operands[0] == Symbol("E") for root in roots)
+    if not ("E" in declared or is_defined) and not any(node.terms[-1] == Signed("+", Symbol("E")) for node in sums):
+        usage.nonscalars.discard("E")  # it is an expectation, unless it is defined, or added as errors are
 
 
 def _modelled_by_matrices(usage: Usage, root: Node) -> Iterator[str]:

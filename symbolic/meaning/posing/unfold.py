@@ -27,12 +27,14 @@ from symbolic.meaning.rewriting import (
 )
 from symbolic.meaning.steps import Source, Uncheckable
 from symbolic.terms import (
+    REAL,
     Apply,
     Bind,
     Binder,
     Call,
     Form,
     Law,
+    Matrix,
     Num,
     Op,
     Term,
@@ -188,6 +190,7 @@ class Unfolder:
             and (other := standard.target_of(changed[0][1]))
         ):
             changed.append((target, other))  # Bias(θ̂) mentions θ, so the bias of μ̂ mentions μ
+        changed += [(each, each) for each in self._data()] if changed and key.is_function else []
         values = [(name, self.term(arg, bound)) for name, arg in changed]
         names = {variable.name for name, _ in changed if (variable := as_name(name))}
         self._active.append(key)
@@ -211,6 +214,13 @@ class Unfolder:
         if not changed:
             self.conditions += [self.term(term, bound) for term in definition.domain if self._is_free(term, bound)]
         return self._put(value, values)
+
+    def _data(self) -> list[Term]:
+        """After `Y = X B + E`, Y is still what was observed when a likelihood is taken at another B."""
+        errors = {Var(name, type=kind) for name in (*notation.ERRORS, "E") for kind in (REAL, Matrix())}
+        models = (each for each in self.scope.all(Definition) if each.body and not each.parameters)
+        sums = (each for each in models if isinstance(each.body, Apply) and each.body.op is Op.ADD)
+        return [each.head for each in sums if isinstance(each.body, Apply) and each.body.args[-1] in errors]
 
     def _is_free(self, condition: Term, bound: Bound) -> bool:
         binders = (bound[name] for name in free_names(condition) if name in bound)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from symbolic.latex import print_term
-from symbolic.latex.syntax import Bracket, Node, factors
+from symbolic.latex.syntax import Bracket, Node, factors, walk
 from symbolic.meaning.names import Name, letter_of, name_of, written_name
 from symbolic.meaning.notation import DENSITY_LETTERS
 from symbolic.meaning.probability import constants
@@ -223,6 +224,8 @@ def _of_the_text(rereading: Rereading, sides: Sequence[Term], chances: Sequence[
                 "unknown-probability", "the text does not settle its probabilities", weight=Weight.FIRM, open=True
             )
         return
+    if called := sorted(_called(rereading.reader.sides) & free_names(build.add(*sides))):
+        yield firm("may-be-function", f"{called[0]} was read as a factor, and may be a function")
     is_short = all(_is_one_quantity(node) for node in rereading.reader.sides)
     is_single = counts == [1, 1] and rereading.statement.is_first and not any(_totals(*sides))
     if is_short or is_single or len(variables_in(*sides)) < max(len(each.of) for each in found):
@@ -251,6 +254,16 @@ def _of_the_text(rereading: Rereading, sides: Sequence[Term], chances: Sequence[
         yield Doubt("sample", "it may rest on the independence of a sample")
     if is_grounded(rereading, sides) and not all(map(_is_only_probabilities, rereading.written)):
         yield Doubt("particular-law", "it may rest on the formulas of its laws")
+
+
+def _called(sides: Sequence[Node]) -> set[str]:
+    """The letters that stand before a single letter in brackets."""
+    pairs = (pair for side in sides for node in walk(side) for pair in pairwise(factors(node)))
+    return {
+        name.subscripted
+        for first, second in pairs
+        if (name := written_name(first)) and isinstance(second, Bracket) and all(map(written_name, second.items))
+    }
 
 
 def _is_one_quantity(node: Node) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from symbolic.latex import Link, print_term
+from symbolic.meaning.binding.declarations import Fact
 from symbolic.meaning.names import name_of
 from symbolic.meaning.posing.questions import RELATIONS
 from symbolic.meaning.probability import constants, doubts, factorisations, hierarchies, masses, models, open_laws
@@ -129,8 +130,10 @@ def _factorisation(rereading: Rereading, ordinary: Ordinary) -> Question | None:
         return or_assumed(question, "a model")
     # At particular values it is one equation, and no independence.
     values = (event.value for side in sides for event in events_in(Naming.of(sides).term(side)))
-    if not all(isinstance(value, Var) for value in values) or any(fact.conditions for fact in statement.local):
-        if not any(fact.conditions for fact in statement.local):
+    passing = (each for each in setting.scope.all(Fact) if each.extent.holds == setting.scope.place.number)
+    is_restricted = any(fact.conditions for fact in (*statement.local, *passing))
+    if not all(isinstance(value, Var) for value in values) or is_restricted:
+        if not is_restricted:
             declare(setting, statement, Chance(build.equal(*sides), statement.text))
     else:
         is_whole = isinstance(sides[0], Probability) and not sides[0].given

@@ -110,8 +110,13 @@ def _declaration(term: Term) -> tuple[Key, Shape] | None:
         case Bind(Binder.EVERY, _, body):
             return _declaration(body)
         case Apply(Op.HAS_SHAPE, (Var() as variable, rows, columns)):
-            return key_of(variable), (rows, columns)
+            return key_of(variable), (_as_number(rows), _as_number(columns))
     return None
+
+
+def _as_number(size: Term) -> Term:
+    """A size is one, also where its letter's other uses hint at a matrix."""
+    return Var(size.name, size.indices) if isinstance(size, Var) else map_children(size, _as_number)
 
 
 def _equal_sizes(conditions: list[Term], declared: dict[Key, Shape]) -> dict[str, Term]:
