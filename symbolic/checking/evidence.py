@@ -106,7 +106,7 @@ def _edited(claim: Claim) -> Iterator[Claim]:
         if isinstance(part, Bind) and part.binder is Binder.SUM
     )
     sizes = list(dict.fromkeys(end for each in sums for end in each.limits[1:] if isinstance(end, Var)))[:1]
-    for edit in (_sign, _exponent, _number, _bracket, _matrix, partial(_factor, sizes)):
+    for edit in (_sign, _exponent, _number, _bracket, _termwise, _matrix, partial(_factor, sizes)):
         on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None))
         on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None))
         for edited in chain(on_right, on_left):
@@ -163,6 +163,13 @@ def _bracket(term: Term, _: Term | None) -> Iterator[Term]:
     elif _is_in(term, Op.MUL) and _is_in(parts[-1], Op.ADD):
         nearest, *others = children(parts[-1])
         yield build.add(build.mul(*parts[:-1], nearest), *others)
+
+
+def _termwise(term: Term, _: Term | None) -> Iterator[Term]:
+    """A power or a logarithm of a sum, taken of each term."""
+    if _is_in(term, Op.POW, Op.LOG) and _is_in(inner := children(term)[0], Op.ADD):
+        of = partial(_with_child, term, 0)
+        yield build.add(*(build.neg(of(*children(x))) if _is_in(x, Op.NEG) else of(x) for x in children(inner)))
 
 
 def _matrix(term: Term, parent: Term | None) -> Iterator[Term]:

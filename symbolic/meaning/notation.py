@@ -41,6 +41,8 @@ INDICATORS = ("1", "I", r"\chi")
 FUNCTION_LETTERS = frozenset(("f", "g", "h", "F", "G", "H", "L", "l", r"\ell", r"\phi", r"\varphi", r"\Phi", r"\psi"))
 # For these the argument's letter picks the function: p(u) and p(v) are different densities.
 DENSITY_LETTERS = frozenset(("p", "P", r"\mathrm{Pr}", r"\mathbb{P}", r"\pi", "q"))
+# Letters whose square is used as a name, and which are never negative.
+SPREADS = frozenset((r"\sigma", r"\tau", r"\chi", r"\eta", r"\omega", "s", "S", "R"))
 ERRORS = frozenset(("e", "u", r"\epsilon", r"\varepsilon"))
 LIKELIHOODS = frozenset(("L", r"\mathcal{L}", r"\mathrm{lik}"))
 LOG_LIKELIHOODS = frozenset(("l", r"\ell", r"\mathrm{LL}", r"\mathcal{l}", r"\mathrm{loglik}"))

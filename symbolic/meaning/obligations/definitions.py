@@ -5,6 +5,7 @@ from dataclasses import replace
 from symbolic.meaning.binding.declarations import Mention
 from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.names import Name, is_plain, letter_of, under_square
+from symbolic.meaning.notation import SPREADS
 from symbolic.meaning.obligations import densities, likelihoods, summaries
 from symbolic.meaning.obligations.heads import (
     DEFINITION,
@@ -27,9 +28,6 @@ from symbolic.meaning.rewriting import has, is_number, moments_in, names_in, put
 from symbolic.meaning.steps import Question, assumed, or_assumed
 from symbolic.terms import MOMENTS, Apply, Binder, Call, Term, Var, free_names
 from symbolic.terms.shapes import has_matrices
-
-# Letters whose square is used as a name, and which are never negative.
-_SPREADS = frozenset((r"\sigma", r"\tau", r"\chi", r"\eta", r"\omega", "s", "S", "R"))
 
 
 def is_left_named(setting: Setting, statement: Statement, head: Head) -> bool:
@@ -92,7 +90,7 @@ def read(setting: Setting, statement: Statement, head: Head) -> Answer | None:
 
 def _has_two_roots(head: Head) -> bool:
     root = under_square(head.term)
-    return root is not None and letter_of(root.name) not in _SPREADS and is_plain(root.name)
+    return root is not None and letter_of(root.name) not in SPREADS and is_plain(root.name)
 
 
 def _entrywise(setting: Setting, head: Head, body: Term) -> tuple[Head, Term] | None:

@@ -22,6 +22,7 @@ from symbolic.latex.syntax import (
     ungrouped,
 )
 from symbolic.meaning.names import Written, is_label, written_name
+from symbolic.meaning.notation import SPREADS
 from symbolic.meaning.steps import Uncheckable
 from symbolic.terms import Apply, Event, Num, Op, Term, Var, build
 
@@ -95,7 +96,7 @@ def event(reader: LawTranslator, node: Node, *, alone: bool = False) -> Term:
 
 def _named(reader: LawTranslator, node: Node, *, alone: bool) -> Event:
     name = written_name(node)
-    if name and alone and name.above == Number("2"):
+    if name and alone and name.above == Number("2") and name.symbol.text in SPREADS:
         root = reader.variable_named(replace(name, above=None))
         return Event(Var(f"{root.name}^2", root.indices), root)
     if name is None or not (name.above is None or is_label(name.above)):

@@ -153,12 +153,14 @@ class Chance:
         models = [random.model for random in block]
         return any(random.is_normal or models.count(random.model) > 1 for random in block)
 
-    def behind(self, term: Term) -> list[Random]:
+    def behind(self, term: Term, children: frozenset[str] = frozenset()) -> list[Random]:
         """The random letters that the term varies with, each after its parents."""
         found: dict[str, Random] = {}
         for name in sorted(name for name in free_names(term) if name in self.randoms):
+            if name in children:
+                raise Refused("the law of a random vector depends on that vector")
             for parent in sorted(self.parents(self.randoms[name])):
-                found |= {random.letter.name: random for random in self.behind(self.letters[parent])}
+                found |= {each.letter.name: each for each in self.behind(self.letters[parent], children | {name})}
             found[name] = self.randoms[name]
         return list(found.values())
 
