@@ -19,9 +19,23 @@ from symbolic.meaning.posing.statements import Expression, Statement, Tail, expr
 from symbolic.meaning.probability import rules as probability
 from symbolic.meaning.prose.cues import Cue, Lead
 from symbolic.meaning.rewriting import is_number, names_in
-from symbolic.meaning.steps import Doubt, Origin, Role, Source, Step, Unread, Weight, assumed, unasked, unchecked
+from symbolic.meaning.steps import (
+    Doubt,
+    Origin,
+    Question,
+    Role,
+    Source,
+    Step,
+    Unread,
+    Weight,
+    assumed,
+    unasked,
+    unchecked,
+)
 
 _CARRIED_ROWS = 6  # how far back a mistake is traced
+_FAR = 40  # steps
+_FAR_PREMISE = Doubt("far-premise", "it was read with something that the text said long before")
 _AFTER_A_GAP = Doubt("after-a-gap", "it may follow from what stands before the arrow, which could not be used")
 _AFTER_WORDS = Doubt("words-as-side", "the words before the sign may be its left side", weight=Weight.FIRM)
 
@@ -151,6 +165,8 @@ class Reader:
     def _record(self, statement: Statement, found: Answer) -> None:
         scope, question, said = self.setting.scope, found.question, found.against
         texts = {premise.text for attempt in question.attempts for premise in attempt.premises}
+        if self._rests_on_far(statement, question):
+            question = question.doubting(_FAR_PREMISE)
         values = scope.remembered(Value) if question.role is Role.CLAIM else ()
         step = Step(
             statement.left.excerpt,
@@ -166,6 +182,13 @@ class Reader:
         self.steps.append(step)
         for side in (statement.left, statement.right) if statement.is_first else (statement.right,):
             self._note_aliases(side)
+
+    def _rests_on_far(self, statement: Statement, question: Question) -> bool:
+        """Long notes use their letters again and again, with no word that an old meaning has ended."""
+        premises = question.main.premises if question.main and question.lenient else ()
+        sources = filter(None, (self.setting.sources.get(premise.text) for premise in premises))
+        steps = (each.step for each in sources if each.origin is not Origin.GIVEN and each.step is not None)
+        return statement.number - min(steps, default=statement.number) > _FAR
 
     def _note_aliases(self, side: Expression) -> None:
         """Reports a letter in the wrong case at the first place where this side has it."""

@@ -28,7 +28,7 @@ from symbolic.meaning.rewriting import (
 )
 from symbolic.meaning.shapes.letters import variables
 from symbolic.meaning.steps import Doubt, Weight
-from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Num, Op, Relation, Term, Var, children, subterms
+from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Num, Op, Relation, Term, Var, build, children, subterms
 from symbolic.terms.shapes import has_matrices
 
 UNREAD_WORDS = "unread-words"
@@ -125,7 +125,8 @@ def _unknown_laws(step: _Step) -> Iterator[Doubt]:
         yield Doubt("no-model", "nothing in its event was read as random", weight=Weight.FIRM, open=True)
     for model in step.posed.models if any(moments_in(*step.sides)) else ():
         if model.vague:
-            yield Doubt("unknown-law", f"the distribution of {model.slot} is not one that is known", open=True)
+            reason = f"the distribution of {model.slot} is not one that is known"
+            yield Doubt("unknown-law", reason, weight=Weight.OF_A_NAME, open=True)
         elif model.hedged and (len(model.readings) > 1 or len(model.parameters) != 1):
             yield Doubt("hedged-model", f"the sentence that gives the model of {model.slot} was not fully understood")
 
@@ -335,6 +336,12 @@ def _earlier_moments(step: _Step) -> Iterator[Doubt]:
     for moment in sorted(left - right - {head}, key=print_term):
         if lawless & names_in(moment) and step.setting.scope.get(History, moment):
             yield Doubt("earlier-moment", f"it may use the value that the text found for {print_term(moment)}")
+    for name in sorted(lawless) if left or right else ():
+        mean = build.apply(Op.EXPECTATION, name.variable)
+        if mean not in {head, *left, *right} and step.setting.scope.get(History, mean):
+            yield Doubt("earlier-moment", f"it may use the value that the text found for {print_term(mean)}")
+        if name.is_sequence and Name(name.text) in lawless:
+            yield Doubt("same-letter", f"{name} may be a sample of {name.text}")
     lost = step.on_left - step.on_right - step.indices - step.posed.sizes - step.modelling
     if left and lost & lawless and lost - step.random:
         yield Doubt("earlier-moment", f"the text may have tied {min(lost & lawless)} to {min(lost - step.random)}")

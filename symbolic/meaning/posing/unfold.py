@@ -190,6 +190,8 @@ class Unfolder:
             and (other := standard.target_of(changed[0][1]))
         ):
             changed.append((target, other))  # Bias(θ̂) mentions θ, so the bias of μ̂ mentions μ
+        if any(under_square(arg) == name for name, arg in changed):
+            self.guesses.append(f"{print_term(definition.head)} may be the same function, written in the square")
         changed += [(each, each) for each in self._data()] if changed and key.is_function else []
         values = [(name, self.term(arg, bound)) for name, arg in changed]
         names = {variable.name for name, _ in changed if (variable := as_name(name))}

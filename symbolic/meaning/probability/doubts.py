@@ -40,6 +40,7 @@ from symbolic.terms.tree import MATRIX_KINDS
 if TYPE_CHECKING:
     from symbolic.meaning.probability.rereading import Rereading
 
+_FEW_VARIABLES = 3  # among so many, every independence that might explain a step is tried
 _INEQUALITIES = ("<", ">", r"\le", r"\ge")
 OF_THE_VARIABLES = ("overlapping-variables", "guessed-event", "all-values")  # with these, no independence explains it
 _TABULAR = (Binder.OVER_VALUES, Binder.SUM, Binder.PRODUCT, Binder.DERIVATIVE, Binder.EVERY)
@@ -238,6 +239,8 @@ def _of_the_text(rereading: Rereading, sides: Sequence[Term], chances: Sequence[
     if not odd and (odd := sorted((free[0] ^ free[1]) & values)) and any(name[0].isupper() for name in values):
         yield Doubt("one-sided-value", f"{odd[0]} stands on one side only, and may be the value of a capital")
     everything = variables_in(*sides)
+    if len(everything) > _FEW_VARIABLES:
+        yield Doubt("unsaid-model", "it may rest on several independences of the text's model")
     if defined := next((each for each in everything if rereading.setting.scope.definition(name_of(each))), None):
         yield firm("defined-variable", f"{print_term(defined)} is a function of other variables")
     if any(
