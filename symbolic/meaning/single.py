@@ -82,7 +82,8 @@ def context_of(given: Sequence[str]) -> Context:
     scope = setting.scope
     names = [model.variable for model in scope.all(Modelled)]
     facts = [build.indicator(term) for fact in scope.all(Fact) for term in fact.conditions]
-    everything = build.add(*map(build.expectation, names), *facts)
+    means = (build.indicator(build.equal(mean, mean)) for mean in map(build.expectation, names))  # always numbers
+    everything = build.add(*means, *facts)
     try:
         return setting.pose(everything, Relation.LESS, everything).claim.context
     except Uncheckable as problem:

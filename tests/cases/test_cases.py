@@ -30,7 +30,7 @@ def expectations(text):
     return {number: [entry.split() for entry in match[1].split(";")] for number, match in found if match}
 
 
-@pytest.mark.parametrize(("text", "suffix"), cases())
+@pytest.mark.parametrize(("text", "suffix"), list(cases()))
 def test_case(text, suffix):
     expected = expectations(text)
     reading = read_document(read_text("\n".join(EXPECTED.sub("", line) for line in text.split("\n")), suffix=suffix))

@@ -43,11 +43,11 @@ def test_one_bad_formula_leaves_the_rest_checked(verdicts):
     assert verdicts("$$a = \\frac{b = c$$\n\n$$p() = 1$$\n\n$$a + a = 2a$$") == "unread unread unread proved"
 
 
-def test_a_proof_that_was_not_cross_checked_is_undecided(monkeypatch):
+def test_a_step_that_cannot_be_cross_checked_is_not_proved(monkeypatch):
     monkeypatch.setattr("symbolic.numeric.try_out", lambda claim, **_: Untried("no point was found"))
     judgement = judge(read_claim("a + a = 2a").steps[0].question)
     assert judgement.verdict == "undecided"
-    assert "a proof was found" in judgement.reason
+    assert "no point was found" in judgement.reason
 
 
 def test_without_the_exact_engine_nothing_is_proved():

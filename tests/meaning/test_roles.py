@@ -57,7 +57,7 @@ def test_a_solved_score_is_no_fact_afterwards(verdicts):
 
 def test_a_wrong_derivative_is_no_condition_because_a_solution_follows(verdicts):
     text = r"$$g = c^2 - 4c$$ $$\frac{dg}{dc} = c - 4 = 0 \\ \hat{c} = 4$$"
-    assert verdicts(text) == "assumed refuted assumed proved"
+    assert verdicts(text) == "assumed refuted assumed undecided"
 
 
 def test_a_false_step_is_never_learned(verdicts):

@@ -30,7 +30,8 @@ def is_offered(setting: Setting, statement: Statement) -> bool:
         return False
     scope = setting.scope
     known = scope.definition(head.name) if head else None
-    is_mentioned = head is not None and scope.get(Mention, head.name) is not None
+    mention = scope.get(Mention, head.name) if head else None
+    is_mentioned = mention is not None and mention.extent.place is not scope.place  # else it is being explained
     is_defined = known is not None and not (known.early or scope.is_stale(known))
     is_in_use = (is_mentioned or is_defined) and not is_number(right)
     relates_functions = head is None and bool(open_calls_in(left)) and bool(open_calls_in(right))

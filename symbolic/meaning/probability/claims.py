@@ -83,5 +83,7 @@ def _better(ours: Question, theirs: Question, *, is_grounded: bool) -> Question:
     taken, other = (theirs, ours) if is_theirs else (ours, theirs)
     if not (is_theirs or is_grounded) and ours.is_checkable:
         return ours
-    proofs = tuple(replace(each, rank=Rank.REDUCED) for each in other.attempts if not each.supposes)
+    guessed = {text for each in taken.attempts if each.supposes for text in each.givens}
+    sure = (each for each in other.attempts if not each.supposes and guessed.isdisjoint(x.text for x in each.premises))
+    proofs = tuple(replace(each, rank=Rank.REDUCED) for each in sure)
     return replace(taken, attempts=(*taken.attempts, *proofs))
