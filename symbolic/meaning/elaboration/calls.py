@@ -239,6 +239,8 @@ def _is_call(reader: Translator, name: Written, bracket: Bracket, following: Nod
         return False
     if name.primes or text in spellings.FUNCTION_WORDS:
         return True
+    if name.below and text.isupper() and bracket.items[0] in (Number("0"), Number("1")):
+        return True  # a potential outcome or a process at a time: nobody writes such a factor
     simple = is_simple_argument(bracket.items[0]) or isinstance(bracket.items[0], Number)
     if known_as in usage.defined and known_as not in notation.DENSITY_LETTERS and not following.spaced:
         return simple or not any(is_symbol(part, text) for part in walk(bracket))
