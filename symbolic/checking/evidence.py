@@ -106,7 +106,9 @@ def _edited(claim: Claim) -> Iterator[Claim]:
         if isinstance(part, Bind) and part.binder is Binder.SUM
     )
     sizes = list(dict.fromkeys(end for each in sums for end in each.limits[1:] if isinstance(end, Var)))[:1]
-    for edit in (_sign, _exponent, _number, _bracket, _termwise, _matrix, partial(_factor, sizes)):
+    # In a sum, a mean or a norm the cross terms often do vanish.
+    is_plain = not any(has(side, *Binder, *MOMENTS) or has_matrices(side) for side in (claim.left, claim.right))
+    for edit in (_sign, _exponent, _number, _bracket, *[_termwise] * is_plain, _matrix, partial(_factor, sizes)):
         on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None))
         on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None))
         for edited in chain(on_right, on_left):

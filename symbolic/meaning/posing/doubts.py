@@ -321,6 +321,11 @@ def _partial_model(step: _Step) -> Iterator[Doubt]:
     lawless = {name_of(model.variable) for model in context.models if not model.law}
     # One probability, though it is of no finite degree, settles no mean.
     known = (each for each in moments_in(*context.conditions) if not has(each, Op.IF) or has(left, Op.IF))
+    is_of_values = any(has(moment, Op.EQUAL) for moment in moments_in(left, right))
+    are_moments = step.statement.is_first and _is_moment(left) and _is_moment(right)
+    are_moments &= children(left) == children(right)  # two moments of the same thing are equal only by its law
+    if lawless & step.names and (is_of_values or are_moments):
+        yield Doubt("partial-model", f"the text may have the values or the law of {min(lawless)} in mind")
     stated = max((_degree(moment, lawless) for moment in known), default=0)
     needed = max(_degree(moment, lawless) for moment in moments_in(left, right))
     if lawless and any(moments_in(left)) != any(moments_in(right)) and needed > stated:
@@ -338,7 +343,12 @@ def _earlier_moments(step: _Step) -> Iterator[Doubt]:
             yield Doubt("earlier-moment", f"it may use the value that the text found for {print_term(moment)}")
     for name in sorted(lawless) if left or right else ():
         mean = build.apply(Op.EXPECTATION, name.variable)
-        if mean not in {head, *left, *right} and step.setting.scope.get(History, mean):
+        if mean not in {
+            head,
+            *left,
+            *right,
+            *moments_in(*step.posed.claim.context.conditions),
+        } and step.setting.scope.get(History, mean):
             yield Doubt("earlier-moment", f"it may use the value that the text found for {print_term(mean)}")
         if name.is_sequence and Name(name.text) in lawless:
             yield Doubt("same-letter", f"{name} may be a sample of {name.text}")
