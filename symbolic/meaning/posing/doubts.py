@@ -343,12 +343,8 @@ def _earlier_moments(step: _Step) -> Iterator[Doubt]:
             yield Doubt("earlier-moment", f"it may use the value that the text found for {print_term(moment)}")
     for name in sorted(lawless) if left or right else ():
         mean = build.apply(Op.EXPECTATION, name.variable)
-        if mean not in {
-            head,
-            *left,
-            *right,
-            *moments_in(*step.posed.claim.context.conditions),
-        } and step.setting.scope.get(History, mean):
+        is_at_hand = mean in {head, *left, *right, *moments_in(*step.posed.claim.context.conditions)}
+        if not is_at_hand and step.setting.scope.get(History, mean):
             yield Doubt("earlier-moment", f"it may use the value that the text found for {print_term(mean)}")
         if name.is_sequence and Name(name.text) in lawless:
             yield Doubt("same-letter", f"{name} may be a sample of {name.text}")
