@@ -100,6 +100,11 @@ def test_an_edit_that_may_only_paper_over_is_a_hint(mended, text, hint):
     assert mistake.advice.startswith("perhaps") and hint in mistake.advice
 
 
+def test_a_count_that_is_off_by_one_is_fixed(mended):
+    text = r"$$\sum_{i=1}^{n} (u_i + c) = \sum_{i=1}^{%s} u_i + n c$$"
+    assert mended(text % "n-1")[1].strip() == text % "n"
+
+
 def test_a_value_that_the_text_set_is_never_changed(mended):
     text = r"Let $n = %s$. $$(a + 2)^2 = a^2 + 5a + 4 = (2 + a)^2$$"
     assert mended(text % "5")[1] is None
