@@ -37,6 +37,7 @@ _WORK = 24_000  # nodes looked at
 _COST_OF_CALCULUS = 6
 _COST_OF_MATRICES = 3
 _MOST_ONE_SIDED = 2
+_Edit = Callable[[Term, Term | None], Iterator[Term]]  # of a term, given its parent
 
 
 def is_arithmetic(claim: Claim) -> bool:
@@ -108,7 +109,8 @@ def _edited(claim: Claim) -> Iterator[Claim]:
     sizes = list(dict.fromkeys(end for each in sums for end in each.limits[1:] if isinstance(end, Var)))[:1]
     # In a sum, a mean or a norm the cross terms often do vanish.
     is_plain = not any(has(side, *Binder, *MOMENTS) or has_matrices(side) for side in (claim.left, claim.right))
-    for edit in (_sign, _exponent, _number, _bracket, *[_termwise] * is_plain, _matrix, partial(_factor, sizes)):
+    edits: list[_Edit] = [_sign, _exponent, _number, _bracket, _termwise, _matrix, partial(_factor, sizes)]
+    for edit in (each for each in edits if is_plain or each is not _termwise):
         on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None))
         on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None))
         for edited in chain(on_right, on_left):
@@ -117,7 +119,7 @@ def _edited(claim: Claim) -> Iterator[Claim]:
                 yield edited
 
 
-def _everywhere(term: Term, edit: Callable[[Term, Term | None], Iterator[Term]], parent: Term | None) -> Iterator[Term]:
+def _everywhere(term: Term, edit: _Edit, parent: Term | None) -> Iterator[Term]:
     yield from edit(term, parent)
     if isinstance(term, Var | Probability):
         return
