@@ -264,3 +264,7 @@ class Probability(_Remembering):
 
 
 Term = Num | Var | Apply | Call | Bind | Event | Probability
+
+
+def op_of(term: Term | None) -> Op | None:
+    return term.op if isinstance(term, Apply) else None

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from symbolic.exact.matrices.algebra import Algebra
 from symbolic.exact.matrices.polynomials import Atom, Kind, Polynomial
 from symbolic.terms import Apply, Claim, Context, Op, Proof, Relation, Term, Var, build, free_names
+from symbolic.terms.tree import op_of
 
 Prover = Callable[[Claim], Proof | None]
 
@@ -45,14 +46,10 @@ class Scalars:
         while more := [fact for fact in self.facts if fact not in facts and free_names(fact) & names]:
             facts += more
             names.update(*map(free_names, more))
-        if relation is Relation.EQUAL and not _has_functions(scalar) and Op.EQUAL not in map(_op, facts):
+        if relation is Relation.EQUAL and not _has_functions(scalar) and Op.EQUAL not in map(op_of, facts):
             return False
         self.algebra.spend(4_000)
         return self.prove(Claim(goal, relation, build.ZERO, Context(tuple(facts)))) is not None
-
-
-def _op(term: Term) -> Op | None:
-    return term.op if isinstance(term, Apply) else None
 
 
 def _has_functions(scalar: Polynomial) -> bool:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from symbolic.terms import Apply, Bind, Binder, Call, Matrix, Op, Term, Var, children, subterms
 from symbolic.terms.shapes import has_matrices
+from symbolic.terms.tree import op_of
 
 Key = tuple[str, int]  # a name, and how many indices it has
 _OF_MATRICES = (
@@ -79,10 +80,12 @@ def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
     products = (part.args for part in parts if isinstance(part, Apply) and part.op is Op.MUL)
     pairs = (pair for factors in products for pair in pairwise(factors))
     acted_on = {key for before, factor in pairs if _is_operator(before) for key in _operands(factor)}
-    transposed = {key_of(x) for part in parts if _op(part) is Op.TRANSPOSE and isinstance(x := children(part)[0], Var)}
+    transposed = {
+        key_of(x) for part in parts if op_of(part) is Op.TRANSPOSE and isinstance(x := children(part)[0], Var)
+    }
 
     numbers = {key_of(x) for part in parts for x in _numbers(part) if isinstance(x, Var)}
-    cells = (cell for part in parts if _op(part) is Op.ROW for cell in children(part))
+    cells = (cell for part in parts if op_of(part) is Op.ROW for cell in children(part))
     numbers |= {key for cell in cells for key in _operands(cell) if not is_capital(key[0])} - evident
 
     lengths = (part.args[part.op is Op.HAS_SHAPE :] for part in parts if isinstance(part, Apply) and part.op in _SIZED)
@@ -91,7 +94,7 @@ def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
     named = {
         key_of(x)
         for term in terms[2:]
-        if _op(term) is Op.EQUAL and isinstance(x := children(term)[0], Var) and x != children(term)[1]
+        if op_of(term) is Op.EQUAL and isinstance(x := children(term)[0], Var) and x != children(term)[1]
     }
 
     def ranked(key: Key) -> tuple[Kind, ...]:
@@ -124,13 +127,9 @@ def _numbers(term: Term) -> tuple[Term, ...]:
     return ()
 
 
-def _op(term: Term) -> Op | None:
-    return term.op if isinstance(term, Apply) else None
-
-
 def _is_operator(term: Term) -> bool:
     """Whether a letter after this factor is likely to be a vector."""
-    return (has_matrices(term) and _op(term) not in (Op.TRACE, Op.DETERMINANT, Op.ABS, Op.NORM)) or (
+    return (has_matrices(term) and op_of(term) not in (Op.TRACE, Op.DETERMINANT, Op.ABS, Op.NORM)) or (
         isinstance(term, Var) and is_capital(term.name) and term.name != "N"
     )
 
