@@ -143,7 +143,7 @@ def _start_worker() -> None:
     """Its imports then overlap those of this process."""
     from symbolic.workers.worker import start_ahead
 
-    start_ahead(["symbolic.deriving.judging", "symbolic.deriving.preparing"])
+    start_ahead(["symbolic.deriving.judging.judge", "symbolic.deriving.judging.preparing"])
 
 
 @click.command()

@@ -22,7 +22,7 @@ def eval(latex: str, given: tuple[str, ...], at: tuple[str, ...], timeout: float
     """
     from symbolic.workers.worker import start_ahead
 
-    start_ahead(["symbolic.deriving.closed_forms"])
+    start_ahead(["symbolic.deriving.judging.closed_forms"])
     from symbolic import deriving
     from symbolic.deriving.writing.data import result_as_json
     from symbolic.deriving.writing.document import evaluation_as_latex

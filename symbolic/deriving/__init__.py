@@ -7,7 +7,7 @@ importing this package loads neither.
 
 from symbolic.deriving.derivation import Derivation, Estimator, derive
 from symbolic.deriving.evaluation import Evaluation, evaluate
-from symbolic.deriving.request import Model
+from symbolic.deriving.inputs.request import Model
 from symbolic.deriving.results import Result
 from symbolic.deriving.simulation import Simulation, simulate
 

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Any
 
 from symbolic.deriving import vectors
-from symbolic.deriving.data import Data, sample_of
-from symbolic.deriving.names import names_in_words, parameter_name
+from symbolic.deriving.inputs.data import Data, sample_of
+from symbolic.deriving.inputs.names import names_in_words, parameter_name
+from symbolic.deriving.inputs.problem import Problem
+from symbolic.deriving.inputs.request import Model, Request, family_of, problem_of, several
 from symbolic.deriving.pipeline import Deriver
-from symbolic.deriving.problem import Problem
-from symbolic.deriving.request import Model, Request, family_of, problem_of, several
 from symbolic.deriving.results import Estimates, Formula, Report
 from symbolic.deriving.tasks import DEFAULT_SECONDS
 from symbolic.deriving.writing import document, notebook, text

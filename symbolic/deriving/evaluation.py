@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields
 
 from symbolic.deriving.formulas import abbreviated_formula
-from symbolic.deriving.names import point_of
-from symbolic.deriving.problem import Point, constants_of
-from symbolic.deriving.request import several
+from symbolic.deriving.inputs.names import point_of
+from symbolic.deriving.inputs.problem import Point, constants_of
+from symbolic.deriving.inputs.request import several
 from symbolic.deriving.results import Formula, Result, not_found
 from symbolic.deriving.tasks import DEFAULT_SECONDS
 from symbolic.deriving.writing import notebook, text
@@ -19,7 +19,7 @@ from symbolic.report.plain import one_line
 from symbolic.terms import Call, Context, Form, Term, subterms
 from symbolic.workers import Stopped, call_with_budget
 
-MATHEMATICS = (__name__, "symbolic.deriving.closed_forms")
+MATHEMATICS = (__name__, "symbolic.deriving.judging.closed_forms")
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,7 +88,7 @@ def _is_unknown(call: Call) -> bool:
 
 
 def _result(term: Term, context: Context, at: Point, stuck: str) -> Result:
-    from symbolic.deriving.closed_forms import by_quadrature, closed_form, require_allowed
+    from symbolic.deriving.judging.closed_forms import by_quadrature, closed_form, require_allowed
 
     require_allowed(context, at)
     return by_quadrature(term, context, at, stuck) if stuck else closed_form(term, context, at)

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from symbolic.deriving.problem import abbreviated, with_powers
+from symbolic.deriving.inputs.problem import abbreviated, with_powers
 from symbolic.deriving.results import Formula
 from symbolic.latex import print_term
 from symbolic.report.plain import symbols

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbolic.deriving import tasks
-from symbolic.deriving.data import Sample
 from symbolic.deriving.findings import FROM_INFORMATION, Key
 from symbolic.deriving.formulas import abbreviated_formula
-from symbolic.deriving.names import names_in_words, point_of, require_a_size
-from symbolic.deriving.problem import Problem
+from symbolic.deriving.inputs.data import Sample
+from symbolic.deriving.inputs.names import names_in_words, point_of, require_a_size
+from symbolic.deriving.inputs.problem import Problem
 from symbolic.deriving.results import Estimates, Fit, Passage, Report, Result, Section, not_found
 from symbolic.errors import InputError
 from symbolic.report.plain import symbols

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from symbolic.deriving import tasks
 from symbolic.deriving.findings import Experiments, Measured
-from symbolic.deriving.names import names_in_words
+from symbolic.deriving.inputs.names import names_in_words
+from symbolic.deriving.inputs.request import Request, family_of, problem_of, several
 from symbolic.deriving.outcomes import CurvePoint, Outcome, Outcomes
 from symbolic.deriving.pipeline import Deriver
-from symbolic.deriving.request import Request, family_of, problem_of, several
 from symbolic.deriving.results import Value
 from symbolic.deriving.writing import text
 from symbolic.errors import InputError

@@ -5,19 +5,23 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-from symbolic.deriving.data import Sample
 from symbolic.deriving.findings import Experiments, Key
-from symbolic.deriving.problem import Point, Problem
+from symbolic.deriving.inputs.data import Sample
+from symbolic.deriving.inputs.problem import Point, Problem
 from symbolic.deriving.results import Fit, Result, Section, Setting, Value
 from symbolic.workers import call_with_budget
 
 if TYPE_CHECKING:
-    from symbolic.deriving.judging import Judge
+    from symbolic.deriving.judging.judge import Judge
 
 P = ParamSpec("P")
 T = TypeVar("T")
 DEFAULT_SECONDS = 10.0
-MATHEMATICS = (__name__, "symbolic.deriving.judging", "symbolic.deriving.preparing")  # loaded before a budget starts
+MATHEMATICS = (
+    __name__,
+    "symbolic.deriving.judging.judge",
+    "symbolic.deriving.judging.preparing",
+)  # loaded before a budget starts
 _VALUES_A_BUDGET = 200_000
 
 
@@ -38,7 +42,7 @@ class Job:
 
     @cached_property
     def judge(self) -> "Judge":
-        from symbolic.deriving.judging import Judge
+        from symbolic.deriving.judging.judge import Judge
 
         return Judge(self.problem, self.at, self.sample, self.stuck)
 
@@ -54,19 +58,19 @@ class Job:
 
 
 def simplified(job: Job) -> Problem:
-    from symbolic.deriving import preparing
+    from symbolic.deriving.judging import preparing
 
     return preparing.simplified(job.problem)
 
 
 def validated(job: Job) -> Problem:
-    from symbolic.deriving import preparing
+    from symbolic.deriving.judging import preparing
 
     return preparing.validated(job.problem, job.at, job.sample)
 
 
 def with_survival(job: Job) -> Problem:
-    from symbolic.deriving import preparing
+    from symbolic.deriving.judging import preparing
 
     return preparing.with_survival(job.problem)
 
@@ -84,7 +88,7 @@ def value(job: Job, key: Key, at: Point, has_formula: bool) -> Value:
 
 
 def fits(job: Job, accepted: frozenset[Key]) -> dict[str, Fit | None]:
-    from symbolic.deriving.fits import Fitter
+    from symbolic.deriving.judging.fits import Fitter
 
     fitter = Fitter(job.judge, accepted)
     return {name: fitter.fit(name) for name in job.problem.estimands}
@@ -103,6 +107,6 @@ def sections(job: Job, accepted: frozenset[Key]) -> tuple[Section, ...]:
 
 
 def experiments(job: Job, size: int, count: int, seed: int, accepted: frozenset[Key]) -> Experiments:
-    from symbolic.deriving.experiments import repeated
+    from symbolic.deriving.judging.experiments import repeated
 
     return repeated(job.judge, size, count, seed, accepted)

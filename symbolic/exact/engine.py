@@ -5,13 +5,17 @@ from collections.abc import Callable
 
 from sympy import Expr, S
 
-from symbolic.exact import convergence, goals, induction, matrices, nodes, pointwise, probability, substitution, sums
-from symbolic.exact.exchange import to_sympy
-from symbolic.exact.knowledge import Fact, Is
-from symbolic.exact.nodes import Unsupported, Written, is_infinite, mentions
-from symbolic.exact.scalar import effort
-from symbolic.exact.scope import Scope
+from symbolic.exact import goals, induction, matrices, probability
+from symbolic.exact.calculus import convergence, substitution
+from symbolic.exact.context.knowledge import Fact, Is
+from symbolic.exact.context.scope import Scope
+from symbolic.exact.expressions import nodes
+from symbolic.exact.expressions.conversion import to_sympy
+from symbolic.exact.expressions.nodes import Unsupported, Written, is_infinite, mentions
+from symbolic.exact.inequalities import pointwise
+from symbolic.exact.scalar.algebra import effort
 from symbolic.exact.setting import Setting, lowering_for, set_up, worked_out
+from symbolic.exact.sums import sum_atoms
 from symbolic.terms import Apply, Bind, Binder, Claim, Context, Op, Proof, Relation, Term, sequence_names, subterms
 from symbolic.terms.joint import is_about_open_laws
 from symbolic.terms.shapes import is_about_matrices
@@ -101,7 +105,7 @@ def _holds(relation: Relation, setting: Setting) -> bool:
 
 
 def _by_change_of_variable(left: Expr, right: Expr, scope: Scope) -> bool:
-    first, second = (pointwise.rescaled(sums.with_series_anchored(side, scope), scope) for side in (left, right))
+    first, second = (pointwise.rescaled(sum_atoms.with_series_anchored(side, scope), scope) for side in (left, right))
     is_linear = (first, second) != (left, right) and goals.shown(Fact(Is.ZERO, first - second), scope)
     if not (is_linear or substitution.relates(left, right, scope)):
         return False

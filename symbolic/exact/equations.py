@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import sympy
 from sympy import Expr, S
 
-from symbolic.exact.knowledge import Fact, Is
-from symbolic.exact.monomials import depends_on, expand, monomials
-from symbolic.exact.nodes import Expectation, Node, Unsupported, find, is_call, is_entry, mentions
-from symbolic.exact.scope import Scope
-from symbolic.exact.sizes import defined
+from symbolic.exact.context.knowledge import Fact, Is
+from symbolic.exact.context.scope import Scope
+from symbolic.exact.expressions.bounded import defined
+from symbolic.exact.expressions.monomials import depends_on, expand, monomials
+from symbolic.exact.expressions.nodes import Expectation, Node, Unsupported, find, is_call, is_entry, mentions
 
 _MOST_UNKNOWNS = 4
 

@@ -6,10 +6,12 @@ from functools import partial
 
 from sympy import Expr, Pow, S
 
-from symbolic.exact import convexity, equations, indicators, inequalities, pointwise
-from symbolic.exact.knowledge import Fact, Is
-from symbolic.exact.monomials import monomials
-from symbolic.exact.nodes import (
+from symbolic.exact import equations
+from symbolic.exact.context.knowledge import Fact, Is
+from symbolic.exact.context.scope import Scope
+from symbolic.exact.expressions.bounded import defined
+from symbolic.exact.expressions.monomials import monomials
+from symbolic.exact.expressions.nodes import (
     UNDEFINED,
     Expectation,
     Indicator,
@@ -23,8 +25,8 @@ from symbolic.exact.nodes import (
     mentions,
     outer_nodes,
 )
-from symbolic.exact.scope import Scope
-from symbolic.exact.sizes import defined
+from symbolic.exact.inequalities import bounds, convexity, pointwise
+from symbolic.exact.sums import indicators
 
 _DEEPEST = 12
 _COST_OF_A_SEARCH = 300  # in the steps that bound the work on one claim
@@ -45,13 +47,13 @@ def shown_as_written(goal: Fact, scope: Scope) -> bool:
         return shown(Fact(part.kind, where.normal(part.expr)), where)
 
     def search() -> bool:
-        bounds = (
+        jensen = (
             parts for space in pointwise.spaces(goal.expr, scope) for parts in convexity.bounds(goal, space, scope)
         )
         return (
             scope.holds(goal)
             or (_is_linear(goal.expr) and pointwise.term_by_term(goal, scope, _plainly))
-            or any(all(worked_out(part, scope) for part in parts) for parts in bounds)
+            or any(all(worked_out(part, scope) for part in parts) for parts in jensen)
         )
 
     return _attempt(search, scope)
@@ -95,7 +97,7 @@ def _search(goal: Fact, scope: Scope, depth: int) -> bool:
         return not goal.expr.is_Rational and scope.follows(goal)
     scope.work.step(_COST_OF_BOUNDS)
     is_one_term = scope.variables or (Expectation in mentions(goal.expr) and scope.models.is_random(goal.expr))
-    return (not is_one_term and inequalities.by_bounds(goal, scope, deeper)) or _by_atoms(goal, scope, deeper)
+    return (not is_one_term and bounds.by_bounds(goal, scope, deeper)) or _by_atoms(goal, scope, deeper)
 
 
 def _by_equations(goal: Fact, scope: Scope, deeper: pointwise.Shown) -> bool:

@@ -2,11 +2,11 @@
 
 from sympy import Expr, S
 
-from symbolic.exact.knowledge import Fact, Is
-from symbolic.exact.nodes import Bound, Product, Sum, Unsupported, find, outer_nodes
-from symbolic.exact.pointwise import Shown
-from symbolic.exact.scope import Scope
-from symbolic.exact.sizes import defined
+from symbolic.exact.context.knowledge import Fact, Is
+from symbolic.exact.context.scope import Scope
+from symbolic.exact.expressions.bounded import defined
+from symbolic.exact.expressions.nodes import Bound, Product, Sum, Unsupported, find, outer_nodes
+from symbolic.exact.inequalities.pointwise import Shown
 
 
 def on_length(goal: Fact, scope: Scope, shown: Shown) -> bool:

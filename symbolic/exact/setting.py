@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 
 from sympy import Expr, S
 
-from symbolic.exact import granting, node_signs, normal
-from symbolic.exact.integrals import settle_infinity
-from symbolic.exact.knowledge import Fact, Is, Rewrite, Universal
-from symbolic.exact.lowering import Lowering, Place
-from symbolic.exact.models import Density, Models, Variable
-from symbolic.exact.monomials import expand, linear
-from symbolic.exact.nodes import (
+from symbolic.exact import implicit_domains, normal_form
+from symbolic.exact.calculus.integrals import settle_infinity
+from symbolic.exact.context.knowledge import Fact, Is, Rewrite, Universal
+from symbolic.exact.context.models import Density, Models, Variable
+from symbolic.exact.context.scope import Scope, Work
+from symbolic.exact.expressions.bounded import defined
+from symbolic.exact.expressions.lowering import Lowering, Place
+from symbolic.exact.expressions.monomials import expand, linear
+from symbolic.exact.expressions.nodes import (
     Expectation,
     Sum,
     Unsupported,
@@ -21,9 +23,8 @@ from symbolic.exact.nodes import (
     mentions,
     outer_nodes,
 )
-from symbolic.exact.scope import Scope, Work
-from symbolic.exact.signs_by_name import signs_by_name
-from symbolic.exact.sizes import defined
+from symbolic.exact.expressions.symbol_assumptions import signs_by_name
+from symbolic.exact.inequalities import node_signs
 from symbolic.terms import Apply, Bind, Binder, Context, Model, Op, Term
 
 _KINDS = {Op.EQUAL: Is.ZERO, Op.UNEQUAL: Is.NONZERO, Op.LESS: Is.POSITIVE, Op.LESS_EQUAL: Is.NONNEGATIVE}
@@ -58,7 +59,7 @@ def set_up(
     heads = [(model.variable.name, variable.head) for model, variable in zip(context.models, variables, strict=True)]
     groups = [frozenset(head for name, head in heads if name in group) for group in context.independent]
     scope = Scope(
-        Work(normal.evaluate, node_signs.facts_about, formal=formal, to_value=to_value),
+        Work(normal_form.evaluate, node_signs.facts_about, formal=formal, to_value=to_value),
         Models(variables, groups),
         tuple(assumed),
     )
@@ -66,7 +67,7 @@ def set_up(
     for statement in sorted((one for one in stated if has_node(one.fact.expr)), key=_moments_first):
         scope = _learn_worked_out(statement, scope)
     for granted in lowering.granted:
-        scope = _learn_all(list(granting.assumptions(granted, scope)), scope)
+        scope = _learn_all(list(implicit_domains.assumptions(granted, scope)), scope)
     return Setting(scope, values, tuple(lowering.written))
 
 

@@ -5,11 +5,12 @@ from functools import reduce
 
 import numpy as np
 
-from symbolic.numeric import calculus, expectation, integrals, series
-from symbolic.numeric.balls import Arithmetic, Ball, Refused, anywhere, select, where
-from symbolic.numeric.frames import Budget, Frame, Run
-from symbolic.numeric.functions import FUNCTIONS
-from symbolic.numeric.nodes import LIMITS, MEANS, OVER_INTEGERS, QUADRATURE, Head, Kind, Node, mask
+from symbolic.numeric.arithmetic.balls import Arithmetic, Ball, Refused, anywhere, select, where
+from symbolic.numeric.calculus import differences, integrals, series
+from symbolic.numeric.expectations import means
+from symbolic.numeric.graph.frames import Budget, Frame, Run
+from symbolic.numeric.graph.functions import FUNCTIONS
+from symbolic.numeric.graph.nodes import LIMITS, MEANS, OVER_INTEGERS, QUADRATURE, Head, Kind, Node, mask
 from symbolic.terms import Binder, Op
 
 MAY_BE_INFINITE = QUADRATURE | mask(Op.INFINITY, *LIMITS)
@@ -62,13 +63,13 @@ RULES: dict[Head, Callable[[Node, Frame], Ball]] = {
     Op.POW: _power,
     Op.IF: _branch,
     Binder.INTEGRAL: integrals.integral,
-    Binder.DERIVATIVE: calculus.derivative,
-    Kind.IN_LARGE_SAMPLES: calculus.in_large_samples,
-    Kind.QUANTILE: expectation.quantile,
-    Kind.DISCRETE_QUANTILE: expectation.quantile,
+    Binder.DERIVATIVE: differences.derivative,
+    Kind.IN_LARGE_SAMPLES: differences.in_large_samples,
+    Kind.QUANTILE: means.quantile,
+    Kind.DISCRETE_QUANTILE: means.quantile,
     **dict.fromkeys(OVER_INTEGERS, series.over_integers),
-    **dict.fromkeys(LIMITS, calculus.limit),
-    **dict.fromkeys(MEANS, expectation.mean),
+    **dict.fromkeys(LIMITS, differences.limit),
+    **dict.fromkeys(MEANS, means.mean),
 }
 _RULE_BY_BIT = {mask(head): rule for head, rule in RULES.items()}
 _FUNCTION_BY_BIT = {mask(head): function for head, function in FUNCTIONS.items()}

@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbolic.errors import InputError
-from symbolic.numeric.balls import Ball, Refused
+from symbolic.numeric.arithmetic.balls import Ball, Refused
+from symbolic.numeric.arithmetic.floats import Floats
+from symbolic.numeric.arithmetic.precise import Precise
 from symbolic.numeric.evaluate import start
-from symbolic.numeric.expectation import fixed_laws
-from symbolic.numeric.floats import Floats
-from symbolic.numeric.frames import CHUNK, Budget
-from symbolic.numeric.laws import FixedLaw, quantiles
-from symbolic.numeric.nodes import Kind, Node, from_term, make
-from symbolic.numeric.points import Point, Stage
-from symbolic.numeric.precise import Precise
-from symbolic.numeric.problem import Problem
-from symbolic.numeric.styles import Manner, Style
+from symbolic.numeric.expectations.laws import FixedLaw, quantiles
+from symbolic.numeric.expectations.means import fixed_laws
+from symbolic.numeric.graph.frames import CHUNK, Budget
+from symbolic.numeric.graph.nodes import Kind, Node, from_term, make
+from symbolic.numeric.graph.problem import Problem
+from symbolic.numeric.search.points import Point, Stage
+from symbolic.numeric.search.styles import Manner, Style
 from symbolic.terms import Context, Law, Term
 
 ALLOWANCE = 600_000

@@ -1,6 +1,6 @@
 import pytest
 
-from symbolic.deriving.data import sample_of
+from symbolic.deriving.inputs.data import sample_of
 from symbolic.errors import InputError
 
 

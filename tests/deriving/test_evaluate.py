@@ -6,7 +6,8 @@ from click.testing import CliRunner
 
 import symbolic
 from symbolic.cli import main
-from symbolic.deriving import closed_forms, evaluation
+from symbolic.deriving import evaluation
+from symbolic.deriving.judging import closed_forms
 from symbolic.exact import Worked
 
 a, b, n, t = sympy.symbols("a b n t")

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from symbolic.deriving import Model, derive, proposals, tasks
+from symbolic.deriving import Model, derive, tasks
+from symbolic.deriving.judging import proposals
 from symbolic.terms import build
 from symbolic.workers import OutOfTime
 

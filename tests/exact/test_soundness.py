@@ -12,7 +12,8 @@ from itertools import product
 from hypothesis import HealthCheck, Phase, event, given, seed, settings
 from hypothesis import strategies as st
 
-from symbolic.exact import Unsupported, nodes, prove
+from symbolic.exact import Unsupported, prove
+from symbolic.exact.expressions import nodes
 from symbolic.exact.setting import set_up
 from symbolic.terms import Apply, Bind, Binder, Claim, Context, Model, Num, Op, Relation, Var
 from symbolic.terms import children as children_of

@@ -6,9 +6,9 @@ import random
 import numpy as np
 import pytest
 
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.lowering import Lowering
 from symbolic.exact.matrices.polynomials import Kind
-from symbolic.exact.nodes import Unsupported
 from symbolic.terms import Apply, Context, Matrix, Num, Op, Var
 from symbolic.terms.build import ONE, add, apply, mul, num, sub, transpose
 from symbolic.terms.shapes import shape_of, size_product, size_sum

@@ -6,11 +6,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from symbolic.numeric.arithmetic.floats import Floats
+from symbolic.numeric.arithmetic.precise import Precise
 from symbolic.numeric.evaluate import start
-from symbolic.numeric.floats import Floats
-from symbolic.numeric.frames import Budget
-from symbolic.numeric.nodes import make, number, variable
-from symbolic.numeric.precise import Precise
+from symbolic.numeric.graph.frames import Budget
+from symbolic.numeric.graph.nodes import make, number, variable
 from symbolic.terms import Op
 
 UNARY = [Op.EXP, Op.LOG, Op.NEG, Op.ABS, Op.SIN, Op.TAN, Op.SINH, Op.TANH, Op.ARCTAN, Op.ERF, Op.GAMMA, Op.FACTORIAL]

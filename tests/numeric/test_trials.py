@@ -9,7 +9,7 @@ import pytest
 
 from symbolic.meaning import claim_of
 from symbolic.numeric import quick_look, try_out
-from symbolic.numeric.trials import Search
+from symbolic.numeric.engine import Search
 from symbolic.terms import Claim, Context, Counterexample, Held, Model, Op, Relation, Trial, Untried, Var
 from symbolic.terms.build import ONE, ZERO, apply, equal, every, expectation, mul, num, power, total
 

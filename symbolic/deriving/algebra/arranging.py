@@ -10,7 +10,7 @@ from sympy import Add, Expr, Mul, S, Symbol
 from symbolic.deriving.algebra.statistics import Largest, Median, N, OverRows, Smallest, Total
 from symbolic.deriving.findings import MEDIAN
 from symbolic.deriving.formulas import latex_of
-from symbolic.deriving.problem import INDEX, SIZE, bar, mean_of
+from symbolic.deriving.inputs.problem import INDEX, SIZE, bar, mean_of
 from symbolic.exact import Extreme, Unsupported
 from symbolic.terms import Apply, Bind, Binder, Call, Form, Num, Op, Term, Var, build, subterms
 

@@ -11,7 +11,7 @@ from symbolic.deriving.algebra.regression import VARIANCE, LeastSquares
 from symbolic.deriving.algebra.statistics import Median, N
 from symbolic.deriving.algebra.steps import MeanStep, MedianStep, Solution
 from symbolic.deriving.algebra.tidying import with_short_gammas
-from symbolic.deriving.problem import SIZE, Problem
+from symbolic.deriving.inputs.problem import SIZE, Problem
 from symbolic.exact import Worked, scalar, strongest, work_out
 from symbolic.terms import Context, Law, Op, Term, Var, build, free_names, map_children, substitute
 from symbolic.terms import Model as Random

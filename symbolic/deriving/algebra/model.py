@@ -13,14 +13,14 @@ import sympy
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symbolic.deriving.algebra import bridge
+from symbolic.deriving.algebra import conversion
 from symbolic.deriving.algebra.arranging import Arranger
 from symbolic.deriving.algebra.separation import logarithm
 from symbolic.deriving.algebra.statistics import N, Total, average, total
 from symbolic.deriving.algebra.values import at_numbers
 from symbolic.deriving.findings import influence
 from symbolic.deriving.formulas import formula_of, latex_of
-from symbolic.deriving.problem import Problem, bar
+from symbolic.deriving.inputs.problem import Problem, bar
 from symbolic.deriving.results import Formula
 from symbolic.exact.scalar import Facts, factorise, is_zero
 from symbolic.terms import Term, Var, map_children
@@ -122,10 +122,10 @@ class Model:
         return total(expr, *self.letters)
 
     def expression(self, term: Term) -> Expr:
-        return bridge.expression(term, self.symbols)
+        return conversion.expression(term, self.symbols)
 
     def adopted(self, expr: Expr) -> Expr:
-        return bridge.adopted(expr, self.symbols)
+        return conversion.adopted(expr, self.symbols)
 
     @cached_property
     def term(self) -> Arranger:
@@ -157,7 +157,7 @@ class Model:
     def formula(self, shown: Expr, whole: Expr | None = None) -> Formula:
         """`whole` is the same value without the abbreviations."""
         return formula_of(
-            self.shown(shown), pickle.dumps(bridge.for_users(shown if whole is None else whole, self.letters))
+            self.shown(shown), pickle.dumps(conversion.for_users(shown if whole is None else whole, self.letters))
         )
 
     def in_row_formula(self, expr: Expr) -> Formula:
@@ -294,10 +294,10 @@ def model_of(problem: Problem) -> Model:
         return model
     inner = problem.in_predictor()
     symbols[predictor.name] = _symbols(inner)[predictor.name]
-    value = bridge.expression(predictor.term, symbols)
+    value = conversion.expression(predictor.term, symbols)
     examples = tuple({**each, symbols[predictor.name]: value.xreplace(each)} for each in model.examples)
     coefficients = tuple(symbols[name] for name in predictor.coefficients)
-    offset, *columns = (bridge.expression(term, symbols) for term in (predictor.offset, *predictor.columns))
+    offset, *columns = (conversion.expression(term, symbols) for term in (predictor.offset, *predictor.columns))
     one_row = replace(_model(inner, symbols), examples=examples)
     named = Predictor(symbols[predictor.name], coefficients, tuple(columns), offset, one_row)
     return replace(model, examples=examples, predictor=named)
@@ -309,17 +309,17 @@ def _model(problem: Problem, symbols: dict[str, Symbol]) -> Model:
     others = {N: S(9)} | ({observed: S.Half} if observed else {})
     return Model(
         symbols[problem.letter],
-        bridge.expression(law.density, symbols),
-        bridge.expression(law.lower, symbols),
-        bridge.expression(law.upper, symbols),
+        conversion.expression(law.density, symbols),
+        conversion.expression(law.lower, symbols),
+        conversion.expression(law.upper, symbols),
         law.discrete,
         tuple(symbols[name] for name in problem.estimated),
-        tuple(relation for term in problem.conditions for relation in bridge.relations(term, symbols)),
+        tuple(relation for term in problem.conditions for relation in conversion.relations(term, symbols)),
         tuple({**others, **{symbols[name]: _number(value) for name, value in example}} for example in problem.examples),
         symbols,
         covariates,
         observed,
-        problem.survival and bridge.expression(problem.survival, symbols),
+        problem.survival and conversion.expression(problem.survival, symbols),
     )
 
 
@@ -330,8 +330,8 @@ def _number(value: float) -> Expr:
 def _symbols(problem: Problem) -> dict[str, Symbol]:
     """Each symbol knows whether it is positive or whole, so that SymPy splits its powers and roots."""
     plain = {name: Symbol(name, real=True) for name in (*problem.names, problem.letter)} | {"N": N}
-    conditions = [relation for term in problem.conditions for relation in bridge.relations(term, plain)]
-    lower, upper = (bridge.expression(end, plain) for end in (problem.law.lower, problem.law.upper))
+    conditions = [relation for term in problem.conditions for relation in conversion.relations(term, plain)]
+    lower, upper = (conversion.expression(end, plain) for end in (problem.law.lower, problem.law.upper))
     facts = Model(
         plain[problem.letter], S.One, lower, upper, problem.law.discrete, (), tuple(conditions), ()
     ).on_support

@@ -13,8 +13,8 @@ from symbolic.deriving.algebra.model import Model, model_of
 from symbolic.deriving.algebra.separation import logarithm, separate
 from symbolic.deriving.algebra.statistics import Largest, Smallest
 from symbolic.deriving.algebra.tidying import tidy
-from symbolic.deriving.problem import Problem
-from symbolic.deriving.request import Request, problem_of
+from symbolic.deriving.inputs.problem import Problem
+from symbolic.deriving.inputs.request import Request, problem_of
 from symbolic.deriving.results import Formula, Value
 from symbolic.english import listed
 from symbolic.errors import InputError

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
-from symbolic.deriving.problem import bar
+from symbolic.deriving.inputs.problem import bar
 
 N = Symbol("N", integer=True, positive=True)
 

@@ -8,7 +8,7 @@ from sympy import Expr, S, Symbol
 
 from symbolic.deriving.algebra.statistics import OverRows
 from symbolic.deriving.algebra.tidying import is_finite
-from symbolic.deriving.problem import Point
+from symbolic.deriving.inputs.problem import Point
 from symbolic.deriving.results import Value
 
 

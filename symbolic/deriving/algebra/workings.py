@@ -7,14 +7,14 @@ from sympy import Expr
 from symbolic.deriving.algebra.equations import reduced
 from symbolic.deriving.algebra.expectations import Means
 from symbolic.deriving.algebra.information import Information, SampleInformation
-from symbolic.deriving.algebra.matching import Matching, matching
+from symbolic.deriving.algebra.method_of_moments import Matching, matching
 from symbolic.deriving.algebra.model import model_of
 from symbolic.deriving.algebra.posterior import Posterior, posterior_of
 from symbolic.deriving.algebra.properties import Properties
 from symbolic.deriving.algebra.regression import LeastSquares
 from symbolic.deriving.algebra.solving import normal_mean, solve
 from symbolic.deriving.algebra.steps import Solution
-from symbolic.deriving.problem import Candidate, Problem
+from symbolic.deriving.inputs.problem import Candidate, Problem
 from symbolic.terms import Term
 
 

@@ -2,9 +2,9 @@
 
 from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.findings import Key
+from symbolic.deriving.inputs.problem import Problem
 from symbolic.deriving.narration import information, likelihood, moments, posterior, statement
 from symbolic.deriving.narration.statement import setting_of
-from symbolic.deriving.problem import Problem
 from symbolic.deriving.results import Section
 
 __all__ = ["sections_of", "setting_of"]

@@ -5,12 +5,12 @@ from itertools import combinations_with_replacement, groupby
 
 from sympy import Symbol
 
-from symbolic.deriving import proposals
 from symbolic.deriving.algebra.arranging import EULER
 from symbolic.deriving.algebra.model import Model, hat
 from symbolic.deriving.algebra.tidying import tidy
 from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.findings import Key
+from symbolic.deriving.judging import proposals
 from symbolic.deriving.narration.likelihood import with_means
 from symbolic.deriving.narration.phrasing import chain, entry, mean
 from symbolic.deriving.results import Passage, Section

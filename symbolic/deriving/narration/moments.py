@@ -10,10 +10,10 @@ from symbolic.deriving.algebra.tidying import is_finite, tidy
 from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.findings import Key
 from symbolic.deriving.formulas import abbreviated_formula
+from symbolic.deriving.inputs.problem import Candidate
 from symbolic.deriving.narration.likelihood import with_means
 from symbolic.deriving.narration.phrasing import as_symbol, bracketed, chain, mean, squared, variance, where
 from symbolic.deriving.narration.routes import Expansion, Routes, expansion_of
-from symbolic.deriving.problem import Candidate
 from symbolic.deriving.results import Passage, Section
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import sympy
 
-from symbolic.deriving import proposals
 from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.findings import Key
+from symbolic.deriving.judging import proposals
 from symbolic.deriving.narration.likelihood import with_means
 from symbolic.deriving.narration.phrasing import where
 from symbolic.deriving.results import Passage, Section

@@ -9,11 +9,11 @@ from sympy import Expr, Symbol
 from symbolic.deriving.algebra.expectations import Expectation, Means
 from symbolic.deriving.algebra.statistics import N, Total, average
 from symbolic.deriving.algebra.tidying import is_finite, tidy, with_short_gammas
+from symbolic.deriving.inputs.problem import INDEX, SIZE
 from symbolic.deriving.narration.phrasing import as_symbol, chain, in_math, mean, variance
-from symbolic.deriving.problem import INDEX, SIZE
 from symbolic.deriving.results import Passage
 from symbolic.exact import work_out
-from symbolic.exact.trace import ByLaw, Statistic
+from symbolic.exact.context.trace import ByLaw, Statistic
 from symbolic.terms import Op, Term, build
 
 _REASONS = {

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sized
 
 from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.formulas import formula_of, latex_of
+from symbolic.deriving.inputs.problem import INDEX, Problem, mean_of, with_powers
 from symbolic.deriving.narration.phrasing import in_math
-from symbolic.deriving.problem import INDEX, Problem, mean_of, with_powers
 from symbolic.deriving.results import Formula, Passage, Section, Setting
 from symbolic.latex import print_term
 from symbolic.terms import Apply, Num, Op, Term, Var, build, substitute

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symbolic.deriving.problem import Point, Problem, names_in
+from symbolic.deriving.inputs.problem import Point, Problem, names_in
 from symbolic.errors import InputError
 from symbolic.numeric import draw, values_of
 from symbolic.terms import Op, Term, build, free_names

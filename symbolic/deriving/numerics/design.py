@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 
 from symbolic.deriving.findings import Matrices, gram_inverse, influence, information_inverse
-from symbolic.deriving.names import names_in_words
+from symbolic.deriving.inputs.names import names_in_words
+from symbolic.deriving.inputs.problem import Point, Predictor, Problem, bar
 from symbolic.deriving.numerics.density import Array, Columns, evaluated
-from symbolic.deriving.problem import Point, Predictor, Problem, bar
 from symbolic.errors import InputError
 from symbolic.terms import Term, build, free_names
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from symbolic.deriving.inputs.problem import Point, Problem
 from symbolic.deriving.numerics.density import Array, Columns, allowed, evaluated, samples
-from symbolic.deriving.problem import Point, Problem
 from symbolic.terms import Term
 
 CANDIDATES = 4000

@@ -5,10 +5,10 @@ from itertools import combinations, product
 
 import numpy as np
 
-from symbolic.deriving.names import names_in_words
+from symbolic.deriving.inputs.names import names_in_words
+from symbolic.deriving.inputs.problem import Point, Problem, names_in
 from symbolic.deriving.numerics.density import Array, Columns, allowed, log_likelihood, log_terms
 from symbolic.deriving.numerics.design import Coordinates, design_matrix
-from symbolic.deriving.problem import Point, Problem, names_in
 from symbolic.errors import InputError
 
 METHOD = "SciPy's trust-region search"

@@ -11,9 +11,9 @@ from itertools import product
 import numpy as np
 
 from symbolic.deriving.findings import Key, Measured
+from symbolic.deriving.inputs.problem import Point, Problem, names_in
 from symbolic.deriving.numerics.density import Array, Columns, Values, allowed, evaluated, log_density, rows_of
 from symbolic.deriving.numerics.fitting import FIRST, SECOND
-from symbolic.deriving.problem import Point, Problem, names_in
 from symbolic.numeric import Rule, rule_of
 from symbolic.terms import Term, free_names
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 import numpy as np
 
 from symbolic.deriving.findings import Measured
+from symbolic.deriving.inputs.problem import SIZE, Point, Problem, names_in, with_parts
 from symbolic.deriving.numerics.density import Array, Columns, evaluated, samples
 from symbolic.deriving.numerics.statistics import statistic
-from symbolic.deriving.problem import SIZE, Point, Problem, names_in, with_parts
 from symbolic.numeric import Rule, rule_of, rule_of_sum, value_of
 from symbolic.terms import (
     Apply,

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from symbolic.deriving.inputs.problem import Point, Problem
 from symbolic.deriving.numerics.density import Array, Columns, Values, evaluated, log_likelihood
-from symbolic.deriving.problem import Point, Problem
 from symbolic.deriving.results import Value
 from symbolic.errors import InputError
 from symbolic.report.plain import symbols

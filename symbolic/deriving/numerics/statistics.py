@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from symbolic.deriving.findings import MEDIAN
+from symbolic.deriving.inputs.problem import INDEX, SIZE
 from symbolic.deriving.numerics.density import Array, Columns, Values, evaluated
-from symbolic.deriving.problem import INDEX, SIZE
 from symbolic.terms import Bind, Binder, Call, Term, Var, build, free_names, map_children, sequence_names
 
 _REDUCTIONS: dict[Binder, tuple[Callable[..., Array], float]] = {

@@ -5,9 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from symbolic.deriving.data import Sample
 from symbolic.deriving.formulas import text_of
-from symbolic.deriving.names import in_words, names_in_words
+from symbolic.deriving.inputs.data import Sample
+from symbolic.deriving.inputs.names import in_words, names_in_words
+from symbolic.deriving.inputs.problem import Point, Problem, names_in
 from symbolic.deriving.numerics.density import (
     Array,
     Columns,
@@ -20,7 +21,6 @@ from symbolic.deriving.numerics.density import (
 )
 from symbolic.deriving.numerics.design import column_of, require_full_rank
 from symbolic.deriving.numerics.examples import CANDIDATES, SIZE, candidates
-from symbolic.deriving.problem import Point, Problem, names_in
 from symbolic.errors import InputError
 from symbolic.numeric import value_of
 from symbolic.report.plain import symbols

@@ -1,6 +1,6 @@
 """The linear model in matrix form."""
 
-from symbolic.deriving.names import fresh_name
+from symbolic.deriving.inputs.names import fresh_name
 from symbolic.deriving.results import Passage
 from symbolic.deriving.vectors.forms import Form, Proposed, require_distinct, section
 

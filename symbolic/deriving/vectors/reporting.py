@@ -7,8 +7,8 @@ from functools import cache
 
 from symbolic.checking.results import Verdict
 from symbolic.deriving.formulas import name_as_text
-from symbolic.deriving.names import point_of, require_a_size
-from symbolic.deriving.problem import Point
+from symbolic.deriving.inputs.names import point_of, require_a_size
+from symbolic.deriving.inputs.problem import Point
 from symbolic.deriving.results import Estimates, Formula, Report, Result, Setting, not_found
 from symbolic.deriving.vectors.forms import Form, Proposed
 from symbolic.errors import InputError
@@ -81,7 +81,7 @@ def _verdict(latex: str, given: tuple[str, ...]) -> Verdict:
 
 
 def _scalar(latex: str, point: Point) -> tuple[bytes, float | None]:
-    from symbolic.deriving.algebra.bridge import for_users
+    from symbolic.deriving.algebra.conversion import for_users
     from symbolic.deriving.numerics.density import number
     from symbolic.exact import lower
 

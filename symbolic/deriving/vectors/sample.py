@@ -1,6 +1,6 @@
 """A sample of normal vectors."""
 
-from symbolic.deriving.names import fresh_name
+from symbolic.deriving.inputs.names import fresh_name
 from symbolic.deriving.results import Passage
 from symbolic.deriving.vectors.forms import Form, Proposed, require_distinct, section
 

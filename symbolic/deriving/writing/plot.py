@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from symbolic.deriving.names import in_words
+from symbolic.deriving.inputs.names import in_words
 from symbolic.deriving.outcomes import CurvePoint, Outcome, Outcomes
 from symbolic.deriving.writing.text import labelled, name_of
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from symbolic.checking.results import Verdict
+from symbolic.deriving.inputs.request import Request, problem_of
 from symbolic.deriving.pipeline import Deriver
-from symbolic.deriving.request import Request, problem_of
 from symbolic.deriving.results import Result
 from symbolic.deriving.tasks import DEFAULT_SECONDS
 from symbolic.deriving.writing.notebook import in_cell

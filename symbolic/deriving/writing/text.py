@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from symbolic.checking.results import Verdict
 from symbolic.deriving.findings import Measured
-from symbolic.deriving.names import in_words
+from symbolic.deriving.inputs.names import in_words
 from symbolic.deriving.outcomes import Outcome, Outcomes
 from symbolic.deriving.results import KINDS, Estimates, Formula, Report, Result, Value
 from symbolic.english import listed

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
 
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.polynomials import (
     ONE,
     Atom,
@@ -26,7 +27,6 @@ from symbolic.exact.matrices.polynomials import (
     total,
     uses_of,
 )
-from symbolic.exact.nodes import Unsupported
 from symbolic.terms import Apply, Num, Op, Term, build
 from symbolic.terms.shapes import Shape
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.algebra import UNIT
 from symbolic.exact.matrices.networks import Hole, Network, Wire, cut, joined
 from symbolic.exact.matrices.polynomials import (
@@ -18,7 +19,6 @@ from symbolic.exact.matrices.polynomials import (
     uses_of,
 )
 from symbolic.exact.matrices.structures import Structures
-from symbolic.exact.nodes import Unsupported
 from symbolic.terms import Model, Num, Op, Term
 
 MOST_NOISES = 8

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from symbolic.exact.nodes import Unsupported
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.terms import Apply, Bind, Binder, Call, Op, Term, Var, build, free_names
 from symbolic.terms.build import ONE, TWO, add, apply, div, mul, neg, power, sub, transpose
 from symbolic.terms.shapes import SCALAR, shape_of

@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import combinations, product
 
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.algebra import UNIT
 from symbolic.exact.matrices.definiteness import Definiteness
 from symbolic.exact.matrices.lowering import OUTSIDE, Lowering, Place
@@ -19,7 +20,6 @@ from symbolic.exact.matrices.polynomials import (
 )
 from symbolic.exact.matrices.scalars import Prover, Scalars
 from symbolic.exact.matrices.structures import few
-from symbolic.exact.nodes import Unsupported
 from symbolic.terms import Apply, Bind, Binder, Claim, Matrix, Op, Proof, Relation, Term, Var, build, children, subterms
 from symbolic.terms.shapes import SCALAR, Shape, diagonal_blocks, shape_of
 from symbolic.terms.walk import summary

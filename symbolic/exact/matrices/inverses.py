@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.algebra import UNIT, turns
 from symbolic.exact.matrices.completion import Completion
 from symbolic.exact.matrices.polynomials import (
@@ -23,7 +24,6 @@ from symbolic.exact.matrices.polynomials import (
     uses_of,
 )
 from symbolic.exact.matrices.structures import Structures, few
-from symbolic.exact.nodes import Unsupported
 from symbolic.terms import Op, Term
 
 Table = list[list[Polynomial]]

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.algebra import UNIT
 from symbolic.exact.matrices.chance import Chance, Noise
 from symbolic.exact.matrices.completion import Completion
@@ -27,7 +28,6 @@ from symbolic.exact.matrices.polynomials import (
     uses_of,
 )
 from symbolic.exact.matrices.structures import Structures, few
-from symbolic.exact.nodes import Unsupported
 from symbolic.terms import (
     Apply,
     Bind,

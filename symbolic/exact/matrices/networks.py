@@ -7,9 +7,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.algebra import Algebra
 from symbolic.exact.matrices.polynomials import Kind, Letter, Monomial, Polynomial, Word, flipped, scaled
-from symbolic.exact.nodes import Unsupported
 from symbolic.terms import Term
 
 LEFT, RIGHT = -1, -2  # the ports at the ends of the term's word

@@ -1,8 +1,8 @@
 """A term about matrices, worked out: its normal form, written as a term again."""
 
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.lowering import Lowering
 from symbolic.exact.matrices.polynomials import Atom, Kind, Letter, Monomial, Number, Polynomial, Word
-from symbolic.exact.nodes import Unsupported
 from symbolic.terms import Apply, Context, Matrix, Op, Term, Var, build, subterms
 from symbolic.terms.shapes import SCALAR, Shape, shape_of
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from sympy import Abs, Add, Expr, Max, Min, Mul, Rational, S, Symbol, cancel, expand, factor, factorint, together
 
-from symbolic.exact.nodes import Unsupported
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.probability.atoms import Atom, Denominator, Entry, Exp, Function, Log, Marginal, Range, Total, parts
 from symbolic.exact.probability.independence import Independences, Powers
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sympy import Add, Expr, S, Symbol
 
-from symbolic.exact.nodes import Unsupported
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.probability.algebra import Algebra
 from symbolic.exact.probability.atoms import Denominator, Exp, Function, Log, Marginal, Total
 from symbolic.exact.probability.totals import opened, total

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sympy import Expr, Poly, S, Symbol, cancel
 
-from symbolic.exact.nodes import Unsupported
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.probability.algebra import Algebra
 from symbolic.exact.probability.atoms import Function, Marginal
 from symbolic.exact.probability.lowering import Lowering

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import combinations, permutations
 
-from symbolic.exact.nodes import Unsupported
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.probability.atoms import Label
 
 MAX_VARIABLES = 7

@@ -6,7 +6,7 @@ from functools import reduce
 
 from sympy import Add, Expr, Mul, Rational, S, Symbol, expand
 
-from symbolic.exact.nodes import Unsupported
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.probability.algebra import Algebra
 from symbolic.exact.probability.atoms import Entry, Function, Label, Marginal
 from symbolic.exact.probability.derivatives import derivative

@@ -6,7 +6,7 @@ from itertools import permutations, product
 
 from sympy import Add, Expr, Mul, S, Symbol, expand
 
-from symbolic.exact.nodes import Unsupported
+from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.probability.algebra import Algebra, factors, monomials
 from symbolic.exact.probability.atoms import Atom, Denominator, Entry, Exp, Function, Label, Log, Marginal, Range, Total
 from symbolic.exact.probability.independence import Powers

@@ -5,9 +5,12 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, S
 
-from symbolic.exact.scalar import canonical, convergence, integrals, limits, sums
+from symbolic.exact.scalar import convergence
+from symbolic.exact.scalar.algebra.forms import giving_up
 from symbolic.exact.scalar.facts import Facts
-from symbolic.exact.scalar.forms import giving_up
+from symbolic.exact.scalar.integrals import canonical, definite
+from symbolic.exact.scalar.limits import finding
+from symbolic.exact.scalar.series import sums
 
 
 def _found(find: Callable[..., Expr], facts: Facts, *arguments: Expr) -> Expr | None:
@@ -18,7 +21,7 @@ def _found(find: Callable[..., Expr], facts: Facts, *arguments: Expr) -> Expr | 
 
 def integral(f: Expr, x: Expr, lower: Expr, upper: Expr, facts: Facts) -> Expr | None:
     """The value of a definite integral; oo or -oo only when it is proved to diverge so."""
-    return _found(integrals.integral, facts, f, x, lower, upper)
+    return _found(definite.integral, facts, f, x, lower, upper)
 
 
 def canonical_integral(f: Expr, x: Expr, lower: Expr, upper: Expr, facts: Facts) -> Expr:
@@ -49,6 +52,6 @@ def product(term: Expr, k: Expr, lower: Expr, upper: Expr, facts: Facts) -> Expr
     return _found(sums.product, facts, term, k, lower, upper)
 
 
-def limit(e: Expr, x: Expr, point: Expr, direction: limits.Direction, facts: Facts) -> Expr | None:
+def limit(e: Expr, x: Expr, point: Expr, direction: finding.Direction, facts: Facts) -> Expr | None:
     """The limit from above ("+"), from below ("-") or from both sides. An integer x gives a sequence's limit."""
-    return _found(lambda scope, *rest: limits.limit(scope, rest[0], rest[1], rest[2], direction), facts, e, x, point)
+    return _found(lambda scope, *rest: finding.limit(scope, rest[0], rest[1], rest[2], direction), facts, e, x, point)

@@ -3,12 +3,13 @@
 import sympy
 from sympy import Expr, S
 
-from symbolic.exact.scalar import limits, telescoping
-from symbolic.exact.scalar.continuity import is_smooth
-from symbolic.exact.scalar.forms import UnknownError
-from symbolic.exact.scalar.intervals import is_ordered, piece_of
-from symbolic.exact.scalar.scope import Scope
-from symbolic.exact.scalar.sums import piece_of_range
+from symbolic.exact.scalar.algebra.forms import UnknownError
+from symbolic.exact.scalar.limits import finding
+from symbolic.exact.scalar.limits.continuity import is_smooth
+from symbolic.exact.scalar.limits.intervals import is_ordered, piece_of
+from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.series import telescoping
+from symbolic.exact.scalar.series.sums import piece_of_range
 
 
 def integral_converges(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr) -> Expr:
@@ -17,7 +18,7 @@ def integral_converges(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr)
     if not (is_ordered(scope, lower, upper) and is_smooth(piece.inside, piece.f, piece.x)):
         raise UnknownError
     ends = ((piece.lower, 1), (piece.upper, -1))
-    if any(limits.diverges_to(scope, piece.f, piece.x, end, side) != 0 for end, side in ends):
+    if any(finding.diverges_to(scope, piece.f, piece.x, end, side) != 0 for end, side in ends):
         raise UnknownError
     return S.One
 
@@ -27,7 +28,7 @@ def series_converges(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr
     piece = piece_of_range(scope, term, k, lower, upper)
     if lower.is_infinite or not telescoping.is_finite_throughout(piece, piece.f):
         raise UnknownError
-    ratio = limits.one_sided(scope, _ratio(piece.inside, piece.f, piece.x), piece.x, S.Infinity, -1)
+    ratio = finding.one_sided(scope, _ratio(piece.inside, piece.f, piece.x), piece.x, S.Infinity, -1)
     if ratio.is_infinite or not (scope.is_positive(1 - ratio) and scope.is_positive(1 + ratio)):
         raise UnknownError
     return S.One

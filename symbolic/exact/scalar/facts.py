@@ -8,10 +8,11 @@ from functools import cached_property
 from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
-from symbolic.exact.scalar import conditions, inequalities
-from symbolic.exact.scalar.forms import giving_up
-from symbolic.exact.scalar.scope import Scope
-from symbolic.exact.scalar.sign import Sign
+from symbolic.exact.scalar import inequalities
+from symbolic.exact.scalar.algebra.forms import giving_up
+from symbolic.exact.scalar.algebra.sign import Sign
+from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.signs import conditions
 
 
 class Facts:

@@ -7,17 +7,18 @@ from itertools import combinations, pairwise, product
 import sympy
 from sympy import Expr, S
 
-from symbolic.exact.scalar import cases, limits, zero
-from symbolic.exact.scalar.conditions import having_sign
-from symbolic.exact.scalar.continuity import is_smooth
-from symbolic.exact.scalar.factoring import factor
-from symbolic.exact.scalar.forms import Kind, atoms_of, by_powers
-from symbolic.exact.scalar.intervals import between, is_ordered
-from symbolic.exact.scalar.probes import variables_of
-from symbolic.exact.scalar.products import roots_of
-from symbolic.exact.scalar.scope import Scope
-from symbolic.exact.scalar.sign import Sign
-from symbolic.exact.scalar.slopes import slope
+from symbolic.exact.scalar.algebra.factoring import factor
+from symbolic.exact.scalar.algebra.forms import Kind, atoms_of, by_powers
+from symbolic.exact.scalar.algebra.sign import Sign
+from symbolic.exact.scalar.limits import finding
+from symbolic.exact.scalar.limits.continuity import is_smooth
+from symbolic.exact.scalar.limits.derivatives import slope
+from symbolic.exact.scalar.limits.intervals import between, is_ordered
+from symbolic.exact.scalar.normal_form import cases, zero
+from symbolic.exact.scalar.normal_form.products import roots_of
+from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.signs.conditions import having_sign
+from symbolic.exact.scalar.signs.probes import variables_of
 
 DEPTH = 3
 MAX_EFFORT = 12_000
@@ -148,7 +149,7 @@ class _Search:
 
 def _limit_or_none(scope: Scope, f: Expr, x: Expr, point: Expr, side: int) -> Expr | None:
     with suppress(ArithmeticError):
-        return limits.one_sided(scope, f, x, point, side)
+        return finding.one_sided(scope, f, x, point, side)
     return None
 
 

@@ -11,7 +11,7 @@ from functools import cache, reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from symbolic.numeric.balls import Refused, TooCostly
+from symbolic.numeric.arithmetic.balls import Refused, TooCostly
 from symbolic.numeric.matrices.instances import Instance, dimensions
 from symbolic.terms import MOMENTS, Apply, Bind, Matrix, Model, Num, Op, Term, Var, build, free_names, subterms
 from symbolic.terms.walk import children, summary

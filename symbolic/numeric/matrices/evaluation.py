@@ -14,7 +14,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import ArrayLike
 
-from symbolic.numeric.balls import Refused, TooCostly
+from symbolic.numeric.arithmetic.balls import Refused, TooCostly
 from symbolic.numeric.matrices.chance import Array, Chance, Random, cubature
 from symbolic.numeric.matrices.instances import Unfit, whole
 from symbolic.numeric.values import values_of

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 
-from symbolic.numeric.balls import Refused, TooCostly
+from symbolic.numeric.arithmetic.balls import Refused, TooCostly
 from symbolic.terms import Apply, Bind, Binder, Claim, Matrix, Num, Op, Term, Var, build, free_names, subterms
 from symbolic.terms.shapes import shape_of
 from symbolic.terms.walk import map_children

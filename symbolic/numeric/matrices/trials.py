@@ -7,13 +7,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from symbolic.numeric.balls import Refused, TooCostly
-from symbolic.numeric.compare import SIGNS, STRICT, Finding
+from symbolic.numeric.arithmetic.balls import Refused, TooCostly
 from symbolic.numeric.matrices.chance import Array, Chance
 from symbolic.numeric.matrices.draws import Dice
 from symbolic.numeric.matrices.instances import Instance, Unfit, whole_letters
 from symbolic.numeric.matrices.points import FAILURES, Conditions, Point
 from symbolic.numeric.matrices.wording import described
+from symbolic.numeric.search.compare import SIGNS, STRICT, Finding
 from symbolic.terms import Claim, Counterexample, Held, Relation, Trial, Trials, Untried, free_names
 
 FOR_AN_EQUATION, FOR_AN_INEQUALITY = 6, 40  # trials

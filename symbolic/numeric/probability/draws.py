@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from symbolic.numeric.balls import Refused
+from symbolic.numeric.arithmetic.balls import Refused
 
 MAX_WORK = 60_000  # terms and cells computed, in one trial
 _GRAIN = Decimal("1e-6")

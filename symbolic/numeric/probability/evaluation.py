@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import product
 from math import prod
 
-from symbolic.numeric.balls import Refused
+from symbolic.numeric.arithmetic.balls import Refused
 from symbolic.numeric.probability.draws import Draws, rounded
 from symbolic.numeric.probability.graphs import Separation
 from symbolic.numeric.probability.tables import Table, Variable

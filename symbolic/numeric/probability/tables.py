@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from symbolic.numeric.balls import Refused
+from symbolic.numeric.arithmetic.balls import Refused
 from symbolic.numeric.probability.draws import Draws, rounded
 from symbolic.numeric.probability.graphs import Separation, densest
 

@@ -7,7 +7,7 @@ from decimal import Decimal, localcontext
 from functools import lru_cache
 from itertools import chain, islice
 
-from symbolic.numeric.balls import Refused
+from symbolic.numeric.arithmetic.balls import Refused
 from symbolic.numeric.probability.draws import Draws, Style
 from symbolic.numeric.probability.evaluation import CLOSE, DIGITS, Values, World
 from symbolic.numeric.probability.fitting import meets

@@ -8,7 +8,8 @@ import pytest
 import sympy
 from sympy import Rational, S
 
-from symbolic.exact.scalar import Facts, probes
+from symbolic.exact.scalar import Facts
+from symbolic.exact.scalar.signs import probes
 
 
 def _real(function):

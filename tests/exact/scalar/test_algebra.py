@@ -32,7 +32,7 @@ from sympy import (
 )
 
 from symbolic.exact.scalar import Facts, is_zero, normalise
-from symbolic.exact.scalar.forms import giving_up
+from symbolic.exact.scalar.algebra.forms import giving_up
 
 x, y, z, p, q = symbols("x y z p q", real=True)
 a, b = symbols("a b", positive=True)

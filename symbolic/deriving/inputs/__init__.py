@@ -1,0 +1,1 @@
+"""What the user asks for, read into a `Problem`, and the data."""

@@ -1,0 +1,1 @@
+"""Derivatives, integrals and limits of expressions that may hold sums and expectations."""

@@ -1,0 +1,29 @@
+"""A record of the laws that an expectation was found by, for those who explain it."""
+
+from dataclasses import dataclass
+
+from sympy import Expr, Symbol
+
+from symbolic.exact.context.models import Density
+
+
+@dataclass(frozen=True, slots=True)
+class Statistic:
+    """A function of the sample whose law is known. `law` names it, with a `{}` for each of the `parameters`."""
+
+    symbol: Symbol
+    definition: Expr
+    density: Density
+    law: str = ""
+    parameters: tuple[Expr, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ByLaw:
+    """The expectation of `quantity`, which is `rewritten` in the `statistics`, is `value`."""
+
+    rule: str
+    statistics: tuple[Statistic, ...]
+    quantity: Expr
+    rewritten: Expr
+    value: Expr

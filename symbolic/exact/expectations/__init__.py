@@ -1,0 +1,1 @@
+"""Expectations under named laws or stated moments. `linearity` is the way in."""

@@ -1,0 +1,1 @@
+"""Signs and bounds of sums, integrals and expectations."""

@@ -1,0 +1,1 @@
+"""Limits by leading terms, continuity and derivatives."""

@@ -1,0 +1,1 @@
+"""The normal form under conditions (`scope`), and whether it vanishes (`zero`, `cases`)."""

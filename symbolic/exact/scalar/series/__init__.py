@@ -1,0 +1,1 @@
+"""`sums` hands a term to `rational_sums`, `hypergeometric` or `telescoping`."""

@@ -1,0 +1,58 @@
+"""The maximum and the minimum over an index."""
+
+import sympy
+from sympy import Expr, S
+
+from symbolic.exact.context.scope import Scope
+from symbolic.exact.expressions.monomials import depends_on, linear, monomials
+from symbolic.exact.expressions.nodes import Above, Bound, If, Maximum, Minimum, Product, Unsupported, bind, outer_nodes
+
+_OPPOSITE: dict[type[Bound], type[Bound]] = {Maximum: Minimum, Minimum: Maximum}
+_MOST_COMPARED = 3
+
+
+def extreme(node: Bound, scope: Scope) -> Expr:
+    lower, upper = (scope.normal(limit) for limit in node.limits)
+    if not (scope.is_integer(lower) and scope.is_integer(upper) and scope.at_most(lower, upper)):
+        raise Unsupported("the range of a maximum may be empty or endless")
+    if (upper - lower).is_Integer and upper - lower < _MOST_COMPARED:
+        best = node.at(lower)
+        for step in range(1, upper - lower + 1):
+            other = node.at(lower + step)
+            best = If(Above((other - best) * (1 if isinstance(node, Maximum) else -1)), other, best)
+        return scope.normal(best)
+    index, inner = scope.over(lower, upper)
+    scope.used("monotone functions of a maximum or minimum")
+    return _outward(type(node), inner.normal(node.at(index)), index, (lower, upper), inner)
+
+
+def _outward(kind: type[Bound], body: Expr, index: sympy.Symbol, limits: tuple[Expr, Expr], inner: Scope) -> Expr:
+    """Takes the monotone functions around the body outside."""
+    combination = monomials(body, depends_on(index))
+    constant = combination.pop(S.One, S.Zero)
+    if not combination:
+        return constant
+    if len(combination) == 1:
+        ((monomial, coefficient),) = combination.items()
+        if inner.is_nonnegative(coefficient) or inner.is_nonnegative(-coefficient):
+            kind = kind if inner.is_nonnegative(coefficient) else _OPPOSITE[kind]
+            if isinstance(monomial, sympy.exp | sympy.log):
+                rest = monomial.func(_outward(kind, monomial.args[0], index, limits, inner))
+            else:
+                rest = bind(kind, index, monomial, *limits)
+            return constant + coefficient * rest
+    return constant + bind(kind, index, body - constant, *limits)
+
+
+def exceeds(value: Expr, scope: Scope) -> Expr | None:
+    """The indicator that `value` is positive, as a product over the terms of the one maximum or minimum in it."""
+    found = outer_nodes(value, (Maximum, Minimum))
+    line = linear(value, found[0]) if len(found) == 1 else None
+    if line is None or not (scope.is_positive(line[0]) or scope.is_positive(-line[0])):
+        return None
+    node, (slope, offset) = found[0], line
+    index = scope.fresh(integer=True)
+    each = Above(slope * node.at(index) + offset)
+    if isinstance(node, Minimum) == scope.is_positive(slope):
+        return scope.normal(bind(Product, index, each, *node.limits))
+    return 1 - scope.normal(bind(Product, index, 1 - each, *node.limits))

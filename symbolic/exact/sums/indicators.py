@@ -1,0 +1,130 @@
+"""Conditions, as polynomials in two kinds of indicator: "is positive" and "is zero"."""
+
+from collections.abc import Iterator
+
+from sympy import Expr, Mul, S, floor
+
+from symbolic.exact.context.knowledge import Fact, Is
+from symbolic.exact.context.scope import Scope
+from symbolic.exact.expressions.monomials import expand
+from symbolic.exact.expressions.nodes import (
+    Above,
+    Bound,
+    Expectation,
+    If,
+    Indicator,
+    Unsupported,
+    Vanishes,
+    is_infinite,
+    mentions,
+)
+from symbolic.exact.sums import extremes
+
+
+def above(node: Above, scope: Scope) -> Expr:
+    value = scope.normal(node.args[0])
+    if is_infinite(value):
+        return _against_infinity(value)
+    if scope.is_positive(value):
+        return S.One
+    if scope.is_nonnegative(-value):
+        return S.Zero
+    value = _primitive(value)
+    if (compared := extremes.exceeds(value, scope)) is not None:
+        return compared
+    if not value.could_extract_minus_sign():
+        return Above(value)
+    if value.is_integer:
+        return 1 - Above(1 - value)
+    return 1 - Above(-value) - scope.normal(Vanishes(value))
+
+
+def vanishes(node: Vanishes, scope: Scope) -> Expr:
+    value = scope.normal(node.args[0])
+    if is_infinite(value):
+        return _against_infinity(value) * 0
+    value = _primitive(value)
+    if (number := _fractional(value)) is not None and scope.is_integer(number):
+        return S.One
+    if scope.is_zero(value) or Fact(Is.ZERO, -value) in scope.facts:
+        return S.One
+    if scope.is_nonzero(value) or Fact(Is.NONZERO, -value) in scope.facts:
+        return S.Zero
+    return Vanishes(-value if value.could_extract_minus_sign() else value)
+
+
+def _fractional(value: Expr) -> Expr | None:
+    """x, where the value is x less its floor: that is how "x is an integer" is written."""
+    numbers = (part.args[0] for part in value.atoms(floor))
+    return next((number for number in numbers if number - floor(number) in (value, -value)), None)
+
+
+def _against_infinity(value: Expr) -> Expr:
+    if value not in (S.Infinity, S.NegativeInfinity):
+        raise Unsupported("a comparison with infinity")
+    return S.One if value is S.Infinity else S.Zero
+
+
+def _primitive(value: Expr) -> Expr:
+    return expand(value).primitive()[1] if not value.is_Rational else value
+
+
+def branch(node: If, scope: Scope) -> Expr:
+    holds = scope.normal(node.args[0])
+    if holds in (S.One, S.Zero):
+        return scope.normal(node.args[1 if holds is S.One else 2])
+    then = scope.assuming(*implied(node.args[0], scope)).normal(node.args[1])
+    otherwise = scope.assuming(*implied(1 - node.args[0], scope)).normal(node.args[2])
+    if is_infinite(then) or is_infinite(otherwise):
+        raise Unsupported("one case diverges")
+    return holds * then + (1 - holds) * otherwise
+
+
+def implied(condition: Expr, scope: Scope) -> Iterator[Fact]:
+    """What follows from a condition, where it is a conjunction."""
+    for factor in Mul.make_args(condition):
+        for literal, truth in ((factor, True), (1 - factor, False)):
+            if isinstance(literal, Indicator) and not is_infinite(value := scope.normal(literal.args[0])):
+                yield meaning(literal.func(value), truth=truth)
+
+
+def meaning(indicator: Indicator, *, truth: bool) -> Fact:
+    value = indicator.args[0]
+    if isinstance(indicator, Vanishes) and truth and (number := _fractional(value)) is not None:
+        return Fact(Is.INTEGER, number)
+    if isinstance(indicator, Vanishes):
+        return Fact(Is.ZERO if truth else Is.NONZERO, value)
+    if not truth:
+        return Fact(Is.NONNEGATIVE, -value)
+    return Fact(Is.NONNEGATIVE, value - 1) if value.is_integer else Fact(Is.POSITIVE, value)
+
+
+def free_indicators(expr: Expr) -> list[Indicator]:
+    """The indicators whose value is the same throughout `expr`, also those that stand inside a sum or an integral."""
+    if {Above, Vanishes}.isdisjoint(mentions(expr)):
+        return []
+    if isinstance(expr, Indicator):
+        return [*free_indicators(expr.args[0]), expr]
+    if isinstance(expr, Expectation):
+        return []
+    found = dict.fromkeys(indicator for arg in expr.args for indicator in free_indicators(arg))
+    return [one for one in found if not (isinstance(expr, Bound) and expr.variable in mentions(one))]
+
+
+def cases(expr: Expr, indicator: Indicator) -> tuple[Expr, Expr]:
+    """The expression where the indicator is 1, and where it is 0."""
+    return expr.xreplace({indicator: S.One}), expr.xreplace({indicator: S.Zero})
+
+
+def indicator_of(fact: Fact) -> Expr:
+    match fact.kind:
+        case Is.POSITIVE:
+            return Above(fact.expr)
+        case Is.NONNEGATIVE:
+            return 1 - Above(-fact.expr)
+        case Is.NONZERO:
+            return 1 - Vanishes(fact.expr)
+        case Is.ZERO:
+            return Vanishes(fact.expr)
+        case Is.INTEGER:
+            return Vanishes(fact.expr - floor(fact.expr))

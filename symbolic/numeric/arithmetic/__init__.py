@@ -1,0 +1,1 @@
+"""Numbers with error bounds, in a fast arithmetic and a precise one."""
