@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
-from symbolic.documents.model import Document, Excerpt, Formula, Location, Note, Source
+from symbolic.documents.model import Document, Excerpt, Formula, Location, Note, SourceFile
 from symbolic.terms import Trial
 
 
@@ -68,7 +68,7 @@ class CheckedStep:
 class Mistake:
     """`text` is `source.text[start:end]`, verbatim. One mistake may break several steps."""
 
-    source: Source
+    source: SourceFile
     start: int
     end: int
     message: str  # "this expression differs from the ones before and after it"

@@ -112,7 +112,7 @@ def derive(
         raise click.UsageError("--column and --header speak of a file: give it with --data")
     if form in ("text", "json") and (sections or letters or fragment):
         raise click.UsageError("--sections, --letters and --fragment need --format latex or --format markdown")
-    style = document.Style(_listed(sections), _listed(letters), fragment)
+    style = document.DocumentStyle(_listed(sections), _listed(letters), fragment)
     which = {key: options.pop(key) for key in _WHICH}
     if model and any(which[key] for key in ("name", "density", "support")):
         raise click.UsageError("give either --model, or NAME or --density, not both")

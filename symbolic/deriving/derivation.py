@@ -11,7 +11,7 @@ from symbolic.deriving.inputs.names import names_in_words, parameter_name
 from symbolic.deriving.inputs.problem import Problem
 from symbolic.deriving.inputs.request import Model, Request, family_of, problem_of, several
 from symbolic.deriving.pipeline import Deriver
-from symbolic.deriving.results import Estimates, Formula, Report
+from symbolic.deriving.results import Estimates, PrintedFormula, Report
 from symbolic.deriving.tasks import DEFAULT_SECONDS
 from symbolic.deriving.writing import document, notebook, text
 from symbolic.errors import InputError
@@ -52,13 +52,13 @@ def derive(
     return _derivation(Deriver(problem, at or {}, sample, timeout).report(family.name))
 
 
-def _in_matrix_form(form: vectors.Form, model: Model, at: Mapping[str, float], seconds: float) -> Report:
+def _in_matrix_form(form: vectors.VectorFamily, model: Model, at: Mapping[str, float], seconds: float) -> Report:
     if model.estimate and set(map(parameter_name, model.estimate)) != form.results.keys():
         raise InputError(f"in matrix form, {names_in_words(form.results)} are estimated together")
     return vectors.report_of(form, at, seconds)
 
 
-def _by_rows(form: vectors.Form, column: str | Mapping[str, str] | None) -> tuple[Request, dict[str, str]]:
+def _by_rows(form: vectors.VectorFamily, column: str | Mapping[str, str] | None) -> tuple[Request, dict[str, str]]:
     """With data, the linear model is written out in its columns."""
     columns = {"": column} if isinstance(column, str) else dict(column or {})
     if form.design is None:
@@ -159,7 +159,7 @@ class Derivation(Report, Mapping[str, Estimator]):
         return tuple(map(_estimator, self.candidates))
 
     @property
-    def equations(self) -> tuple[Formula, ...]:
+    def equations(self) -> tuple[PrintedFormula, ...]:
         return self.setting.equations
 
     @property
@@ -173,11 +173,11 @@ class Derivation(Report, Mapping[str, Estimator]):
 
     def latex(self, *, sections: Iterable[str] = (), letters: Iterable[str] = (), fragment: bool = False) -> str:
         """The written derivation, for pdflatex. `letters` may be as in ("n", "X_i"); a fragment has no preamble."""
-        return document.as_latex(self, document.Style(several(sections), several(letters), fragment))
+        return document.as_latex(self, document.DocumentStyle(several(sections), several(letters), fragment))
 
     def markdown(self, *, sections: Iterable[str] = (), letters: Iterable[str] = (), fragment: bool = False) -> str:
         """The written derivation, as Markdown that `symbolic check` reads."""
-        return document.as_markdown(self, document.Style(several(sections), several(letters), fragment))
+        return document.as_markdown(self, document.DocumentStyle(several(sections), several(letters), fragment))
 
     def __repr__(self) -> str:
         return text.as_text(self)

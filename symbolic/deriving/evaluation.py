@@ -9,7 +9,7 @@ from symbolic.deriving.formulas import abbreviated_formula
 from symbolic.deriving.inputs.names import point_of
 from symbolic.deriving.inputs.problem import Point, constants_of
 from symbolic.deriving.inputs.request import several
-from symbolic.deriving.results import Formula, Result, not_found
+from symbolic.deriving.results import PrintedFormula, Result, not_found
 from symbolic.deriving.tasks import DEFAULT_SECONDS
 from symbolic.deriving.writing import notebook, text
 from symbolic.errors import InputError
@@ -26,7 +26,7 @@ MATHEMATICS = (__name__, "symbolic.deriving.judging.closed_forms")
 class Evaluation(Result):
     """A result, with `asked` the expression as it was read."""
 
-    asked: Formula = field(kw_only=True)
+    asked: PrintedFormula = field(kw_only=True)
 
     def __repr__(self) -> str:
         return text.evaluation_as_text(self.asked, self)
@@ -59,11 +59,11 @@ def evaluate(
     return Evaluation(*(getattr(result, each.name) for each in fields(result)), asked=_asked(latex, term))
 
 
-def _asked(latex: str, term: Term) -> Formula:
+def _asked(latex: str, term: Term) -> PrintedFormula:
     """As it was read, unless that has no plain spelling, as the integrals of a hierarchical model have not."""
     read = abbreviated_formula(term)
     latex_form = re.sub(r"\^(\{\\circ ?(\d*)\}|\\circ)", r"_{\2}", read.latex)
-    return Formula(latex_form, one_line(latex) if "\\" in read.text else read.text)
+    return PrintedFormula(latex_form, one_line(latex) if "\\" in read.text else read.text)
 
 
 def _read(latex: str, given: tuple[str, ...]) -> tuple[Term, Context]:

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from symbolic.deriving.inputs.problem import abbreviated, with_powers
-from symbolic.deriving.results import Formula
+from symbolic.deriving.results import PrintedFormula
 from symbolic.latex import print_term
 from symbolic.report.plain import symbols
 from symbolic.terms import Apply, Bind, Binder, Call, Form, Num, Op, Term, Var, build, map_children
@@ -40,11 +40,11 @@ _SIGNS = {Op.EQUAL: " = ", Op.UNEQUAL: " ≠ ", Op.LESS: " < ", Op.LESS_EQUAL: "
 _RANGES = {Binder.SUM: "Σ", Binder.PRODUCT: "Π", Binder.MAXIMUM: "max", Binder.MINIMUM: "min"}
 
 
-def formula_of(term: Term, pickled: bytes = b"") -> Formula:
-    return Formula(latex_of(term), text_of(term), pickled)
+def formula_of(term: Term, pickled: bytes = b"") -> PrintedFormula:
+    return PrintedFormula(latex_of(term), text_of(term), pickled)
 
 
-def abbreviated_formula(term: Term) -> Formula:
+def abbreviated_formula(term: Term) -> PrintedFormula:
     """Of what the user wrote, as it was read."""
     return formula_of(_with_decimals(with_powers(abbreviated(term))))
 

@@ -17,7 +17,7 @@ class CurvePoint:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class Performance:
     """One estimator's estimates. `mean` and `mse` leave out the experiments that gave no finite estimate."""
 
     derived: Estimates
@@ -46,4 +46,4 @@ class Outcomes:
     experiments: int
     size: int
     seed: int
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[Performance, ...]

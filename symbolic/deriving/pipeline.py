@@ -10,7 +10,7 @@ from symbolic.deriving.formulas import abbreviated_formula
 from symbolic.deriving.inputs.data import Sample
 from symbolic.deriving.inputs.names import names_in_words, point_of, require_a_size
 from symbolic.deriving.inputs.problem import Problem
-from symbolic.deriving.results import Estimates, Fit, Passage, Report, Result, Section, not_found
+from symbolic.deriving.results import Estimates, Fit, Paragraph, Report, Result, Section, not_found
 from symbolic.errors import InputError
 from symbolic.report.plain import symbols
 from symbolic.workers import OutOfTime, Stopped
@@ -29,7 +29,7 @@ class Deriver:
             raise InputError(f"estimating from data needs the known {names_in_words(missing)}: give {example}")
         if sample and point.setdefault("N", float(len(sample))) != len(sample) and problem.covariates:
             raise InputError(f"with covariates, N is the number of rows: {len(sample)}, not {point['N']:g}")
-        self.job = _prepared(tasks.Job(problem, point, sample, seconds))
+        self.job = _prepared(tasks.DerivationJob(problem, point, sample, seconds))
         self.problem, self.at = self.job.problem, point
         self.results: dict[Key, Result] = {}
         self._stuck: dict[Key, str] = {}
@@ -89,7 +89,7 @@ class Deriver:
         try:
             setting, sections = self.job.run(tasks.setting), self.job.run(tasks.sections, self.accepted)
         except Stopped as error:
-            failure = Section("maximum", "The derivation", (Passage(f"Writing it out {error}."),))
+            failure = Section("maximum", "The derivation", (Paragraph(f"Writing it out {error}."),))
             setting, sections = plain.run(tasks.setting), (*plain.run(tasks.sections, frozenset()), failure)
         return Report(
             name,
@@ -112,7 +112,7 @@ def _rests_on(key: Key, other: Key) -> bool:
     return key[0] == other[0] == "posterior" or (key[1] == other[1] and other[0] in _NEEDS.get(key[0], ()))
 
 
-def _prepared(job: tasks.Job) -> tasks.Job:
+def _prepared(job: tasks.DerivationJob) -> tasks.DerivationJob:
     with suppress(Stopped):
         job = replace(job, problem=replace(job, sample=None).run(tasks.simplified))
     try:

@@ -25,7 +25,7 @@ SECTIONS = (
 
 
 @dataclass(frozen=True, slots=True)
-class Formula:
+class PrintedFormula:
     latex: str
     text: str  # for a terminal
     pickled: bytes = field(default=b"", repr=False, compare=False)
@@ -41,9 +41,9 @@ class Result:
 
     verdict: Verdict
     reason: str
-    formula: Formula | None = None
+    formula: PrintedFormula | None = None
     value: Value = None
-    conditions: tuple[Formula, ...] = ()  # under which the formula holds
+    conditions: tuple[PrintedFormula, ...] = ()  # under which the formula holds
 
     @property
     def expression(self) -> Any:
@@ -55,7 +55,7 @@ def not_found(reason: str) -> Result:
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class Paragraph:
     """Words with inline `$…$`, and then a display. A row that starts with `=` continues the one above."""
 
     words: str
@@ -67,7 +67,7 @@ class Passage:
 class Section:
     topic: str  # one of SECTIONS
     title: str
-    passages: tuple[Passage, ...]
+    passages: tuple[Paragraph, ...]
     is_extra: bool = False  # it is written only when asked for
 
 
@@ -93,26 +93,26 @@ class Estimates:
     results: Mapping[str, Result]
     fit: Fit | None = None
     method: str = "maximum likelihood"  # or "moments", or "given"
-    name: Formula | None = None  # of `parameter`, as it was read
+    name: PrintedFormula | None = None  # of `parameter`, as it was read
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
+class StatedModel:
     """The model, as it was read."""
 
     letter: str
-    density: Formula
+    density: PrintedFormula
     known: tuple[str, ...] = ()
     covariates: tuple[str, ...] = ()
-    domains: tuple[Formula, ...] = ()
-    notation: tuple[Formula, ...] = ()  # what the abbreviations in the results stand for
-    equations: tuple[Formula, ...] = ()  # the likelihood equations that have no closed-form solution
+    domains: tuple[PrintedFormula, ...] = ()
+    notation: tuple[PrintedFormula, ...] = ()  # what the abbreviations in the results stand for
+    equations: tuple[PrintedFormula, ...] = ()  # the likelihood equations that have no closed-form solution
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
     name: str
-    setting: Setting
+    setting: StatedModel
     parameters: tuple[Estimates, ...]  # by maximum likelihood: the estimated parameters, and then the targets
     candidates: tuple[Estimates, ...]
     information: tuple[tuple[Result, ...], ...] | None  # with covariates of the sample, otherwise of one observation

@@ -9,7 +9,7 @@ from symbolic.deriving import tasks
 from symbolic.deriving.findings import Experiments, Measured
 from symbolic.deriving.inputs.names import names_in_words
 from symbolic.deriving.inputs.request import Request, family_of, problem_of, several
-from symbolic.deriving.outcomes import CurvePoint, Outcome, Outcomes
+from symbolic.deriving.outcomes import CurvePoint, Outcomes, Performance
 from symbolic.deriving.pipeline import Deriver
 from symbolic.deriving.results import Value
 from symbolic.deriving.writing import text
@@ -71,7 +71,7 @@ class _Experimenter:
         self.by_formula = all(self._found[name].results["mle"].formula for name in problem.estimands)
         self._job = replace(deriver.job, seconds=_PATIENCE * deriver.job.seconds)
 
-    def outcomes(self, count: int, size: int, with_curves: bool) -> tuple[Outcome, ...]:
+    def outcomes(self, count: int, size: int, with_curves: bool) -> tuple[Performance, ...]:
         run, curves = self._run(count, size), self._curves(size) if with_curves else {}
         outcomes = []
         for name, found in self._found.items():
@@ -82,7 +82,7 @@ class _Experimenter:
             expected = truth + bias if isinstance(bias, float) else bias
             error = _mean([(each - truth) ** 2 for each in estimates])
             parts = (truth, tuple(estimates), _mean(estimates), pooled, expected, is_exact, error)
-            outcomes.append(Outcome(found, *parts, tuple(curves.get(name, ()))))
+            outcomes.append(Performance(found, *parts, tuple(curves.get(name, ()))))
         return tuple(outcomes)
 
     def _run(self, count: int, size: int) -> Experiments:

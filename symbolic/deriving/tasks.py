@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 from symbolic.deriving.findings import Experiments, Key
 from symbolic.deriving.inputs.data import Sample
 from symbolic.deriving.inputs.problem import Point, Problem
-from symbolic.deriving.results import Fit, Result, Section, Setting, Value
+from symbolic.deriving.results import Fit, Result, Section, StatedModel, Value
 from symbolic.workers import call_with_budget
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _VALUES_A_BUDGET = 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class DerivationJob:
     """It travels to the worker once, which keeps what it has worked out from one call to the next."""
 
     problem: Problem
@@ -49,7 +49,7 @@ class Job:
     def __call__(self, task: Callable[..., Any], *args: object) -> Any:
         return task(self, *args)
 
-    def run(self, task: Callable[Concatenate["Job", P], T], *args: P.args, **_: P.kwargs) -> T:
+    def run(self, task: Callable[Concatenate["DerivationJob", P], T], *args: P.args, **_: P.kwargs) -> T:
         """Raises `Stopped` where it gave no result. Large data get more time."""
         values = len(self.sample) * len(self.sample.columns) if self.sample else 0
         seconds = self.seconds * (1 + values // _VALUES_A_BUDGET)
@@ -57,56 +57,56 @@ class Job:
         return found
 
 
-def simplified(job: Job) -> Problem:
+def simplified(job: DerivationJob) -> Problem:
     from symbolic.deriving.judging import preparing
 
     return preparing.simplified(job.problem)
 
 
-def validated(job: Job) -> Problem:
+def validated(job: DerivationJob) -> Problem:
     from symbolic.deriving.judging import preparing
 
     return preparing.validated(job.problem, job.at, job.sample)
 
 
-def with_survival(job: Job) -> Problem:
+def with_survival(job: DerivationJob) -> Problem:
     from symbolic.deriving.judging import preparing
 
     return preparing.with_survival(job.problem)
 
 
-def solve(job: Job) -> None:
+def solve(job: DerivationJob) -> None:
     job.judge.closed_forms  # noqa: B018 - for the worker to keep
 
 
-def result(job: Job, key: Key, stuck: str) -> Result:
+def result(job: DerivationJob, key: Key, stuck: str) -> Result:
     return job.judge.result(key, stuck)
 
 
-def value(job: Job, key: Key, at: Point, has_formula: bool) -> Value:
+def value(job: DerivationJob, key: Key, at: Point, has_formula: bool) -> Value:
     return job.judge.value(key, at) if has_formula else job.judge.by_quadrature(key, at)
 
 
-def fits(job: Job, accepted: frozenset[Key]) -> dict[str, Fit | None]:
+def fits(job: DerivationJob, accepted: frozenset[Key]) -> dict[str, Fit | None]:
     from symbolic.deriving.judging.fits import Fitter
 
     fitter = Fitter(job.judge, accepted)
     return {name: fitter.fit(name) for name in job.problem.estimands}
 
 
-def setting(job: Job) -> Setting:
+def setting(job: DerivationJob) -> StatedModel:
     from symbolic.deriving.narration import setting_of
 
     return setting_of(job.problem, job.judge.workings)
 
 
-def sections(job: Job, accepted: frozenset[Key]) -> tuple[Section, ...]:
+def sections(job: DerivationJob, accepted: frozenset[Key]) -> tuple[Section, ...]:
     from symbolic.deriving.narration import sections_of
 
     return sections_of(job.problem, job.judge.workings, accepted)
 
 
-def experiments(job: Job, size: int, count: int, seed: int, accepted: frozenset[Key]) -> Experiments:
+def experiments(job: DerivationJob, size: int, count: int, seed: int, accepted: frozenset[Key]) -> Experiments:
     from symbolic.deriving.judging.experiments import repeated
 
     return repeated(job.judge, size, count, seed, accepted)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from symbolic.documents.located import MARK, Located
+from symbolic.documents.located import MARK, LocatedText
 from symbolic.documents.prose import kind_of
 
 # Ends the name of a command that `\let` copied, so that it keeps its meaning when the name is redefined.
@@ -37,10 +37,10 @@ class Malformed(Exception):
     """What follows a command is not what it takes."""
 
 
-class Cursor:
+class ArgumentReader:
     """Reads a command's arguments."""
 
-    def __init__(self, located: Located, position: int = 0) -> None:
+    def __init__(self, located: LocatedText, position: int = 0) -> None:
         self.located = located
         self.position = position
 
@@ -59,11 +59,11 @@ class Cursor:
             self.position = found.end()
         return found
 
-    def option(self) -> Located | None:
+    def option(self) -> LocatedText | None:
         found = self.match(_OPTION)
         return self.located.group(found, 1) if found else None
 
-    def argument(self) -> Located:
+    def argument(self) -> LocatedText:
         start = self._next()
         if (end := self.located.closers.get(start)) is not None:
             self.position = end + 1
@@ -72,7 +72,7 @@ class Cursor:
             return self.located.group(token)
         raise Malformed
 
-    def until(self, delimiter: str, reach: int = 5_000) -> Located:
+    def until(self, delimiter: str, reach: int = 5_000) -> LocatedText:
         start = position = self.position
         while position < min(start + reach, len(self.located)):
             if self.located.text.startswith(delimiter, position):
@@ -89,7 +89,7 @@ class Cursor:
         return self.argument().text.replace(MARK, " ")
 
 
-def _signature(cursor: Cursor) -> tuple[tuple[str, ...], str | None]:
+def _signature(cursor: ArgumentReader) -> tuple[tuple[str, ...], str | None]:
     """`[2][default]`, as delimiters and a default."""
     count = cursor.option()
     if count is None:
@@ -100,45 +100,45 @@ def _signature(cursor: Cursor) -> tuple[tuple[str, ...], str | None]:
     return ("",) * (int(count.text) - (default is not None)), None if default is None else default.text
 
 
-def _command(cursor: Cursor, known: Macros) -> Macros:
+def _command(cursor: ArgumentReader, known: Macros) -> Macros:
     name, signature = cursor.name(), _signature(cursor)
     return {name: Macro(cursor.body(), *signature)}
 
 
-def _provided(cursor: Cursor, known: Macros) -> Macros:
+def _provided(cursor: ArgumentReader, known: Macros) -> Macros:
     return {name: macro for name, macro in _command(cursor, known).items() if name not in known}
 
 
-def _document_command(cursor: Cursor, known: Macros) -> Macros:
+def _document_command(cursor: ArgumentReader, known: Macros) -> Macros:
     name, specification, body = cursor.name(), cursor.body(), cursor.body()
     found = _ARGUMENT_SPECIFICATION.fullmatch(specification.replace(" ", ""))
     return {name: Macro(body, ("",) * len(found["required"]), found["default"])} if found else {}
 
 
-def _def(cursor: Cursor, known: Macros) -> Macros:
+def _def(cursor: ArgumentReader, known: Macros) -> Macros:
     name, parameters = cursor.name(), cursor.match(_PARAMETER_TEXT)
     prefix, *delimiters = (text.strip() for text in re.split(r"#[1-9]", parameters[0] if parameters else ""))
     return {name: Macro(cursor.body(), tuple(delimiters), prefix=prefix)}
 
 
-def _let(cursor: Cursor, known: Macros) -> Macros:
+def _let(cursor: ArgumentReader, known: Macros) -> Macros:
     name = cursor.name()
     cursor.take("=")
     original = cursor.name()
     return {name: known.get(original) or Macro(original + FROZEN * original[1:].isalpha())}
 
 
-def _operator(cursor: Cursor, known: Macros) -> Macros:
+def _operator(cursor: ArgumentReader, known: Macros) -> Macros:
     name = cursor.name()
     return {name: Macro(rf"\operatorname{{{cursor.body()}}}")}
 
 
-def _paired_delimiter(cursor: Cursor, known: Macros) -> Macros:
+def _paired_delimiter(cursor: ArgumentReader, known: Macros) -> Macros:
     name, left, right = cursor.name(), cursor.body(), cursor.body()
     return {name: Macro(rf"\left{left} #1 \right{right}", ("",), sized=True)}
 
 
-def _paired_delimiter_with_body(cursor: Cursor, known: Macros, *, wrapped: bool = False) -> Macros:
+def _paired_delimiter_with_body(cursor: ArgumentReader, known: Macros, *, wrapped: bool = False) -> Macros:
     name, signature = cursor.name(), _signature(cursor)
     before = cursor.body() if wrapped else ""
     left, right = cursor.body() or ".", cursor.body() or "."
@@ -146,7 +146,7 @@ def _paired_delimiter_with_body(cursor: Cursor, known: Macros, *, wrapped: bool 
     return {name: Macro(rf"{before}\left{left} {cursor.body()} \right{right} {after}", *signature, sized=True)}
 
 
-def _environment(cursor: Cursor, known: Macros) -> Macros:
+def _environment(cursor: ArgumentReader, known: Macros) -> Macros:
     name, signature = cursor.name(), _signature(cursor)
     # The environment stays visible around its expansion, since its name may say that an exercise starts.
     begin, end = (rf"\{edge}{FROZEN}{{{name}}}" * bool(kind_of(name)) for edge in ("begin", "end"))
@@ -156,13 +156,13 @@ def _environment(cursor: Cursor, known: Macros) -> Macros:
     }
 
 
-def _theorem(cursor: Cursor, known: Macros) -> Macros:
+def _theorem(cursor: ArgumentReader, known: Macros) -> Macros:
     name, _counter, title, _within = cursor.name(), cursor.option(), cursor.body(), cursor.option()
     shown = next(filter(kind_of, (*re.findall(r"\w+", title), name)), "block")
     return {rf"\{edge}{{{name}}}": Macro(rf"\{edge}{FROZEN}{{{shown}}}") for edge in ("begin", "end")}
 
 
-DEFINERS: dict[str, Callable[[Cursor, Macros], Macros]] = {
+DEFINERS: dict[str, Callable[[ArgumentReader, Macros], Macros]] = {
     r"\newcommand": _command,
     r"\renewcommand": _command,
     r"\DeclareRobustCommand": _command,

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from symbolic.documents.located import Located
+from symbolic.documents.located import LocatedText
 
 _ENVIRONMENTS = (
     "equation|align|alignat|flalign|gather|multline|eqnarray|xalignat|xxalignat|IEEEeqnarray|dmath|displaymath|math"
@@ -44,7 +44,7 @@ _AMOUNT = re.compile(r" ?\.?[0-9]")
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class Delimited:
     """`start:end` is a formula with its delimiters, and `inner` the part that is read."""
 
     start: int
@@ -59,16 +59,16 @@ class Unclosed:
     opener: str
 
 
-def find_formulas(located: Located, *, markdown: bool) -> Iterator[Span | Unclosed]:
+def find_formulas(located: LocatedText, *, markdown: bool) -> Iterator[Delimited | Unclosed]:
     openers, position = MARKDOWN_OPENERS if markdown else _OPENER, 0
     while opener := openers.search(located.text, position):
         found = formula_at(located, opener)
-        position = found.end if isinstance(found, Span) else opener.end()
+        position = found.end if isinstance(found, Delimited) else opener.end()
         if found:
             yield found
 
 
-def delimited(formula: Located, *, display: bool) -> tuple[str | Located, ...]:
+def delimited(formula: LocatedText, *, display: bool) -> tuple[str | LocatedText, ...]:
     """A formula that its format marks in some other way, between delimiters, unless it has its own."""
     if _HAS_DELIMITERS.match(formula.text):
         return (formula,)
@@ -78,7 +78,7 @@ def delimited(formula: Located, *, display: bool) -> tuple[str | Located, ...]:
     return (r"\[", formula, space, r"\]") if display else (r"\(", formula, space, r"\)")
 
 
-def formula_at(located: Located, opener: re.Match[str]) -> Span | Unclosed | None:
+def formula_at(located: LocatedText, opener: re.Match[str]) -> Delimited | Unclosed | None:
     if not opener.lastgroup:
         return None
     if opener[0] == "$":
@@ -87,11 +87,11 @@ def formula_at(located: Located, opener: re.Match[str]) -> Span | Unclosed | Non
         return _display_dollars(located, opener.start())
     if opener[0] == r"\ensuremath":
         end = located.closers.get(opener.end())
-        return None if end is None else Span(opener.start(), end + 1, slice(opener.end() + 1, end), False)
+        return None if end is None else Delimited(opener.start(), end + 1, slice(opener.end() + 1, end), False)
     return _paired(located, opener)
 
 
-def _paired(located: Located, opener: re.Match[str]) -> Span | Unclosed | None:
+def _paired(located: LocatedText, opener: re.Match[str]) -> Delimited | Unclosed | None:
     text, name = located.text, opener["name"]
     closer = rf"\\end\s?\{{{re.escape(name)}\}}" if name else re.escape(_PAIRS[opener[0]])
     display = name != "math" and not opener[0].endswith("(")
@@ -114,16 +114,16 @@ def _paired(located: Located, opener: re.Match[str]) -> Span | Unclosed | None:
     takes = _OPTIONS.get((name or "").rstrip("*"))
     options = takes.match(text, opener.end(), found.start()) if takes else None
     inner = slice(opener.start(), found.end()) if whole else slice((options or opener).end(), found.start())
-    return Span(opener.start(), found.end(), inner, display)
+    return Delimited(opener.start(), found.end(), inner, display)
 
 
-def _after_text(located: Located, position: int) -> int:
+def _after_text(located: LocatedText, position: int) -> int:
     """The end of the text whose brace opens just before `position`, unless that brace seems never to be closed."""
     end = located.closers.get(position - 1, position)
     return end if end - position < 1_000 and not _DISPLAY_EDGE.search(located.text, position, end) else position
 
 
-def _next_dollar(located: Located, position: int, *, display: bool) -> int | None:
+def _next_dollar(located: LocatedText, position: int, *, display: bool) -> int | None:
     """Where the closing dollars are. Those inside `\\text{...}` belong to it."""
     while found := _IN_DOLLARS.search(located.text, position):
         position = found.end()
@@ -136,7 +136,7 @@ def _next_dollar(located: Located, position: int, *, display: bool) -> int | Non
     return None
 
 
-def _inline_dollars(located: Located, start: int) -> Span | Unclosed | None:
+def _inline_dollars(located: LocatedText, start: int) -> Delimited | Unclosed | None:
     text = located.text
     before, after = text[start - 1 : start], text[start + 1 : start + 2]
     if before.isdigit() and not after.isalnum() and after not in "\\^_{(-":
@@ -144,7 +144,7 @@ def _inline_dollars(located: Located, start: int) -> Span | Unclosed | None:
     end = _next_dollar(located, start + 1, display=False)
     amount = bool(_AMOUNT.match(text, start + 1))
     if end is not None and not _opens_another(text, start, end, amount):
-        return Span(start, end + 1, slice(start + 1, end), False)
+        return Delimited(start, end + 1, slice(start + 1, end), False)
     rest = text[start + 1 : min(end or len(text), start + 80)].partition("\n")[0]
     return Unclosed(start, "$") if not amount and _MATHEMATICAL.search(rest) else None
 
@@ -164,11 +164,11 @@ def _opens_another(text: str, start: int, end: int, amount: bool) -> bool:
     )
 
 
-def _display_dollars(located: Located, start: int) -> Span | Unclosed:
+def _display_dollars(located: LocatedText, start: int) -> Delimited | Unclosed:
     end = _next_dollar(located, start + 2, display=True)
     if end is None or _opens_another_display(located.text, start, end):
         return Unclosed(start, "$$")
-    return Span(start, end + 2, slice(start + 2, end), True)
+    return Delimited(start, end + 2, slice(start + 2, end), True)
 
 
 def _opens_another_display(text: str, start: int, end: int) -> bool:

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from symbolic.documents import limits
-from symbolic.documents.model import Source
+from symbolic.documents.model import SourceFile
 from symbolic.errors import InputError
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030")
@@ -44,7 +44,7 @@ def encoding_of(data: bytes) -> str:
     return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=limits.MAX_FILE_BYTES)["encoding"] or "utf-8"
 
 
-def notebook_cells(text: str, path: str) -> list[Source]:
+def notebook_cells(text: str, path: str) -> list[SourceFile]:
     """The cells of a Jupyter notebook that are shown as text."""
     try:
         notebook = json.loads(text)
@@ -62,7 +62,7 @@ def notebook_cells(text: str, path: str) -> list[Source]:
                 # JSON can spell half of a surrogate pair, which could not be printed.
                 source = "".join(lines).encode(errors="replace").decode()
                 if kind == "markdown" or CELL_MAGIC.match(source) or (kind == "raw" and _is_rendered(cell, source)):
-                    sources.append(Source(path, source, number))
+                    sources.append(SourceFile(path, source, number))
             case {"cell_type": str(kind)} if kind != "markdown":
                 pass
             case _:

@@ -13,7 +13,7 @@ from symbolic.documents import limits
 from symbolic.documents.files import CELL_MAGIC, load, notebook_cells, project_of, real
 from symbolic.documents.macros import MacroTable
 from symbolic.documents.markdown import MARKDOWN, PLAIN_TEXT
-from symbolic.documents.model import Document, Note, Part, Prose, Source
+from symbolic.documents.model import Document, Note, Part, Prose, SourceFile
 from symbolic.documents.project import is_main, main_files, settings_files
 from symbolic.documents.prose import nested
 from symbolic.documents.reader import Format, SourceReader
@@ -71,13 +71,13 @@ def read_text(
     return Document(path, tuple(nested(parts)), tuple(dict.fromkeys(loader.notes)), tuple(loader.included))
 
 
-def _format_of_cell(source: Source) -> Format | None:
+def _format_of_cell(source: SourceFile) -> Format | None:
     magic = CELL_MAGIC.match(source.text) if source.cell else None
     return {"latex": PLAIN_TEXT, "html": WEB_PAGE}.get(magic[1].lower()) if magic else None
 
 
-def _text_source(path: str, text: str) -> Source:
-    source = Source(path, text)
+def _text_source(path: str, text: str) -> SourceFile:
+    source = SourceFile(path, text)
     if "\0" in text:
         raise InputError(f"{source.locate(text.index(chr(0)))}: a binary file, not text")
     return source
@@ -97,7 +97,7 @@ class _Loader:
     _files: int = 0
     _characters: int = 0
 
-    def read(self, source: Source, format: Format) -> list[Part]:
+    def read(self, source: SourceFile, format: Format) -> list[Part]:
         self._characters += len(source.text)
         if self._characters > limits.MAX_TEXT_CHARACTERS:
             raise InputError(f"{self.path}: longer than the limit of {limits.MAX_TEXT_CHARACTERS:,} characters")
@@ -118,7 +118,7 @@ class _Loader:
                 self.table.define(read_script(load(file)))
             elif file.suffix in _YAML_SUFFIXES:
                 self._open.append(real(file))
-                self.configure(load(file), Source(str(file), ""))
+                self.configure(load(file), SourceFile(str(file), ""))
                 self._open.pop()
             else:
                 self._read_included(file)
@@ -128,7 +128,7 @@ class _Loader:
             with suppress(InputError):  # it may be some other program's
                 self.learn_macros(file)
 
-    def configure(self, front_matter: str, source: Source) -> None:
+    def configure(self, front_matter: str, source: SourceFile) -> None:
         settings, folder = read_yaml(front_matter), Path(source.path).parent
         self.table.define(settings.macros)
         for name in settings.files:
@@ -138,9 +138,9 @@ class _Loader:
                 self.learn_macros(file)
         with self._macros_only():
             for text in settings.texts:
-                self.read(Source(source.path, text), PLAIN_TEXT if text.lstrip().startswith(("<", "`")) else TEX)
+                self.read(SourceFile(source.path, text), PLAIN_TEXT if text.lstrip().startswith(("<", "`")) else TEX)
 
-    def learn_from_main(self, source: Source) -> None:
+    def learn_from_main(self, source: SourceFile) -> None:
         """A part has the macros that are in force where its main file includes it."""
         if found := _TEX_ROOT.search(source.text, 0, 5_000):
             try:
@@ -165,7 +165,7 @@ class _Loader:
             self._main, self.table.macros = main, trial.table.macros
         return is_found
 
-    def include(self, command: str, name: str, folder: str, source: Source, offset: int) -> Sequence[Part]:
+    def include(self, command: str, name: str, folder: str, source: SourceFile, offset: int) -> Sequence[Part]:
         here = Path(source.path).parent
         folders = [*self._imported[-1:], (self._main or self.path).parent, here]
         if command in _PACKAGES:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-# Control characters that the readers use as signals. `Located.of` removes them from the user's text.
+# Control characters that the readers use as signals. `LocatedText.of` removes them from the user's text.
 MARK = "\x00"  # a comment, a definition or an included file stood here
 HEADING = "\x01"  # followed by a level, and a title up to the end of the line
 FORMULA = "\x02"  # in prose: a formula stood here, so this is not the edge of a line
@@ -27,7 +27,7 @@ def normalise(text: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Located:
+class LocatedText:
     """Character k of `text` comes from `starts[k]:ends[k]` of the source."""
 
     text: str
@@ -35,12 +35,12 @@ class Located:
     ends: array[int]
 
     @classmethod
-    def of(cls, source_text: str) -> Located:
+    def of(cls, source_text: str) -> LocatedText:
         offsets = array("i", range(len(source_text) + 1))
         return cls(normalise(source_text), offsets[:-1], offsets[1:])
 
     @classmethod
-    def join(cls, pieces: Iterable[Located]) -> Located:
+    def join(cls, pieces: Iterable[LocatedText]) -> LocatedText:
         texts, starts, ends = [], array("i"), array("i")
         for piece in pieces:
             texts.append(piece.text)
@@ -49,24 +49,24 @@ class Located:
         return cls("".join(texts), starts, ends)
 
     @classmethod
-    def written(cls, text: str, start: int, end: int) -> Located:
+    def written(cls, text: str, start: int, end: int) -> LocatedText:
         """New text that stands for `start:end` of the source."""
         return cls(text, array("i", [start]) * len(text), array("i", [end]) * len(text))
 
     def __len__(self) -> int:
         return len(self.text)
 
-    def __getitem__(self, part: slice) -> Located:
-        return Located(self.text[part], self.starts[part], self.ends[part])
+    def __getitem__(self, part: slice) -> LocatedText:
+        return LocatedText(self.text[part], self.starts[part], self.ends[part])
 
-    def group(self, match: re.Match[str], name: int | str = 0) -> Located:
+    def group(self, match: re.Match[str], name: int | str = 0) -> LocatedText:
         return self[match.start(name) : match.end(name)]
 
-    def instead(self, text: str, start: int, end: int) -> Located:
+    def instead(self, text: str, start: int, end: int) -> LocatedText:
         """New text that stands for `self[start:end]`, which is not empty."""
-        return Located.written(text, self.starts[start], self.ends[end - 1])
+        return LocatedText.written(text, self.starts[start], self.ends[end - 1])
 
-    def sub(self, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str | Located]) -> Located:
+    def sub(self, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str | LocatedText]) -> LocatedText:
         pieces, done = [], 0
         for match in pattern.finditer(self.text):
             new = replace(match)
@@ -76,9 +76,9 @@ class Located:
                     self.instead(new, *match.span()) if isinstance(new, str) else new,
                 ]
                 done = match.end()
-        return Located.join([*pieces, self[done:]]) if pieces else self
+        return LocatedText.join([*pieces, self[done:]]) if pieces else self
 
-    def strip(self, characters: str | None = None) -> Located:
+    def strip(self, characters: str | None = None) -> LocatedText:
         return self[len(self) - len(self.text.lstrip(characters)) : len(self.text.rstrip(characters))]
 
     @cached_property
@@ -96,12 +96,12 @@ class Located:
 class Rewriter:
     """Copies a text from left to right, replacing some stretches of it."""
 
-    def __init__(self, original: Located) -> None:
+    def __init__(self, original: LocatedText) -> None:
         self.original = original
         self.position = 0
-        self._pieces: list[Located] = []
+        self._pieces: list[LocatedText] = []
 
-    def replace(self, start: int, end: int, *new: str | Located) -> None:
+    def replace(self, start: int, end: int, *new: str | LocatedText) -> None:
         self._pieces.append(self.original[self.position : start])
         self._pieces += (self.original.instead(n, start, end) if isinstance(n, str) else n for n in new if n)
         self.position = end
@@ -110,11 +110,11 @@ class Rewriter:
         """Add text that stands for nothing in the source."""
         position = max(position, self.position)
         place = self.original.starts[min(position, len(self.original) - 1)]
-        self.replace(position, position, Located.written(signal, place, place))
+        self.replace(position, position, LocatedText.written(signal, place, place))
 
     def next(self, pattern: re.Pattern[str], position: int = 0) -> re.Match[str] | None:
         """The first match in what is still to be copied, from `position` on."""
         return pattern.search(self.original.text, max(position, self.position))
 
-    def finish(self) -> Located:
-        return Located.join([*self._pieces, self.original[self.position :]])
+    def finish(self) -> LocatedText:
+        return LocatedText.join([*self._pieces, self.original[self.position :]])

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from symbolic.documents import limits
-from symbolic.documents.definitions import DEFINERS, FROZEN, Cursor, Macro, Macros, Malformed
-from symbolic.documents.located import MARK, Located
-from symbolic.documents.model import Note, Source
+from symbolic.documents.definitions import DEFINERS, FROZEN, ArgumentReader, Macro, Macros, Malformed
+from symbolic.documents.located import MARK, LocatedText
+from symbolic.documents.model import Note, SourceFile
 from symbolic.errors import InputError
 
 _COMMAND = re.compile(r"\\(?:begin|end)\{[^{}\\\x00]{1,60}\}|\\[A-Za-z]+\x02?|\\.|\x00", re.DOTALL)
@@ -50,10 +50,10 @@ class _Runaway(Exception):
     """A macro call passed a limit."""
 
 
-class _Frame(Cursor):
+class _Frame(ArgumentReader):
     """Text that is still to be read: the document, or what a macro wrote."""
 
-    def __init__(self, located: Located, depth: int) -> None:
+    def __init__(self, located: LocatedText, depth: int) -> None:
         super().__init__(located)
         self.depth = depth
 
@@ -63,8 +63,8 @@ class _Frame(Cursor):
 
 
 def expand(
-    located: Located, table: MacroTable, source: Source, notes: list[Note], on_mark: Callable[[int], None]
-) -> Located:
+    located: LocatedText, table: MacroTable, source: SourceFile, notes: list[Note], on_mark: Callable[[int], None]
+) -> LocatedText:
     """The text without its definitions, which go into `table`, and with its macro calls replaced.
 
     `on_mark` gets each mark's place in the source as it is passed, when just the macros before it are in force.
@@ -74,15 +74,20 @@ def expand(
 
 class _Expansion:
     def __init__(
-        self, located: Located, table: MacroTable, source: Source, notes: list[Note], on_mark: Callable[[int], None]
+        self,
+        located: LocatedText,
+        table: MacroTable,
+        source: SourceFile,
+        notes: list[Note],
+        on_mark: Callable[[int], None],
     ) -> None:
         self.table, self.source, self.notes, self.on_mark = table, source, notes, on_mark
         self.document = _Frame(located, 0)
         self.stack = [self.document]
-        self.output: list[Located] = []
+        self.output: list[LocatedText] = []
         self.written_by_call = 0
 
-    def run(self) -> Located:
+    def run(self) -> LocatedText:
         while call := self._advance(self.document):
             kept, self.written_by_call = len(self.output), 0
             try:
@@ -94,7 +99,7 @@ class _Expansion:
                 self._emit(self.document.located.group(call))
                 self.table.macros.pop(call[0], None)
                 self._note(self.document, call, f"the macro {call[0]} is not expanded: {runaway}")
-        expanded = Located.join(self.output)
+        expanded = LocatedText.join(self.output)
         return expanded.sub(_FROZEN, lambda _: "")
 
     def _drain(self) -> None:
@@ -149,10 +154,10 @@ class _Expansion:
             self._spend(len(piece), frame.depth, start)
             pieces.append(piece)
         self._spend(limits.COST_OF_A_CALL, frame.depth, start)
-        written: list[Located] = []
+        written: list[LocatedText] = []
         for piece in pieces:
             _append(written, piece)
-        self.stack.append(_Frame(Located.join(written), frame.depth + 1))
+        self.stack.append(_Frame(LocatedText.join(written), frame.depth + 1))
 
     def _spend(self, characters: int, depth: int, place: int) -> None:
         self.written_by_call += characters
@@ -169,15 +174,15 @@ class _Expansion:
     def _tail(self) -> str:
         return "".join(piece.text[-60:] for piece in self.output[-4:])[-60:]
 
-    def _emit(self, piece: Located) -> None:
+    def _emit(self, piece: LocatedText) -> None:
         _append(self.output, piece)
 
     def _note(self, frame: _Frame, call: re.Match[str], message: str) -> None:
         self.notes.append(Note(self.source.locate(frame.located.starts[call.start()]), message))
 
 
-def _arguments(macro: Macro, cursor: Cursor) -> list[Located | str]:
-    arguments: list[Located | str] = []
+def _arguments(macro: Macro, cursor: ArgumentReader) -> list[LocatedText | str]:
+    arguments: list[LocatedText | str] = []
     if macro.sized and not cursor.take("*"):
         cursor.option()
     if macro.prefix and not cursor.take(macro.prefix):
@@ -188,9 +193,9 @@ def _arguments(macro: Macro, cursor: Cursor) -> list[Located | str]:
     return arguments + [cursor.until(end) if end else cursor.argument() for end in macro.delimiters]
 
 
-def _substitute(body: str, arguments: list[Located | str], start: int, end: int) -> list[Located]:
+def _substitute(body: str, arguments: list[LocatedText | str], start: int, end: int) -> list[LocatedText]:
     """The body's own characters stand for the whole call; an argument keeps its place."""
-    pieces: list[Located | str] = []
+    pieces: list[LocatedText | str] = []
     done = 0
     for found in _PARAMETER.finditer(body):
         if found[0] == "##":
@@ -200,10 +205,10 @@ def _substitute(body: str, arguments: list[Located | str], start: int, end: int)
         else:
             continue
         done = found.end()
-    return [Located.written(p, start, end) if isinstance(p, str) else p for p in [*pieces, body[done:]]]
+    return [LocatedText.written(p, start, end) if isinstance(p, str) else p for p in [*pieces, body[done:]]]
 
 
-def _append(pieces: list[Located], piece: Located) -> None:
+def _append(pieces: list[LocatedText], piece: LocatedText) -> None:
     """Add a piece, with a space where `\\sin` and `x` would otherwise fuse into one command."""
     if not piece:
         return

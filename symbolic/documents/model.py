@@ -28,7 +28,7 @@ class Location:
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class SourceFile:
     """The text of one file, or of one notebook cell, with its line ends as they were saved."""
 
     path: str
@@ -58,7 +58,7 @@ class Formula:
     """
 
     text: str
-    source: Source = field(repr=False)
+    source: SourceFile = field(repr=False)
     starts: Sequence[int] = field(repr=False)
     ends: Sequence[int] = field(repr=False)
     display: bool = True
@@ -66,7 +66,7 @@ class Formula:
     @classmethod
     def standalone(cls, text: str, origin: str) -> Formula:
         """A formula that is its own source, such as a command-line argument."""
-        return cls(text, Source(origin, text), range(len(text)), range(1, len(text) + 1))
+        return cls(text, SourceFile(origin, text), range(len(text)), range(1, len(text) + 1))
 
 
 @dataclass(frozen=True, slots=True)

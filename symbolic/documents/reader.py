@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from symbolic.documents.continuations import joined
-from symbolic.documents.delimiters import Span, Unclosed, find_formulas
-from symbolic.documents.located import EDGE, FORMULA, HEADING, MARK, Located
+from symbolic.documents.delimiters import Delimited, Unclosed, find_formulas
+from symbolic.documents.located import EDGE, FORMULA, HEADING, MARK, LocatedText
 from symbolic.documents.macros import MacroTable, expand
-from symbolic.documents.model import Formula, Given, Note, Part, Prose, Skip, Source
+from symbolic.documents.model import Formula, Given, Note, Part, Prose, Skip, SourceFile
 from symbolic.documents.prose import split_prose
 from symbolic.documents.settings import read_script
 
@@ -31,16 +31,16 @@ _ONLY_OPENER = re.compile(r"\s*(?:\$\$|\\\[|\\begin\{[A-Za-z*]+\}|\\label\{[^{}]
 class Host(Protocol):
     """What reads the files that a source asks for."""
 
-    def include(self, command: str, name: str, folder: str, source: Source, offset: int) -> Sequence[Part]: ...
+    def include(self, command: str, name: str, folder: str, source: SourceFile, offset: int) -> Sequence[Part]: ...
 
-    def configure(self, front_matter: str, source: Source) -> None: ...
+    def configure(self, front_matter: str, source: SourceFile) -> None: ...
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
-    mask: Callable[[Located, SourceReader], Located]  # hides code and comments, and leaves marks
+    mask: Callable[[LocatedText, SourceReader], LocatedText]  # hides code and comments, and leaves marks
     plain: Callable[[str], str]  # removes the markup from prose
-    tidy: Callable[[Located, Source], Located] = lambda formula, source: formula  # and from a formula
+    tidy: Callable[[LocatedText, SourceFile], LocatedText] = lambda formula, source: formula  # and from a formula
     markdown: bool = False
 
 
@@ -48,7 +48,7 @@ class Format:
 class SourceReader:
     """Reads one file or notebook cell."""
 
-    source: Source
+    source: SourceFile
     format: Format
     table: MacroTable
     notes: list[Note]
@@ -58,7 +58,7 @@ class SourceReader:
     _marked: dict[int, Sequence[Part]] = field(default_factory=dict)
 
     def read(self) -> list[Part]:
-        text = self.expand(self.format.mask(Located.of(self.source.text), self))
+        text = self.expand(self.format.mask(LocatedText.of(self.source.text), self))
         done = 0
         for found in find_formulas(text, markdown=self.format.markdown):
             if isinstance(found, Unclosed):
@@ -70,7 +70,7 @@ class SourceReader:
         self._add_prose(text, done, len(text))
         return joined(self._parts)
 
-    def expand(self, text: Located) -> Located:
+    def expand(self, text: LocatedText) -> LocatedText:
         return expand(text, self.table, self.source, self.notes, self._reach_mark)
 
     def note(self, offset: int, message: str) -> None:
@@ -80,13 +80,13 @@ class SourceReader:
         if all(note.message != message for note in self.notes):
             self.note(offset, message)
 
-    def comment(self, words: Located) -> Located | str:
+    def comment(self, words: LocatedText) -> LocatedText | str:
         """What to leave in place of a comment: a mark if it is addressed to us, else nothing."""
         if given := _GIVEN.fullmatch(words.text):
             return self._mark(words, lambda: self._given(words.group(given, "statement"), words.starts[0]))
         return self._mark(words, lambda: [Skip()]) if _SKIP.fullmatch(words.text) else ""
 
-    def inclusion(self, command: str, name: Located, folder: Located | None = None) -> Located | str:
+    def inclusion(self, command: str, name: LocatedText, folder: LocatedText | None = None) -> LocatedText | str:
         """The mark to leave in place of a command that reads another file."""
         if not name:
             return ""
@@ -101,7 +101,7 @@ class SourceReader:
         """Take the macros that a script gives to MathJax or KaTeX."""
         self.table.define(read_script(script))
 
-    def _mark(self, place: Located, parts: Callable[[], Sequence[Part]]) -> Located:
+    def _mark(self, place: LocatedText, parts: Callable[[], Sequence[Part]]) -> LocatedText:
         self._waiting[place.starts[0]] = parts
         return place.instead(MARK, 0, len(place))
 
@@ -113,7 +113,7 @@ class SourceReader:
         self._reach_mark(offset)
         return self._marked.pop(offset, ())
 
-    def _given(self, statement: Located, offset: int) -> list[Part]:
+    def _given(self, statement: LocatedText, offset: int) -> list[Part]:
         statement = self.expand(statement).sub(_DOLLAR, lambda _: " ").strip()
         if statement.text.startswith(r"\(") and statement.text.endswith(r"\)"):
             statement = statement[2:-2]
@@ -122,11 +122,11 @@ class SourceReader:
             return []
         return [Given(self._formula(statement, display=False))]
 
-    def _formula(self, text: Located, *, display: bool) -> Formula:
+    def _formula(self, text: LocatedText, *, display: bool) -> Formula:
         text = text.sub(_NOISE, lambda found: found["kept"] or " ")
         return Formula(text.text, self.source, text.starts, text.ends, display)
 
-    def _add_formula(self, text: Located, span: Span) -> None:
+    def _add_formula(self, text: LocatedText, span: Delimited) -> None:
         inner = text[span.inner].sub(_SIGNAL, lambda _: "")
         if inner:
             inner = self.format.tidy(inner, self.source)
@@ -141,14 +141,14 @@ class SourceReader:
         if formula.text.strip():
             self._parts.append(formula)
 
-    def _skip_inside(self, body: Located, position: int) -> Skip:
+    def _skip_inside(self, body: LocatedText, position: int) -> Skip:
         """At the top it excuses the formula; after a row, that row; on a line of its own, the next row."""
         if _ONLY_OPENER.fullmatch(body.text, 0, position):
             return Skip()
         alone = not body.text[max(0, position - 200) : position].rpartition("\n")[2].strip()
         return Skip(self.source.locate(body.starts[position]).line + alone)
 
-    def _add_prose(self, text: Located, start: int, end: int) -> None:
+    def _add_prose(self, text: LocatedText, start: int, end: int) -> None:
         after_formula = start > 0
         for mark in _MARK.finditer(text.text, start, end):
             parts, words = self._take_mark(text.starts[mark.start()]), text.text[start : mark.start()]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from symbolic.documents.located import Located, Rewriter
+from symbolic.documents.located import LocatedText, Rewriter
 from symbolic.documents.model import PROBLEM_LEVEL
 from symbolic.documents.prose import closing, heading, kind_of, opening
 from symbolic.documents.reader import Format, SourceReader
@@ -54,7 +54,7 @@ _SILENT = re.compile(rf"\\(?:{_NOT_WORDS}|pagestyle|bibliography(?:style)?)\*?{_
 _MARKUP = re.compile(r"\\(?P<sign>[%$&#_])|(?P<space>\\[\\ ,;:\n@]|~)|\\(?P<command>[A-Za-z]+)\*?|\\.|[{}]")
 
 
-def _mask(text: Located, reader: SourceReader) -> Located:
+def _mask(text: LocatedText, reader: SourceReader) -> LocatedText:
     rewriter, position = Rewriter(text), 0
     while found := rewriter.next(_HIDDEN, position):
         start, position = found.span()

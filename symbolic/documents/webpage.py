@@ -7,7 +7,7 @@ import re
 from urllib.parse import unquote
 
 from symbolic.documents.delimiters import delimited
-from symbolic.documents.located import Located, Rewriter, normalise
+from symbolic.documents.located import LocatedText, Rewriter, normalise
 from symbolic.documents.prose import closing, heading, kind_of, opening
 from symbolic.documents.reader import Format, SourceReader
 
@@ -39,7 +39,7 @@ _MATH_CLASSES = frozenset(["math", "kdmath", "arithmatex", "language-math"])
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 
 
-def _mask(text: Located, reader: SourceReader) -> Located:
+def _mask(text: LocatedText, reader: SourceReader) -> LocatedText:
     rewriter = Rewriter(text)
     divisions: list[str] = []  # the environment of each that is open
     while found := rewriter.next(_MARKUP):
@@ -66,7 +66,7 @@ def _mask_element(rewriter: Rewriter, tag: re.Match[str], reader: SourceReader, 
     else:
         inner, end = _content(rewriter, tag, reader)
         display = any(word in attributes for word in ("display", "block")) and 'display="inline"' not in attributes
-        formula: tuple[str | Located, ...] = ()
+        formula: tuple[str | LocatedText, ...] = ()
         if is_math:
             formula = delimited(inner.sub(_LINE_BREAK, lambda _: " "), display=display or name == "div")
         elif name == "script" and "math/tex" in attributes:
@@ -88,7 +88,7 @@ def _is_bare_math(classes: list[str], tag: re.Match[str]) -> bool:
     return bool(_MATH_CLASSES.intersection(classes)) and bool(_ONLY_TEXT.match(tag.string, tag.end()))
 
 
-def _picture(tag: Located, classes: list[str]) -> tuple[str | Located, ...]:
+def _picture(tag: LocatedText, classes: list[str]) -> tuple[str | LocatedText, ...]:
     """The TeX that a picture was made from: in its address at a service that draws formulas, or its `alt`."""
     if drawn := drawn_formula(tag):
         return drawn
@@ -97,7 +97,7 @@ def _picture(tag: Located, classes: list[str]) -> tuple[str | Located, ...]:
     return ()
 
 
-def drawn_formula(text: Located) -> tuple[str | Located, ...]:
+def drawn_formula(text: LocatedText) -> tuple[str | LocatedText, ...]:
     if not (address := _FORMULA_ADDRESS.search(text.text)):
         return ()
     query = text.group(address, "tex")
@@ -116,7 +116,7 @@ def _layout(name: str, classes: list[str], divisions: list[str]) -> str:
     return "\n\n" if name in _BLOCKS else " " if name in ("br", "td", "th") else ""
 
 
-def _content(rewriter: Rewriter, tag: re.Match[str], reader: SourceReader) -> tuple[Located, int]:
+def _content(rewriter: Rewriter, tag: re.Match[str], reader: SourceReader) -> tuple[LocatedText, int]:
     """What an element holds, and where it ends."""
     name = tag["name"].lower()
     slash = "/" if name in _RAW_TEXT else "/?"
@@ -125,7 +125,7 @@ def _content(rewriter: Rewriter, tag: re.Match[str], reader: SourceReader) -> tu
 
 def _up_to(
     rewriter: Rewriter, opener: re.Match[str], edges: re.Pattern[str], reader: SourceReader
-) -> tuple[Located, int]:
+) -> tuple[LocatedText, int]:
     text, depth = rewriter.original, 1
     for edge in edges.finditer(text.text, opener.end()):
         depth += -1 if edge[0].startswith(("</", "-->")) else not edge[0].endswith("/>")
@@ -136,7 +136,7 @@ def _up_to(
     return text[:0], len(text)
 
 
-def _decode(text: Located) -> Located:
+def _decode(text: LocatedText) -> LocatedText:
     return text.sub(_ENTITY, lambda found: normalise(html.unescape(found[0])))
 
 

@@ -9,8 +9,8 @@ from sympy import Expr
 
 from symbolic.exact import scalar
 from symbolic.exact.calculus.convergence import converges, is_improper
-from symbolic.exact.context.knowledge import Fact, Is
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.knowledge import Is, KnownFact
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.context.trace import ByLaw
 from symbolic.exact.expressions import nodes
 from symbolic.exact.expressions.conversion import to_sympy
@@ -59,7 +59,9 @@ def work_out(term: Term, context: Context) -> Worked | None:
 
 
 def _under(term: Term, context: Context, assumed: tuple[Expr, ...]) -> Worked:
-    setting = set_up((term,), context, assumed=[Fact(Is.POSITIVE, each, sure=True) for each in assumed], to_value=True)
+    setting = set_up(
+        (term,), context, assumed=[KnownFact(Is.POSITIVE, each, sure=True) for each in assumed], to_value=True
+    )
     scope = setting.scope
     (value,) = worked_out(setting)
     for case in nodes.find(value, _is_for_large_counts):
@@ -76,12 +78,12 @@ def _is_for_large_counts(part: Expr) -> bool:
     return count is not None and bool(count.is_Symbol and count.is_integer and count.is_nonnegative)
 
 
-def _with_series_named(value: Expr, scope: Scope) -> Expr:
+def _with_series_named(value: Expr, scope: ProofScope) -> Expr:
     left = nodes.find(value, is_improper)
     if not all(converges(node, scope) for node in left):
         raise Unsupported("a part is not known to converge")
     index = scope.fresh(integer=True)
-    series = (node for node in left if isinstance(node, nodes.Sum))
+    series = (node for node in left if isinstance(node, nodes.SumNode))
     named = {node: scope.calculus(scalar.as_hypergeometric, node.at(index), index, *node.limits) for node in series}
     return value.xreplace({node: each for node, each in named.items() if each is not None})
 

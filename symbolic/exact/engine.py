@@ -7,14 +7,14 @@ from sympy import Expr, S
 
 from symbolic.exact import goals, induction, matrices, probability
 from symbolic.exact.calculus import convergence, substitution
-from symbolic.exact.context.knowledge import Fact, Is
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.knowledge import Is, KnownFact
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions import nodes
 from symbolic.exact.expressions.conversion import to_sympy
 from symbolic.exact.expressions.nodes import Unsupported, Written, is_infinite, mentions
 from symbolic.exact.inequalities import pointwise
 from symbolic.exact.scalar.algebra import effort
-from symbolic.exact.setting import Setting, lowering_for, set_up, worked_out
+from symbolic.exact.setting import LoweredClaim, lowering_for, set_up, worked_out
 from symbolic.exact.sums import sum_atoms
 from symbolic.terms import Apply, Bind, Binder, Claim, Context, Op, Proof, Relation, Term, sequence_names, subterms
 from symbolic.terms.joint import is_about_open_laws
@@ -76,7 +76,7 @@ def lower(term: Term, context: Context) -> Expr:
     return to_sympy(lowering_for(context).lower(term))
 
 
-def _holds(relation: Relation, setting: Setting) -> bool:
+def _holds(relation: Relation, setting: LoweredClaim) -> bool:
     kind, sign = _GOALS[relation]
     scope = setting.scope
     left, right = worked_out(setting)
@@ -84,7 +84,7 @@ def _holds(relation: Relation, setting: Setting) -> bool:
         return False
     if is_infinite(left) or is_infinite(right):
         return _holds_at_infinity(kind, sign * left, sign * right)
-    goal = Fact(kind, sign * (left - right))
+    goal = KnownFact(kind, sign * (left - right))
     written = _unguarded(sign * (setting.values[0] - setting.values[1]))
     if kind is Is.ZERO:
         return goals.shown(goal, scope) or _by_change_of_variable(left, right, scope) or _by_induction(goal, scope)
@@ -92,7 +92,7 @@ def _holds(relation: Relation, setting: Setting) -> bool:
         return goals.shown(goal, scope)
     # Squares are plain to see in what the author wrote, and no longer in its normal form.
     attempts: tuple[Callable[[], bool], ...] = (
-        lambda: scope.holds(goal) or goals.shown_as_written(Fact(kind, written), scope),
+        lambda: scope.holds(goal) or goals.shown_as_written(KnownFact(kind, written), scope),
         lambda: goals.shown(goal, scope),
         lambda: _with_written_signs(goal, written, scope),
         lambda: _by_induction(goal, scope),
@@ -104,16 +104,16 @@ def _holds(relation: Relation, setting: Setting) -> bool:
     return False
 
 
-def _by_change_of_variable(left: Expr, right: Expr, scope: Scope) -> bool:
+def _by_change_of_variable(left: Expr, right: Expr, scope: ProofScope) -> bool:
     first, second = (pointwise.rescaled(sum_atoms.with_series_anchored(side, scope), scope) for side in (left, right))
-    is_linear = (first, second) != (left, right) and goals.shown(Fact(Is.ZERO, first - second), scope)
+    is_linear = (first, second) != (left, right) and goals.shown(KnownFact(Is.ZERO, first - second), scope)
     if not (is_linear or substitution.relates(left, right, scope)):
         return False
     scope.used("a change of variable")
     return True
 
 
-def _by_induction(goal: Fact, scope: Scope) -> bool:
+def _by_induction(goal: KnownFact, scope: ProofScope) -> bool:
     return (
         not scope.work.formal
         and not goals.is_canonical(goal.expr, scope)
@@ -133,7 +133,7 @@ def _unguarded(expr: Expr) -> Expr:
     return _unguarded(expr.args[0]) if isinstance(expr, Written) else expr.func(*map(_unguarded, expr.args))
 
 
-def _with_written_signs(goal: Fact, written: Expr, scope: Scope) -> bool:
+def _with_written_signs(goal: KnownFact, written: Expr, scope: ProofScope) -> bool:
     facts = (fact for node in nodes.outer_nodes(written) for fact in scope.work.facts_about(node, scope))
-    worked_out = [Fact(fact.kind, scope.normal(fact.expr)) for fact in facts]
+    worked_out = [KnownFact(fact.kind, scope.normal(fact.expr)) for fact in facts]
     return scope.assuming(*(fact for fact in worked_out if not is_infinite(fact.expr))).holds(goal)

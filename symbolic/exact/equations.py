@@ -5,21 +5,21 @@ from collections.abc import Iterator
 import sympy
 from sympy import Expr, S
 
-from symbolic.exact.context.knowledge import Fact, Is
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.knowledge import Is, KnownFact
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.bounded import defined
 from symbolic.exact.expressions.monomials import depends_on, expand, monomials
-from symbolic.exact.expressions.nodes import Expectation, Node, Unsupported, find, is_call, is_entry, mentions
+from symbolic.exact.expressions.nodes import ExactNode, Expectation, Unsupported, find, is_call, is_entry, mentions
 
 _MOST_UNKNOWNS = 4
 
 
-def known_equations(goal: Fact, scope: Scope) -> list[Fact]:
+def known_equations(goal: KnownFact, scope: ProofScope) -> list[KnownFact]:
     stated = dict.fromkeys((*scope.facts, *scope.instances(goal.expr)))
     return [fact for fact in stated if fact.kind is Is.ZERO and fact.expr is not S.Zero]
 
 
-def reductions(goal: Fact, scope: Scope) -> Iterator[tuple[Fact, Scope]]:
+def reductions(goal: KnownFact, scope: ProofScope) -> Iterator[tuple[KnownFact, ProofScope]]:
     """The goal with one part of one equation eliminated, in each of the ways that can be done."""
     equations = known_equations(goal, scope)
     for equation in equations:
@@ -41,23 +41,25 @@ def _unknowns(expr: Expr) -> list[Expr]:
     """Nodes first, and integers last: a sample size that is replaced by a quotient is no longer seen to be one."""
 
     def is_unknown(part: Expr) -> bool:
-        return isinstance(part, Node) or part.is_Symbol or is_entry(part) or is_call(part)
+        return isinstance(part, ExactNode) or part.is_Symbol or is_entry(part) or is_call(part)
 
-    return sorted(find(expr, is_unknown), key=lambda part: (bool(part.is_integer), not isinstance(part, Node)))
+    return sorted(find(expr, is_unknown), key=lambda part: (bool(part.is_integer), not isinstance(part, ExactNode)))
 
 
-def _may_replace(unknown: Expr, value: Expr, goal: Fact, scope: Scope) -> bool:
+def _may_replace(unknown: Expr, value: Expr, goal: KnownFact, scope: ProofScope) -> bool:
     """A value at hand must not stand for a constant inside an expectation, or be conditioned on in its place."""
     inside = any(node.has(unknown) for node in find(goal.expr, lambda part: isinstance(part, Expectation)))
     return not inside or not (scope.models.is_random(value) or scope.models.is_random(unknown))
 
 
-def _eliminate(unknown: Expr, value: Expr, goal: Fact, others: list[Fact], scope: Scope) -> tuple[Fact, Scope] | None:
-    def replaced(fact: Fact, where: Scope) -> Fact:
+def _eliminate(
+    unknown: Expr, value: Expr, goal: KnownFact, others: list[KnownFact], scope: ProofScope
+) -> tuple[KnownFact, ProofScope] | None:
+    def replaced(fact: KnownFact, where: ProofScope) -> KnownFact:
         expr = fact.expr.xreplace({unknown: value})
         if not defined(expr):
             raise Unsupported("the equation makes a denominator zero")
-        return Fact(fact.kind, where.normal(expr), fact.sure and not where.models.is_random(expr))
+        return KnownFact(fact.kind, where.normal(expr), fact.sure and not where.models.is_random(expr))
 
     kept = [fact for fact in scope.facts if fact.kind is not Is.ZERO]
     universals = tuple(universal for universal in scope.universals if universal.fact.kind is not Is.ZERO)
@@ -76,27 +78,29 @@ def _eliminate(unknown: Expr, value: Expr, goal: Fact, others: list[Fact], scope
         return None
 
 
-def _own_signs(unknown: Expr) -> list[Fact]:
+def _own_signs(unknown: Expr) -> list[KnownFact]:
     signs = {Is.POSITIVE: unknown.is_positive, Is.NONNEGATIVE: unknown.is_nonnegative, Is.INTEGER: unknown.is_integer}
-    return [Fact(kind, unknown) for kind, holds in signs.items() if holds]
+    return [KnownFact(kind, unknown) for kind, holds in signs.items() if holds]
 
 
-def solve(equation: Expr, unknown: Expr, scope: Scope) -> Expr | None:
+def solve(equation: Expr, unknown: Expr, scope: ProofScope) -> Expr | None:
     """The only value of `unknown` that makes `equation` zero."""
     stand_in = scope.work.mask(Expectation(unknown, unknown))
     masked = scope.work.mask(equation.xreplace({unknown: stand_in}))
-    if unknown.is_Symbol and any(unknown in mentions(node) for node in find(equation, lambda p: isinstance(p, Node))):
+    if unknown.is_Symbol and any(
+        unknown in mentions(node) for node in find(equation, lambda p: isinstance(p, ExactNode))
+    ):
         return None
     value = _isolate(masked, stand_in, unknown, scope)
     return None if value is None else scope.work.unmask(value)
 
 
-def _isolate(equation: Expr, stand_in: Expr, unknown: Expr, scope: Scope) -> Expr | None:
+def _isolate(equation: Expr, stand_in: Expr, unknown: Expr, scope: ProofScope) -> Expr | None:
     forms = dict.fromkeys((equation, equation.as_numer_denom()[0]))
     return next((value for form in forms if (value := _undo(form, stand_in, unknown, scope)) is not None), None)
 
 
-def _undo(equation: Expr, stand_in: Expr, unknown: Expr, scope: Scope) -> Expr | None:
+def _undo(equation: Expr, stand_in: Expr, unknown: Expr, scope: ProofScope) -> Expr | None:
     def real(expr: Expr) -> Expr:
         return scope.work.unmask(expr.xreplace({stand_in: unknown}))
 

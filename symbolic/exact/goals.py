@@ -7,16 +7,16 @@ from functools import partial
 from sympy import Expr, Pow, S
 
 from symbolic.exact import equations
-from symbolic.exact.context.knowledge import Fact, Is
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.knowledge import Is, KnownFact
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.bounded import defined
 from symbolic.exact.expressions.monomials import monomials
 from symbolic.exact.expressions.nodes import (
     UNDEFINED,
+    ExactNode,
     Expectation,
     Indicator,
-    Node,
-    Sum,
+    SumNode,
     Unsupported,
     find,
     has_node,
@@ -34,17 +34,17 @@ _COST_OF_BOUNDS = 4_000
 _MOST_VALUES = 4  # of an integer that a case confines
 
 
-def shown(goal: Fact, scope: Scope, depth: int = 0) -> bool:
+def shown(goal: KnownFact, scope: ProofScope, depth: int = 0) -> bool:
     if depth > _DEEPEST or is_infinite(goal.expr) or not defined(goal.expr):
         return False
     return _attempt(lambda: scope.remember(("shown", goal, depth), lambda: _search(goal, scope, depth + 1)), scope)
 
 
-def shown_as_written(goal: Fact, scope: Scope) -> bool:
+def shown_as_written(goal: KnownFact, scope: ProofScope) -> bool:
     """For an inequality that is not in normal form."""
 
-    def worked_out(part: Fact, where: Scope) -> bool:
-        return shown(Fact(part.kind, where.normal(part.expr)), where)
+    def worked_out(part: KnownFact, where: ProofScope) -> bool:
+        return shown(KnownFact(part.kind, where.normal(part.expr)), where)
 
     def search() -> bool:
         jensen = (
@@ -60,15 +60,15 @@ def shown_as_written(goal: Fact, scope: Scope) -> bool:
 
 
 def _is_linear(expr: Expr) -> bool:
-    return all(part is S.One or isinstance(part, Node) for part in monomials(expr, has_node))
+    return all(part is S.One or isinstance(part, ExactNode) for part in monomials(expr, has_node))
 
 
-def _plainly(goal: Fact, scope: Scope) -> bool:
+def _plainly(goal: KnownFact, scope: ProofScope) -> bool:
     """A shallow search: the normal form gets the full one afterwards."""
     return shown(goal, scope, _DEEPEST - 3)
 
 
-def _attempt(search: Callable[[], bool], scope: Scope) -> bool:
+def _attempt(search: Callable[[], bool], scope: ProofScope) -> bool:
     rules = dict(scope.work.rules)
     with suppress(Unsupported):
         if search():
@@ -77,7 +77,7 @@ def _attempt(search: Callable[[], bool], scope: Scope) -> bool:
     return False
 
 
-def _search(goal: Fact, scope: Scope, depth: int) -> bool:
+def _search(goal: KnownFact, scope: ProofScope, depth: int) -> bool:
     scope.work.step(_COST_OF_A_SEARCH)
     deeper = partial(shown, depth=depth)
     if scope.holds(goal):
@@ -90,7 +90,7 @@ def _search(goal: Fact, scope: Scope, depth: int) -> bool:
     if equations.known_equations(goal, scope) and _attempt(lambda: _by_equations(goal, scope, deeper), scope):
         return True
     if goal.kind is Is.NONZERO:
-        return any(deeper(Fact(Is.POSITIVE, sign * goal.expr), scope) for sign in (1, -1))
+        return any(deeper(KnownFact(Is.POSITIVE, sign * goal.expr), scope) for sign in (1, -1))
     if goal.kind is Is.ZERO:
         return not is_canonical(goal.expr, scope) and _by_atoms(goal, scope, deeper)
     if not has_node(goal.expr):
@@ -100,14 +100,14 @@ def _search(goal: Fact, scope: Scope, depth: int) -> bool:
     return (not is_one_term and bounds.by_bounds(goal, scope, deeper)) or _by_atoms(goal, scope, deeper)
 
 
-def _by_equations(goal: Fact, scope: Scope, deeper: pointwise.Shown) -> bool:
+def _by_equations(goal: KnownFact, scope: ProofScope, deeper: pointwise.Shown) -> bool:
     scope.used("the given equations")
     return any(deeper(*reduced) for reduced in equations.reductions(goal, scope)) or (
         goal.kind is Is.ZERO and scope.follows(goal)
     )
 
 
-def is_canonical(expr: Expr, scope: Scope) -> bool:
+def is_canonical(expr: Expr, scope: ProofScope) -> bool:
     """Sums and means of different monomials are different, unless an equation says otherwise."""
     if not has_node(expr):
         return True
@@ -117,34 +117,34 @@ def is_canonical(expr: Expr, scope: Scope) -> bool:
     inside = (power for node in outer_nodes(expr) for power in node.atoms(Pow))
     if not all(index.is_Atom for entry in find(expr, is_entry) for index in entry.args) or not find(expr, is_entry):
         return False
-    return set(kinds) <= {Sum, Expectation} and not any(
+    return set(kinds) <= {SumNode, Expectation} and not any(
         power.base.is_Add or not power.exp.is_Number for power in inside
     )
 
 
-def _by_atoms(goal: Fact, scope: Scope, deeper: pointwise.Shown) -> bool:
+def _by_atoms(goal: KnownFact, scope: ProofScope, deeper: pointwise.Shown) -> bool:
     if (merged := pointwise.identified(goal.expr, scope)) != goal.expr:
-        return deeper(Fact(goal.kind, merged), scope)
-    if (joined := pointwise.joined(goal.expr, scope)) != goal.expr and scope.holds(Fact(goal.kind, joined)):
+        return deeper(KnownFact(goal.kind, merged), scope)
+    if (joined := pointwise.joined(goal.expr, scope)) != goal.expr and scope.holds(KnownFact(goal.kind, joined)):
         scope.used("joining ranges of integration")
         return True
     return pointwise.term_by_term(goal, scope, deeper) or pointwise.where_attained(goal, scope, deeper)
 
 
-def _cases(goal: Fact, indicator: Indicator, scope: Scope) -> Iterator[tuple[Fact, Scope]]:
+def _cases(goal: KnownFact, indicator: Indicator, scope: ProofScope) -> Iterator[tuple[KnownFact, ProofScope]]:
     for truth, expr in zip((True, False), indicators.cases(goal.expr, indicator), strict=True):
         fact = indicators.meaning(indicator, truth=truth)
         denial = fact.negated()
         if denial is not None and scope.holds(denial):
             continue
         for inner in _narrowed(fact, scope):
-            yield Fact(goal.kind, inner.normal(expr)), inner
+            yield KnownFact(goal.kind, inner.normal(expr)), inner
 
 
-def _narrowed(fact: Fact, scope: Scope) -> list[Scope]:
+def _narrowed(fact: KnownFact, scope: ProofScope) -> list[ProofScope]:
     """Where a bound leaves few values, as N ≤ 2 does for a sample size, each of them is a case."""
     if fact.kind is Is.NONNEGATIVE:
         for width in range(_MOST_VALUES if scope.is_integer(fact.expr) else 1):
             if scope.is_nonnegative(width - fact.expr):
-                return [scope.assuming(fact, Fact(Is.ZERO, fact.expr - S(value))) for value in range(width + 1)]
+                return [scope.assuming(fact, KnownFact(Is.ZERO, fact.expr - S(value))) for value in range(width + 1)]
     return [scope.assuming(fact)]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from sympy import Expr, S, Symbol
 
-from symbolic.exact.context.knowledge import Fact, Is, Universal
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.knowledge import Is, KnownFact, Universal
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions import nodes
 from symbolic.exact.expressions.lowering import Granted
 from symbolic.exact.expressions.monomials import separate
@@ -18,9 +18,9 @@ from symbolic.exact.sums.indicators import implied
 class _Site:
     """Where an expression stands, with the binders around it opened."""
 
-    scope: Scope
+    scope: ProofScope
     names: dict[Expr, Expr] = field(default_factory=dict)
-    ranges: dict[Symbol, tuple[Fact, ...]] = field(default_factory=dict)
+    ranges: dict[Symbol, tuple[KnownFact, ...]] = field(default_factory=dict)
     integrated: list[Symbol] = field(default_factory=list)
     approaching: list[Symbol] = field(default_factory=list)
     in_branch: bool = False
@@ -52,7 +52,7 @@ class _Site:
             self.ranges[variable] = self.scope.facts[known:]
 
 
-def assumptions(granted: Granted, scope: Scope) -> Iterator[Universal]:
+def assumptions(granted: Granted, scope: ProofScope) -> Iterator[Universal]:
     """Raises where a variable that is integrated out may take an argument below zero."""
     site = _Site(scope)
     for node in granted.around:
@@ -76,25 +76,25 @@ def assumptions(granted: Granted, scope: Scope) -> Iterator[Universal]:
         varying, fixed = separate(value, lambda part: models.is_random(part) or part.has(*site.integrated))
         if site.in_branch or not inner.is_nonnegative(varying):
             raise Unsupported("a logarithm or root of something that may be negative")
-        yield from _assume(Fact(Is.POSITIVE, fixed), site)
+        yield from _assume(KnownFact(Is.POSITIVE, fixed), site)
     elif not site.in_branch:
-        yield from _assume(Fact(Is.NONZERO if granted.is_denominator else Is.POSITIVE, value, is_averaged), site)
+        yield from _assume(KnownFact(Is.NONZERO if granted.is_denominator else Is.POSITIVE, value, is_averaged), site)
 
 
-def _may_hit_zero(denominator: Expr, scope: Scope) -> bool:
+def _may_hit_zero(denominator: Expr, scope: ProofScope) -> bool:
     value = scope.normal(denominator)
     laws = [scope.models.density(leaf) for leaf in scope.models.leaves(value)]
     return any(law and law.discrete for law in laws) and not scope.is_nonzero(value)
 
 
-def _assume(fact: Fact, site: _Site) -> Iterator[Universal]:
+def _assume(fact: KnownFact, site: _Site) -> Iterator[Universal]:
     if site.scope.holds(fact):
         return
     denial = fact.negated()
     if denial is not None and site.scope.holds(denial):
         raise Unsupported("a logarithm, root or quotient that is defined nowhere")
     indices: list[Symbol] = []
-    guards: list[Fact] = []
+    guards: list[KnownFact] = []
     for index, bounds in reversed(site.ranges.items()):
         if any(index in mentions(one.expr) for one in (fact, *guards)):
             indices.append(index)

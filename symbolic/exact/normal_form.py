@@ -6,15 +6,15 @@ from typing import Any
 from sympy import Expr
 
 from symbolic.exact.calculus import derivatives, integrals
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expectations import linearity
 from symbolic.exact.expressions import nodes
 from symbolic.exact.expressions.bounded import build
 from symbolic.exact.sums import extremes, indicators, products, sum_atoms
 
-_RULES: dict[type, Callable[[Any, Scope], Expr]] = {
-    nodes.Sum: sum_atoms.total,
-    nodes.Product: products.product,
+_RULES: dict[type, Callable[[Any, ProofScope], Expr]] = {
+    nodes.SumNode: sum_atoms.total,
+    nodes.ProductNode: products.product,
     nodes.Maximum: extremes.extreme,
     nodes.Minimum: extremes.extreme,
     nodes.Integral: integrals.integral,
@@ -28,8 +28,8 @@ _RULES: dict[type, Callable[[Any, Scope], Expr]] = {
 }
 
 
-def evaluate(expr: Expr, scope: Scope) -> Expr:
-    if isinstance(expr, nodes.Node):
+def evaluate(expr: Expr, scope: ProofScope) -> Expr:
+    if isinstance(expr, nodes.ExactNode):
         return _RULES[type(expr)](expr, scope)
     args = [scope.normal(arg) for arg in expr.args]
     if not (expr.is_Add or expr.is_Mul) and any(_diverged(old, new) for old, new in zip(expr.args, args, strict=True)):

@@ -7,15 +7,15 @@ from sympy import Expr, S
 
 from symbolic.exact import implicit_domains, normal_form
 from symbolic.exact.calculus.integrals import settle_infinity
-from symbolic.exact.context.knowledge import Fact, Is, Rewrite, Universal
-from symbolic.exact.context.models import Density, Models, Variable
-from symbolic.exact.context.scope import Scope, Work
+from symbolic.exact.context.knowledge import Is, KnownFact, Rewrite, Universal
+from symbolic.exact.context.models import LawDensity, Models, Variable
+from symbolic.exact.context.scope import ProofScope, Work
 from symbolic.exact.expressions.bounded import defined
-from symbolic.exact.expressions.lowering import Lowering, Place
+from symbolic.exact.expressions.lowering import TermLowering, TermPlace
 from symbolic.exact.expressions.monomials import expand, linear
 from symbolic.exact.expressions.nodes import (
     Expectation,
-    Sum,
+    SumNode,
     Unsupported,
     bound_symbol,
     has_node,
@@ -31,14 +31,14 @@ _KINDS = {Op.EQUAL: Is.ZERO, Op.UNEQUAL: Is.NONZERO, Op.LESS: Is.POSITIVE, Op.LE
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
-    scope: Scope
+class LoweredClaim:
+    scope: ProofScope
     values: tuple[Expr, ...]  # the terms, as written
     guarded: tuple[Expr, ...]  # every part of them that may diverge
 
 
-def lowering_for(context: Context) -> Lowering:
-    return Lowering(signs_by_name(context), guard_moments=any(model.law for model in context.models))
+def lowering_for(context: Context) -> TermLowering:
+    return TermLowering(signs_by_name(context), guard_moments=any(model.law for model in context.models))
 
 
 def set_up(
@@ -47,18 +47,18 @@ def set_up(
     *,
     formal: bool = False,
     to_value: bool = False,
-    assumed: Sequence[Fact] = (),
-) -> Setting:
+    assumed: Sequence[KnownFact] = (),
+) -> LoweredClaim:
     lowering = lowering_for(context)
     variables = [_variable(model, lowering) for model in context.models]
     lowering.granted.clear()
     stated = [one for variable in variables for one in _support(variable)]
-    stated += [one for condition in context.conditions for one in _statements(condition, Place(), (), lowering)]
+    stated += [one for condition in context.conditions for one in _statements(condition, TermPlace(), (), lowering)]
     lowering.written.clear()
     values = tuple(map(lowering.lower, terms))
     heads = [(model.variable.name, variable.head) for model, variable in zip(context.models, variables, strict=True)]
     groups = [frozenset(head for name, head in heads if name in group) for group in context.independent]
-    scope = Scope(
+    scope = ProofScope(
         Work(normal_form.evaluate, node_signs.facts_about, formal=formal, to_value=to_value),
         Models(variables, groups),
         tuple(assumed),
@@ -68,10 +68,10 @@ def set_up(
         scope = _learn_worked_out(statement, scope)
     for granted in lowering.granted:
         scope = _learn_all(list(implicit_domains.assumptions(granted, scope)), scope)
-    return Setting(scope, values, tuple(lowering.written))
+    return LoweredClaim(scope, values, tuple(lowering.written))
 
 
-def worked_out(setting: Setting) -> list[Expr]:
+def worked_out(setting: LoweredClaim) -> list[Expr]:
     scope = setting.scope
     if not all(any(value.has(part) for value in setting.values) for part in setting.guarded):
         raise Unsupported("something that may diverge was cancelled")
@@ -81,7 +81,7 @@ def worked_out(setting: Setting) -> list[Expr]:
     return values
 
 
-def _variable(model: Model, lowering: Lowering) -> Variable:
+def _variable(model: Model, lowering: TermLowering) -> Variable:
     name, subscripts = model.variable.name, model.variable.indices
     indices = tuple(bound_symbol(f"%index{position}", True) for position in range(len(subscripts)))
     bound = {getattr(subscript, "name", ""): index for subscript, index in zip(subscripts, indices, strict=True)}
@@ -89,8 +89,8 @@ def _variable(model: Model, lowering: Lowering) -> Variable:
     law, density = model.law, None
     if law is not None:
         point = bound_symbol("%point", law.discrete)
-        formula = lowering.lower(law.density, Place({**bound, law.point.name: point}))
-        density = Density(point, formula, *(lowering.lower(end, Place(bound)) for end in (law.lower, law.upper)))
+        formula = lowering.lower(law.density, TermPlace({**bound, law.point.name: point}))
+        density = LawDensity(point, formula, *(lowering.lower(end, TermPlace(bound)) for end in (law.lower, law.upper)))
     varies = density is not None and not density.mentions.isdisjoint(indices)
     return Variable(head, indices, density, model.independent, model.identical and not varies)
 
@@ -102,14 +102,16 @@ def _support(variable: Variable) -> Iterator[Universal]:
         kind = Is.NONNEGATIVE if law.discrete else Is.POSITIVE
         for gap in (value - law.lower, law.upper - value):
             if not is_infinite(gap):
-                yield Universal(variable.indices, (), Fact(kind, gap, sure=True))
+                yield Universal(variable.indices, (), KnownFact(kind, gap, sure=True))
 
 
-def _statements(condition: Term, place: Place, guards: tuple[Fact, ...], lowering: Lowering) -> Iterator[Universal]:
+def _statements(
+    condition: Term, place: TermPlace, guards: tuple[KnownFact, ...], lowering: TermLowering
+) -> Iterator[Universal]:
     """A condition of a shape that is not understood is left out, which only weakens what can be proved."""
     if isinstance(condition, Bind) and condition.binder is Binder.EVERY:
         index = bound_symbol(f"%{len(place.around)}", True)
-        inside = place.inside(Sum(index, S.Zero, S.NegativeInfinity, S.Infinity))
+        inside = place.inside(SumNode(index, S.Zero, S.NegativeInfinity, S.Infinity))
         inside = replace(inside, bound={**place.bound, condition.variable.name: index})
         yield from _statements(condition.body, inside, guards, lowering)
     elif isinstance(condition, Apply) and condition.op is Op.AND:
@@ -127,7 +129,7 @@ def _statements(condition: Term, place: Place, guards: tuple[Fact, ...], lowerin
         yield Universal(tuple(node.variable for node in place.around), guards, fact)
 
 
-def _fact(condition: Term, place: Place, lowering: Lowering) -> Fact | None:
+def _fact(condition: Term, place: TermPlace, lowering: TermLowering) -> KnownFact | None:
     if not isinstance(condition, Apply) or (condition.op not in _KINDS and condition.op is not Op.IS_INTEGER):
         return None
     try:
@@ -137,11 +139,11 @@ def _fact(condition: Term, place: Place, lowering: Lowering) -> Fact | None:
     if any(map(is_infinite, sides)):
         return None
     if condition.op is Op.IS_INTEGER:
-        return Fact(Is.INTEGER, sides[0], sure=True)
-    return Fact(_KINDS[condition.op], sides[1] - sides[0], sure=True)
+        return KnownFact(Is.INTEGER, sides[0], sure=True)
+    return KnownFact(_KINDS[condition.op], sides[1] - sides[0], sure=True)
 
 
-def _learn_all(statements: list[Universal], scope: Scope) -> Scope:
+def _learn_all(statements: list[Universal], scope: ProofScope) -> ProofScope:
     facts, universals = [], []
     for statement in statements:
         used = frozenset().union(*(mentions(fact.expr) for fact in (statement.fact, *statement.guards)))
@@ -162,7 +164,7 @@ def _moments_first(statement: Universal) -> tuple[bool, int, int]:
     return not is_moment, len(statement.guards), len(outer_nodes(expr))
 
 
-def _learn_worked_out(statement: Universal, scope: Scope) -> Scope:
+def _learn_worked_out(statement: Universal, scope: ProofScope) -> ProofScope:
     opened: dict[Expr, Expr] = {}
     inner = scope
     for index in statement.indices:
@@ -184,7 +186,7 @@ def _learn_worked_out(statement: Universal, scope: Scope) -> Scope:
     return _learn_all(kept, scope.changed(rewrites=(*scope.rewrites, rule)))
 
 
-def _solve_for_moment(equation: Universal, scope: Scope) -> Rewrite | None:
+def _solve_for_moment(equation: Universal, scope: ProofScope) -> Rewrite | None:
     """Solves for the highest moment in which the equation is linear."""
     expr = expand(equation.fact.expr)
     for atom in sorted(outer_nodes(expr, Expectation), key=lambda node: _height(node.body), reverse=True):

@@ -4,7 +4,7 @@ from symbolic.latex.layout import Chain, Link, Side, read_chains
 from symbolic.latex.markup import tokenise
 from symbolic.latex.parser import parse
 from symbolic.latex.printer import print_claim, print_term
-from symbolic.latex.tokens import LatexError, Token
+from symbolic.latex.tokens import LatexError, TexToken
 from symbolic.latex.unknown import with_notes_on_unknown_macros
 
 __all__ = [
@@ -12,7 +12,7 @@ __all__ = [
     "LatexError",
     "Link",
     "Side",
-    "Token",
+    "TexToken",
     "parse",
     "print_claim",
     "print_term",

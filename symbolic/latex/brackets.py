@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from symbolic.latex.tokens import Token, mark
+from symbolic.latex.tokens import TexToken, mark
 
 
-def settled(text: str, tokens: list[Token]) -> list[Token]:
+def settled(text: str, tokens: list[TexToken]) -> list[TexToken]:
     return _settle_sized_brackets(_settle_bars(text, tokens))
 
 
-def _settle_bars(text: str, tokens: list[Token]) -> list[Token]:
+def _settle_bars(text: str, tokens: list[TexToken]) -> list[TexToken]:
     r"""`\perp\perp` and `\mid\mid` are one sign each, and `\lvert` without `\rvert` is a bar like any other."""
     sides = [text[token.start : token.start + 2] if token.text in ("|", r"\|") else "" for token in tokens]
     sided = [
@@ -17,7 +17,7 @@ def _settle_bars(text: str, tokens: list[Token]) -> list[Token]:
         for side, token in zip(sides, tokens, strict=True)
     ]
     is_paired = sided.count(r"\l") == sided.count(r"\r")
-    kept: list[Token] = []
+    kept: list[TexToken] = []
     for token, side in zip(tokens, sided, strict=True):
         if kept and token.text == kept[-1].text and token.text in (r"\perp", r"\mid"):
             kept[-1] = replace(kept[-1], text=r"\|" if token.text == r"\mid" else token.text, end=token.end)
@@ -26,9 +26,9 @@ def _settle_bars(text: str, tokens: list[Token]) -> list[Token]:
     return kept
 
 
-def _settle_sized_brackets(tokens: list[Token]) -> list[Token]:
+def _settle_sized_brackets(tokens: list[TexToken]) -> list[TexToken]:
     r"""Gives `\left.` and `\right.` their meaning: an evaluation bar, a case distinction, or nothing."""
-    settled: list[Token | None] = list(tokens)
+    settled: list[TexToken | None] = list(tokens)
     opened: list[int] = []
     for position, token in enumerate(tokens):
         if token.detail not in ("left", "right"):
@@ -47,7 +47,7 @@ def _settle_sized_brackets(tokens: list[Token]) -> list[Token]:
             elif pair == (r"\{", ".") and any(inner.text == r"\\" for inner in tokens[first:position]):
                 settled[first] = replace(tokens[first], text=r"\begin", detail="cases")
                 settled[position] = replace(token, text=r"\end")
-    kept: list[Token] = []
+    kept: list[TexToken] = []
     for found in filter(None, settled):
         kept += [mark("}", found), mark("|", found)] if found.text == "}|" else [found]
     return kept

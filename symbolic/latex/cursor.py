@@ -2,13 +2,13 @@
 
 import re
 
-from symbolic.latex.tokens import MAX_NESTING, LatexError, Token
+from symbolic.latex.tokens import MAX_NESTING, LatexError, TexToken
 
 
 class Cursor:
     """A place in a formula's tokens, which goes no further than `stop`."""
 
-    def __init__(self, text: str, tokens: list[Token]) -> None:
+    def __init__(self, text: str, tokens: list[TexToken]) -> None:
         self.text, self.tokens = text, tokens
         self.partners = _matching_braces(tokens)
         self.position = self.stop = 0
@@ -37,10 +37,10 @@ class Cursor:
     def next(self) -> str:
         return self.tokens[self.position].text if self.position < self.stop else ""
 
-    def last(self) -> Token:
+    def last(self) -> TexToken:
         return self.tokens[self.position - 1]
 
-    def argument(self, command: Token) -> tuple[int, int]:
+    def argument(self, command: TexToken) -> tuple[int, int]:
         """Steps over one argument, and gives the range of its tokens."""
         self.star()
         if self.next() in ("", "}"):
@@ -56,7 +56,7 @@ class Cursor:
         return self.tokens[position + 1].text if position + 1 < self.stop else ""
 
 
-def _matching_braces(tokens: list[Token]) -> dict[int, int]:
+def _matching_braces(tokens: list[TexToken]) -> dict[int, int]:
     partners, opened = {}, []
     for position, token in enumerate(tokens):
         if token.text == "{":

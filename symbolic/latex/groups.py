@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from symbolic.latex import spellings
-from symbolic.latex.tokens import Kind, Token
+from symbolic.latex.tokens import TexToken, TokenKind
 
 COLOURED = "coloured"  # the detail of a `{` that is there only to end a colour
 _INFIX = spellings.SIGNS | spellings.TIMES | spellings.RELATIONS | {"/", ":", r"\Rightarrow", r"\to"}
@@ -12,19 +12,19 @@ _TAKES_NO_ARGUMENT = _INFIX | _ENDS_OPERAND | {"(", "[", "{", r"\{", "&", r"\\",
 _ARGUMENTS = {r"\frac": 2, r"\binom": 2, r"\dv": 3}
 
 
-def without_idle_groups(tokens: list[Token]) -> list[Token]:
+def without_idle_groups(tokens: list[TexToken]) -> list[TexToken]:
     closers, opened = {}, []
     for position, token in enumerate(tokens):
-        if token.kind is Kind.MARK and token.text == "{":
+        if token.kind is TokenKind.MARK and token.text == "{":
             opened.append(position)
-        elif token.kind is Kind.MARK and token.text == "}" and opened:
+        elif token.kind is TokenKind.MARK and token.text == "}" and opened:
             closers[opened.pop()] = position
     idle = set(_idle_braces(tokens, closers, 0, len(tokens))) if closers else set()
     return [token for position, token in enumerate(tokens) if position not in idle]
 
 
-def _idle_braces(tokens: list[Token], closers: dict[int, int], position: int, stop: int) -> Iterator[int]:
-    base: Token | None = None  # the last token that is no argument
+def _idle_braces(tokens: list[TexToken], closers: dict[int, int], position: int, stop: int) -> Iterator[int]:
+    base: TexToken | None = None  # the last token that is no argument
     owed = 0  # arguments that are still to come
     while position < stop:
         token, last = tokens[position], closers.get(position, position)
@@ -36,16 +36,16 @@ def _idle_braces(tokens: list[Token], closers: dict[int, int], position: int, st
             last = next((k for k in range(position, stop) if tokens[k].text == "]"), position)
         elif token.text in ("^", "_"):
             owed = 1
-        elif owed and (last > position or token.kind is not Kind.MARK or token.text in _TAKES_NO_ARGUMENT):
+        elif owed and (last > position or token.kind is not TokenKind.MARK or token.text in _TAKES_NO_ARGUMENT):
             owed -= 1
         else:
-            is_command = token.kind is Kind.MARK and token.text not in _TAKES_NO_ARGUMENT | spellings.BIG_OPERATORS
+            is_command = token.kind is TokenKind.MARK and token.text not in _TAKES_NO_ARGUMENT | spellings.BIG_OPERATORS
             base, owed = tokens[last], _ARGUMENTS.get(token.text, int(is_command))
         position = last + 1
 
 
-def _is_idle(group: list[Token], base: Token | None, after: list[Token]) -> bool:
-    inner = [token.text if token.kind is Kind.MARK else "" for token in group[1:-1]]
+def _is_idle(group: list[TexToken], base: TexToken | None, after: list[TexToken]) -> bool:
+    inner = [token.text if token.kind is TokenKind.MARK else "" for token in group[1:-1]]
     if not inner:
         return False
     if sum(map(inner.count, "([")) != sum(map(inner.count, ")]")) or (len(inner) == 1 and inner[0] in _INFIX):
@@ -56,10 +56,10 @@ def _is_idle(group: list[Token], base: Token | None, after: list[Token]) -> bool
         return True
     if base and (base.text in spellings.BIG_OPERATORS or _is_function(base)):
         return False
-    follows_operand = base is not None and (base.kind is not Kind.MARK or base.text in _ENDS_OPERAND)
+    follows_operand = base is not None and (base.kind is not TokenKind.MARK or base.text in _ENDS_OPERAND)
     return group[0].detail == COLOURED or (inner[0] in spellings.SIGNS and follows_operand)
 
 
-def _is_function(token: Token) -> bool:
+def _is_function(token: TexToken) -> bool:
     is_word = len(token.text) > 1 and token.text not in spellings.GREEK
-    return token.kind is Kind.NAME and (is_word or token.font in ("bb", "upright") or token.text in ("E", "P"))
+    return token.kind is TokenKind.NAME and (is_word or token.font in ("bb", "upright") or token.text in ("E", "P"))

@@ -9,7 +9,7 @@ from symbolic.latex import spellings
 from symbolic.latex.markup import tokenise
 from symbolic.latex.parser import parse_tokens
 from symbolic.latex.syntax import Node
-from symbolic.latex.tokens import Kind, LatexError, Token
+from symbolic.latex.tokens import LatexError, TexToken, TokenKind
 
 
 class Link(Enum):
@@ -40,7 +40,7 @@ class Chain:
     """There is one more side than signs. The first is None where the chain carries on an earlier one."""
 
     sides: tuple[Side | None, ...]
-    signs: tuple[Token, ...]
+    signs: tuple[TexToken, ...]
     link: Link
     row: int
     words: str = ""  # the words just before it
@@ -50,14 +50,14 @@ class Chain:
 class _Piece:
     """A run of tokens with no break outside brackets."""
 
-    breaks: list[Token]
-    tokens: list[Token] = field(default_factory=list)
-    signs: list[Token] = field(default_factory=list)
+    breaks: list[TexToken]
+    tokens: list[TexToken] = field(default_factory=list)
+    signs: list[TexToken] = field(default_factory=list)
 
     def broken_by(self, *texts: str) -> bool:
         return any(token.text in texts for token in self.breaks)
 
-    def absorb(self, other: "_Piece", *between: Token) -> None:
+    def absorb(self, other: "_Piece", *between: TexToken) -> None:
         self.tokens += [*between, *other.tokens]
         self.signs += other.signs
 
@@ -77,21 +77,21 @@ def read_chains(text: str) -> list[Chain]:
     chains, row = [], 0
     for piece in _join_lists(_join_rows(_pieces(_without_outer_array(_with_convergences(tokens))))):
         row += piece.broken_by(r"\\")
-        words = " ".join(token.text for token in piece.breaks if token.kind is Kind.WORDS)
+        words = " ".join(token.text for token in piece.breaks if token.kind is TokenKind.WORDS)
         chains += [_chain(part, link, row, words) for part, link in _with_bracketed_condition(piece)]
     return chains
 
 
 def _unreadable(text: str, error: LatexError) -> Chain:
     """Each relation sign of a broken formula still counts as a step."""
-    signs = tuple(Token(Kind.MARK, match[0], *match.span()) for match in _RELATION_SIGN.finditer(text))
+    signs = tuple(TexToken(TokenKind.MARK, match[0], *match.span()) for match in _RELATION_SIGN.finditer(text))
     starts, ends = (0, *(sign.end for sign in signs)), (*(sign.start for sign in signs), len(text))
     return Chain(
         tuple(Side(start, end, None, error) for start, end in zip(starts, ends, strict=True)), signs, Link.ROW, 0
     )
 
 
-def _with_convergences(tokens: list[Token]) -> list[Token]:
+def _with_convergences(tokens: list[TexToken]) -> list[TexToken]:
     """An arrow is a relation where it says how it converges, or points at a normal law."""
     found = list(tokens)
     for position, token in enumerate(tokens):
@@ -103,7 +103,7 @@ def _with_convergences(tokens: list[Token]) -> list[Token]:
     return found
 
 
-def _without_outer_array(tokens: list[Token]) -> list[Token]:
+def _without_outer_array(tokens: list[TexToken]) -> list[TexToken]:
     """An array, a case brace or a group round the whole formula only lays out its rows."""
     while len(tokens) > 1 and tokens[0].text in (r"\begin", "{") and not tokens[0].detail.endswith("matrix"):
         closer = _partners(tokens).get(0)
@@ -115,12 +115,12 @@ def _without_outer_array(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
-def _partners(tokens: list[Token]) -> dict[int, int]:
+def _partners(tokens: list[TexToken]) -> dict[int, int]:
     """Opening brackets' positions, to those of their closers. An unbalanced bracket is left out."""
     partners, opened = {}, list[int]()
     commas = set[int]()
     for position, token in enumerate(tokens):
-        if token.kind is not Kind.MARK:
+        if token.kind is not TokenKind.MARK:
             continue
         if token.text in spellings.CLOSERS:
             opened.append(position)
@@ -139,7 +139,7 @@ def _partners(tokens: list[Token]) -> dict[int, int]:
     return partners
 
 
-def _pieces(tokens: list[Token]) -> list[_Piece]:
+def _pieces(tokens: list[TexToken]) -> list[_Piece]:
     partners = _partners(tokens)
     pieces = [_Piece([])]
     position = 0
@@ -157,19 +157,19 @@ def _pieces(tokens: list[Token]) -> list[_Piece]:
     return [piece for piece in pieces if piece.tokens]
 
 
-def _is_break(tokens: list[Token], position: int) -> bool:
+def _is_break(tokens: list[TexToken], position: int) -> bool:
     token = tokens[position]
     before = tokens[position - 1].text if position else ""
     after = tokens[position + 1] if position + 1 < len(tokens) else None
     if before in ("_", "^"):
         return False
-    if token.kind is Kind.WORDS:
+    if token.kind is TokenKind.WORDS:
         return not (before in _OPERATORS | {"=", r"\sim"} or (after is not None and after.text in _OPERATORS))
-    if token.text == "," and after is not None and before.isdigit() and after.kind is Kind.DIGIT:
+    if token.text == "," and after is not None and before.isdigit() and after.kind is TokenKind.DIGIT:
         return after.start > token.end  # 0,5 is not two clauses
     if token.text == ".":
         is_times = "(" in (each.text for each in tokens[position + 1 : position + 3])  # x.f(x) must not end at x
-        return not (after is not None and (after.kind is Kind.DIGIT or is_times) and after.start == token.end)
+        return not (after is not None and (after.kind is TokenKind.DIGIT or is_times) and after.start == token.end)
     return token.text in _BREAKS
 
 
@@ -215,7 +215,7 @@ def _carries_on(earlier: _Piece, piece: _Piece, following: _Piece | None) -> boo
     return piece.broken_by("&") if new_row else not _is_aside(piece)
 
 
-def _is_stars(tokens: list[Token]) -> bool:
+def _is_stars(tokens: list[TexToken]) -> bool:
     return len(tokens) > 2 and tokens[0].text == "(" and all(token.text in ("*", r"\dagger") for token in tokens[1:-1])
 
 
@@ -234,7 +234,7 @@ def _is_tag(piece: _Piece) -> bool:
         return False
     if piece.broken_by("&") and _link(piece) is Link.REMARK:
         return True
-    is_set_off = piece.broken_by("&", r"\quad") and all(token.kind is Kind.MARK for token in piece.breaks)
+    is_set_off = piece.broken_by("&", r"\quad") and all(token.kind is TokenKind.MARK for token in piece.breaks)
     return is_set_off and (_is_aside(piece) or _is_stars(tokens))
 
 
@@ -243,7 +243,7 @@ def _is_aside(piece: _Piece) -> bool:
     tokens = piece.tokens
     bracketed = tokens[0].text in "([" and _partners(tokens).get(0) == len(tokens) - 1
     arithmetic = any(token.text in _OPERATORS for token in tokens[1:-1]) and not any(
-        token.kind is Kind.WORDS or token.text in spellings.RELATIONS for token in tokens
+        token.kind is TokenKind.WORDS or token.text in spellings.RELATIONS for token in tokens
     )
     return (bracketed and not arithmetic) or (len(tokens) == 1 and tokens[0].font == "upright")
 
@@ -263,7 +263,7 @@ def _join_lists(pieces: list[_Piece]) -> list[_Piece]:
 
 def _opens_list(earlier: _Piece, rest: list[_Piece]) -> bool:
     r"""Whether the next pieces are the left side of a later relation, as `a` is in `x = 1, a, b > 0`."""
-    if earlier.tokens[-1].text == r"\ldots" or rest[0].tokens[0].kind is not Kind.NAME:
+    if earlier.tokens[-1].text == r"\ldots" or rest[0].tokens[0].kind is not TokenKind.NAME:
         return False
     return any(piece.signs for piece in rest)
 
@@ -273,7 +273,7 @@ def _with_bracketed_condition(piece: _Piece) -> Iterator[tuple[_Piece, Link]]:
     inner = _join_lists(_pieces(piece.tokens[1:-1])) if piece.breaks and _is_aside(piece) else []
     if any(part.signs for part in inner):
         for part in inner:
-            yield part, _link(part) if any(token.kind is Kind.WORDS for token in part.breaks) else Link.CONDITION
+            yield part, _link(part) if any(token.kind is TokenKind.WORDS for token in part.breaks) else Link.CONDITION
     else:
         yield piece, _link(piece)
 
@@ -281,7 +281,9 @@ def _with_bracketed_condition(piece: _Piece) -> Iterator[tuple[_Piece, Link]]:
 def _link(piece: _Piece) -> Link:
     rows = [position for position, token in enumerate(piece.breaks) if token.text == r"\\"]
     in_row = piece.breaks[rows[-1] :] if rows else piece.breaks
-    words = [word.strip("(),") for token in in_row if token.kind is Kind.WORDS for word in token.text.lower().split()]
+    words = [
+        word.strip("(),") for token in in_row if token.kind is TokenKind.WORDS for word in token.text.lower().split()
+    ]
     if piece.broken_by(*spellings.ARROWS) or spellings.CONSEQUENCE_WORDS.intersection(words):
         return Link.ARROW
     if piece.broken_by(":") or (words and words[-1].endswith(":")):
@@ -307,7 +309,7 @@ def _with_values_as_conditions(piece: _Piece) -> _Piece:
 def _chain(piece: _Piece, link: Link, row: int, words: str) -> Chain:
     piece = _with_values_as_conditions(piece)
     signs = {id(sign) for sign in piece.signs}
-    runs: list[list[Token]] = [[]]
+    runs: list[list[TexToken]] = [[]]
     for token in piece.tokens:
         if id(token) in signs:
             runs.append([])
@@ -320,7 +322,7 @@ def _chain(piece: _Piece, link: Link, row: int, words: str) -> Chain:
     return Chain(tuple(sides), tuple(piece.signs), link, row, words)
 
 
-def _side(tokens: list[Token]) -> Side:
+def _side(tokens: list[TexToken]) -> Side:
     start, end = tokens[0].start, max(token.end for token in tokens)
     try:
         return Side(start, end, parse_tokens(tokens))
@@ -333,7 +335,7 @@ def _side(tokens: list[Token]) -> Side:
         return Side(start, end, None, error)
 
 
-def _balanced(tokens: list[Token]) -> tuple[list[Token], LatexError] | None:
+def _balanced(tokens: list[TexToken]) -> tuple[list[TexToken], LatexError] | None:
     """With one round or square bracket unbalanced, the plainest repair: close it at the end, or leave it out."""
     partners = _partners(tokens)
     paired = {*partners, *partners.values()}
@@ -346,6 +348,6 @@ def _balanced(tokens: list[Token]) -> tuple[list[Token], LatexError] | None:
             f"this `{bracket.text}` closes nothing", bracket.start
         )
     stop = min((last for first, last in partners.items() if first < position < last), default=len(tokens))
-    closer = Token(Kind.MARK, spellings.CLOSERS[bracket.text], tokens[stop - 1].end, tokens[stop - 1].end)
+    closer = TexToken(TokenKind.MARK, spellings.CLOSERS[bracket.text], tokens[stop - 1].end, tokens[stop - 1].end)
     unclosed = LatexError(f"unclosed bracket: this `{bracket.text}` is never closed", bracket.start)
     return [*tokens[:stop], closer, *tokens[stop:]], unclosed

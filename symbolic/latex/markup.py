@@ -10,7 +10,7 @@ from symbolic.latex.brackets import settled
 from symbolic.latex.cursor import Cursor
 from symbolic.latex.groups import COLOURED, without_idle_groups
 from symbolic.latex.overlays import Slides
-from symbolic.latex.tokens import Kind, Token, mark, scan
+from symbolic.latex.tokens import TexToken, TokenKind, mark, scan
 
 _NAME_IN_TEXT = re.compile(r"[A-Za-z]+(-[A-Za-z]+)*\.?")
 # Three digits after it may be thousands, unless a lone 0 stands before it.
@@ -36,22 +36,22 @@ _NUMBER_OR_SIGN = re.compile(r"[0-9]+(?:\.[0-9]+)?|[+=<>]")
 _TAKE_SETS = frozenset((r"\in", r"\to", r"\subset", r"\times", ":"))
 
 
-def tokenise(text: str) -> list[Token]:
+def tokenise(text: str) -> list[TexToken]:
     """The tokens that carry mathematics."""
     tokens = scan(text)
     return settled(text, without_idle_groups(_Stripper(text, tokens).strip(0, len(tokens))))
 
 
 class _Stripper(Cursor):
-    def __init__(self, text: str, tokens: list[Token]) -> None:
+    def __init__(self, text: str, tokens: list[TexToken]) -> None:
         super().__init__(text, tokens)
         self.slides = Slides(tokens)
         self.after_colour = -1  # the position after the last `\color{…}`
 
-    def strip(self, start: int, stop: int) -> list[Token]:
+    def strip(self, start: int, stop: int) -> list[TexToken]:
         resume = self.position, self.stop
         self.position, self.stop = start, stop
-        kept: list[Token] = []
+        kept: list[TexToken] = []
         space = 0  # since the last token, in mu
         while self.position < stop:
             token = self.tokens[self.position]
@@ -70,22 +70,22 @@ class _Stripper(Cursor):
         self.position, self.stop = resume
         return kept
 
-    def _rewrite(self, token: Token) -> list[Token]:
-        if token.kind is not Kind.MARK:
+    def _rewrite(self, token: TexToken) -> list[TexToken]:
+        if token.kind is not TokenKind.MARK:
             return self._name(token)
         rewrite = _REWRITES.get(token.text)
         return rewrite(self, token) if rewrite else [token]
 
-    def _with_scripts(self, sign: Token) -> Token:
+    def _with_scripts(self, sign: TexToken) -> TexToken:
         r"""The script of `\to_p` or `\sim^{iid}` is a label, like one that `\overset` gives."""
-        while self.next() in ("_", "^", r"\limits") and sign.kind is Kind.MARK:
+        while self.next() in ("_", "^", r"\limits") and sign.kind is TokenKind.MARK:
             self.position += 1
             if self.last().text != r"\limits":
                 self.position += self.next() in spellings.TEXT or self.next() in spellings.FONTS
                 sign = replace(sign, detail=self.source(*self.argument(sign)), end=self.last().end)
         return sign
 
-    def _name(self, token: Token) -> list[Token]:
+    def _name(self, token: TexToken) -> list[TexToken]:
         r"""The physics package writes a power as `\sin[2](x)`, and `\dd[2]{x}`."""
         if self.text[token.start] != "\\" or token.text in spellings.GREEK or token.font == "bb":
             return [token]
@@ -94,7 +94,7 @@ class _Stripper(Cursor):
             return [token, mark("^", self.tokens[self.position - 3]), self.tokens[self.position - 2]]
         return [token]
 
-    def _brace(self, token: Token) -> list[Token]:
+    def _brace(self, token: TexToken) -> list[TexToken]:
         closer = self.partners[self.position - 1]
         if self._is_braced(self.position, closer) and self.after(closer) in ("_", "^", r"\limits"):
             self.position -= 1
@@ -113,7 +113,7 @@ class _Stripper(Cursor):
         is_brace = start < stop and self.tokens[start].text in spellings.BRACES_WITH_LABEL
         return is_brace and self.partners.get(start + 1) == stop - 1
 
-    def _labelled(self, command: Token, inner: list[Token]) -> list[Token]:
+    def _labelled(self, command: TexToken, inner: list[TexToken]) -> list[TexToken]:
         self.position += self.next() == r"\limits"
         if self.next() in ("_", "^"):
             self.position += 1
@@ -124,36 +124,36 @@ class _Stripper(Cursor):
     def _follows_a_name(self) -> bool:
         r"""Whether `{}` here would only end a command or space a sign, as in `\mu{}` and `&{} + b`."""
         before = self.tokens[self.position - 2] if self.position > 1 else None
-        return before is None or before.kind is Kind.NAME or before.text in _BEFORE_EMPTY_GROUP
+        return before is None or before.kind is TokenKind.NAME or before.text in _BEFORE_EMPTY_GROUP
 
-    def _negated(self, token: Token) -> list[Token]:
+    def _negated(self, token: TexToken) -> list[TexToken]:
         if (following := self.next()) not in ("=", r"\in"):
             return [token]
         self.position += 1
         return [replace(token, text=r"\neq" if following == "=" else r"\notin", end=self.last().end)]
 
-    def _row_break(self, token: Token) -> list[Token]:
+    def _row_break(self, token: TexToken) -> list[TexToken]:
         self.pass_over(_ROW_SPACING)
         return [token]
 
-    def _parenthesis(self, token: Token) -> list[Token]:
+    def _parenthesis(self, token: TexToken) -> list[TexToken]:
         return [] if self.pass_over(_EQUATION_LABEL, token.start) else [token]
 
-    def _equation_number(self, token: Token) -> list[Token]:
+    def _equation_number(self, token: TexToken) -> list[TexToken]:
         return [] if self.pass_over(_EQUATION_NUMBER) else [token]
 
-    def _reals(self, token: Token) -> list[Token]:
+    def _reals(self, token: TexToken) -> list[TexToken]:
         r"""`\Re` is the real line where a set is due, and else the real part."""
         is_set = self.position > 1 and self.tokens[self.position - 2].text in _TAKE_SETS
-        return [replace(token, kind=Kind.NAME, text="R", font="bb") if is_set else token]
+        return [replace(token, kind=TokenKind.NAME, text="R", font="bb") if is_set else token]
 
-    def _labelled_sign(self, token: Token) -> list[Token]:
+    def _labelled_sign(self, token: TexToken) -> list[TexToken]:
         self.option()
         label = self.source(*self.argument(token))
         sign = spellings.LABELLED_SIGNS[token.text]
         return [replace(token, text=sign, end=self.last().end, detail=label)]
 
-    def _between_rows(self, token: Token) -> list[Token]:
+    def _between_rows(self, token: TexToken) -> list[TexToken]:
         """What mathtools sets on a row of its own: an arrow, or dots for rows that are left out."""
         if token.text == r"\ArrowBetweenLines":
             self.star()
@@ -162,7 +162,7 @@ class _Stripper(Cursor):
         self.argument(token)
         return [mark(r"\ldots", token), *[mark(r"\\", token)] * (token.text == r"\shortvdotswithin")]
 
-    def _bracketed(self, token: Token) -> list[Token]:
+    def _bracketed(self, token: TexToken) -> list[TexToken]:
         opener, closer = spellings.BRACKETING[token.text]
         self.star()
         while self.next() in spellings.SIZES:
@@ -174,44 +174,44 @@ class _Stripper(Cursor):
             replace(mark(closer, self.last()), detail="right"),
         ]
 
-    def _evaluated(self, token: Token) -> list[Token]:
+    def _evaluated(self, token: TexToken) -> list[TexToken]:
         self.star()
         if self.next() != "{":
             return [token]
         inner = self.strip(*self.argument(token))
         return [mark("{", token), *inner, mark("}", self.last()), mark("|", self.last())]
 
-    def _number(self, token: Token) -> list[Token]:
+    def _number(self, token: TexToken) -> list[TexToken]:
         """siunitx's, where it is written out."""
         start, stop = self.argument(token)
         inner = self.strip(start, stop)
         return inner if _NUMBER_OR_SIGN.fullmatch(self.source(start, stop)) else [token, *inner]
 
-    def _order(self, token: Token) -> list[Token]:
+    def _order(self, token: TexToken) -> list[TexToken]:
         inner = self.strip(*self.argument(token))
         return [
-            replace(token, kind=Kind.NAME, text="O", font="cal"),
+            replace(token, kind=TokenKind.NAME, text="O", font="cal"),
             mark("(", token),
             *inner,
             mark(")", self.last()),
         ]
 
-    def _matrix(self, token: Token) -> list[Token]:
+    def _matrix(self, token: TexToken) -> list[TexToken]:
         if self.next() != "{":
             return [token]
         name, inner = spellings.MATRIX_COMMANDS[token.text], self.strip(*self.argument(token))
         return [replace(token, text=r"\begin", detail=name), *inner, replace(self.last(), text=r"\end", detail=name)]
 
-    def _split_fraction(self, token: Token) -> list[Token]:
+    def _split_fraction(self, token: TexToken) -> list[TexToken]:
         return [*self.strip(*self.argument(token)), *self.strip(*self.argument(token))]
 
-    def _starred(self, token: Token) -> list[Token]:
+    def _starred(self, token: TexToken) -> list[TexToken]:
         self.star()
         if token.text == r"\frac" and self.text.startswith(r"\cfrac", token.start):
             self.pass_over(_COLUMN_OPTION)
         return [token]
 
-    def _is_thin(self, gap: Token) -> bool:
+    def _is_thin(self, gap: TexToken) -> bool:
         """Steps over a gap's width."""
         if self.next() in ("{", "*"):
             width = _DIMENSION.match(self.source(*self.argument(gap)))
@@ -219,7 +219,7 @@ class _Stripper(Cursor):
             width = self.pass_over(_DIMENSION)
         return width is not None and float("".join(width["number"].split())) * _POINTS.get(width["unit"], 1) < _THIN
 
-    def _overlay(self, command: Token) -> list[Token]:
+    def _overlay(self, command: TexToken) -> list[TexToken]:
         """Of what replaces one thing by another, the last slide is read."""
         is_shown = self.slides.is_on_last(command)
         choices = [self.argument(command) for _ in range({r"\alt": 2, r"\temporal": 3}.get(command.text, 1))]
@@ -229,7 +229,7 @@ class _Stripper(Cursor):
             return self.strip(*choices[not is_shown])
         return self.strip(*choices[0]) if is_shown == (command.text == r"\only") else []
 
-    def _laid_out(self, command: Token) -> list[Token]:
+    def _laid_out(self, command: TexToken) -> list[TexToken]:
         """What a box, colour or brace holds counts as if it stood there plainly."""
         arguments, inner = spellings.LAYOUT[command.text], []
         for argument in "m" if command.text == r"\onslide" and self.next() == "{" else arguments:
@@ -252,7 +252,7 @@ class _Stripper(Cursor):
             self.after_colour = self.position
         return self._labelled(command, inner) if command.text in spellings.BRACES_WITH_LABEL else inner
 
-    def _box(self, command: Token) -> list[Token]:
+    def _box(self, command: TexToken) -> list[TexToken]:
         resume = self.position
         start, stop = self.argument(command)
         source = self.source(start, stop)
@@ -261,7 +261,7 @@ class _Stripper(Cursor):
         self.position = resume
         return self._words(command)
 
-    def _sized(self, size: Token) -> list[Token]:
+    def _sized(self, size: TexToken) -> list[TexToken]:
         if self.next() in ("", "{", "}"):
             return []
         self.position += 1
@@ -271,7 +271,7 @@ class _Stripper(Cursor):
         text = {"<": r"\langle", ">": r"\rangle"}.get(bracket.text, bracket.text)
         return [replace(bracket, text=text, start=size.start, detail=side)]
 
-    def _in_font(self, command: Token) -> list[Token]:
+    def _in_font(self, command: TexToken) -> list[TexToken]:
         font = spellings.FONTS[command.text]
         if command.text in spellings.FONT_SWITCHES:
             start = self.position
@@ -286,10 +286,10 @@ class _Stripper(Cursor):
         whole = replace(command, end=self.last().end)
         word = "".join(token.text for token in inner)
         if len(inner) > 1 and self._is_connective(word):
-            return [replace(whole, kind=Kind.WORDS, text=word)]
+            return [replace(whole, kind=TokenKind.WORDS, text=word)]
         if len(inner) > 1 and font != "bold" and _NAME_IN_TEXT.fullmatch(word):
-            return [replace(whole, kind=Kind.NAME, text=word.rstrip("."), font="upright")]
-        styled = [token if token.font or token.kind is Kind.MARK else replace(token, font=font) for token in inner]
+            return [replace(whole, kind=TokenKind.NAME, text=word.rstrip("."), font="upright")]
+        styled = [token if token.font or token.kind is TokenKind.MARK else replace(token, font=font) for token in inner]
         if len(styled) == 1:
             return [replace(styled[0], start=whole.start, end=whole.end)]
         return [mark("{", command), *styled, mark("}", self.last())] if styled else []
@@ -299,13 +299,13 @@ class _Stripper(Cursor):
         has_argument = word.lower() == "se" and self.next() == "("
         return word.lower() in spellings.CONNECTIVES and self.next() not in ("_", "^") and not has_argument
 
-    def _words(self, command: Token) -> list[Token]:
+    def _words(self, command: TexToken) -> list[TexToken]:
         start, stop = self.argument(command)
         source = self.source(start, stop).strip()
         whole = replace(command, end=self.last().end, detail="")
         if command.text not in spellings.INTERTEXT:
             if _NAME_IN_TEXT.fullmatch(source) and not self._is_connective(source):
-                return [replace(whole, kind=Kind.NAME, text=source.rstrip("."), font="upright")]
+                return [replace(whole, kind=TokenKind.NAME, text=source.rstrip("."), font="upright")]
             if source in (",", ".", ";"):
                 return [replace(whole, text=source)]
             if _NUMBER_OR_SIGN.fullmatch(source):
@@ -314,9 +314,9 @@ class _Stripper(Cursor):
                 return [replace(token, font=font) for token in self.strip(start, stop)]
             if (mathematics := self._mathematics_in(start, stop)) is not None:
                 return mathematics
-        return [replace(whole, kind=Kind.WORDS, text=source)] if source else []
+        return [replace(whole, kind=TokenKind.WORDS, text=source)] if source else []
 
-    def _mathematics_in(self, start: int, stop: int) -> list[Token] | None:
+    def _mathematics_in(self, start: int, stop: int) -> list[TexToken] | None:
         """The tokens of a text that is one formula, or one condition such as "if $x > 0$"."""
         if start == stop:
             return None
@@ -333,9 +333,9 @@ class _Stripper(Cursor):
         lead = before.lower().split()[0]
         if lead not in spellings.CONDITION_WORDS | spellings.WHERE_WORDS or not _RELATION.search(found[0]):
             return None
-        return [Token(Kind.WORDS, before, first, found.start()), *self.strip(inside[0], inside[-1] + 1)]
+        return [TexToken(TokenKind.WORDS, before, first, found.start()), *self.strip(inside[0], inside[-1] + 1)]
 
-    def _stacked(self, command: Token) -> list[Token]:
+    def _stacked(self, command: TexToken) -> list[TexToken]:
         above = self.argument(command)
         below = self.argument(command)
         base = self.strip(*below)
@@ -350,7 +350,7 @@ class _Stripper(Cursor):
             return [*base, mark("_", command), mark("{", command), *self.strip(*above), mark("}", self.last())]
         return [command, *base]
 
-    def _environment(self, command: Token) -> list[Token]:
+    def _environment(self, command: TexToken) -> list[TexToken]:
         written = self.source(*self.argument(command))
         name, before = written.rstrip("*"), []
         if command.text == r"\begin":
@@ -368,7 +368,7 @@ class _Stripper(Cursor):
         return [*before, replace(command, end=self.last().end, detail=name)]
 
 
-_REWRITES: dict[str, Callable[[_Stripper, Token], list[Token]]] = {
+_REWRITES: dict[str, Callable[[_Stripper, TexToken], list[TexToken]]] = {
     command: rewrite
     for commands, rewrite in (
         (spellings.LAYOUT, _Stripper._laid_out),
@@ -380,7 +380,7 @@ _REWRITES: dict[str, Callable[[_Stripper, Token], list[Token]]] = {
         (spellings.LABELLED_SIGNS, _Stripper._labelled_sign),
         (spellings.MATRIX_COMMANDS, _Stripper._matrix),
         (spellings.GAPS, lambda _, token: [mark(r"\quad", token)]),
-        (spellings.QUAD_WORDS, lambda _, token: [replace(token, kind=Kind.WORDS, text=token.text[2:])]),
+        (spellings.QUAD_WORDS, lambda _, token: [replace(token, kind=TokenKind.WORDS, text=token.text[2:])]),
         ([r"\qc", r"\qcomma"], lambda _, token: [mark(",", token)]),
         ([r"\begin", r"\end"], _Stripper._environment),
         ([r"\only", r"\alt", r"\temporal", r"\invisible"], _Stripper._overlay),

@@ -20,7 +20,7 @@ from symbolic.latex.syntax import (
     Symbol,
     glued,
 )
-from symbolic.latex.tokens import MAX_NESTING, Kind, LatexError, Token
+from symbolic.latex.tokens import MAX_NESTING, LatexError, TexToken, TokenKind
 
 MAX_FACTORS = 100
 _RELATION, _SET, _SUM = 1, 2, 3
@@ -44,7 +44,7 @@ def parse(text: str) -> Node:
     return parse_tokens(tokenise(text))
 
 
-def parse_tokens(tokens: Sequence[Token], depth: int = 0) -> Node:
+def parse_tokens(tokens: Sequence[TexToken], depth: int = 0) -> Node:
     parser = _Parser(_without_layout(tokens), depth)
     node = parser.items("", "")
     if parser.peek():
@@ -52,9 +52,9 @@ def parse_tokens(tokens: Sequence[Token], depth: int = 0) -> Node:
     return node.items[0] if len(node.items) == 1 else node
 
 
-def _without_layout(tokens: Sequence[Token]) -> list[Token]:
+def _without_layout(tokens: Sequence[TexToken]) -> list[TexToken]:
     """Row breaks and gaps only mean something in an environment, or in the rows under a sum sign."""
-    kept, environments = list[Token](), 0
+    kept, environments = list[TexToken](), 0
     stacked = any(token.text == r"\substack" for token in tokens)
     for token in tokens:
         environments += (token.text == r"\begin") - (token.text == r"\end")
@@ -66,7 +66,7 @@ def _without_layout(tokens: Sequence[Token]) -> list[Token]:
 
 
 class _Parser:
-    def __init__(self, tokens: list[Token], depth: int) -> None:
+    def __init__(self, tokens: list[TexToken], depth: int) -> None:
         self.tokens, self.position, self.depth = tokens, 0, depth
         self.open_bar = ""
 
@@ -74,9 +74,9 @@ class _Parser:
         if self.position + ahead >= len(self.tokens):
             return ""
         token = self.tokens[self.position + ahead]
-        return "words" if token.kind is Kind.WORDS else token.text
+        return "words" if token.kind is TokenKind.WORDS else token.text
 
-    def take(self) -> Token:
+    def take(self) -> TexToken:
         if not self.peek():
             raise self.unexpected()
         self.position += 1
@@ -227,7 +227,7 @@ class _Parser:
             node = replace(script, end=self.end)
         raise LatexError(f"more marks on one symbol than the limit of {MAX_NESTING}", self.start)
 
-    def script(self, mark: Token) -> Node:
+    def script(self, mark: TexToken) -> Node:
         """A script that is no expression, such as `*` or `0^+`, is kept as a label."""
         first = self.position
         if self.peek() != "{":
@@ -246,7 +246,7 @@ class _Parser:
                 raise
             return label
 
-    def enclosed(self, opener: str, closer: str) -> list[Token]:
+    def enclosed(self, opener: str, closer: str) -> list[TexToken]:
         """Takes a balanced pair, and gives the tokens inside."""
         first, depth = self.position, 0
         while self.peek():
@@ -256,18 +256,18 @@ class _Parser:
                 return self.tokens[first + 1 : self.position - 1]
         raise LatexError(f"this `{opener}` is never closed", self.tokens[first].start)
 
-    def nested(self, tokens: Sequence[Token]) -> Node:
+    def nested(self, tokens: Sequence[TexToken]) -> Node:
         if not tokens:
             raise LatexError("an expression is missing here", self.tokens[self.position - 1].start)
         return parse_tokens(tokens, self.depth + 1)
 
-    def argument(self, command: Token) -> Node:
+    def argument(self, command: TexToken) -> Node:
         """As in TeX, an argument without braces is one token."""
         if self.peek() == "{":
             return self.nested(self.enclosed("{", "}"))
         if self.peek() in _ENDS_PRODUCT or self.peek() in spellings.CLOSERS:
             raise LatexError(f"`{command.text}` lacks its argument", command.start)
-        if self.tokens[self.position].kind is Kind.DIGIT:
+        if self.tokens[self.position].kind is TokenKind.DIGIT:
             digit = self.take()
             return Number(digit.text, start=digit.start, end=digit.end)
         return self.atom()
@@ -286,11 +286,11 @@ class _Parser:
         if not text:
             raise self.unexpected()
         token = self.tokens[self.position]
-        if token.kind is Kind.WORDS:
+        if token.kind is TokenKind.WORDS:
             return Label(self.take().text)
-        if token.kind is Kind.DIGIT or (text == "." and self.peek(1).isdigit()):
+        if token.kind is TokenKind.DIGIT or (text == "." and self.peek(1).isdigit()):
             return Symbol(self.take().text, token.font) if token.font in ("bb", "bold") else self.number()
-        if token.kind is Kind.NAME or text in _STANDALONE:
+        if token.kind is TokenKind.NAME or text in _STANDALONE:
             return Symbol(self.take().text, token.font)
         if text in _ARITY:
             self.take()
@@ -353,7 +353,7 @@ class _Parser:
         rows = [self.case(row) for row in _split(inner, r"\\") if row]
         return Cases(tuple(value for value, _ in rows), tuple(conditions for _, conditions in rows))
 
-    def matrix_rows(self, tokens: list[Token]) -> tuple[Node, ...]:
+    def matrix_rows(self, tokens: list[TexToken]) -> tuple[Node, ...]:
         """A row of several cells is a bare list. A matrix that cannot be read is one label."""
         try:
             rows = [[*map(self.nested, _split(row, "&"))] for row in _split(tokens, r"\\") if row]
@@ -361,13 +361,15 @@ class _Parser:
             return (Label(glued(*(token.text for token in tokens))),)
         return tuple(Bracket("", tuple(row), ("&",) * (len(row) - 1)) if row[1:] else row[0] for row in rows)
 
-    def case(self, row: list[Token]) -> tuple[Node, Bracket]:
+    def case(self, row: list[TexToken]) -> tuple[Node, Bracket]:
         cells = [cell for cell in _split(row, ",", ";", "&", r"\quad", "words") if cell]
         cells = [cell[:-1] if cell[-1].text == "." else cell for cell in cells if cell[0].text != "." or cell[1:]]
         if not cells:
             raise LatexError("a case lacks its value", row[0].start)
         known = spellings.CONDITION_WORDS | spellings.AND_WORDS | {"otherwise", "else", "elsewhere"}
-        words = [token for token in row if token.kind is Kind.WORDS and token.text.lower().strip(" ,.") not in known]
+        words = [
+            token for token in row if token.kind is TokenKind.WORDS and token.text.lower().strip(" ,.") not in known
+        ]
         conditions = [*map(self.nested, cells[1:]), *(Label(token.text) for token in words)]
         return self.nested(cells[0]), Bracket("", tuple(conditions), (",",) * (len(conditions) - 1))
 
@@ -377,12 +379,12 @@ def _wants_operand(node: Node) -> bool:
     return isinstance(base, Symbol) and (base.text in spellings.BIG_OPERATORS or base.text in ("lim", "exp"))
 
 
-def _split(tokens: Sequence[Token], *separators: str) -> list[list[Token]]:
-    pieces: list[list[Token]] = [[]]
+def _split(tokens: Sequence[TexToken], *separators: str) -> list[list[TexToken]]:
+    pieces: list[list[TexToken]] = [[]]
     depth = 0
     for token in tokens:
         depth += (token.text in spellings.CLOSERS) - (token.text in spellings.CLOSERS.values())
-        if depth == 0 and ("words" if token.kind is Kind.WORDS else token.text) in separators:
+        if depth == 0 and ("words" if token.kind is TokenKind.WORDS else token.text) in separators:
             pieces.append([])
         else:
             pieces[-1].append(token)

@@ -20,7 +20,7 @@ class LatexError(Exception):
         self.message, self.start, self.malformed = message, start, malformed
 
 
-class Kind(Enum):
+class TokenKind(Enum):
     NAME = auto()  # a letter, a Greek letter, or a word such as Var
     DIGIT = auto()
     WORDS = auto()  # prose inside a formula
@@ -28,8 +28,8 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Token:
-    kind: Kind
+class TexToken:
+    kind: TokenKind
     text: str
     start: int
     end: int
@@ -38,8 +38,8 @@ class Token:
     spaced: bool = False  # after an explicit thin space
 
 
-def mark(text: str, place: Token) -> Token:
-    return Token(Kind.MARK, text, place.start, place.end)
+def mark(text: str, place: TexToken) -> TexToken:
+    return TexToken(TokenKind.MARK, text, place.start, place.end)
 
 
 _PIECE = re.compile(
@@ -56,24 +56,24 @@ _STYLED_LETTER = re.compile(r"MATHEMATICAL (?:(?P<bold>BOLD )|ITALIC )(?:ITALIC 
 _CAPITALISED_WORD = re.compile(r"[A-Z](?=[a-z]*[aeiou])[a-z]{3,}")
 
 
-def scan(text: str) -> list[Token]:
+def scan(text: str) -> list[TexToken]:
     if len(text) > MAX_FORMULA_LENGTH:
         raise LatexError(f"the formula is longer than the limit of {MAX_FORMULA_LENGTH:,} characters", 0)
-    tokens: list[Token] = []
+    tokens: list[TexToken] = []
     for match in _PIECE.finditer(text):
         piece, (start, end) = match[0], match.span()
         if match["overlaid"]:
-            tokens.append(Token(Kind.MARK, match["overlaid"], start, end, detail=match["slides"]))
+            tokens.append(TexToken(TokenKind.MARK, match["overlaid"], start, end, detail=match["slides"]))
         elif piece in spellings.COMBINING_ACCENTS and tokens:
             letter = tokens.pop()
-            accent = Token(Kind.MARK, spellings.COMBINING_ACCENTS[piece], letter.start, end)
-            tokens += [accent, Token(letter.kind, letter.text, letter.start, end)]
+            accent = TexToken(TokenKind.MARK, spellings.COMBINING_ACCENTS[piece], letter.start, end)
+            tokens += [accent, TexToken(letter.kind, letter.text, letter.start, end)]
         elif unicodedata.category(piece[0]) != "Cf":
             tokens += _tokens_of(piece, start, end)
     return tokens
 
 
-def _tokens_of(piece: str, start: int, end: int) -> Iterator[Token]:
+def _tokens_of(piece: str, start: int, end: int) -> Iterator[TexToken]:
     if piece.isascii() and piece.isalpha():
         for word in _split_letters(piece):
             yield _word(word, start)
@@ -82,7 +82,7 @@ def _tokens_of(piece: str, start: int, end: int) -> Iterator[Token]:
         script, table = ("^", spellings.RAISED) if piece[0] in spellings.RAISED else ("_", spellings.LOWERED)
         yield from (_token(text, start, end) for text in (script, "{", *(table[sign] for sign in piece), "}"))
     elif piece in spellings.DOUBLE_STRUCK:
-        yield Token(Kind.NAME, spellings.DOUBLE_STRUCK[piece], start, end, font="bb")
+        yield TexToken(TokenKind.NAME, spellings.DOUBLE_STRUCK[piece], start, end, font="bb")
     elif len(piece) == 1 and (styled := _STYLED_LETTER.match(unicodedata.name(piece, ""))):
         letter = _token(unicodedata.normalize("NFKC", piece), start, end)
         yield replace(letter, font="bold" if styled["bold"] else "")
@@ -92,20 +92,22 @@ def _tokens_of(piece: str, start: int, end: int) -> Iterator[Token]:
         yield _token("\\ " if piece[1:].isspace() else piece[:3] if piece[0] == "." else piece, start, end)
 
 
-def _word(word: str, start: int) -> Token:
+def _word(word: str, start: int) -> TexToken:
     """A Greek letter that lost its backslash is still that letter. A command that did is a mark that nothing reads."""
     text = f"\\{word}" if word in _GREEK_WORDS else word
-    return Token(Kind.MARK if word in _COMMAND_WORDS else Kind.NAME, text, start, start + len(word))
+    return TexToken(TokenKind.MARK if word in _COMMAND_WORDS else TokenKind.NAME, text, start, start + len(word))
 
 
-def _token(piece: str, start: int, end: int) -> Token:
+def _token(piece: str, start: int, end: int) -> TexToken:
     text = spellings.SYNONYMS.get(piece, piece)
     if text[1:] in spellings.FUNCTION_WORDS and text[0] == "\\":
-        return Token(Kind.NAME, text[1:], start, end)
+        return TexToken(TokenKind.NAME, text[1:], start, end)
     if text in spellings.GREEK or (text.isascii() and text.isalpha()):
-        return Token(Kind.NAME, text, start, end, font="upright" if piece == r"\dd" else "")
+        return TexToken(TokenKind.NAME, text, start, end, font="upright" if piece == r"\dd" else "")
     side = {r"\lvert": "left", r"\rvert": "right", r"\lVert": "left", r"\rVert": "right"}.get(piece, "")
-    return Token(Kind.DIGIT if text.isascii() and text.isdigit() else Kind.MARK, text, start, end, detail=side)
+    return TexToken(
+        TokenKind.DIGIT if text.isascii() and text.isdigit() else TokenKind.MARK, text, start, end, detail=side
+    )
 
 
 def _split_letters(letters: str) -> list[str]:

@@ -8,7 +8,7 @@ from functools import cache
 from symbolic.documents.model import Document, Excerpt, Formula, Note
 from symbolic.latex import spellings
 from symbolic.latex.markup import REWRITTEN, tokenise
-from symbolic.latex.tokens import Kind, LatexError
+from symbolic.latex.tokens import LatexError, TokenKind
 
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 _GRAMMAR = frozenset(
@@ -45,7 +45,7 @@ def _unknown_in(formula: Formula) -> dict[str, Excerpt]:
     return {
         token.text: Excerpt(formula, token.start, token.end)
         for token in reversed(tokens)
-        if token.kind is Kind.MARK and token.text not in _GRAMMAR and _is_macro(token.text)
+        if token.kind is TokenKind.MARK and token.text not in _GRAMMAR and _is_macro(token.text)
     }
 
 

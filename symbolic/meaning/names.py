@@ -27,7 +27,7 @@ _STUDY_LABEL = re.compile(r"_\{(?:\\mathrm\{)?(?i:MLE?|MAP|OLS)\}+")
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class NameParts:
     r"""A name taken apart. `\hat{\beta_1}` and `\hat{\beta}_1` have the same parts."""
 
     symbol: Symbol
@@ -52,17 +52,17 @@ class Written:
         return not (self.accents or self.below or self.above or self.primes)
 
 
-def written_name(node: Node) -> Written | None:
+def written_name(node: Node) -> NameParts | None:
     match ungrouped(node):
         case Symbol(text) as symbol if text[0].isalnum() or text in spellings.GREEK:
-            return Written(symbol)
+            return NameParts(symbol)
         case Command(accent, (body,)) if accent in spellings.ACCENTS and (inner := written_name(body)):
             # A hat may cover the exponent and mean the same. A bar that does is the mean of the powers.
             if inner.above is None or accent != r"\bar":
                 return replace(inner, accents=(*inner.accents, accent))
         case Script(base, below, above, primes) if inner := written_name(base):
             if not (below and inner.below) and not (above and inner.above):
-                return Written(
+                return NameParts(
                     inner.symbol, inner.accents, below or inner.below, above or inner.above, primes + inner.primes
                 )
     return None

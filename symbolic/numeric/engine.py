@@ -13,14 +13,14 @@ from symbolic.numeric import matrices, probability
 from symbolic.numeric.arithmetic.balls import Refused, TooCostly
 from symbolic.numeric.graph.frames import Budget
 from symbolic.numeric.graph.nodes import KINKS, LIMITS, QUADRATURE, mask
-from symbolic.numeric.graph.problem import Problem
+from symbolic.numeric.graph.problem import ClaimGraph
 from symbolic.numeric.search.climbing import has_unreal_constant, nudged, shortfall
-from symbolic.numeric.search.compare import STRICT, Finding, Outcome, compare, is_plain_point, second_opinion
+from symbolic.numeric.search.compare import STRICT, Finding, TrialResult, compare, is_plain_point, second_opinion
 from symbolic.numeric.search.coverage import is_narrowing, variations, weakness
 from symbolic.numeric.search.points import Point, Stage
 from symbolic.numeric.search.shrink import shrunk
 from symbolic.numeric.search.solving import settled
-from symbolic.numeric.search.styles import Manner, Style
+from symbolic.numeric.search.styles import NumberKind, Style
 from symbolic.numeric.search.wording import described
 from symbolic.terms import Binder, Claim, Counterexample, Held, Op, Relation, Trials, Untried
 from symbolic.terms.joint import is_about_open_laws
@@ -36,41 +36,41 @@ IN_VAIN = 20_000
 FOR_A_LOOK = 20_000
 
 SCHEDULE = [
-    Style(Manner.GENERIC, 2, 0, 3, 0),
-    Style(Manner.POSITIVE, 3, 2, 3, 1),
-    Style(Manner.POSITIVE, 1, 3, 4, None),
-    Style(Manner.GENERIC, 4, 1, 2, 3),
-    Style(Manner.SMALL, 2, 4, 3, 2),
-    Style(Manner.LARGE, 5, 6, 2, None),
-    Style(Manner.ROUND, 2, 8, 2, 0),
-    Style(Manner.EDGE, 1, 10, 2, 1),
-    Style(Manner.WIDE, 3, 12, 3, 1),
-    Style(Manner.WIDE, 2, 13, 3, 0),
-    Style(Manner.NEGATIVE, 3, 14, 2, None),
-    Style(Manner.POSITIVE, 7, 16, 2, 5),
+    Style(NumberKind.GENERIC, 2, 0, 3, 0),
+    Style(NumberKind.POSITIVE, 3, 2, 3, 1),
+    Style(NumberKind.POSITIVE, 1, 3, 4, None),
+    Style(NumberKind.GENERIC, 4, 1, 2, 3),
+    Style(NumberKind.SMALL, 2, 4, 3, 2),
+    Style(NumberKind.LARGE, 5, 6, 2, None),
+    Style(NumberKind.ROUND, 2, 8, 2, 0),
+    Style(NumberKind.EDGE, 1, 10, 2, 1),
+    Style(NumberKind.WIDE, 3, 12, 3, 1),
+    Style(NumberKind.WIDE, 2, 13, 3, 0),
+    Style(NumberKind.NEGATIVE, 3, 14, 2, None),
+    Style(NumberKind.POSITIVE, 7, 16, 2, 5),
 ]
-LARGE_SIZES = [Style(Manner.POSITIVE, size, 18, 2, None) for size in (13, 30, 120)]
-MODEST_SIZES = [Style(Manner.POSITIVE, size, 18, 2, None) for size in (2, 5)]
-HUGE_SIZE = Style(Manner.POSITIVE, 1500, 18, 2, None)
-FAIR_COINS = Style(Manner.ROUND, 6, 8, 2, None)  # the distribution with the least kurtosis
-TIES = [Style(Manner.LEVEL, size, 0, 2, 0) for size in (2, 1, 3, 4)]
+LARGE_SIZES = [Style(NumberKind.POSITIVE, size, 18, 2, None) for size in (13, 30, 120)]
+MODEST_SIZES = [Style(NumberKind.POSITIVE, size, 18, 2, None) for size in (2, 5)]
+HUGE_SIZE = Style(NumberKind.POSITIVE, 1500, 18, 2, None)
+FAIR_COINS = Style(NumberKind.ROUND, 6, 8, 2, None)  # the distribution with the least kurtosis
+TIES = [Style(NumberKind.LEVEL, size, 0, 2, 0) for size in (2, 1, 3, 4)]
 HELD = Finding.HOLDS, Finding.ROUGHLY_HOLDS
 DEAR = QUADRATURE | mask(Op.INFINITY, *LIMITS)
 # An equation between analytic functions that holds at a generic point holds nearly everywhere. These break that.
 PIECEWISE = KINKS | mask(Op.ARCSIN, Op.ARCCOS, Op.ARCTAN, Op.BINOMIAL, Binder.LIMIT)
 
 
-class Found(Exception):
-    def __init__(self, outcome: Outcome) -> None:
+class FailureFound(Exception):
+    def __init__(self, outcome: TrialResult) -> None:
         self.outcome = outcome
 
 
 class Search:
     def __init__(self, claim: Claim) -> None:
-        self.relation, self.problem = claim.relation, Problem((claim.left, claim.right), claim.context)
+        self.relation, self.problem = claim.relation, ClaimGraph((claim.left, claim.right), claim.context)
         self.heads = self.problem.sides[0].heads | self.problem.sides[1].heads
         self.stage = Stage(self.problem, is_dear=bool(self.heads & DEAR))
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[TrialResult] = []
         self.spent, self.wasted, self.reason = 0.0, 0.0, ""
         self.too_large, self.may_turn = float("inf"), False
         self.costs: dict[tuple[int, bool], float] = {}
@@ -92,7 +92,7 @@ class Search:
             self.spent += budget.spent
             self.stage.budget = outer
 
-    def having(self, *findings: Finding) -> list[Outcome]:
+    def having(self, *findings: Finding) -> list[TrialResult]:
         return [outcome for outcome in self.outcomes if outcome.finding in findings]
 
     def point(self, style: Style, attempts: int = 4) -> Point | None:
@@ -111,7 +111,7 @@ class Search:
             self.wasted += budget.spent - before
         return None
 
-    def judge(self, point: Point, digits: int = 0) -> Outcome:
+    def judge(self, point: Point, digits: int = 0) -> TrialResult:
         """Raises Found on a failure that a second opinion confirms."""
         outcome = compare(point, self.relation, digits)
         if outcome.finding is Finding.FAILS or (outcome.finding is Finding.TIE and is_plain_point(outcome)):
@@ -119,7 +119,7 @@ class Search:
             with self.allowing(min(2 * FOR_A_NEEDED_TRIAL, IN_ALL + FOR_A_NEEDED_TRIAL - self.spent)):
                 outcome = second_opinion(first, self.relation)
             if outcome.finding is Finding.FAILS:
-                raise Found(outcome)
+                raise FailureFound(outcome)
         self.outcomes.append(outcome)
         return outcome
 
@@ -209,13 +209,13 @@ class Search:
         for k in range(count):
             if self.spent >= limit or (k > 30 and not is_open and len(self.having(*HELD)) >= 3):
                 break
-            manner = (Manner.MIXED, Manner.ROUND, Manner.FAR, Manner.MIXED, Manner.GENERIC)[k % 5]
+            manner = (NumberKind.MIXED, NumberKind.ROUND, NumberKind.FAR, NumberKind.MIXED, NumberKind.GENERIC)[k % 5]
             self.attempt(Style(manner, (2, 3, 1, 4, 2, 6, 3)[k % 7], 30 + k, 2 + k % 2, k % 4), FOR_A_FURTHER_TRIAL)
         if is_open and (held := self.having(Finding.HOLDS, Finding.TIE)):
             apart = [outcome for outcome in held if abs(outcome.margin) > 1e-9] or held
             self.climb(min(apart, key=lambda outcome: abs(outcome.margin)), lambda outcome: abs(outcome.margin))
 
-    def climb(self, best: Outcome, height: Callable[[Outcome], float]) -> None:
+    def climb(self, best: TrialResult, height: Callable[[TrialResult], float]) -> None:
         """Move one slot at a time, and keep the moves that lower the height. Then try the round point nearby."""
         generator, names = random.Random(0), best.point.scene().slots
         with self.allowing(FOR_A_HUNT / 2):
@@ -251,7 +251,7 @@ class Search:
                     if closer.finding is Finding.HOLDS or closer.approximate:
                         break
 
-    def nowhere_real(self) -> Outcome | None:
+    def nowhere_real(self) -> TrialResult | None:
         """A trial in which a side is not real, if that side was not real at any point."""
         for position, side in enumerate(self.problem.sides):
             if self.outcomes and not side.heads & (DEAR | mask(Op.IF, Binder.DERIVATIVE)) and self._is_unreal(position):
@@ -274,14 +274,14 @@ class Search:
         try:
             self.run()
             unreal = None if self.having(Finding.HOLDS) else self.nowhere_real()
-        except Found as found:
+        except FailureFound as found:
             return self.counterexample(found.outcome, shrink=shrink)
         if unreal:
             self.stage.budget = Budget(IN_ALL)
             plain = [o for o in self.outcomes if o.unreal == unreal.unreal and is_plain_point(o)]
             return Counterexample(described([*plain, unreal][0]))
         if held := self.having(Finding.HOLDS) or self.having(Finding.ROUGHLY_HOLDS):
-            telling = (o for o in held if o.point.style.manner is Manner.ROUND and abs(o.left.mid) > o.left.rad)
+            telling = (o for o in held if o.point.style.manner is NumberKind.ROUND and abs(o.left.mid) > o.left.rad)
             self.stage.budget = Budget(IN_ALL)
             return Held(len(held), described(next(telling, held[0])), weakness(held, may_turn=self.may_turn))
         if self.having(Finding.VAGUE, Finding.TIE):
@@ -290,7 +290,7 @@ class Search:
             return Untried("a side has no value, or none that could be computed, at any point tried")
         return Untried(self.reason or "no values were found that meet all its assumptions")
 
-    def counterexample(self, outcome: Outcome, *, shrink: bool) -> Counterexample:
+    def counterexample(self, outcome: TrialResult, *, shrink: bool) -> Counterexample:
         idle: set[str] = set()
         for small, unneeded in shrunk(outcome, self.relation, self.allowing) if shrink else ():
             outcome, idle = small, unneeded

@@ -10,7 +10,7 @@ from symbolic.numeric.calculus import differences, integrals, series
 from symbolic.numeric.expectations import means
 from symbolic.numeric.graph.frames import Budget, Frame, Run
 from symbolic.numeric.graph.functions import FUNCTIONS
-from symbolic.numeric.graph.nodes import LIMITS, MEANS, OVER_INTEGERS, QUADRATURE, Head, Kind, Node, mask
+from symbolic.numeric.graph.nodes import LIMITS, MEANS, OVER_INTEGERS, QUADRATURE, Head, Node, NodeKind, mask
 from symbolic.terms import Binder, Op
 
 MAY_BE_INFINITE = QUADRATURE | mask(Op.INFINITY, *LIMITS)
@@ -23,7 +23,7 @@ def _power(node: Node, frame: Frame) -> Ball:
     arithmetic = frame.arithmetic
     if base.head is Op.E:
         return arithmetic.exp(frame.value(exponent))
-    if exponent.head is not Kind.NUMBER:
+    if exponent.head is not NodeKind.NUMBER:
         return arithmetic.power(frame.value(base), frame.value(exponent))
     if exponent.value.denominator == 1 and abs(exponent.value.numerator) <= LARGEST_MULTIPLIED_POWER:
         return arithmetic.whole_power(frame.value(base), exponent.value.numerator)
@@ -57,16 +57,16 @@ def _product(node: Node, frame: Frame) -> Ball:
 
 
 RULES: dict[Head, Callable[[Node, Frame], Ball]] = {
-    Kind.NUMBER: lambda node, frame: frame.arithmetic.number(node.value),
-    Kind.LET: lambda node, frame: frame.let({node.name: frame.value(node.args[1])}).value(node.args[0]),
+    NodeKind.NUMBER: lambda node, frame: frame.arithmetic.number(node.value),
+    NodeKind.LET: lambda node, frame: frame.let({node.name: frame.value(node.args[1])}).value(node.args[0]),
     Op.MUL: _product,
     Op.POW: _power,
     Op.IF: _branch,
     Binder.INTEGRAL: integrals.integral,
     Binder.DERIVATIVE: differences.derivative,
-    Kind.IN_LARGE_SAMPLES: differences.in_large_samples,
-    Kind.QUANTILE: means.quantile,
-    Kind.DISCRETE_QUANTILE: means.quantile,
+    NodeKind.IN_LARGE_SAMPLES: differences.in_large_samples,
+    NodeKind.QUANTILE: means.quantile,
+    NodeKind.DISCRETE_QUANTILE: means.quantile,
     **dict.fromkeys(OVER_INTEGERS, series.over_integers),
     **dict.fromkeys(LIMITS, differences.limit),
     **dict.fromkeys(MEANS, means.mean),

@@ -7,14 +7,14 @@ from itertools import product
 
 from symbolic.numeric.arithmetic.balls import Refused, TooCostly
 from symbolic.numeric.expectations.coupling import Coupling
-from symbolic.numeric.expectations.latent import Chance, Latent
+from symbolic.numeric.expectations.latent import Latent, Latents
 from symbolic.numeric.graph.frames import Budget
 from symbolic.numeric.graph.nodes import (
     LIMITS,
     OVER_INTEGERS,
     SAMPLE_SIZES,
-    Kind,
     Node,
+    NodeKind,
     make,
     mask,
     minus,
@@ -23,10 +23,10 @@ from symbolic.numeric.graph.nodes import (
     walk,
     with_numbers,
 )
-from symbolic.numeric.graph.problem import Problem, Role, Slot, conjuncts
+from symbolic.numeric.graph.problem import ClaimGraph, Slot, SlotRole, conjuncts
 from symbolic.terms import MOMENTS, Binder, Op
 
-NEEDS_GROUNDING = mask(Kind.ENTRY, Kind.CALL, Binder.EVERY, *MOMENTS)
+NEEDS_GROUNDING = mask(NodeKind.ENTRY, NodeKind.CALL, Binder.EVERY, *MOMENTS)
 IS_MOMENT, IS_OVER_INTEGERS = mask(*MOMENTS), mask(*OVER_INTEGERS)
 ENDLESS = mask(Op.INFINITY)
 MAY_VANISH = mask(Op.IF, Op.MAX, Op.SIGN, Op.BINOMIAL)
@@ -34,20 +34,22 @@ MOST_WRITTEN_OUT = 2_000
 MOST_OUTCOMES = 256
 UNDEFINED = make(Op.UNDEFINED)
 
-Scope = Mapping[str, Node]
+Bindings = Mapping[str, Node]
 
 
 class Grounder:
-    def __init__(self, problem: Problem, coupling: Coupling, size: Callable[[str], Fraction], budget: Budget) -> None:
+    def __init__(
+        self, problem: ClaimGraph, coupling: Coupling, size: Callable[[str], Fraction], budget: Budget
+    ) -> None:
         self.problem, self.size, self.budget = problem, size, budget
-        self.chance = Chance(problem, coupling)
+        self.chance = Latents(problem, coupling)
         self.special = problem.structural | problem.randoms.keys()
         self.sizes: dict[str, Fraction] = {}
         self.touched: dict[str, dict[tuple[int, ...], None]] = {}
         self.functions: dict[str, int] = {}  # each open function's number of arguments
         self._done: dict[object, Node] = {}
 
-    def ground(self, node: Node, scope: Scope) -> Node:
+    def ground(self, node: Node, scope: Bindings) -> Node:
         used = [(name, scope[name]) for name in scope if name in node.free]
         if not used and not node.heads & NEEDS_GROUNDING and node.free.isdisjoint(self.special):
             return node
@@ -61,20 +63,20 @@ class Grounder:
         """Quantified conditions must be grounded again once more entries are in use."""
         self._done = {}
 
-    def _ground(self, node: Node, scope: Scope) -> Node:
-        if node.head is Kind.VARIABLE:
+    def _ground(self, node: Node, scope: Bindings) -> Node:
+        if node.head is NodeKind.VARIABLE:
             return scope.get(node.name) or self._leaf(node.name, ())
         if node.head is Binder.EVERY:
             cases = (self.ground(node.args[0], {**scope, node.name: number(k)}) for k in self._indices(node))
             return make(Op.AND, *cases)
         if node.scope:
             return self._binder(node, scope)
-        if node.head is Op.IF and (condition := self.ground(node.args[0], scope)).head is Kind.NUMBER:
+        if node.head is Op.IF and (condition := self.ground(node.args[0], scope)).head is NodeKind.NUMBER:
             return self.ground(node.args[1 if condition.value else 2], scope)
         args = [self.ground(arg, scope) for arg in self._arguments(node)]
-        if node.head is Kind.ENTRY:
+        if node.head is NodeKind.ENTRY:
             return self._entry(node.name, args)
-        if node.head is Kind.CALL:
+        if node.head is NodeKind.CALL:
             return self._call(node.name, args)
         if node.bit & IS_MOMENT:
             return self.chance.moment(node.head, args)
@@ -87,7 +89,7 @@ class Grounder:
         return [*node.args[:count], *(part for arg in node.args[count:] for part in conjuncts(arg))]
 
     def _entry(self, name: str, indices: list[Node]) -> Node:
-        if any(index.head is not Kind.NUMBER for index in indices):
+        if any(index.head is not NodeKind.NUMBER for index in indices):
             raise Refused("a sequence has an index that is random, continuous or endless")
         if any(index.value.denominator > 1 for index in indices):
             return UNDEFINED
@@ -112,15 +114,15 @@ class Grounder:
             self.chance.latents[name] = Latent(name, law, random.model.law.discrete, source)
         return variable(name)
 
-    def _binder(self, node: Node, scope: Scope) -> Node:
+    def _binder(self, node: Node, scope: Bindings) -> Node:
         body, limits = node.args[0], [self.ground(limit, scope) for limit in node.args[1:]]
-        if node.bit & IS_OVER_INTEGERS and all(limit.head is Kind.NUMBER for limit in limits):
+        if node.bit & IS_OVER_INTEGERS and all(limit.head is NodeKind.NUMBER for limit in limits):
             is_short = limits[1].value - limits[0].value < 40
             if node.name in body.counted or (is_short and body.heads & IS_MOMENT):
                 return self._written_out(node, scope, limits[0].value, limits[1].value)
         if node.head in LIMITS and node.name in body.counted and limits[0].head is Op.INFINITY:
             terms = (self.ground(body, {**scope, node.name: number(size)}) for size in SAMPLE_SIZES)
-            return make(Kind.IN_LARGE_SAMPLES, *terms)
+            return make(NodeKind.IN_LARGE_SAMPLES, *terms)
         # A derivative in a law's parameter moves the law. Any other clash of names is an accident.
         is_clash = node.name in self.special or (node.bit & IS_OVER_INTEGERS and node.name in self.problem.names)
         name = f"{node.name}#bound" if is_clash else node.name
@@ -129,7 +131,7 @@ class Grounder:
             inner[node.name] = variable(name)
         return make(node.head, self.ground(body, inner), *limits, name=name)
 
-    def _written_out(self, node: Node, scope: Scope, lower: Fraction, upper: Fraction) -> Node:
+    def _written_out(self, node: Node, scope: Bindings, lower: Fraction, upper: Fraction) -> Node:
         if lower.denominator > 1 or upper.denominator > 1:
             return UNDEFINED
         if upper - lower >= MOST_WRITTEN_OUT:
@@ -140,20 +142,20 @@ class Grounder:
     def _indices(self, every: Node) -> list[int]:
         """The values of a quantified index that reach an entry in use."""
         index, found = variable(every.name), set[int]()
-        entries = [part for part in walk(every) if part.head is Kind.ENTRY and index in part.args]
+        entries = [part for part in walk(every) if part.head is NodeKind.ENTRY and index in part.args]
         for entry in entries:
             found.update(indices[entry.args.index(index)] for indices in self.touched.get(entry.name, ()))
         return sorted(found) or [1]
 
     @cached_property
     def functions_must_decay(self) -> bool:
-        endless = [part for part in self.problem.parts if part.scope and part.heads & mask(Kind.CALL)]
+        endless = [part for part in self.problem.parts if part.scope and part.heads & mask(NodeKind.CALL)]
         return any(limit.heads & mask(Op.INFINITY) for part in endless for limit in part.args[1:])
 
     def _call(self, name: str, args: list[Node]) -> Node:
         """`a (2 + sin(b + c·x))`, under a bell where it may be integrated or summed without end."""
         self.functions[name] = len(args)
-        scale, phase, *slopes = (self.chance.slot(name, (), Role.COEFFICIENT, k) for k in range(2 + len(args)))
+        scale, phase, *slopes = (self.chance.slot(name, (), SlotRole.COEFFICIENT, k) for k in range(2 + len(args)))
         angle = make(Op.ADD, phase, *(make(Op.MUL, *pair) for pair in zip(slopes, args, strict=True)))
         value = make(Op.MUL, scale, make(Op.ADD, number(2), make(Op.SIN, angle)))
         if not self.functions_must_decay:
@@ -185,12 +187,12 @@ class Scene:
         cases = [case for case in dict.fromkeys(cases) if case is not number(1)]
         self.equations = [minus(*case.args) for case in cases if case.head is Op.EQUAL]
         self.tests = [case for case in cases if case.head is not Op.EQUAL]
-        leaves = (part.name for part in walk(*self.sides, *cases) if part.head is Kind.VARIABLE)
+        leaves = (part.name for part in walk(*self.sides, *cases) if part.head is NodeKind.VARIABLE)
         free = frozenset[str]().union(*(node.free for node in self.sides + cases))
         self.slots = [name for name in dict.fromkeys(leaves) if name in free]
 
     def _is_source(self, name: str) -> bool:
-        return self.chance.problem.slot(name).role is Role.OUTCOME
+        return self.chance.problem.slot(name).role is SlotRole.OUTCOME
 
     def _refuse_joint_conditions(self, conditions: list[Node]) -> None:
         integrated = {part.name for part in walk(*self.sides) if part.scope == 2 and not self._is_source(part.name)}
@@ -211,10 +213,10 @@ class Scene:
         conditions = []
         for name in sorted(frozenset[str]().union(*(node.free for node in nodes))):
             role, slot = self.chance.problem.slot(name).role, variable(name)
-            if role is Role.WEIGHT:
+            if role is SlotRole.WEIGHT:
                 conditions.append(make(Op.LESS, number(0), slot))
-            elif role is Role.SHARE or role is Role.OUTCOME:
-                most = 1 if role is Role.SHARE else self.chance.coupling.outcomes - 1
+            elif role is SlotRole.SHARE or role is SlotRole.OUTCOME:
+                most = 1 if role is SlotRole.SHARE else self.chance.coupling.outcomes - 1
                 conditions += [make(Op.LESS_EQUAL, number(0), slot), make(Op.LESS_EQUAL, slot, number(most))]
         return conditions
 

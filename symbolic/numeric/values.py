@@ -15,20 +15,20 @@ from symbolic.numeric.evaluate import start
 from symbolic.numeric.expectations.laws import FixedLaw, quantiles
 from symbolic.numeric.expectations.means import fixed_laws
 from symbolic.numeric.graph.frames import CHUNK, Budget
-from symbolic.numeric.graph.nodes import Kind, Node, from_term, make
-from symbolic.numeric.graph.problem import Problem
+from symbolic.numeric.graph.nodes import Node, NodeKind, from_term, make
+from symbolic.numeric.graph.problem import ClaimGraph
 from symbolic.numeric.search.points import Point, Stage
-from symbolic.numeric.search.styles import Manner, Style
+from symbolic.numeric.search.styles import NumberKind, Style
 from symbolic.terms import Context, Law, Term
 
 ALLOWANCE = 600_000
 ACCURACY = 1e-5  # as the rules' own estimates have it, which are cautious
 
 
-def _point(problem: Problem, at: Mapping[str, float]) -> Point:
+def _point(problem: ClaimGraph, at: Mapping[str, float]) -> Point:
     stage = Stage(problem)
     stage.budget = Budget(ALLOWANCE)
-    return Point(stage, Style(Manner.GENERIC, 2), {name: Fraction(value) for name, value in at.items()})
+    return Point(stage, Style(NumberKind.GENERIC, 2), {name: Fraction(value) for name, value in at.items()})
 
 
 def value_of(term: Term, context: Context, at: Mapping[str, float]) -> float | None:
@@ -38,7 +38,7 @@ def value_of(term: Term, context: Context, at: Mapping[str, float]) -> float | N
     """
     if not all(map(math.isfinite, at.values())):
         return None
-    point = _point(Problem([term], Context(models=context.models, independent=context.independent)), at)
+    point = _point(ClaimGraph([term], Context(models=context.models, independent=context.independent)), at)
     with np.errstate(all="ignore"):
         try:
             scene = point.scene()
@@ -87,10 +87,10 @@ def _require(node: Node, at: Mapping[str, object]) -> None:
 
 
 def fixed_law(law: Law, at: Mapping[str, float]) -> FixedLaw:
-    kind = Kind.DISCRETE_QUANTILE if law.discrete else Kind.QUANTILE
+    kind = NodeKind.DISCRETE_QUANTILE if law.discrete else NodeKind.QUANTILE
     node = make(kind, *map(from_term, (law.density, law.lower, law.upper)), name=law.point.name)
     _require(node, at)
-    return fixed_laws(node, _point(Problem([], Context()), at).frame())[0][0]
+    return fixed_laws(node, _point(ClaimGraph([], Context()), at).frame())[0][0]
 
 
 def draw(

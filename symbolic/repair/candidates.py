@@ -11,11 +11,11 @@ from symbolic.latex import read_chains
 from symbolic.latex.syntax import Symbol
 from symbolic.repair import factors, matrices, slips, structure
 from symbolic.repair.edits import Edit
-from symbolic.repair.places import Place
+from symbolic.repair.places import EditSite
 from symbolic.repair.vocabulary import Vocabulary
 from symbolic.terms import Claim, free_names
 
-RULES: Sequence[Callable[[Place, Vocabulary], Iterator[Edit]]] = (
+RULES: Sequence[Callable[[EditSite, Vocabulary], Iterator[Edit]]] = (
     slips.signs,
     slips.exponents,
     slips.derivative_variable,
@@ -39,14 +39,14 @@ _PER_STRANGE_PHRASE = 0.3  # an edit that makes the text more like its neighbour
 _chains = lru_cache(maxsize=16)(read_chains)  # the sides of a chain share one formula
 
 
-def place_of(excerpt: Excerpt) -> Place | None:
+def place_of(excerpt: Excerpt) -> EditSite | None:
     """The expression that a side of a step spells, if it was read as written."""
     sides = (side for chain in _chains(excerpt.formula.text) for side in chain.sides if side)
     side = next((side for side in sides if (side.start, side.end) == (excerpt.start, excerpt.end)), None)
-    return Place(side.node, excerpt.formula) if side and side.node and not side.slip else None
+    return EditSite(side.node, excerpt.formula) if side and side.node and not side.slip else None
 
 
-def names_in(claim: Claim) -> list[Place]:
+def names_in(claim: Claim) -> list[EditSite]:
     """The letters that a claim involves, written or not, such as the size of a sample."""
     laws = (model.law.density for model in claim.context.models if model.law)
     points = {model.law.point.name for model in claim.context.models if model.law}
@@ -56,7 +56,7 @@ def names_in(claim: Claim) -> list[Place]:
 
 
 def edits_of(
-    expression: Place, neighbours: Sequence[Place], others: Sequence[Place], *, of_matrices: bool
+    expression: EditSite, neighbours: Sequence[EditSite], others: Sequence[EditSite], *, of_matrices: bool
 ) -> list[Edit]:
     words = Vocabulary.around(expression, neighbours, others)
     places = list(expression.walk())[:_MOST_PLACES]

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from symbolic.latex import spellings
 from symbolic.latex.syntax import Command, Node, Number, Product, Signed, Sum, Symbol, factors, is_symbol
 from symbolic.repair.edits import Edit, Piece, read
-from symbolic.repair.places import Place, Shape, is_big_operator, is_number, is_operator, quoted, shape_of
+from symbolic.repair.places import EditSite, Tightness, is_big_operator, is_number, is_operator, quoted, shape_of
 from symbolic.repair.vocabulary import Vocabulary
 
 
-def factor_missing(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def factor_missing(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     if not (place.is_term or (isinstance(place.node, Sum) and place.is_value)) or place.is_limit:
         return
     if is_number(place.node, "1") or is_number(place.node, "0"):
@@ -23,20 +23,20 @@ def factor_missing(place: Place, words: Vocabulary) -> Iterator[Edit]:
     for factor, cost in _likely_factors(words):
         cost += 0.5 * is_inner_term + is_inner_sum
         advice = f"a factor {quoted(*factor)} is missing" + (_where(place) if place.parent else "")
-        edits = [place.becomes(Shape.PRODUCT, pieces, "factor", advice, cost) for pieces in _times(factor, place)]
+        edits = [place.becomes(Tightness.PRODUCT, pieces, "factor", advice, cost) for pieces in _times(factor, place)]
         edits = edits[::-1] if read(factor).startswith("(") else edits  # other things equal, a bracket goes last
         if edits and not (in_fraction and _would_cancel(place, factor)):
             yield min(edits, key=words.strangeness)
         if not starts_with_fraction and not in_fraction and cost < 4.5:
             advice = f"{place.name} should be divided by {quoted(*factor)}"
-            yield place.becomes(Shape.PRODUCT, _over(place, factor), "factor", advice, cost + 0.5)
+            yield place.becomes(Tightness.PRODUCT, _over(place, factor), "factor", advice, cost + 0.5)
 
 
-def _where(place: Place) -> str:
+def _where(place: EditSite) -> str:
     return f" from {place.name}" if place.name.startswith("the") else f" at {place.name}"
 
 
-def _would_cancel(part: Place, factor: tuple[Piece, ...]) -> bool:
+def _would_cancel(part: EditSite, factor: tuple[Piece, ...]) -> bool:
     """Nobody writes 2N/N, but many write (2/N) N."""
     assert isinstance(part.above, Command) and part.parent
     return part.parent.child(part.above.args[not part.in_denominator]).excerpt.text == read(factor)
@@ -57,13 +57,13 @@ def _likely_factors(words: Vocabulary) -> Iterator[tuple[tuple[Piece, ...], floa
             yield other.as_factor(), 3.5 + rank / 5
 
 
-def _times(factor: tuple[Piece, ...], place: Place) -> Iterator[tuple[Piece, ...]]:
+def _times(factor: tuple[Piece, ...], place: EditSite) -> Iterator[tuple[Piece, ...]]:
     """The term with the factor in each position where one may stand. A number goes first."""
     items = place.node.items if isinstance(place.node, Product) else (place.node,)
     is_numeral = read(factor)[0].isdigit()
     if not isinstance(items[0], Number) and not (len(read(factor)) < 12 and _is_fraction(items[0])):
         yield (*factor, " " * (not is_numeral), *place.as_factor())
-    for item in items if shape_of(place.node) > Shape.SUM else ():
+    for item in items if shape_of(place.node) > Tightness.SUM else ():
         if is_operator(item) or (is_numeral and not _is_fraction(item)):
             return
         rest = place.between(item.end, place.node.end)
@@ -76,7 +76,7 @@ def _is_fraction(node: Node) -> bool:
     return isinstance(node, Command) and node.name == r"\frac"
 
 
-def _over(place: Place, factor: tuple[Piece, ...]) -> tuple[Piece, ...]:
+def _over(place: EditSite, factor: tuple[Piece, ...]) -> tuple[Piece, ...]:
     if read(factor).startswith("(") and isinstance(factor[0], str):
         factor = tuple(piece.strip("()") if isinstance(piece, str) else piece for piece in factor)
     if (len(place.excerpt.text) > 20 or is_big_operator(factors(place.node)[0])) and not isinstance(place.node, Sum):
@@ -84,7 +84,7 @@ def _over(place: Place, factor: tuple[Piece, ...]) -> tuple[Piece, ...]:
     return (r"\frac{", place.excerpt, "}{", *factor, "}")
 
 
-def factor_too_many(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def factor_too_many(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     node = place.node
     if isinstance(node, Product):
         for position, item in enumerate(node.items):
@@ -105,7 +105,7 @@ def factor_too_many(place: Place, words: Vocabulary) -> Iterator[Edit]:
             )
 
 
-def _without_factor(place: Place, node: Product, position: int) -> Iterator[Edit]:
+def _without_factor(place: EditSite, node: Product, position: int) -> Iterator[Edit]:
     items, item = node.items, node.items[position]
     last = position + (position + 1 < len(items) and place.child(items[position + 1]).is_argument)
     what = "the sum" if is_big_operator(item) else "the factor"

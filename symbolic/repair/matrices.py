@@ -7,12 +7,12 @@ from itertools import combinations
 
 from symbolic.latex.syntax import Bracket, Command, Node, Number, Product, Script, Signed, Symbol, is_symbol, ungrouped
 from symbolic.repair.edits import Edit, Piece
-from symbolic.repair.places import Place, is_name, quoted
+from symbolic.repair.places import EditSite, is_name, quoted
 
 _MINUS_ONE = Signed("-", Number("1"))
 
 
-def edits(expression: Place, neighbours: list[Place]) -> Iterator[Edit]:
+def edits(expression: EditSite, neighbours: list[EditSite]) -> Iterator[Edit]:
     marked = (place for side in (expression, *neighbours) for place in side.walk() if _is_transposed(place.node))
     mark = next(map(_mark_of, marked), (r"^\top",))  # the author's own way to write it
     for place in expression.walk():
@@ -30,7 +30,7 @@ def _is_matrix(node: Node) -> bool:
     return is_letter or isinstance(base, Bracket) or (isinstance(base, Command) and base.name == r"\matrix")
 
 
-def _follows_word(place: Place) -> bool:
+def _follows_word(place: EditSite) -> bool:
     """Whether it is the argument of a function such as tr."""
     before = place.above.items[place.position - 1] if isinstance(place.above, Product) and place.position else None
     return isinstance(before, Symbol) and len(before.text) > 1 and before.text.isalpha()
@@ -42,14 +42,14 @@ def _is_transposed(node: Node) -> bool:
     )
 
 
-def _mark_of(place: Place) -> tuple[Piece, ...]:
+def _mark_of(place: EditSite) -> tuple[Piece, ...]:
     assert isinstance(place.node, Script)
     if place.node.above is None:
         return ("'",)
     return (place.between(place.formula.text.rindex("^", 0, place.node.above.start), place.node.end),)
 
 
-def _bare(place: Place) -> tuple[Piece, ...]:
+def _bare(place: EditSite) -> tuple[Piece, ...]:
     """The factor with nothing above it."""
     assert isinstance(place.node, Script)
     base, below = (
@@ -59,16 +59,16 @@ def _bare(place: Place) -> tuple[Piece, ...]:
     return (base,) if below is None else (base, "_", below) if len(below.text) == 1 else (base, "_{", below, "}")
 
 
-def _with(place: Place, mark: tuple[Piece, ...]) -> tuple[Piece, ...]:
+def _with(place: EditSite, mark: tuple[Piece, ...]) -> tuple[Piece, ...]:
     is_taken = isinstance(place.node, Script) and (place.node.above or place.node.primes)
     return ("(", place.excerpt, ")", *mark) if is_taken else (place.excerpt, *mark)
 
 
-def _turned(place: Place, mark: tuple[Piece, ...]) -> tuple[Piece, ...]:
+def _turned(place: EditSite, mark: tuple[Piece, ...]) -> tuple[Piece, ...]:
     return _bare(place) if _is_transposed(place.node) else _with(place, mark)
 
 
-def _marks(place: Place, mark: tuple[Piece, ...]) -> Iterator[Edit]:
+def _marks(place: EditSite, mark: tuple[Piece, ...]) -> Iterator[Edit]:
     name, node = quoted(place.excerpt), place.node
     if _follows_word(place) and isinstance(ungrouped(getattr(node, "base", node)), Bracket):
         return
@@ -80,7 +80,7 @@ def _marks(place: Place, mark: tuple[Piece, ...]) -> Iterator[Edit]:
         yield Edit(place.excerpt, _with(place, ("^{-1}",)), "inverse", f"{name} lacks an inverse", 0.9)
 
 
-def _orders(factors: list[Place], mark: tuple[Piece, ...]) -> Iterator[Edit]:
+def _orders(factors: list[EditSite], mark: tuple[Piece, ...]) -> Iterator[Edit]:
     for (i, first), (j, last) in combinations(enumerate(factors), 2):
         if first.node == last.node:
             continue

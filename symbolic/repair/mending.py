@@ -13,7 +13,7 @@ from symbolic.meaning.rewriting import has, names_in
 from symbolic.repair.candidates import place_of
 from symbolic.repair.difference import difference
 from symbolic.repair.edits import retyped
-from symbolic.repair.search import Found, Search
+from symbolic.repair.search import FixSearch, Found
 from symbolic.terms import Binder, Op, build
 
 _ADDING = ("factor", "term", "function")
@@ -23,7 +23,7 @@ _LONGEST_SHOWN_WHOLE = 70  # characters
 def mend(reading: Reading, report: FileReport, index: int) -> Mistake:
     """`report.mistakes[index]` with a proved fix and its description, or else with a hint where there is one."""
     mistake = report.mistakes[index]
-    found = Search(reading, report, mistake).run()
+    found = FixSearch(reading, report, mistake).run()
     if found is None:
         step = mistake.steps[0]
         question = reading.steps[report.steps.index(step)].question

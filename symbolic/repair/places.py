@@ -29,7 +29,7 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 _LONGEST_QUOTATION = 40
 
 
-class Shape(IntEnum):
+class Tightness(IntEnum):
     """How tightly a text holds together, which decides where it needs brackets."""
 
     SUM = 0
@@ -37,8 +37,14 @@ class Shape(IntEnum):
     FACTOR = 2
 
 
-def shape_of(node: Node) -> Shape:
-    return Shape.SUM if isinstance(node, Sum | Signed) else Shape.PRODUCT if isinstance(node, Product) else Shape.FACTOR
+def shape_of(node: Node) -> Tightness:
+    return (
+        Tightness.SUM
+        if isinstance(node, Sum | Signed)
+        else Tightness.PRODUCT
+        if isinstance(node, Product)
+        else Tightness.FACTOR
+    )
 
 
 def is_name(node: Node) -> bool:
@@ -68,10 +74,10 @@ def is_big_operator(node: Node) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class EditSite:
     node: Node
     formula: Formula
-    parent: Place | None = None
+    parent: EditSite | None = None
 
     @property
     def excerpt(self) -> Excerpt:
@@ -84,10 +90,10 @@ class Place:
     def between(self, start: int, end: int) -> Excerpt:
         return Excerpt(self.formula, start, end)
 
-    def child(self, node: Node) -> Place:
-        return Place(node, self.formula, self)
+    def child(self, node: Node) -> EditSite:
+        return EditSite(node, self.formula, self)
 
-    def walk(self) -> Iterator[Place]:
+    def walk(self) -> Iterator[EditSite]:
         """This place and those in it, but not the letters of a label such as the one in `x_{ML}`."""
         if self.node.start < self.node.end:
             yield self
@@ -95,7 +101,7 @@ class Place:
             if not (isinstance(part, Product) and len(part.items) > 2 and self.child(part).is_subscript):
                 yield from self.child(part).walk()
 
-    def ancestors(self) -> Iterator[Place]:
+    def ancestors(self) -> Iterator[EditSite]:
         if self.parent:
             yield self.parent
             yield from self.parent.ancestors()
@@ -169,25 +175,25 @@ class Place:
             return f"the {_ORDINALS[term.position]} term"
         return quoted(self.excerpt) if self.parent else "the expression"
 
-    def fitted(self, shape: Shape, *pieces: Piece) -> tuple[Piece, ...]:
+    def fitted(self, shape: Tightness, *pieces: Piece) -> tuple[Piece, ...]:
         """The pieces, with the brackets or braces that they need in this place."""
         above = self.above
         if (isinstance(above, Script) and above.base is self.node) or (
             isinstance(above, Command) and above.name == "!"
         ):
-            return pieces if shape is Shape.FACTOR else ("(", *pieces, ")")
+            return pieces if shape is Tightness.FACTOR else ("(", *pieces, ")")
         if isinstance(above, Product | Signed):
-            return pieces if shape > Shape.SUM else ("(", *pieces, ")")
+            return pieces if shape > Tightness.SUM else ("(", *pieces, ")")
         is_bare = not self.formula.text[: self.node.start].rstrip().endswith("{")
         if isinstance(above, Script | Command) and is_bare and len(typed(pieces)) != 1:
             return ("{", *pieces, "}")
         return pieces
 
-    def becomes(self, shape: Shape, pieces: tuple[Piece, ...], kind: str, advice: str, cost: float) -> Edit:
+    def becomes(self, shape: Tightness, pieces: tuple[Piece, ...], kind: str, advice: str, cost: float) -> Edit:
         return Edit(self.excerpt, self.fitted(shape, *pieces), kind, advice, cost)
 
     def as_factor(self) -> tuple[Piece, ...]:
-        return (self.excerpt,) if shape_of(self.node) > Shape.SUM else ("(", self.excerpt, ")")
+        return (self.excerpt,) if shape_of(self.node) > Tightness.SUM else ("(", self.excerpt, ")")
 
 
 def is_number(node: Node, text: str) -> bool:

@@ -13,7 +13,7 @@ from symbolic.meaning.snapshots import snapshots
 from symbolic.repair import slips
 from symbolic.repair.candidates import edits_of, names_in, place_of
 from symbolic.repair.edits import Edit, rewritten
-from symbolic.repair.places import Place
+from symbolic.repair.places import EditSite
 from symbolic.repair.trial import HOLDING, is_idle, is_proved, seems_to_hold, spoiled_by, work_on
 from symbolic.terms.shapes import is_about_matrices
 
@@ -37,7 +37,7 @@ class Found:
     complete: bool
 
 
-class Search:
+class FixSearch:
     def __init__(self, reading: Reading, report: FileReport, mistake: Mistake) -> None:
         self._reading, self._report, self._mistake = reading, report, mistake
         self._broken = [report.steps.index(step) for step in mistake.steps]
@@ -110,7 +110,7 @@ class Search:
         of_matrices = claim is None or is_about_matrices(claim)  # an ill-shaped step has no claim
         return edits_of(expression, self._places(neighbours), unwritten + self._places(others), of_matrices=of_matrices)
 
-    def _places(self, sides: Sequence[Excerpt]) -> list[Place]:
+    def _places(self, sides: Sequence[Excerpt]) -> list[EditSite]:
         return [place for side in dict.fromkeys(sides) if (place := self._place(side))]
 
     def _likely(self, number: int, texts: Mapping[Excerpt, str]) -> Question | None:

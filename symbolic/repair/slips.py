@@ -23,7 +23,16 @@ from symbolic.latex.syntax import (
     walk,
 )
 from symbolic.repair.edits import Edit, Piece
-from symbolic.repair.places import Place, Shape, is_big_operator, is_count, is_name, is_operator, quoted, shape_of
+from symbolic.repair.places import (
+    EditSite,
+    Tightness,
+    is_big_operator,
+    is_count,
+    is_name,
+    is_operator,
+    quoted,
+    shape_of,
+)
 from symbolic.repair.vocabulary import Vocabulary
 
 _OPPOSITE = {"+": "-", "-": "+"}
@@ -39,17 +48,17 @@ def relation(sign: Excerpt) -> Iterator[Edit]:
         yield Edit(sign, (new,), "relation", "the two sides can be equal", 0.6)
 
 
-def signs(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def signs(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     node = place.node
     if isinstance(node, Signed) and node.sign in _OPPOSITE:
         yield Edit(place.excerpt, _flipped(place), "sign", f"the sign of {place.child(node.body).name} is wrong", 1)
     elif place.is_term and not isinstance(place.above, Signed) and not place.in_denominator and not place.is_limit:
-        yield place.becomes(Shape.SUM, ("-", place.excerpt), "sign", f"{place.name} lacks a minus sign", 1.5)
+        yield place.becomes(Tightness.SUM, ("-", place.excerpt), "sign", f"{place.name} lacks a minus sign", 1.5)
     elif isinstance(node, Sum):
         yield from _several_signs(place, node)
 
 
-def _flipped(term: Place) -> tuple[Piece, ...]:
+def _flipped(term: EditSite) -> tuple[Piece, ...]:
     if not isinstance(term.node, Signed):
         return ("-", term.excerpt)
     if term.node.sign == "-" and not (isinstance(term.above, Sum) and term.position):
@@ -57,7 +66,7 @@ def _flipped(term: Place) -> tuple[Piece, ...]:
     return (_OPPOSITE.get(term.node.sign, term.node.sign), term.between(term.node.start + 1, term.node.end))
 
 
-def _several_signs(place: Place, node: Sum) -> Iterator[Edit]:
+def _several_signs(place: EditSite, node: Sum) -> Iterator[Edit]:
     """A difference the wrong way round, or a minus sign that did not reach every term of a bracket."""
     match node.terms:
         case (first, Signed("-", second)) if not isinstance(first, Signed):
@@ -76,7 +85,7 @@ def _several_signs(place: Place, node: Sum) -> Iterator[Edit]:
         yield Edit(place.between(node.terms[start].start, node.end), tuple(flipped), "sign", advice, 3)
 
 
-def numbers(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def numbers(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     if not (isinstance(place.node, Number) and place.node.text.isdigit() and len(place.node.text) < 7):
         return
     old = int(place.node.text)
@@ -87,10 +96,10 @@ def numbers(place: Place, words: Vocabulary) -> Iterator[Edit]:
         may_vanish = place.is_limit or place.is_subscript
         may_be_one = not (place.is_exponent or place.in_denominator or isinstance(place.above, Product))
         if new != old and (new > 1 or (new == 1 and may_be_one) or (new == 0 and may_vanish)):
-            yield _replaced(place, Shape.FACTOR, (str(new),), "number", cost)
+            yield _replaced(place, Tightness.FACTOR, (str(new),), "number", cost)
 
 
-def _replaced(place: Place, shape: Shape, new: tuple[Piece, ...], kind: str, cost: float) -> Edit:
+def _replaced(place: EditSite, shape: Tightness, new: tuple[Piece, ...], kind: str, cost: float) -> Edit:
     if place.name.startswith("the") and not place.name.endswith(("term", "expression")):
         advice = f"{place.name} should be {quoted(*new)}, not {quoted(place.excerpt)}"
     else:
@@ -98,7 +107,7 @@ def _replaced(place: Place, shape: Shape, new: tuple[Piece, ...], kind: str, cos
     return place.becomes(shape, new, kind, advice, cost)
 
 
-def exponents(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def exponents(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     node = place.node
     if isinstance(node, Script) and node.above is not None and not is_operator(node):
         advice = f"{quoted(place.excerpt)} should have no exponent"
@@ -109,10 +118,10 @@ def exponents(place: Place, words: Vocabulary) -> Iterator[Edit]:
             advice = f"{quoted(place.excerpt)} should be {quoted(place.excerpt, power)}"
             if power == "^2":
                 advice = f"{quoted(place.excerpt)} should be squared"
-            yield place.becomes(Shape.FACTOR, (place.excerpt, power), "exponent", advice, cost)
+            yield place.becomes(Tightness.FACTOR, (place.excerpt, power), "exponent", advice, cost)
 
 
-def _takes_exponent(place: Place) -> bool:
+def _takes_exponent(place: EditSite) -> bool:
     is_base = isinstance(place.above, Script) and place.above.base is place.node
     plain = is_name(place.node) or (isinstance(place.node, Bracket) and place.node.opener != "{")
     # Readers do not agree on what `\ln(x)^2` means.
@@ -121,11 +130,11 @@ def _takes_exponent(place: Place) -> bool:
     return plain and place.is_value and not (is_base or is_unclear or place.is_limit)
 
 
-def _without_exponent(place: Place, node: Script) -> tuple[Piece, ...]:
+def _without_exponent(place: EditSite, node: Script) -> tuple[Piece, ...]:
     base = place.child(node.base)
     if isinstance(node.base, Bracket) and node.base.opener == "(" and not node.below and not place.is_argument:
         inner = node.base.items
-        if len(inner) == 1 and shape_of(inner[0]) is Shape.FACTOR:
+        if len(inner) == 1 and shape_of(inner[0]) is Tightness.FACTOR:
             return (base.child(inner[0]).excerpt,)
     if node.below is None:
         return (base.excerpt,)
@@ -133,16 +142,16 @@ def _without_exponent(place: Place, node: Script) -> tuple[Piece, ...]:
     return (base.excerpt, "_", below) if len(below.text) == 1 else (base.excerpt, "_{", below, "}")
 
 
-def derivative_variable(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def derivative_variable(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     in_fraction = isinstance(place.above, Product) and place.parent and place.parent.in_denominator
     if in_fraction and place.position == 1 and is_symbol(factors(place.above or place.node)[0], r"\partial", "d"):
-        renamed = (_replaced(place, Shape.FACTOR, (name.excerpt,), "letter", 2) for name in words.names)
+        renamed = (_replaced(place, Tightness.FACTOR, (name.excerpt,), "letter", 2) for name in words.names)
         for edit in (*exponents(place, words), *renamed):
             advice = f"the derivative should be with respect to {quoted(*edit.pieces)}"
             yield replace(edit, kind="variable", advice=advice, cost=edit.cost - 0.1)
 
 
-def roots(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def roots(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     match place.node:
         case Command(r"\sqrt", (body,)):
             pieces = (place.child(body).excerpt,)
@@ -152,10 +161,10 @@ def roots(place: Place, words: Vocabulary) -> Iterator[Edit]:
         case _ if place.is_value and not place.is_argument and not place.is_limit and not place.is_exponent:
             advice = f"{place.name} lacks a square root"
             cost = 3 if place.in_denominator or not place.parent else 4.5
-            yield place.becomes(Shape.FACTOR, (r"\sqrt{", place.excerpt, "}"), "root", advice, cost)
+            yield place.becomes(Tightness.FACTOR, (r"\sqrt{", place.excerpt, "}"), "root", advice, cost)
 
 
-def off_by_one(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def off_by_one(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     """N for N - 1. The other way round is a term too many."""
     counts = is_count(place.node)
     stands_alone = not isinstance(place.above, Product | Signed | Sum) and not isinstance(place.node, Number)
@@ -170,10 +179,10 @@ def off_by_one(place: Place, words: Vocabulary) -> Iterator[Edit]:
         if isinstance(place.above, Sum) or (isinstance(place.above, Signed) and place.above.sign == "+"):
             yield Edit(place.excerpt, (place.excerpt, change), "term", f"a term `{change}` is missing", cost + 1)
         else:
-            yield _replaced(place, Shape.SUM, (place.excerpt, change), "one", cost)
+            yield _replaced(place, Tightness.SUM, (place.excerpt, change), "one", cost)
 
 
-def wrong_part(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def wrong_part(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     """A part of a neighbour was meant, such as `n - k` where `n` stands."""
     if place.is_value and place.parent and not place.is_argument and len(place.excerpt.text) < 30:
         for rank, part in enumerate(words.parts):
@@ -182,47 +191,47 @@ def wrong_part(place: Place, words: Vocabulary) -> Iterator[Edit]:
                 cost = 3.3 + rank / 10 + len(part.excerpt.text) / 10
                 yield _replaced(place, shape_of(part.node), (part.excerpt,), "part", cost)
         if is_name(place.node) and not place.is_limit and not is_count(place.node):
-            yield _replaced(place, Shape.SUM, ("1-", place.excerpt), "part", 4.2)
+            yield _replaced(place, Tightness.SUM, ("1-", place.excerpt), "part", 4.2)
 
 
-def _counts_terms(place: Place) -> bool:
+def _counts_terms(place: EditSite) -> bool:
     return any(is_big_operator(outer.node) for outer in place.ancestors())
 
 
-def letters(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def letters(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     node = place.node
     if place.is_subscript and len(place.excerpt.text) == 1:
         for index in words.indices:
             if index.node != node and type(index.node) is type(node):
                 advice = f"the index {quoted(place.excerpt)} should be {quoted(index.excerpt)}"
-                yield place.becomes(Shape.FACTOR, (index.excerpt,), "letter", advice, 2)
+                yield place.becomes(Tightness.FACTOR, (index.excerpt,), "letter", advice, 2)
     elif place.is_value and (is_name(node) or (isinstance(node, Number) and not place.is_exponent)):
         for rank, name in enumerate(words.names):
             if name.node != node and (not _counts_terms(place) or len(name.excerpt.text) == 1):
                 cost = 2.5 + rank / 10 + isinstance(node, Number)
-                yield _replaced(place, Shape.FACTOR, (name.excerpt,), "letter", cost)
+                yield _replaced(place, Tightness.FACTOR, (name.excerpt,), "letter", cost)
     if is_name(node) and place.is_term:
         for number in ("1", "2", *([r"\infty", "0"] if place.is_limit else [])):
-            yield _replaced(place, Shape.FACTOR, (number,), "letter", 3.5)
+            yield _replaced(place, Tightness.FACTOR, (number,), "letter", 3.5)
 
 
-def functions(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def functions(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     for function in words.functions:
         if isinstance(place.node, Symbol) and any(place.node == other.node for other in words.functions):
             if place.node != function.node:
-                yield _replaced(place, Shape.FACTOR, (function.excerpt,), "function", 3)
+                yield _replaced(place, Tightness.FACTOR, (function.excerpt,), "function", 3)
         elif place.is_value and not place.is_argument and not place.is_limit and not place.is_exponent:
             advice = f"{quoted(function.excerpt)} is missing before {quoted(place.excerpt)}"
             opener, closer = "[]" if function.excerpt.text.rstrip("}").endswith("E") else "()"
             bracketed = isinstance(place.node, Bracket) and place.node.opener in "(["
             bare = bracketed or (is_name(place.node) and function.excerpt.text[1:] in spellings.FUNCTION_WORDS)
             pieces = (" " * (not bracketed), place.excerpt) if bare else (opener, place.excerpt, closer)
-            yield place.becomes(Shape.PRODUCT, (function.excerpt, *pieces), "function", advice, 4.5)
+            yield place.becomes(Tightness.PRODUCT, (function.excerpt, *pieces), "function", advice, 4.5)
 
 
-def letter_throughout(expression: Place, words: Vocabulary) -> Iterator[Edit]:
+def letter_throughout(expression: EditSite, words: Vocabulary) -> Iterator[Edit]:
     """One wrong letter in all its places, such as the dummy of a formula that was quoted."""
-    uses: dict[Node, list[Place]] = {}
+    uses: dict[Node, list[EditSite]] = {}
     for place in expression.walk():
         if is_name(place.node) and (place.is_value or place.is_subscript):
             uses.setdefault(place.node, []).append(place)
@@ -238,8 +247,8 @@ def letter_throughout(expression: Place, words: Vocabulary) -> Iterator[Edit]:
                 yield _at_each(places, new.excerpt, advice)
 
 
-def _at_each(places: list[Place], new: Excerpt, advice: str) -> Edit:
-    pieces = list(places[0].fitted(Shape.FACTOR, new))
+def _at_each(places: list[EditSite], new: Excerpt, advice: str) -> Edit:
+    pieces = list(places[0].fitted(Tightness.FACTOR, new))
     for before, place in pairwise(places):
-        pieces += [place.between(before.node.end, place.node.start), *place.fitted(Shape.FACTOR, new)]
+        pieces += [place.between(before.node.end, place.node.start), *place.fitted(Tightness.FACTOR, new)]
     return Edit(places[0].between(places[0].node.start, places[-1].node.end), tuple(pieces), "letter", advice, 3)

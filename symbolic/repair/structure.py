@@ -8,13 +8,22 @@ from itertools import combinations, pairwise
 from symbolic.latex import spellings
 from symbolic.latex.syntax import Bracket, Node, Number, Product, Script, Signed, Sum, Symbol, is_symbol, walk
 from symbolic.repair.edits import Edit, Piece
-from symbolic.repair.places import Place, Shape, is_big_operator, is_name, is_number, is_operator, quoted, shape_of
+from symbolic.repair.places import (
+    EditSite,
+    Tightness,
+    is_big_operator,
+    is_name,
+    is_number,
+    is_operator,
+    quoted,
+    shape_of,
+)
 from symbolic.repair.vocabulary import Vocabulary
 
 _MISPLACED = "a bracket is misplaced"
 
 
-def sums(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def sums(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     if is_symbol(place.node, r"\sum", r"\prod"):
         new, advice = (
             (r"\prod", "a product, not a sum") if is_symbol(place.node, r"\sum") else (r"\sum", "a sum, not a product")
@@ -28,10 +37,12 @@ def sums(place: Place, words: Vocabulary) -> Iterator[Edit]:
         # It reads best straight before the factor that holds the index.
         cost = 4.5 if not ranges else 3.6 if isinstance(place.node, Product) else 2
         for pieces, what, extra in _sums_like(head) if ranges or len(list(place.ancestors())) < 2 else ():
-            yield place.becomes(Shape.PRODUCT, (*pieces, *_spaced(place)), "sum", f"a {what} is missing", cost + extra)
+            yield place.becomes(
+                Tightness.PRODUCT, (*pieces, *_spaced(place)), "sum", f"a {what} is missing", cost + extra
+            )
 
 
-def _is_under(place: Place, head: Place) -> bool:
+def _is_under(place: EditSite, head: EditSite) -> bool:
     """Whether a sum or product over the same range reaches this place already."""
     limits = head.node.below if isinstance(head.node, Script) else None
     for inner in (place, *place.ancestors()):
@@ -41,7 +52,7 @@ def _is_under(place: Place, head: Place) -> bool:
     return False
 
 
-def _sums_like(head: Place) -> Iterator[tuple[tuple[Piece, ...], str, float]]:
+def _sums_like(head: EditSite) -> Iterator[tuple[tuple[Piece, ...], str, float]]:
     """The logarithm of a product is a sum with the same limits."""
     sign = head.node.base if isinstance(head.node, Script) else head.node
     if is_symbol(sign, r"\sum"):
@@ -51,11 +62,11 @@ def _sums_like(head: Place) -> Iterator[tuple[tuple[Piece, ...], str, float]]:
         yield (head.excerpt,), "product", 2
 
 
-def _spaced(place: Place) -> tuple[Piece, ...]:
+def _spaced(place: EditSite) -> tuple[Piece, ...]:
     return (" " * place.excerpt.text[0].isalnum(), place.excerpt)
 
 
-def term_too_many(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def term_too_many(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     if not isinstance(node := place.node, Sum):
         return
     for position, term in enumerate(node.terms):
@@ -81,7 +92,7 @@ def term_too_many(place: Place, words: Vocabulary) -> Iterator[Edit]:
             )
 
 
-def _only_groups(place: Place) -> bool:
+def _only_groups(place: EditSite) -> bool:
     """Whether it is a round bracket that belongs to no function."""
     whole = place.parent if place.parent and isinstance(place.above, Script) else place
     return (
@@ -92,7 +103,7 @@ def _only_groups(place: Place) -> bool:
     )
 
 
-def term_missing(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def term_missing(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     whole_sum = isinstance(place.node, Sum) or (place.is_term and not isinstance(place.above, Sum | Signed))
     if not ((whole_sum and place.is_value) or place.parent is None) or place.is_limit:
         return
@@ -103,10 +114,10 @@ def term_missing(place: Place, words: Vocabulary) -> Iterator[Edit]:
     for pieces, extra in (*terms, *squares, *((pieces, 0.5) for pieces in _cross_terms(place))):
         for sign in "+-":
             advice = f"a term {quoted(sign, ' ', *pieces)} is missing"
-            yield place.becomes(Shape.SUM, (place.excerpt, f" {sign} ", *pieces), "term", advice, cost + extra)
+            yield place.becomes(Tightness.SUM, (place.excerpt, f" {sign} ", *pieces), "term", advice, cost + extra)
 
 
-def _cross_terms(place: Place) -> Iterator[tuple[Piece, ...]]:
+def _cross_terms(place: EditSite) -> Iterator[tuple[Piece, ...]]:
     """The 2ab that is lost in squaring a + b."""
     terms = place.node.terms if isinstance(place.node, Sum) else ()
     bodies = (term.body if isinstance(term, Signed) else term for term in terms[:4])
@@ -116,7 +127,7 @@ def _cross_terms(place: Place) -> Iterator[tuple[Piece, ...]]:
         yield ("2", *first, " ", *second)
 
 
-def _root(place: Place, square: Script) -> tuple[Piece, ...]:
+def _root(place: EditSite, square: Script) -> tuple[Piece, ...]:
     base = place.child(square.base).excerpt
     if square.below is None:
         return (base,)
@@ -124,7 +135,7 @@ def _root(place: Place, square: Script) -> tuple[Piece, ...]:
     return (base, "_", below) if len(below.text) == 1 else (base, "_{", below, "}")
 
 
-def plus_missing(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def plus_missing(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     if not isinstance(place.node, Product):
         return
     for before, item in pairwise(place.node.items):
@@ -138,7 +149,7 @@ def plus_missing(place: Place, words: Vocabulary) -> Iterator[Edit]:
             )
 
 
-def brackets_missing(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def brackets_missing(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     """`a b + c` for `a (b + c)`, `a + b c` for `(a + b) c`, and `a - b + c` for `a - (b + c)`."""
     if not isinstance(place.node, Sum):
         return
@@ -165,7 +176,7 @@ def _factors(term: Node) -> tuple[Node, ...]:
     return body.items if isinstance(body, Product) else (body,)
 
 
-def brackets_misplaced(place: Place, words: Vocabulary) -> Iterator[Edit]:
+def brackets_misplaced(place: EditSite, words: Vocabulary) -> Iterator[Edit]:
     node = place.node
     if not (isinstance(node, Bracket) and node.opener in ("(", "[") and len(node.items) == 1):
         return
@@ -182,7 +193,8 @@ def brackets_misplaced(place: Place, words: Vocabulary) -> Iterator[Edit]:
                 start = after.body.start if isinstance(after, Signed) else after.start
                 left, right = place.between(inner.start, start), place.between(start, inner.end)
                 bare = (
-                    shape_of(after.body if isinstance(after, Signed) else after) is Shape.FACTOR and after is parts[-1]
+                    shape_of(after.body if isinstance(after, Signed) else after) is Tightness.FACTOR
+                    and after is parts[-1]
                 )
                 pieces = (
                     (left, right, place.between(node.end, whole.node.end)) if bare else (left, opener, right, closer)
@@ -194,7 +206,7 @@ def brackets_misplaced(place: Place, words: Vocabulary) -> Iterator[Edit]:
     yield from _exponent_moved(place, whole, node)
 
 
-def _factor_moved_out(whole: Place, inner: Sum, opener: Piece, closer: Piece) -> Iterator[Edit]:
+def _factor_moved_out(whole: EditSite, inner: Sum, opener: Piece, closer: Piece) -> Iterator[Edit]:
     """`(a + b c)` for `(a + b) c`, and `(a b + c)` for `a (b + c)`."""
     for before in _factors(inner.terms[-1])[:-1]:
         rest = whole.between(before.end, inner.end)
@@ -206,7 +218,7 @@ def _factor_moved_out(whole: Place, inner: Sum, opener: Piece, closer: Piece) ->
             yield Edit(whole.between(whole.node.start, after.start), (front, opener), "bracket", _MISPLACED, 2.2)
 
 
-def _widened(whole: Place, bracket: Bracket) -> Iterator[Edit]:
+def _widened(whole: EditSite, bracket: Bracket) -> Iterator[Edit]:
     """The bracket closes after a later factor or term, or opens before an earlier one."""
     inner = bracket.items[0]
     opener, closer = whole.between(bracket.start, inner.start), whole.between(inner.end, whole.node.end)
@@ -225,7 +237,7 @@ def _widened(whole: Place, bracket: Bracket) -> Iterator[Edit]:
         yield Edit(whole.between(start, inner.start), (opener, rest), "bracket", _MISPLACED, 2.9)
 
 
-def _exponent_moved(place: Place, whole: Place, bracket: Bracket) -> Iterator[Edit]:
+def _exponent_moved(place: EditSite, whole: EditSite, bracket: Bracket) -> Iterator[Edit]:
     """`E[X]^2` for `E[X^2]`, and the other way round."""
     inner = bracket.items[0]
     closer = place.between(inner.end, bracket.end)

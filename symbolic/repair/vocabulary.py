@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from symbolic.latex.syntax import Bracket, Command, Node, Number, Product, Signed, Sum
 from symbolic.repair.edits import Edit
-from symbolic.repair.places import Place, is_big_operator, is_name, is_operator
+from symbolic.repair.places import EditSite, is_big_operator, is_name, is_operator
 
 _MOST = 10  # of each sort of thing
 _TOKEN = re.compile(r"\\[A-Za-z]+|[^\s{}]")
@@ -17,18 +17,18 @@ _LAYOUT = re.compile(r"\\(?:left|right|[Bb]igg?[lr]?|cdot)(?![A-Za-z])|\\[,;! ]"
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
-    names: Sequence[Place]
-    indices: Sequence[Place]
-    numbers: Sequence[Place]
-    sums: Sequence[Place]  # and products: the sign with its limits
-    functions: Sequence[Place]
-    factors: Sequence[Place]  # of the neighbours, that the expression lacks
-    terms: Sequence[Place]  # likewise
-    parts: Sequence[Place]  # the sums and products inside the neighbours, that the expression lacks
+    names: Sequence[EditSite]
+    indices: Sequence[EditSite]
+    numbers: Sequence[EditSite]
+    sums: Sequence[EditSite]  # and products: the sign with its limits
+    functions: Sequence[EditSite]
+    factors: Sequence[EditSite]  # of the neighbours, that the expression lacks
+    terms: Sequence[EditSite]  # likewise
+    parts: Sequence[EditSite]  # the sums and products inside the neighbours, that the expression lacks
     phrases: frozenset[tuple[str, ...]]  # the neighbours' runs of three tokens
 
     @classmethod
-    def around(cls, expression: Place, neighbours: Sequence[Place], others: Sequence[Place]) -> Vocabulary:
+    def around(cls, expression: EditSite, neighbours: Sequence[EditSite], others: Sequence[EditSite]) -> Vocabulary:
         own = list(expression.walk())
         near = [place for side in neighbours for place in side.walk()]
         far = [place for side in others for place in side.walk()]
@@ -60,25 +60,25 @@ def _phrases(text: str) -> set[tuple[str, ...]]:
     return set(zip(tokens, tokens[1:], tokens[2:], strict=False))
 
 
-def _is_whole_name(place: Place) -> bool:
+def _is_whole_name(place: EditSite) -> bool:
     return is_name(place.node) and place.is_value
 
 
-def _is_small(place: Place) -> bool:
+def _is_small(place: EditSite) -> bool:
     return place.parent is not None and place.is_value and len(place.excerpt.text) < 30
 
 
-def _is_factor(place: Place) -> bool:
+def _is_factor(place: EditSite) -> bool:
     return isinstance(place.above, Product) or (isinstance(place.above, Command) and place.above.name == r"\frac")
 
 
-def _is_function(place: Place) -> bool:
+def _is_function(place: EditSite) -> bool:
     text = getattr(place.node, "text", "")
     return is_operator(place.node) and text.isalpha() and text != "d" and not isinstance(place.node, Bracket)
 
 
-def _distinct(places: Iterable[Place], wanted: Callable[[Place], bool]) -> list[Place]:
-    found: dict[Node, Place] = {}
+def _distinct(places: Iterable[EditSite], wanted: Callable[[EditSite], bool]) -> list[EditSite]:
+    found: dict[Node, EditSite] = {}
     for place in filter(wanted, places):
         found.setdefault(place.node, place)
     return list(found.values())[:_MOST]

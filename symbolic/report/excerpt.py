@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from symbolic.documents.model import Source
+from symbolic.documents.model import SourceFile
 from symbolic.report.plain import printable, width
 
 _MAX_LINES = 4
@@ -10,7 +10,7 @@ _MAX_WIDTH = 110  # characters of a line that are shown
 _CONTEXT = 20  # of which at least this many on each side of the span
 
 
-def underlined(source: Source, start: int, end: int) -> Iterator[tuple[int | None, str, str]]:
+def underlined(source: SourceFile, start: int, end: int) -> Iterator[tuple[int | None, str, str]]:
     """(line number, text, carets) for each line of the span. Lines that are left out give (None, "…", "")."""
     first, last = source.locate(start).line, source.locate(max(start, end - 1)).line
     numbers: list[int | None] = list(range(first, last + 1))

@@ -29,7 +29,7 @@ _OPERATORS = {"~": "∼", "∼": "∼", ";": ";", ":": ":", "⊥": "⊥", "⟂":
 _UNDER_AND_OVER = {"msub": "munder", "msubsup": "munderover"}
 
 
-class Mark(NamedTuple):
+class Overmark(NamedTuple):
     """`glyph` goes over `text[start:end]`, which gets the CSS class `style`."""
 
     start: int
@@ -38,7 +38,7 @@ class Mark(NamedTuple):
     style: str
 
 
-def typeset(text: str, marks: Sequence[Mark] = (), *, display: bool = True) -> Element:
+def typeset(text: str, marks: Sequence[Overmark] = (), *, display: bool = True) -> Element:
     """A `math` element, or the text as code where it cannot be typeset."""
     if len(text) <= _MAX_CHARACTERS:
         try:
@@ -50,7 +50,7 @@ def typeset(text: str, marks: Sequence[Mark] = (), *, display: bool = True) -> E
     return code
 
 
-def _flagged(text: str, marks: Sequence[Mark]) -> str:
+def _flagged(text: str, marks: Sequence[Overmark]) -> str:
     text = text.replace(_FLAG, "?")
     pieces, done = [], 0
     for number, mark in sorted(enumerate(marks), key=lambda pair: pair[1].start):
@@ -65,7 +65,7 @@ def _flagged(text: str, marks: Sequence[Mark]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _math(latex: str, marks: Sequence[Mark], display: bool) -> Element:
+def _math(latex: str, marks: Sequence[Overmark], display: bool) -> Element:
     math = Element("math", {"display": "block"} if display else {})
     for child in convert_to_element(latex, display="block" if display else "inline"):
         _copy(child, math)

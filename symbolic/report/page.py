@@ -12,8 +12,8 @@ from symbolic.checking.outcome import Outcome, count_verdicts, is_warning
 from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
 from symbolic.documents.model import PROBLEM_LEVEL, Formula, Location
 from symbolic.report import grids, words
-from symbolic.report.mathml import Mark, typeset
-from symbolic.report.passages import Passage, passages
+from symbolic.report.mathml import Overmark, typeset
+from symbolic.report.passages import PagePassage, passages
 from symbolic.report.plain import printable, symbols
 from symbolic.terms import Trial
 from symbolic.terms.evidence import matrix_rows
@@ -149,7 +149,7 @@ def _step_alone(step: CheckedStep) -> Element:
     left, right = (re.sub(r"(?<!\\)&|\\\\", " ", side.text) for side in (step.left, step.right))
     if r"\begin" in left + right:  # a case distinction keeps its rows
         left, right = step.left.text, step.right.text
-    mark = Mark(len(left), len(left) + len(step.relation), _GLYPHS[step.verdict], step.verdict)
+    mark = Overmark(len(left), len(left) + len(step.relation), _GLYPHS[step.verdict], step.verdict)
     return typeset(f"{left}{step.relation} {right}", [mark])
 
 
@@ -180,10 +180,10 @@ def _text(file: FileReport, anchors: Anchors, *, opened: bool = False) -> Iterat
         yield _tag("div", content, _tag("div", *details, class_="steps")) if steps else content
 
 
-def _passage(passage: Passage, labelled: Sequence[tuple[CheckedStep, str]], anchors: Anchors) -> Element:
+def _passage(passage: PagePassage, labelled: Sequence[tuple[CheckedStep, str]], anchors: Anchors) -> Element:
     def typeset_marked(formula: Formula) -> Element:
         own = ((step, label) for step, label in labelled if step.sign.formula is formula)
-        marks = [Mark(step.sign.start, step.sign.end, label, step.verdict) for step, label in own]
+        marks = [Overmark(step.sign.start, step.sign.end, label, step.verdict) for step, label in own]
         math = typeset(formula.text, marks, display=formula.display)
         if formula in anchors:
             math.set("id", anchors[formula])

@@ -8,7 +8,7 @@ from symbolic.documents.model import Begin, End, Formula, Heading, Part, Prose
 
 
 @dataclass
-class Passage:
+class PagePassage:
     """A paragraph, or one displayed formula. Under a section's heading it is the title itself."""
 
     pieces: list[str | Formula] = field(default_factory=list)
@@ -19,7 +19,7 @@ class Passage:
         return [piece for piece in self.pieces if isinstance(piece, Formula)]
 
 
-def passages(parts: Iterable[Part]) -> Iterator[Passage]:
+def passages(parts: Iterable[Part]) -> Iterator[PagePassage]:
     heading = None
     for passage in _split(parts):
         heading = passage.heading or heading
@@ -28,20 +28,20 @@ def passages(parts: Iterable[Part]) -> Iterator[Passage]:
             yield passage
 
 
-def _split(parts: Iterable[Part]) -> list[Passage]:
-    found = [Passage()]
+def _split(parts: Iterable[Part]) -> list[PagePassage]:
+    found = [PagePassage()]
     for part in parts:
         match part:
             case Heading():
-                found.append(Passage(heading=part))
+                found.append(PagePassage(heading=part))
             case Begin() | End():
-                found.append(Passage())
+                found.append(PagePassage())
             case Formula(display=True):
-                found += [Passage([part]), Passage()]
+                found += [PagePassage([part]), PagePassage()]
             case Formula():
                 found[-1].pieces.append(part)
             case Prose(text):
                 first, *others = text.split("\n\n")
                 found[-1].pieces.append(first)
-                found += (Passage([paragraph]) for paragraph in others)
+                found += (PagePassage([paragraph]) for paragraph in others)
     return found

@@ -8,7 +8,7 @@ import click
 
 from symbolic.checking.outcome import PROOF_STOPPED, UNCHECKED, Outcome, is_warning, worst_step
 from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
-from symbolic.documents.model import Location, Source
+from symbolic.documents.model import Location, SourceFile
 from symbolic.report import grids, words
 from symbolic.report.excerpt import underlined
 from symbolic.report.plain import one_line, printable
@@ -126,7 +126,7 @@ class Text:
         if not (located and is_warning(judgement)):  # its warning says it
             yield from _to_paste(step)
 
-    def _source(self, source: Source, start: int, end: int, colour: str) -> Iterator[str]:
+    def _source(self, source: SourceFile, start: int, end: int, colour: str) -> Iterator[str]:
         lines = list(underlined(source, start, end))
         gutter = len(_INDENT) + len(str(lines[-1][0]))
         for number, text, carets in lines:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from symbolic.checking.results import Judgement
 from symbolic.runs.cache import Cache
-from symbolic.runs.tasks import Answer, judge_within
-from symbolic.runs.values import Unsupported, from_json, to_json
+from symbolic.runs.tasks import Judged, judge_within
+from symbolic.runs.values import Unstorable, from_json, to_json
 from symbolic.workers import Worker
 from symbolic.workers.pool import Pool
 
@@ -24,7 +24,7 @@ _REMEMBERED = 20_000
 
 @dataclass
 class _UnderWay:
-    future: Future[Answer]
+    future: Future[Judged]
     askers: set[object] = field(default_factory=set)
 
 
@@ -32,11 +32,11 @@ class Judgements:
     def __init__(self, pool: Pool, cache: Cache) -> None:
         self._pool = pool
         self._cache = cache
-        self._known: dict[bytes, Answer] = {}  # the least recently used first
+        self._known: dict[bytes, Judged] = {}  # the least recently used first
         self._under_way: dict[bytes, _UnderWay] = {}
         self._lock = threading.RLock()
 
-    def ask(self, question: Question, key: bytes, seconds: float, asker: object, rank: int) -> Answer | Future[Answer]:
+    def ask(self, question: Question, key: bytes, seconds: float, asker: object, rank: int) -> Judged | Future[Judged]:
         with self._lock:
             if key not in self._under_way:
                 if answer := self._known.pop(key, None) or self._cached(key):
@@ -59,27 +59,27 @@ class Judgements:
                     del self._under_way[key]
                     self._pool.drop(task.future)
 
-    def _cached(self, key: bytes) -> Answer | None:
-        with suppress(Unsupported):
+    def _cached(self, key: bytes) -> Judged | None:
+        with suppress(Unstorable):
             if data := self._cache.get(key):
-                return Answer(from_json(data, Judgement))
+                return Judged(from_json(data, Judgement))
         return None
 
-    def _judge(self, question: Question, key: bytes, seconds: float, worker: Worker) -> Answer:
+    def _judge(self, question: Question, key: bytes, seconds: float, worker: Worker) -> Judged:
         answer = judge_within(question, seconds, worker)
         if answer.repeats:
             with self._lock:
                 self._remember(key, answer)
-            with suppress(Unsupported):
+            with suppress(Unstorable):
                 self._cache.put(key, to_json(answer.judgement))
         return answer
 
-    def _remember(self, key: bytes, answer: Answer) -> None:
+    def _remember(self, key: bytes, answer: Judged) -> None:
         self._known[key] = answer
         if len(self._known) > _REMEMBERED:
             del self._known[next(iter(self._known))]
 
-    def _forget(self, key: bytes, future: Future[Answer]) -> None:
+    def _forget(self, key: bytes, future: Future[Judged]) -> None:
         with self._lock:
             if key in self._under_way and self._under_way[key].future is future:
                 del self._under_way[key]

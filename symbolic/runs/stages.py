@@ -18,8 +18,8 @@ from symbolic.errors import InputError
 from symbolic.runs.cache import Cache
 from symbolic.runs.jobs import Job
 from symbolic.runs.judgements import Judgements
-from symbolic.runs.tasks import Answer, expose_bug, keys_of, mend_one, mend_within, read_within
-from symbolic.runs.values import Digest, Unsupported, from_json, to_json
+from symbolic.runs.tasks import Judged, expose_bug, keys_of, mend_one, mend_within, read_within
+from symbolic.runs.values import Digest, Unstorable, from_json, to_json
 from symbolic.workers import Stopped, Worker
 from symbolic.workers.pool import Pool
 from symbolic.workers.serve import describe
@@ -67,7 +67,7 @@ class FileCheck:
         self._own: list[tuple[Pool, Future[Any]]] = []
         self._awaited: set[Future[Any]] = set()
         self._reading: Reading | None = None
-        self._answers: list[Answer | Future[Answer]] = []
+        self._answers: list[Judged | Future[Judged]] = []
         self._blamed: FileReport | None = None
         self._searches: list[Future[Mistake]] = []
         self._stages = self._check()
@@ -143,7 +143,7 @@ class FileCheck:
         self._answers = [
             ask(step.question, key, seconds, self, self._rank)
             if step.question.attempts
-            else Answer(judge(step.question))  # it needs no engine
+            else Judged(judge(step.question))  # it needs no engine
             for step, key in zip(reading.steps, keys, strict=True)
         ]
         yield [answer for answer in self._answers if isinstance(answer, Future)]
@@ -172,7 +172,7 @@ class FileCheck:
 
 
 def _cached_report(cache: Cache, document: Document, job: Job) -> FileReport | None:
-    with suppress(Unsupported):
+    with suppress(Unstorable):
         digest = Digest(document, job.given, job.timeout)
         if data := cache.get(digest.key):
             return replace(from_json(data, FileReport, digest.shared), document=document)
@@ -180,16 +180,16 @@ def _cached_report(cache: Cache, document: Document, job: Job) -> FileReport | N
 
 
 def _store_report(cache: Cache, report: FileReport, job: Job) -> None:
-    with suppress(Unsupported):
+    with suppress(Unstorable):
         digest = Digest(report.document, job.given, job.timeout)
         cache.put(digest.key, to_json(replace(report, document=None), digest.shared))
 
 
-def _is_judged(answer: Answer | Future[Answer]) -> bool:
-    return isinstance(answer, Answer) or answer.done()
+def _is_judged(answer: Judged | Future[Judged]) -> bool:
+    return isinstance(answer, Judged) or answer.done()
 
 
-def _repeats(result: Answer | Mistake | Future[Any]) -> bool:
+def _repeats(result: Judged | Mistake | Future[Any]) -> bool:
     """Whether another run would come to the same, so that it may be cached."""
     if not isinstance(result, Future):
         return isinstance(result, Mistake) or result.repeats
@@ -197,8 +197,8 @@ def _repeats(result: Answer | Mistake | Future[Any]) -> bool:
     return isinstance(error, Stopped) and error.repeats if error else _repeats(result.result())
 
 
-def _judgement(answer: Answer | Future[Answer]) -> Judgement:
-    if isinstance(answer, Answer):
+def _judgement(answer: Judged | Future[Judged]) -> Judgement:
+    if isinstance(answer, Judged):
         return answer.judgement
     error = answer.exception()
     return Judgement(Verdict.UNDECIDED, f"checking it {_cause(error)}") if error else answer.result().judgement

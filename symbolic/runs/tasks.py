@@ -18,7 +18,7 @@ from symbolic.documents import Document, decode
 from symbolic.documents.limits import MAX_TEXT_CHARACTERS
 from symbolic.documents.model import Formula
 from symbolic.errors import InputError
-from symbolic.runs.values import Digest, Memo, Unsupported
+from symbolic.runs.values import Digest, Memo, Unstorable
 from symbolic.workers import Bug, Stopped, Worker
 from symbolic.workers.serve import room_for_deep_trees
 
@@ -33,7 +33,7 @@ _CHARACTERS_A_SECOND = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class Judged:
     judgement: Judgement
     repeats: bool = True  # false where a crash or the clock had a hand in it
 
@@ -75,7 +75,7 @@ def keys_of(reading: Reading, timeout: float) -> list[bytes]:
 def _key(question: Question, timeout: float, memo: Memo) -> bytes:
     try:
         return Digest(question, timeout, memo=memo).key
-    except (Unsupported, RecursionError):
+    except (Unstorable, RecursionError):
         return os.urandom(16)
 
 
@@ -83,11 +83,11 @@ def _reading_budget(characters: int, timeout: float) -> float:
     return max(_READING_SECONDS, characters // _CHARACTERS_A_SECOND, timeout)
 
 
-def judge_within(question: Question, seconds: float, worker: Worker) -> Answer:
+def judge_within(question: Question, seconds: float, worker: Worker) -> Judged:
     """Judge with both engines. Where that is stopped, the numeric one alone gets a budget of its own."""
     try:
         worker.load(ENGINES)
-        return Answer(worker.call(_judge, question, seconds=seconds))
+        return Judged(worker.call(_judge, question, seconds=seconds))
     except Stopped as stop:
         expose_bug(stop)
         cause, repeats = str(stop), stop.repeats
@@ -95,8 +95,8 @@ def judge_within(question: Question, seconds: float, worker: Worker) -> Answer:
         worker.load(_NUMERIC)
         judgement = worker.call(_judge_numerically, question, seconds=seconds)
     except Stopped as stop:
-        return Answer(Judgement(Verdict.UNDECIDED, f"checking it {cause}"), repeats and stop.repeats)
-    return Answer(replace(judgement, reason=f"{judgement.reason}; {PROOF_STOPPED} {cause}"), repeats)
+        return Judged(Judgement(Verdict.UNDECIDED, f"checking it {cause}"), repeats and stop.repeats)
+    return Judged(replace(judgement, reason=f"{judgement.reason}; {PROOF_STOPPED} {cause}"), repeats)
 
 
 def expose_bug(error: BaseException) -> None:

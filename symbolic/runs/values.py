@@ -19,7 +19,7 @@ _PLAIN = (str, int, bool, float, type(None))
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "list": list, "frozenset": frozenset, "dict": dict}
 
 
-class Unsupported(Exception):
+class Unstorable(Exception):
     """A value that has no digest or no JSON, or JSON that is no value. Such a thing is just not cached."""
 
 
@@ -66,7 +66,7 @@ class Digest:
                 return f"{_name(value.__class__)}{self._spelled(tuple(value))}"
             case range() | bytes() | PurePath():
                 return ascii(value)
-        raise Unsupported(type(value))
+        raise Unstorable(type(value))
 
 
 def to_json(value: object, shared: Sequence[object] = ()) -> bytes:
@@ -86,13 +86,13 @@ def to_json(value: object, shared: Sequence[object] = ()) -> bytes:
         if isinstance(part, Enum):
             return [_name(kind), written(part.value)]
         if (names := _fields(kind)) is None or kind.__eq__ is object.__eq__:
-            raise Unsupported(kind)
+            raise Unstorable(kind)
         return [_name(kind), *(written(getattr(part, name)) for name in names)]
 
     try:
         return json.dumps(written(value), separators=(",", ":")).encode()
     except (ValueError, RecursionError) as error:
-        raise Unsupported(error) from None
+        raise Unstorable(error) from None
 
 
 def from_json(data: bytes, expected: type[T], shared: Sequence[object] = ()) -> T:
@@ -113,9 +113,9 @@ def from_json(data: bytes, expected: type[T], shared: Sequence[object] = ()) -> 
     try:
         value = read(json.loads(data))
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
-        raise Unsupported(error) from None
+        raise Unstorable(error) from None
     if not isinstance(value, expected):
-        raise Unsupported(type(value))
+        raise Unstorable(type(value))
     return value
 
 

@@ -14,7 +14,7 @@ from pygls.uris import to_fs_path
 from pygls.workspace import TextDocument, Workspace
 
 from symbolic.documents import FORMATS
-from symbolic.documents.model import Source
+from symbolic.documents.model import SourceFile
 from symbolic.server.positions import Lines
 
 _SUFFIXES = {"markdown": ".md", "quarto": ".qmd", "rmd": ".rmd", "latex": ".tex", "tex": ".tex", "html": ".html"}
@@ -78,7 +78,7 @@ class Buffer:
     panes: tuple[Pane, ...]
     views: dict[int | None, View]
 
-    def view_of(self, source: Source) -> View | None:
+    def view_of(self, source: SourceFile) -> View | None:
         """None for a file that this one includes."""
         return self.views.get(source.cell) if source.path == self.path else None
 

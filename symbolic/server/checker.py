@@ -45,7 +45,7 @@ def resources() -> Iterator[Resources]:
         yield Resources(readers, Judgements(judges, cache), stack.enter_context(Pool(1, ENGINES)), cache)
 
 
-class Checker:
+class DocumentChecker:
     """The checks of one document. `snapshot` gives its present text, and `show` is handed each report on that."""
 
     _ranks = itertools.count(step=-1)  # the latest edit goes first

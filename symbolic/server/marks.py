@@ -8,7 +8,7 @@ from lsprotocol import types
 
 from symbolic.checking.outcome import is_warning
 from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
-from symbolic.documents.model import Excerpt, Location, Source
+from symbolic.documents.model import Excerpt, Location, SourceFile
 from symbolic.report import words
 from symbolic.report.plain import one_line
 from symbolic.server.buffers import Buffer, View
@@ -129,7 +129,7 @@ def _diagnostic(kind: str, place: types.Range, *sentences: str | None) -> types.
 def _range_at(location: Location, view: View, report: FileReport) -> types.Range:
     sources = (formula.source for formula in report.formulas)
     own = (source for source in sources if (source.path, source.cell) == (location.path, location.cell))
-    source = next(own, None) or Source("", "" if view.is_json else view.pane.lines.text)
+    source = next(own, None) or SourceFile("", "" if view.is_json else view.pane.lines.text)
     starts = source.line_starts
     start = starts[min(location.line, len(starts)) - 1] + location.column - 1
     return view.range(start, start + 1)

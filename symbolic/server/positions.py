@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 from lsprotocol import types
 
-from symbolic.documents.model import Source
+from symbolic.documents.model import SourceFile
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -14,7 +14,7 @@ class Lines:
 
     def __init__(self, text: str, encoding: str) -> None:
         self.text = text
-        self._source = Source("", text)
+        self._source = SourceFile("", text)
         self._codec, self._unit = _CODECS[encoding]
 
     def position(self, offset: int) -> types.Position:

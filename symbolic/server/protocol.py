@@ -21,7 +21,7 @@ from symbolic.runs.stages import Resources
 from symbolic.server import marks
 from symbolic.server.actions import actions
 from symbolic.server.buffers import ExactWorkspace, owner_of, snapshot
-from symbolic.server.checker import Checked, Checker, resources
+from symbolic.server.checker import Checked, DocumentChecker, resources
 
 CHECKED = "$/symbolic/checked"  # sent when a document's check has ended: its `uri` and its `summary`
 _WAIT = 5.0  # seconds that a hover or an action waits for the check
@@ -41,14 +41,14 @@ class Server(LanguageServer):
     def __init__(self, resources: Resources) -> None:
         super().__init__("symbolic", __version__, notebook_document_sync=_NOTEBOOKS, protocol_cls=_Protocol)
         self._resources = resources
-        self._checkers: dict[str, Checker] = {}
+        self._checkers: dict[str, DocumentChecker] = {}
         self._shown: dict[str, tuple[set[str], tuple[Mistake, ...]]] = {}  # the panes with marks, and the mistakes
 
     def check(self, uri: str) -> None:
         uri = owner_of(uri, self.workspace)
         if unquote(uri) not in self._checkers:
             present = partial(snapshot, uri, self.workspace)
-            self._checkers[unquote(uri)] = Checker(self._resources, present, partial(self._show, uri))
+            self._checkers[unquote(uri)] = DocumentChecker(self._resources, present, partial(self._show, uri))
         self._checkers[unquote(uri)].restart()
 
     def check_all(self, but: str = "") -> None:

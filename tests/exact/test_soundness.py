@@ -125,7 +125,7 @@ OPERATIONS = {
     Op.IF: lambda condition, then, otherwise: then if condition else otherwise,
 }
 FOLDS = {Binder.SUM: sum, Binder.PRODUCT: math.prod, Binder.MAXIMUM: max}
-NODE_FOLDS = {nodes.Sum: sum, nodes.Product: math.prod, nodes.Maximum: max, nodes.Minimum: min}
+NODE_FOLDS = {nodes.SumNode: sum, nodes.ProductNode: math.prod, nodes.Maximum: max, nodes.Minimum: min}
 
 
 class Outside(Exception):

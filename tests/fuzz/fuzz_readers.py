@@ -26,7 +26,7 @@ from symbolic.documents.model import Begin, End, Excerpt, Formula, Given, Prose
 from symbolic.errors import InputError
 from symbolic.latex import LatexError, read_chains, tokenise, with_notes_on_unknown_macros
 from symbolic.latex.spellings import RELATIONS
-from symbolic.latex.tokens import Kind
+from symbolic.latex.tokens import TokenKind
 from symbolic.meaning import read_document
 
 HANG_SECONDS = 10  # of processor time, for a text that takes milliseconds
@@ -159,9 +159,11 @@ def check_every_token_counts(text):
     except LatexError:
         return
     tokens = without_row_ends(tokens)
-    plain = [t for t in tokens if t.kind is not Kind.WORDS and re.fullmatch("[A-Za-z0-9+-]", text[t.start : t.end])]
+    plain = [
+        t for t in tokens if t.kind is not TokenKind.WORDS and re.fullmatch("[A-Za-z0-9+-]", text[t.start : t.end])
+    ]
     for token in random.Random(len(text)).sample(plain, min(len(plain), 3)) if before else ():
-        others = "78" if token.kind is Kind.DIGIT else "qw" if token.kind is Kind.NAME else "+-"
+        others = "78" if token.kind is TokenKind.DIGIT else "qw" if token.kind is TokenKind.NAME else "+-"
         changed = text[: token.start] + others.replace(token.text, "")[0] + text[token.end :]
         if reading_of(changed) == before:
             raise Fault("a token makes no difference to the parse")
@@ -173,7 +175,7 @@ def without_row_ends(tokens):
     for token in tokens:
         if token.text == r"\\":
             set_off = []
-        elif token.kind is Kind.MARK and token.text in RELATIONS:
+        elif token.kind is TokenKind.MARK and token.text in RELATIONS:
             kept, set_off = kept + set_off, []
         else:
             (set_off if set_off or token.text in ("&", r"\quad") else kept).append(token)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from symbolic.exact.expressions.nodes import Unsupported
-from symbolic.exact.matrices.lowering import Lowering
-from symbolic.exact.matrices.polynomials import Kind
+from symbolic.exact.matrices.lowering import MatrixLowering
+from symbolic.exact.matrices.polynomials import PartKind
 from symbolic.terms import Apply, Context, Matrix, Num, Op, Var
 from symbolic.terms.build import ONE, add, apply, mul, num, sub, transpose
 from symbolic.terms.shapes import shape_of, size_product, size_sum
@@ -100,28 +100,28 @@ class World:
         if letter.is_transposed:
             return self.factor(letter.transpose).T
         match letter.kind, letter.parts:
-            case Kind.INVERSE, (matrix,):
+            case PartKind.INVERSE, (matrix,):
                 return np.linalg.inv(self.normal(matrix, letter.rows))
-            case Kind.KRONECKER, (left, first, right, second):
+            case PartKind.KRONECKER, (left, first, right, second):
                 return np.kron(self.word(left, first[0]), self.word(right, second[0]))
-            case Kind.VEC, (word, shape):
+            case PartKind.VEC, (word, shape):
                 return self.word(word, shape[0]).reshape(-1, 1, order="F")
-            case Kind.PART, (sizes, position):
+            case PartKind.PART, (sizes, position):
                 ends = np.cumsum([0, *map(self.size, sizes)])
                 return np.eye(ends[-1])[:, ends[position] : ends[position + 1]]
         return self.letters[letter.parts[0][0]]
 
     def atom(self, atom):
         match atom.kind, atom.parts:
-            case Kind.SYMBOL, (term,):
+            case PartKind.SYMBOL, (term,):
                 return self.written(term).item()
-            case Kind.TRACE, (word,):
+            case PartKind.TRACE, (word,):
                 return np.trace(self.word(word, word[0].rows))
-            case Kind.DIVISOR, (scalar,):
+            case PartKind.DIVISOR, (scalar,):
                 return self.normal(scalar, ONE).item()
-            case Kind.FUNCTION, (Op.POW, base, exponent):
+            case PartKind.FUNCTION, (Op.POW, base, exponent):
                 return self.normal(base, ONE).item() ** round(self.normal(exponent, ONE).item())
-            case Kind.OPAQUE, (("determinant", size), matrix):
+            case PartKind.OPAQUE, (("determinant", size), matrix):
                 return np.linalg.det(self.normal(matrix, size))
         raise AssertionError(atom)
 
@@ -140,7 +140,7 @@ def test_the_normal_form_has_the_value_of_the_expression(first):
         dice, world = random.Random(seed), World(seed)
         rows, columns = dice.choice(((ONE, ONE), (ONE, ONE), (N, N), (N, M), (M, ONE)))
         term = expression(dice, rows, columns, dice.choice((2, 2, 3)))
-        expected, lowering = world.written(term), Lowering(Context())
+        expected, lowering = world.written(term), MatrixLowering(Context())
         try:
             before = lowering.value(term)
             lowering.completion.extend(4, 15)

@@ -7,7 +7,7 @@ import pytest
 from symbolic.checking.outcome import Outcome
 from symbolic.checking.results import FileReport, Judgement, Verdict
 from symbolic.latex import spellings
-from symbolic.report.mathml import Mark, typeset
+from symbolic.report.mathml import Overmark, typeset
 from symbolic.report.page import as_page
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "google-chrome", "chromium-browser"])), None)
@@ -34,7 +34,7 @@ def test_what_cannot_be_typeset_is_still_shown(latex):
 @pytest.mark.parametrize("environment", ["align", "align*", "aligned", "split", "eqnarray", "gather"])
 def test_rows_become_a_table_with_marked_signs(environment):
     latex = rf"\begin{{{environment}}} a &= b \label{{one}} \\[2pt] &< c \nonumber \\ \end{{{environment}}}"
-    marks = [Mark(latex.index(sign), latex.index(sign) + 1, glyph, "proved") for sign, glyph in ("=✓", "<✗")]
+    marks = [Overmark(latex.index(sign), latex.index(sign) + 1, glyph, "proved") for sign, glyph in ("=✓", "<✗")]
     assert ["".join(row.itertext()) for row in typeset(latex, marks).iter("mtr")] == ["a=✓b", "<✗c"]
 
 
@@ -79,7 +79,7 @@ def test_the_page_has_the_headings_and_prose_and_a_mistake_links_to_its_place(sh
 
 
 def test_a_formula_cannot_forge_a_mark():
-    assert not typeset("a \\overset{\\text{\ue0000}}{=} b", [Mark(0, 0, "✓", "proved")]).findall(".//*[@class]")
+    assert not typeset("a \\overset{\\text{\ue0000}}{=} b", [Overmark(0, 0, "✓", "proved")]).findall(".//*[@class]")
 
 
 @pytest.fixture(scope="module")

@@ -23,7 +23,7 @@ from symbolic.runs import cache, judgements, stages
 from symbolic.runs.cache import Cache, user_cache
 from symbolic.runs.jobs import file_jobs, text_job
 from symbolic.runs.runner import run
-from symbolic.runs.tasks import Answer
+from symbolic.runs.tasks import Judged
 
 BLOCKS = [
     "Let $c = a + b$.",
@@ -114,7 +114,7 @@ def test_a_change_to_an_included_file_or_a_macro_is_seen():
 
 def test_what_a_crash_had_a_hand_in_is_not_kept(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(judgements, "judge_within", lambda *_: Answer(Judgement(Verdict.TESTED, "crashed"), False))
+        patch.setattr(judgements, "judge_within", lambda *_: Judged(Judgement(Verdict.TESTED, "crashed"), False))
         assert check("$$a + a = 2a$$").steps[0].verdict == "tested"
     assert check("$$a + a = 2a$$").steps[0].verdict == "proved"
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 from symbolic.checking.results import Judgement, Verdict
-from symbolic.runs.values import Digest, Unsupported, from_json, to_json
+from symbolic.runs.values import Digest, Unstorable, from_json, to_json
 from symbolic.terms import Num, Op, Trial, Var
 
 
@@ -39,10 +39,10 @@ def test_a_judgement_comes_back_from_json_as_it_was():
     "data", [b"", b"[]", b"7", b'["os:getcwd"]', b'["symbolic.runs.values:to_json"]', b'["re:RegexFlag",2]']
 )
 def test_json_builds_nothing_but_our_own_data(data):
-    with pytest.raises(Unsupported):
+    with pytest.raises(Unstorable):
         from_json(data, Judgement)
 
 
 def test_what_is_not_plain_data_has_no_digest():
-    with pytest.raises(Unsupported):
+    with pytest.raises(Unstorable):
         digest(object())

@@ -8,7 +8,7 @@ import pytest
 
 from symbolic.checking.results import Judgement, Verdict
 from symbolic.runs import judgements, stages
-from symbolic.runs.tasks import Answer
+from symbolic.runs.tasks import Judged
 from symbolic.server import checker
 from symbolic.server.buffers import Buffer
 
@@ -22,7 +22,7 @@ def stand_in(tmp_path, monkeypatch):
         asked.append(number)
         if number >= 777:
             assert release.wait(300)
-        return Answer(Judgement(Verdict.PROVED, "stood in for"))
+        return Judged(Judgement(Verdict.PROVED, "stood in for"))
 
     asked, release = [], threading.Event()
     monkeypatch.setenv("SYMBOLIC_CACHE_DIR", str(tmp_path))
@@ -30,7 +30,9 @@ def stand_in(tmp_path, monkeypatch):
     monkeypatch.setattr(checker, "ENGINES", ())
     with checker.resources() as shared:
         texts, shown = [], asyncio.Queue()
-        watcher = checker.Checker(shared, lambda: Buffer(str(tmp_path / "a.md"), texts[-1], (), {}), shown.put_nowait)
+        watcher = checker.DocumentChecker(
+            shared, lambda: Buffer(str(tmp_path / "a.md"), texts[-1], (), {}), shown.put_nowait
+        )
 
         def type_in(*numbers):
             texts.append("\n\nAlso\n\n".join(f"$$a + {k} = {k} + a$$" for k in numbers))
@@ -69,7 +71,7 @@ async def test_steps_that_an_edit_removed_are_never_begun(stand_in):
 
 async def test_no_fix_is_searched_for_while_the_author_types_on(stand_in, monkeypatch):
     type_in, showing, _, _ = stand_in
-    searched, pauses, wrong = asyncio.Queue(), [], Answer(Judgement(Verdict.REFUTED, "stood in for"))
+    searched, pauses, wrong = asyncio.Queue(), [], Judged(Judgement(Verdict.REFUTED, "stood in for"))
     loop = asyncio.get_running_loop()
 
     def mend(mender, index, *_):
@@ -91,6 +93,6 @@ async def test_no_fix_is_searched_for_while_the_author_types_on(stand_in, monkey
 
 async def test_a_bug_of_ours_is_shown_and_leaves_no_request_waiting(monkeypatch):
     monkeypatch.setattr(checker, "buffer_job", lambda *_: 1 / 0)
-    watcher = checker.Checker(None, lambda: Buffer("a.md", "", (), {}), lambda _: None)
+    watcher = checker.DocumentChecker(None, lambda: Buffer("a.md", "", (), {}), lambda _: None)
     watcher.restart()
     assert "ZeroDivisionError" in (await watcher.report(60, final=True)).report.error

@@ -6,13 +6,13 @@ import sympy
 from sympy import Expr, Symbol
 
 from symbolic.deriving.algebra.inversion import preimages
-from symbolic.deriving.algebra.model import Model
-from symbolic.deriving.algebra.statistics import Largest, OverRows, Smallest, Statistic
+from symbolic.deriving.algebra.model import SymbolicFamily
+from symbolic.deriving.algebra.statistics import Largest, OverRows, SampleStatistic, Smallest
 from symbolic.deriving.algebra.steps import EdgeStep, EndsStep
 from symbolic.deriving.algebra.tidying import tidy
 
 
-def by_edge(model: Model, parameter: Symbol) -> EdgeStep | None:
+def by_edge(model: SymbolicFamily, parameter: Symbol) -> EdgeStep | None:
     rising, interval = model.sign(model.log_density.diff(parameter)), _interval(model, parameter)
     if not rising.direction or interval is None:
         return None
@@ -38,7 +38,7 @@ def by_edge(model: Model, parameter: Symbol) -> EdgeStep | None:
     return EdgeStep(model, parameter, estimator, (statistic,), proved, rising.direction > 0, bound)
 
 
-def _interval(model: Model, parameter: Symbol) -> tuple[Expr, Expr] | None:
+def _interval(model: SymbolicFamily, parameter: Symbol) -> tuple[Expr, Expr] | None:
     """A whole-numbered parameter will do, where it moves an end of a discrete support one for one."""
     if not parameter.is_integer:
         return None if model.discrete else model.interval(parameter)
@@ -46,13 +46,15 @@ def _interval(model: Model, parameter: Symbol) -> tuple[Expr, Expr] | None:
     return model.as_real().interval(parameter) if model.discrete and slopes == {1} else None
 
 
-def _where_reached(model: Model, end: Expr, parameter: Symbol) -> Expr | None:
+def _where_reached(model: SymbolicFamily, end: Expr, parameter: Symbol) -> Expr | None:
     """The value of the parameter at which this end of the support is x."""
     candidates = preimages(end, parameter, model.x)
     return next((each for each in candidates if model.is_zero(each.xreplace({model.x: end}) - parameter)), None)
 
 
-def _tightest(model: Model, limits: dict[type[OverRows], Expr], direction: int) -> tuple[Statistic, Expr]:
+def _tightest(
+    model: SymbolicFamily, limits: dict[type[OverRows], Expr], direction: int
+) -> tuple[SampleStatistic, Expr]:
     if len(limits) == 1:
         [(kind, reached)] = limits.items()
         statistic = extreme(model, kind)
@@ -62,15 +64,15 @@ def _tightest(model: Model, limits: dict[type[OverRows], Expr], direction: int) 
     choose = sympy.Min if direction > 0 else sympy.Max
     function = choose(first, second) if middle.has(model.x) else middle - direction * half_gap
     symbol = Symbol("#tightest", real=True, **({"positive": True} if function.is_nonnegative else {}))
-    return Statistic(symbol, Smallest if direction > 0 else Largest, function, model.x), symbol
+    return SampleStatistic(symbol, Smallest if direction > 0 else Largest, function, model.x), symbol
 
 
-def extreme(model: Model, kind: type[OverRows]) -> Statistic:
-    return Statistic(Symbol(f"#{kind.__name__}", **model.x.assumptions0), kind, model.x, model.x)
+def extreme(model: SymbolicFamily, kind: type[OverRows]) -> SampleStatistic:
+    return SampleStatistic(Symbol(f"#{kind.__name__}", **model.x.assumptions0), kind, model.x, model.x)
 
 
 def _never_passes(
-    model: Model, parameter: Symbol, limits: dict[type[OverRows], Expr], end: Expr, direction: int
+    model: SymbolicFamily, parameter: Symbol, limits: dict[type[OverRows], Expr], end: Expr, direction: int
 ) -> bool:
     """Whether every sample stops the parameter before this end of its domain."""
     if any(model.on_support.is_nonnegative(direction * (end - reached)) for reached in limits.values()):
@@ -78,7 +80,7 @@ def _never_passes(
     return model.is_zero((model.upper - model.lower).xreplace({parameter: end}))
 
 
-def by_both_ends(model: Model) -> Iterator[EndsStep]:
+def by_both_ends(model: SymbolicFamily) -> Iterator[EndsStep]:
     """Where two parameters fix the two ends between them, however they are parametrised."""
     moving = [each for each in model.estimated if model.lower.has(each) or model.upper.has(each)]
     smallest, largest = extreme(model, Smallest), extreme(model, Largest)

@@ -3,7 +3,7 @@
 import sympy
 from sympy import Add, Expr, Symbol
 
-from symbolic.deriving.algebra.model import Model, hatted
+from symbolic.deriving.algebra.model import SymbolicFamily, hatted
 from symbolic.deriving.algebra.regression import by_ratio
 from symbolic.deriving.algebra.separation import separate
 from symbolic.deriving.algebra.statistics import N, Total, average
@@ -39,7 +39,7 @@ def reduced(solution: Solution) -> list[sympy.Eq]:
     return [sympy.Eq(*(side.xreplace(hats) for side in pair), evaluate=False) for pair in sides]
 
 
-def _with_value(model: Model, unknown: Symbol, parameter: Symbol, value: Expr) -> Expr:
+def _with_value(model: SymbolicFamily, unknown: Symbol, parameter: Symbol, value: Expr) -> Expr:
     parts = separate(sympy.expand(model.row_score(unknown)), *model.letters)
     sums = {function: N if function == 1 else Total(function) for function in parts}
     masks = {each: sympy.Dummy(positive=True) for each in value.atoms(Total)}

@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbolic.deriving.algebra import exponential_family
-from symbolic.deriving.algebra.model import Model
+from symbolic.deriving.algebra.model import SymbolicFamily
 from symbolic.deriving.algebra.regression import VARIANCE, LeastSquares
 from symbolic.deriving.algebra.statistics import Median, N
 from symbolic.deriving.algebra.steps import MeanStep, MedianStep, Solution
@@ -21,7 +21,7 @@ NORMAL, SQUARES = Symbol("#z", real=True), Symbol("#w", positive=True)
 
 
 @dataclass(frozen=True)
-class Expectation:
+class MeanFound:
     """`value` holds where each of `positive` is positive. NaN says that there is no mean."""
 
     value: Expr
@@ -38,10 +38,10 @@ class Means:
     more: Conditions = ()  # beyond those of the problem
 
     @property
-    def model(self) -> Model:
+    def model(self) -> SymbolicFamily:
         return self.solution.model
 
-    def of_term(self, term: Term, context: Context | None = None) -> Expectation | None:
+    def of_term(self, term: Term, context: Context | None = None) -> MeanFound | None:
         """Of a function of the sample."""
         context = context or self.problem.context()
         if build.equal(SIZE, build.ONE) in self.more:
@@ -52,27 +52,25 @@ class Means:
         value, *positive = map(self.model.adopted, (worked.value, *worked.positive))
         rules = [step.rule for step in worked.trace]
         argument = rules[-1] if rules else "the moments of one observation"
-        return Expectation(with_short_gammas(value), tuple(positive), argument, worked)
+        return MeanFound(with_short_gammas(value), tuple(positive), argument, worked)
 
-    def of_statistic(self, term: Term, power: int) -> Expectation | None:
+    def of_statistic(self, term: Term, power: int) -> MeanFound | None:
         if power == 1 and (infinite := self._infinite_sample(term)):
             return infinite
         found = self.of_term(build.power(term, build.num(power)) if power > 1 else term)
         if found is None and power == 1 and not self.model.on_support.is_nonnegative(self.model.x):
             size = self.of_term(build.apply(Op.ABS, term))
-            return (
-                Expectation(S.NaN, argument="an integral that diverges") if size and size.value is S.Infinity else None
-            )
+            return MeanFound(S.NaN, argument="an integral that diverges") if size and size.value is S.Infinity else None
         return found
 
-    def of_two_or_more(self, term: Term, power: int) -> Expectation | None:
+    def of_two_or_more(self, term: Term, power: int) -> MeanFound | None:
         """Many an estimator has no value for a sample of one."""
         if self.more:
             return None
         found = replace(self, more=(build.less(build.ONE, SIZE),)).of_statistic(term, power)
         return found and replace(found, positive=strongest((N - 1, *found.positive), self.model.facts))
 
-    def of_estimate(self, quantity: Expr, power: int) -> Expectation | None:
+    def of_estimate(self, quantity: Expr, power: int) -> MeanFound | None:
         """Of a power of a function of the parameters, at their MLEs."""
         solution = self.solution
         if solution.least_squares:
@@ -88,19 +86,19 @@ class Means:
             and not estimate.has(*(s.symbol for s in solution.statistics[1:]))
         ):
             value = exponential_family.mean_of(estimate**power, step)
-            return None if value is None else Expectation(value, argument="the cumulants of an exponential family")
+            return None if value is None else MeanFound(value, argument="the cumulants of an exponential family")
         return found
 
-    def _by_symmetry(self, quantity: Expr) -> Expectation | None:
+    def _by_symmetry(self, quantity: Expr) -> MeanFound | None:
         """The median of a density that falls off exponentially, and alike, on the two sides of the parameter."""
         model, step = self.model, self.solution.steps[0]
         mirrored = model.log_density.xreplace({model.x: 2 * step.parameter - model.x})
         whole_line = model.lower.is_infinite and model.upper.is_infinite and not model.discrete
         is_median = isinstance(step, MedianStep) and step.parameter == quantity
         is_symmetric = is_median and whole_line and model.is_zero(mirrored - model.log_density)
-        return Expectation(quantity, argument="symmetry") if is_symmetric else None
+        return MeanFound(quantity, argument="symmetry") if is_symmetric else None
 
-    def _infinite_sample(self, term: Term) -> Expectation | None:
+    def _infinite_sample(self, term: Term) -> MeanFound | None:
         """Counts can all lie at one end of the support. If the estimate is infinite then, it has no finite mean."""
         model, value = self.model, Var("#value")
         if not model.discrete or not self.problem.is_plain:
@@ -123,9 +121,9 @@ class Means:
         if not found:
             return None
         argument = f"a sample in which every value is {model.formula(found[0][0]).text}, whose estimate is infinite"
-        return Expectation(sympy.Add(*(limit for _, limit in found)), argument=argument, witness=found[0][0])
+        return MeanFound(sympy.Add(*(limit for _, limit in found)), argument=argument, witness=found[0][0])
 
-    def _in_least_squares(self, quantity: Expr, fit: LeastSquares) -> Expectation | None:
+    def _in_least_squares(self, quantity: Expr, fit: LeastSquares) -> MeanFound | None:
         """By Cochran's theorem the coefficients are normal, and the residual sum of squares an independent χ²."""
         count, spread = len(fit.coefficients), Symbol("#spread", positive=True)
         slopes = [quantity.diff(each) for each in fit.coefficients]
@@ -153,7 +151,7 @@ class Means:
         whole = sympy.Add(*(weights[r] * weights[c] * fit.covariance(r, c) for r, c in pairs))
         value, *positive = (each.xreplace({spread: whole}) for each in (found.value, *found.positive))
         positive += [N - count] * bool(quantity.has(fit.scale or N))
-        return Expectation(value, strongest(positive, self.model.facts), "the normal and χ² laws of least squares")
+        return MeanFound(value, strongest(positive, self.model.facts), "the normal and χ² laws of least squares")
 
     def _law(self, symbol: Symbol, density: Expr, lower: Term) -> Random:
         return Random(Var(symbol.name), Law(Var(symbol.name), self.model.term(density), lower, build.INFINITY))

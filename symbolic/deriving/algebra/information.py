@@ -7,7 +7,7 @@ from itertools import product
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbolic.deriving.algebra.model import Model
+from symbolic.deriving.algebra.model import SymbolicFamily
 from symbolic.deriving.algebra.regression import LeastSquares
 from symbolic.deriving.algebra.separation import separate
 from symbolic.deriving.algebra.statistics import N
@@ -19,7 +19,7 @@ from symbolic.exact import scalar
 class Information:
     """For a regular model. Each method gives None where an expectation was not found."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: SymbolicFamily) -> None:
         self.model = model
         self._means: dict[Expr, Expr | None] = {}
 
@@ -115,7 +115,7 @@ class Information:
 class SampleInformation(Information):
     """Of a whole sample with covariates: by the chain rule, from that of one row about its predictor."""
 
-    def __init__(self, model: Model, fit: LeastSquares | None) -> None:
+    def __init__(self, model: SymbolicFamily, fit: LeastSquares | None) -> None:
         super().__init__(model)
         self._fit, self.of_row = fit, Information(model.predictor.model if model.predictor else model)
 

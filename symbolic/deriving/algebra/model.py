@@ -21,12 +21,12 @@ from symbolic.deriving.algebra.values import at_numbers
 from symbolic.deriving.findings import influence
 from symbolic.deriving.formulas import formula_of, latex_of
 from symbolic.deriving.inputs.problem import Problem, bar
-from symbolic.deriving.results import Formula
+from symbolic.deriving.results import PrintedFormula
 from symbolic.exact.scalar import Facts, factorise, is_zero
 from symbolic.terms import Term, Var, map_children
 
 
-class Sign(NamedTuple):
+class SignFound(NamedTuple):
     """`direction` is 1 or -1, and 0 where the sign varies. Unless `proved`, it was only seen at the examples."""
 
     direction: int
@@ -34,14 +34,14 @@ class Sign(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Predictor:
+class LinearPredictor:
     """`model` is the law of one row, with `symbol` for the offset plus each coefficient times its column."""
 
     symbol: Symbol
     coefficients: tuple[Symbol, ...]
     columns: tuple[Expr, ...]
     offset: Expr
-    model: Model
+    model: SymbolicFamily
 
     @property
     def value(self) -> Expr:
@@ -49,7 +49,7 @@ class Predictor:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class SymbolicFamily:
     x: Symbol
     density: Expr
     lower: Expr
@@ -62,7 +62,7 @@ class Model:
     covariates: tuple[Symbol, ...] = ()
     observed: Symbol | None = None
     survival: Expr | None = None
-    predictor: Predictor | None = None
+    predictor: LinearPredictor | None = None
 
     @property
     def has_named_predictor(self) -> bool:
@@ -154,16 +154,16 @@ class Model:
         pairs = ((self.lower, value), (value, self.upper))
         return [below(a, b, evaluate=False) for a, b in pairs if not (a.is_infinite or b.is_infinite)]
 
-    def formula(self, shown: Expr, whole: Expr | None = None) -> Formula:
+    def formula(self, shown: Expr, whole: Expr | None = None) -> PrintedFormula:
         """`whole` is the same value without the abbreviations."""
         return formula_of(
             self.shown(shown), pickle.dumps(conversion.for_users(shown if whole is None else whole, self.letters))
         )
 
-    def in_row_formula(self, expr: Expr) -> Formula:
+    def in_row_formula(self, expr: Expr) -> PrintedFormula:
         return formula_of(self.shown.in_row(expr) if not expr.has(Total) else self.shown(expr))
 
-    def at_a_point(self, expr: Expr) -> Formula:
+    def at_a_point(self, expr: Expr) -> PrintedFormula:
         """A function of a value of the observation, for the i-th row."""
         entry = self.shown.in_row(self.x)
 
@@ -183,7 +183,7 @@ class Model:
         """The LaTeX of a function of the i-th observation."""
         return self.in_row_formula(expr).latex
 
-    def as_real(self) -> Model:
+    def as_real(self) -> SymbolicFamily:
         """Without the conditions that a parameter be whole."""
         return replace(self, conditions=tuple(c for c in self.conditions if not isinstance(c, sympy.Contains)))
 
@@ -196,12 +196,12 @@ class Model:
         found = (at_numbers(expr, example).evalf() for example in self.examples)
         return [complex(value) if value.is_number and value.is_finite else complex("nan") for value in found]
 
-    def sign(self, expr: Expr) -> Sign:
+    def sign(self, expr: Expr) -> SignFound:
         seen = {0 if not abs(v.imag) < 1e-12 else (v.real > 0) - (v.real < 0) for v in self.values(expr) if v != 0}
         if len(seen) != 1 or seen == {0}:
-            return Sign(0)
+            return SignFound(0)
         direction = seen.pop()
-        return Sign(direction, self.on_support.is_positive(direction * expr))
+        return SignFound(direction, self.on_support.is_positive(direction * expr))
 
     def is_zero(self, expr: Expr) -> bool:
         return bool(expr == 0 or is_zero(expr, self.on_support))
@@ -242,7 +242,7 @@ class Model:
             return b if a is S.NegativeInfinity else a
         return a if self.facts.is_nonnegative(a - b) else b if self.facts.is_nonnegative(b - a) else sympy.Max(a, b)
 
-    def profiled(self, parameter: Symbol, value: Expr, statistic: Symbol, typically: Expr) -> Model:
+    def profiled(self, parameter: Symbol, value: Expr, statistic: Symbol, typically: Expr) -> SymbolicFamily:
         """The family with `parameter` fixed at `value`, a function of `statistic`, which is near `typically`."""
         fixed = {parameter: value}
         return replace(
@@ -287,7 +287,7 @@ def hatted(parameter: Symbol) -> Symbol:
     return Symbol(hat(parameter), **parameter.assumptions0)
 
 
-def model_of(problem: Problem) -> Model:
+def model_of(problem: Problem) -> SymbolicFamily:
     symbols = _symbols(problem)
     model = _model(problem, symbols)
     if not (predictor := problem.predictor):
@@ -299,15 +299,15 @@ def model_of(problem: Problem) -> Model:
     coefficients = tuple(symbols[name] for name in predictor.coefficients)
     offset, *columns = (conversion.expression(term, symbols) for term in (predictor.offset, *predictor.columns))
     one_row = replace(_model(inner, symbols), examples=examples)
-    named = Predictor(symbols[predictor.name], coefficients, tuple(columns), offset, one_row)
+    named = LinearPredictor(symbols[predictor.name], coefficients, tuple(columns), offset, one_row)
     return replace(model, examples=examples, predictor=named)
 
 
-def _model(problem: Problem, symbols: dict[str, Symbol]) -> Model:
+def _model(problem: Problem, symbols: dict[str, Symbol]) -> SymbolicFamily:
     law, observed = problem.law, symbols[problem.observed] if problem.observed else None
     covariates = tuple(symbols[name] for name in problem.covariates)
     others = {N: S(9)} | ({observed: S.Half} if observed else {})
-    return Model(
+    return SymbolicFamily(
         symbols[problem.letter],
         conversion.expression(law.density, symbols),
         conversion.expression(law.lower, symbols),
@@ -332,7 +332,7 @@ def _symbols(problem: Problem) -> dict[str, Symbol]:
     plain = {name: Symbol(name, real=True) for name in (*problem.names, problem.letter)} | {"N": N}
     conditions = [relation for term in problem.conditions for relation in conversion.relations(term, plain)]
     lower, upper = (conversion.expression(end, plain) for end in (problem.law.lower, problem.law.upper))
-    facts = Model(
+    facts = SymbolicFamily(
         plain[problem.letter], S.One, lower, upper, problem.law.discrete, (), tuple(conditions), ()
     ).on_support
     symbols = {}

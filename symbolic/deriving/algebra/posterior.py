@@ -7,15 +7,15 @@ from functools import cached_property
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbolic.deriving.algebra.expectations import Expectation
+from symbolic.deriving.algebra.expectations import MeanFound
 from symbolic.deriving.algebra.inversion import preimages, solutions
-from symbolic.deriving.algebra.model import Model, model_of
+from symbolic.deriving.algebra.model import SymbolicFamily, model_of
 from symbolic.deriving.algebra.separation import logarithm, separate
 from symbolic.deriving.algebra.statistics import Largest, Smallest
 from symbolic.deriving.algebra.tidying import tidy
 from symbolic.deriving.inputs.problem import Problem
 from symbolic.deriving.inputs.request import Request, problem_of
-from symbolic.deriving.results import Formula, Value
+from symbolic.deriving.results import PrintedFormula, Value
 from symbolic.english import listed
 from symbolic.errors import InputError
 from symbolic.exact import strongest, work_out
@@ -41,16 +41,16 @@ class Posterior:
     values: dict[Symbol, Expr]  # of those, in their order
 
     @cached_property
-    def _model(self) -> Model:
+    def _model(self) -> SymbolicFamily:
         return model_of(self.generic)
 
-    def _here(self, value: Expr, positive: tuple[Expr, ...], argument: str) -> Expectation:
+    def _here(self, value: Expr, positive: tuple[Expr, ...], argument: str) -> MeanFound:
         masks = {symbol: sympy.Dummy(real=True) for symbol in self.values}
         values = {masks[symbol]: value for symbol, value in self.values.items()}
         value, *needs = (each.xreplace(masks).xreplace(values) for each in (value, *positive))
-        return Expectation(value, tuple(needs), argument)
+        return MeanFound(value, tuple(needs), argument)
 
-    def require_proper(self, model: Model, value_of: Callable[[Expr], Value]) -> None:
+    def require_proper(self, model: SymbolicFamily, value_of: Callable[[Expr], Value]) -> None:
         gaps = (each.rhs - each.lhs for each in self._model.conditions if isinstance(each, sympy.Lt))
         for need in self._here(S.Zero, tuple(gaps), "").positive:
             if model.facts.is_nonnegative(-need) or (isinstance(gap := value_of(need), float) and gap <= 0):
@@ -60,14 +60,14 @@ class Posterior:
                     "Choose a proper prior, or add data"
                 )
 
-    def formula(self, arguments: Iterable[Formula]) -> Formula:
+    def formula(self, arguments: Iterable[PrintedFormula]) -> PrintedFormula:
         names, arguments = list(filter(str.isalpha, self.family.symbols)), list(arguments)
         name = next((each for each in names if each.lower() == self.family.name), max(names, key=len))
         latex, text = (", ".join(getattr(each, form) for each in arguments) for form in ("latex", "text"))
         convention = f", which {self.family.convention}" if self.family.convention else ""
-        return Formula(rf"\mathrm{{{name}}}\left({latex}\right)", f"{name}({text}){convention}")
+        return PrintedFormula(rf"\mathrm{{{name}}}\left({latex}\right)", f"{name}({text}){convention}")
 
-    def with_numbers(self, formula: Formula, value_of: Callable[[Expr], Value]) -> Formula:
+    def with_numbers(self, formula: PrintedFormula, value_of: Callable[[Expr], Value]) -> PrintedFormula:
         numbers = [f"{value:.6g}" for value in map(value_of, self.values.values()) if isinstance(value, float)]
         is_complete = len(numbers) == len(self.values)
         return replace(formula, text=f"{formula.text}; here with {listed(numbers)}") if is_complete else formula
@@ -78,14 +78,14 @@ class Posterior:
             {point: parameter}
         )
 
-    def moment(self, op: Op) -> Expectation | None:
+    def moment(self, op: Op) -> MeanFound | None:
         worked = work_out(build.apply(op, Var("x", (build.ONE,))), self.generic.context())
         if worked is None:
             return None
         value, *positive = map(self._model.adopted, (worked.value, *worked.positive))
         return self._here(tidy(value), tuple(positive), "the moments of the posterior law")
 
-    def mode(self) -> Expectation | None:
+    def mode(self) -> MeanFound | None:
         """Where the slope of the log density keeps its sign, or is a positive multiple of a falling line."""
         model, argument = self._model, "the slope of the log posterior"
         slope = sympy.factor(model.log_density.diff(model.x))
@@ -102,13 +102,13 @@ class Posterior:
         return self._here(tidy(-line.eval(0) / line.LC()), strongest(needs, model.facts), argument)
 
 
-def posterior_of(model: Model, prior: Law) -> Posterior | None:
+def posterior_of(model: SymbolicFamily, prior: Law) -> Posterior | None:
     kernel = _kernel(model, prior)
     candidates = (_matched(kernel, family, model) for family in catalogue() if family.symbols) if kernel else ()
     return next(filter(None, candidates), None)
 
 
-def _kernel(model: Model, prior: Law) -> Kernel | None:
+def _kernel(model: SymbolicFamily, prior: Law) -> Kernel | None:
     (theta,) = model.estimated
     ends, domain = list(map(model.expression, (prior.lower, prior.upper))), model.interval(theta)
     parts = separate(model.log_term, theta)
@@ -134,7 +134,7 @@ def _kernel(model: Model, prior: Law) -> Kernel | None:
     return Kernel({f: sympy.expand_mul(w) for f, w in weights.items() if f != 1 and w != 0}, lower, upper)
 
 
-def _matched(kernel: Kernel, family: Family, model: Model) -> Posterior | None:
+def _matched(kernel: Kernel, family: Family, model: SymbolicFamily) -> Posterior | None:
     if r"\{" in family.support:
         return None
     generic = problem_of(Request(Family(family.density, family.support, family.parameters, family.given)))

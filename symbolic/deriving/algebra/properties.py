@@ -6,7 +6,7 @@ from functools import cached_property
 import sympy
 from sympy import Expr, S
 
-from symbolic.deriving.algebra.expectations import Expectation, Means
+from symbolic.deriving.algebra.expectations import MeanFound, Means
 from symbolic.deriving.algebra.tidying import is_finite, tidy
 from symbolic.exact import strongest
 from symbolic.terms import Term
@@ -28,33 +28,33 @@ class Properties:
     target: Expr
     term: Term | None = None
 
-    def _moment(self, power: int) -> Expectation | None:
+    def _moment(self, power: int) -> MeanFound | None:
         if self.term is None:
             return self.means.of_estimate(self.target, power)
         return self.means.of_statistic(self.term, power) or self.means.of_two_or_more(self.term, power)
 
     @cached_property
-    def mean(self) -> Expectation | None:
+    def mean(self) -> MeanFound | None:
         return self._moment(1)
 
     @cached_property
-    def square(self) -> Expectation | None:
+    def square(self) -> MeanFound | None:
         return self._moment(2) if self.mean and is_finite(self.mean.value) else None
 
     @cached_property
-    def bias(self) -> Expectation | None:
+    def bias(self) -> MeanFound | None:
         if self.mean is None or not is_finite(self.mean.value):
             return self.mean
         return replace(self.mean, value=self._tidy(self.mean.value - self.target))
 
     @cached_property
-    def variance(self) -> Expectation | None:
+    def variance(self) -> MeanFound | None:
         if self.mean is None or not is_finite(self.mean.value):
             return self.mean and replace(self.mean, value=S.NaN)
         return self._from_square(-(self.mean.value**2))
 
     @cached_property
-    def mse(self) -> Expectation | None:
+    def mse(self) -> MeanFound | None:
         if self.mean is None or not is_finite(self.mean.value):
             return self.mean and replace(self.mean, value=S.Infinity)
         return self._from_square(self.target**2 - 2 * self.target * self.mean.value)
@@ -62,7 +62,7 @@ class Properties:
     def _tidy(self, value: Expr) -> Expr:
         return S.Zero if is_finite(value) and self.means.model.vanishes(value) else tidy(value)
 
-    def _from_square(self, rest: Expr) -> Expectation | None:
+    def _from_square(self, rest: Expr) -> MeanFound | None:
         if self.square is None or not is_finite(self.square.value):
             return self.square and replace(self.square, value=S.Infinity)
         assert self.mean

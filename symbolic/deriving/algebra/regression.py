@@ -7,7 +7,7 @@ from functools import cached_property
 import sympy
 from sympy import Add, Expr, S, Symbol
 
-from symbolic.deriving.algebra.model import Model, Predictor, hatted
+from symbolic.deriving.algebra.model import LinearPredictor, SymbolicFamily, hatted
 from symbolic.deriving.algebra.score import inverse_of
 from symbolic.deriving.algebra.separation import separate
 from symbolic.deriving.algebra.statistics import N, Total, average
@@ -19,7 +19,7 @@ from symbolic.deriving.findings import gram_inverse, influence
 class LeastSquares:
     """The `response` of a row is normal about its `fitted` value, with the variance `variance / weight`."""
 
-    model: Model
+    model: SymbolicFamily
     coefficients: tuple[Symbol, ...]
     columns: tuple[Expr, ...]
     response: Expr
@@ -103,7 +103,7 @@ class LeastSquares:
 VARIANCE = Symbol("#variance", positive=True)
 
 
-def least_squares(model: Model, predictor: Predictor) -> LeastSquares | None:
+def least_squares(model: SymbolicFamily, predictor: LinearPredictor) -> LeastSquares | None:
     """Where the score in the predictor is linear in it. Since the mass is 1 throughout, the response is then normal."""
     inner, eta = predictor.model, predictor.symbol
     score = inner.log_density.diff(eta)
@@ -133,7 +133,7 @@ def least_squares(model: Model, predictor: Predictor) -> LeastSquares | None:
     return LeastSquares(model, *parts, scales[0] if scales else None, of_variance)
 
 
-def _takes_every_positive_value(model: Model, variance: Expr, scale: Symbol) -> bool:
+def _takes_every_positive_value(model: SymbolicFamily, variance: Expr, scale: Symbol) -> bool:
     ends = zip(model.interval(scale) or (), (1, -1), strict=False)
     return {end_value(variance, scale, end, side, model.facts) for end, side in ends} == {S.Zero, S.ComplexInfinity}
 
@@ -149,7 +149,7 @@ class Ratio:
     estimator: Expr  # it may hold the other estimated parameters
 
 
-def by_ratio(model: Model, parameter: Symbol) -> Ratio | None:
+def by_ratio(model: SymbolicFamily, parameter: Symbol) -> Ratio | None:
     shapes: dict[Expr, Expr] = {}
     for function, coefficient in separate(model.log_term.diff(parameter), *model.letters).items():
         constant, shape = sympy.powsimp(tidy(coefficient)).as_independent(parameter, as_Add=False)
@@ -161,7 +161,7 @@ def by_ratio(model: Model, parameter: Symbol) -> Ratio | None:
     return min(filter(None, found), key=lambda each: sympy.count_ops(each.level), default=None)
 
 
-def _ratio(model: Model, parameter: Symbol, a: Expr, top: Expr, b: Expr, bottom: Expr) -> Ratio | None:
+def _ratio(model: SymbolicFamily, parameter: Symbol, a: Expr, top: Expr, b: Expr, bottom: Expr) -> Ratio | None:
     """For the score a · top + b · bottom."""
     facts, interval = model.on_support, model.interval(parameter)
     for side in (1, -1):

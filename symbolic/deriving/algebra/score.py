@@ -6,14 +6,14 @@ import sympy
 from sympy import Add, Expr, S, Symbol
 
 from symbolic.deriving.algebra.inversion import preimages, quadratic_roots
-from symbolic.deriving.algebra.model import Model
+from symbolic.deriving.algebra.model import SymbolicFamily
 from symbolic.deriving.algebra.separation import separate
-from symbolic.deriving.algebra.statistics import Median, Statistic, Total
+from symbolic.deriving.algebra.statistics import Median, SampleStatistic, Total
 from symbolic.deriving.algebra.steps import MeanStep, MedianStep, QuadraticStep
 from symbolic.deriving.algebra.tidying import end_value, tidy
 
 
-def by_one_mean(model: Model, parameter: Symbol) -> MeanStep | None:
+def by_one_mean(model: SymbolicFamily, parameter: Symbol) -> MeanStep | None:
     """For a log density η(θ) T(x) − A(θ) + h(x). Then E[T] is monotone in θ, and the MLE makes it the mean of T."""
     interval, form = model.interval(parameter), _exponential_form(model, parameter)
     if interval is None or form is None:
@@ -40,12 +40,12 @@ def by_one_mean(model: Model, parameter: Symbol) -> MeanStep | None:
         held = clamp(held, limit)
     if held != symbol and (held.has(*model.estimated) or root.has(*model.estimated)):
         return None
-    statistics = (Statistic(symbol, Total, function, model.x),)
+    statistics = (SampleStatistic(symbol, Total, function, model.x),)
     estimator, proved = root.xreplace({symbol: held}), rising.proved and is_inverse
     return MeanStep(model, parameter, estimator, statistics, proved, natural, slope, mean, root, tuple(ends))
 
 
-def _exponential_form(model: Model, parameter: Symbol) -> tuple[Expr, Expr, Expr] | None:
+def _exponential_form(model: SymbolicFamily, parameter: Symbol) -> tuple[Expr, Expr, Expr] | None:
     """T, η and E[T]. T is free of every estimated parameter."""
     parts = separate(model.log_density, model.x)
     rest = parts.pop(S.One, S.Zero)
@@ -71,14 +71,14 @@ def _exponential_form(model: Model, parameter: Symbol) -> tuple[Expr, Expr, Expr
     return function, parts[first] * scale, tidy(varying / scale)
 
 
-def _plainest(function: Expr, model: Model) -> tuple[Expr, Expr]:
+def _plainest(function: Expr, model: SymbolicFamily) -> tuple[Expr, Expr]:
     """A constant, and a function of x that it multiplies."""
     forms = (sympy.factor(function), sympy.logcombine(function, force=True), function)
     pairs: list[tuple[Expr, Expr]] = [form.as_independent(model.x, as_Add=False) for form in forms]
     return min(pairs, key=lambda pair: sympy.count_ops(pair[1]) + pair[1].count(sympy.log))
 
 
-def inverse_of(model: Model, mean: Expr, parameter: Symbol, symbol: Symbol) -> tuple[Expr, bool] | None:
+def inverse_of(model: SymbolicFamily, mean: Expr, parameter: Symbol, symbol: Symbol) -> tuple[Expr, bool] | None:
     """The candidate that gives the parameter back from its own mean, and whether that was shown exactly."""
     for candidate in preimages(mean, parameter, symbol):
         error = candidate.xreplace({symbol: mean}) - parameter
@@ -91,7 +91,7 @@ def roots_opened(expr: Expr) -> Expr:
     return expr.replace(lambda e: e.is_Pow and e.exp == S.Half, lambda e: sympy.sqrt(sympy.factor(e.base)))
 
 
-def by_quadratic(model: Model, parameter: Symbol) -> QuadraticStep | None:
+def by_quadratic(model: SymbolicFamily, parameter: Symbol) -> QuadraticStep | None:
     """For a score that is quadratic in the parameter, up to a positive factor, with the right sign at each end."""
     interval = model.interval(parameter)
     numerator, denominator = sympy.factor(model.log_density.diff(parameter)).as_numer_denom()
@@ -104,19 +104,19 @@ def by_quadratic(model: Model, parameter: Symbol) -> QuadraticStep | None:
         return None
     parts = separate(pointwise.as_expr(), model.x)
     rest = parts.pop(S.One, S.Zero)
-    statistics = tuple(Statistic(Symbol(f"#q{k}", real=True), Total, of, model.x) for k, of in enumerate(parts))
+    statistics = tuple(SampleStatistic(Symbol(f"#q{k}", real=True), Total, of, model.x) for k, of in enumerate(parts))
     polynomial = rest + Add(*(each.symbol * parts[each.of] for each in statistics))
     root = tidy(quadratic_roots(*polynomial.as_poly(parameter).all_coeffs())[0])
     return QuadraticStep(model, parameter, root, statistics, sign.proved, polynomial)
 
 
-def _signs_at_ends(model: Model, pointwise: sympy.Poly, interval: tuple[Expr, Expr]) -> Iterator[bool]:
+def _signs_at_ends(model: SymbolicFamily, pointwise: sympy.Poly, interval: tuple[Expr, Expr]) -> Iterator[bool]:
     for end, wanted in zip(interval, (1, -1), strict=True):
         value = pointwise.LC() if end.is_infinite else pointwise.eval(end)
         yield value != 0 and model.on_support.is_nonnegative(wanted * value)
 
 
-def by_median(model: Model, parameter: Symbol) -> MedianStep | None:
+def by_median(model: SymbolicFamily, parameter: Symbol) -> MedianStep | None:
     parts = separate(model.log_density, model.x)
     involved = [function for function, coefficient in parts.items() if (function * coefficient).has(parameter)]
     if len(involved) != 1 or involved[0] != sympy.Abs(model.x - parameter) or parts[involved[0]].has(parameter):
@@ -124,5 +124,5 @@ def by_median(model: Model, parameter: Symbol) -> MedianStep | None:
     sign = model.sign(parts[involved[0]])
     if sign.direction >= 0 or model.interval(parameter) != (S.NegativeInfinity, S.Infinity):
         return None
-    median = Statistic(Symbol("#median", real=True), Median, model.x, model.x)
+    median = SampleStatistic(Symbol("#median", real=True), Median, model.x, model.x)
     return MedianStep(model, parameter, median.symbol, (median,), sign.proved)

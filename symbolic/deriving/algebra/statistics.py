@@ -37,7 +37,7 @@ def average(letter: Symbol) -> Symbol:
 
 
 @dataclass(frozen=True)
-class Statistic:
+class SampleStatistic:
     """`symbol` stands for a statistic of `of`: a function of `x` and of earlier statistics. A Total is divided by N."""
 
     symbol: Symbol

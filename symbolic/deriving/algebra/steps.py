@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import sympy
 from sympy import Expr, Symbol
 
-from symbolic.deriving.algebra.model import Model, hatted
-from symbolic.deriving.algebra.statistics import Statistic, Total, average
+from symbolic.deriving.algebra.model import SymbolicFamily, hatted
+from symbolic.deriving.algebra.statistics import SampleStatistic, Total, average
 from symbolic.deriving.algebra.tidying import tidy
-from symbolic.deriving.results import Formula
+from symbolic.deriving.results import PrintedFormula
 from symbolic.terms import Term, substitute
 
 if TYPE_CHECKING:
@@ -17,18 +17,18 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Step:
+class Maximisation:
     """Maximises over one parameter of `model`, in which the earlier ones stand at their estimates."""
 
-    model: Model
+    model: SymbolicFamily
     parameter: Symbol
     estimator: Expr  # in the statistics, and perhaps in parameters that come later
-    statistics: tuple[Statistic, ...]
+    statistics: tuple[SampleStatistic, ...]
     proved: bool  # False where a sign or an identity was only seen to hold
 
 
 @dataclass(frozen=True)
-class MeanStep(Step):
+class MeanStep(Maximisation):
     """The score of one observation is `slope` (T(x) − `mean`), where `mean` is the expectation of T."""
 
     natural: Expr  # η
@@ -39,14 +39,14 @@ class MeanStep(Step):
 
 
 @dataclass(frozen=True)
-class QuadraticStep(Step):
+class QuadraticStep(Maximisation):
     """The mean score is a positive multiple of `polynomial`, which falls through zero once in the domain."""
 
     polynomial: Expr
 
 
 @dataclass(frozen=True)
-class EdgeStep(Step):
+class EdgeStep(Maximisation):
     """The likelihood is monotone in the parameter, which goes as far as the support allows."""
 
     rises: bool
@@ -54,19 +54,19 @@ class EdgeStep(Step):
 
 
 @dataclass(frozen=True)
-class EndsStep(Step):
+class EndsStep(Maximisation):
     """Both ends of the support are unknown, and the likelihood grows as they close in."""
 
 
 @dataclass(frozen=True)
-class MedianStep(Step):
+class MedianStep(Maximisation):
     """The log-likelihood is a constant less a positive multiple of the sum of |x − parameter|."""
 
 
 @dataclass(frozen=True)
 class Solution:
-    model: Model
-    steps: tuple[Step, ...]
+    model: SymbolicFamily
+    steps: tuple[Maximisation, ...]
     estimators: dict[Symbol, Expr]  # those in closed form, in the statistics or the hats alone
     hats: dict[Symbol, Expr] = field(default_factory=dict)  # where the rows differ; a later one may use an earlier
     least_squares: "LeastSquares | None" = None
@@ -87,7 +87,7 @@ class Solution:
         return substitute(self.model.term(expr if hats else self.spelled_out(expr)), hats)
 
     @property
-    def statistics(self) -> tuple[Statistic, ...]:
+    def statistics(self) -> tuple[SampleStatistic, ...]:
         return tuple(dict.fromkeys(statistic for step in self.steps for statistic in step.statistics))
 
     @property
@@ -129,6 +129,6 @@ class Solution:
         entry = f"[({weighted}X)^{{-1}} {weighted}{fit.response_name}]_{{{coefficients.index(hats[0]) + 1}}}"
         return Symbol(entry, real=True) if expr == hats[0] else expr
 
-    def formula(self, expr: Expr) -> Formula:
+    def formula(self, expr: Expr) -> PrintedFormula:
         is_opaque = self.least_squares and self.least_squares.needs_matrices
         return self.model.formula(self.shown(expr), None if is_opaque else self.spelled_out(expr))

@@ -19,7 +19,7 @@ from symbolic.deriving.numerics.density import Array, Columns, allowed, evaluate
 from symbolic.deriving.numerics.examples import example, example_sample
 from symbolic.deriving.numerics.fitting import is_maximum
 from symbolic.deriving.numerics.information import by_quadrature
-from symbolic.deriving.numerics.posterior import Kernel, Summary
+from symbolic.deriving.numerics.posterior import LogPosterior, PosteriorSummary
 from symbolic.errors import InputError
 from symbolic.terms import Term, Var, build, substitute
 
@@ -161,11 +161,11 @@ class CrossChecks:
         is_possible = np.isfinite(log_density(self._problem, sample, setting.at)).all()
         return Check(bool(is_possible and estimate is not None and not np.isfinite(estimate)), "that sample")
 
-    def _summarise(self) -> tuple[Valuer, Kernel, Summary] | None:
+    def _summarise(self) -> tuple[Valuer, LogPosterior, PosteriorSummary] | None:
         if not (found := example_sample(self._problem, 0, 12)):
             return None
         at = {name: value for name, value in found[0].items() if name not in self._problem.estimated}
-        kernel = Kernel(self._problem, found[1], at)
+        kernel = LogPosterior(self._problem, found[1], at)
         try:
             summary = kernel.summary()
         except InputError:  # the example's, not the user's

@@ -24,7 +24,7 @@ from symbolic.deriving.judging.proposals import Proposal
 from symbolic.deriving.judging.values import Valuer, as_value
 from symbolic.deriving.numerics import fitting, information, moments
 from symbolic.deriving.numerics.density import Columns, allowed, number
-from symbolic.deriving.numerics.posterior import Kernel, Summary
+from symbolic.deriving.numerics.posterior import LogPosterior, PosteriorSummary
 from symbolic.deriving.numerics.validation import is_on_the_edge
 from symbolic.deriving.results import Result, Value, not_found
 from symbolic.errors import InputError
@@ -322,10 +322,10 @@ class Judge:
     # The posterior.
 
     @cached_property
-    def _summary(self) -> Summary | None:
+    def _summary(self) -> PosteriorSummary | None:
         assert self.problem.prior
         is_complete = self.columns and names_in(self.problem.prior) <= self.known.keys()
-        return Kernel(self.problem, self.columns, self.known).summary() if is_complete else None
+        return LogPosterior(self.problem, self.columns, self.known).summary() if is_complete else None
 
     def _posterior(self, key: Key, why: str) -> Result:
         proposal, kind = self.proposal(key), key[1]

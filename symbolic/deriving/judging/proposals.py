@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from sympy import Expr
 
-from symbolic.deriving.algebra.expectations import Expectation
+from symbolic.deriving.algebra.expectations import MeanFound
 from symbolic.deriving.algebra.properties import Properties
 from symbolic.deriving.algebra.statistics import N
 from symbolic.deriving.algebra.steps import EdgeStep, EndsStep, MeanStep, MedianStep, QuadraticStep
@@ -12,7 +12,7 @@ from symbolic.deriving.algebra.tidying import tidy
 from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.findings import Key
 from symbolic.deriving.inputs.problem import Candidate
-from symbolic.deriving.results import Formula
+from symbolic.deriving.results import PrintedFormula
 from symbolic.terms import Op, Term
 
 _MAXIMA = {
@@ -28,7 +28,7 @@ _MAXIMA = {
 class Proposal:
     """An estimator has a `term` in the sample; any other result has a `value` in the parameters."""
 
-    formula: Formula
+    formula: PrintedFormula
     argument: str  # completes "from ..."
     value: Expr | None = None
     term: Term | None = None
@@ -77,7 +77,7 @@ def moment(properties: Properties, kind: str) -> Proposal | None:
     )
 
 
-def _of(found: Expectation, formula: Formula, proved: bool = True) -> Proposal:
+def _of(found: MeanFound, formula: PrintedFormula, proved: bool = True) -> Proposal:
     return Proposal(formula, found.argument, found.value, None, found.positive, proved, found.witness)
 
 

@@ -6,16 +6,16 @@ import sympy
 from sympy import Add, Expr, Mul, Symbol
 
 from symbolic.deriving.algebra.equations import unsolved
-from symbolic.deriving.algebra.model import Model, hat, hatted
+from symbolic.deriving.algebra.model import SymbolicFamily, hat, hatted
 from symbolic.deriving.algebra.regression import LeastSquares
 from symbolic.deriving.algebra.statistics import N, Total, average
-from symbolic.deriving.algebra.steps import EdgeStep, EndsStep, MeanStep, QuadraticStep, Solution, Step
+from symbolic.deriving.algebra.steps import EdgeStep, EndsStep, Maximisation, MeanStep, QuadraticStep, Solution
 from symbolic.deriving.algebra.tidying import tidy
 from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.findings import Key
 from symbolic.deriving.narration.phrasing import bracketed, chain, density_name, entry, in_math
 from symbolic.deriving.narration.statement import setting_of
-from symbolic.deriving.results import Passage, Section
+from symbolic.deriving.results import Paragraph, Section
 
 
 def likelihood(workings: Workings) -> Section:
@@ -28,16 +28,18 @@ def likelihood(workings: Workings) -> Section:
         letter, d = "S_i" if model.covariates else "S", model.one(model.observed)
         survival = model.at_a_point(row.survival).latex
         passages.append(
-            Passage("The probability that the event comes later than a time is", (f"{letter}({model.x}) = {survival}",))
+            Paragraph(
+                "The probability that the event comes later than a time is", (f"{letter}({model.x}) = {survival}",)
+            )
         )
         words = "An event contributes its density to the likelihood, and a censored time that probability"
         own = f"{own}^{{{d}}} \\, {letter}({x})^{{1 - {d}}}"
     elif model.lower.has(*model.estimated) or model.upper.has(*model.estimated):
         words += ". It is zero unless every observation lies in the support, and then"
-    passages.append(Passage(words + ":", (rf"L({names}) = \prod_{{i=1}}^{{N}} {own}",)))
+    passages.append(Paragraph(words + ":", (rf"L({names}) = \prod_{{i=1}}^{{N}} {own}",)))
     terms = [rf"\sum_{{i=1}}^{{N}} \ln {own}"] * (model.observed is None)
     rows = chain(rf"\ell({names})", rf"\ln L({names})", *terms, model.latex(model.total(_logs_joined(row.log_term))))
-    passages.append(Passage("Its logarithm has the same maximum, and turns the product into a sum:", rows))
+    passages.append(Paragraph("Its logarithm has the same maximum, and turns the product into a sum:", rows))
     return Section("likelihood", "The likelihood", tuple(passages))
 
 
@@ -70,16 +72,16 @@ def maximum(workings: Workings, accepted: frozenset[Key]) -> Section:
         passages += _least_squares(workings, solution.least_squares)
     if closed and solution.ratio:
         words = "The score is positive below its one root and negative above, so that root is the maximum:"
-        passages.append(Passage(words, _estimate(solution, closed[0])))
+        passages.append(Paragraph(words, _estimate(solution, closed[0])))
     if left := unsolved(solution):
         words = (
             f"For {in_math(map(model.latex, left))} there is no closed form. The estimates are found numerically, from"
         )
-        passages.append(Passage(words, tuple(map(model.one, workings.equations))))
+        passages.append(Paragraph(words, tuple(map(model.one, workings.equations))))
     return Section("maximum", "The maximum", tuple(with_means(workings, passages)))
 
 
-def with_means(workings: Workings, passages: list[Passage]) -> Iterator[Passage]:
+def with_means(workings: Workings, passages: list[Paragraph]) -> Iterator[Paragraph]:
     """Says what each bar means before its first use in the whole derivation."""
     model = workings.model
     for passage in passages:
@@ -90,22 +92,24 @@ def with_means(workings: Workings, passages: list[Passage]) -> Iterator[Passage]
         ]:
             workings.introduced.update(average(each).name for each in new)
             rows = tuple(f"{average(each).name} = {model.latex(Total(each) / N)}" for each in new)
-            yield Passage(f"Write the sample mean{'s' * (len(new) > 1)} as", rows)
+            yield Paragraph(f"Write the sample mean{'s' * (len(new) > 1)} as", rows)
         yield passage
 
 
-def _partial(model: Model, parameter: Symbol) -> str:
+def _partial(model: SymbolicFamily, parameter: Symbol) -> str:
     return rf"\frac{{\partial \ell}}{{\partial {model.latex(parameter)}}}"
 
 
-def _score(model: Model, parameter: Symbol) -> str:
+def _score(model: SymbolicFamily, parameter: Symbol) -> str:
     return f"{_partial(model, parameter)} = {model.latex(model.score(parameter))}"
 
 
-def _scores(model: Model, parameters: list[Symbol]) -> Iterator[Passage]:
+def _scores(model: SymbolicFamily, parameters: list[Symbol]) -> Iterator[Paragraph]:
     several = len(parameters) > 1
-    yield Passage(f"Differentiating gives the score{'s' * several}", tuple(_score(model, each) for each in parameters))
-    yield Passage(
+    yield Paragraph(
+        f"Differentiating gives the score{'s' * several}", tuple(_score(model, each) for each in parameters)
+    )
+    yield Paragraph(
         f"At a maximum inside the domain {'they vanish' if several else 'it vanishes'}:",
         tuple(f"{_partial(model, each)} = 0" for each in parameters),
     )
@@ -115,7 +119,7 @@ def _estimate(solution: Solution, parameter: Symbol) -> tuple[str, ...]:
     return (f"{hat(parameter)} = {solution.model.latex(solution.shown(solution.estimators[parameter]))}",)
 
 
-def _at_a_root(solution: Solution, step: MeanStep | QuadraticStep) -> Iterator[Passage]:
+def _at_a_root(solution: Solution, step: MeanStep | QuadraticStep) -> Iterator[Paragraph]:
     model, parameter = solution.model, step.parameter
     latex, hats = model.latex, {each: hatted(each) for each in model.estimated}
     earlier = [latex(each) for each in model.estimated if each not in step.model.estimated]
@@ -126,7 +130,7 @@ def _at_a_root(solution: Solution, step: MeanStep | QuadraticStep) -> Iterator[P
             "which is positive at the lower end of the domain and negative at the upper end. It has one root "
             "between them, and that is the maximum:"
         )
-        yield Passage(words, _estimate(solution, parameter))
+        yield Paragraph(words, _estimate(solution, parameter))
         return
     sides, factor = [solution.shown(step.statistics[0].symbol), solution.shown(step.mean)], tidy(N * step.slope)
     if step.model.sign(step.slope).direction < 0:
@@ -134,25 +138,25 @@ def _at_a_root(solution: Solution, step: MeanStep | QuadraticStep) -> Iterator[P
     difference = bracketed(f"{latex(sides[0])} - {model.shown_as_factor(sides[1])}")
     factored = f"{model.shown_as_factor(solution.shown(factor))} {difference}"
     row = factored if earlier else f"{_partial(model, parameter)} = {factored}"
-    yield Passage(f"{lead} score in ${latex(parameter)}$ factors as", (row,))
+    yield Paragraph(f"{lead} score in ${latex(parameter)}$ factors as", (row,))
     words = "The first factor is positive, so the score vanishes only where the bracket does"
     if step.estimator != step.root:
         words += ". Where that lies outside the domain, the maximum is at the nearer end"
-    yield Passage(words + ":", _estimate(solution, parameter))
+    yield Paragraph(words + ":", _estimate(solution, parameter))
     words = "The score is positive below that root and negative above it, so this is the maximum."
     if not any(each.estimator.has(parameter) for each in solution.steps):
         second = model.total(model.log_density.diff(parameter).diff(parameter))
         there = tidy(-N * step.slope * step.mean.diff(parameter))
         name = f"({latex(parameter)})" if "^" in parameter.name else latex(parameter)
         row = rf"\frac{{\partial^2 \ell}}{{\partial {name}^2}} = {latex(second)}"
-        yield Passage("The second derivative is", (row,))
+        yield Paragraph("The second derivative is", (row,))
         value = latex(solution.shown(there.xreplace(hats)))
         words = "It is negative" if model.is_zero(second - there) else f"At the root it is ${value}$, which is negative"
         words += ", so this is a maximum. The score has no other root, so there is no greater one."
-    yield Passage(words + " For the most extreme samples it lies at an end of the domain." * model.discrete)
+    yield Paragraph(words + " For the most extreme samples it lies at an end of the domain." * model.discrete)
 
 
-def _least_squares(workings: Workings, fit: LeastSquares) -> Iterator[Passage]:
+def _least_squares(workings: Workings, fit: LeastSquares) -> Iterator[Paragraph]:
     model, solution = workings.model, workings.solution
     words = (
         f"In {in_math(map(model.latex, fit.coefficients))} the log-likelihood is a concave quadratic, greatest where "
@@ -161,19 +165,21 @@ def _least_squares(workings: Workings, fit: LeastSquares) -> Iterator[Passage]:
     if fit.needs_matrices:
         notation = in_math(each.latex for each in setting_of(workings.problem, workings).notation[1:])
         product = r"X^\top " + "W " * (fit.weight != 1)
-        yield Passage(
+        yield Paragraph(
             f"{words}. Where {notation}, the estimates are the entries of",
             (f"({product}X)^{{-1}} {product}{fit.response_name}",),
         )
     else:
         order = [each for hatted_one in solution.hats for each in fit.coefficients if hatted(each) == hatted_one]
-        yield Passage(f"{words}, with the solution", tuple(row for each in order for row in _estimate(solution, each)))
+        yield Paragraph(
+            f"{words}, with the solution", tuple(row for each in order for row in _estimate(solution, each))
+        )
     if fit.scale is not None:
         words = f"The score in ${model.latex(fit.scale)}$ then vanishes where the variance is the mean squared residual"
-        yield Passage(words + ":", _estimate(solution, fit.scale))
+        yield Paragraph(words + ":", _estimate(solution, fit.scale))
 
 
-def _at_an_edge(solution: Solution, step: Step) -> Iterator[Passage]:
+def _at_an_edge(solution: Solution, step: Maximisation) -> Iterator[Paragraph]:
     model = solution.model
     name = model.latex(step.parameter)
     if isinstance(step, EndsStep):
@@ -181,14 +187,14 @@ def _at_an_edge(solution: Solution, step: Step) -> Iterator[Passage]:
             words = (
                 "The likelihood grows as the ends of the support close in, until they meet the extreme observations:"
             )
-            yield Passage(words, tuple(row for each in solution.steps for row in _estimate(solution, each.parameter)))
+            yield Paragraph(words, tuple(row for each in solution.steps for row in _estimate(solution, each.parameter)))
     elif isinstance(step, EdgeStep):
         moves, extreme = ("rises", "largest") if step.rises else ("falls", "smallest")
-        yield Passage(f"The score in ${name}$ never vanishes:", (_score(model, step.parameter),))
+        yield Paragraph(f"The score in ${name}$ never vanishes:", (_score(model, step.parameter),))
         words = f"The likelihood {moves} as ${name}$ grows, so the maximum is at the {extreme} value whose support"
-        yield Passage(words + " still holds every observation:", _estimate(solution, step.parameter))
+        yield Paragraph(words + " still holds every observation:", _estimate(solution, step.parameter))
     else:
         words = f"The likelihood is greatest in ${name}$ where the sum of absolute deviations is least: at a median."
-        yield Passage(
+        yield Paragraph(
             words + " For even $N$ we take the midpoint of the two middle values:", _estimate(solution, step.parameter)
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sympy import Expr, Symbol
 
-from symbolic.deriving.algebra.model import Model
+from symbolic.deriving.algebra.model import SymbolicFamily
 from symbolic.deriving.algebra.tidying import inequality
 from symbolic.english import listed
 
@@ -41,15 +41,15 @@ def in_math(names: Iterable[str]) -> str:
     return listed([f"${name}$" for name in names] or [""])
 
 
-def where(model: Model, positive: tuple[Expr, ...]) -> tuple[str, tuple[str, ...]]:
+def where(model: SymbolicFamily, positive: tuple[Expr, ...]) -> tuple[str, tuple[str, ...]]:
     """A clause that states conditions, and the same as givens."""
     given = tuple(model.latex(inequality(need)) for need in positive)
     return (f", for {in_math(given)}," if given else ""), given
 
 
-def entry(model: Model) -> str:
+def entry(model: SymbolicFamily) -> str:
     return model.one(model.x)
 
 
-def density_name(model: Model) -> str:
+def density_name(model: SymbolicFamily) -> str:
     return "f_i" if model.covariates else "f"

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 import sympy
 from sympy import Expr, Symbol
 
-from symbolic.deriving.algebra.expectations import Expectation, Means
+from symbolic.deriving.algebra.expectations import MeanFound, Means
 from symbolic.deriving.algebra.statistics import N, Total, average
 from symbolic.deriving.algebra.tidying import is_finite, tidy, with_short_gammas
 from symbolic.deriving.inputs.problem import INDEX, SIZE
 from symbolic.deriving.narration.phrasing import as_symbol, chain, in_math, mean, variance
-from symbolic.deriving.results import Passage
+from symbolic.deriving.results import Paragraph
 from symbolic.exact import work_out
 from symbolic.exact.context.trace import ByLaw, Statistic
 from symbolic.terms import Op, Term, build
@@ -27,7 +27,7 @@ _REASONS = {
 
 
 @dataclass
-class Expansion:
+class InAverages:
     """An estimator as a polynomial of degree 1 or 2 in averages, each of one function of an observation."""
 
     means: Means
@@ -64,7 +64,7 @@ def _joined(product: Expr) -> Expr:
     return joined.replace(sympy.exp, lambda power: sympy.exp(min(power, sympy.factor(power), key=sympy.count_ops)))
 
 
-def expansion_of(means: Means, term: Term) -> Expansion | None:
+def expansion_of(means: Means, term: Term) -> InAverages | None:
     model, worked = means.model, work_out(term, means.problem.context())
     if worked is None:
         return None
@@ -78,7 +78,7 @@ def expansion_of(means: Means, term: Term) -> Expansion | None:
     if terms.total_degree() == 2 and model.covariates:
         return None
     whole = sympy.Add(*(tidy(weight) * sympy.Mul(*map(pow, terms.gens, powers)) for powers, weight in terms.terms()))
-    return Expansion(means, whole, {symbol: each.args[0] for each, symbol in symbols.items()})
+    return InAverages(means, whole, {symbol: each.args[0] for each, symbol in symbols.items()})
 
 
 @dataclass
@@ -89,17 +89,19 @@ class Routes:
     said: set[str] = field(default_factory=set)
     names: dict[Expr, Symbol] = field(default_factory=dict)
 
-    def _once(self, words: str, rows: tuple[str, ...], given: tuple[str, ...] = ()) -> Iterator[Passage]:
+    def _once(self, words: str, rows: tuple[str, ...], given: tuple[str, ...] = ()) -> Iterator[Paragraph]:
         if rows[0] not in self.said:
             self.said.add(rows[0])
-            yield Passage(words, rows, given)
+            yield Paragraph(words, rows, given)
 
-    def by_expanding(self, name: str, written: Expr | None, expansion: Expansion, value: Expr) -> list[Passage] | None:
-        model, passages, parts, numbers = self.means.model, list[Passage](), {}, {}
+    def by_expanding(
+        self, name: str, written: Expr | None, expansion: InAverages, value: Expr
+    ) -> list[Paragraph] | None:
+        model, passages, parts, numbers = self.means.model, list[Paragraph](), {}, {}
         latex = model.latex
         if not expansion.is_linear:
             passages.append(
-                Passage("Expand the square:", chain(name, *self._squares_opened(written), latex(expansion.shown)))
+                Paragraph("Expand the square:", chain(name, *self._squares_opened(written), latex(expansion.shown)))
             )
         for symbol, function in expansion.functions.items():
             if (first := expansion.of_one(Op.EXPECTATION, symbol)) is None:
@@ -117,9 +119,9 @@ class Routes:
                 passages += self._once(words, rows)
                 parts[symbol**2], numbers[symbol**2] = as_symbol(square), spread / N + first**2
         rows = chain(mean(name), latex(expansion.polynomial.xreplace(parts)), latex(value))
-        return [*passages, Passage("Expectation is linear, so", rows)]
+        return [*passages, Paragraph("Expectation is linear, so", rows)]
 
-    def variance_of_one(self, expansion: Expansion) -> Iterator[Passage]:
+    def variance_of_one(self, expansion: InAverages) -> Iterator[Paragraph]:
         [(symbol, function)], model = expansion.functions.items(), self.means.model
         if (spread := expansion.of_one(Op.VARIANCE, symbol)) is not None:
             yield from self._once("One observation has", chain(variance(model.one(function)), model.one(spread)))
@@ -139,13 +141,13 @@ class Routes:
             return [rf"\sum_{{{model.x}={lower}}}^{{{upper}}} {inner}"]
         return [rf"\int_{{{lower}}}^{{{upper}}} {inner} \, \mathrm{{d}}{model.x}"]
 
-    def by_laws(self, found: Expectation, given: tuple[str, ...]) -> Iterator[Passage]:
+    def by_laws(self, found: MeanFound, given: tuple[str, ...]) -> Iterator[Paragraph]:
         for step in found.worked.trace if found.worked else ():
             parts = (*(each.definition for each in step.statistics), step.value)
             if is_finite(step.value) and not any(":" in symbol.name for part in parts for symbol in part.free_symbols):
                 yield from self._by_law(step, given)
 
-    def _by_law(self, step: ByLaw, given: tuple[str, ...]) -> Iterator[Passage]:
+    def _by_law(self, step: ByLaw, given: tuple[str, ...]) -> Iterator[Paragraph]:
         model = self.means.model
         new = [each for each in step.statistics if model.adopted(each.definition) not in self.names]
         for each in new:
@@ -159,17 +161,17 @@ class Routes:
             rows = tuple(
                 f"{names[each.symbol]} = {model.latex(model.adopted(each.definition))}" for each in step.statistics
             )
-            yield Passage("Put", rows)
+            yield Paragraph("Put", rows)
             subjects = ("the first", "the second") if len(names) > 1 else ("it",)
             laws = [self._law(each, names, subject) for each, subject in zip(step.statistics, subjects, strict=True)]
-            yield Passage(f"{_REASONS[step.rule]} {', and '.join(laws)}.")
+            yield Paragraph(f"{_REASONS[step.rule]} {', and '.join(laws)}.")
         body, value = self._without_constant(step, names)
         used = [each for each in step.statistics if body.has(names[each.symbol])]
         middle = [self._against(used[0], body, names)] if len(used) == 1 == len(step.statistics) else []
         rows = chain(mean(model.latex(body)), *middle, model.latex(with_short_gammas(value)))
         yield from self._once("Then" if new else f"By the law of {in_math(map(str, names.values()))},", rows, given)
 
-    def in_statistics(self, found: Expectation) -> list[str]:
+    def in_statistics(self, found: MeanFound) -> list[str]:
         """The mean as a known multiple of the one that `by_laws` has just given, where it is that."""
         model, trace = self.means.model, found.worked.trace if found.worked else ()
         if len(trace) != 1 or any(model.adopted(each.definition) not in self.names for each in trace[0].statistics):

@@ -6,16 +6,16 @@ from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.formulas import formula_of, latex_of
 from symbolic.deriving.inputs.problem import INDEX, Problem, mean_of, with_powers
 from symbolic.deriving.narration.phrasing import in_math
-from symbolic.deriving.results import Formula, Passage, Section, Setting
+from symbolic.deriving.results import Paragraph, PrintedFormula, Section, StatedModel
 from symbolic.latex import print_term
 from symbolic.terms import Apply, Num, Op, Term, Var, build, substitute
 
 
-def setting_of(problem: Problem, workings: Workings | None) -> Setting:
+def setting_of(problem: Problem, workings: Workings | None) -> StatedModel:
     domains = tuple(formula_of(_with_entries(problem, each)) for each in problem.stated)
     equations = tuple(map(workings.model.formula, workings.equations)) if workings else ()
     notation = tuple(_notation(problem, workings))
-    return Setting(
+    return StatedModel(
         problem.letter, _density(problem, workings), problem.known, problem.covariates, domains, notation, equations
     )
 
@@ -28,7 +28,7 @@ def _with_entries(problem: Problem, term: Term) -> Term:
     return with_powers(substitute(term, entries))
 
 
-def _density(problem: Problem, workings: Workings | None) -> Formula:
+def _density(problem: Problem, workings: Workings | None) -> PrintedFormula:
     if workings is None:
         return formula_of(_with_entries(problem, problem.law.density))
     model = workings.model
@@ -36,7 +36,7 @@ def _density(problem: Problem, workings: Workings | None) -> Formula:
     return model.at_a_point(density) if model.covariates else model.formula(density)
 
 
-def _notation(problem: Problem, workings: Workings | None) -> Iterator[Formula]:
+def _notation(problem: Problem, workings: Workings | None) -> Iterator[PrintedFormula]:
     if workings is None or not (predictor := workings.model.predictor) or not workings.model.has_named_predictor:
         return
     model, fit = workings.model, workings.solution.least_squares
@@ -45,11 +45,11 @@ def _notation(problem: Problem, workings: Workings | None) -> Iterator[Formula]:
     if fit and fit.needs_matrices:
         columns = [model.in_row_formula(column) for column in fit.columns]
         latex, text = (", ".join(getattr(each, form) for each in columns) for form in ("latex", "text"))
-        yield Formula(rf"\text{{row }} i \text{{ of }} X \text{{ is }} ({latex})", f"row i of X is ({text})")
+        yield PrintedFormula(rf"\text{{row }} i \text{{ of }} X \text{{ is }} ({latex})", f"row i of X is ({text})")
         for name, value, what in (("W", fit.weight, "the diagonal of "), (fit.response_name, fit.response, "")):
             if value not in (1, model.x):
                 each = model.in_row_formula(value)
-                yield Formula(
+                yield PrintedFormula(
                     rf"\text{{entry }} i \text{{ of {what}}} {name} \text{{ is }} {each.latex}",
                     f"entry i of {what}{name} is {each.text}",
                 )
@@ -68,16 +68,16 @@ def section(problem: Problem, workings: Workings | None) -> Section:
             f"{mean} = {latex_of(mean_of(Var(of, (Var('j'),)), Var('j')))}" for mean, of in problem.means.items()
         )
         named = (*means, *[each.latex for each in _notation(problem, workings)][:1])
-        passages.append(Passage(words + " Put" * bool(named), named, tuple(domains)))
-        passages.append(Passage(f"Let {sample} be independent, and let {one} have the {noun}", rows))
+        passages.append(Paragraph(words + " Put" * bool(named), named, tuple(domains)))
+        passages.append(Paragraph(f"Let {sample} be independent, and let {one} have the {noun}", rows))
     else:
-        passages.append(Passage(f"Let {sample} be independent, each with the {noun}", rows, tuple(domains)))
+        passages.append(Paragraph(f"Let {sample} be independent, each with the {noun}", rows, tuple(domains)))
     aim = f"Here {in_math(domains)}. " * bool(domains) + f"We estimate {in_math(problem.estimated)}"
     aim += f"; {in_math(problem.known)} {_are(problem.known)} known." if problem.known else "."
-    passages.append(Passage(aim, given=(rf"{letter}_i \sim {name}",) * (not problem.observed)))
+    passages.append(Paragraph(aim, given=(rf"{letter}_i \sim {name}",) * (not problem.observed)))
     if problem.observed:
         passages.append(
-            Passage(
+            Paragraph(
                 f"Some times are right-censored. Where ${problem.observed}_i$ is one, the event was seen at "
                 f"${letter}_i$; where it is zero, we know only that it came later.",
                 given=(

@@ -15,7 +15,7 @@ _SIZES = np.geomspace(1e-12, 1e12, 481)
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class PosteriorSummary:
     log_mass: float
     mean: Value
     variance: Value
@@ -26,7 +26,7 @@ class Summary:
     width: float
 
 
-class Kernel:
+class LogPosterior:
     def __init__(self, problem: Problem, columns: Columns, at: Point) -> None:
         self._problem, self._columns, self._at, self._name = problem, columns, at, problem.estimated[0]
 
@@ -40,7 +40,7 @@ class Kernel:
         total = likelihood + evaluated(build.apply(Op.LOG, prior.density), at)
         return np.where(is_inside & ~np.isnan(total), total, -np.inf)
 
-    def summary(self) -> Summary | None:
+    def summary(self) -> PosteriorSummary | None:
         """Raises InputError where the posterior is improper. None where the quadrature is not accurate."""
         from scipy.integrate import tanhsinh
 
@@ -74,7 +74,7 @@ class Kernel:
         variance: Value = float(width**2 * (shares[2] - shares[1] ** 2)) if len(shares) > 2 else "infinite"
         is_flat = np.ptp(self.heights(grid[len(grid) // 4 : -len(grid) // 4])) < 1e-9
         log_mass = float(top + np.log(width * moments[0]))
-        return Summary(
+        return PosteriorSummary(
             log_mass,
             mean,
             "undefined" if infinite[0] else variance,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from symbolic.deriving.results import Passage, Section
+from symbolic.deriving.results import Paragraph, Section
 from symbolic.errors import InputError
 
 
@@ -16,7 +16,7 @@ class Proposed:
 
 
 @dataclass(frozen=True, slots=True)
-class Form:
+class VectorFamily:
     letter: str
     law: str
     density: str
@@ -33,5 +33,5 @@ def require_distinct(*letters: str) -> None:
         raise InputError("a model in matrix form needs a letter of its own for each part, and none of N, I, i and j")
 
 
-def section(topic: str, title: str, *passages: Passage) -> Section:
+def section(topic: str, title: str, *passages: Paragraph) -> Section:
     return Section(topic, title, passages)

@@ -1,11 +1,11 @@
 """The linear model in matrix form."""
 
 from symbolic.deriving.inputs.names import fresh_name
-from symbolic.deriving.results import Passage
-from symbolic.deriving.vectors.forms import Form, Proposed, require_distinct, section
+from symbolic.deriving.results import Paragraph
+from symbolic.deriving.vectors.forms import Proposed, VectorFamily, require_distinct, section
 
 
-def linear_model(y: str, law: str, x: str, b: str, s: str) -> Form:
+def linear_model(y: str, law: str, x: str, b: str, s: str) -> VectorFamily:
     require_distinct(y, x, b, s)
     p, h, v, t = (fresh_name(choices, (y, x, b, s)) for choices in ("pkq", "HPM", "vuw", "twu"))
     variance, gram, hat, hat_s = f"{s}^2", rf"({x}^\top {x})^{{-1}}", rf"\hat{{{b}}}", rf"\hat{{{s}}}^2"
@@ -57,7 +57,7 @@ def linear_model(y: str, law: str, x: str, b: str, s: str) -> Form:
         section(
             "model",
             "The model",
-            Passage(
+            Paragraph(
                 f"We know ${x}$, whose ${p}$ columns are not collinear, and estimate ${b}$ and ${variance}$ in",
                 given[:1],
                 given,
@@ -66,7 +66,7 @@ def linear_model(y: str, law: str, x: str, b: str, s: str) -> Form:
         section(
             "likelihood",
             "The likelihood",
-            Passage(
+            Paragraph(
                 rf"The entries of ${y}$ are independent, so the likelihood is a product. Its logarithm is",
                 (rf"\ell({b}, {variance}) = {ell}",),
             ),
@@ -74,23 +74,25 @@ def linear_model(y: str, law: str, x: str, b: str, s: str) -> Form:
         section(
             "maximum",
             "The maximum",
-            Passage(
+            Paragraph(
                 rf"Only the sum of squares depends on ${b}$. Its gradient is",
                 (rf"\nabla_{{{b}}} \left({squares}\right) = -2 {x}^\top {error}",),
             ),
-            Passage("This vanishes at the solution of the normal equations,", (f"{hat} = {fit}",)),
-            Passage(
+            Paragraph("This vanishes at the solution of the normal equations,", (f"{hat} = {fit}",)),
+            Paragraph(
                 f"Any other ${b}$ adds a squared length to the sum of squares, so this is the maximum:",
                 (rf"{squares} = {shown} + ({b} - {hat})^\top {x}^\top {x} ({b} - {hat})",),
             ),
-            Passage(f"The score in ${variance}$ then falls through zero at", (rf"{hat_s} = \frac{{1}}{{N}} {shown}",)),
+            Paragraph(
+                f"The score in ${variance}$ then falls through zero at", (rf"{hat_s} = \frac{{1}}{{N}} {shown}",)
+            ),
         ),
         section(
             "bias",
             "The biases",
-            Passage("Expectation is linear, so", (rf"\mathbb{{E}}[{hat}] = {gram} {x}^\top {x} {b}", f"= {b}")),
-            Passage(f"The fitted values are ${h} {y}$, with the projection", (rf"{h} = {x} {gram} {x}^\top",)),
-            Passage(
+            Paragraph("Expectation is linear, so", (rf"\mathbb{{E}}[{hat}] = {gram} {x}^\top {x} {b}", f"= {b}")),
+            Paragraph(f"The fitted values are ${h} {y}$, with the projection", (rf"{h} = {x} {gram} {x}^\top",)),
+            Paragraph(
                 f"So the residuals are the errors times $I_N - {h}$, a projection too. The mean of a quadratic "
                 f"form is a trace, and that of ${h}$ is ${p}$:",
                 (
@@ -98,16 +100,16 @@ def linear_model(y: str, law: str, x: str, b: str, s: str) -> Form:
                     rf"= \frac{{(N - {p}) {variance}}}{{N}}",
                 ),
             ),
-            Passage("So the bias is", (rf"\mathbb{{E}}[{hat_s}] - {variance} = {bias}",)),
+            Paragraph("So the bias is", (rf"\mathbb{{E}}[{hat_s}] - {variance} = {bias}",)),
         ),
         section(
             "variance",
             "The variances",
-            Passage(
+            Paragraph(
                 "A matrix goes on both sides of a covariance:",
                 (rf"\operatorname{{Var}}({hat}) = {gram} {x}^\top ({variance} I_N) {x} {gram}", f"= {variance} {gram}"),
             ),
-            Passage(
+            Paragraph(
                 "The variance of a normal quadratic form is twice a trace:",
                 (
                     rf"\operatorname{{Var}}({hat_s}) = \frac{{2 {s}^4}}{{N^2}} \operatorname{{tr}}(I_N - {h})",
@@ -118,9 +120,9 @@ def linear_model(y: str, law: str, x: str, b: str, s: str) -> Form:
         section(
             "information",
             "The information",
-            Passage("The two scores are uncorrelated, and their variances are the information:", information[:2]),
-            Passage(f"So ${hat}$ attains the Cramér–Rao bound. That for ${variance}$ is $2 {s}^4 / N$."),
+            Paragraph("The two scores are uncorrelated, and their variances are the information:", information[:2]),
+            Paragraph(f"So ${hat}$ attains the Cramér–Rao bound. That for ${variance}$ is $2 {s}^4 / N$."),
         ),
     )
     density = rf"(2 \pi {variance})^{{-N/2}} \exp(-\frac{{1}}{{2 {variance}}} {squares})"
-    return Form(y, law, density, given, (x,), ("N", p, variance), results, sections, x)
+    return VectorFamily(y, law, density, given, (x,), ("N", p, variance), results, sections, x)

@@ -2,7 +2,7 @@
 
 import re
 
-from symbolic.deriving.vectors.forms import Form
+from symbolic.deriving.vectors.forms import VectorFamily
 from symbolic.deriving.vectors.linear import linear_model
 from symbolic.deriving.vectors.sample import normal_vectors
 from symbolic.errors import InputError
@@ -17,7 +17,7 @@ _SPHERICAL = re.compile(rf"\s*{_LETTER}\s*\^(?:2|\{{2\}})\s*I\s*(?:_\w|_\{{\w\}}
 _ONE_LETTER = re.compile(rf"\s*{_LETTER}\s*")
 
 
-def form_of(statement: str) -> Form | None:
+def form_of(statement: str) -> VectorFamily | None:
     """None for a model of scalar observations."""
     plain = _FONT.sub(lambda match: f" {match[1] or match[2]} ", re.sub(r"\\left|\\right|\\[,;! ]", " ", statement))
     if not (parts := _STATEMENT.fullmatch(re.sub(r"\s+(?=[_^])", "", plain))):

@@ -9,8 +9,8 @@ from symbolic.checking.results import Verdict
 from symbolic.deriving.formulas import name_as_text
 from symbolic.deriving.inputs.names import point_of, require_a_size
 from symbolic.deriving.inputs.problem import Point
-from symbolic.deriving.results import Estimates, Formula, Report, Result, Setting, not_found
-from symbolic.deriving.vectors.forms import Form, Proposed
+from symbolic.deriving.results import Estimates, PrintedFormula, Report, Result, StatedModel, not_found
+from symbolic.deriving.vectors.forms import Proposed, VectorFamily
 from symbolic.errors import InputError
 from symbolic.meaning import read_claim, term_of
 from symbolic.report.plain import symbols
@@ -20,7 +20,7 @@ from symbolic.workers import Stopped, call_with_budget
 _MATHEMATICS = (__name__, "symbolic.checking.judge", "symbolic.exact", "symbolic.numeric")
 
 
-def report_of(form: Form, at: Mapping[str, float], seconds: float) -> Report:
+def report_of(form: VectorFamily, at: Mapping[str, float], seconds: float) -> Report:
     claim = (
         read_claim(rf"\mathbb{{E}}[{form.letter}{'_1' * (not form.design)}] = 0", form.given).steps[0].question.claim
     )
@@ -60,13 +60,13 @@ def report_of(form: Form, at: Mapping[str, float], seconds: float) -> Report:
         for name, results in form.results.items()
     )
     is_confirmed = all(each.formula for found in parameters for each in found.results.values())
-    setting = Setting(form.letter, _formula(form.density), form.known, domains=tuple(map(_formula, form.given[1:])))
+    setting = StatedModel(form.letter, _formula(form.density), form.known, domains=tuple(map(_formula, form.given[1:])))
     return Report(
         "model", setting, parameters, (), None, None, None, form.sections[: None if is_confirmed else 2], point
     )
 
 
-def _require_a_shape(form: Form, point: Point) -> None:
+def _require_a_shape(form: VectorFamily, point: Point) -> None:
     count = point.get(form.names[1], 1.0)
     if not count.is_integer() or not 1 <= count < point.get("N", count + 1):
         raise InputError(f"{form.names[1]} must be a whole number of at least 1, and less than N")
@@ -89,7 +89,7 @@ def _scalar(latex: str, point: Point) -> tuple[bytes, float | None]:
     return pickle.dumps(for_users(lower(term, Context()))), number(term, point | roots)
 
 
-def _formula(latex: str, pickled: bytes = b"") -> Formula:
+def _formula(latex: str, pickled: bytes = b"") -> PrintedFormula:
     def quotient(match: re.Match[str]) -> str:
         top, bottom = match.groups()
         text = f"{top}/({bottom})" if " " in bottom else f"{top}/{bottom}"
@@ -100,4 +100,4 @@ def _formula(latex: str, pickled: bytes = b"") -> Formula:
     spellings = {r"\in": "∈", r"\mathbb{R}": "ℝ", r"\succ": "≻", r"\det": "det", r"\exp": "exp"}
     for command, sign in (spellings | {r"^\top": "ᵀ", "_i": "ᵢ", "^{-1/2}": "^(−1/2)", "^{-N/2}": "^(−N/2)"}).items():
         text = text.replace(command, sign)
-    return Formula(latex, name_as_text(text).replace("-", "−"), pickled)
+    return PrintedFormula(latex, name_as_text(text).replace("-", "−"), pickled)

@@ -1,11 +1,11 @@
 """A sample of normal vectors."""
 
 from symbolic.deriving.inputs.names import fresh_name
-from symbolic.deriving.results import Passage
-from symbolic.deriving.vectors.forms import Form, Proposed, require_distinct, section
+from symbolic.deriving.results import Paragraph
+from symbolic.deriving.vectors.forms import Proposed, VectorFamily, require_distinct, section
 
 
-def normal_vectors(x: str, law: str, m: str, s: str) -> Form:
+def normal_vectors(x: str, law: str, m: str, s: str) -> VectorFamily:
     require_distinct(x, m, s)
     d, a = (fresh_name(choices, (x, m, s)) for choices in ("dkq", "SAC"))
     given = (
@@ -55,7 +55,7 @@ def normal_vectors(x: str, law: str, m: str, s: str) -> Form:
         section(
             "model",
             "The model",
-            Passage(
+            Paragraph(
                 rf"Let ${x}_1, \ldots, {x}_N$ be independent vectors of length ${d}$. We estimate ${m}$ and ${s}$ in",
                 given[:1],
                 given,
@@ -64,24 +64,24 @@ def normal_vectors(x: str, law: str, m: str, s: str) -> Form:
         section(
             "likelihood",
             "The likelihood",
-            Passage(
+            Paragraph(
                 "The likelihood is the product of their densities. Its logarithm is", (rf"\ell({m}, {s}) = {ell}",)
             ),
         ),
         section(
             "maximum",
             "The maximum",
-            Passage("Write the sample mean as", (f"{bar} = {mean}",)),
-            Passage("Completing the square gives", (split,)),
-            Passage(
+            Paragraph("Write the sample mean as", (f"{bar} = {mean}",)),
+            Paragraph("Completing the square gives", (split,)),
+            Paragraph(
                 f"The last term is never negative, and is zero where ${m}$ is the sample mean. So that is its MLE. Put",
                 (rf"{hat} = \frac{{1}}{{N}} {scatter(bar)}",),
             ),
-            Passage(
+            Paragraph(
                 "The sum of squares that is left is a trace:",
                 (rf"{squares(bar)} = N \operatorname{{tr}}({s}^{{-1}} {hat})",),
             ),
-            Passage(
+            Paragraph(
                 rf"So the log-likelihood is a constant plus $N/2$ times the sum of $\ln \lambda - \lambda$ over the "
                 rf"eigenvalues of ${s}^{{-1}} {hat}$. That is greatest where each is one: at ${hat}$."
             ),
@@ -89,18 +89,18 @@ def normal_vectors(x: str, law: str, m: str, s: str) -> Form:
         section(
             "bias",
             "The biases",
-            Passage(
+            Paragraph(
                 "The terms of the sample mean are independent, so",
                 (rf"\mathbb{{E}}[{bar}] = {m}", rf"\operatorname{{Var}}({bar}) = {over_n}"),
             ),
-            Passage(
+            Paragraph(
                 "Expand the product:", (rf"{hat} = \frac{{1}}{{N}} {scatter(m)} - ({bar} - {m}) ({bar} - {m})^\top",)
             ),
-            Passage(
+            Paragraph(
                 "The mean of each part is a covariance, so",
                 (rf"\mathbb{{E}}[{hat}] - {s} = {s} - {over_n} - {s}", f"= {bias}"),
             ),
         ),
     )
     density = rf"\det(2 \pi {s})^{{-1/2}} \exp(-\frac{{1}}{{2}} ({x} - {m})^\top {s}^{{-1}} ({x} - {m}))"
-    return Form(x, law, density, given, (), ("N", d), results, sections)
+    return VectorFamily(x, law, density, given, (), ("N", d), results, sections)

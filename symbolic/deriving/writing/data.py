@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from symbolic.deriving.outcomes import Outcome, Outcomes
+from symbolic.deriving.outcomes import Outcomes, Performance
 from symbolic.deriving.results import Estimates, Report, Result
 from symbolic.families import Family
 
@@ -67,7 +67,7 @@ def simulation_as_json(simulation: Outcomes) -> str:
     return _dumped({**settings, "parameters": mles, "estimators": estimators})
 
 
-def _outcome(outcome: Outcome) -> dict[str, Any]:
+def _outcome(outcome: Performance) -> dict[str, Any]:
     mean = outcome.mean
     return {
         "true": outcome.truth,

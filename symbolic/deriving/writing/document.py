@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from symbolic.checking.results import Verdict
-from symbolic.deriving.results import KINDS, SECTIONS, Formula, Passage, Report, Result, Section
+from symbolic.deriving.results import KINDS, SECTIONS, Paragraph, PrintedFormula, Report, Result, Section
 from symbolic.deriving.writing.text import entries, shown_kinds
 from symbolic.english import listed
 from symbolic.errors import InputError
@@ -24,7 +24,7 @@ _MATH = re.compile(r"(\$[^$]*\$)")
 
 
 @dataclass(frozen=True, slots=True)
-class Style:
+class DocumentStyle:
     sections: tuple[str, ...] = ()  # with none, all but the extra ones
     letters: tuple[str, ...] = ()  # for the sample size, as in "n", and for the observations, as in "X_i"
     fragment: bool = False  # with no preamble and no title, to be pasted into a document
@@ -36,7 +36,7 @@ class Style:
             raise InputError(f"'{unknown[0]}' is neither a letter for the sample size, as n is, nor like X_i")
 
 
-def as_markdown(report: Report, style: Style) -> str:
+def as_markdown(report: Report, style: DocumentStyle) -> str:
     blocks, stated = [f"# {_title(report)}"] * (not style.fragment), set[str]()
     for section in _sections(report, style):
         blocks += [f"## {section.title}"] * bool(section.title)
@@ -49,7 +49,7 @@ def as_markdown(report: Report, style: Style) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def as_latex(report: Report, style: Style) -> str:
+def as_latex(report: Report, style: DocumentStyle) -> str:
     lines, stated = [rf"\section*{{{_prose(_title(report))}}}"] * (not style.fragment), set[str]()
     for section in _sections(report, style):
         lines += ["", rf"\subsection*{{{_prose(section.title)}}}"] * bool(section.title)
@@ -72,7 +72,7 @@ def as_latex(report: Report, style: Style) -> str:
     return body if style.fragment else f"{_PREAMBLE}{body}\\end{{document}}\n"
 
 
-def evaluation_as_latex(asked: Formula, result: Result) -> str:
+def evaluation_as_latex(asked: PrintedFormula, result: Result) -> str:
     """A fragment, which needs amsmath and amssymb."""
     answer = f" = {result.formula.latex}" if result.formula else ""
     if isinstance(result.value, float) and not (result.formula and result.formula.latex.isdigit()):
@@ -110,7 +110,7 @@ def _display(rows: tuple[str, ...], environment: str) -> str:
     return f"\\begin{{{environment}}}\n{body}\n\\end{{{environment}}}"
 
 
-def _sections(report: Report, style: Style) -> Iterator[Section]:
+def _sections(report: Report, style: DocumentStyle) -> Iterator[Section]:
     sections = list(report.sections)
     if fits := tuple(_fits(report)):
         sections.append(Section("data", f"Estimates from {report.observations} observations", fits))
@@ -122,7 +122,7 @@ def _sections(report: Report, style: Style) -> Iterator[Section]:
         if section in chosen:
             yield renamed.section(section)
         elif given := tuple(_definitions(section)):
-            yield renamed.section(Section(section.topic, "", (Passage("", given=given),)))
+            yield renamed.section(Section(section.topic, "", (Paragraph("", given=given),)))
 
 
 def _definitions(section: Section) -> Iterator[str]:
@@ -165,13 +165,13 @@ class _Letters:
 
     def section(self, section: Section) -> Section:
         passages = (
-            Passage(self.words(each.words), *(tuple(map(self.formula, part)) for part in (each.rows, each.given)))
+            Paragraph(self.words(each.words), *(tuple(map(self.formula, part)) for part in (each.rows, each.given)))
             for each in section.passages
         )
         return replace(section, title=self.words(section.title), passages=tuple(passages))
 
 
-def _formulas(passage: Passage) -> list[str]:
+def _formulas(passage: Paragraph) -> list[str]:
     return [*_MATH.findall(passage.words), *passage.rows]
 
 
@@ -180,7 +180,7 @@ def _decimal(value: float) -> str:
     return rf"${digits} \times 10^{{{int(power)}}}$" if power else f"${digits}$"
 
 
-def _fits(report: Report) -> Iterator[Passage]:
+def _fits(report: Report) -> Iterator[Paragraph]:
     for each in report.parameters:
         if (fit := each.fit) and each.name:
             words = f"By {fit.method}, the estimate of ${each.name.latex}$ is {_decimal(fit.estimate)}."
@@ -190,21 +190,21 @@ def _fits(report: Report) -> Iterator[Passage]:
                 words += f" A 95% interval ({fit.interval_by}) runs from {' to '.join(map(_decimal, fit.interval))}."
             if fit.corrected is not None and fit.corrected != fit.estimate:
                 words += f" Corrected by {fit.corrected_by}, the estimate is {_decimal(fit.corrected)}."
-            yield Passage(words)
+            yield Paragraph(words)
     for each in report.candidates:
         if isinstance(value := each.results["estimate"].value, float) and each.name:
             how = "The moment estimate" if each.method == "moments" else "The given estimator"
-            yield Passage(f"{how} of ${each.name.latex}$ comes to {_decimal(value)}.")
+            yield Paragraph(f"{how} of ${each.name.latex}$ comes to {_decimal(value)}.")
     values = [
         f"{kind} is {_decimal(each.value)}"
         for kind, each in (report.posterior or {}).items()
         if isinstance(each.value, float)
     ]
     if values:
-        yield Passage(f"The posterior {listed(values)}.")
+        yield Paragraph(f"The posterior {listed(values)}.")
 
 
-def _verdicts(report: Report) -> Iterator[Passage]:
+def _verdicts(report: Report) -> Iterator[Paragraph]:
     named = [
         (label, f"${each.name.latex}$", result)
         for each in (*report.parameters, *report.candidates)
@@ -226,6 +226,6 @@ def _verdicts(report: Report) -> Iterator[Passage]:
         but = ", except as follows" * any(
             r.formula is not None and r.verdict is not Verdict.PROVED for _, _, r in named
         )
-        yield Passage(f"Each formula above was derived exactly, and confirmed numerically{but}.")
+        yield Paragraph(f"Each formula above was derived exactly, and confirmed numerically{but}.")
     for (label, verdict, reason), names in unproved.items():
-        yield Passage(f"The {label} for {listed(names)} is {verdict}: {reason.replace('$', '')}.")
+        yield Paragraph(f"The {label} for {listed(names)} is {verdict}: {reason.replace('$', '')}.")

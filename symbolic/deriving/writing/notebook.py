@@ -2,7 +2,7 @@
 
 import re
 
-from symbolic.deriving.results import KINDS, Estimates, Formula, Report, Result
+from symbolic.deriving.results import KINDS, Estimates, PrintedFormula, Report, Result
 from symbolic.deriving.writing.text import entries, labelled, number, shown_kinds
 
 
@@ -32,7 +32,7 @@ def estimates_as_markdown(estimates: Estimates) -> str:
     return _table(_name(estimates), [(KINDS[kind], result) for kind, result in estimates.results.items()])
 
 
-def evaluation_as_markdown(asked: Formula, result: Result) -> str:
+def evaluation_as_markdown(asked: PrintedFormula, result: Result) -> str:
     return _table("", [(f"${in_cell(asked.latex)}$", result)])
 
 

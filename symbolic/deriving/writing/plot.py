@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from symbolic.deriving.inputs.names import in_words
-from symbolic.deriving.outcomes import CurvePoint, Outcome, Outcomes
+from symbolic.deriving.outcomes import CurvePoint, Outcomes, Performance
 from symbolic.deriving.writing.text import labelled, name_of
 
 _TRUTH, _MLE, _CORRECTED, _BARS = "#222222", "#c0392b", "#1f6fb2", "#c9d3dc"
@@ -36,7 +36,7 @@ def picture(simulation: Outcomes, form: str) -> bytes:
     return content.getvalue()
 
 
-def _distribution(axes: Any, outcome: Outcome, simulation: Outcomes, label: str) -> None:
+def _distribution(axes: Any, outcome: Performance, simulation: Outcomes, label: str) -> None:
     estimates = np.array(list(filter(math.isfinite, outcome.estimates)))
     if len(estimates):
         span = np.quantile(estimates, (0.0005, 0.998)) if len(estimates) > 500 else None
@@ -48,7 +48,7 @@ def _distribution(axes: Any, outcome: Outcome, simulation: Outcomes, label: str)
     axes.set(xlabel=f"{name_of(outcome.derived)}, {label}", ylabel="experiments")
 
 
-def _bias(axes: Any, outcome: Outcome, name: str) -> None:
+def _bias(axes: Any, outcome: Performance, name: str) -> None:
     axes.axhline(0, color=_TRUTH, linewidth=0.6)
     axes.set(xlabel="sample size N", ylabel=f"bias in {name_of(outcome.derived)}", xscale="log")
     axes.set_title("Bias, with bars of two standard errors" if outcome.curve else "The bias is not finite", fontsize=10)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from symbolic.checking.results import Verdict
 from symbolic.deriving.findings import Measured
 from symbolic.deriving.inputs.names import in_words
-from symbolic.deriving.outcomes import Outcome, Outcomes
-from symbolic.deriving.results import KINDS, Estimates, Formula, Report, Result, Value
+from symbolic.deriving.outcomes import Outcomes, Performance
+from symbolic.deriving.results import KINDS, Estimates, PrintedFormula, Report, Result, Value
 from symbolic.english import listed
 from symbolic.families import Family
 from symbolic.report.plain import printable, symbols, width
@@ -68,7 +68,7 @@ def labelled(all_estimates: Iterable[Estimates]) -> Iterator[tuple[str, Estimate
         yield {"given": f"estimator {count}", "moments": "by moments"}.get(each.method, "MLE"), each
 
 
-def evaluation_as_text(asked: Formula, result: Result) -> str:
+def evaluation_as_text(asked: PrintedFormula, result: Result) -> str:
     verdict, answer = _cells(result)
     if result.formula is None:
         return _joined([f"{verdict}: {asked.text}", f"  {answer}"])
@@ -171,7 +171,7 @@ def _measured(measured: Measured | None) -> str:
     return number(measured.value) + f" ± {measured.error:.2g}" * math.isfinite(measured.error) if measured else "none"
 
 
-def _outcome(outcome: Outcome) -> tuple[str, ...]:
+def _outcome(outcome: Performance) -> tuple[str, ...]:
     expected = number(outcome.expected) + " (first order)" * (not outcome.is_exact)
     derived = ("not found" if outcome.expected is None else expected, number(outcome.pooled) or "none")
     errors = (_measured(outcome.mse), number(outcome.derived.results["mse"].value) or "not found")

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from functools import cache
 from typing import TYPE_CHECKING
 
-from symbolic.documents.located import Located
+from symbolic.documents.located import LocatedText
 from symbolic.documents.markdown.inline import Scanner
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _UNDERLINE = re.compile(r"(?:=+|-+)\s*")
 
 def parse(text: str, *, indented_code: bool) -> list[Token]:
     """Block tokens, whose `map` gives their lines."""
-    return _parser(indented_code).parse(text, {"scanner": Scanner(Located.of(text))})
+    return _parser(indented_code).parse(text, {"scanner": Scanner(LocatedText.of(text))})
 
 
 @cache

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from symbolic.documents.delimiters import MARKDOWN_OPENERS, Span, formula_at
-from symbolic.documents.located import Located
+from symbolic.documents.delimiters import MARKDOWN_OPENERS, Delimited, formula_at
+from symbolic.documents.located import LocatedText
 
 
-class Kind(Enum):
+class InlineKind(Enum):
     FORMULA = auto()  # between TeX's own delimiters
     MATH = auto()  # between a dialect's
     DISPLAY = auto()
@@ -24,8 +24,8 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
-    kind: Kind
+class InlinePiece:
+    kind: InlineKind
     start: int
     end: int
     inner: slice
@@ -47,23 +47,28 @@ _WHOLE = {
     "input": r"\\(?:input|include) ?\{(?P<input>[^{}\n]++)\}",
     "usepackage": r"\\usepackage(?:\[[^\[\]]*+\])?\{(?P<usepackage>[^{}]++)\}",
 }
-_KINDS = {"github": Kind.MATH, "role": Kind.MATH, "directive": Kind.COMMENT, "reference": Kind.COMMENT}
-_KINDS |= {"address": Kind.HIDDEN, "drawn": Kind.PICTURE}
+_KINDS = {
+    "github": InlineKind.MATH,
+    "role": InlineKind.MATH,
+    "directive": InlineKind.COMMENT,
+    "reference": InlineKind.COMMENT,
+}
+_KINDS |= {"address": InlineKind.HIDDEN, "drawn": InlineKind.PICTURE}
 # Each opener, with what it holds and its closer.
 _PAIRED = {
-    "html": (r"<!--", Kind.COMMENT, r"-->"),
-    "kramdown": (r"\{::comment\}", Kind.COMMENT, r"\{:/(?:comment)?\}"),
-    "mdx": (r"\{/\*", Kind.COMMENT, r"\*/\}"),
-    "obsidian": (r"(?<!%)%%(?!%|latex|markdown)", Kind.COMMENT, r"%%"),
-    "liquid": (r"\{%-? *comment *-?%\}", Kind.COMMENT, r"\{%-? *endcomment *-?%\}"),
-    "highlight": (r"\{%-? *highlight\b", Kind.CODE, r"\{%-? *endhighlight *-?%\}"),
-    "hugo_code": (r"\{\{< *highlight\b", Kind.CODE, r"\{\{< */ *highlight *>\}\}"),
-    "tufte": (r"\{% *m *%\}", Kind.MATH, r"\{% *em *%\}"),
-    "tag": (r"\{% *(?:math|katex|latex)\b[^%\n]{0,40}%\}", Kind.DISPLAY, r"\{% *end(?:math|katex|latex) *%\}"),
-    "hugo": (r"\{\{< *(?:math|katex)\b[^<>/\n]{0,60}>\}\}", Kind.DISPLAY, r"\{\{< */ *(?:math|katex) *>\}\}"),
-    "distill": (r"<d-math\b[^<>]{0,40}>", Kind.DISPLAY, r"</d-math>"),
-    "picture": (r"<img\b(?=[^<>]*?(?:latex|math|equation))", Kind.ELEMENT, r">"),
-    **{name: (rf"<{name}\b", Kind.ELEMENT, rf"</{name}>") for name in ("pre", "code", "script", "style", "math")},
+    "html": (r"<!--", InlineKind.COMMENT, r"-->"),
+    "kramdown": (r"\{::comment\}", InlineKind.COMMENT, r"\{:/(?:comment)?\}"),
+    "mdx": (r"\{/\*", InlineKind.COMMENT, r"\*/\}"),
+    "obsidian": (r"(?<!%)%%(?!%|latex|markdown)", InlineKind.COMMENT, r"%%"),
+    "liquid": (r"\{%-? *comment *-?%\}", InlineKind.COMMENT, r"\{%-? *endcomment *-?%\}"),
+    "highlight": (r"\{%-? *highlight\b", InlineKind.CODE, r"\{%-? *endhighlight *-?%\}"),
+    "hugo_code": (r"\{\{< *highlight\b", InlineKind.CODE, r"\{\{< */ *highlight *>\}\}"),
+    "tufte": (r"\{% *m *%\}", InlineKind.MATH, r"\{% *em *%\}"),
+    "tag": (r"\{% *(?:math|katex|latex)\b[^%\n]{0,40}%\}", InlineKind.DISPLAY, r"\{% *end(?:math|katex|latex) *%\}"),
+    "hugo": (r"\{\{< *(?:math|katex)\b[^<>/\n]{0,60}>\}\}", InlineKind.DISPLAY, r"\{\{< */ *(?:math|katex) *>\}\}"),
+    "distill": (r"<d-math\b[^<>]{0,40}>", InlineKind.DISPLAY, r"</d-math>"),
+    "picture": (r"<img\b(?=[^<>]*?(?:latex|math|equation))", InlineKind.ELEMENT, r">"),
+    **{name: (rf"<{name}\b", InlineKind.ELEMENT, rf"</{name}>") for name in ("pre", "code", "script", "style", "math")},
 }
 _CLOSERS = {name: re.compile(closer) for name, (_, _, closer) in _PAIRED.items()}
 _OPENER = re.compile(
@@ -77,13 +82,13 @@ _BLANK_LINE = re.compile(r"\n[ \t>]*+\n")
 
 
 class Scanner:
-    def __init__(self, text: Located, *, percent_comments: bool = False) -> None:
+    def __init__(self, text: LocatedText, *, percent_comments: bool = False) -> None:
         self.text = text
         self.percent_comments = percent_comments
         self._hopeless: dict[str, int] = {}  # for each opener, how far it is known to have no closer
         self._formula_end = 0
 
-    def pieces(self, position: int, stop: int) -> Iterator[Piece]:
+    def pieces(self, position: int, stop: int) -> Iterator[InlinePiece]:
         """Those that start before `stop`. A formula comes before the code and comments inside it."""
         self._formula_end = 0
         while found := _OPENER.search(self.text.text, position, stop):
@@ -95,27 +100,27 @@ class Scanner:
             if piece:
                 yield piece
 
-    def _formula(self, start: int) -> tuple[Piece | None, int]:
+    def _formula(self, start: int) -> tuple[InlinePiece | None, int]:
         opener = MARKDOWN_OPENERS.match(self.text.text, start)
         span = formula_at(self.text, opener) if opener and start >= self._formula_end else None
         resume = opener.end() if opener else start + 1
-        if not isinstance(span, Span) or _FENCE.search(self.text.text, start, span.end):
+        if not isinstance(span, Delimited) or _FENCE.search(self.text.text, start, span.end):
             return None, resume
         self._formula_end = span.end
-        return Piece(Kind.FORMULA, start, span.end, span.inner), resume
+        return InlinePiece(InlineKind.FORMULA, start, span.end, span.inner), resume
 
-    def _piece(self, found: re.Match[str], name: str, stop: int) -> Piece | None:
+    def _piece(self, found: re.Match[str], name: str, stop: int) -> InlinePiece | None:
         if name in _WHOLE:
-            return Piece(_KINDS.get(name, Kind.INCLUDE), *found.span(), slice(*found.span(name)), name)
+            return InlinePiece(_KINDS.get(name, InlineKind.INCLUDE), *found.span(), slice(*found.span(name)), name)
         if name in ("percent", "obsidian") and found.start() < self._formula_end:
             return None  # TeX's own comment
         if name == "percent":
-            return Piece(Kind.HIDDEN, *found.span(), slice(0)) if self.percent_comments else None
+            return InlinePiece(InlineKind.HIDDEN, *found.span(), slice(0)) if self.percent_comments else None
         closer = self._closer(found, name, stop)
         if closer is None or (name == "obsidian" and not self._is_obsidian_comment(found, closer)):
             return None
-        kind = Kind.CODE if name == "ticks" else _PAIRED[name][1]
-        return Piece(kind, found.start(), closer.end(), slice(found.end(), closer.start()))
+        kind = InlineKind.CODE if name == "ticks" else _PAIRED[name][1]
+        return InlinePiece(kind, found.start(), closer.end(), slice(found.end(), closer.start()))
 
     def _closer(self, opener: re.Match[str], name: str, stop: int) -> re.Match[str] | None:
         text, key = self.text.text, opener["run"] or name

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from symbolic.documents import limits
 from symbolic.documents.delimiters import delimited
-from symbolic.documents.located import Located, Rewriter
+from symbolic.documents.located import LocatedText, Rewriter
 from symbolic.documents.markdown.blocks import parse
 from symbolic.documents.markdown.fences import Holds, contents, environment_of
-from symbolic.documents.markdown.inline import Kind, Piece, Scanner
+from symbolic.documents.markdown.inline import InlineKind, InlinePiece, Scanner
 from symbolic.documents.prose import closing, heading, opening
 from symbolic.documents.reader import SourceReader
 from symbolic.documents.tex import TEX
@@ -40,7 +40,7 @@ _CODE = "`"  # stays where code stood, so that a formula with computed numbers i
 _LISTS = {"bullet_list": "list", "ordered_list": "list", "list_item": "item"}
 
 
-def mask(text: Located, reader: SourceReader, *, indented_code: bool) -> Located:
+def mask(text: LocatedText, reader: SourceReader, *, indented_code: bool) -> LocatedText:
     is_myst = bool(_MYST.search(text.text))
     if front := _FRONT_MATTER.match(text.text):
         reader.host.configure(front["yaml"] or "", reader.source)
@@ -51,7 +51,7 @@ def mask(text: Located, reader: SourceReader, *, indented_code: bool) -> Located
 
 
 class _Masker:
-    def __init__(self, text: Located, reader: SourceReader, indented_code: bool, scanner: Scanner) -> None:
+    def __init__(self, text: LocatedText, reader: SourceReader, indented_code: bool, scanner: Scanner) -> None:
         self.text, self.reader, self.indented_code, self.scanner = text, reader, indented_code, scanner
         self.rewriter = Rewriter(text)
         self.line_starts = [0, *(found.end() for found in re.finditer("\n", text.text)), len(text) + 1]
@@ -113,7 +113,7 @@ class _Masker:
                 end -= 1
             self.rewriter.insert(end, closing(name))
 
-    def _replace(self, start: int, end: int, *new: str | Located) -> None:
+    def _replace(self, start: int, end: int, *new: str | LocatedText) -> None:
         """What a comment has already covered stays hidden."""
         if self.rewriter.position <= start < end:
             self.rewriter.replace(start, end, *new)
@@ -181,7 +181,7 @@ class _Masker:
         self._replace(self.start(first + 1), self.start(body))
         self._nested(content, body)
 
-    def _children(self, holds: Holds, start: int, end: int) -> list[Located | str]:
+    def _children(self, holds: Holds, start: int, end: int) -> list[LocatedText | str]:
         """The files that MyST's `{include}` or knitr's `child` brings in."""
         header = self.text[start:end]
         if holds is Holds.FILE:
@@ -193,32 +193,32 @@ class _Masker:
 
     def _inline(self, start: int, stop: int) -> None:
         for piece in self.scanner.pieces(max(start, self.rewriter.position), stop):
-            if piece.kind is not Kind.FORMULA:
+            if piece.kind is not InlineKind.FORMULA:
                 self._replace(piece.start, piece.end, *self._instead(piece))
 
-    def _instead(self, piece: Piece) -> Sequence[Located | str]:
+    def _instead(self, piece: InlinePiece) -> Sequence[LocatedText | str]:
         inner = self.text[piece.inner]
         match piece.kind:
-            case Kind.MATH | Kind.DISPLAY:
-                return delimited(inner, display=piece.kind is Kind.DISPLAY)
-            case Kind.COMMENT:
+            case InlineKind.MATH | InlineKind.DISPLAY:
+                return delimited(inner, display=piece.kind is InlineKind.DISPLAY)
+            case InlineKind.COMMENT:
                 return [self.reader.comment(inner.strip("-"))]
-            case Kind.INCLUDE:
+            case InlineKind.INCLUDE:
                 return [self.reader.inclusion(piece.command, inner)]
-            case Kind.PICTURE:
+            case InlineKind.PICTURE:
                 return drawn_formula(inner)
-            case Kind.ELEMENT:
+            case InlineKind.ELEMENT:
                 shown = WEB_PAGE.mask(self.text[piece.start : piece.end], self.reader)
                 return [shown if shown.text.strip() else _CODE]
-        return [_CODE * (piece.kind is Kind.CODE)]
+        return [_CODE * (piece.kind is InlineKind.CODE)]
 
     def _note(self, line: int, message: str) -> None:
         text = self.text.text[self.start(line) : self.end(line)]
         self.reader.note(self.text.starts[self.start(line) + len(text) - len(text.lstrip())], message)
 
 
-def _equations(texts: Sequence[Located], *, divided: bool) -> list[Located | str]:
-    pieces: list[Located | str] = []
+def _equations(texts: Sequence[LocatedText], *, divided: bool) -> list[LocatedText | str]:
+    pieces: list[LocatedText | str] = []
     for text in texts:
         breaks = _BLANK_LINES.finditer(text.text) if divided and r"\begin" not in text.text else ()
         for start, end in pairwise([0, *(found.end() for found in breaks), len(text)]):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import html
 import re
 
-from symbolic.documents.located import EDGE, HEADING, Located
-from symbolic.documents.model import Source
+from symbolic.documents.located import EDGE, HEADING, LocatedText
+from symbolic.documents.model import SourceFile
 from symbolic.documents.prose import heading
 
 _QUOTE_PREFIX = re.compile(r"(?:[ \t]{0,8}(?:(?:[-*+]|[0-9]{1,3}\.) +)?>){1,20}")
@@ -23,7 +23,7 @@ _MARKUP = re.compile(
 )
 
 
-def tidy(formula: Located, source: Source) -> Located:
+def tidy(formula: LocatedText, source: SourceFile) -> LocatedText:
     """Without the `>` of the quotation that the formula stands in, and without Markdown's escapes."""
     line_start = source.line_starts[source.locate(formula.starts[0]).line - 1]
     if quote := _QUOTE_PREFIX.match(source.text, line_start):
@@ -35,7 +35,7 @@ def tidy(formula: Located, source: Source) -> Located:
     return formula.sub(_ESCAPE, lambda found: found["sign"] or html.unescape(found[0]).replace("\xa0", " "))
 
 
-def _undoubled(formula: Located) -> Located:
+def _undoubled(formula: LocatedText) -> LocatedText:
     r"""GitHub and others eat one backslash of `\\{` and `\\,`. A row that ends before a group or a bar stays one."""
     runs = [(len(found["run"]), found["next"]) for found in _BACKSLASHES.finditer(formula.text)]
     doubled = [following for length, following in runs if length == 2]
@@ -47,10 +47,10 @@ def _undoubled(formula: Located) -> Located:
     if not any(length % 2 and following.isalpha() for length, following in runs):  # then its commands are doubled too
         escaped |= {following for following in doubled if len(following) == 2}
 
-    def single(found: re.Match[str]) -> Located | str:
+    def single(found: re.Match[str]) -> LocatedText | str:
         if len(found["run"]) != 2 or found["next"] not in escaped:
             return found[0]
-        return Located.join([formula.instead("\\", *found.span("run")), formula.group(found, "next")])
+        return LocatedText.join([formula.instead("\\", *found.span("run")), formula.group(found, "next")])
 
     return formula.sub(_BACKSLASHES, single)
 

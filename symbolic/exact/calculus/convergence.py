@@ -7,12 +7,12 @@ from sympy import Expr
 from symbolic.exact import scalar
 from symbolic.exact.calculus.derivatives import is_smooth
 from symbolic.exact.context.knowledge import Is
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions import nodes
 from symbolic.exact.expressions.nodes import Written, find, has_call, is_infinite, mentions
 
 
-def is_settled(kind: Is, written: Sequence[Expr], values: Sequence[Expr], scope: Scope) -> bool:
+def is_settled(kind: Is, written: Sequence[Expr], values: Sequence[Expr], scope: ProofScope) -> bool:
     """Nothing is in doubt, or each side of an equation has at most one such part: then both converge or neither."""
     doubts = [_doubts(side, scope) for side in written]
     if not any(doubts):
@@ -21,15 +21,15 @@ def is_settled(kind: Is, written: Sequence[Expr], values: Sequence[Expr], scope:
 
 
 def is_improper(part: Expr) -> bool:
-    return isinstance(part, nodes.Integral) or (isinstance(part, nodes.Sum) and any(map(is_infinite, part.limits)))
+    return isinstance(part, nodes.Integral) or (isinstance(part, nodes.SumNode) and any(map(is_infinite, part.limits)))
 
 
-def converges(node: nodes.Bound, scope: Scope) -> bool:
-    point = scope.fresh(integer=isinstance(node, nodes.Sum))
+def converges(node: nodes.Bound, scope: ProofScope) -> bool:
+    point = scope.fresh(integer=isinstance(node, nodes.SumNode))
     return scope.calculus(scalar.converges, node.at(point), point, *node.limits) is not None
 
 
-def _doubts(written: Expr, scope: Scope) -> int:
+def _doubts(written: Expr, scope: ProofScope) -> int:
     if Written not in mentions(written):
         return 0
     if not isinstance(written, Written | nodes.Bound):
@@ -46,16 +46,16 @@ def _count(written: Expr) -> int:
     return max(1, sum(map(_count, inner)))
 
 
-def _has_doubtful_atom(value: Expr, scope: Scope) -> bool:
+def _has_doubtful_atom(value: Expr, scope: ProofScope) -> bool:
     return bool(find(value, lambda part: _may_diverge(part, scope)))
 
 
-def _may_diverge(part: Expr, scope: Scope) -> bool:
+def _may_diverge(part: Expr, scope: ProofScope) -> bool:
     """What the text leaves open, a function or a sequence, is taken to be such that what is written converges."""
-    if not isinstance(part, nodes.Sum | nodes.Integral | nodes.Limit) or has_call(part):
+    if not isinstance(part, nodes.SumNode | nodes.Integral | nodes.Limit) or has_call(part):
         return False
     is_endless = any(map(is_infinite, part.limits))
-    if isinstance(part, nodes.Sum):
+    if isinstance(part, nodes.SumNode):
         return is_endless and not any(part.variable in mentions(entry) for entry in find(part.body, nodes.is_entry))
     if isinstance(part, nodes.Limit) or is_endless:
         return True

@@ -4,8 +4,8 @@ import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 from sympy.core.function import ArgumentIndexError
 
-from symbolic.exact.context.knowledge import Fact, Is
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.knowledge import Is, KnownFact
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions import nodes
 from symbolic.exact.expressions.bounded import defined
 from symbolic.exact.expressions.nodes import Bound, Derivative, Expectation, If, Unsupported, Vanishes, bind, mentions
@@ -13,7 +13,7 @@ from symbolic.exact.expressions.nodes import Bound, Derivative, Expectation, If,
 _ENTIRE = (sympy.exp, sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh, sympy.atan, sympy.erf)
 
 
-def derivative(node: Derivative, scope: Scope) -> Expr:
+def derivative(node: Derivative, scope: ProofScope) -> Expr:
     point = node.limits[0]
     if _moves_a_law(node, scope):
         raise Unsupported("a derivative in a parameter of a distribution, taken outside an expectation")
@@ -26,7 +26,7 @@ def derivative(node: Derivative, scope: Scope) -> Expr:
     return scope.normal(value)
 
 
-def _moves_a_law(node: Derivative, scope: Scope) -> bool:
+def _moves_a_law(node: Derivative, scope: ProofScope) -> bool:
     """E[X] depends on the parameters of X without naming them, so the bound variable does not reach them."""
     if Expectation not in mentions(node.body):
         return False
@@ -37,16 +37,16 @@ def _moves_a_law(node: Derivative, scope: Scope) -> bool:
     return any(not moved.isdisjoint(names) for names in (*laws, *(mentions(rule.value) for rule in scope.rewrites)))
 
 
-def _neighbourhood(node: Derivative, variable: Symbol, scope: Scope) -> list[Fact]:
+def _neighbourhood(node: Derivative, variable: Symbol, scope: ProofScope) -> list[KnownFact]:
     """Strict inequalities that hold at the point, and so near it."""
     point = scope.normal(node.limits[0])
-    facts = [Fact(Is.POSITIVE, sign * variable) for sign in (1, -1) if scope.is_positive(sign * point)]
+    facts = [KnownFact(Is.POSITIVE, sign * variable) for sign in (1, -1) if scope.is_positive(sign * point)]
     if point.is_Symbol:
         strict = (fact for fact in scope.facts if fact.kind is Is.POSITIVE and point in mentions(fact.expr))
         facts += [fact.at({point: variable}) for fact in strict if _is_continuous(fact.expr)]
     elif point.is_Number:
         sizes = [S.Half, *(fact.expr for fact in scope.facts if fact.kind is Is.POSITIVE and fact.expr.is_Symbol)]
-        facts += [Fact(Is.POSITIVE, size + sign * (variable - point)) for size in sizes for sign in (1, -1)]
+        facts += [KnownFact(Is.POSITIVE, size + sign * (variable - point)) for size in sizes for sign in (1, -1)]
     return facts
 
 
@@ -54,13 +54,13 @@ def _is_continuous(expr: Expr) -> bool:
     return not nodes.has_node(expr) and not expr.has(sympy.floor, sympy.ceiling, sympy.sign)
 
 
-def differentiate(expr: Expr, variable: Symbol, scope: Scope) -> Expr:
+def differentiate(expr: Expr, variable: Symbol, scope: ProofScope) -> Expr:
     if variable not in mentions(expr):
         return S.Zero
     if expr == variable:
         return S.One
     scope.work.step()
-    if isinstance(expr, nodes.Node):
+    if isinstance(expr, nodes.ExactNode):
         return _of_node(expr, variable, scope)
     slopes = [differentiate(arg, variable, scope) for arg in expr.args]
     return Add(*(_partial(expr, k) * slope for k, slope in enumerate(slopes) if slope is not S.Zero))
@@ -88,10 +88,10 @@ def _partial(expr: Expr, position: int) -> Expr:
     return slope
 
 
-def _of_node(node: Expr, variable: Symbol, scope: Scope) -> Expr:
+def _of_node(node: Expr, variable: Symbol, scope: ProofScope) -> Expr:
     if isinstance(node, If):
         return _of_branch(node, variable, scope)
-    if isinstance(node, nodes.Sum | nodes.Product) and not any(map(nodes.is_infinite, node.limits)):
+    if isinstance(node, nodes.SumNode | nodes.ProductNode) and not any(map(nodes.is_infinite, node.limits)):
         return _of_range(node, variable, scope)
     value = scope.normal(node)
     if nodes.is_infinite(value):
@@ -108,7 +108,7 @@ def _of_node(node: Expr, variable: Symbol, scope: Scope) -> Expr:
     raise Unsupported("a derivative of something that may jump")
 
 
-def _of_branch(node: If, variable: Symbol, scope: Scope) -> Expr:
+def _of_branch(node: If, variable: Symbol, scope: ProofScope) -> Expr:
     condition, *branches = node.args
     if variable not in mentions(condition):
         return If(condition, *(differentiate(branch, variable, scope) for branch in branches))
@@ -118,22 +118,22 @@ def _of_branch(node: If, variable: Symbol, scope: Scope) -> Expr:
     return differentiate(branches[0 if holds is S.One else 1], variable, scope)
 
 
-def _of_range(node: Bound, variable: Symbol, scope: Scope) -> Expr:
+def _of_range(node: Bound, variable: Symbol, scope: ProofScope) -> Expr:
     if any(variable in mentions(limit) for limit in node.limits):
         raise Unsupported("a derivative in the length of a sum")
     index, inner = scope.over(*map(scope.normal, node.limits))
     term = node.at(index)
     slope = differentiate(term, variable, inner)
-    if isinstance(node, nodes.Sum):
-        return bind(nodes.Sum, index, slope, *node.limits)
+    if isinstance(node, nodes.SumNode):
+        return bind(nodes.SumNode, index, slope, *node.limits)
     if inner.is_nonzero(inner.normal(term)):
-        return node * bind(nodes.Sum, index, slope / term, *node.limits)
+        return node * bind(nodes.SumNode, index, slope / term, *node.limits)
     other = inner.fresh(integer=True)
-    others = bind(nodes.Product, other, If(Vanishes(other - index), S.One, node.at(other)), *node.limits)
-    return bind(nodes.Sum, index, slope * others, *node.limits)
+    others = bind(nodes.ProductNode, other, If(Vanishes(other - index), S.One, node.at(other)), *node.limits)
+    return bind(nodes.SumNode, index, slope * others, *node.limits)
 
 
-def _leibniz(node: nodes.Integral, variable: Symbol, scope: Scope) -> Expr:
+def _leibniz(node: nodes.Integral, variable: Symbol, scope: ProofScope) -> Expr:
     scope.used("Leibniz's rule")
     point = scope.fresh(integer=False)
     body, anywhere = node.at(point), scope.binding(point)
@@ -148,7 +148,7 @@ def _leibniz(node: nodes.Integral, variable: Symbol, scope: Scope) -> Expr:
     return inside + Add(*(sign * node.at(limit) * differentiate(limit, variable, scope) for limit, sign in moving))
 
 
-def is_smooth(expr: Expr, variable: Symbol, scope: Scope) -> bool:
+def is_smooth(expr: Expr, variable: Symbol, scope: ProofScope) -> bool:
     """Whether the expression has no pole, kink or jump for any value that the scope allows the variable."""
     if variable not in mentions(expr) or expr == variable:
         return True

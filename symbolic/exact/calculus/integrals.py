@@ -7,15 +7,15 @@ from sympy import Expr, S, Symbol
 
 from symbolic.exact import scalar
 from symbolic.exact.calculus.derivatives import differentiate, is_smooth
-from symbolic.exact.context.knowledge import Fact, Is
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.knowledge import Is, KnownFact
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.monomials import combine, depends_on, linear, monomials, separate
 from symbolic.exact.expressions.nodes import (
     Above,
     If,
     Integral,
     Limit,
-    Sum,
+    SumNode,
     Unsupported,
     Vanishes,
     antiderivative,
@@ -27,13 +27,13 @@ from symbolic.exact.expressions.nodes import (
 )
 from symbolic.exact.sums import ranges
 from symbolic.exact.sums.indicators import cases, free_indicators
-from symbolic.exact.sums.ranges import Span
+from symbolic.exact.sums.ranges import IndexRange
 
 _SIDES = {S.One: "+", S.NegativeOne: "-", S.Zero: "+-"}
 _EVENTUALLY = 10  # any bound holds on the way to infinity
 
 
-def integral(node: Integral, scope: Scope) -> Expr:
+def integral(node: Integral, scope: ProofScope) -> Expr:
     lower, upper = (_end(scope.normal(limit), scope) for limit in node.limits)
     if node.body is S.Zero or lower == upper:
         return S.Zero
@@ -42,7 +42,7 @@ def integral(node: Integral, scope: Scope) -> Expr:
         return -scope.normal(Integral(node.variable, node.body, upper, lower))
     ends = (lower, upper) if ascending else (S.NegativeInfinity, S.Infinity)
     variable, inner = scope.over(*ends, integer=False)
-    span = Span(variable, inner.normal(node.at(variable)), lower, upper)
+    span = IndexRange(variable, inner.normal(node.at(variable)), lower, upper)
     if is_infinite(span.body):
         raise Unsupported("an integrand diverges")
     if not ascending and any(indicator.has(variable) for indicator in free_indicators(span.body)):
@@ -56,10 +56,10 @@ def integral(node: Integral, scope: Scope) -> Expr:
         return scope.normal(opened)
     scope.used("linearity of integrals")
     combination = monomials(span.body, depends_on(variable), inner.normalise)
-    return combine(combination, lambda monomial: _part(Span(variable, monomial, lower, upper), scope))
+    return combine(combination, lambda monomial: _part(IndexRange(variable, monomial, lower, upper), scope))
 
 
-def _end(limit: Expr, scope: Scope) -> Expr:
+def _end(limit: Expr, scope: ProofScope) -> Expr:
     """Authors write ends such as (∞ - μ)/σ."""
     settled = settle_infinity(limit, scope)
     if settled is None:
@@ -67,7 +67,7 @@ def _end(limit: Expr, scope: Scope) -> Expr:
     return settled
 
 
-def settle_infinity(expr: Expr, scope: Scope) -> Expr | None:
+def settle_infinity(expr: Expr, scope: ProofScope) -> Expr | None:
     """∞ or -∞ where the expression is one of them, itself where it is finite, and otherwise None."""
     if not is_infinite(expr) or expr in (S.Infinity, S.NegativeInfinity):
         return expr
@@ -81,15 +81,15 @@ def settle_infinity(expr: Expr, scope: Scope) -> Expr | None:
     return end if scope.is_positive(rest) else -end if scope.is_positive(-rest) else None
 
 
-def _node(span: Span) -> Expr:
+def _node(span: IndexRange) -> Expr:
     return bind(Integral, span.index, span.body, span.lower, span.upper)
 
 
-def _closed(span: Span, scope: Scope) -> Expr | None:
+def _closed(span: IndexRange, scope: ProofScope) -> Expr | None:
     return ranges.closed_by(scalar.integral, span, scope, "integration")
 
 
-def _part(span: Span, scope: Scope) -> Expr:
+def _part(span: IndexRange, scope: ProofScope) -> Expr:
     """The parts of a convergent integral need not converge, so those without a finite value stay formal."""
     value = _closed(span, scope)
     if value is not None and not is_infinite(value):
@@ -97,15 +97,15 @@ def _part(span: Span, scope: Scope) -> Expr:
     if (moved := _by_parts(span, scope)) is not None:
         scope.used("integration by parts")
         return scope.normal(moved)
-    sums = [part for part in sympy.Mul.make_args(span.body) if isinstance(part, Sum)]
+    sums = [part for part in sympy.Mul.make_args(span.body) if isinstance(part, SumNode)]
     if sums and not any(is_infinite(limit) or limit.has(span.index) for limit in sums[0].limits):
         index = scope.binding(span.index).fresh(integer=True)
         inside = bind(Integral, span.index, span.body / sums[0] * sums[0].at(index), span.lower, span.upper)
-        return scope.normal(bind(Sum, index, inside, *sums[0].limits))
+        return scope.normal(bind(SumNode, index, inside, *sums[0].limits))
     return _node(span)
 
 
-def _by_parts(span: Span, scope: Scope) -> Expr | None:
+def _by_parts(span: IndexRange, scope: ProofScope) -> Expr | None:
     """Over a finite range, the derivative is taken off an open function of the variable."""
     call, rest = separate(span.body, has_call)
     primitive = antiderivative(call) if is_call(call) and call.args == (span.index,) else None
@@ -122,7 +122,7 @@ def _by_parts(span: Span, scope: Scope) -> Expr | None:
     return whole.at(span.upper) - whole.at(span.lower) - _node(left)
 
 
-def _split_at_condition(span: Span, inner: Scope) -> Expr | None:
+def _split_at_condition(span: IndexRange, inner: ProofScope) -> Expr | None:
     for indicator in free_indicators(span.body):
         crossing = _crossing(indicator.args[0], span.index, inner)
         if crossing is None:
@@ -131,13 +131,13 @@ def _split_at_condition(span: Span, inner: Scope) -> Expr | None:
             continue
         true, false = cases(span.body, indicator)
         if isinstance(indicator, Vanishes):
-            return _node(Span(span.index, false, span.lower, span.upper))
+            return _node(IndexRange(span.index, false, span.lower, span.upper))
         point, rising = crossing
         return _two_sides(span, point, *((false, true) if rising else (true, false)))
     return None
 
 
-def _vertex(expr: Expr, span: Span, inner: Scope) -> Expr | None:
+def _vertex(expr: Expr, span: IndexRange, inner: ProofScope) -> Expr | None:
     """The point inside the range where an even power in the expression turns."""
     for power in find(expr, lambda part: part.is_Pow and part.exp.is_even, into_nodes=False):
         line = linear(power.base, span.index)
@@ -148,15 +148,15 @@ def _vertex(expr: Expr, span: Span, inner: Scope) -> Expr | None:
     return None
 
 
-def _two_sides(span: Span, point: Expr, before: Expr, after: Expr) -> Expr:
+def _two_sides(span: IndexRange, point: Expr, before: Expr, after: Expr) -> Expr:
     def part(body: Expr, lower: Expr = span.lower, upper: Expr = span.upper) -> Expr:
-        return _node(Span(span.index, body, lower, upper))
+        return _node(IndexRange(span.index, body, lower, upper))
 
     both = part(before, upper=point) + part(after, lower=point)
     return If(Above(span.lower - point), part(after), If(Above(point - span.upper), part(before), both))
 
 
-def _crossing(expr: Expr, variable: Symbol, scope: Scope) -> tuple[Expr, bool] | None:
+def _crossing(expr: Expr, variable: Symbol, scope: ProofScope) -> tuple[Expr, bool] | None:
     """The one point where `expr` changes its sign, and whether it rises there."""
     combination = monomials(expr, depends_on(variable))
     offset = combination.pop(S.One, S.Zero)
@@ -174,7 +174,7 @@ def _crossing(expr: Expr, variable: Symbol, scope: Scope) -> tuple[Expr, bool] |
     return crossing and (crossing[0], crossing[1] == rising)
 
 
-def _undo(shape: Expr, level: Expr, variable: Symbol, scope: Scope) -> Expr | None:
+def _undo(shape: Expr, level: Expr, variable: Symbol, scope: ProofScope) -> Expr | None:
     """Something simpler with the sign of `shape - level`."""
     if isinstance(shape, sympy.log):
         return shape.args[0] - sympy.exp(level)
@@ -190,24 +190,24 @@ def _undo(shape: Expr, level: Expr, variable: Symbol, scope: Scope) -> Expr | No
     return None
 
 
-def _open_absolute_value(span: Span) -> Expr | None:
+def _open_absolute_value(span: IndexRange) -> Expr | None:
     for part in find(span.body, lambda part: isinstance(part, sympy.Abs | sympy.sign), into_nodes=True):
         inside = part.args[0]
         line = linear(inside, span.index)
         if line and line[0].is_nonzero and not any(str(name)[0] == "#" for name in inside.free_symbols):
             size = inside if isinstance(part, sympy.Abs) else S.One
             body = If(Above(inside), span.body.xreplace({part: size}), span.body.xreplace({part: -size}))
-            return _node(Span(span.index, body, span.lower, span.upper))
+            return _node(IndexRange(span.index, body, span.lower, span.upper))
     return None
 
 
-def limit(node: Limit, scope: Scope) -> Expr:
+def limit(node: Limit, scope: ProofScope) -> Expr:
     point, side = _end(scope.normal(node.limits[0]), scope), node.limits[1]
     variable = scope.fresh(integer=bool(node.variable.is_integer))
     if is_infinite(point):
-        near = [Fact(Is.POSITIVE, sympy.sign(point) * variable - _EVENTUALLY)]
+        near = [KnownFact(Is.POSITIVE, sympy.sign(point) * variable - _EVENTUALLY)]
     else:
-        near = [Fact(Is.POSITIVE, side * (variable - point))] if side != 0 else []
+        near = [KnownFact(Is.POSITIVE, side * (variable - point))] if side != 0 else []
     body = scope.binding(variable, *near).normal(node.at(variable))
     value = scope.calculus(scalar.limit, body, variable, point, _SIDES[side])
     if value is None:

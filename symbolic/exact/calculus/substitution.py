@@ -6,14 +6,14 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbolic.exact.calculus.derivatives import differentiate, is_smooth
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.monomials import depends_on, linear, separate
 from symbolic.exact.expressions.nodes import Integral, Limit, Unsupported, bind, find, is_call, is_infinite, outer_nodes
 
 _MOST_TRIED = 6
 
 
-def relates(left: Expr, right: Expr, scope: Scope) -> bool:
+def relates(left: Expr, right: Expr, scope: ProofScope) -> bool:
     """For sides that are each a multiple of one integral, plus the same rest."""
     atoms = [outer_nodes(side, Integral) for side in (left, right)]
     if any(len(found) != 1 for found in atoms):
@@ -26,7 +26,7 @@ def relates(left: Expr, right: Expr, scope: Scope) -> bool:
     return _carries(first, a, second, b, scope) or _carries(second, b, first, a, scope)
 
 
-def _carries(source: Integral, a: Expr, target: Integral, b: Expr, scope: Scope) -> bool:
+def _carries(source: Integral, a: Expr, target: Integral, b: Expr, scope: ProofScope) -> bool:
     """Whether a·∫f(x)dx is b·∫g(u)du under some u = h(x) that stands in f."""
     if not scope.at_most(*source.limits):
         return False
@@ -52,7 +52,7 @@ def _changes(body: Expr, x: Symbol) -> Iterator[Expr]:
     yield from (part for part in find(body, lambda part: isinstance(part, sympy.log | sympy.exp)) if part.has(x))
 
 
-def _maps_ends(change: Expr, x: Symbol, ends: tuple[Expr, ...], images: tuple[Expr, ...], scope: Scope) -> bool:
+def _maps_ends(change: Expr, x: Symbol, ends: tuple[Expr, ...], images: tuple[Expr, ...], scope: ProofScope) -> bool:
     for end, side, image in zip(ends, (S.One, S.NegativeOne), images, strict=True):
         try:
             value = scope.normal(bind(Limit, x, change, end, side))

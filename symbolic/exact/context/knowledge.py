@@ -21,24 +21,24 @@ class Is(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Fact:
+class KnownFact:
     """A sure fact holds with probability 1. Any other is about the values at hand, and is forgotten inside E."""
 
     kind: Is
     expr: Expr
     sure: bool = False
 
-    def at(self, values: dict[Expr, Expr]) -> "Fact":
+    def at(self, values: dict[Expr, Expr]) -> "KnownFact":
         return replace(self, expr=self.expr.xreplace(values))
 
-    def negated(self) -> "Fact | None":
+    def negated(self) -> "KnownFact | None":
         opposite = {
             Is.POSITIVE: Is.NONNEGATIVE,
             Is.NONNEGATIVE: Is.POSITIVE,
             Is.NONZERO: Is.ZERO,
             Is.ZERO: Is.NONZERO,
         }
-        return Fact(opposite[self.kind], -self.expr, self.sure) if self.kind in opposite else None
+        return KnownFact(opposite[self.kind], -self.expr, self.sure) if self.kind in opposite else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +46,8 @@ class Universal:
     """`fact` holds for all integer values of `indices` that meet the guards."""
 
     indices: tuple[Symbol, ...]
-    guards: tuple[Fact, ...]
-    fact: Fact
+    guards: tuple[KnownFact, ...]
+    fact: KnownFact
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ class Rewrite:
     """`atom` equals `value`, for all integer values of `indices` that meet the guards."""
 
     indices: tuple[Symbol, ...]
-    guards: tuple[Fact, ...]
+    guards: tuple[KnownFact, ...]
     atom: Expr
     value: Expr
 

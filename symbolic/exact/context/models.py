@@ -14,7 +14,7 @@ _SEAL = "`"
 
 
 @dataclass(frozen=True, slots=True)
-class Density:
+class LawDensity:
     point: Symbol
     formula: Expr
     lower: Expr
@@ -35,7 +35,7 @@ class Variable:
 
     head: Any
     indices: tuple[Symbol, ...] = ()
-    density: Density | None = None
+    density: LawDensity | None = None
     independent: bool = True
     identical: bool = True
 
@@ -67,13 +67,13 @@ class Models:
     def of(self, leaf: Expr) -> Variable:
         return self.variables[head_of(leaf)]
 
-    def density(self, leaf: Expr) -> Density | None:
+    def density(self, leaf: Expr) -> LawDensity | None:
         variable = self.of(leaf)
         law = variable.density
         if law is None or len(leaf.args) != len(variable.indices):
             return None
         at = dict(zip(variable.indices, leaf.args, strict=True))
-        return Density(law.point, *(part.xreplace(at) for part in (law.formula, law.lower, law.upper)))
+        return LawDensity(law.point, *(part.xreplace(at) for part in (law.formula, law.lower, law.upper)))
 
     def parents(self, head: Any) -> frozenset[Any]:
         """The random variables in a law, which is then a conditional one."""

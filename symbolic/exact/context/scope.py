@@ -10,7 +10,7 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbolic.exact import scalar
-from symbolic.exact.context.knowledge import Fact, Is, Rewrite, Universal, assignments
+from symbolic.exact.context.knowledge import Is, KnownFact, Rewrite, Universal, assignments
 from symbolic.exact.context.models import Models
 from symbolic.exact.context.scalar_queries import RELATIONS, ask, calculate, is_rational
 from symbolic.exact.context.trace import ByLaw
@@ -25,8 +25,8 @@ _MOST_STEPS = 60_000
 class Work:
     """What all the scopes of one claim share."""
 
-    evaluate: Callable[[Expr, "Scope"], Expr]
-    facts_about: Callable[[Expr, "Scope"], Iterable[Fact]]  # the sign of a node
+    evaluate: Callable[[Expr, "ProofScope"], Expr]
+    facts_about: Callable[[Expr, "ProofScope"], Iterable[KnownFact]]  # the sign of a node
     rules: dict[str, None] = field(default_factory=dict)
     masks: dict[Expr, Symbol] = field(default_factory=dict)
     steps: int = 0
@@ -52,14 +52,14 @@ class Work:
 
 
 @dataclass(frozen=True, eq=False)
-class Scope:
+class ProofScope:
     work: Work
     models: Models
-    facts: tuple[Fact, ...] = ()
+    facts: tuple[KnownFact, ...] = ()
     universals: tuple[Universal, ...] = ()
     rewrites: tuple[Rewrite, ...] = ()
     variables: tuple[Symbol, ...] = ()  # the open ones
-    parent: "Scope | None" = None  # it has a prefix of these facts
+    parent: "ProofScope | None" = None  # it has a prefix of these facts
     binds: bool = False  # all that this scope adds to its parent is the last variable, with its range
 
     @cached_property
@@ -84,21 +84,21 @@ class Scope:
 
     # Scopes inside this one.
 
-    def changed(self, **changes: Any) -> "Scope":
+    def changed(self, **changes: Any) -> "ProofScope":
         return replace(self, **{"parent": None, "binds": False, **changes})
 
-    def assuming(self, *facts: Fact) -> "Scope":
+    def assuming(self, *facts: KnownFact) -> "ProofScope":
         if not facts:
             return self
-        inner: Scope = self.remember(facts, lambda: self.changed(facts=self.facts + facts, parent=self))
+        inner: ProofScope = self.remember(facts, lambda: self.changed(facts=self.facts + facts, parent=self))
         return inner
 
     def fresh(self, *, integer: bool) -> Symbol:
         taken = {variable.name for variable in self.variables}
         return bound_symbol(next(name for k in count() if (name := f"@{k}") not in taken), integer)
 
-    def binding(self, variable: Symbol, *facts: Fact) -> "Scope":
-        inner: Scope = self.remember(
+    def binding(self, variable: Symbol, *facts: KnownFact) -> "ProofScope":
+        inner: ProofScope = self.remember(
             (variable, facts),
             lambda: self.changed(
                 facts=self.facts + facts, variables=(*self.variables, variable), parent=self, binds=True
@@ -106,18 +106,18 @@ class Scope:
         )
         return inner
 
-    def over(self, lower: Expr, upper: Expr, *, integer: bool = True) -> tuple[Symbol, "Scope"]:
+    def over(self, lower: Expr, upper: Expr, *, integer: bool = True) -> tuple[Symbol, "ProofScope"]:
         """A new variable that runs from `lower` to `upper`: ends included if it is an integer, and otherwise not."""
         variable = self.fresh(integer=integer)
         kind = Is.NONNEGATIVE if integer else Is.POSITIVE
         gaps = (gap for gap in (variable - lower, upper - variable) if not nodes.is_infinite(gap))
-        return variable, self.binding(variable, *(Fact(kind, gap) for gap in gaps))
+        return variable, self.binding(variable, *(KnownFact(kind, gap) for gap in gaps))
 
     @cached_property
-    def surely(self) -> "Scope":
+    def surely(self) -> "ProofScope":
         """The scope inside an expectation."""
 
-        def stays(fact: Fact) -> bool:
+        def stays(fact: KnownFact) -> bool:
             return fact.sure or not self.models.is_random(fact.expr)
 
         facts = tuple(filter(stays, self.facts))
@@ -129,26 +129,26 @@ class Scope:
     # Questions. False means "not shown".
 
     def is_positive(self, expr: Expr) -> bool:
-        return self.holds(Fact(Is.POSITIVE, expr))
+        return self.holds(KnownFact(Is.POSITIVE, expr))
 
     def is_nonnegative(self, expr: Expr) -> bool:
-        return self.holds(Fact(Is.NONNEGATIVE, expr))
+        return self.holds(KnownFact(Is.NONNEGATIVE, expr))
 
     def is_nonzero(self, expr: Expr) -> bool:
-        return self.holds(Fact(Is.NONZERO, expr))
+        return self.holds(KnownFact(Is.NONZERO, expr))
 
     def is_integer(self, expr: Expr) -> bool:
-        return self.holds(Fact(Is.INTEGER, expr))
+        return self.holds(KnownFact(Is.INTEGER, expr))
 
     def is_zero(self, expr: Expr) -> bool:
-        return self.holds(Fact(Is.ZERO, expr))
+        return self.holds(KnownFact(Is.ZERO, expr))
 
     def at_most(self, small: Expr, large: Expr) -> bool:
         if small is S.NegativeInfinity or large is S.Infinity:
             return True
         return not (nodes.is_infinite(small) or nodes.is_infinite(large)) and self.is_nonnegative(large - small)
 
-    def holds(self, fact: Fact) -> bool:
+    def holds(self, fact: KnownFact) -> bool:
         if fact.expr.is_Rational:
             return bool(getattr(fact.expr, f"is_{fact.kind.name.lower()}"))
         return bool(self.remember((fact.kind, fact.expr), lambda: self._decide(fact.kind, fact.expr)))
@@ -164,7 +164,7 @@ class Scope:
             return ask(kind, masked, facts)
         return facts.decide(RELATIONS[kind](masked)) is True
 
-    def follows(self, goal: Fact) -> bool:
+    def follows(self, goal: KnownFact) -> bool:
         """As `holds`, but slower: with calculus, and with the known equations, which normal forms leave alone."""
         stated = (fact.expr for fact in (*self.facts, *self.instances(goal.expr)) if fact.kind is Is.ZERO)
         equations = [sympy.Eq(self.work.mask(expr), S.Zero, evaluate=False) for expr in stated]
@@ -181,7 +181,7 @@ class Scope:
 
     def calculus(self, operation: Callable[..., Expr | None], body: Expr, variable: Symbol, *rest: Any) -> Expr | None:
         """Runs one of the scalar operations that bind a variable, unless a node or an entry hides that variable."""
-        hiding = nodes.find(body, lambda part: isinstance(part, nodes.Node) or nodes.is_entry(part))
+        hiding = nodes.find(body, lambda part: isinstance(part, nodes.ExactNode) or nodes.is_entry(part))
         if any(variable in mentions(part) for part in hiding):
             return None
         ends = [part for part in rest if isinstance(part, Expr)]
@@ -201,7 +201,7 @@ class Scope:
             return scalar.Facts(self._relations(self.facts))
         return self.parent._own_facts.with_conditions(*self._relations(self.facts[len(self.parent.facts) :]))
 
-    def _relations(self, facts: Iterable[Fact]) -> list[Any]:
+    def _relations(self, facts: Iterable[KnownFact]) -> list[Any]:
         return [RELATIONS[fact.kind](self.work.mask(fact.expr)) for fact in facts if fact.kind in RELATIONS]
 
     def facts_for(self, expr: Expr, *, signs: bool = True, without: Symbol | None = None) -> scalar.Facts:
@@ -215,7 +215,7 @@ class Scope:
         facts: scalar.Facts = self.remember(key, lambda: self._own_facts.with_conditions(*self._relations(key[1:])))  # type: ignore[arg-type]
         return facts
 
-    def instances(self, expr: Expr) -> Iterator[Fact]:
+    def instances(self, expr: Expr) -> Iterator[KnownFact]:
         """What the universal facts say about the entries in `expr`."""
         for universal in self.universals:
             for values in assignments(universal.indices, universal.fact.expr, expr):
@@ -223,6 +223,6 @@ class Scope:
                     yield universal.fact.at(values)
 
     @cached_property
-    def _without_universals(self) -> "Scope":
+    def _without_universals(self) -> "ProofScope":
         unguarded = tuple(universal for universal in self.universals if not universal.guards)
         return self.changed(universals=unguarded, parent=self)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sympy import Expr, Symbol
 
-from symbolic.exact.context.models import Density
+from symbolic.exact.context.models import LawDensity
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,7 +13,7 @@ class Statistic:
 
     symbol: Symbol
     definition: Expr
-    density: Density
+    density: LawDensity
     law: str = ""
     parameters: tuple[Expr, ...] = ()
 

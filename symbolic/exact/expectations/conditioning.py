@@ -3,15 +3,15 @@
 from sympy import Expr, S
 
 from symbolic.exact.context.models import head_of
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expectations import densities, open_moments, samples
 from symbolic.exact.expressions.monomials import combine, monomials, powers
-from symbolic.exact.expressions.nodes import Expectation, If, Sum, Unsupported, Vanishes, bind, is_infinite, order
+from symbolic.exact.expressions.nodes import Expectation, If, SumNode, Unsupported, Vanishes, bind, is_infinite, order
 
 Given = tuple[Expr, ...]
 
 
-def conditional(body: Expr, given: Given, scope: Scope) -> Expr:
+def conditional(body: Expr, given: Given, scope: ProofScope) -> Expr:
     given = tuple(sorted(given, key=order))
     scope.used("taking out what is known")
 
@@ -24,7 +24,7 @@ def conditional(body: Expr, given: Given, scope: Scope) -> Expr:
     return value
 
 
-def _of_unknown(monomial: Expr, given: Given, scope: Scope) -> Expr:
+def _of_unknown(monomial: Expr, given: Given, scope: ProofScope) -> Expr:
     if monomial is S.One:
         return monomial
     models = scope.models
@@ -40,7 +40,7 @@ def _of_unknown(monomial: Expr, given: Given, scope: Scope) -> Expr:
     return open_moments.as_given(Expectation(models.seal(monomial), *given), scope)
 
 
-def _other_entries(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
+def _other_entries(monomial: Expr, given: Given, scope: ProofScope) -> Expr | None:
     """Some entries of an independent sample say nothing about the others."""
     models = scope.models
     together = (monomial, *given)
@@ -59,20 +59,20 @@ def _other_entries(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
     return scope.normal(Expectation(monomial))
 
 
-def _term_by_term(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
+def _term_by_term(monomial: Expr, given: Given, scope: ProofScope) -> Expr | None:
     for factor, _ in powers(monomial):
         if samples.is_fixed_sum(factor, scope):
             index = scope.fresh(integer=True)
             term = Expectation(monomial / factor * factor.at(index), *given)
-            return scope.normal(bind(Sum, index, term, *factor.limits))
+            return scope.normal(bind(SumNode, index, term, *factor.limits))
     return None
 
 
-def tower(monomial: Expr, scope: Scope) -> Expr | None:
+def tower(monomial: Expr, scope: ProofScope) -> Expr | None:
     return _collapse(monomial, (), scope)
 
 
-def _collapse(monomial: Expr, given: Given, scope: Scope) -> Expr | None:
+def _collapse(monomial: Expr, given: Given, scope: ProofScope) -> Expr | None:
     """E[h(G)·E[X | G]] is E[h(G)·X]; and E[Z·E[X | G]] is E[E[Z | G]·E[X | G]], which has no such form."""
     inner = [factor for factor, _ in powers(monomial) if isinstance(factor, Expectation)]
     finest = [node for node in inner if all({*other.given, *given} <= set(node.given) for other in inner)]

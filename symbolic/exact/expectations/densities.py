@@ -6,13 +6,13 @@ from sympy import Expr, Mul, S
 
 from symbolic.exact.calculus import derivatives
 from symbolic.exact.calculus.convergence import converges, is_improper
-from symbolic.exact.context.models import Density, head_of
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.models import LawDensity, head_of
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.nodes import (
     Expectation,
     Indicator,
     Integral,
-    Sum,
+    SumNode,
     Unsupported,
     bind,
     find,
@@ -23,7 +23,7 @@ from symbolic.exact.expressions.nodes import (
 )
 
 
-def are_plain(expr: Expr, scope: Scope) -> bool:
+def are_plain(expr: Expr, scope: ProofScope) -> bool:
     """Whether the expression is a function of a definite list of variables and entries."""
     models = scope.models
     indices = [index for leaf in models.leaves(expr) for index in leaf.args]
@@ -32,10 +32,10 @@ def are_plain(expr: Expr, scope: Scope) -> bool:
     return not any(map(models.is_random, find(expr, lambda part: isinstance(part, Expectation))))
 
 
-def integrate_out(body: Expr, leaf: Expr, density: Density, scope: Scope) -> Expr:
+def integrate_out(body: Expr, leaf: Expr, density: LawDensity, scope: ProofScope) -> Expr:
     point = scope.fresh(integer=density.discrete)
     weighted = body.xreplace({leaf: point}) * density.formula.xreplace({density.point: point})
-    value = scope.normal(bind(Sum if density.discrete else Integral, point, weighted, density.lower, density.upper))
+    value = scope.normal(bind(SumNode if density.discrete else Integral, point, weighted, density.lower, density.upper))
     left = filter(may_diverge, find(value, is_improper))
     is_open = any(not (scope.work.to_value and converges(node, scope)) for node in left)
     if is_open and not (scope.work.formal or is_bounded(body, scope) or _is_confined(body, leaf, density, scope)):
@@ -44,7 +44,7 @@ def integrate_out(body: Expr, leaf: Expr, density: Density, scope: Scope) -> Exp
     return value
 
 
-def _is_confined(body: Expr, leaf: Expr, density: Density, scope: Scope) -> bool:
+def _is_confined(body: Expr, leaf: Expr, density: LawDensity, scope: ProofScope) -> bool:
     """A function that is smooth everywhere is bounded on a bounded support."""
     point = scope.fresh(integer=False)
     is_smooth = derivatives.is_smooth(body.xreplace({leaf: point}), point, scope.binding(point))
@@ -56,13 +56,13 @@ def may_diverge(node: Expr) -> bool:
     return not has_call(node)
 
 
-def is_bounded(expr: Expr, scope: Scope) -> bool:
+def is_bounded(expr: Expr, scope: ProofScope) -> bool:
     if all(isinstance(factor, Indicator) for factor in Mul.make_args(expr)):
         return True
     return scope.is_nonnegative(1 - expr) and scope.is_nonnegative(1 + expr)
 
 
-def of_one_variable(body: Expr, scope: Scope) -> Expr:
+def of_one_variable(body: Expr, scope: ProofScope) -> Expr:
     leaves = scope.models.leaves(body)
     density = scope.models.density(leaves[0]) if len(leaves) == 1 and are_plain(body, scope) else None
     if density is None or scope.models.parents(head_of(leaves[0])):
@@ -70,7 +70,7 @@ def of_one_variable(body: Expr, scope: Scope) -> Expr:
     return integrate_out(body, leaves[0], density, scope)
 
 
-def of_distinct(monomial: Expr, scope: Scope, exists: Callable[[], bool]) -> Expr | None:
+def of_distinct(monomial: Expr, scope: ProofScope, exists: Callable[[], bool]) -> Expr | None:
     """One variable after the other, where the laws fix the joint one. Entries of one sequence are distinct."""
     models = scope.models
     leaves = models.leaves(monomial)
@@ -95,12 +95,12 @@ def of_distinct(monomial: Expr, scope: Scope, exists: Callable[[], bool]) -> Exp
     return value
 
 
-def _has_one_sign(expr: Expr, scope: Scope) -> bool:
+def _has_one_sign(expr: Expr, scope: ProofScope) -> bool:
     """Then the order of integration does not matter, and a finite result means that the expectation exists."""
     return scope.is_nonnegative(expr) or scope.is_nonnegative(-expr)
 
 
-def _given_parents(body: Expr, scope: Scope) -> Expr | None:
+def _given_parents(body: Expr, scope: ProofScope) -> Expr | None:
     """The expectation of the variables whose law names other random variables, given those."""
     models = scope.models
     children = [leaf for leaf in models.leaves(body) if models.parents(head_of(leaf))]
@@ -112,7 +112,7 @@ def _given_parents(body: Expr, scope: Scope) -> Expr | None:
     return None if value is None or is_infinite(value) else value
 
 
-def _hierarchical(monomial: Expr, scope: Scope) -> Expr | None:
+def _hierarchical(monomial: Expr, scope: ProofScope) -> Expr | None:
     inner = _given_parents(monomial, scope)
     if inner is None:
         return None

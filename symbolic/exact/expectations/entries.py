@@ -5,7 +5,7 @@ from typing import Any
 
 from sympy import Add, Expr, Mul, S
 
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expectations import densities, open_moments, statistics
 from symbolic.exact.expressions.bounded import defined
 from symbolic.exact.expressions.monomials import combine, monomials
@@ -14,7 +14,7 @@ from symbolic.exact.expressions.nodes import Unsupported, Vanishes, is_infinite
 _MOST_ENTRIES = 6
 
 
-def mean(monomial: Expr, scope: Scope) -> Expr:
+def mean(monomial: Expr, scope: ProofScope) -> Expr:
     leaves = scope.models.leaves(monomial)
     if not densities.are_plain(monomial, scope):
         return open_moments.unknown(monomial, scope, distinct=False)
@@ -28,7 +28,7 @@ def mean(monomial: Expr, scope: Scope) -> Expr:
     return Add(*terms)
 
 
-def _coincidences(leaves: list[Expr], kept: list[Expr], scope: Scope) -> Iterator[tuple[Expr, dict[Expr, Expr]]]:
+def _coincidences(leaves: list[Expr], kept: list[Expr], scope: ProofScope) -> Iterator[tuple[Expr, dict[Expr, Expr]]]:
     """Each way in which the entries can be the same ones, with its indicator."""
     if not leaves:
         yield S.One, {}
@@ -52,7 +52,7 @@ def _coincidences(leaves: list[Expr], kept: list[Expr], scope: Scope) -> Iterato
             yield apart * later, same
 
 
-def _of_distinct(monomial: Expr, scope: Scope) -> Expr:
+def _of_distinct(monomial: Expr, scope: ProofScope) -> Expr:
     models = scope.models
     if monomial is S.One:
         return monomial
@@ -64,7 +64,7 @@ def _of_distinct(monomial: Expr, scope: Scope) -> Expr:
     return product_of_means([_of_joint(part, scope) for part in parts], parts, scope)
 
 
-def _of_joint(monomial: Expr, scope: Scope) -> Expr:
+def _of_joint(monomial: Expr, scope: ProofScope) -> Expr:
     def compute() -> Expr:
         value = statistics.of_combination(monomial, scope)
         if value is None:
@@ -85,7 +85,7 @@ def unrelated(monomial: Expr, names: Callable[[Expr], Collection[Any]]) -> list[
     return [part for _, part in parts]
 
 
-def product_of_means(means: list[Expr], parts: list[Expr], scope: Scope) -> Expr:
+def product_of_means(means: list[Expr], parts: list[Expr], scope: ProofScope) -> Expr:
     """An infinite mean times a finite one is infinite only if the other variable is never negative."""
     if len(means) > 1 and any(map(is_infinite, means)):
         if not all(scope.is_nonnegative(part) for part in parts):

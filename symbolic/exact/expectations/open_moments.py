@@ -6,7 +6,7 @@ from sympy import Expr, Mul, S
 
 from symbolic.exact.context.knowledge import assignments
 from symbolic.exact.context.models import head_of
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expectations import densities
 from symbolic.exact.expressions.monomials import powers, separate
 from symbolic.exact.expressions.nodes import Expectation, Unsupported, find, has_call, is_infinite, order
@@ -16,7 +16,7 @@ from symbolic.exact.sums.indicators import indicator_of
 _MOST_RENAMED = 4
 
 
-def unknown(monomial: Expr, scope: Scope, *, distinct: bool) -> Expr:
+def unknown(monomial: Expr, scope: ProofScope, *, distinct: bool) -> Expr:
     if not exists(monomial, scope):
         raise Unsupported("an expectation that is not known to exist")
     if (value := _through_given_conditional(monomial, scope)) is not None:
@@ -25,7 +25,7 @@ def unknown(monomial: Expr, scope: Scope, *, distinct: bool) -> Expr:
     return as_given(Expectation(scope.models.seal(body)), scope)
 
 
-def exists(monomial: Expr, scope: Scope) -> bool:
+def exists(monomial: Expr, scope: ProofScope) -> bool:
     """A variable with no law has every moment. For the others, Hölder's inequality needs a power of each factor."""
     models = scope.models
     factors = [
@@ -39,7 +39,7 @@ def exists(monomial: Expr, scope: Scope) -> bool:
         return all(_has_moment(base, times * order_needed, scope) for part in factors for base, times in powers(part))
 
 
-def _has_moment(base: Expr, power: int, scope: Scope) -> bool:
+def _has_moment(base: Expr, power: int, scope: ProofScope) -> bool:
     if isinstance(base, Expectation):  # conditioning does not raise a moment
         body = scope.models.unseal(base.body)
         return all(_has_moment(inner, times * power * len(powers(body)), scope) for inner, times in powers(body))
@@ -49,7 +49,7 @@ def _has_moment(base: Expr, power: int, scope: Scope) -> bool:
     return len(leaves) == 1 and not scope.work.formal and not is_infinite(densities.of_one_variable(base**power, scope))
 
 
-def _with_first_indices(monomial: Expr, scope: Scope) -> Expr:
+def _with_first_indices(monomial: Expr, scope: ProofScope) -> Expr:
     """In an i.i.d. sample it does not matter which entries a moment is about."""
     models = scope.models
     leaves = [leaf for leaf in models.leaves(monomial) if leaf.args]
@@ -69,7 +69,7 @@ def _numbered(leaves: tuple[Expr, ...]) -> dict[Expr, Expr]:
     return names
 
 
-def as_given(atom: Expr, scope: Scope) -> Expr:
+def as_given(atom: Expr, scope: ProofScope) -> Expr:
     for rule in scope.rewrites:
         for values in assignments(rule.indices, rule.atom, atom):
             if rule.atom.xreplace(values) != atom:
@@ -81,7 +81,7 @@ def as_given(atom: Expr, scope: Scope) -> Expr:
     return atom
 
 
-def _through_given_conditional(monomial: Expr, scope: Scope) -> Expr | None:
+def _through_given_conditional(monomial: Expr, scope: ProofScope) -> Expr | None:
     """E[ε·h(X)] where E[ε | X] is given."""
     if find(monomial, lambda part: isinstance(part, Expectation) and bool(part.given)):
         return None
@@ -97,7 +97,7 @@ def _through_given_conditional(monomial: Expr, scope: Scope) -> Expr | None:
     return None
 
 
-def split_known(monomial: Expr, given: tuple[Expr, ...], scope: Scope) -> tuple[Expr, Expr]:
+def split_known(monomial: Expr, given: tuple[Expr, ...], scope: ProofScope) -> tuple[Expr, Expr]:
     """The factors that are functions of `given`, and the others."""
     stand_ins = {one: scope.work.mask(Expectation(one)) for one in given}
     return separate(monomial, lambda factor: not scope.models.is_random(factor.xreplace(stand_ins)))

@@ -7,15 +7,15 @@ from enum import Enum, auto
 from sympy import Expr, S, binomial, exp, factorial, gamma, pi, sqrt
 
 from symbolic.exact.calculus.derivatives import differentiate
-from symbolic.exact.context.models import Density
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.models import LawDensity
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.bounded import defined
 from symbolic.exact.expressions.nodes import Expectation, Unsupported, bound_symbol, is_infinite
 
 _X, _K = bound_symbol("%point", False), bound_symbol("%point", True)
 
 
-class Kernel(Enum):
+class KnownLaw(Enum):
     NORMAL = auto()  # (mean, variance)
     GAMMA = auto()  # (shape, rate)
     INVERSE_GAUSSIAN = auto()  # (mean, shape)
@@ -26,9 +26,9 @@ class Kernel(Enum):
 class Recognised:
     """The statistic is `shift + sign * Y`, and Y has the density."""
 
-    kernel: Kernel
+    kernel: KnownLaw
     parameters: tuple[Expr, ...]
-    density: Density
+    density: LawDensity
     shift: Expr = S.Zero
     sign: int = 1
     words: str = ""  # with a {} for each parameter
@@ -37,16 +37,16 @@ class Recognised:
 GAMMA_WORDS = "the gamma law with shape {} and rate {}"
 
 
-def gamma_density(shape: Expr, rate: Expr) -> Density:
-    return Density(_X, rate**shape * _X ** (shape - 1) * exp(-rate * _X) / gamma(shape), S.Zero, S.Infinity)
+def gamma_density(shape: Expr, rate: Expr) -> LawDensity:
+    return LawDensity(_X, rate**shape * _X ** (shape - 1) * exp(-rate * _X) / gamma(shape), S.Zero, S.Infinity)
 
 
-def recognise(statistic: Expr, scope: Scope) -> Recognised | None:
+def recognise(statistic: Expr, scope: ProofScope) -> Recognised | None:
     found: Recognised | None = scope.remember(("law", statistic), lambda: _recognise(statistic, scope))
     return found
 
 
-def _recognise(statistic: Expr, scope: Scope) -> Recognised | None:
+def _recognise(statistic: Expr, scope: ProofScope) -> Recognised | None:
     for side in (1, -1) if _is_bounded_above(statistic, scope) else (-1, 1):
         size, near = scope.over(S.Zero, S.Infinity, integer=False)
         try:
@@ -64,7 +64,7 @@ def _recognise(statistic: Expr, scope: Scope) -> Recognised | None:
     return None
 
 
-def _is_bounded_above(statistic: Expr, scope: Scope) -> bool:
+def _is_bounded_above(statistic: Expr, scope: ProofScope) -> bool:
     """A guess at the side of 0 on which the generating function is finite: a failure to integrate is slow."""
     if scope.is_nonnegative(statistic):
         return False
@@ -72,7 +72,7 @@ def _is_bounded_above(statistic: Expr, scope: Scope) -> bool:
     return scope.is_nonnegative(-statistic) or all(law and not is_infinite(law.upper) for law in laws)
 
 
-def _first_cumulants(slope: Expr, size: Expr, side: int, near: Scope, scope: Scope) -> list[Expr]:
+def _first_cumulants(slope: Expr, size: Expr, side: int, near: ProofScope, scope: ProofScope) -> list[Expr]:
     """Only a guess is made from these, which is then checked."""
     slopes = [slope]
     for _ in range(2):
@@ -83,7 +83,7 @@ def _first_cumulants(slope: Expr, size: Expr, side: int, near: Scope, scope: Sco
     return [scope.normalise(scope.normal(value)) for value in values]
 
 
-def _candidates(cumulants: list[Expr], t: Expr, scope: Scope) -> Iterator[tuple[Recognised, Expr]]:
+def _candidates(cumulants: list[Expr], t: Expr, scope: ProofScope) -> Iterator[tuple[Recognised, Expr]]:
     """Laws with these first three cumulants, each with the derivative of the logarithm of its generating function."""
     guesses: tuple[Callable[..., Iterator[tuple[Recognised, Expr]]], ...] = (
         (_normal,) if cumulants[2] == 0 else (_gamma, _inverse_gaussian)
@@ -97,54 +97,58 @@ def _candidates(cumulants: list[Expr], t: Expr, scope: Scope) -> Iterator[tuple[
 Guesses = Iterator[tuple[Recognised, Expr]]
 
 
-def _normal(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) -> Guesses:
+def _normal(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: ProofScope) -> Guesses:
     if scope.is_positive(variance):
         formula = exp(-((_X - mean) ** 2) / (2 * variance)) / sqrt(2 * pi * variance)
-        density = Density(_X, formula, S.NegativeInfinity, S.Infinity)
+        density = LawDensity(_X, formula, S.NegativeInfinity, S.Infinity)
         yield (
-            Recognised(Kernel.NORMAL, (mean, variance), density, words="the normal law with mean {} and variance {}"),
+            Recognised(KnownLaw.NORMAL, (mean, variance), density, words="the normal law with mean {} and variance {}"),
             mean + variance * t,
         )
 
 
-def _gamma(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) -> Guesses:
+def _gamma(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: ProofScope) -> Guesses:
     rate = scope.normalise(2 * variance / third)
     shape = scope.normalise(variance * rate**2)
     shift = scope.normalise(mean - shape / rate)
     for sign in (1, -1):
         if scope.is_positive(sign * rate) and scope.is_positive(shape):
             law = Recognised(
-                Kernel.GAMMA, (shape, sign * rate), gamma_density(shape, sign * rate), shift, sign, GAMMA_WORDS
+                KnownLaw.GAMMA, (shape, sign * rate), gamma_density(shape, sign * rate), shift, sign, GAMMA_WORDS
             )
             yield law, shift + shape / (rate - t)
 
 
-def _inverse_gaussian(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) -> Guesses:
+def _inverse_gaussian(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: ProofScope) -> Guesses:
     shape = scope.normalise(mean**3 / variance)
     if scope.is_positive(mean) and scope.is_positive(shape):
         formula = sqrt(shape / (2 * pi * _X**3)) * exp(-shape * (_X - mean) ** 2 / (2 * mean**2 * _X))
         words = "the inverse Gaussian law with mean {} and shape {}"
-        law = Recognised(Kernel.INVERSE_GAUSSIAN, (mean, shape), Density(_X, formula, S.Zero, S.Infinity), words=words)
+        law = Recognised(
+            KnownLaw.INVERSE_GAUSSIAN, (mean, shape), LawDensity(_X, formula, S.Zero, S.Infinity), words=words
+        )
         yield law, mean / sqrt(1 - 2 * mean**2 * t / shape)
 
 
-def _poisson(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) -> Guesses:
+def _poisson(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: ProofScope) -> Guesses:
     if scope.is_positive(mean):
-        density = Density(_K, mean**_K * exp(-mean) / factorial(_K), S.Zero, S.Infinity)
-        yield Recognised(Kernel.COUNT, (mean,), density, words="the Poisson law with mean {}"), mean * exp(t)
+        density = LawDensity(_K, mean**_K * exp(-mean) / factorial(_K), S.Zero, S.Infinity)
+        yield Recognised(KnownLaw.COUNT, (mean,), density, words="the Poisson law with mean {}"), mean * exp(t)
 
 
-def _binomial(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) -> Guesses:
+def _binomial(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: ProofScope) -> Guesses:
     p = scope.normalise(1 - variance / mean) if mean != 0 else S.Zero
     if p != 0 and scope.is_nonnegative(p) and scope.is_nonnegative(1 - p):
         n = scope.normalise(mean / p)
         if scope.is_integer(n) and scope.is_nonnegative(n):
-            density = Density(_K, binomial(n, _K) * p**_K * (1 - p) ** (n - _K), S.Zero, n)
-            law = Recognised(Kernel.COUNT, (n, p), density, words="the binomial law with {} trials and probability {}")
+            density = LawDensity(_K, binomial(n, _K) * p**_K * (1 - p) ** (n - _K), S.Zero, n)
+            law = Recognised(
+                KnownLaw.COUNT, (n, p), density, words="the binomial law with {} trials and probability {}"
+            )
             yield law, n * p * exp(t) / (1 - p + p * exp(t))
 
 
-def _negative_binomial(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: Scope) -> Guesses:
+def _negative_binomial(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: ProofScope) -> Guesses:
     p = scope.normalise(2 * variance / (third + variance))
     if defined(p) and scope.is_positive(p) and scope.is_positive(1 - p):
         r = scope.normalise(variance * p**2 / (1 - p))
@@ -152,5 +156,5 @@ def _negative_binomial(mean: Expr, variance: Expr, third: Expr, t: Expr, scope: 
         if scope.is_positive(r):
             formula = gamma(_K + r) / (gamma(r) * factorial(_K)) * p**r * (1 - p) ** _K
             words = "the negative binomial law of the failures before {} successes of probability {}"
-            law = Recognised(Kernel.COUNT, (r, p), Density(_K, formula, S.Zero, S.Infinity), shift, words=words)
+            law = Recognised(KnownLaw.COUNT, (r, p), LawDensity(_K, formula, S.Zero, S.Infinity), shift, words=words)
             yield law, shift + r * (1 - p) * exp(t) / (1 - (1 - p) * exp(t))

@@ -8,14 +8,14 @@ from math import comb, prod
 import sympy
 from sympy import Add, Expr, Mul, S
 
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.monomials import expand, linear, powers
 from symbolic.exact.expressions.nodes import (
     Bound,
     Expectation,
     If,
-    Product,
-    Sum,
+    ProductNode,
+    SumNode,
     Unsupported,
     Vanishes,
     bind,
@@ -29,25 +29,25 @@ Counts = tuple[int, ...]
 _MOST_MOMENTS = 400
 
 
-def is_fixed_sum(factor: Expr, scope: Scope) -> bool:
-    return isinstance(factor, Sum) and _has_fixed_range(factor, scope)
+def is_fixed_sum(factor: Expr, scope: ProofScope) -> bool:
+    return isinstance(factor, SumNode) and _has_fixed_range(factor, scope)
 
 
-def _has_fixed_range(node: Bound, scope: Scope) -> bool:
+def _has_fixed_range(node: Bound, scope: ProofScope) -> bool:
     return not any(is_infinite(limit) or scope.models.is_random(limit) for limit in node.limits)
 
 
-def term_by_term(monomial: Expr, scope: Scope) -> Expr | None:
+def term_by_term(monomial: Expr, scope: ProofScope) -> Expr | None:
     """E[R·Σf] is ΣE[R·f], whatever depends on what."""
     for factor, _ in powers(monomial):
         if is_fixed_sum(factor, scope):
             index = scope.fresh(integer=True)
             term = Expectation(monomial / factor * factor.at(index))
-            return scope.normal(bind(Sum, index, term, *factor.limits))
+            return scope.normal(bind(SumNode, index, term, *factor.limits))
     return None
 
 
-def by_cumulants(monomial: Expr, scope: Scope) -> Expr | None:
+def by_cumulants(monomial: Expr, scope: ProofScope) -> Expr | None:
     """Over independent rows, a joint cumulant of sums is the sum of the rows' joint cumulants."""
     sums = [(factor, times) for factor, times in powers(monomial) if is_fixed_sum(factor, scope)]
     if not sums or len({node.limits for node, _ in sums}) > 1:
@@ -61,13 +61,13 @@ def by_cumulants(monomial: Expr, scope: Scope) -> Expr | None:
     return None
 
 
-def _rows(single: Expr, position: int, limits: tuple[Expr, ...], scope: Scope) -> list[Expr] | None:
+def _rows(single: Expr, position: int, limits: tuple[Expr, ...], scope: ProofScope) -> list[Expr] | None:
     """The row of the range in which a factor lies, if it lies in at most one."""
     rows = list(dict.fromkeys(_subscript(leaf, position) for leaf in scope.models.leaves(single)))
     return rows if len(rows) <= 1 and all(row is not None and is_within(row, limits, scope) for row in rows) else None
 
 
-def is_within(row: Expr, limits: tuple[Expr, ...], scope: Scope) -> bool:
+def is_within(row: Expr, limits: tuple[Expr, ...], scope: ProofScope) -> bool:
     is_free = not any(map(is_closed_name, mentions(row)))
     return is_free and scope.at_most(limits[0], row) and scope.at_most(row, limits[1])
 
@@ -76,7 +76,7 @@ def _subscript(leaf: Expr, position: int) -> Expr | None:
     return leaf.args[position] if position < len(leaf.args) else None
 
 
-def row_positions(ranges: list[Bound], scope: Scope) -> Iterator[int]:
+def row_positions(ranges: list[Bound], scope: ProofScope) -> Iterator[int]:
     """The places of a subscript at which every random entry in each body has that body's own index."""
     for position in range(3):
         leaves = ((leaf, node) for node in ranges for leaf in scope.models.leaves(node.body))
@@ -84,7 +84,7 @@ def row_positions(ranges: list[Bound], scope: Scope) -> Iterator[int]:
             yield position
 
 
-def _has_independent_rows(monomial: Expr, scope: Scope) -> bool:
+def _has_independent_rows(monomial: Expr, scope: ProofScope) -> bool:
     models = scope.models
     has_random_index = any(models.is_random(index) for leaf in models.leaves(monomial) for index in leaf.args)
     return models.have_independent_entries(models.heads(monomial)) and not has_random_index
@@ -93,7 +93,7 @@ def _has_independent_rows(monomial: Expr, scope: Scope) -> bool:
 class _Cumulants:
     """The moment of a product of powers of sums, and of one more factor that lies in the row `row`."""
 
-    def __init__(self, sums: list[tuple[Sum, int]], single: Expr, row: Expr | None, scope: Scope) -> None:
+    def __init__(self, sums: list[tuple[SumNode, int]], single: Expr, row: Expr | None, scope: ProofScope) -> None:
         self._sums = [node for node, _ in sums]
         self._counts = (*(times for _, times in sums), 0 if row is None else 1)
         if prod(count + 1 for count in self._counts) > _MOST_MOMENTS:
@@ -127,7 +127,7 @@ class _Cumulants:
     def _cumulant_of_sums(self, counts: Counts) -> Expr:
         if counts[-1]:
             return self._row_cumulant(counts, True)
-        return self._scope.normal(bind(Sum, self._index, self._row_cumulant(counts, False), *self._sums[0].limits))
+        return self._scope.normal(bind(SumNode, self._index, self._row_cumulant(counts, False), *self._sums[0].limits))
 
     def _moment_of_sums(self, counts: Counts) -> Expr:
         if not any(counts):
@@ -145,7 +145,7 @@ def _first_blocks(counts: Counts) -> Iterator[tuple[int, Counts, Counts]]:
         yield prod(map(comb, others, taken)), block, tuple(a - b for a, b in zip(counts, block, strict=True))
 
 
-def as_product(monomial: Expr, scope: Scope) -> Expr | None:
+def as_product(monomial: Expr, scope: ProofScope) -> Expr | None:
     """E of a product over independent rows, such as an exponential of a sum, as a product of expectations."""
     factors = {factor: _as_factor(factor, scope) for factor in Mul.make_args(monomial)}
     ranges = [node for node in factors.values() if node is not None]
@@ -161,15 +161,15 @@ def as_product(monomial: Expr, scope: Scope) -> Expr | None:
             mean = Expectation(term)
             for row in rows:
                 mean = If(Vanishes(index - row), Expectation(single * term.xreplace({index: row})), mean)
-            return bind(Product, index, mean, *ranges[0].limits)
+            return bind(ProductNode, index, mean, *ranges[0].limits)
     return None
 
 
-def _as_factor(factor: Expr, scope: Scope) -> Bound | None:
+def _as_factor(factor: Expr, scope: ProofScope) -> Bound | None:
     base, exponent = factor.as_base_exp()
     is_random = scope.models.is_random
-    if isinstance(base, Product) and _has_fixed_range(base, scope) and exponent.is_Integer:
-        return Product(base.variable, base.body**exponent, *base.limits)
+    if isinstance(base, ProductNode) and _has_fixed_range(base, scope) and exponent.is_Integer:
+        return ProductNode(base.variable, base.body**exponent, *base.limits)
     sums = [node for node in outer_nodes(exponent) if is_random(node)]
     if is_random(base) or len(sums) != 1 or not is_fixed_sum(sums[0], scope):
         return None
@@ -179,4 +179,4 @@ def _as_factor(factor: Expr, scope: Scope) -> Bound | None:
     if not (scope.is_nonzero(base) or scope.is_nonnegative(exponent)):
         return None
     index = scope.fresh(integer=True)
-    return bind(Product, index, sympy.Pow(base, line[0] * sums[0].at(index)), *sums[0].limits)
+    return bind(ProductNode, index, sympy.Pow(base, line[0] * sums[0].at(index)), *sums[0].limits)

@@ -2,13 +2,13 @@
 
 from sympy import Expr
 
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expectations import samples, statistics
 from symbolic.exact.expressions.monomials import separate
-from symbolic.exact.expressions.nodes import Expectation, Sum, bind
+from symbolic.exact.expressions.nodes import Expectation, SumNode, bind
 
 
-def averaged(monomial: Expr, scope: Scope) -> Expr | None:
+def averaged(monomial: Expr, scope: ProofScope) -> Expr | None:
     """Beside a symmetric function of the sample, a function of one entry may be averaged over the entries."""
     models = scope.models
     symmetric, single = separate(monomial, lambda factor: bool(statistics.found_in(factor, scope)))
@@ -28,5 +28,5 @@ def averaged(monomial: Expr, scope: Scope) -> Expr | None:
         return None  # the terms of the average may have no mean where the average has one
     scope.used("symmetry of the sample")
     index = scope.fresh(integer=True)
-    average = bind(Sum, index, single.xreplace({leaf: leaf.func(index)}), *limits) / (limits[1] - limits[0] + 1)
+    average = bind(SumNode, index, single.xreplace({leaf: leaf.func(index)}), *limits) / (limits[1] - limits[0] + 1)
     return scope.normal(Expectation(symmetric * average))

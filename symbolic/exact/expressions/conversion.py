@@ -32,8 +32,8 @@ class Extreme(sympy.Function):  # type: ignore[misc]
 
 
 _RANGES: dict[type, Any] = {
-    nodes.Sum: sympy.Sum,
-    nodes.Product: sympy.Product,
+    nodes.SumNode: sympy.Sum,
+    nodes.ProductNode: sympy.Product,
     nodes.Integral: sympy.Integral,
     nodes.Maximum: lambda body, limits: Extreme(body, *limits, 1),
     nodes.Minimum: lambda body, limits: Extreme(body, *limits, -1),
@@ -51,7 +51,7 @@ def to_sympy(expr: Expr, *, converges: bool = False) -> Expr:
         if not converges and (isinstance(expr, nodes.Integral) or any(map(is_infinite, expr.limits))):
             raise Unsupported("an integral or a series that is not known to converge")
         return _exported_range(_RANGES[type(expr)], *args)
-    if isinstance(expr, nodes.Node | AppliedUndef) and type(expr) not in _EXPORTS:
+    if isinstance(expr, nodes.ExactNode | AppliedUndef) and type(expr) not in _EXPORTS:
         raise Unsupported("no closed form")
     return _EXPORTS.get(type(expr), expr.func)(*args)
 

@@ -59,8 +59,8 @@ _FUNCTIONS: dict[Op, Any] = {
     Op.OR: lambda *conditions: 1 - sympy.Mul(*(1 - condition for condition in conditions)),
 }
 _INDEXED = {
-    Binder.SUM: nodes.Sum,
-    Binder.PRODUCT: nodes.Product,
+    Binder.SUM: nodes.SumNode,
+    Binder.PRODUCT: nodes.ProductNode,
     Binder.MAXIMUM: nodes.Maximum,
     Binder.MINIMUM: nodes.Minimum,
 }
@@ -69,7 +69,7 @@ _MOST_COMPARED = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class TermPlace:
     """Where a term stands: the names bound there, and the binders and branches around it, outermost first.
 
     Each of `around` is a node with 0 for its body; for a branch it is `If(condition that holds there, 0, 0)`.
@@ -78,8 +78,8 @@ class Place:
     bound: Mapping[str, Expr] = field(default_factory=dict)
     around: tuple[Expr, ...] = ()
 
-    def inside(self, node: Expr) -> "Place":
-        return Place(self.bound, (*self.around, node))
+    def inside(self, node: Expr) -> "TermPlace":
+        return TermPlace(self.bound, (*self.around, node))
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +91,7 @@ class Granted:
     around: tuple[Expr, ...]
 
 
-class Lowering:
+class TermLowering:
     """`signs` gives the SymPy assumptions of each (name, is a sequence)."""
 
     def __init__(self, signs: Mapping[tuple[str, bool], tuple[str, ...]], *, guard_moments: bool) -> None:
@@ -106,8 +106,8 @@ class Lowering:
     def sequence(self, name: str) -> Any:
         return nodes.sequence(name, *self._signs.get((name, True), ()))
 
-    def lower(self, term: Term, place: Place | None = None) -> Expr:
-        place = place or Place()
+    def lower(self, term: Term, place: TermPlace | None = None) -> Expr:
+        place = place or TermPlace()
         match term:
             case Num(value):
                 return sympy.Rational(value.numerator, value.denominator)
@@ -124,7 +124,7 @@ class Lowering:
             case Apply(op, args):
                 return self._operation(op, args, place)
 
-    def _operation(self, op: Op, terms: tuple[Term, ...], place: Place) -> Expr:
+    def _operation(self, op: Op, terms: tuple[Term, ...], place: TermPlace) -> Expr:
         if op is Op.UNDEFINED and not all(isinstance(node, If) for node in place.around):
             raise Unsupported("a missing case inside a sum, an integral or an expectation")
         if op in _CONSTANTS:
@@ -153,7 +153,7 @@ class Lowering:
             factors = [Written(factor, S.Zero) if factor is S.Zero else factor for factor in factors]
         return build(sympy.Mul, factors)
 
-    def _power(self, base: Expr, exponent: Expr, place: Place) -> Expr:
+    def _power(self, base: Expr, exponent: Expr, place: TermPlace) -> Expr:
         # A power such as (1 - 2t)^(-k/2) may be whole, and beside a moment its base decides convergence.
         is_root = exponent.is_Rational or not self._guard_moments
         if is_root and not exponent.is_integer and exponent.as_numer_denom()[1] != 1:
@@ -162,7 +162,7 @@ class Lowering:
             self._grant(base, place, is_denominator=True)
         return build(sympy.Pow, [base, exponent])
 
-    def _grant(self, expr: Expr, place: Place, *, is_denominator: bool) -> None:
+    def _grant(self, expr: Expr, place: TermPlace, *, is_denominator: bool) -> None:
         if not (expr.is_positive or expr.is_zero or nodes.is_infinite(expr)):
             self.granted[Granted(expr, is_denominator, place.around)] = None
 
@@ -181,7 +181,7 @@ class Lowering:
         self.written.append(Written(node, sympy.Integer(len(self.written) + 1)))
         return self.written[-1]
 
-    def _binder(self, term: Bind, place: Place) -> Expr:
+    def _binder(self, term: Bind, place: TermPlace) -> Expr:
         limits = [self.lower(limit, place) for limit in term.limits]
         integer = term.binder in _INDEXED
         if term.binder in _SIDES:

@@ -7,7 +7,7 @@ import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
 from symbolic.exact.expressions.bounded import MOST_TERMS
-from symbolic.exact.expressions.nodes import Node, Unsupported, is_entry, mentions
+from symbolic.exact.expressions.nodes import ExactNode, Unsupported, is_entry, mentions
 
 Combination = dict[Expr, Expr]  # from monomial to coefficient
 Varies = Callable[[Expr], bool]
@@ -21,7 +21,7 @@ def monomials(expr: Expr, varies: Varies, normalise: Callable[[Expr], Expr] | No
     """Nothing in a coefficient varies, and coefficients are not expanded. `normalise` is applied to each function."""
     if not varies(expr):
         return {} if expr is S.Zero else {S.One: expr}
-    if expr.is_Symbol or isinstance(expr, Node) or is_entry(expr):
+    if expr.is_Symbol or isinstance(expr, ExactNode) or is_entry(expr):
         return {expr: S.One}
     if expr.is_Add:
         return _collect([pair for term in expr.args for pair in monomials(term, varies, normalise).items()])

@@ -18,7 +18,7 @@ class Unsupported(Exception):
     """The engine cannot go on soundly, or not at a sensible size. It never means that a claim is false."""
 
 
-class Node(Expr):  # type: ignore[misc]
+class ExactNode(Expr):  # type: ignore[misc]
     is_commutative = True
     is_real = True
     is_number = False
@@ -28,7 +28,7 @@ class Node(Expr):  # type: ignore[misc]
         return f"{type(self).__name__}({', '.join(map(printer._print, self.args))})"
 
 
-class Bound(Node):
+class Bound(ExactNode):
     """(variable, body, *limits)."""
 
     @property
@@ -54,11 +54,11 @@ class Bound(Node):
         return (self, False) if args == self.args else (self.func(*args), True)
 
 
-class Sum(Bound):
+class SumNode(Bound):
     """0 when the upper limit is below the lower one."""
 
 
-class Product(Bound):
+class ProductNode(Bound):
     pass
 
 
@@ -82,7 +82,7 @@ class Limit(Bound):
     """The limits are (point, side), with side 1 from above, -1 from below and 0 from both."""
 
 
-class Expectation(Node):
+class Expectation(ExactNode):
     """(body, *conditioning variables). In normal form the body's random variables are sealed: see `Models`."""
 
     @property
@@ -94,7 +94,7 @@ class Expectation(Node):
         return tuple(self.args[1:])
 
 
-class Indicator(Node):
+class Indicator(ExactNode):
     """1 where the condition on its argument holds, and 0 elsewhere."""
 
     def _eval_power(self, exponent: Expr) -> Expr | None:
@@ -109,11 +109,11 @@ class Vanishes(Indicator):
     """The argument is zero."""
 
 
-class If(Node):
+class If(ExactNode):
     """(condition as a polynomial in indicators, then, otherwise)."""
 
 
-class Written(Node):
+class Written(ExactNode):
     """(value, serial number): keeps SymPy from cancelling a value that has not yet been shown to be finite."""
 
 
@@ -166,7 +166,7 @@ def mentions(expr: Expr) -> frozenset[Any]:
 
 
 NODES = frozenset(
-    (Sum, Product, Maximum, Minimum, Integral, Derivative, Limit, Expectation, Above, Vanishes, If, Written)
+    (SumNode, ProductNode, Maximum, Minimum, Integral, Derivative, Limit, Expectation, Above, Vanishes, If, Written)
 )
 
 
@@ -188,14 +188,14 @@ def find(expr: Expr, wanted: Callable[[Expr], bool], *, into_nodes: bool = True)
     def walk(part: Expr) -> Iterator[Expr]:
         if wanted(part):
             yield part
-        elif into_nodes or not isinstance(part, Node):
+        elif into_nodes or not isinstance(part, ExactNode):
             for argument in part.args:
                 yield from walk(argument)
 
     return list(dict.fromkeys(walk(expr)))
 
 
-def outer_nodes(expr: Expr, kind: Any = Node) -> list[Expr]:
+def outer_nodes(expr: Expr, kind: Any = ExactNode) -> list[Expr]:
     """The nodes of a kind that stand inside no other node."""
     return find(expr, lambda part: isinstance(part, kind), into_nodes=False) if has_node(expr) else []
 

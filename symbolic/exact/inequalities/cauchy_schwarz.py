@@ -6,8 +6,8 @@ from itertools import combinations
 import sympy
 from sympy import Expr, Mul, S
 
-from symbolic.exact.context.knowledge import Fact, Is
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.knowledge import Is, KnownFact
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.monomials import expand, linear
 from symbolic.exact.expressions.nodes import Unsupported, Vanishes, find, is_entry, is_infinite, outer_nodes
 from symbolic.exact.inequalities.pointwise import Space
@@ -15,7 +15,7 @@ from symbolic.exact.inequalities.pointwise import Space
 _MOST_OTHERS = 2
 
 
-def bounds(goal: Fact, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]:
+def bounds(goal: KnownFact, space: Space, scope: ProofScope) -> Iterator[tuple[KnownFact, ...]]:
     """Pairs of goals that imply this one: a multiple of a minor is taken off it, which removes one atom."""
     atoms = [node for node in outer_nodes(goal.expr) if space.holds(node)]
     given = (node for fact in scope.facts if fact.kind is Is.ZERO for node in outer_nodes(fact.expr))
@@ -46,7 +46,7 @@ def _candidates(expr: Expr, atom: Expr, atoms: list[Expr], space: Space) -> list
 class _InnerProducts:
     """The entries Σ b·c/a. Each term is a matrix of rank one, so it is enough that its diagonal is not negative."""
 
-    def __init__(self, weight: Expr, space: Space, scope: Scope, allowed: set[Expr]) -> None:
+    def __init__(self, weight: Expr, space: Space, scope: ProofScope, allowed: set[Expr]) -> None:
         self._weight, self._space, self._scope, self._allowed = weight, space, scope, allowed
 
     def entry(self, first: Expr, second: Expr) -> Expr | None:
@@ -69,7 +69,9 @@ class _InnerProducts:
         return self._scope.work.unmask(expand(masked.det(method="laplace")))
 
 
-def _take_off(goal: Fact, atom: Expr, slope: Expr, minor: Expr, scope: Scope) -> tuple[Fact, Fact] | None:
+def _take_off(
+    goal: KnownFact, atom: Expr, slope: Expr, minor: Expr, scope: ProofScope
+) -> tuple[KnownFact, KnownFact] | None:
     line = linear(minor, atom)
     if line is None or scope.is_zero(line[0]):
         return None
@@ -77,4 +79,4 @@ def _take_off(goal: Fact, atom: Expr, slope: Expr, minor: Expr, scope: Scope) ->
     if not scope.is_nonzero(scope.work.unmask(scope.work.mask(ratio).as_numer_denom()[1])):
         return None
     rest = scope.normalise(goal.expr - ratio * minor)
-    return None if rest.has(atom) else (Fact(Is.NONNEGATIVE, ratio), Fact(goal.kind, rest))
+    return None if rest.has(atom) else (KnownFact(Is.NONNEGATIVE, ratio), KnownFact(goal.kind, rest))

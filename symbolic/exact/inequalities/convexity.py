@@ -8,15 +8,15 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbolic.exact.calculus.derivatives import differentiate, is_smooth
-from symbolic.exact.context.knowledge import Fact, Is
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.knowledge import Is, KnownFact
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.bounded import defined
 from symbolic.exact.expressions.monomials import linear, separate
-from symbolic.exact.expressions.nodes import Expectation, Sum, Unsupported, find, is_entry, is_infinite, outer_nodes
+from symbolic.exact.expressions.nodes import Expectation, SumNode, Unsupported, find, is_entry, is_infinite, outer_nodes
 from symbolic.exact.inequalities.pointwise import Space
 
 
-def bounds(goal: Fact, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]:
+def bounds(goal: KnownFact, space: Space, scope: ProofScope) -> Iterator[tuple[KnownFact, ...]]:
     """Goals that imply this one: the mean of a convex or concave function is replaced by its value at the mean."""
     atoms = [node for node in outer_nodes(goal.expr) if space.holds(node)]
     point = space.inner.fresh(integer=False)
@@ -33,32 +33,35 @@ def bounds(goal: Fact, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]
             scope.used("Jensen's inequality")
             rest = goal.expr.xreplace({atom: bound.value})
             if goal.kind is Is.POSITIVE and bound.is_curved and space.variable is None and _varies(argument, scope):
-                yield Fact(Is.POSITIVE, bound.direction * slope), Fact(Is.NONNEGATIVE, rest)
-            yield Fact(Is.NONNEGATIVE, bound.direction * slope), Fact(goal.kind, rest)
+                yield KnownFact(Is.POSITIVE, bound.direction * slope), KnownFact(Is.NONNEGATIVE, rest)
+            yield KnownFact(Is.NONNEGATIVE, bound.direction * slope), KnownFact(goal.kind, rest)
 
 
-def _of_size(goal: Fact, atom: Expr, space: Space, scope: Scope) -> Iterator[tuple[Fact, ...]]:
+def _of_size(goal: KnownFact, atom: Expr, space: Space, scope: ProofScope) -> Iterator[tuple[KnownFact, ...]]:
     """Bounds between the totals of u, |u| and powers of u."""
     with suppress(Unsupported):
         for direction, bound in _sizes(space.body(atom), space, scope):
             slope = _slope(goal.expr, atom, scope, nonnegative=True)
             if slope is not None and not is_infinite(bound):
                 scope.used("comparing norms")
-                yield Fact(Is.NONNEGATIVE, direction * slope), Fact(goal.kind, goal.expr.xreplace({atom: bound}))
+                yield (
+                    KnownFact(Is.NONNEGATIVE, direction * slope),
+                    KnownFact(goal.kind, goal.expr.xreplace({atom: bound})),
+                )
 
 
-def _sizes(body: Expr, space: Space, scope: Scope) -> Iterator[tuple[int, Expr]]:
+def _sizes(body: Expr, space: Space, scope: ProofScope) -> Iterator[tuple[int, Expr]]:
     size, scale = separate(body, space.varies)
     if isinstance(size, sympy.Abs) and scope.is_nonnegative(scale):
         count, plain, square = (scope.normal(space.of(size.args[0] ** power)) for power in range(3))
         yield 1, scale * abs(plain)
         yield -1, scale * sympy.sqrt(count * square)
     base, power = body.as_base_exp()
-    if space.kind is Sum and power.is_Rational and power > 1 and space.inner.is_nonnegative(base):
+    if space.kind is SumNode and power.is_Rational and power > 1 and space.inner.is_nonnegative(base):
         yield -1, scope.normal(space.of(base)) ** power
 
 
-def _varies(argument: Expr, scope: Scope) -> bool:
+def _varies(argument: Expr, scope: ProofScope) -> bool:
     with suppress(Unsupported):
         return scope.is_positive(scope.normal(Expectation((argument - Expectation(argument)) ** 2)))
     return False
@@ -87,7 +90,7 @@ def _readings(body: Expr, others: list[Expr], point: Symbol, space: Space) -> It
             yield call.base**2, body.xreplace({call: point ** (call.exp / 2)})
 
 
-def _bound(body: Expr, argument: Expr, point: Symbol, space: Space, scope: Scope) -> _Bound | None:
+def _bound(body: Expr, argument: Expr, point: Symbol, space: Space, scope: ProofScope) -> _Bound | None:
     weight, shape = separate(body, space.varies)
     if weight.has(point) or not shape.has(point) or not space.inner.is_nonnegative(weight):
         return None
@@ -95,32 +98,32 @@ def _bound(body: Expr, argument: Expr, point: Symbol, space: Space, scope: Scope
     if curvature is None:
         return None
     total, moment = (scope.normal(space.of(part)) for part in (weight, weight * argument))
-    if is_infinite(total) or is_infinite(moment) or not scope.follows(Fact(Is.POSITIVE, total)):
+    if is_infinite(total) or is_infinite(moment) or not scope.follows(KnownFact(Is.POSITIVE, total)):
         return None
     value = total * shape.xreplace({point: moment / total})
     return _Bound(curvature[0], scope.normal(value), curvature[1] and weight == 1) if defined(value) else None
 
 
-def _interval(argument: Expr, point: Symbol, space: Space, scope: Scope) -> Scope:
+def _interval(argument: Expr, point: Symbol, space: Space, scope: ProofScope) -> ProofScope:
     """An interval that holds every value of the argument, and so its mean."""
     facts = []
     for gap in (point, -point, 1 - point, 1 + point):
         kinds = (
             kind
             for kind in (Is.POSITIVE, Is.NONNEGATIVE)
-            if space.inner.holds(Fact(kind, gap.xreplace({point: argument})))
+            if space.inner.holds(KnownFact(kind, gap.xreplace({point: argument})))
         )
-        facts += [Fact(kind, gap) for kind in kinds][:1]
+        facts += [KnownFact(kind, gap) for kind in kinds][:1]
     return scope.binding(point, *facts)
 
 
-def _curvature(shape: Expr, point: Symbol, scope: Scope) -> tuple[int, bool] | None:
+def _curvature(shape: Expr, point: Symbol, scope: ProofScope) -> tuple[int, bool] | None:
     """The sign of the second derivative, and whether it is strict."""
     base, power = shape.as_base_exp()
     if isinstance(base, sympy.Abs) and linear(base.args[0], point) and not power.has(point):
         return (1, False) if scope.is_nonnegative(power - 1) else None
     if base == point and not power.has(point) and scope.is_nonnegative(point) and scope.is_positive(power):
-        scope = scope.assuming(Fact(Is.POSITIVE, point))  # such a power is continuous at 0
+        scope = scope.assuming(KnownFact(Is.POSITIVE, point))  # such a power is continuous at 0
     if not is_smooth(shape, point, scope):
         return None
     second = differentiate(differentiate(shape, point, scope), point, scope)
@@ -128,7 +131,7 @@ def _curvature(shape: Expr, point: Symbol, scope: Scope) -> tuple[int, bool] | N
     return None if sign is None or scope.is_zero(second) else (sign, scope.is_positive(sign * second))
 
 
-def _slope(expr: Expr, atom: Expr, scope: Scope, *, nonnegative: bool = False) -> Expr | None:
+def _slope(expr: Expr, atom: Expr, scope: ProofScope, *, nonnegative: bool = False) -> Expr | None:
     """Something whose sign is that of the goal's derivative in the atom, whatever value the atom has."""
     point = scope.fresh(integer=False)
     shape, anywhere = expr.xreplace({atom: point}), scope.binding(point)
@@ -136,7 +139,7 @@ def _slope(expr: Expr, atom: Expr, scope: Scope, *, nonnegative: bool = False) -
         return None
     slope = differentiate(shape, point, anywhere)
     if nonnegative:
-        anywhere = anywhere.assuming(Fact(Is.POSITIVE, point))  # by continuity, 0 does not matter
+        anywhere = anywhere.assuming(KnownFact(Is.POSITIVE, point))  # by continuity, 0 does not matter
     if not slope.has(point):
         return slope
     return next((S(sign) for sign in (1, -1) if anywhere.is_positive(sign * slope)), None)

@@ -7,13 +7,22 @@ from itertools import combinations
 from sympy import Add, Expr, S
 
 from symbolic.exact import scalar
-from symbolic.exact.context.knowledge import Fact, Is
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.knowledge import Is, KnownFact
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions import nodes
 from symbolic.exact.expressions.monomials import monomials, powers
-from symbolic.exact.expressions.nodes import Bound, Expectation, Integral, Sum, bind, has_node, is_infinite, outer_nodes
+from symbolic.exact.expressions.nodes import (
+    Bound,
+    Expectation,
+    Integral,
+    SumNode,
+    bind,
+    has_node,
+    is_infinite,
+    outer_nodes,
+)
 
-Shown = Callable[[Fact, Scope], bool]
+Shown = Callable[[KnownFact, ProofScope], bool]
 _MOST_ATOMS = 12
 
 
@@ -24,7 +33,7 @@ class Space:
     kind: type
     limits: tuple[Expr, ...]
     variable: Expr | None
-    inner: Scope
+    inner: ProofScope
 
     def body(self, node: Expr) -> Expr:
         return node.at(self.variable) if isinstance(node, Bound) else self.inner.models.unseal(node.body)
@@ -43,27 +52,27 @@ def _extent(node: Expr) -> tuple[type, tuple[Expr, ...]]:
     return type(node), tuple(node.args[2 if isinstance(node, Bound) else 1 :])
 
 
-def spaces(expr: Expr, scope: Scope) -> Iterator[Space]:
-    found = outer_nodes(expr, (Sum, Integral, Expectation))
+def spaces(expr: Expr, scope: ProofScope) -> Iterator[Space]:
+    found = outer_nodes(expr, (SumNode, Integral, Expectation))
     for kind, limits in dict.fromkeys(map(_extent, found)):
         if kind is Expectation and not limits and not scope.models.is_random(_without_means(expr, scope)):
             yield Space(kind, (), None, scope.surely)
-        elif kind is Sum or (kind is Integral and scope.at_most(*limits)):
-            yield Space(kind, limits, *scope.over(*limits, integer=kind is Sum))
+        elif kind is SumNode or (kind is Integral and scope.at_most(*limits)):
+            yield Space(kind, limits, *scope.over(*limits, integer=kind is SumNode))
 
 
-def _without_means(expr: Expr, scope: Scope) -> Expr:
+def _without_means(expr: Expr, scope: ProofScope) -> Expr:
     means = nodes.find(expr, lambda part: isinstance(part, Expectation) and not part.given)
     return expr.xreplace({mean: scope.work.mask(mean) for mean in means})
 
 
-def term_by_term(goal: Fact, scope: Scope, shown: Shown) -> bool:
+def term_by_term(goal: KnownFact, scope: ProofScope, shown: Shown) -> bool:
     may_repeat = goal.kind is not Is.ZERO and not scope.variables  # opening one factor of a square leaves the other
     for space in spaces(goal.expr, scope):
         inside, rest = [], []
         for monomial, coefficient in monomials(goal.expr, has_node).items():
             node = next((factor for factor, _ in powers(monomial) if space.holds(factor)), None)
-            if node is None or (isinstance(node, Sum) and (monomial / node).has(node) and not may_repeat):
+            if node is None or (isinstance(node, SumNode) and (monomial / node).has(node) and not may_repeat):
                 rest.append(coefficient * monomial)
             else:
                 inside.append(coefficient * monomial / node * space.body(node))
@@ -73,30 +82,30 @@ def term_by_term(goal: Fact, scope: Scope, shown: Shown) -> bool:
     return False
 
 
-def _holds_inside(goal: Fact, body: Expr, rest: Expr, space: Space, scope: Scope, shown: Shown) -> bool:
-    size = S.One if space.kind is Expectation else space.limits[1] - space.limits[0] + int(space.kind is Sum)
+def _holds_inside(goal: KnownFact, body: Expr, rest: Expr, space: Space, scope: ProofScope, shown: Shown) -> bool:
+    size = S.One if space.kind is Expectation else space.limits[1] - space.limits[0] + int(space.kind is SumNode)
     if not is_infinite(size) and scope.is_positive(size):
-        if shown(Fact(goal.kind, space.inner.normal(body + rest / size)), space.inner):
+        if shown(KnownFact(goal.kind, space.inner.normal(body + rest / size)), space.inner):
             return True
         if rest is S.Zero or space.kind is Expectation:
             return False
     weak = Is.ZERO if goal.kind is Is.ZERO else Is.NONNEGATIVE
-    return shown(Fact(weak, space.inner.normal(body)), space.inner) and shown(
-        Fact(goal.kind, scope.normal(rest)), scope
+    return shown(KnownFact(weak, space.inner.normal(body)), space.inner) and shown(
+        KnownFact(goal.kind, scope.normal(rest)), scope
     )
 
 
-def where_attained(goal: Fact, scope: Scope, shown: Shown) -> bool:
+def where_attained(goal: KnownFact, scope: ProofScope, shown: Shown) -> bool:
     """A maximum or minimum is one of its terms, so it is enough that the goal holds for each of them."""
     for node in outer_nodes(goal.expr, (nodes.Maximum, nodes.Minimum))[: 0 if scope.variables else _MOST_ATOMS]:
         index, inner = scope.over(*node.limits)
-        if shown(Fact(goal.kind, inner.normal(goal.expr.xreplace({node: node.at(index)}))), inner):
+        if shown(KnownFact(goal.kind, inner.normal(goal.expr.xreplace({node: node.at(index)}))), inner):
             scope.used("a maximum or minimum is one of the terms")
             return True
     return False
 
 
-def identified(expr: Expr, scope: Scope) -> Expr:
+def identified(expr: Expr, scope: ProofScope) -> Expr:
     """With one atom for those whose bodies are equal, although their normal forms differ."""
     atoms = outer_nodes(expr, Bound)
     same: dict[Expr, Expr] = {}
@@ -114,7 +123,7 @@ def identified(expr: Expr, scope: Scope) -> Expr:
     return expr.xreplace(same)
 
 
-def rescaled(expr: Expr, scope: Scope) -> Expr:
+def rescaled(expr: Expr, scope: ProofScope) -> Expr:
     """With each integral's variable shifted and scaled in one way, so that substitutions come to the same atom.
 
     The parts of one integral may diverge, and must not be shifted against each other: so this is for one side.
@@ -129,13 +138,13 @@ def rescaled(expr: Expr, scope: Scope) -> Expr:
     return changed if is_proper or len(atoms) == 1 or _stay_apart(forms, scope) else expr
 
 
-def _stay_apart(forms: dict[Expr, Expr | None], scope: Scope) -> bool:
+def _stay_apart(forms: dict[Expr, Expr | None], scope: ProofScope) -> bool:
     """Integrals of open functions that change in the same way, or not at all, are not shifted against each other."""
     calls = {call.args for node in forms for call in nodes.find(node.at(scope.fresh(integer=False)), nodes.is_call)}
     return len(calls) == 1 and all(map(nodes.has_call, forms))
 
 
-def joined(expr: Expr, scope: Scope) -> Expr:
+def joined(expr: Expr, scope: ProofScope) -> Expr:
     """With the integrals of one open integrand as differences of one antiderivative, so that ranges join up."""
     starts: dict[Expr, Expr] = {}
     forms = {}

@@ -10,10 +10,10 @@ from itertools import pairwise
 from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.polynomials import (
     ONE,
-    Atom,
-    Kind,
     Letter,
+    PartKind,
     Polynomial,
+    ScalarAtom,
     Word,
     by_word,
     constant,
@@ -39,11 +39,11 @@ class Algebra:
 
     def __init__(self) -> None:
         self.rules: dict[Word, Polynomial] = {}
-        self.values: dict[Atom, Polynomial] = {}
+        self.values: dict[ScalarAtom, Polynomial] = {}
         self.used: dict[str, None] = {}
         self.steps = 0
         self._letters: dict[Hashable, Letter] = {}
-        self._atoms: dict[Hashable, Atom] = {}
+        self._atoms: dict[Hashable, ScalarAtom] = {}
         self.sizes: dict[Term, Term] = {UNIT: UNIT}
         self._words: dict[Word, Polynomial] = {}
         self._traces: dict[Word, Polynomial] = {}
@@ -65,7 +65,7 @@ class Algebra:
         self,
         key: Hashable,
         shape: Shape,
-        kind: Kind = Kind.PLAIN,
+        kind: PartKind = PartKind.PLAIN,
         parts: tuple[object, ...] = (),
         *,
         uses: frozenset[Letter] = frozenset(),
@@ -75,16 +75,16 @@ class Algebra:
         if (key := (key, kind, shape)) not in self._letters:
             (rows, columns), rank = map(self.size, shape), 2 * len(self._letters)
             letter = self._letters[key] = Letter(kind, rows, columns, rank, weight, parts, uses)
-            if kind in (Kind.UNIT, Kind.NOISE, Kind.DIRECTION):
+            if kind in (PartKind.UNIT, PartKind.NOISE, PartKind.DIRECTION):
                 letter.uses |= {letter}
             letter.transpose = letter
             if not (is_symmetric or rows is columns is UNIT):
                 letter.transpose = Letter(kind, columns, rows, rank + 1, weight, parts, letter.uses, True, letter)
         return self._letters[key]
 
-    def atom(self, kind: Kind, key: Hashable, parts: tuple[object, ...], uses: frozenset[Letter]) -> Polynomial:
+    def atom(self, kind: PartKind, key: Hashable, parts: tuple[object, ...], uses: frozenset[Letter]) -> Polynomial:
         if (kind, key) not in self._atoms:
-            self._atoms[kind, key] = Atom(kind, len(self._atoms), parts, uses)
+            self._atoms[kind, key] = ScalarAtom(kind, len(self._atoms), parts, uses)
         atom = self._atoms[kind, key]
         return self.values.get(atom, of_atom(atom))
 
@@ -97,10 +97,10 @@ class Algebra:
                 return total(map(self.count, args))
             case Apply(Op.MUL, args):
                 return self.times(*map(self.count, args))
-        return self.atom(Kind.SYMBOL, size, (size,), frozenset())
+        return self.atom(PartKind.SYMBOL, size, (size,), frozenset())
 
     def function(self, operation: object, *args: Polynomial) -> Polynomial:
-        kind = Kind.FUNCTION if isinstance(operation, Op) else Kind.OPAQUE
+        kind = PartKind.FUNCTION if isinstance(operation, Op) else PartKind.OPAQUE
         return self.atom(kind, (operation, *map(frozen, args)), (operation, *args), uses_of(*args))
 
     def times(self, *factors: Polynomial) -> Polynomial:
@@ -125,17 +125,17 @@ class Algebra:
         share = 1 / Fraction(number)
         if len(scalar) > 1:
             monic = scaled(scalar, share)
-            ((((atom, _),), _),) = self.atom(Kind.DIVISOR, frozen(monic), (monic,), uses_of(monic))
+            ((((atom, _),), _),) = self.atom(PartKind.DIVISOR, frozen(monic), (monic,), uses_of(monic))
             return {(((atom, -1),), ()): share}
-        plain = tuple((atom, -power) for atom, power in monomial if atom.kind is not Kind.DIVISOR)
-        divisors = (self.power(atom.parts[0], -power) for atom, power in monomial if atom.kind is Kind.DIVISOR)
+        plain = tuple((atom, -power) for atom, power in monomial if atom.kind is not PartKind.DIVISOR)
+        divisors = (self.power(atom.parts[0], -power) for atom, power in monomial if atom.kind is PartKind.DIVISOR)
         return self.times({(plain, ()): share}, *divisors)
 
     def is_zero(self, polynomial: Polynomial) -> bool:
         return not any(self._numerator(scalar) for scalar in by_word(polynomial).values())
 
     def _numerator(self, scalar: Polynomial) -> Polynomial:
-        divisors = {atom for monomial, _ in scalar for atom, _ in monomial if atom.kind is Kind.DIVISOR}
+        divisors = {atom for monomial, _ in scalar for atom, _ in monomial if atom.kind is PartKind.DIVISOR}
         if not divisors or len(scalar) == 1:
             return scalar
         newest = max(divisors, key=lambda atom: atom.rank)
@@ -156,7 +156,7 @@ class Algebra:
         """The normal form under the rules as they are now."""
         terms = []
         for (monomial, word), number in polynomial.items():
-            traces = [(atom, power) for atom, power in monomial if atom.kind is Kind.TRACE and power > 0]
+            traces = [(atom, power) for atom, power in monomial if atom.kind is PartKind.TRACE and power > 0]
             rest = tuple(pair for pair in monomial if pair not in traces)
             factors = (self.power(self.closed(atom.parts[0]), power) for atom, power in traces)
             terms.append(self.times(scaled(self.word(word), number, rest), *factors))
@@ -183,7 +183,7 @@ class Algebra:
     def simplified(self, word: Word) -> Polynomial | None:
         """One step by what the kinds of two neighbouring letters say."""
         for position, pair in enumerate(pairwise(word)):
-            if pair[0].kind is not Kind.PLAIN and (value := self.product_of(*pair)) is not None:
+            if pair[0].kind is not PartKind.PLAIN and (value := self.product_of(*pair)) is not None:
                 return _spliced(word, position, 2, value)
         return None
 
@@ -226,7 +226,9 @@ class Algebra:
             if value is not None and all(not word or order(turns(word)[0]) < least for _, word in value):
                 return self.trace(value, form[0].rows)
         special = self.trace_by_kind(forms[0])
-        return self.atom(Kind.TRACE, forms[0], (forms[0],), uses_of(of_word(forms[0]))) if special is None else special
+        return (
+            self.atom(PartKind.TRACE, forms[0], (forms[0],), uses_of(of_word(forms[0]))) if special is None else special
+        )
 
 
 def turns(word: Word) -> list[Word]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.algebra import UNIT
-from symbolic.exact.matrices.networks import Hole, Network, Wire, cut, joined
+from symbolic.exact.matrices.networks import Hole, IndexNetwork, Wire, cut, joined
 from symbolic.exact.matrices.polynomials import (
-    Kind,
     Letter,
     Monomial,
+    PartKind,
     Polynomial,
     Word,
     constant,
@@ -35,7 +35,7 @@ class Noise:
     parents: frozenset[str]  # the random letters that its mean is conditional on
 
 
-class Chance:
+class MatrixMoments:
     def __init__(self, algebra: Structures, independent: tuple[frozenset[str], ...]) -> None:
         self.algebra, self.independent = algebra, independent
         self.noises: dict[Letter, Noise] = {}
@@ -79,7 +79,9 @@ class Chance:
             self.algebra.used["Isserlis's theorem"] = None
         return total(self._paired(network, pairs, [], are_independent) for pairs in _pairings(holes))
 
-    def _paired(self, network: Network, pairs: list[tuple[Hole, Hole]], wires: list[Wire], apart: bool) -> Polynomial:
+    def _paired(
+        self, network: IndexNetwork, pairs: list[tuple[Hole, Hole]], wires: list[Wire], apart: bool
+    ) -> Polynomial:
         if not pairs:
             return joined(self.algebra, network, wires)
         one, other = pairs[0]
@@ -99,7 +101,7 @@ class Chance:
             raise Unsupported("the covariance of a random matrix")
         if one.rank > other.rank:
             return self.algebra.transposed(self.covariance(other, one))
-        uses = frozenset(letter for letter in one.uses | other.uses if letter.kind is Kind.UNIT)
+        uses = frozenset(letter for letter in one.uses | other.uses if letter.kind is PartKind.UNIT)
         return self.algebra.word((self.algebra.letter((one, other), (one.rows, other.rows), uses=uses, weight=20),))
 
     def is_normal_affine(self, polynomial: Polynomial) -> bool:

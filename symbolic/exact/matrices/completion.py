@@ -6,7 +6,7 @@ from itertools import count
 
 from symbolic.exact.matrices.algebra import Algebra
 from symbolic.exact.matrices.polynomials import (
-    Kind,
+    PartKind,
     Polynomial,
     Word,
     as_number,
@@ -44,8 +44,8 @@ class Completion:
 
     def _set_value(self, scalar: Polynomial) -> None:
         """An equation between scalars gives the value of its largest trace, if it is linear in that."""
-        traces = [atom for monomial, _ in scalar for atom, _ in monomial if atom.kind is Kind.TRACE]
-        if any(atom.kind not in (Kind.TRACE, Kind.SYMBOL) for monomial, _ in scalar for atom, _ in monomial):
+        traces = [atom for monomial, _ in scalar for atom, _ in monomial if atom.kind is PartKind.TRACE]
+        if any(atom.kind not in (PartKind.TRACE, PartKind.SYMBOL) for monomial, _ in scalar for atom, _ in monomial):
             return
         largest = max(traces, key=lambda atom: order(atom.parts[0]), default=None)
         if largest and traces.count(largest) == 1 and (number := scalar.get(key := (((largest, 1),), ()))):
@@ -56,9 +56,9 @@ class Completion:
     def may_divide_by(self, scalar: Polynomial) -> bool:
         """What is shown wherever a free scalar is not 0 holds there too, by continuity."""
         for atom in (atom for monomial, _ in scalar for atom, _ in monomial):
-            if atom.kind is Kind.DIVISOR and (len(scalar) == 1 or self.may_divide_by(atom.parts[0])):
+            if atom.kind is PartKind.DIVISOR and (len(scalar) == 1 or self.may_divide_by(atom.parts[0])):
                 continue
-            if atom.kind is not Kind.SYMBOL:
+            if atom.kind is not PartKind.SYMBOL:
                 return False
             names = free_names(atom.parts[0])
             if not (names.isdisjoint(self.tied) or (len(scalar) == 1 and names <= self.positive)):

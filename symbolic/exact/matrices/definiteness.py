@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations, product
 
 from symbolic.exact.matrices.algebra import UNIT
-from symbolic.exact.matrices.lowering import Lowering
+from symbolic.exact.matrices.lowering import MatrixLowering
 from symbolic.exact.matrices.networks import cut
 from symbolic.exact.matrices.polynomials import (
     ONE,
-    Atom,
-    Kind,
     Letter,
+    PartKind,
     Polynomial,
+    ScalarAtom,
     Word,
     as_number,
     by_word,
@@ -34,7 +34,7 @@ Quadratic = tuple[Polynomial, Polynomial, Polynomial]
 
 
 class Definiteness:
-    def __init__(self, lowering: Lowering, scalars: Scalars) -> None:
+    def __init__(self, lowering: MatrixLowering, scalars: Scalars) -> None:
         self.lowering, self.algebra, self.scalars = lowering, lowering.algebra, scalars
         self.known: list[tuple[Polynomial, Term]] = []
         self.nonzero: list[Polynomial] = []  # vectors
@@ -75,14 +75,14 @@ class Definiteness:
         a, atoms = self.algebra, {atom: 0 for monomial, _ in scalar for atom, _ in monomial}
         forms: list[Word] = []
         for atom in atoms:
-            if atom.kind in (Kind.FUNCTION, Kind.DIVISOR):
-                for part in atom.parts[atom.kind is Kind.FUNCTION :]:
+            if atom.kind in (PartKind.FUNCTION, PartKind.DIVISOR):
+                for part in atom.parts[atom.kind is PartKind.FUNCTION :]:
                     self.note_signs(part)
-            elif atom.kind is Kind.TRACE and self._is_square(word := atom.parts[0]):
+            elif atom.kind is PartKind.TRACE and self._is_square(word := atom.parts[0]):
                 self.scalars.assume(Op.LESS_EQUAL, {}, of_atom(atom))
                 forms += [word] * (word[0].rows is UNIT)
             elif (
-                atom.kind is Kind.OPAQUE
+                atom.kind is PartKind.OPAQUE
                 and atom.parts[0][0] == "determinant"
                 and self.is_definite(atom.parts[1], atom.parts[0][1])
             ):
@@ -98,7 +98,7 @@ class Definiteness:
             return True
         if len(word) == 1:
             (letter,) = word
-            return letter.kind is Kind.INVERSE and self.is_semidefinite(letter.parts[0], letter.rows, 1)
+            return letter.kind is PartKind.INVERSE and self.is_semidefinite(letter.parts[0], letter.rows, 1)
         return word[0].transpose is word[-1] and self._is_square(word[1:-1])
 
     def _is_positive(self, scalar: Polynomial, relation: Relation = Relation.GREATER_EQUAL) -> bool:
@@ -204,7 +204,7 @@ def _are_free_of(parts: Iterable[object], vector: Letter) -> bool:
     for part in parts:
         if isinstance(part, Letter) and part.upright is vector:
             return False
-        inner = part.parts if isinstance(part, Letter | Atom) else part if isinstance(part, dict | tuple) else ()
+        inner = part.parts if isinstance(part, Letter | ScalarAtom) else part if isinstance(part, dict | tuple) else ()
         if not _are_free_of(inner, vector):
             return False
     return True

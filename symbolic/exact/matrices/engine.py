@@ -7,10 +7,10 @@ from itertools import combinations, product
 from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.algebra import UNIT
 from symbolic.exact.matrices.definiteness import Definiteness
-from symbolic.exact.matrices.lowering import OUTSIDE, Lowering, Place
+from symbolic.exact.matrices.lowering import OUTSIDE, MatrixLowering, MatrixPlace
 from symbolic.exact.matrices.polynomials import (
     ONE,
-    Kind,
+    PartKind,
     Polynomial,
     by_word,
     letters_in,
@@ -36,16 +36,16 @@ def prove(claim: Claim, prove_scalar: Prover) -> Proof | None:
     )
     for spells_out in (False, True)[: 1 + has_few]:
         with suppress(Unsupported, RecursionError):
-            attempt = Attempt(claim, prove_scalar)
+            attempt = MatrixProof(claim, prove_scalar)
             attempt.lowering.spells_out = spells_out
             if attempt.succeeds():
                 return Proof((*attempt.algebra.used, "matrix algebra"))
     return None
 
 
-class Attempt:
+class MatrixProof:
     def __init__(self, claim: Claim, prove_scalar: Prover) -> None:
-        self.claim, self.lowering = claim, Lowering(claim.context)
+        self.claim, self.lowering = claim, MatrixLowering(claim.context)
         self.algebra, self.completion = self.lowering.algebra, self.lowering.completion
         self.scalars = Scalars(self.algebra, prove_scalar)
         self.definiteness = Definiteness(self.lowering, self.scalars)
@@ -75,7 +75,7 @@ class Attempt:
                 self.completion.assume_zero(minus(self.algebra.times(one, other), self.algebra.times(other, one)))
         self.algebra.used = used
 
-    def _assume(self, condition: Term, place: Place) -> None:
+    def _assume(self, condition: Term, place: MatrixPlace) -> None:
         a, value = self.algebra, partial(self.lowering.value, place=place)
         match condition:
             case Bind(Binder.EVERY, index, body):
@@ -100,7 +100,7 @@ class Attempt:
                 self.definiteness.nonzero.append(minus(value(left), value(right)))
                 self.scalars.assume(Op.LESS, {}, self.lowering.squared_norm(build.sub(left, right), place))
 
-    def _assume_equal(self, left: Term, right: Term, place: Place) -> None:
+    def _assume_equal(self, left: Term, right: Term, place: MatrixPlace) -> None:
         value, (rows, columns) = partial(self.lowering.value, place=place), shape_of(left)
         for one, other in ((left, right), (right, left)):
             if isinstance(one, Apply) and one.op is Op.INVERSE:
@@ -112,7 +112,7 @@ class Attempt:
             self.scalars.assume(Op.EQUAL, *(self._determinant(side, place) for side in (left, right)))
         self._assume_zero(minus(value(left), value(right)))
 
-    def _determinant(self, term: Term, place: Place) -> Polynomial:
+    def _determinant(self, term: Term, place: MatrixPlace) -> Polynomial:
         """Factor by factor, before the equation itself can shorten the product."""
         size = shape_of(term)[0]
         is_split = (
@@ -127,7 +127,7 @@ class Attempt:
         """An equation between partitioned matrices holds block by block."""
         a, sides = self.algebra, []
         for ends in ([word[0] for _, word in matrix if word], [word[-1].transpose for _, word in matrix if word]):
-            sizes = next((x.parts[0] for x in ends if x.kind is Kind.PART and not x.is_transposed), None)
+            sizes = next((x.parts[0] for x in ends if x.kind is PartKind.PART and not x.is_transposed), None)
             sides.append(a.parts(sizes) if sizes else [ONE])
         for row, column in product(*sides):
             self.completion.assume_zero(a.times(a.transposed(row), matrix, column))
@@ -177,7 +177,7 @@ class Attempt:
             return True
         # It is 0 if it is so once multiplied by a matrix that is invertible.
         for side in (0, 1) if tries and shape != SCALAR else ():
-            ends = {word[-side]: 0 for _, word in matrix if word and word[-side].kind is Kind.INVERSE}
+            ends = {word[-side]: 0 for _, word in matrix if word and word[-side].kind is PartKind.INVERSE}
             for letter in sorted(ends, key=lambda letter: -letter.rank):
                 factors = (inverses.inverted_by(letter), matrix)
                 if self._is_zero(a.times(*factors[:: 1 - 2 * side]), shape, tries - 1):
@@ -187,7 +187,7 @@ class Attempt:
     def _is_zero_between_vectors(self, matrix: Polynomial) -> bool:
         """Sums of more than two entries have one form only as scalars."""
         shape = shape_of(self.claim.left)
-        if shape == SCALAR or all(letter.kind is not Kind.DIAGONAL for letter in letters_in(matrix)):
+        if shape == SCALAR or all(letter.kind is not PartKind.DIAGONAL for letter in letters_in(matrix)):
             return False
         u, v = (
             () if size == UNIT else (self.algebra.letter(("any", k), (size, UNIT)),) for k, size in enumerate(shape)
@@ -196,7 +196,7 @@ class Attempt:
 
     def _has_law(self, term: Term, law: Apply) -> bool:
         a, chance, (size, _) = self.algebra, self.lowering.chance, shape_of(term)
-        random = self.lowering.value(term, Place(is_averaged=True))
+        random = self.lowering.value(term, MatrixPlace(is_averaged=True))
         parameters = [self.lowering.value(arg) for arg in law.args]
         if law.op is Op.NORMAL:
             a.used["an affine map of a normal vector is normal"] = None

@@ -8,8 +8,8 @@ from symbolic.exact.matrices.algebra import UNIT, turns
 from symbolic.exact.matrices.completion import Completion
 from symbolic.exact.matrices.polynomials import (
     ONE,
-    Kind,
     Letter,
+    PartKind,
     Polynomial,
     Word,
     as_number,
@@ -55,9 +55,11 @@ class Inverses:
             inverses = [self._inverse(factor, size, may_assume=may_assume) for factor in reversed(factors)]
             return None if None in inverses else a.times(*(inverse for inverse in inverses if inverse is not None))
         match list(terms):
-            case [(Letter(kind=Kind.INVERSE) as letter,)]:
+            case [(Letter(kind=PartKind.INVERSE) as letter,)]:
                 return self.inverted_by(letter)
-            case [(Letter(kind=Kind.KRONECKER) as letter,)] if letter.parts[1][0] == letter.parts[1][1] and may_assume:
+            case [(Letter(kind=PartKind.KRONECKER) as letter,)] if (
+                letter.parts[1][0] == letter.parts[1][1] and may_assume
+            ):
                 left, first, right, second = a.factors_of(letter)
                 return a.kronecker(self.of(left, first[0]), first, self.of(right, second[0]), second)
         found = self._among_letters(matrix, size)
@@ -97,7 +99,7 @@ class Inverses:
         letter = a.letter(
             frozen(matrix),
             (size, size),
-            Kind.INVERSE,
+            PartKind.INVERSE,
             (matrix,),
             uses=uses_of(matrix),
             is_symmetric=a.is_zero(minus(matrix, a.transposed(matrix))),
@@ -113,7 +115,7 @@ class Inverses:
         return [[a.times(a.transposed(row), matrix, column) for column in parts] for row in parts]
 
     def _written_out(self, matrix: Polynomial, size: Term) -> Table:
-        is_written = few(size) and any(letter.kind is Kind.PART for _, word in matrix for letter in word)
+        is_written = few(size) and any(letter.kind is PartKind.PART for _, word in matrix for letter in word)
         return self.blocks(matrix, (UNIT,) * few(size)) if is_written else []
 
     def _expanded(self, entries: Table) -> Polynomial:
@@ -145,9 +147,9 @@ class Inverses:
         if factors := self._factors(matrix, size):
             return a.times(*(self.determinant(factor, size) for factor in factors))
         match list(terms):
-            case [(Letter(kind=Kind.INVERSE) as letter,)]:
+            case [(Letter(kind=PartKind.INVERSE) as letter,)]:
                 return a.reciprocal(self.determinant(self.inverted_by(letter), size))
-            case [(Letter(kind=Kind.KRONECKER) as letter,)] if letter.parts[1][0] == letter.parts[1][1]:
+            case [(Letter(kind=PartKind.KRONECKER) as letter,)] if letter.parts[1][0] == letter.parts[1][1]:
                 left, (n, _), right, (m, _) = a.factors_of(letter)
                 return a.times(self.raised(self.determinant(left, n), m), self.raised(self.determinant(right, m), n))
         by_blocks = self._by_schur(matrix)
@@ -161,7 +163,7 @@ class Inverses:
 
     def _by_schur(self, matrix: Polynomial) -> Polynomial | None:
         a = self.algebra
-        ends = (word[0] for _, word in matrix if word and word[0].kind is Kind.PART and not word[0].is_transposed)
+        ends = (word[0] for _, word in matrix if word and word[0].kind is PartKind.PART and not word[0].is_transposed)
         sizes = next((letter.parts[0] for letter in ends if len(letter.parts[0]) == 2), None)
         if sizes is None:
             return None

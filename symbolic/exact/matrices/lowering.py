@@ -8,7 +8,7 @@ from itertools import count
 
 from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.algebra import UNIT
-from symbolic.exact.matrices.chance import Chance, Noise
+from symbolic.exact.matrices.chance import MatrixMoments, Noise
 from symbolic.exact.matrices.completion import Completion
 from symbolic.exact.matrices.differentials import DERIVATIVES, Differential
 from symbolic.exact.matrices.givens import Moments, key_of, paired, sorted_out
@@ -16,8 +16,8 @@ from symbolic.exact.matrices.inverses import Inverses
 from symbolic.exact.matrices.networks import coefficient
 from symbolic.exact.matrices.polynomials import (
     ONE,
-    Kind,
     Letter,
+    PartKind,
     Polynomial,
     as_number,
     constant,
@@ -50,34 +50,34 @@ _NEW = "#new"  # starts the name of a direction, which no author's letter has
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class MatrixPlace:
     """Where a term stands."""
 
     indices: Mapping[str, Letter] = field(default_factory=dict)  # those of the sums around it
     is_averaged: bool = False
 
-    def with_index(self, algebra: Structures, name: str, size: Term, term: Term) -> Place:
+    def with_index(self, algebra: Structures, name: str, size: Term, term: Term) -> MatrixPlace:
         """An index is numbered after those that its sum mentions, so equal sums get equal indices."""
         outer = [self.indices[free].parts[0] for free in free_names(term) if free in self.indices]
         return replace(self, indices={**self.indices, name: algebra.unit(max(outer, default=0) + 1, size)})
 
 
-OUTSIDE = Place()
+OUTSIDE = MatrixPlace()
 
 
-class Lowering:
+class MatrixLowering:
     def __init__(self, context: Context) -> None:
         self.givens = sorted_out(context)
         self.algebra = Structures()
         self.completion = Completion(self.algebra)
         self.completion.tied, self.completion.positive = self.givens.tied, self.givens.positive
         self.inverses = Inverses(self.algebra, self.completion)
-        self.chance = Chance(self.algebra, context.independent)
+        self.chance = MatrixMoments(self.algebra, context.independent)
         self.semidefinite: list[tuple[Polynomial, Term]] = []  # with their sizes
         self.spells_out = False  # whether a matrix of small fixed size is taken entry by entry
         self._directions = count()
 
-    def value(self, term: Term, place: Place = OUTSIDE) -> Polynomial:
+    def value(self, term: Term, place: MatrixPlace = OUTSIDE) -> Polynomial:
         self.algebra.spend()
         match term:
             case Num(number):
@@ -103,7 +103,7 @@ class Lowering:
             raise Unsupported("it is no finite matrix")
         return self.algebra.function(term.op, *(self.value(arg, place) for arg in term.args))
 
-    def _of_arithmetic(self, term: Apply, place: Place) -> Polynomial | None:
+    def _of_arithmetic(self, term: Apply, place: MatrixPlace) -> Polynomial | None:
         a, args = self.algebra, term.args
         values = (self.value(arg, place) for arg in args)
         match term.op:
@@ -131,7 +131,7 @@ class Lowering:
                 )
         return None
 
-    def _of_matrices(self, term: Apply, place: Place) -> Polynomial | None:
+    def _of_matrices(self, term: Apply, place: MatrixPlace) -> Polynomial | None:
         a, args = self.algebra, term.args
         values = (self.value(arg, place) for arg in args)
         match term.op:
@@ -160,7 +160,7 @@ class Lowering:
                 return a.times(a.ones(args[0]), a.transposed(a.ones(args[1])))
         return None
 
-    def _of_entries(self, term: Apply, place: Place) -> Polynomial | None:
+    def _of_entries(self, term: Apply, place: MatrixPlace) -> Polynomial | None:
         a, args = self.algebra, term.args
         match term.op:
             case Op.BLOCKS | Op.ROW:
@@ -181,11 +181,11 @@ class Lowering:
                 return a.summed(a.times(of_word(frame), *entries), index)
         return None
 
-    def squared_norm(self, term: Term, place: Place = OUTSIDE) -> Polynomial:
+    def squared_norm(self, term: Term, place: MatrixPlace = OUTSIDE) -> Polynomial:
         a, value = self.algebra, self.value(term, place)
         return a.trace(a.times(a.transposed(value), value), shape_of(term)[1])
 
-    def _reciprocal(self, term: Term, place: Place) -> Polynomial:
+    def _reciprocal(self, term: Term, place: MatrixPlace) -> Polynomial:
         """Factor by factor, so that denominators stay small."""
         match term:
             case Apply(Op.MUL, factors) if all(shape_of(factor) == SCALAR for factor in factors):
@@ -194,7 +194,7 @@ class Lowering:
                 return self._power(base, constant(-exponent), place)
         return self.algebra.reciprocal(self.value(term, place))
 
-    def _inverse(self, term: Term, place: Place) -> Polynomial:
+    def _inverse(self, term: Term, place: MatrixPlace) -> Polynomial:
         """The square factors of an invertible product are invertible, and best inverted before they are expanded."""
         size = shape_of(term)[0]
         if isinstance(term, Apply) and term.op is Op.MUL:
@@ -205,7 +205,7 @@ class Lowering:
             return self.value(term.args[0], place)
         return self.inverses.of(self.value(term, place), size)
 
-    def _power(self, base: Term, exponent: Polynomial, place: Place) -> Polynomial:
+    def _power(self, base: Term, exponent: Polynomial, place: MatrixPlace) -> Polynomial:
         a, number, (size, _) = self.algebra, as_number(exponent), shape_of(base)
         if (
             number is not None
@@ -235,7 +235,7 @@ class Lowering:
         rest: Polynomial = {(tuple(pair for pair in monomial if pair[0].parts[:1] != (Op.EXP,)), ()): number}
         return total((*exponents, {} if rest == ONE else self.algebra.function(Op.LOG, rest)))
 
-    def _unit(self, index: Term, size: Term, place: Place) -> Polynomial:
+    def _unit(self, index: Term, size: Term, place: MatrixPlace) -> Polynomial:
         if isinstance(index, Var) and not index.indices and index.name in place.indices:
             if place.indices[index.name].rows != size:
                 raise Unsupported("a sum runs over only some entries")
@@ -248,19 +248,19 @@ class Lowering:
             return self.algebra.parts((UNIT,) * few(size))[few(index) - 1]
         return ONE if size == UNIT else of_word((self.algebra.unit(index, size),))
 
-    def _variable(self, variable: Var, place: Place) -> Polynomial:
+    def _variable(self, variable: Var, place: MatrixPlace) -> Polynomial:
         a, key, shape = self.algebra, key_of(variable), shape_of(variable)
         if not variable.indices and variable.name in place.indices:
             index = place.indices[variable.name]
             return a.word((a.letter("positions", (UNIT, index.rows)), index))
         if not variable.indices and variable.name in self.givens.definitions:
-            return self.value(self.givens.definitions[variable.name], Place(is_averaged=place.is_averaged))
+            return self.value(self.givens.definitions[variable.name], MatrixPlace(is_averaged=place.is_averaged))
         if variable.name.startswith(_NEW):
-            return of_word((a.letter(variable.name, shape, Kind.DIRECTION),))
+            return of_word((a.letter(variable.name, shape, PartKind.DIRECTION),))
         if place.is_averaged and key in self.givens.moments:
             return self._random(variable, self.givens.moments[key], place)
         if shape == SCALAR and not variable.indices:
-            return a.atom(Kind.SYMBOL, Var(variable.name), (Var(variable.name),), frozenset())
+            return a.atom(PartKind.SYMBOL, Var(variable.name), (Var(variable.name),), frozenset())
         value = self._entry(key, variable.indices, shape, place, is_symmetric=key in self.givens.symmetric)
         if self.spells_out and all(map(few, shape)):
             rows, columns = (a.parts((UNIT,) * few(size)) for size in shape)
@@ -273,7 +273,7 @@ class Lowering:
         name: object,
         indices: tuple[Term, ...],
         shape: Shape,
-        place: Place,
+        place: MatrixPlace,
         *,
         is_symmetric: bool = False,
         weight: int = 1,
@@ -290,7 +290,7 @@ class Lowering:
         letter = a.letter(key, shape, parts=(name,), uses=uses, is_symmetric=is_symmetric, weight=weight)
         return a.word((letter,))
 
-    def _random(self, variable: Var, moments: Moments, place: Place) -> Polynomial:
+    def _random(self, variable: Var, moments: Moments, place: MatrixPlace) -> Polynomial:
         a, model, (rows, columns) = self.algebra, moments.model, shape_of(variable)
         own = paired(model.variable, variable)
         if moments.mean is None:
@@ -308,22 +308,22 @@ class Lowering:
                 return a.word((letter,))
             if stated is None or not free_names(stated).isdisjoint(own):
                 raise Unsupported("the entries of a sequence have different covariances")
-            if self.chance.noises_in(value := self.value(stated, Place(is_averaged=True))):
+            if self.chance.noises_in(value := self.value(stated, MatrixPlace(is_averaged=True))):
                 raise Unsupported("a random covariance")
             return value
 
         noise = Noise(model, variable.indices, covariance if columns == UNIT else None, moments.is_normal, parents)
         if all(free_names(index).isdisjoint(place.indices) for index in variable.indices):
-            word = [a.letter((key_of(variable), variable.indices), (rows, columns), Kind.NOISE)]
+            word = [a.letter((key_of(variable), variable.indices), (rows, columns), PartKind.NOISE)]
         elif len(own) == 1 and isinstance(i := variable.indices[0], Var) and model.independent and columns == UNIT:
             index, noise = place.indices[i.name], replace(noise, indices=None)
-            word = [a.letter((key_of(variable), None), (rows, index.rows), Kind.NOISE), index]
+            word = [a.letter((key_of(variable), None), (rows, index.rows), PartKind.NOISE), index]
         else:
             raise Unsupported("this sum of random matrices")
         self.chance.noises[word[0]] = noise
         return total((mean, a.word(tuple(word))))
 
-    def _over_index(self, term: Bind, place: Place) -> Polynomial:
+    def _over_index(self, term: Bind, place: MatrixPlace) -> Polynomial:
         a, name, binder = self.algebra, term.variable.name, term.binder
         if binder not in (Binder.SUM, Binder.PRODUCT, Binder.STACK) or not term.limits:
             raise Unsupported("an integral or a limit")
@@ -353,7 +353,7 @@ class Lowering:
         fixed: Polynomial = {(tuple(pair for pair in monomial if pair not in varying), ()): number}
         return a.times(self.inverses.raised(fixed, index.rows), a.function(Op.EXP, exponent))
 
-    def _derivative(self, term: Bind, place: Place) -> Polynomial:
+    def _derivative(self, term: Bind, place: MatrixPlace) -> Polynomial:
         """The gradient G is what makes the differential tr(Gᵀ H), and the Jacobian J what makes it J h."""
         a, variable, shape = self.algebra, term.variable, shape_of(term.variable)
         a.used["differentials"] = None
@@ -362,7 +362,7 @@ class Lowering:
         change = substitute(change, {variable.name: term.limits[0]})
         if not isinstance(direction, Var):
             return self.value(change, place)
-        letter = a.letter(direction.name, shape, Kind.DIRECTION)
+        letter = a.letter(direction.name, shape, PartKind.DIRECTION)
         slope = total(scaled(coefficient(a, *key, letter), number) for key, number in self.value(change, place).items())
         return a.transposed(slope) if term.binder is Binder.JACOBIAN and shape_of(term.body) == SCALAR else slope
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.algebra import Algebra
-from symbolic.exact.matrices.polynomials import Kind, Letter, Monomial, Polynomial, Word, flipped, scaled
+from symbolic.exact.matrices.polynomials import Letter, Monomial, PartKind, Polynomial, Word, flipped, scaled
 from symbolic.terms import Term
 
 LEFT, RIGHT = -1, -2  # the ports at the ends of the term's word
@@ -23,7 +23,7 @@ class Hole(NamedTuple):
 
 
 @dataclass(slots=True)
-class Network:
+class IndexNetwork:
     rest: Monomial = ()
     wires: list[Wire] = field(default_factory=list)
     holes: list[Hole] = field(default_factory=list)
@@ -46,12 +46,12 @@ class Network:
         self.wires.append((start, tuple(run), end))
 
 
-def cut(monomial: Monomial, word: Word, targets: Collection[Letter]) -> Network | None:
+def cut(monomial: Monomial, word: Word, targets: Collection[Letter]) -> IndexNetwork | None:
     """None unless the term is a polynomial in the targets."""
-    network, words = Network(), [word]
+    network, words = IndexNetwork(), [word]
     network.lay(LEFT, word, RIGHT, targets)
     for atom, power in monomial:
-        is_trace = atom.kind is Kind.TRACE
+        is_trace = atom.kind is PartKind.TRACE
         if atom.uses.isdisjoint(targets) and not (is_trace and any(x.upright in targets for x in atom.parts[0])):
             network.rest += ((atom, power),)
         elif not is_trace or power < 0:
@@ -65,7 +65,7 @@ def cut(monomial: Monomial, word: Word, targets: Collection[Letter]) -> Network 
     return None if is_hidden else network
 
 
-def joined(algebra: Algebra, network: Network, more: list[Wire], start: int = LEFT) -> Polynomial:
+def joined(algebra: Algebra, network: IndexNetwork, more: list[Wire], start: int = LEFT) -> Polynomial:
     """The word that runs from `start` to its other end, times the trace of each loop."""
     wires = [*network.wires, *more]
 

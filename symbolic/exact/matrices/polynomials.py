@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from symbolic.terms import Term
 
 
-class Kind(Enum):
+class PartKind(Enum):
     """What a letter or an atom is, and what its `parts` hold."""
 
     PLAIN = auto()
@@ -36,7 +36,7 @@ class Kind(Enum):
 class Letter:
     """There is one object for each letter. Words are ordered by total `weight`, then by `rank`."""
 
-    kind: Kind
+    kind: PartKind
     rows: Term
     columns: Term
     rank: int
@@ -52,15 +52,15 @@ class Letter:
 
 
 @dataclass(eq=False, slots=True)
-class Atom:
-    kind: Kind
+class ScalarAtom:
+    kind: PartKind
     rank: int
     parts: tuple[Any, ...]
     uses: frozenset[Letter]
 
 
 Word: TypeAlias = tuple[Letter, ...]  # empty for a scalar, or an identity
-Monomial: TypeAlias = tuple[tuple[Atom, int], ...]
+Monomial: TypeAlias = tuple[tuple[ScalarAtom, int], ...]
 Number: TypeAlias = int | Fraction
 Polynomial: TypeAlias = dict[tuple[Monomial, Word], Number]
 
@@ -71,7 +71,7 @@ def constant(value: Number) -> Polynomial:
     return {((), ()): int(value) if value.denominator == 1 else value} if value else {}
 
 
-def of_atom(atom: Atom) -> Polynomial:
+def of_atom(atom: ScalarAtom) -> Polynomial:
     return {(((atom, 1),), ()): 1}
 
 
@@ -125,7 +125,7 @@ def frozen(polynomial: Polynomial) -> frozenset[object]:
 
 def uses_of(*polynomials: Polynomial) -> frozenset[Letter]:
     keys = [key for polynomial in polynomials for key in polynomial]
-    factors: list[Atom | Letter] = [atom for monomial, _ in keys for atom, _ in monomial]
+    factors: list[ScalarAtom | Letter] = [atom for monomial, _ in keys for atom, _ in monomial]
     return frozenset[Letter]().union(*(each.uses for each in (*factors, *(x for _, word in keys for x in word))))
 
 
@@ -136,6 +136,6 @@ def of_word(word: Word) -> Polynomial:
 
 def letters_in(polynomial: Polynomial) -> list[Letter]:
     """Those in its words and its traces, untransposed."""
-    traces = (atom.parts[0] for monomial, _ in polynomial for atom, _ in monomial if atom.kind is Kind.TRACE)
+    traces = (atom.parts[0] for monomial, _ in polynomial for atom, _ in monomial if atom.kind is PartKind.TRACE)
     words = (*(word for _, word in polynomial), *traces)
     return sorted({letter.upright for word in words for letter in word}, key=lambda letter: letter.rank)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from symbolic.exact.matrices.algebra import Algebra
-from symbolic.exact.matrices.polynomials import Atom, Kind, Polynomial
+from symbolic.exact.matrices.polynomials import PartKind, Polynomial, ScalarAtom
 from symbolic.terms import Apply, Claim, Context, Op, Proof, Relation, Term, Var, build, free_names
 from symbolic.terms.tree import op_of
 
@@ -22,13 +22,13 @@ class Scalars:
             terms.append(build.mul(build.num(number), *powers))
         return build.add(*terms)
 
-    def _atom(self, atom: Atom) -> Term:
+    def _atom(self, atom: ScalarAtom) -> Term:
         match atom.kind:
-            case Kind.SYMBOL if isinstance(atom.parts[0], Var):
+            case PartKind.SYMBOL if isinstance(atom.parts[0], Var):
                 return atom.parts[0]
-            case Kind.DIVISOR:
+            case PartKind.DIVISOR:
                 return self.term(atom.parts[0])
-            case Kind.FUNCTION:
+            case PartKind.FUNCTION:
                 return Apply(atom.parts[0], tuple(map(self.term, atom.parts[1:])))
         return Var(f"m_{{{atom.rank}}}^{{*}}")
 
@@ -55,5 +55,6 @@ class Scalars:
 def _has_functions(scalar: Polynomial) -> bool:
     atoms = (atom for monomial, _ in scalar for atom, _ in monomial)
     return any(
-        atom.kind is Kind.FUNCTION or (atom.kind is Kind.DIVISOR and _has_functions(*atom.parts)) for atom in atoms
+        atom.kind is PartKind.FUNCTION or (atom.kind is PartKind.DIVISOR and _has_functions(*atom.parts))
+        for atom in atoms
     )

@@ -10,9 +10,9 @@ from symbolic.exact.matrices.algebra import UNIT, Algebra
 from symbolic.exact.matrices.networks import coefficient, cut, joined
 from symbolic.exact.matrices.polynomials import (
     ONE,
-    Kind,
     Letter,
     Monomial,
+    PartKind,
     Polynomial,
     Word,
     flipped,
@@ -37,12 +37,12 @@ def few(size: Term) -> int:
 
 class Structures(Algebra):
     def unit(self, index: Hashable, size: Term) -> Letter:
-        return self.letter(index, (size, UNIT), Kind.UNIT, (index,))
+        return self.letter(index, (size, UNIT), PartKind.UNIT, (index,))
 
     def ones(self, size: Term) -> Polynomial:
         if few(size):
             return total(self.parts((UNIT,) * few(size)))
-        return of_word((self.letter((), (size, UNIT), Kind.ONES),))
+        return of_word((self.letter((), (size, UNIT), PartKind.ONES),))
 
     def parts(self, sizes: Sequence[Term]) -> list[Polynomial]:
         """For each block, the matrix that puts it in its place."""
@@ -56,7 +56,7 @@ class Structures(Algebra):
         return [of_word((self._part(sizes, position),)) for position in range(len(sizes))]
 
     def _part(self, sizes: tuple[Term, ...], position: int) -> Letter:
-        return self.letter((sizes, position), (size_sum(sizes), sizes[position]), Kind.PART, (sizes, position))
+        return self.letter((sizes, position), (size_sum(sizes), sizes[position]), PartKind.PART, (sizes, position))
 
     def kronecker(self, left: Polynomial, first: Shape, right: Polynomial, second: Shape) -> Polynomial:
         if (UNIT, UNIT) in (first, second):
@@ -72,7 +72,9 @@ class Structures(Algebra):
             return self.transposed(self._kronecker(*mirrored))
         rows, columns = map(size_product, first, second)
         uses = uses_of(of_word(left + right))
-        letter = self.letter(parts, (rows, columns), Kind.KRONECKER, parts, uses=uses, is_symmetric=parts == mirrored)
+        letter = self.letter(
+            parts, (rows, columns), PartKind.KRONECKER, parts, uses=uses, is_symmetric=parts == mirrored
+        )
         return self.word((letter,))
 
     def factors_of(self, letter: Letter) -> tuple[Polynomial, Shape, Polynomial, Shape]:
@@ -87,28 +89,28 @@ class Structures(Algebra):
 
         def of(word: Word) -> Polynomial:
             parts, uses = (word, shape), uses_of(of_word(word))
-            return self.word((self.letter(parts, (size_product(*shape), UNIT), Kind.VEC, parts, uses=uses),))
+            return self.word((self.letter(parts, (size_product(*shape), UNIT), PartKind.VEC, parts, uses=uses),))
 
         return self.linear(polynomial, of)
 
     def product_of(self, left: Letter, right: Letter) -> Polynomial | None:
         is_inner = left.is_transposed and not right.is_transposed
         match left.kind, right.kind:
-            case Kind.UNIT, Kind.UNIT if is_inner and left.transpose is right:
+            case PartKind.UNIT, PartKind.UNIT if is_inner and left.transpose is right:
                 return ONE
-            case Kind.UNIT, Kind.UNIT if is_inner and all(isinstance(x.parts[0], Num) for x in (left, right)):
+            case PartKind.UNIT, PartKind.UNIT if is_inner and all(isinstance(x.parts[0], Num) for x in (left, right)):
                 return {}
-            case Kind.ONES, Kind.ONES | Kind.UNIT if is_inner:
-                return self.count(left.columns) if right.kind is Kind.ONES else ONE
-            case Kind.PART, Kind.ONES if is_inner:
+            case PartKind.ONES, PartKind.ONES | PartKind.UNIT if is_inner:
+                return self.count(left.columns) if right.kind is PartKind.ONES else ONE
+            case PartKind.PART, PartKind.ONES if is_inner:
                 return self.ones(left.rows)
-            case Kind.ONES, Kind.PART if is_inner:
+            case PartKind.ONES, PartKind.PART if is_inner:
                 return self.transposed(self.ones(right.columns))
-            case Kind.PART, Kind.PART if left.parts[0] == right.parts[0]:
+            case PartKind.PART, PartKind.PART if left.parts[0] == right.parts[0]:
                 return self._product_of_parts(left, right)
-            case Kind.DIAGONAL, Kind.DIAGONAL if left.parts[0] is right.parts[0]:
+            case PartKind.DIAGONAL, PartKind.DIAGONAL if left.parts[0] is right.parts[0]:
                 return self._diagonal(left.parts[0], merged(left.parts[1], right.parts[1]))
-            case ((Kind.KRONECKER | Kind.VEC), (Kind.KRONECKER | Kind.VEC)):
+            case ((PartKind.KRONECKER | PartKind.VEC), (PartKind.KRONECKER | PartKind.VEC)):
                 return self._product_of_kroneckers(left, right)
         return None
 
@@ -122,16 +124,16 @@ class Structures(Algebra):
         return None
 
     def _product_of_kroneckers(self, left: Letter, right: Letter) -> Polynomial | None:
-        if left.kind is Kind.KRONECKER:
+        if left.kind is PartKind.KRONECKER:
             a, first, b, second = self.factors_of(left)
-            if right.kind is Kind.KRONECKER:
+            if right.kind is PartKind.KRONECKER:
                 c, third, d, fourth = self.factors_of(right)
                 if (first[1], second[1]) == (third[0], fourth[0]):
                     shapes = (first[0], third[1]), (second[0], fourth[1])
                     return self.kronecker(self.times(a, c), shapes[0], self.times(b, d), shapes[1])
             elif not right.is_transposed and right.parts[1] == (second[1], first[1]):
                 return self.vec(self.times(b, self.word(right.parts[0]), self.transposed(a)), (second[0], first[0]))
-        elif left.is_transposed and right.kind is Kind.KRONECKER:
+        elif left.is_transposed and right.kind is PartKind.KRONECKER:
             mirrored = self._product_of_kroneckers(right.transpose, left.transpose)
             return None if mirrored is None else self.transposed(mirrored)
         elif left.is_transposed and not right.is_transposed and left.parts[1] == right.parts[1]:
@@ -139,14 +141,14 @@ class Structures(Algebra):
         return None
 
     def trace_by_kind(self, word: Word) -> Polynomial | None:
-        if len(word) == 1 and word[0].kind is Kind.KRONECKER:
+        if len(word) == 1 and word[0].kind is PartKind.KRONECKER:
             left, first, right, second = self.factors_of(word[0])
             if first[0] == first[1]:
                 return self.times(self.trace(left, first[0]), self.trace(right, second[0]))
-        diagonals = [position for position, letter in enumerate(word) if letter.kind is Kind.DIAGONAL]
+        diagonals = [position for position, letter in enumerate(word) if letter.kind is PartKind.DIAGONAL]
         if len(diagonals) == 1 and len(word) > 1:
             (position,), (index, monomial) = diagonals, word[diagonals[0]].parts
-            if all(x is not index and x.kind is not Kind.DIRECTION for x in uses_of(of_word(word))):
+            if all(x is not index and x.kind is not PartKind.DIRECTION for x in uses_of(of_word(word))):
                 around = (index.transpose, *word[position + 1 :], *word[:position], index)
                 return self.summed(scaled(self.word(around), 1, monomial), index)
         return None
@@ -166,7 +168,7 @@ class Structures(Algebra):
             case [one, other] if network:
                 return joined(self, network, [(one.row, (), other.row), (one.column, (), other.column)])
         used = uses_of({(monomial, ()): 1})
-        direction = max((x for x in used if x.kind is Kind.DIRECTION), key=lambda x: x.rank, default=None)
+        direction = max((x for x in used if x.kind is PartKind.DIRECTION), key=lambda x: x.rank, default=None)
         # A direction is kept outside the sum, so that a derivative can be read off.
         if direction and (not word or word[-1].columns is direction.columns is UNIT):
             slope = self.summed(coefficient(self, monomial, word, direction), index)
@@ -195,4 +197,6 @@ class Structures(Algebra):
         if not monomial:
             return ONE
         parts, uses = (index, monomial), uses_of({(monomial, ()): 1}) - {index}
-        return self.word((self.letter(parts, (index.rows,) * 2, Kind.DIAGONAL, parts, uses=uses, is_symmetric=True),))
+        return self.word(
+            (self.letter(parts, (index.rows,) * 2, PartKind.DIAGONAL, parts, uses=uses, is_symmetric=True),)
+        )

@@ -1,8 +1,8 @@
 """A term about matrices, worked out: its normal form, written as a term again."""
 
 from symbolic.exact.expressions.nodes import Unsupported
-from symbolic.exact.matrices.lowering import Lowering
-from symbolic.exact.matrices.polynomials import Atom, Kind, Letter, Monomial, Number, Polynomial, Word
+from symbolic.exact.matrices.lowering import MatrixLowering
+from symbolic.exact.matrices.polynomials import Letter, Monomial, Number, PartKind, Polynomial, ScalarAtom, Word
 from symbolic.terms import Apply, Context, Matrix, Op, Term, Var, build, subterms
 from symbolic.terms.shapes import SCALAR, Shape, shape_of
 
@@ -10,7 +10,7 @@ from symbolic.terms.shapes import SCALAR, Shape, shape_of
 def value_of(term: Term, context: Context) -> Term | None:
     """For a typed term. None where its normal form has a letter with no notation. It is a proposal, to be proved."""
     try:
-        lowering = Lowering(context)
+        lowering = MatrixLowering(context)
         value = lowering.value(term)
         return _Writer(lowering, (term, *context.conditions)).term(value, shape_of(term))
     except (Unsupported, RecursionError):
@@ -18,7 +18,7 @@ def value_of(term: Term, context: Context) -> Term | None:
 
 
 class _Writer:
-    def __init__(self, lowering: Lowering, sources: tuple[Term, ...]) -> None:
+    def __init__(self, lowering: MatrixLowering, sources: tuple[Term, ...]) -> None:
         self._names: dict[Letter, Term] = {}
         for part in (part for source in sources for part in subterms(source)):
             if isinstance(part, Var) and isinstance(part.type, Matrix) and not part.indices:
@@ -49,21 +49,21 @@ class _Writer:
             return self._names[letter]
         if letter.is_transposed:
             return build.transpose(self._letter(letter.upright))
-        if letter.kind is not Kind.INVERSE:
+        if letter.kind is not PartKind.INVERSE:
             raise Unsupported("a letter with no notation")
         return build.apply(Op.INVERSE, self.term(letter.parts[0], (letter.rows, letter.columns)))
 
-    def _atom(self, atom: Atom) -> Term:
+    def _atom(self, atom: ScalarAtom) -> Term:
         match atom.kind, atom.parts:
-            case Kind.SYMBOL, (symbol,):
+            case PartKind.SYMBOL, (symbol,):
                 return symbol  # type: ignore[no-any-return]
-            case Kind.DIVISOR, (polynomial,):
+            case PartKind.DIVISOR, (polynomial,):
                 return self.term(polynomial)
-            case Kind.FUNCTION, (op, *args):
+            case PartKind.FUNCTION, (op, *args):
                 return Apply(op, tuple(map(self.term, args)))
-            case Kind.TRACE, (word,):
+            case PartKind.TRACE, (word,):
                 product = build.mul(*map(self._letter, word))
                 return product if word[0].rows == build.ONE else build.apply(Op.TRACE, product)
-            case Kind.OPAQUE, (("determinant", size), matrix):
+            case PartKind.OPAQUE, (("determinant", size), matrix):
                 return build.apply(Op.DETERMINANT, self.term(matrix, (size, size)))
         raise Unsupported("a scalar with no notation")

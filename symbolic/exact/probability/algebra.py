@@ -6,7 +6,18 @@ from fractions import Fraction
 from sympy import Abs, Add, Expr, Max, Min, Mul, Rational, S, Symbol, cancel, expand, factor, factorint, together
 
 from symbolic.exact.expressions.nodes import Unsupported
-from symbolic.exact.probability.atoms import Atom, Denominator, Entry, Exp, Function, Log, Marginal, Range, Total, parts
+from symbolic.exact.probability.atoms import (
+    Atom,
+    BoundSum,
+    Denominator,
+    Entry,
+    Exp,
+    Log,
+    Marginal,
+    OpenFunction,
+    Range,
+    parts,
+)
 from symbolic.exact.probability.independence import Independences, Powers
 
 MAX_ATOMS = 3_000
@@ -33,7 +44,7 @@ def _width(expr: Expr) -> int:
     return int(Mul(*map(_width, expr.args))) if expr.is_Mul else 1
 
 
-class Algebra:
+class MarginalAlgebra:
     def __init__(self, finite: Mapping[str, tuple[Expr, ...]], independences: Mapping[str, Independences]) -> None:
         self.finite, self.independences = finite, independences
         self.atoms: dict[Expr, Atom] = {}
@@ -100,12 +111,12 @@ class Algebra:
             return self.exp(exponent * self.log(base))
         return self.opaque("power", base, exponent)
 
-    def function(self, atom: Function) -> Expr:
+    def function(self, atom: OpenFunction) -> Expr:
         is_known = atom.name in _OF_NUMBERS and all(arg.is_Rational for arg in atom.args)
         return _OF_NUMBERS[atom.name](*atom.args) if is_known else self.symbol(atom)
 
     def opaque(self, name: str, *args: Expr) -> Expr:
-        return self.function(Function(f"%{name}", tuple(map(expand, args)), (0,) * len(args), smooth=False))
+        return self.function(OpenFunction(f"%{name}", tuple(map(expand, args)), (0,) * len(args), smooth=False))
 
     def log(self, argument: Expr) -> Expr:
         return Add(*(times * self._log_of_factor(base) for base, times in self.factored(argument)))
@@ -138,9 +149,9 @@ class Algebra:
         match self.atoms.get(expr):
             case Marginal() as marginal:
                 return not marginal.is_derivative
-            case Function(name, _, orders):
+            case OpenFunction(name, _, orders):
                 return name in self.positive_functions and not any(orders)
-            case Denominator(inner) | Total(_, inner):
+            case Denominator(inner) | BoundSum(_, inner):
                 return self.is_positive(inner)
             case Log(argument):
                 return bool(argument.is_Integer)

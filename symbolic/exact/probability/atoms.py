@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sympy import Expr, Symbol
 
 
-class Label(NamedTuple):
+class RandomName(NamedTuple):
     """A random variable."""
 
     name: str
@@ -15,7 +15,7 @@ class Label(NamedTuple):
 
 
 class Entry(NamedTuple):
-    label: Label
+    label: RandomName
     value: Expr
     order: int = 0  # of the derivative in this value
 
@@ -32,12 +32,12 @@ class Marginal:
         return any(self.orders) or any(entry.order for entry in self.entries)
 
     @property
-    def labels(self) -> frozenset[Label]:
+    def labels(self) -> frozenset[RandomName]:
         return frozenset(entry.label for entry in self.entries)
 
 
 @dataclass(frozen=True, slots=True)
-class Function:
+class OpenFunction:
     """An open function, an entry of a sequence, or an operation that is not `smooth`."""
 
     name: str
@@ -66,14 +66,14 @@ class Denominator:
 
 
 @dataclass(frozen=True, slots=True)
-class Total:
+class BoundSum:
     """A monomial summed over all its bound variables, none of which can be summed out."""
 
     bound: tuple[Symbol, ...]
     body: Expr
 
 
-Atom = Marginal | Function | Log | Exp | Denominator | Total
+Atom = Marginal | OpenFunction | Log | Exp | Denominator | BoundSum
 Range = str | tuple[Expr, Expr]  # the values of the random variable of this name, or the whole numbers between two
 
 
@@ -83,9 +83,9 @@ def parts(atom: Atom) -> Iterator[Expr]:
             yield from parameters
             for entry in entries:
                 yield from (*entry.label.indices, entry.value)
-        case Function(_, args):
+        case OpenFunction(_, args):
             yield from args
-        case Total(_, body):
+        case BoundSum(_, body):
             yield body
         case _:
             yield atom.argument

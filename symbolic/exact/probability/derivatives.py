@@ -6,17 +6,17 @@ from dataclasses import replace
 from sympy import Add, Expr, S, Symbol
 
 from symbolic.exact.expressions.nodes import Unsupported
-from symbolic.exact.probability.algebra import Algebra
-from symbolic.exact.probability.atoms import Denominator, Exp, Function, Log, Marginal, Total
+from symbolic.exact.probability.algebra import MarginalAlgebra
+from symbolic.exact.probability.atoms import BoundSum, Denominator, Exp, Log, Marginal, OpenFunction
 from symbolic.exact.probability.totals import opened, total
 
 
-def derivative(algebra: Algebra, expr: Expr, variable: Symbol) -> Expr:
+def derivative(algebra: MarginalAlgebra, expr: Expr, variable: Symbol) -> Expr:
     varying = (symbol for symbol in expr.free_symbols if variable in algebra.inside(symbol))
     return Add(*(expr.diff(symbol) * _of_symbol(algebra, symbol, variable) for symbol in varying))
 
 
-def _of_symbol(algebra: Algebra, symbol: Symbol, variable: Symbol) -> Expr:
+def _of_symbol(algebra: MarginalAlgebra, symbol: Symbol, variable: Symbol) -> Expr:
     match algebra.atoms.get(symbol):
         case None:
             return S.One
@@ -26,11 +26,11 @@ def _of_symbol(algebra: Algebra, symbol: Symbol, variable: Symbol) -> Expr:
             return derivative(algebra, argument, variable) * symbol
         case Denominator(argument):
             return derivative(algebra, argument, variable)
-        case Total() as atom:
+        case BoundSum() as atom:
             bound, body = opened(algebra, atom)
             algebra.used("differentiating under the sum or integral")
             return total(algebra, bound, derivative(algebra, body, variable))
-        case Function(_, args, orders, True) as atom:
+        case OpenFunction(_, args, orders, True) as atom:
             partials = ((arg, replace(atom, orders=_raised(orders, k))) for k, arg in enumerate(args))
             return Add(*(derivative(algebra, arg, variable) * algebra.symbol(partial) for arg, partial in partials))
         case Marginal() as atom:

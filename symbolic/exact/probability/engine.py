@@ -5,10 +5,10 @@ from dataclasses import replace
 from sympy import Expr, Poly, S, Symbol, cancel
 
 from symbolic.exact.expressions.nodes import Unsupported
-from symbolic.exact.probability.algebra import Algebra
-from symbolic.exact.probability.atoms import Function, Marginal
-from symbolic.exact.probability.lowering import Lowering
-from symbolic.exact.probability.signs import Signs
+from symbolic.exact.probability.algebra import MarginalAlgebra
+from symbolic.exact.probability.atoms import Marginal, OpenFunction
+from symbolic.exact.probability.lowering import MarginalLowering
+from symbolic.exact.probability.signs import MarginalSigns
 from symbolic.exact.probability.totals import substituted
 from symbolic.terms import Apply, Claim, Joint, Op, Proof, Relation
 from symbolic.terms.joint import variable_with_value
@@ -25,14 +25,14 @@ def prove(claim: Claim) -> Proof | None:
 
 
 def _proof(claim: Claim, joint: Joint) -> Proof | None:
-    lowering = Lowering(joint)
+    lowering = MarginalLowering(joint)
     algebra = lowering.algebra
     zeros, nonnegative = _conditions(claim, lowering)
     algebra.rules.clear()
     goal = lowering.lower(claim.left, {}) - lowering.lower(claim.right, {})
     goal = -goal if claim.relation in (Relation.LESS, Relation.LESS_EQUAL) else goal
 
-    def holds(goal: Expr, signs: Signs) -> bool:
+    def holds(goal: Expr, signs: MarginalSigns) -> bool:
         if claim.relation is Relation.EQUAL:
             return algebra.is_zero(goal) or (bool(signs.zeros) and all(signs.is_nonnegative(x) for x in (goal, -goal)))
         if claim.relation in (Relation.LESS_EQUAL, Relation.GREATER_EQUAL):
@@ -42,17 +42,17 @@ def _proof(claim: Claim, joint: Joint) -> Proof | None:
             )
         return bool(goal.is_Rational and goal > 0)  # a probability may be zero, so nothing else is known to be positive
 
-    if not holds(goal, Signs(algebra, joint.continuous)):
+    if not holds(goal, MarginalSigns(algebra, joint.continuous)):
         algebra.used("the given equations")
         if not zeros or not (
-            holds(_with_equations(algebra, goal, zeros), Signs(algebra, joint.continuous))
-            or holds(goal, Signs(algebra, joint.continuous, zeros))
+            holds(_with_equations(algebra, goal, zeros), MarginalSigns(algebra, joint.continuous))
+            or holds(goal, MarginalSigns(algebra, joint.continuous, zeros))
         ):
             return None
     return Proof((*algebra.rules, "algebra"))
 
 
-def _conditions(claim: Claim, lowering: Lowering) -> tuple[list[Expr], list[Expr]]:
+def _conditions(claim: Claim, lowering: MarginalLowering) -> tuple[list[Expr], list[Expr]]:
     """What is zero, and what is not negative. A condition that cannot be used is left out."""
     algebra, zeros, nonnegative = lowering.algebra, list[Expr](), list[Expr]()
     terms = claim.left, claim.right, *claim.context.conditions
@@ -70,12 +70,12 @@ def _conditions(claim: Claim, lowering: Lowering) -> tuple[list[Expr], list[Expr
             algebra.positive.add(gap)
             atom = algebra.atoms.get(gap)
             values = {arg for arg in getattr(atom, "args", ()) if variable_with_value(str(arg), *terms)}
-            if isinstance(atom, Function) and len(values) == len(atom.args):
+            if isinstance(atom, OpenFunction) and len(values) == len(atom.args):
                 algebra.positive_functions.add(atom.name)
     return zeros, nonnegative
 
 
-def _with_equations(algebra: Algebra, goal: Expr, zeros: list[Expr]) -> Expr:
+def _with_equations(algebra: MarginalAlgebra, goal: Expr, zeros: list[Expr]) -> Expr:
     """Solves each equation for its largest atom whose coefficient is not zero."""
 
     def size(symbol: Symbol) -> tuple[int, str]:
@@ -94,5 +94,5 @@ def _with_equations(algebra: Algebra, goal: Expr, zeros: list[Expr]) -> Expr:
     return goal
 
 
-def _is_nonzero(algebra: Algebra, coefficient: Expr) -> bool:
+def _is_nonzero(algebra: MarginalAlgebra, coefficient: Expr) -> bool:
     return all(base.is_Rational or base in algebra.divisors for base, _ in algebra.factored(coefficient))

@@ -5,32 +5,32 @@ from fractions import Fraction
 from itertools import combinations, permutations
 
 from symbolic.exact.expressions.nodes import Unsupported
-from symbolic.exact.probability.atoms import Label
+from symbolic.exact.probability.atoms import RandomName
 
 MAX_VARIABLES = 7
 
-Labels = frozenset[Label]
+Labels = frozenset[RandomName]
 Powers = dict[Labels, Fraction]  # a product of marginals
-_Elementary = tuple[Label, Label, Labels]
+_Elementary = tuple[RandomName, RandomName, Labels]
 
 
 class Independences:
     def __init__(self, stated: Iterable[tuple[Labels, Labels, Labels]]) -> None:
         stated = list(stated)
-        self.labels = frozenset[Label]().union(*(part for each in stated for part in each))
+        self.labels = frozenset[RandomName]().union(*(part for each in stated for part in each))
         if len(self.labels) > MAX_VARIABLES:
             raise Unsupported("too many variables are in independences")
         elementary = _closure({each for left, right, given in stated for each in _elementary(left, right, given)})
         self._relations = [_relation(*each) for each in elementary if str(each[0]) < str(each[1])]
-        self._rules: dict[Label | None, dict[Labels, Powers]] = {}
+        self._rules: dict[RandomName | None, dict[Labels, Powers]] = {}
 
-    def reduced(self, powers: Powers, without: Label | None = None) -> Powers:
+    def reduced(self, powers: Powers, without: RandomName | None = None) -> Powers:
         """The same product in the smallest marginals. With `without`, it first avoids those of that variable."""
         if without not in self._rules:
             self._rules[without] = self._solved(without)
         return _rewritten(powers, self._rules[without])
 
-    def _solved(self, without: Label | None) -> dict[Labels, Powers]:
+    def _solved(self, without: RandomName | None) -> dict[Labels, Powers]:
         rules: dict[Labels, Powers] = {}
         for relation in self._relations:
             if left := _rewritten(relation, rules):
@@ -48,7 +48,7 @@ def _rewritten(powers: Powers, rules: dict[Labels, Powers]) -> Powers:
     return {labels: power for labels, power in result.items() if power and labels}
 
 
-def _relation(first: Label, second: Label, given: Labels) -> Powers:
+def _relation(first: RandomName, second: RandomName, given: Labels) -> Powers:
     one = Fraction(1)
     return {given | {first, second}: one, given: one, given | {first}: -one, given | {second}: -one}
 

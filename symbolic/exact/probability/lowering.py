@@ -7,8 +7,8 @@ from functools import reduce
 from sympy import Add, Expr, Mul, Rational, S, Symbol, expand
 
 from symbolic.exact.expressions.nodes import Unsupported
-from symbolic.exact.probability.algebra import Algebra
-from symbolic.exact.probability.atoms import Entry, Function, Label, Marginal
+from symbolic.exact.probability.algebra import MarginalAlgebra
+from symbolic.exact.probability.atoms import Entry, Marginal, OpenFunction, RandomName
 from symbolic.exact.probability.derivatives import derivative
 from symbolic.exact.probability.independence import Independences
 from symbolic.exact.probability.totals import distinct, substituted, total
@@ -22,19 +22,19 @@ Bound = Mapping[str, Expr]
 Indicator = dict[frozenset[Entry], int]  # a sum of whole multiples of the indicators of intersections
 
 
-class Lowering:
+class MarginalLowering:
     def __init__(self, joint: Joint) -> None:
         independences: dict[str, Independences] = {}
         finite = {name: tuple(Rational(each.value) for each in values) for name, values in joint.finite}
-        self.algebra = Algebra(finite, independences)
+        self.algebra = MarginalAlgebra(finite, independences)
         for law in {stated.law for stated in joint.independences}:
             own = (stated for stated in joint.independences if stated.law == law)
             independences[law] = Independences(
                 (self._labels(stated.left), self._labels(stated.right), self._labels(stated.given)) for stated in own
             )
 
-    def _labels(self, variables: frozenset[Var]) -> frozenset[Label]:
-        return frozenset(Label(variable.name, self._each(variable.indices, {})) for variable in variables)
+    def _labels(self, variables: frozenset[Var]) -> frozenset[RandomName]:
+        return frozenset(RandomName(variable.name, self._each(variable.indices, {})) for variable in variables)
 
     def _each(self, terms: tuple[Term, ...], bound: Bound) -> tuple[Expr, ...]:
         return tuple(expand(self.lower(term, bound)) for term in terms)
@@ -48,7 +48,7 @@ class Lowering:
             case Var(name, indices):
                 return self.algebra.opaque(f"entry of {name}", *self._each(indices, bound))
             case Call(name, args):
-                return self.algebra.symbol(Function(name, self._each(args, bound), (0,) * len(args)))
+                return self.algebra.symbol(OpenFunction(name, self._each(args, bound), (0,) * len(args)))
             case Apply(op, args):
                 return self._applied(op, [self.lower(arg, bound) for arg in args])
             case Bind():
@@ -79,7 +79,7 @@ class Lowering:
             case Op.LOG:
                 algebra.positive.add(args[0])
                 atom = algebra.atoms.get(args[0])
-                if isinstance(atom, Function) and len(set(atom.args) & algebra.ranges.keys()) == len(atom.args):
+                if isinstance(atom, OpenFunction) and len(set(atom.args) & algebra.ranges.keys()) == len(atom.args):
                     algebra.positive_functions.add(atom.name)
                 return algebra.log(args[0])
             case Op.PI:
@@ -126,7 +126,9 @@ class Lowering:
     def _indicator(self, event: Term, bound: Bound) -> Indicator:
         match event:
             case Event(Var(name, indices), value):
-                return {frozenset([Entry(Label(name, self._each(indices, bound)), *self._each((value,), bound))]): 1}
+                return {
+                    frozenset([Entry(RandomName(name, self._each(indices, bound)), *self._each((value,), bound))]): 1
+                }
             case Apply(Op.NOT, (inner,)):
                 return _complement(self._indicator(inner, bound))
             case Apply(Op.AND, events):

@@ -6,16 +6,16 @@ from itertools import combinations
 
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, cancel, together
 
-from symbolic.exact.probability.algebra import Algebra, factors, monomials
-from symbolic.exact.probability.atoms import Entry, Function, Log, Marginal, Total
+from symbolic.exact.probability.algebra import MarginalAlgebra, factors, monomials
+from symbolic.exact.probability.atoms import BoundSum, Entry, Log, Marginal, OpenFunction
 from symbolic.exact.probability.totals import opened, substituted, total
 
 _MOST_EVENTS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Signs:
-    algebra: Algebra
+class MarginalSigns:
+    algebra: MarginalAlgebra
     continuous: frozenset[str]
     zeros: Sequence[Expr] = ()
 
@@ -34,7 +34,7 @@ class Signs:
             return (
                 self.algebra.is_positive(base)
                 or times.is_even
-                or (isinstance(atom, Total) and self._plainly(atom.body))
+                or (isinstance(atom, BoundSum) and self._plainly(atom.body))
             )
 
         return all(is_plain(base, times) for term in monomials(goal) for base, times in factors(term))
@@ -77,7 +77,7 @@ class Signs:
         algebra = self.algebra
         for times, rest in (term.as_coeff_Mul() for term in monomials(goal)):
             mean, power = rest.as_base_exp()
-            if times < 0 and power == 2 and isinstance(atom := algebra.atoms.get(mean), Total):
+            if times < 0 and power == 2 and isinstance(atom := algebra.atoms.get(mean), BoundSum):
                 bound, body = opened(algebra, atom)
                 for weight in (base for base, _ in factors(body) if isinstance(algebra.atoms.get(base), Marginal)):
                     if algebra.is_positive(weight) and total(algebra, bound, weight) == 1:
@@ -110,7 +110,7 @@ class Signs:
         """The weight and the argument in a sum of a weight times a logarithm. Sums over one range share a variable."""
         algebra, body = self.algebra, term.as_coeff_Mul()[1]
         for base, times in factors(body):
-            if isinstance(atom := algebra.atoms.get(base), Total) and times == 1:
+            if isinstance(atom := algebra.atoms.get(base), BoundSum) and times == 1:
                 ranges = [algebra.ranges[variable] for variable in atom.bound]
                 if len(set(ranges)) < len(ranges):
                     return None
@@ -129,7 +129,9 @@ class Signs:
 
     def _without_constant(self, weight: Expr) -> Expr:
         def has_law(part: Expr) -> bool:
-            return any(isinstance(self.algebra.atoms.get(x), Marginal | Function) for x in self.algebra.inside(part))
+            return any(
+                isinstance(self.algebra.atoms.get(x), Marginal | OpenFunction) for x in self.algebra.inside(part)
+            )
 
         return Mul(*filter(has_law, Mul.make_args(weight)))
 
@@ -151,11 +153,11 @@ class Signs:
             atom = algebra.atoms.get(rest)
             own = (
                 [each for each in atom.bound if isinstance(algebra.ranges[each], tuple)]
-                if isinstance(atom, Total)
+                if isinstance(atom, BoundSum)
                 else []
             )
             if (
-                not isinstance(atom, Total)
+                not isinstance(atom, BoundSum)
                 or len(own) != 1
                 or (index and algebra.ranges[index] != algebra.ranges[own[0]])
             ):

@@ -7,26 +7,37 @@ from itertools import permutations, product
 from sympy import Add, Expr, Mul, S, Symbol, expand
 
 from symbolic.exact.expressions.nodes import Unsupported
-from symbolic.exact.probability.algebra import Algebra, factors, monomials
-from symbolic.exact.probability.atoms import Atom, Denominator, Entry, Exp, Function, Label, Log, Marginal, Range, Total
+from symbolic.exact.probability.algebra import MarginalAlgebra, factors, monomials
+from symbolic.exact.probability.atoms import (
+    Atom,
+    BoundSum,
+    Denominator,
+    Entry,
+    Exp,
+    Log,
+    Marginal,
+    OpenFunction,
+    RandomName,
+    Range,
+)
 from symbolic.exact.probability.independence import Powers
 
 MAX_BOUND = 6
 
 
-def total(algebra: Algebra, bound: Sequence[Symbol], body: Expr) -> Expr:
+def total(algebra: MarginalAlgebra, bound: Sequence[Symbol], body: Expr) -> Expr:
     if not bound:
         return body
     return Add(*(_of_monomial(algebra, list(bound), term) for term in algebra.cancelled(body)))
 
 
-def opened(algebra: Algebra, atom: Total) -> tuple[list[Symbol], Expr]:
+def opened(algebra: MarginalAlgebra, atom: BoundSum) -> tuple[list[Symbol], Expr]:
     """With bound variables that nothing else has."""
     fresh = {symbol: algebra.fresh(algebra.ranges[symbol]) for symbol in atom.bound}
     return list(fresh.values()), substituted(algebra, atom.body, fresh)
 
 
-def substituted(algebra: Algebra, expr: Expr, values: Mapping[Symbol, Expr]) -> Expr:
+def substituted(algebra: MarginalAlgebra, expr: Expr, values: Mapping[Symbol, Expr]) -> Expr:
     """Puts values for variables or atoms, at any depth."""
     changed = {
         symbol: values[symbol] if symbol in values else _rebuilt(algebra, algebra.atoms[symbol], values)
@@ -39,18 +50,19 @@ def substituted(algebra: Algebra, expr: Expr, values: Mapping[Symbol, Expr]) -> 
     return Add(*terms)
 
 
-def _rebuilt(algebra: Algebra, atom: Atom, values: Mapping[Symbol, Expr]) -> Expr:
+def _rebuilt(algebra: MarginalAlgebra, atom: Atom, values: Mapping[Symbol, Expr]) -> Expr:
     def put(exprs: Sequence[Expr]) -> tuple[Expr, ...]:
         return tuple(expand(substituted(algebra, expr, values)) for expr in exprs)
 
     match atom:
         case Marginal(law, entries, parameters, orders):
             moved = (
-                Entry(Label(name, put(indices)), put([value])[0], order) for (name, indices), value, order in entries
+                Entry(RandomName(name, put(indices)), put([value])[0], order)
+                for (name, indices), value, order in entries
             )
             return algebra.marginal(Marginal(law, distinct(list(moved)), put(parameters), orders))
-        case Function(name, args, orders, smooth):
-            return algebra.function(Function(name, put(args), orders, smooth))
+        case OpenFunction(name, args, orders, smooth):
+            return algebra.function(OpenFunction(name, put(args), orders, smooth))
         case Log(argument):
             return algebra.log(*put([argument]))
         case Exp(argument):
@@ -75,10 +87,15 @@ def distinct(entries: Sequence[Entry]) -> frozenset[Entry]:
     return frozenset(entries)
 
 
-def _of_monomial(algebra: Algebra, bound: list[Symbol], term: Expr) -> Expr:
+def _of_monomial(algebra: MarginalAlgebra, bound: list[Symbol], term: Expr) -> Expr:
     for base, times in factors(term):
         inner = algebra.atoms.get(base)
-        if isinstance(inner, Total) and times.is_Integer and times > 0 and not algebra.inside(base).isdisjoint(bound):
+        if (
+            isinstance(inner, BoundSum)
+            and times.is_Integer
+            and times > 0
+            and not algebra.inside(base).isdisjoint(bound)
+        ):
             more, body = opened(algebra, inner)
             return total(algebra, [*bound, *more], term / base * body)
     for variable in bound:
@@ -88,7 +105,7 @@ def _of_monomial(algebra: Algebra, bound: list[Symbol], term: Expr) -> Expr:
     return Mul(*(_canonical(algebra, own, part) if own else part for own, part in _components(algebra, bound, term)))
 
 
-def _summed_out(algebra: Algebra, variable: Symbol, varying: Expr) -> Expr | None:
+def _summed_out(algebra: MarginalAlgebra, variable: Symbol, varying: Expr) -> Expr | None:
     over = algebra.ranges[variable]
     if isinstance(over, tuple):
         return over[1] - over[0] + 1 if varying == 1 else None
@@ -121,7 +138,7 @@ def _summed_out(algebra: Algebra, variable: Symbol, varying: Expr) -> Expr | Non
     return algebra.over(whole, entries - {own}) * algebra.product(whole, rest)
 
 
-def _components(algebra: Algebra, bound: list[Symbol], term: Expr) -> Iterator[tuple[frozenset[Symbol], Expr]]:
+def _components(algebra: MarginalAlgebra, bound: list[Symbol], term: Expr) -> Iterator[tuple[frozenset[Symbol], Expr]]:
     """A sum of a product is a product of sums, where the factors share no bound variable."""
     groups = [(frozenset([variable]), S.One) for variable in bound]
     for part in Mul.make_args(term):
@@ -132,12 +149,12 @@ def _components(algebra: Algebra, bound: list[Symbol], term: Expr) -> Iterator[t
     yield from groups
 
 
-def _canonical(algebra: Algebra, bound: frozenset[Symbol], body: Expr) -> Expr:
+def _canonical(algebra: MarginalAlgebra, bound: frozenset[Symbol], body: Expr) -> Expr:
     """The bound variables are named after their ranges and the depth of the sums inside, in the least order."""
     if len(bound) > MAX_BOUND:
         raise Unsupported("too many nested sums")
     inner = (algebra.atoms.get(symbol) for symbol in algebra.inside(body))
-    depths = (int(atom.bound[0].name.split("#")[1]) for atom in inner if isinstance(atom, Total))
+    depths = (int(atom.bound[0].name.split("#")[1]) for atom in inner if isinstance(atom, BoundSum))
     depth = 1 + max(depths, default=0)
     alike: dict[Range, list[Symbol]] = {}
     for variable in sorted(bound, key=lambda variable: str(algebra.ranges[variable])):
@@ -148,4 +165,4 @@ def _canonical(algebra: Algebra, bound: frozenset[Symbol], body: Expr) -> Expr:
         [variable for group in each for variable in group] for each in product(*map(permutations, alike.values()))
     )
     renamed = [substituted(algebra, body, dict(zip(order, names, strict=True))) for order in orders]
-    return algebra.symbol(Total(tuple(names), min(renamed, key=str)))
+    return algebra.symbol(BoundSum(tuple(names), min(renamed, key=str)))

@@ -7,12 +7,12 @@ from symbolic.exact.scalar.algebra.forms import UnknownError
 from symbolic.exact.scalar.limits import finding
 from symbolic.exact.scalar.limits.continuity import is_smooth
 from symbolic.exact.scalar.limits.intervals import is_ordered, piece_of
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 from symbolic.exact.scalar.series import telescoping
 from symbolic.exact.scalar.series.sums import piece_of_range
 
 
-def integral_converges(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr) -> Expr:
+def integral_converges(scope: ScalarScope, f: Expr, x: Expr, lower: Expr, upper: Expr) -> Expr:
     """1 if it does: the integrand is smooth inside, and its leading term at each end is integrable."""
     piece = piece_of(scope, f, x, lower, upper)
     if not (is_ordered(scope, lower, upper) and is_smooth(piece.inside, piece.f, piece.x)):
@@ -23,7 +23,7 @@ def integral_converges(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr)
     return S.One
 
 
-def series_converges(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr:
+def series_converges(scope: ScalarScope, term: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr:
     """1 if it does, by the ratio test."""
     piece = piece_of_range(scope, term, k, lower, upper)
     if lower.is_infinite or not telescoping.is_finite_throughout(piece, piece.f):
@@ -34,11 +34,11 @@ def series_converges(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr
     return S.One
 
 
-def _ratio(scope: Scope, term: Expr, k: Expr) -> Expr:
+def _ratio(scope: ScalarScope, term: Expr, k: Expr) -> Expr:
     return scope.factored(term.xreplace({k: k + 1}) / term)
 
 
-def as_hypergeometric(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr:
+def as_hypergeometric(scope: ScalarScope, term: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr:
     """A convergent series as pFq, where the ratio of its positive terms splits into linear factors."""
     piece = piece_of_range(scope, term.xreplace({k: k + lower}), k, S.Zero, upper)
     if not piece.inside.is_positive(piece.f):

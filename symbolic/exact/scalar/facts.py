@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from symbolic.exact.scalar import inequalities
 from symbolic.exact.scalar.algebra.forms import giving_up
 from symbolic.exact.scalar.algebra.sign import Sign
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 from symbolic.exact.scalar.signs import conditions
 
 
@@ -37,8 +37,8 @@ class Facts:
         return Facts, (self.conditions,)
 
     @cached_property
-    def scope(self) -> Scope:
-        return Scope(self.conditions)
+    def scope(self) -> ScalarScope:
+        return ScalarScope(self.conditions)
 
     def with_conditions(self, *more: Boolean) -> Facts:
         return Facts((*self.conditions, *more)) if more else self

@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr, S
 
 from symbolic.exact.scalar.algebra.factoring import factor
-from symbolic.exact.scalar.algebra.forms import Kind, atoms_of, by_powers
+from symbolic.exact.scalar.algebra.forms import AtomKind, atoms_of, by_powers
 from symbolic.exact.scalar.algebra.sign import Sign
 from symbolic.exact.scalar.limits import finding
 from symbolic.exact.scalar.limits.continuity import is_smooth
@@ -16,7 +16,7 @@ from symbolic.exact.scalar.limits.derivatives import slope
 from symbolic.exact.scalar.limits.intervals import between, is_ordered
 from symbolic.exact.scalar.normal_form import cases, zero
 from symbolic.exact.scalar.normal_form.products import roots_of
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 from symbolic.exact.scalar.signs.conditions import having_sign
 from symbolic.exact.scalar.signs.probes import variables_of
 
@@ -28,7 +28,7 @@ MAX_VARIABLES = 4
 End = tuple[Expr, bool]  # a value, and whether the variable can take it
 
 
-def has_sign(scope: Scope, e: Expr, wanted: Sign) -> bool:
+def has_sign(scope: ScalarScope, e: Expr, wanted: Sign) -> bool:
     """`wanted` is POSITIVE, NONNEGATIVE or NONZERO."""
     known = scope.sign(e)
     if known in wanted or not known & wanted or e.has(S.Infinity, S.NegativeInfinity):
@@ -42,10 +42,10 @@ def has_sign(scope: Scope, e: Expr, wanted: Sign) -> bool:
 
 
 class _Search:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: ScalarScope) -> None:
         self.last_effort = scope.effort.spent + MAX_EFFORT
 
-    def shows(self, scope: Scope, e: Expr, wanted: Sign, depth: int) -> bool:
+    def shows(self, scope: ScalarScope, e: Expr, wanted: Sign, depth: int) -> bool:
         if e.is_infinite:
             return e is S.Infinity
         if scope.effort.spent > self.last_effort:
@@ -72,7 +72,7 @@ class _Search:
                         return True
         return False
 
-    def _by_signs_of_factors(self, scope: Scope, e: Expr, wanted: Sign, depth: int) -> bool:
+    def _by_signs_of_factors(self, scope: ScalarScope, e: Expr, wanted: Sign, depth: int) -> bool:
         """The sign of one factor may settle that of the others, as in (x - y)(exp x - exp y)."""
         factors = [each for each in sympy.Mul.make_args(e) if not each.is_number and not each.is_Pow]
         if len(factors) < 2:
@@ -85,7 +85,7 @@ class _Search:
         assumed = ((side, scope.assuming(having_sign(side * simplest, Sign.POSITIVE))) for side in sides)
         return all(self.shows(case, side * rest, wanted, depth) for side, case in assumed)
 
-    def _by_ordering(self, scope: Scope, e: Expr, variables: list[Expr], wanted: Sign, depth: int) -> bool:
+    def _by_ordering(self, scope: ScalarScope, e: Expr, variables: list[Expr], wanted: Sign, depth: int) -> bool:
         """A polynomial that is least where its variables are equal shows it once they are put in order."""
         if len(variables) != 3 or any(_is_inside_a_call(e, each) for each in variables):
             return False
@@ -95,7 +95,9 @@ class _Search:
                 return all(self.shows(scope.assuming(order), e, wanted, depth) for order in orders)
         return False
 
-    def _over_interval(self, scope: Scope, e: Expr, x: Expr, lower: End, upper: End, wanted: Sign, depth: int) -> bool:
+    def _over_interval(
+        self, scope: ScalarScope, e: Expr, x: Expr, lower: End, upper: End, wanted: Sign, depth: int
+    ) -> bool:
         if scope.effort.spent > self.last_effort:
             return False
         with suppress(ArithmeticError):
@@ -104,7 +106,9 @@ class _Search:
         is_whole = x.is_integer and lower[1] and scope.is_integer(lower[0])
         return bool(is_whole) and self._by_induction(scope, e, x, lower[0], wanted, depth)
 
-    def _by_calculus(self, scope: Scope, e: Expr, x: Expr, lower: End, upper: End, wanted: Sign, depth: int) -> bool:
+    def _by_calculus(
+        self, scope: ScalarScope, e: Expr, x: Expr, lower: End, upper: End, wanted: Sign, depth: int
+    ) -> bool:
         inside, u = between(scope, lower[0], upper[0])
         f = _ready_to_differentiate(inside, e.xreplace({x: u}), u)
         if not is_smooth(inside, f, u):
@@ -118,7 +122,9 @@ class _Search:
             for start, end in pairwise([lower[0], *turns, upper[0]])
         )
 
-    def _on_stretch(self, scope: Scope, f: Expr, x: Expr, start: Expr, end: Expr, wanted: Sign, depth: int) -> bool:
+    def _on_stretch(
+        self, scope: ScalarScope, f: Expr, x: Expr, start: Expr, end: Expr, wanted: Sign, depth: int
+    ) -> bool:
         """Strictly between the ends, f moves away from an end where it is not negative, or arches between both."""
         inside, u = between(scope, start, end)
         f = f.xreplace({x: u})
@@ -135,7 +141,7 @@ class _Search:
             return True
         return len(safe) == 2 and self.shows(inside, -slope(inside, rise, u), wanted, depth)
 
-    def _by_induction(self, scope: Scope, e: Expr, n: Expr, first: Expr, wanted: Sign, depth: int) -> bool:
+    def _by_induction(self, scope: ScalarScope, e: Expr, n: Expr, first: Expr, wanted: Sign, depth: int) -> bool:
         """Each step must be defined for the next to follow, so no denominator is excused."""
         m = sympy.Dummy("m", integer=True)
         later = scope.assuming(having_sign(m - first, Sign.NONNEGATIVE))
@@ -147,13 +153,13 @@ class _Search:
         return depth == DEPTH - 1 and self.shows(later, following - now, Sign.NONNEGATIVE, depth)
 
 
-def _limit_or_none(scope: Scope, f: Expr, x: Expr, point: Expr, side: int) -> Expr | None:
+def _limit_or_none(scope: ScalarScope, f: Expr, x: Expr, point: Expr, side: int) -> Expr | None:
     with suppress(ArithmeticError):
         return finding.one_sided(scope, f, x, point, side)
     return None
 
 
-def _in_logarithms(scope: Scope, e: Expr) -> Expr:
+def _in_logarithms(scope: ScalarScope, e: Expr) -> Expr:
     """Of the same sign as `e`: a difference of two positive products with a variable exponent, as one of logarithms."""
     terms = sorted(sympy.Add.make_args(e), key=lambda term: not scope.is_positive(term))
     has_exponent = any(not each.exp.is_number for each in e.atoms(sympy.Pow)) or e.has(sympy.gamma)
@@ -162,7 +168,7 @@ def _in_logarithms(scope: Scope, e: Expr) -> Expr:
     return e
 
 
-def _intervals(scope: Scope, x: Expr) -> Iterator[tuple[End, End]]:
+def _intervals(scope: ScalarScope, x: Expr) -> Iterator[tuple[End, End]]:
     [atom] = atoms_of(scope.form(x))
     ends: dict[int, list[End]] = {1: [], -1: []}
     for bound in scope.signs.bounds_of(atom):
@@ -172,7 +178,7 @@ def _intervals(scope: Scope, x: Expr) -> Iterator[tuple[End, End]]:
     return product(ends[1][:2] or [(S.NegativeInfinity, False)], ends[-1][:2] or [(S.Infinity, False)])
 
 
-def _is_inside(scope: Scope, point: Expr, lower: Expr, upper: Expr) -> bool:
+def _is_inside(scope: ScalarScope, point: Expr, lower: Expr, upper: Expr) -> bool:
     gaps = [gap for end, gap in ((lower, point - lower), (upper, upper - point)) if not end.is_infinite]
     return is_ordered(scope, lower, upper) and all(map(scope.is_positive, gaps))
 
@@ -186,7 +192,7 @@ def _is_inside_a_call(e: Expr, x: Expr) -> bool:
     )
 
 
-def _unsigned_part(scope: Scope, e: Expr, wanted: Sign) -> Expr:
+def _unsigned_part(scope: ScalarScope, e: Expr, wanted: Sign) -> Expr:
     """What is left after dividing out the factors of known sign."""
     coefficient, monomial = factor(scope, scope.form(e))
     direction, left = (1 if coefficient > 0 else -1), []
@@ -200,10 +206,12 @@ def _unsigned_part(scope: Scope, e: Expr, wanted: Sign) -> Expr:
     return scope.written({tuple(left): direction})
 
 
-def _ready_to_differentiate(scope: Scope, f: Expr, x: Expr) -> Expr:
+def _ready_to_differentiate(scope: ScalarScope, f: Expr, x: Expr) -> Expr:
     """Divide by what multiplies a logarithm or the like, so that one derivative removes it."""
     form = scope.form(f)
-    calls = [a for a in atoms_of(form) if a.kind is Kind.LOG or a.expr.func in (sympy.atan, sympy.erf, sympy.polygamma)]
+    calls = [
+        a for a in atoms_of(form) if a.kind is AtomKind.LOG or a.expr.func in (sympy.atan, sympy.erf, sympy.polygamma)
+    ]
     factors = [scope.written(by_powers(form, atom).get(1, {})) for atom in calls if atom.expr.has(x)]
     for each in factors[:1]:
         size = each if scope.is_positive(each) else -each
@@ -212,7 +220,7 @@ def _ready_to_differentiate(scope: Scope, f: Expr, x: Expr) -> Expr:
     return f
 
 
-def _turning_points(scope: Scope, f: Expr, x: Expr) -> Iterator[Expr]:
+def _turning_points(scope: ScalarScope, f: Expr, x: Expr) -> Iterator[Expr]:
     yield from roots_of(scope, slope(scope, f, x), x, changing_sign=True)
     for guess in (S.Zero, S.One, *(each for each in variables_of(f) if each != x)):
         with suppress(ArithmeticError):

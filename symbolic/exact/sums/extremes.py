@@ -3,15 +3,25 @@
 import sympy
 from sympy import Expr, S
 
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.monomials import depends_on, linear, monomials
-from symbolic.exact.expressions.nodes import Above, Bound, If, Maximum, Minimum, Product, Unsupported, bind, outer_nodes
+from symbolic.exact.expressions.nodes import (
+    Above,
+    Bound,
+    If,
+    Maximum,
+    Minimum,
+    ProductNode,
+    Unsupported,
+    bind,
+    outer_nodes,
+)
 
 _OPPOSITE: dict[type[Bound], type[Bound]] = {Maximum: Minimum, Minimum: Maximum}
 _MOST_COMPARED = 3
 
 
-def extreme(node: Bound, scope: Scope) -> Expr:
+def extreme(node: Bound, scope: ProofScope) -> Expr:
     lower, upper = (scope.normal(limit) for limit in node.limits)
     if not (scope.is_integer(lower) and scope.is_integer(upper) and scope.at_most(lower, upper)):
         raise Unsupported("the range of a maximum may be empty or endless")
@@ -26,7 +36,7 @@ def extreme(node: Bound, scope: Scope) -> Expr:
     return _outward(type(node), inner.normal(node.at(index)), index, (lower, upper), inner)
 
 
-def _outward(kind: type[Bound], body: Expr, index: sympy.Symbol, limits: tuple[Expr, Expr], inner: Scope) -> Expr:
+def _outward(kind: type[Bound], body: Expr, index: sympy.Symbol, limits: tuple[Expr, Expr], inner: ProofScope) -> Expr:
     """Takes the monotone functions around the body outside."""
     combination = monomials(body, depends_on(index))
     constant = combination.pop(S.One, S.Zero)
@@ -44,7 +54,7 @@ def _outward(kind: type[Bound], body: Expr, index: sympy.Symbol, limits: tuple[E
     return constant + bind(kind, index, body - constant, *limits)
 
 
-def exceeds(value: Expr, scope: Scope) -> Expr | None:
+def exceeds(value: Expr, scope: ProofScope) -> Expr | None:
     """The indicator that `value` is positive, as a product over the terms of the one maximum or minimum in it."""
     found = outer_nodes(value, (Maximum, Minimum))
     line = linear(value, found[0]) if len(found) == 1 else None
@@ -54,5 +64,5 @@ def exceeds(value: Expr, scope: Scope) -> Expr | None:
     index = scope.fresh(integer=True)
     each = Above(slope * node.at(index) + offset)
     if isinstance(node, Minimum) == scope.is_positive(slope):
-        return scope.normal(bind(Product, index, each, *node.limits))
-    return 1 - scope.normal(bind(Product, index, 1 - each, *node.limits))
+        return scope.normal(bind(ProductNode, index, each, *node.limits))
+    return 1 - scope.normal(bind(ProductNode, index, 1 - each, *node.limits))

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from sympy import Expr, Mul, S, floor
 
-from symbolic.exact.context.knowledge import Fact, Is
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.knowledge import Is, KnownFact
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.monomials import expand
 from symbolic.exact.expressions.nodes import (
     Above,
@@ -21,7 +21,7 @@ from symbolic.exact.expressions.nodes import (
 from symbolic.exact.sums import extremes
 
 
-def above(node: Above, scope: Scope) -> Expr:
+def above(node: Above, scope: ProofScope) -> Expr:
     value = scope.normal(node.args[0])
     if is_infinite(value):
         return _against_infinity(value)
@@ -39,16 +39,16 @@ def above(node: Above, scope: Scope) -> Expr:
     return 1 - Above(-value) - scope.normal(Vanishes(value))
 
 
-def vanishes(node: Vanishes, scope: Scope) -> Expr:
+def vanishes(node: Vanishes, scope: ProofScope) -> Expr:
     value = scope.normal(node.args[0])
     if is_infinite(value):
         return _against_infinity(value) * 0
     value = _primitive(value)
     if (number := _fractional(value)) is not None and scope.is_integer(number):
         return S.One
-    if scope.is_zero(value) or Fact(Is.ZERO, -value) in scope.facts:
+    if scope.is_zero(value) or KnownFact(Is.ZERO, -value) in scope.facts:
         return S.One
-    if scope.is_nonzero(value) or Fact(Is.NONZERO, -value) in scope.facts:
+    if scope.is_nonzero(value) or KnownFact(Is.NONZERO, -value) in scope.facts:
         return S.Zero
     return Vanishes(-value if value.could_extract_minus_sign() else value)
 
@@ -69,7 +69,7 @@ def _primitive(value: Expr) -> Expr:
     return expand(value).primitive()[1] if not value.is_Rational else value
 
 
-def branch(node: If, scope: Scope) -> Expr:
+def branch(node: If, scope: ProofScope) -> Expr:
     holds = scope.normal(node.args[0])
     if holds in (S.One, S.Zero):
         return scope.normal(node.args[1 if holds is S.One else 2])
@@ -80,7 +80,7 @@ def branch(node: If, scope: Scope) -> Expr:
     return holds * then + (1 - holds) * otherwise
 
 
-def implied(condition: Expr, scope: Scope) -> Iterator[Fact]:
+def implied(condition: Expr, scope: ProofScope) -> Iterator[KnownFact]:
     """What follows from a condition, where it is a conjunction."""
     for factor in Mul.make_args(condition):
         for literal, truth in ((factor, True), (1 - factor, False)):
@@ -88,15 +88,15 @@ def implied(condition: Expr, scope: Scope) -> Iterator[Fact]:
                 yield meaning(literal.func(value), truth=truth)
 
 
-def meaning(indicator: Indicator, *, truth: bool) -> Fact:
+def meaning(indicator: Indicator, *, truth: bool) -> KnownFact:
     value = indicator.args[0]
     if isinstance(indicator, Vanishes) and truth and (number := _fractional(value)) is not None:
-        return Fact(Is.INTEGER, number)
+        return KnownFact(Is.INTEGER, number)
     if isinstance(indicator, Vanishes):
-        return Fact(Is.ZERO if truth else Is.NONZERO, value)
+        return KnownFact(Is.ZERO if truth else Is.NONZERO, value)
     if not truth:
-        return Fact(Is.NONNEGATIVE, -value)
-    return Fact(Is.NONNEGATIVE, value - 1) if value.is_integer else Fact(Is.POSITIVE, value)
+        return KnownFact(Is.NONNEGATIVE, -value)
+    return KnownFact(Is.NONNEGATIVE, value - 1) if value.is_integer else KnownFact(Is.POSITIVE, value)
 
 
 def free_indicators(expr: Expr) -> list[Indicator]:
@@ -116,7 +116,7 @@ def cases(expr: Expr, indicator: Indicator) -> tuple[Expr, Expr]:
     return expr.xreplace({indicator: S.One}), expr.xreplace({indicator: S.Zero})
 
 
-def indicator_of(fact: Fact) -> Expr:
+def indicator_of(fact: KnownFact) -> Expr:
     match fact.kind:
         case Is.POSITIVE:
             return Above(fact.expr)

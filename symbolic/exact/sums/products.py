@@ -6,22 +6,22 @@ import sympy
 from sympy import Expr, Mul, S
 
 from symbolic.exact import scalar
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.monomials import depends_on
-from symbolic.exact.expressions.nodes import Above, If, Product, Sum, Unsupported, Vanishes, bind, is_infinite
+from symbolic.exact.expressions.nodes import Above, If, ProductNode, SumNode, Unsupported, Vanishes, bind, is_infinite
 from symbolic.exact.sums import ranges
 from symbolic.exact.sums.indicators import cases
-from symbolic.exact.sums.ranges import Span
+from symbolic.exact.sums.ranges import IndexRange
 
 
-def product(node: Product, scope: Scope) -> Expr:
+def product(node: ProductNode, scope: ProofScope) -> Expr:
     if node.body is S.One:
         return S.One
     lower, upper = ranges.integer_limits(node, scope)
     if (factors := ranges.written_out(node, lower, upper, scope)) is not None:
         return Mul(*factors)
     index, inner = scope.over(lower, upper)
-    span = Span(index, inner.normal(node.at(index)), lower, upper)
+    span = IndexRange(index, inner.normal(node.at(index)), lower, upper)
     if span.is_endless or is_infinite(span.body):
         raise Unsupported("an infinite product")
     if (split := _split_at_condition(span, scope)) is not None:
@@ -38,8 +38,8 @@ def product(node: Product, scope: Scope) -> Expr:
     return Mul(*(_of_factor(replace(span, body=factor), scope, inner) for factor in factors))
 
 
-def _node(span: Span) -> Expr:
-    return bind(Product, span.index, span.body, span.lower, span.upper)
+def _node(span: IndexRange) -> Expr:
+    return bind(ProductNode, span.index, span.body, span.lower, span.upper)
 
 
 def _factors(factor: Expr) -> tuple[Expr, ...]:
@@ -48,7 +48,7 @@ def _factors(factor: Expr) -> tuple[Expr, ...]:
     return tuple(Mul.make_args(sympy.factor_terms(factor) if factor.is_Add else factor))
 
 
-def _split_at_condition(span: Span, scope: Scope) -> Expr | None:
+def _split_at_condition(span: IndexRange, scope: ProofScope) -> Expr | None:
     cut = ranges.cut_point(span, scope)
     if cut is None:
         return None
@@ -60,14 +60,14 @@ def _split_at_condition(span: Span, scope: Scope) -> Expr | None:
     return If(ranges.contains(span, point), true.at(point) * around, _node(false))
 
 
-def _of_factor(span: Span, scope: Scope, inner: Scope) -> Expr:
+def _of_factor(span: IndexRange, scope: ProofScope, inner: ProofScope) -> Expr:
     varies = depends_on(span.index)
     if not varies(span.body):
         return span.body**span.count
     base, exponent = span.body.as_base_exp()
 
     def summed(term: Expr) -> Expr:
-        return scope.normal(bind(Sum, span.index, term, span.lower, span.upper))
+        return scope.normal(bind(SumNode, span.index, term, span.lower, span.upper))
 
     if not varies(base) and (scope.is_nonzero(base) or inner.is_nonnegative(exponent)):
         return base ** summed(exponent)
@@ -80,7 +80,7 @@ def _of_factor(span: Span, scope: Scope, inner: Scope) -> Expr:
     return _atoms(span, scope)
 
 
-def _atoms(span: Span, scope: Scope) -> Expr:
+def _atoms(span: IndexRange, scope: ProofScope) -> Expr:
     parts = ranges.anchored(span, scope)
     if parts is not None:
         pieces = [(_node(piece), sign) for piece, sign in parts.spans] + list(parts.terms)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sympy import Expr, S, Symbol
 
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.bounded import MOST_UNROLLED, defined
 from symbolic.exact.expressions.monomials import expand, linear
 from symbolic.exact.expressions.nodes import Above, Bound, If, Indicator, Unsupported, find, is_entry, mentions
@@ -15,7 +15,7 @@ _MOST_PEELED = 6
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class IndexRange:
     """`body` for each `index` from `lower` to `upper`."""
 
     index: Symbol
@@ -35,7 +35,7 @@ class Span:
         return self.lower is S.NegativeInfinity or self.upper is S.Infinity
 
 
-def integer_limits(node: Bound, scope: Scope) -> tuple[Expr, Expr]:
+def integer_limits(node: Bound, scope: ProofScope) -> tuple[Expr, Expr]:
     lower, upper = (expand(scope.normal(limit)) for limit in node.limits)
     if not (lower is S.NegativeInfinity or scope.is_integer(lower)) or not (
         upper is S.Infinity or scope.is_integer(upper)
@@ -44,7 +44,7 @@ def integer_limits(node: Bound, scope: Scope) -> tuple[Expr, Expr]:
     return lower, upper
 
 
-def written_out(node: Bound, lower: Expr, upper: Expr, scope: Scope) -> list[Expr] | None:
+def written_out(node: Bound, lower: Expr, upper: Expr, scope: ProofScope) -> list[Expr] | None:
     """The terms, where their number is known and small."""
     count = upper - lower + 1
     if count.is_Integer and count <= MOST_UNROLLED:
@@ -55,7 +55,7 @@ def written_out(node: Bound, lower: Expr, upper: Expr, scope: Scope) -> list[Exp
     return [] if count is not S.Infinity and scope.is_nonnegative(-count) else None
 
 
-def cut_point(span: Span, scope: Scope) -> tuple[Indicator, Expr, Expr] | None:
+def cut_point(span: IndexRange, scope: ProofScope) -> tuple[Indicator, Expr, Expr] | None:
     """An indicator in the body whose argument is `slope * (index - point)`, with its slope (1 or -1) and point."""
     for indicator in free_indicators(span.body):
         line = linear(indicator.args[0], span.index)
@@ -64,18 +64,28 @@ def cut_point(span: Span, scope: Scope) -> tuple[Indicator, Expr, Expr] | None:
     return None
 
 
-def two_sides(span: Span, indicator: Indicator, slope: Expr, point: Expr, make: Callable[[Span], Expr]) -> list[Expr]:
+def two_sides(
+    span: IndexRange, indicator: Indicator, slope: Expr, point: Expr, make: Callable[[IndexRange], Expr]
+) -> list[Expr]:
     """What `make` gives on the part of the range before an `Above` flips, and on the part after."""
     true, false = cases(span.body, indicator)
     before, after, last = (false, true, point) if slope > 0 else (true, false, point - 1)
     index, lower, upper = span.index, span.lower, span.upper
     return [
-        If(Above(upper - last), make(Span(index, before, lower, last)), make(Span(index, before, lower, upper))),
-        If(Above(lower - last), make(Span(index, after, lower, upper)), make(Span(index, after, last + 1, upper))),
+        If(
+            Above(upper - last),
+            make(IndexRange(index, before, lower, last)),
+            make(IndexRange(index, before, lower, upper)),
+        ),
+        If(
+            Above(lower - last),
+            make(IndexRange(index, after, lower, upper)),
+            make(IndexRange(index, after, last + 1, upper)),
+        ),
     ]
 
 
-def contains(span: Span, point: Expr) -> Expr:
+def contains(span: IndexRange, point: Expr) -> Expr:
     return (1 - Above(span.lower - point)) * (1 - Above(point - span.upper))
 
 
@@ -83,11 +93,11 @@ def contains(span: Span, point: Expr) -> Expr:
 class Anchored:
     """A range as ranges from 1 and single terms. Each counts +1 or -1 times."""
 
-    spans: tuple[tuple[Span, int], ...]
+    spans: tuple[tuple[IndexRange, int], ...]
     terms: tuple[tuple[Expr, int], ...]
 
 
-def anchored(span: Span, scope: Scope) -> Anchored | None:
+def anchored(span: IndexRange, scope: ProofScope) -> Anchored | None:
     """With F(n) the range 1, …, n, a range of no negative length is F(upper) less F(lower - 1)."""
     span = aligned(span)
     spans, terms = [], []
@@ -98,7 +108,7 @@ def anchored(span: Span, scope: Scope) -> Anchored | None:
         if not scope.is_nonnegative(size):
             return None
         if size != 0:
-            spans.append((Span(span.index, span.body, S.One, size), sign))
+            spans.append((IndexRange(span.index, span.body, S.One, size), sign))
         if offset < 0 and size != 0 and not scope.is_nonnegative(end):
             return None
         terms += [(span.at(size + step), sign) for step in range(1, offset + 1)]
@@ -106,7 +116,7 @@ def anchored(span: Span, scope: Scope) -> Anchored | None:
     return Anchored(tuple(spans), tuple(terms)) if all(defined(term) for term, _ in terms) else None
 
 
-def aligned(span: Span) -> Span:
+def aligned(span: IndexRange) -> IndexRange:
     """The same terms, indexed so that the first entry (or else the first linear part) has the bare index."""
     index = span.index
     subscripts = [arg for entry in find(span.body, is_entry) for arg in entry.args if index in mentions(arg)]
@@ -116,12 +126,12 @@ def aligned(span: Span) -> Span:
     if all(slope == -1 for slope, _ in lines):
         mirror = lines[0][1]
         body = span.at(mirror - index)
-        return aligned(Span(index, body, expand(mirror - span.upper), expand(mirror - span.lower)))
+        return aligned(IndexRange(index, body, expand(mirror - span.upper), expand(mirror - span.lower)))
     offsets = [offset for slope, offset in lines if slope == 1]
     if not offsets or not all((offset - offsets[0]).is_Integer for offset in offsets):
         return span
     shift = min(offsets, key=lambda offset: offset - offsets[0])
-    return Span(index, span.at(index - shift), span.lower + shift, span.upper + shift) if shift != 0 else span
+    return IndexRange(index, span.at(index - shift), span.lower + shift, span.upper + shift) if shift != 0 else span
 
 
 def _lines(parts: list[Expr], index: Symbol) -> list[tuple[Expr, Expr]]:
@@ -137,7 +147,7 @@ def _linear_parts(body: Expr, index: Symbol) -> list[Expr]:
     return find(body, lambda part: part == index or (part.is_Add and linear(part, index) is not None))
 
 
-def closed_by(operation: Callable[..., Expr | None], span: Span, scope: Scope, rule: str) -> Expr | None:
+def closed_by(operation: Callable[..., Expr | None], span: IndexRange, scope: ProofScope, rule: str) -> Expr | None:
     """The value that the scalar calculus finds for a sum or an integral, unless the work is formal."""
     if scope.work.formal:
         return None

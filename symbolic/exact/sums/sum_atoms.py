@@ -5,13 +5,13 @@ from dataclasses import replace
 from sympy import Add, Expr, S
 
 from symbolic.exact import scalar
-from symbolic.exact.context.scope import Scope
+from symbolic.exact.context.scope import ProofScope
 from symbolic.exact.expressions.bounded import defined
 from symbolic.exact.expressions.monomials import combine, depends_on, monomials
 from symbolic.exact.expressions.nodes import (
     Above,
     If,
-    Sum,
+    SumNode,
     Unsupported,
     Vanishes,
     bind,
@@ -22,17 +22,17 @@ from symbolic.exact.expressions.nodes import (
 )
 from symbolic.exact.sums import nesting, ranges
 from symbolic.exact.sums.indicators import cases
-from symbolic.exact.sums.ranges import Span
+from symbolic.exact.sums.ranges import IndexRange
 
 _LAST_START = 3
 
 
-def total(node: Sum, scope: Scope) -> Expr:
+def total(node: SumNode, scope: ProofScope) -> Expr:
     lower, upper = ranges.integer_limits(node, scope)
     if (terms := ranges.written_out(node, lower, upper, scope)) is not None:
         return Add(*terms)
     index, inner = scope.over(lower, upper)
-    span = Span(index, inner.normal(node.at(index)), lower, upper)
+    span = IndexRange(index, inner.normal(node.at(index)), lower, upper)
     if span.body is S.Zero:
         return S.Zero
     if is_infinite(span.body):
@@ -48,11 +48,11 @@ def total(node: Sum, scope: Scope) -> Expr:
     return _finite(span, scope, inner)
 
 
-def _node(span: Span) -> Expr:
-    return bind(Sum, span.index, span.body, span.lower, span.upper)
+def _node(span: IndexRange) -> Expr:
+    return bind(SumNode, span.index, span.body, span.lower, span.upper)
 
 
-def _split_at_condition(span: Span, scope: Scope) -> Expr | None:
+def _split_at_condition(span: IndexRange, scope: ProofScope) -> Expr | None:
     cut = ranges.cut_point(span, scope)
     if cut is None:
         return None
@@ -66,7 +66,7 @@ def _split_at_condition(span: Span, scope: Scope) -> Expr | None:
     return _node(false) + If(ranges.contains(span, point), correction, S.Zero)
 
 
-def _finite(span: Span, scope: Scope, inner: Scope) -> Expr:
+def _finite(span: IndexRange, scope: ProofScope, inner: ProofScope) -> Expr:
     combination = monomials(span.body, depends_on(span.index), inner.normalise)
     if squares := _powers_of_bits(Add(*combination), inner):
         scope.used("0 and 1 are their own powers")
@@ -80,7 +80,7 @@ def _finite(span: Span, scope: Scope, inner: Scope) -> Expr:
     return solved + combine(unsolved, lambda monomial: _atoms(replace(span, body=monomial), scope))
 
 
-def _powers_of_bits(body: Expr, inner: Scope) -> dict[Expr, Expr]:
+def _powers_of_bits(body: Expr, inner: ProofScope) -> dict[Expr, Expr]:
     found = find(body, lambda part: part.is_Pow and is_entry(part.base) and part.exp.is_positive, into_nodes=False)
     whole = (power for power in found if power.base.is_integer)
     return {
@@ -88,13 +88,13 @@ def _powers_of_bits(body: Expr, inner: Scope) -> dict[Expr, Expr]:
     }
 
 
-def _closed(span: Span, scope: Scope) -> Expr | None:
+def _closed(span: IndexRange, scope: ProofScope) -> Expr | None:
     if span.body is S.One and not span.is_endless:
         return span.count
     return ranges.closed_by(scalar.series, span, scope, "the closed form of a sum")
 
 
-def _atoms(span: Span, scope: Scope) -> Expr:
+def _atoms(span: IndexRange, scope: ProofScope) -> Expr:
     parts = ranges.anchored(span, scope)
     if parts is None:
         return _node(ranges.aligned(span))
@@ -105,7 +105,7 @@ def _atoms(span: Span, scope: Scope) -> Expr:
     return Add(*(sign * scope.normal(piece) for piece, sign in pieces))
 
 
-def _series(span: Span, scope: Scope, inner: Scope) -> Expr:
+def _series(span: IndexRange, scope: ProofScope, inner: ProofScope) -> Expr:
     """The parts of a convergent series need not converge, so they stay formal: none is shifted or reordered."""
     if (whole := _closed(span, scope)) is not None:
         return whole
@@ -120,13 +120,13 @@ def _series(span: Span, scope: Scope, inner: Scope) -> Expr:
     return combine(combination, part)
 
 
-def with_series_anchored(side: Expr, scope: Scope) -> Expr:
+def with_series_anchored(side: Expr, scope: ProofScope) -> Expr:
     """A side's only series may be shifted and peeled: it is not a part that diverges where the whole converges."""
-    found = [node for node in outer_nodes(side, Sum) if node.limits[1] is S.Infinity]
+    found = [node for node in outer_nodes(side, SumNode) if node.limits[1] is S.Infinity]
     if len(found) != 1 or is_infinite(found[0].limits[0]):
         return side
     index = scope.fresh(integer=True)
-    span = ranges.aligned(Span(index, found[0].at(index), *found[0].limits))
+    span = ranges.aligned(IndexRange(index, found[0].at(index), *found[0].limits))
     if not span.lower.is_Integer or abs(span.lower) > _LAST_START or span.upper is not S.Infinity:
         return side
     head = [span.at(S(k)) for k in range(span.lower, _LAST_START)]

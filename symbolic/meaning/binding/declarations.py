@@ -127,7 +127,7 @@ class Density(Declaration):
 
 
 @dataclass(frozen=True)
-class Independence(Declaration):
+class Independent(Declaration):
     """Of several variables, mutually; or of the entries of one sequence."""
 
     names: frozenset[Name]

@@ -16,7 +16,7 @@ from symbolic.meaning.binding.declarations import (
     Extent,
     Fact,
     Function,
-    Independence,
+    Independent,
     Modelled,
     NewModel,
     Retraction,
@@ -71,7 +71,7 @@ class Scope:
         recalled = min(END if lasts is Lasts.ON else place.topic.end, place.exercise.end if place.exercise else END)
         holds = min(holds, recalled, place.case.end if place.case and not is_given else END)
         source = self.source
-        if isinstance(declaration, Definition | Modelled | Density | Independence):
+        if isinstance(declaration, Definition | Modelled | Density | Independent):
             source = replace(source, needs=Needs.SETTLED_TO_BLAME)
         if origin and source.origin in (Origin.STATED, Origin.CONVENTIONAL):
             source = replace(source, origin=origin)
@@ -115,12 +115,12 @@ class Scope:
         origin, extent = declaration.source.origin, declaration.extent
         if extent.holds < self.place.number or origin is Origin.GUESSED:
             return False
-        if isinstance(declaration, Independence) and self._is_denied(declaration):
+        if isinstance(declaration, Independent) and self._is_denied(declaration):
             return False
         if origin is Origin.GIVEN:
             return True
         is_supposition = declaration.ends_at_barriers or isinstance(
-            declaration, Modelled | Density | Independence | Fact
+            declaration, Modelled | Density | Independent | Fact
         )
         if is_supposition and self._is_retracted(declaration):
             return False
@@ -157,7 +157,7 @@ class Scope:
         return not made.place.in_theorem and any(each.place.topic is made.place.topic for each in later)
 
     def _is_cut_off(self, declaration: Declaration) -> bool:
-        if not (declaration.ends_at_barriers or isinstance(declaration, Definition | Modelled | Independence | Fact)):
+        if not (declaration.ends_at_barriers or isinstance(declaration, Definition | Modelled | Independent | Fact)):
             return False
         barriers = (
             barrier
@@ -168,7 +168,7 @@ class Scope:
         is_definition, made = type(declaration) is Definition, declaration.extent.place.number
         return any(made < each.since and (each.cuts_definitions or not is_definition) for each in barriers)
 
-    def _is_denied(self, independence: Independence) -> bool:
+    def _is_denied(self, independence: Independent) -> bool:
         """By words of dependence after it; or, where it is only a convention, anywhere in its paragraph."""
         own, origin = independence.extent, independence.source.origin
         for denial in self.remembered(Dependence):
@@ -189,7 +189,7 @@ class Scope:
                 return not declaration.parameters.isdisjoint(self.letters)
             case Density(model):
                 return not model.parameters.isdisjoint(self.letters)
-            case Independence(names):
+            case Independent(names):
                 return all(map(self._is_carried, names))
             case Fact(conditions):
                 others = names_in(*conditions) - declaration.subjects

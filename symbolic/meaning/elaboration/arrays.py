@@ -25,7 +25,7 @@ from symbolic.latex.syntax import (
     ungrouped,
     walk,
 )
-from symbolic.meaning.names import Written, written_name
+from symbolic.meaning.names import NameParts, written_name
 from symbolic.meaning.notation import MOMENTS
 from symbolic.terms import Op
 
@@ -140,7 +140,7 @@ def _is_inverted(node: Script) -> bool:
     return is_symbol(node.base, *_INVERTED) and node.above == Signed("-", Number("1"))
 
 
-def _operands(node: Node) -> Iterator[Written]:
+def _operands(node: Node) -> Iterator[NameParts]:
     """The names in an expression, save those in its scripts or between the bars of a determinant."""
     if name := written_name(node):
         yield name
@@ -149,7 +149,7 @@ def _operands(node: Node) -> Iterator[Written]:
             yield from _operands(part)
 
 
-def _factors(node: Node) -> Iterator[Written]:
+def _factors(node: Node) -> Iterator[NameParts]:
     """The names of a denominator, unless it may be a quadratic form or a derivative."""
     if not any(
         is_symbol(part, r"\top", "T", r"\partial", "d", *MATRIX_WORDS) or getattr(part, "primes", 0)
@@ -158,7 +158,7 @@ def _factors(node: Node) -> Iterator[Written]:
         yield from _operands(node)
 
 
-def _is_capital(name: Written) -> bool:
+def _is_capital(name: NameParts) -> bool:
     text = name.symbol.text
     return (len(text) == 1 and text.isupper() and name.symbol.font in ("", "bold")) or text in _GREEK_MATRICES
 

@@ -28,7 +28,7 @@ from symbolic.latex.syntax import (
 from symbolic.meaning import notation
 from symbolic.meaning.elaboration import conditions
 from symbolic.meaning.elaboration.usage import bracket_of, is_simple_argument
-from symbolic.meaning.names import Written, is_label, written_name
+from symbolic.meaning.names import NameParts, is_label, written_name
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.terms import Call, Form, Op, Term, build, children, free_names, fresh
@@ -99,7 +99,7 @@ def bare_argument(reader: Translator, items: Items) -> Taken:
     return reader.product(items[:width]), width
 
 
-def _elementary(reader: Translator, name: Written, items: Items) -> Taken:
+def _elementary(reader: Translator, name: NameParts, items: Items) -> Taken:
     text, outer_power = name.symbol.text, None
     if len(items) == 1:
         raise Unread(f"`{text}` lacks its argument")
@@ -127,7 +127,7 @@ def _elementary(reader: Translator, name: Written, items: Items) -> Taken:
     return reader.raised(reader.raised(value, name.above), outer_power), 1 + used
 
 
-def _log_base(reader: Translator, name: Written) -> Term | None:
+def _log_base(reader: Translator, name: NameParts) -> Term | None:
     if name.below:
         return reader.term(name.below)
     if reader.usage.log_base:
@@ -135,7 +135,7 @@ def _log_base(reader: Translator, name: Written) -> Term | None:
     return build.TWO if reader.takes(Ambiguity.BINARY_LOG) else None
 
 
-def _is_moment(reader: Translator, name: Written, rest: Items) -> bool:
+def _is_moment(reader: Translator, name: NameParts, rest: Items) -> bool:
     text, font = name.symbol.text, name.symbol.font
     if text not in notation.MOMENTS or not rest or is_symbol(rest[0], "/", *spellings.TIMES):
         return False
@@ -147,7 +147,7 @@ def _is_moment(reader: Translator, name: Written, rest: Items) -> bool:
     return text == "E" and name.is_bare and not is_symbol(rest[0], "E") and not isinstance(rest[0], Number)
 
 
-def _moment(reader: Translator, name: Written, items: Items) -> Taken:
+def _moment(reader: Translator, name: NameParts, items: Items) -> Taken:
     op, bracket = notation.MOMENTS[name.symbol.text], bracket_of(items[1])
     if bracket is None:
         operand, used = bare_argument(reader, items[1:])
@@ -215,7 +215,7 @@ def expectation_under(reader: Translator, measure: Node | None, bracket: Bracket
     return build.expectation(reader.term(bracket.items[0]))
 
 
-def _event_of(name: Written, rest: Items) -> tuple[Node, int] | None:
+def _event_of(name: NameParts, rest: Items) -> tuple[Node, int] | None:
     """The condition of an indicator, as a subscript or an argument, and how many items it takes."""
     for node, used in ((name.below, 0), (rest[0] if rest else None, 1)):
         bracket = bracket_of(node)
@@ -227,7 +227,7 @@ def _event_of(name: Written, rest: Items) -> tuple[Node, int] | None:
     return None
 
 
-def _is_call(reader: Translator, name: Written, bracket: Bracket, following: Node) -> bool:
+def _is_call(reader: Translator, name: NameParts, bracket: Bracket, following: Node) -> bool:
     usage, text, known_as = reader.usage, name.symbol.text, name.subscripted
     if len(bracket.items) != 1 or isinstance(bracket.items[0], Comparison) or _names_a_set(bracket.items[0]):
         return True
@@ -259,7 +259,7 @@ def _names_a_set(node: Node) -> bool:
     return isinstance(node, Command) and node.name.split()[0] in spellings.SET_OPERATORS
 
 
-def _call(reader: Translator, name: Written, bracket: Bracket, head: Node) -> Term:
+def _call(reader: Translator, name: NameParts, bracket: Bracket, head: Node) -> Term:
     text = name.symbol.text
     if not bracket.items:
         raise Unread(f"`{text}` has nothing between its brackets")
@@ -296,7 +296,7 @@ def _call(reader: Translator, name: Written, bracket: Bracket, head: Node) -> Te
     return reader.raised(_derivative_of(function, args, variable.indices, name.primes), name.above)
 
 
-def _names_a_law(name: Written, parameters: int) -> bool:
+def _names_a_law(name: NameParts, parameters: int) -> bool:
     """Plain `F(x; a, b)` is a distribution function and `B(x; a, b)` the incomplete beta, whatever else they name."""
     text = name.symbol.text
     unmistakable = len(text.lstrip("\\")) > 1 or name.symbol.font == "cal" or text == "N"
@@ -313,7 +313,7 @@ def _signature(bracket: Bracket) -> str:
     return "(" + "".join(a + b for a, b in zip(letters, (*bracket.separators, ")"), strict=True))
 
 
-def _unhatted(name: Written) -> str:
+def _unhatted(name: NameParts) -> str:
     return replace(name, accents=tuple(accent for accent in name.accents if accent != r"\hat")).subscripted
 
 
@@ -326,7 +326,7 @@ def _derivative_of(function: str, args: tuple[Term, ...], indices: tuple[Term, .
     return build.derivative(variable, _derivative_of(function, (variable, *args[1:]), indices, order - 1), args[0])
 
 
-def _probability(reader: Translator, name: Written, bracket: Bracket) -> Term:
+def _probability(reader: Translator, name: NameParts, bracket: Bracket) -> Term:
     """What is given must be a range: a single value of a continuous variable has probability 0."""
     cut = bracket.separators.index("|") + 1 if "|" in bracket.separators else len(bracket.items)
     others = bracket.separators[: cut - 1] + bracket.separators[cut:]

@@ -31,7 +31,7 @@ from symbolic.latex.syntax import (
 from symbolic.meaning.elaboration import calculus, calls, conditions, ellipses, matrices, ranges
 from symbolic.meaning.elaboration.arrays import is_inner_product
 from symbolic.meaning.elaboration.usage import Usage
-from symbolic.meaning.names import Written, is_label, written_name
+from symbolic.meaning.names import NameParts, is_label, written_name
 from symbolic.meaning.notation import DUMMY, EITHER_SIGN, Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.terms import REAL, Apply, Bind, Binder, Call, Form, Matrix, Num, Op, Term, Var, build
@@ -163,7 +163,7 @@ class Translator:
                 raise Uncheckable(f'the words "{text}" stand for a value')
         raise Unread(f"`{spell(node)}` is not understood here")
 
-    def named(self, name: Written) -> Term:
+    def named(self, name: NameParts) -> Term:
         if self.usage.is_transposition(name.above):
             return build.transpose(self.named(replace(name, above=None)))
         if isinstance(name.above, Number) and name.stem in self.usage.numbered:
@@ -179,7 +179,7 @@ class Translator:
         base = build.PI if is_constant and text == r"\pi" and not self.usage.pi_varies else self.variable_named(name)
         return base if name.above is None or labelled else self.raised(base, name.above)
 
-    def variable_named(self, name: Written) -> Var:
+    def variable_named(self, name: NameParts) -> Var:
         """The variable, without any power on it."""
         text, indices = self.subscript(name)
         text += "'" * name.primes
@@ -190,7 +190,7 @@ class Translator:
                 text += f"^{braced(spell(label))}"
         return Var(text, indices, Matrix() if self.usage.is_nonscalar(name) else REAL)
 
-    def subscript(self, name: Written) -> tuple[str, tuple[Term, ...]]:
+    def subscript(self, name: NameParts) -> tuple[str, tuple[Term, ...]]:
         """A subscript is an index where the text sums over that sequence, and part of the name elsewhere."""
         below = name.below
         bound = below is not None and any(is_symbol(part, *self.bound) for part in walk(below))

@@ -26,7 +26,7 @@ from symbolic.latex.syntax import (
     walk,
 )
 from symbolic.meaning.elaboration.arrays import note_nonscalars
-from symbolic.meaning.names import Written, written_name
+from symbolic.meaning.names import NameParts, written_name
 
 RANGING = (r"\sum", r"\prod", "max", "min")
 _SIZE_LETTERS = ("n", "N", "m")
@@ -96,7 +96,7 @@ class Usage:
         is_upright = above.text in ("T", "t") and above.font in ("upright", "bold")
         return above.text == r"\top" or is_upright or (above.text == "T" and "T" not in self.plain)
 
-    def is_nonscalar(self, name: Written) -> bool:
+    def is_nonscalar(self, name: NameParts) -> bool:
         if name.symbol.font == "bold" or r"\vec" in name.accents:
             return not (name.symbol.text in ("E", "P", "V") and name.symbol.font == "bold" and name.is_bare)
         stem = spell(name.symbol)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Density, Fact, Independence, Modelled
+from symbolic.meaning.binding.declarations import Density, Fact, Independent, Modelled
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.names import Name, letter_of, name_of
@@ -51,7 +51,7 @@ def _note_sample(setting: Setting, index: Var, factor: Term) -> None:
         return
     if found := laws.recognised(rewritten(density, lambda part: laws.POINT if part == entry else part)):
         model = scope.declare(Modelled(entry, _described(entry, found), (found,), identical=True))
-        scope.declare(Independence(model.subjects, model.text))
+        scope.declare(Independent(model.subjects, model.text))
 
 
 def _described(variable: Var, distribution: Distribution) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from symbolic.documents.model import Formula
 from symbolic.latex import LatexError, parse
-from symbolic.meaning.binding.declarations import Barrier, Constant, Dependence, Fact, Independence, Modelled, Unknown
+from symbolic.meaning.binding.declarations import Barrier, Constant, Dependence, Fact, Independent, Modelled, Unknown
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name, as_name, name_of
@@ -150,11 +150,11 @@ def _declare_variables(setting: Setting, description: Description, names: list[N
             scope.declare(Modelled(name.variable, rf"{name} \sim F" * is_identical, identical=is_identical))
         if name.is_sequence and is_independent:
             text = rf"{name} \sim F" if is_identical else rf"{name} \perp {name.text}_j"
-            scope.declare(Independence(frozenset([name]), text))
+            scope.declare(Independent(frozenset([name]), text))
         elif name.is_sequence and traits & {Word.IDENTICAL, Word.UNCORRELATED}:
             scope.declare(Dependence(frozenset([name])))
     others = _names(setting, description.independent_of)
     make_random(setting, *others)
     groups = [names] * (is_independent and len(names) > 1) + [[name, other] for name in names for other in others]
     for group in groups:
-        scope.declare(Independence(frozenset(group), r" \perp ".join(map(str, group))))
+        scope.declare(Independent(frozenset(group), r" \perp ".join(map(str, group))))

@@ -1,6 +1,6 @@
 r"""`\perp`: a chain is mutual independence, and `X_i \perp X_j` is that of a sequence's entries."""
 
-from symbolic.meaning.binding.declarations import Independence, Modelled
+from symbolic.meaning.binding.declarations import Independent, Modelled
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.obligations.heads import leave_unknown
@@ -34,10 +34,10 @@ def read(setting: Setting, statement: Statement) -> Question:
         return assumed(MODEL)
     groups = [frozenset((a, b)) for a in names[: len(left)] for b in names[len(left) :]]
     text = statement.text
-    if not statement.is_first and (begun := scope.remembered(Independence)[-1:]):
+    if not statement.is_first and (begun := scope.remembered(Independent)[-1:]):
         groups, text = [begun[0].names.union(names)], rf"{begun[0].text} \perp {statement.right.excerpt.text}"
     is_guess = is_claimed(setting, statement) or lead.mentions(Word.NEGATION, Word.DENIAL, Word.RESTRICTED)
     for group in groups:
         lasts = Lasts.SENTENCE if lead.is_conditional else Lasts.ON
-        scope.declare(Independence(group, text), lasts, Origin.GUESSED if is_guess else None)
+        scope.declare(Independent(group, text), lasts, Origin.GUESSED if is_guess else None)
     return unchecked("an independence is not checked") if is_claimed(setting, statement) else assumed(MODEL)

@@ -23,7 +23,7 @@ _TAIL = build.num(3)
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class WrittenLaw:
     symbol: str
     args: tuple[Term, ...]
     of_a_vector: Apply | None = None  # the law, where it is that of a normal vector
@@ -33,10 +33,10 @@ class Written:
         return laws.named(self.symbol, self.args)
 
 
-def written(setting: Setting, node: Node | None) -> Written | None:
+def written(setting: Setting, node: Node | None) -> WrittenLaw | None:
     found = laws.written_law(node) if node else None
     try:
-        return Written(found[0], tuple(map(Translator(setting.usage).term, found[1]))) if found else None
+        return WrittenLaw(found[0], tuple(map(Translator(setting.usage).term, found[1]))) if found else None
     except (Unread, Uncheckable):
         return None
 

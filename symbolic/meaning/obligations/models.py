@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from symbolic.latex import Link, print_term
 from symbolic.latex.syntax import Bracket, walk
-from symbolic.meaning.binding.declarations import Definition, Fact, Independence, Modelled, NewModel, Unknown
+from symbolic.meaning.binding.declarations import Definition, Fact, Independent, Modelled, NewModel, Unknown
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.conditions import subjects
 from symbolic.meaning.elaboration.laws import Distribution
@@ -12,7 +12,7 @@ from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.notation import LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.obligations import laws, matrices
-from symbolic.meaning.obligations.laws import Written
+from symbolic.meaning.obligations.laws import WrittenLaw
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Mark, Statement
 from symbolic.meaning.prose.cues import Cue, Lead
@@ -50,7 +50,7 @@ def read(setting: Setting, statement: Statement) -> Question:
     written = laws.written(setting, statement.right.node)
     readings = _as_the_prose_says(written, statement.lead) if written else ()
     if normal := matrices.normal_law(setting, statement):
-        written, readings = Written("", normal.args, normal), ()
+        written, readings = WrittenLaw("", normal.args, normal), ()
     if is_conditioned(statement.left):
         variables, readings, written = variables[:1], (), None  # it says too little of the variable itself
     plain = [each for each in variables if isinstance(each, Var) and _takes_model(setting, statement, each, readings)]
@@ -60,13 +60,13 @@ def read(setting: Setting, statement: Statement) -> Question:
     for variable in plain:
         _adopt(setting, statement, variable, written, readings)
     if len(plain) > 1 and statement.mark in (Mark.INDEPENDENT, Mark.IDENTICAL):
-        setting.scope.declare(Independence(frozenset(map(name_of, plain)), statement.text))
+        setting.scope.declare(Independent(frozenset(map(name_of, plain)), statement.text))
     if is_claimed(setting, statement):
         return unchecked(f"the text does not say in formulas what {print_term(plain[0])} is")
     return assumed(MODEL)
 
 
-def _as_the_prose_says(written: Written, lead: Lead) -> tuple[Distribution, ...]:
+def _as_the_prose_says(written: WrittenLaw, lead: Lead) -> tuple[Distribution, ...]:
     """Words such as "discrete", "failures" or "with mean θ" pick another parametrisation, or rule out all."""
     readings = written.readings
     called = [
@@ -97,7 +97,11 @@ def _takes_model(setting: Setting, statement: Statement, variable: Var, readings
 
 
 def _adopt(
-    setting: Setting, statement: Statement, variable: Var, written: Written | None, readings: tuple[Distribution, ...]
+    setting: Setting,
+    statement: Statement,
+    variable: Var,
+    written: WrittenLaw | None,
+    readings: tuple[Distribution, ...],
 ) -> None:
     scope, name, lead = setting.scope, name_of(variable), statement.lead
     old = scope.model(name)
@@ -145,13 +149,13 @@ def _adopt(
 
 def _note_sample(setting: Setting, statement: Statement, model: Modelled) -> None:
     """A law for each entry makes them independent by convention, which words that are not read may overrule."""
-    stated = setting.scope.get(Independence, model.subjects)
+    stated = setting.scope.get(Independent, model.subjects)
     if statement.mark in (Mark.INDEPENDENT, Mark.IDENTICAL):
-        setting.scope.declare(Independence(model.subjects, model.text))
+        setting.scope.declare(Independent(model.subjects, model.text))
     elif not (stated and stated.extent.place.paragraph is setting.scope.place.paragraph):
         origin = Origin.CONVENTIONAL if statement.lead.is_read else Origin.GUESSED
         text = model.text if statement.lead.is_read else rf"{model.slot} \perp {model.slot.text}_j"
-        setting.scope.declare(Independence(model.subjects, text), origin=origin)
+        setting.scope.declare(Independent(model.subjects, text), origin=origin)
 
 
 def _leave_old_model(setting: Setting, name: Name, readings: tuple[Distribution, ...]) -> None:
@@ -168,7 +172,7 @@ def _leave_old_model(setting: Setting, name: Name, readings: tuple[Distribution,
     for definition in (*scope.functions(), *filter(None, likelihoods)):
         if definition.source.origin is not Origin.GIVEN:
             scope.withdraw(Definition, definition.name)
-    for kind in (Independence, Fact):
+    for kind in (Independent, Fact):
         for each in scope.remembered(kind):
             is_earlier = each.extent.place.paragraph is not scope.place.paragraph
             if name in each.subjects and is_earlier and each.source.origin is not Origin.GIVEN:

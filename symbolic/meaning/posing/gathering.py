@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Constant, Fact, Independence, Modelled
+from symbolic.meaning.binding.declarations import Constant, Fact, Independent, Modelled
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.names import SIZES, Name, name_of
 from symbolic.meaning.posing import conventions, shaping
@@ -160,18 +160,18 @@ class Gathering:
             elif term not in self.conditions:
                 self._add(print_term(term), [term])
 
-    def _independences(self) -> list[Independence]:
+    def _independences(self) -> list[Independent]:
         """Those among the claim's variables."""
-        found = self.unfolder.scope.all(Independence) if self.takes_moments else []
+        found = self.unfolder.scope.all(Independent) if self.takes_moments else []
         return [each for each in found if len(each.names & self.models.keys()) >= min(2, len(each.names))]
 
     def _model(self, name: Name, model: Modelled) -> Model:
-        stated = self.unfolder.scope.get(Independence, model.subjects)
+        stated = self.unfolder.scope.get(Independent, model.subjects)
         is_independent = not name.is_sequence or stated is not None or name in self.randomness.samples
         identical = model.identical and not self._varies(name, model)
         return Model(model.variable, self.laws.get(name), is_independent, identical)
 
-    def _group(self, independence: Independence) -> frozenset[str]:
+    def _group(self, independence: Independent) -> frozenset[str]:
         return frozenset(name.text for name in independence.names & self.models.keys())
 
     def context(self) -> Context:

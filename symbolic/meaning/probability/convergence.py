@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from symbolic.latex import print_term
 from symbolic.latex.spellings import IN_DISTRIBUTION, IN_PROBABILITY
-from symbolic.meaning.binding.declarations import Independence
+from symbolic.meaning.binding.declarations import Independent
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name
@@ -122,9 +122,9 @@ def _statistic(setting: Setting, term: Term, *, jointly: bool) -> tuple[_Statist
     if not samples or len(sizes) != 1 or not isinstance(size := sizes.pop(), Var) or has(term, Call):
         raise Uncheckable(_NOT_OF_MEANS)
     models = [scope.model(name) for name in sorted(samples)]
-    stated = [scope.get(Independence, frozenset([name])) for name in sorted(samples)]
+    stated = [scope.get(Independent, frozenset([name])) for name in sorted(samples)]
     if len(samples) > 1 and (jointly or any(len(names_in(each) & samples) > 1 for each in ranges)):
-        stated.append(next((each for each in scope.all(Independence) if samples <= each.names), None))
+        stated.append(next((each for each in scope.all(Independent) if samples <= each.names), None))
     are_alike = all(x and x.identical and not x.vague and Name(size.name) not in x.parameters for x in models)
     if not (are_alike and all(stated)) or _has_loose_entry(term):
         raise Uncheckable(_NOT_OF_MEANS)

@@ -21,7 +21,7 @@ from symbolic.latex.syntax import (
     spell,
     ungrouped,
 )
-from symbolic.meaning.names import Written, is_label, written_name
+from symbolic.meaning.names import NameParts, is_label, written_name
 from symbolic.meaning.notation import SPREADS
 from symbolic.meaning.steps import Uncheckable
 from symbolic.terms import Apply, Event, Num, Op, Term, Var, build
@@ -60,7 +60,7 @@ def listed_events(reader: LawTranslator, items: Sequence[Node]) -> tuple[Term, .
     return tuple(event(reader, item, alone=True) for item in items)
 
 
-def with_subscript(name: Written, below: Node) -> Node:
+def with_subscript(name: NameParts, below: Node) -> Node:
     node: Node = name.symbol
     for accent in name.accents:
         node = Command(accent, (node,))

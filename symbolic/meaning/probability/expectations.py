@@ -11,7 +11,7 @@ from symbolic.latex.syntax import Bracket, Comparison, Label, Node, Script, fact
 from symbolic.meaning import notation
 from symbolic.meaning.elaboration.laws import named, written_law
 from symbolic.meaning.elaboration.usage import bracket_of
-from symbolic.meaning.names import Written, letter_of, written_name
+from symbolic.meaning.names import NameParts, letter_of, written_name
 from symbolic.meaning.probability import events
 from symbolic.meaning.rewriting import rewritten
 from symbolic.meaning.steps import Uncheckable
@@ -71,7 +71,7 @@ def read(reader: LawTranslator, items: Items) -> Taken | None:
     return reader.raised(reader.raised(value, name.above), items[1].above if isinstance(items[1], Script) else None), 2
 
 
-def _of_model(reader: LawTranslator, op: Op, name: Written, node: Node, bracket: Bracket) -> Taken | None:
+def _of_model(reader: LawTranslator, op: Op, name: NameParts, node: Node, bracket: Bracket) -> Taken | None:
     """It stays a moment. What is given becomes events, since it may be a whole sample, or have a value."""
     operands, given, _ = events.parted(bracket)
     if not given or name.above or node is not bracket or len(operands) != (2 if op is Op.COVARIANCE else 1):

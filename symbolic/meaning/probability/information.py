@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from symbolic.latex.syntax import Bracket, Node, Script, Symbol, factors, is_symbol, spell, walk
 from symbolic.meaning import notation
 from symbolic.meaning.elaboration.usage import bracket_of
-from symbolic.meaning.names import Written, written_name
+from symbolic.meaning.names import NameParts, written_name
 from symbolic.meaning.probability import events
 from symbolic.meaning.probability.expectations import Weight, distribution, mean
 from symbolic.meaning.steps import Uncheckable
@@ -38,7 +38,7 @@ def read(reader: LawTranslator, items: Items) -> Taken | None:
     return reader.raised(value, items[1].above if isinstance(items[1], Script) else None), 2
 
 
-def _names_a_divergence(name: Written, bracket: Bracket) -> bool:
+def _names_a_divergence(name: NameParts, bracket: Bracket) -> bool:
     under = spell(name.below).replace(r"\mathrm", "").replace(r"\text", "").strip("{}").upper() if name.below else ""
     is_named = (name.symbol.text, under) in (("KL", ""), ("D", "KL"))
     return len(bracket.items) == 2 and (is_named or (name.subscripted == "D" and bracket.separators == (r"\|",)))
@@ -51,7 +51,7 @@ def _are_laws(reader: LawTranslator, bracket: Bracket) -> bool:
     )
 
 
-def _are_variables(reader: LawTranslator, name: Written, bracket: Bracket) -> bool:
+def _are_variables(reader: LawTranslator, name: NameParts, bracket: Bracket) -> bool:
     """h(X) is as often any function of X, and I(θ) is Fisher's information."""
     first = written_name(bracket.items[0])
     is_value = first is not None and first.symbol.text in "xyz" and name.symbol.text != "h"

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Definition, Dependence, Modelled
-from symbolic.meaning.binding.declarations import Independence as Mutual
+from symbolic.meaning.binding.declarations import Definition, Dependence, Independent, Modelled
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.posing.setting import Setting
@@ -220,7 +219,7 @@ class Network:
                 if is_between and given == {variable_of(parent.name) for parent in parents}:
                     self.premises[separation.text] = separation.source
                     return
-        if stated := next((each for each in scope.all(Mutual) if names <= each.names), None):
+        if stated := next((each for each in scope.all(Independent) if names <= each.names), None):
             self.premises[stated.text] = stated.source
         else:
             self.unsaid[Independence(frozenset([Var(first.name)]), frozenset([Var(second.name)]), parents)] = None

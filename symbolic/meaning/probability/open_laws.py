@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 from symbolic.english import listed
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Fact
-from symbolic.meaning.binding.declarations import Independence as Mutual
+from symbolic.meaning.binding.declarations import Fact, Independent
 from symbolic.meaning.names import Name
 from symbolic.meaning.posing.questions import RELATIONS
 from symbolic.meaning.probability import constants, doubts, unsaid, variables
@@ -92,7 +91,7 @@ def _ask(rereading: Rereading) -> Question:
 def _known(rereading: Rereading, sides: Sequence[Term]) -> Known:
     scope = rereading.setting.scope
     pending: list[Separation | Chance] = [*scope.all(Separation)[-_RECALLED:], *scope.all(Chance)[-_RECALLED:]]
-    for mutual in scope.all(Mutual):
+    for mutual in scope.all(Independent):
         names = frozenset(name.variable for name in mutual.names if not name.arity)
         each = tuple(Independence(frozenset([name]), names - {name}) for name in sorted(names, key=str))
         pending += [Separation(each, mutual.text, source=mutual.source)] * (len(names) > 1)

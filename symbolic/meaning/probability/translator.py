@@ -25,7 +25,7 @@ from symbolic.latex.syntax import (
 from symbolic.meaning.elaboration import conditions
 from symbolic.meaning.elaboration.translator import Items, Taken, Translator
 from symbolic.meaning.elaboration.usage import Usage, bracket_of
-from symbolic.meaning.names import Written, is_label, letter_of, written_name
+from symbolic.meaning.names import NameParts, is_label, letter_of, written_name
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.probability import events, expectations, information
 from symbolic.meaning.rewriting import operands, rewritten
@@ -39,7 +39,7 @@ _VARIABLE_LETTERS = frozenset("uvwxyzUVWXYZ")
 _WHOLE_LINE = (build.MINUS_INFINITY, build.INFINITY)
 
 
-def calls_written(nodes: Iterable[Node]) -> Iterator[tuple[Written, Bracket]]:
+def calls_written(nodes: Iterable[Node]) -> Iterator[tuple[NameParts, Bracket]]:
     """Each name that has a bracket after it."""
     products = (part.items for node in nodes for part in walk(node) if isinstance(part, Product))
     pairs = ((written_name(head), bracket_of(rest)) for items in products for head, rest in pairwise(items))
@@ -107,7 +107,7 @@ class LawTranslator(Translator):
             return self.raised(found, items[1].above if isinstance(items[1], Script) else None), 2
         return super().unit(items)
 
-    def law(self, name: Written) -> tuple[str, tuple[Term, ...]] | None:
+    def law(self, name: NameParts) -> tuple[str, tuple[Term, ...]] | None:
         """The law that a name stands for, and its parameters."""
         text, below = name.symbol.text, name.below
         law = self.laws.get(text) or ("p" if text == "f" and _variables_under(below) else None)
@@ -125,7 +125,7 @@ class LawTranslator(Translator):
             return law, tuple(map(self.term, listed(below)))
         return f"{law}_{braced(spell(below))}", ()
 
-    def probability(self, name: Written, bracket: Bracket) -> Probability | None:
+    def probability(self, name: NameParts, bracket: Bracket) -> Probability | None:
         law = self.law(name)
         is_plain = len(bracket.items) == 1 and name.subscripted in self.usage.plain and name.symbol.font != "bb"
         if law is None or (is_plain and written_name(bracket.items[0]) is None and name.symbol.text in "pq"):
@@ -157,17 +157,17 @@ class LawTranslator(Translator):
         name = written_name(node)
         return self.variable_named(name) if name and name.above is None else self.term(node)
 
-    def label(self, name: Written) -> Var:
+    def label(self, name: NameParts) -> Var:
         return replace(super().variable_named(name), type=REAL)
 
-    def variable_named(self, name: Written) -> Var:
+    def variable_named(self, name: NameParts) -> Var:
         """An entry that is summed or integrated over is a plain bound variable."""
         spelled = name.subscripted + (f"^{braced(spell(name.above))}" if name.above and is_label(name.above) else "")
         variable = Var(spelled) if spelled in self.bound else self.label(name)
         self.vectors.update([variable.name] * self.is_vector(name))
         return variable
 
-    def subscript(self, name: Written) -> tuple[str, tuple[Term, ...]]:
+    def subscript(self, name: NameParts) -> tuple[str, tuple[Term, ...]]:
         """A run of entries, as in x_{1:t}, x_{<t} or x_{-i}, is one variable for each value of a bound index."""
         below = name.below
         if isinstance(below, Label | Signed) or (isinstance(below, Bracket) and ":" in below.separators):
@@ -198,7 +198,7 @@ def _is_of_variables(bracket: Bracket) -> bool:
     return first is not None and first.symbol.text in _VARIABLE_LETTERS
 
 
-def _is_capital(name: Written) -> bool:
+def _is_capital(name: NameParts) -> bool:
     return name.symbol.text.lstrip("\\").istitle() and (len(name.symbol.text) == 1 or name.symbol.text[0] == "\\")
 
 
@@ -242,7 +242,7 @@ def _logarithm(reader: LawTranslator, items: Items) -> Taken | None:
     return reader.unit([items[0], Bracket("(", (Product(tuple(items[1:])),), (), ")")])[0], len(items)
 
 
-def _holds_all_values(name: Written, among: Node) -> bool:
+def _holds_all_values(name: NameParts, among: Node) -> bool:
     space = written_name(among)
     is_named_after = space is not None and letter_of(space.stem).lower() == letter_of(name.stem).lower()
     return conditions.is_support_of(name.symbol.text, among) or (is_named_after and among != name.symbol)

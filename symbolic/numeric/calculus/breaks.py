@@ -8,15 +8,15 @@ import numpy as np
 
 from symbolic.numeric.arithmetic.balls import Array, Ball, finite
 from symbolic.numeric.graph.frames import Frame
-from symbolic.numeric.graph.nodes import KINKS, MEANS, Kind, Node, degree, make, mask, minus, number, walk
+from symbolic.numeric.graph.nodes import KINKS, MEANS, Node, NodeKind, degree, make, mask, minus, number, walk
 from symbolic.terms import Binder, Op
 
 MOST_BREAKS = 12
 EVEN, CLUSTER = np.linspace(0, 1, 33), 8.0 ** -np.arange(2, 16)
 COMPARISONS = mask(Op.LESS, Op.LESS_EQUAL, Op.MAX, Op.MIN)
-STAIRS = mask(Op.FLOOR, Op.CEILING, Kind.DISCRETE_QUANTILE)
+STAIRS = mask(Op.FLOOR, Op.CEILING, NodeKind.DISCRETE_QUANTILE)
 UNARY = mask(Op.ABS, Op.SIGN, Op.LOG, Op.POW)
-SMOOTHLY_SCANNED = ~mask(Binder.INTEGRAL, Binder.SUM, Binder.DERIVATIVE, Kind.DISCRETE_QUANTILE, *MEANS)
+SMOOTHLY_SCANNED = ~mask(Binder.INTEGRAL, Binder.SUM, Binder.DERIVATIVE, NodeKind.DISCRETE_QUANTILE, *MEANS)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -78,7 +78,7 @@ def break_points(
             frame.run.budget.spend(20)
             return frame.along({name: Ball(frame.column(x))}, len(x)).floats(node).reshape(len(x))
 
-        if node.head is Kind.VARIABLE:
+        if node.head is NodeKind.VARIABLE:
             points.append(np.float64(0))
         elif degree(node, name) <= 2:
             points += _polynomial_zeros(at, is_linear=degree(node, name) == 1)

@@ -14,7 +14,7 @@ import numpy as np
 from symbolic.numeric.arithmetic.balls import Array, Ball, TooCostly, anywhere, everywhere, finite, select, where
 from symbolic.numeric.arithmetic.floats import EPS, Floats, log_size
 from symbolic.numeric.calculus.breaks import break_points
-from symbolic.numeric.calculus.tails import Fit
+from symbolic.numeric.calculus.tails import TailFit
 from symbolic.numeric.graph.frames import LARGEST_VOLUME, Frame
 from symbolic.numeric.graph.nodes import QUADRATURE, Node
 
@@ -23,7 +23,7 @@ CLOSE, CLOSEST = 1e-9, 1e-13
 
 
 @dataclass(frozen=True, slots=True)
-class Effort:
+class Resolution:
     order: int
     panels: int  # to an arm, at first
     reach: float  # the largest v
@@ -33,9 +33,9 @@ class Effort:
     most_split: int  # panels in a round
 
 
-ALONE = Effort(order=20, panels=10, reach=128, tolerance=1e-13, rounds=14, pieces=4, most_split=60)
-OUTER = Effort(order=12, panels=4, reach=30, tolerance=1e-8, rounds=6, pieces=2, most_split=8)
-INNER = Effort(order=12, panels=5, reach=50, tolerance=1e-9, rounds=3, pieces=2, most_split=10)
+ALONE = Resolution(order=20, panels=10, reach=128, tolerance=1e-13, rounds=14, pieces=4, most_split=60)
+OUTER = Resolution(order=12, panels=4, reach=30, tolerance=1e-8, rounds=6, pieces=2, most_split=8)
+INNER = Resolution(order=12, panels=5, reach=50, tolerance=1e-9, rounds=3, pieces=2, most_split=10)
 
 
 @cache
@@ -206,7 +206,7 @@ class Quadrature:
 
         # Powers of a logarithm are powers of v only when v is counted from a distance of 1.
         origin = np.clip(arms.direction * np.log(abs(arms.length)), -1, 50)[panels.arm]
-        fit = Fit.through(v[self.order // 2 :] + origin, g[self.order // 2 :])
+        fit = TailFit.through(v[self.order // 2 :] + origin, g[self.order // 2 :])
         final = last_of((sums.rounding <= 1e-3 * sums.mass + 1e-250) & finite(sums.mass))
         tails = fit.tail(arms.place(panels.arm, self.shaped(panels.start + panels.width))[1] + origin)
         # Noise may hide a peak, unless the integrand was seen to die away before it.

@@ -17,7 +17,7 @@ from symbolic.numeric.arithmetic.floats import Floats
 from symbolic.numeric.calculus.quadrature import integrate
 from symbolic.numeric.graph.frames import Frame
 from symbolic.numeric.graph.functions import FUNCTIONS
-from symbolic.numeric.graph.nodes import JUMPS, OVER_INTEGERS, Kind, Node, make, variable
+from symbolic.numeric.graph.nodes import JUMPS, OVER_INTEGERS, Node, NodeKind, make, variable
 from symbolic.terms import Binder, Op
 
 MOST_TERMS = 1_000_000
@@ -48,7 +48,7 @@ def summed(frame: Frame, name: str, body: Node, lower: Array, upper: Array, batc
         return total(_series(fast, name, body, lower, batch))
     if not everywhere(lower == -np.inf):
         return frame.arithmetic.exactly(np.nan)
-    mirrored = make(Kind.LET, body, make(Op.NEG, variable(name)), name=name)
+    mirrored = make(NodeKind.LET, body, make(Op.NEG, variable(name)), name=name)
     if everywhere(finite(upper)):
         return total(_series(fast, name, mirrored, -upper, batch))
     halves = _series(fast, name, body, np.float64(0), batch), _series(fast, name, mirrored, np.float64(1), batch)

@@ -15,7 +15,7 @@ FAR_ENOUGH = 9.0  # growth that has lasted over fewer e-folds may still be the f
 
 
 @dataclass(frozen=True, slots=True)
-class Fit:
+class TailFit:
     """The arrays hold one number for each panel."""
 
     clear: Array  # the values stand out from their errors, share a sign and are monotone
@@ -28,7 +28,7 @@ class Fit:
     bound: Array  # on the tail, where the fit says nothing
 
     @classmethod
-    def through(cls, v: Array, g: Ball) -> "Fit":
+    def through(cls, v: Array, g: Ball) -> "TailFit":
         """The first axis of both runs over a panel's last nodes. Three are fitted, and all must be monotone."""
         sizes, signs, noises = log_size(g), np.sign(g.mid), g.rad / abs(g.mid)
         three, noise, steps = [0, len(sizes) // 3, -1], noises.max(0), np.diff(sizes, axis=0)

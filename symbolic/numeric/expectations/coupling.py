@@ -7,12 +7,12 @@ of randomness. A variable without a law is a function of its source, which has a
 import random
 from itertools import combinations
 
-from symbolic.numeric.graph.problem import Problem
+from symbolic.numeric.graph.problem import ClaimGraph
 from symbolic.terms import Op
 
 
 class Coupling:
-    def __init__(self, problem: Problem, outcomes: int, seed: int | None) -> None:
+    def __init__(self, problem: ClaimGraph, outcomes: int, seed: int | None) -> None:
         """Without a seed everything is independent."""
         self.problem, self.seed = problem, seed
         self.is_conditioned = any(len(part.args) > 1 + (part.head is Op.COVARIANCE) for part in problem.moments)
@@ -29,7 +29,7 @@ class Coupling:
                 self._tie_three_blocks(generator)
 
     @staticmethod
-    def choices(problem: Problem, outcomes: int, seed: int | None) -> tuple[int, int | None]:
+    def choices(problem: ClaimGraph, outcomes: int, seed: int | None) -> tuple[int, int | None]:
         """The two arguments, less what makes no difference to this problem: trials can then share their scenes."""
         models = [problem.randoms[name].model for name in problem.integrated]
         is_alone = len(models) < 2 and all(model.independent for model in models)

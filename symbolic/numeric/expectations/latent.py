@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from symbolic.numeric.arithmetic.balls import Refused
 from symbolic.numeric.expectations.coupling import Coupling
 from symbolic.numeric.expectations.means import HIGHEST_GAUSS_DEGREE, in_point
-from symbolic.numeric.graph.nodes import Kind, Node, degree, make, mask, minus, number, total_degree, variable
-from symbolic.numeric.graph.problem import Problem, Role, Slot
+from symbolic.numeric.graph.nodes import Node, NodeKind, degree, make, mask, minus, number, total_degree, variable
+from symbolic.numeric.graph.problem import ClaimGraph, Slot, SlotRole
 from symbolic.terms import Binder, Op
 
 EVENTS = mask(Op.EQUAL, Op.UNEQUAL, Op.LESS, Op.LESS_EQUAL, Op.IS_INTEGER, Op.AND, Op.OR)
@@ -27,18 +27,18 @@ class Latent:
         return frozenset[str]().union(*(part.free for part in self.law)) - {self.name}
 
     def mean(self, body: Node) -> Node:
-        return make(Kind.DISCRETE_MEAN if self.discrete else Kind.MEAN, body, *self.law, name=self.name)
+        return make(NodeKind.DISCRETE_MEAN if self.discrete else NodeKind.MEAN, body, *self.law, name=self.name)
 
 
-class Chance:
-    def __init__(self, problem: Problem, coupling: Coupling) -> None:
+class Latents:
+    def __init__(self, problem: ClaimGraph, coupling: Coupling) -> None:
         self.problem, self.coupling = problem, coupling
         self.latents: dict[str, Latent] = {}
         self.finite: dict[tuple[str, tuple[int, ...]], Node] = {}  # the entries without a law
         self.together: list[list[str]] = []  # entries with laws that were made to move together
         self._conditionings = 0
 
-    def slot(self, family: str, indices: tuple[int, ...], role: Role, position: int = 0) -> Node:
+    def slot(self, family: str, indices: tuple[int, ...], role: SlotRole, position: int = 0) -> Node:
         return variable(self.problem.named(Slot(family, indices, role, position)))
 
     def without_law(self, name: str, indices: tuple[int, ...]) -> Node:
@@ -46,27 +46,27 @@ class Chance:
         if (name, indices) not in self.finite:
             block, shared = self.coupling.source(name, indices)
             own = () if self.problem.randoms[name].model.identical else indices
-            atoms = [self.slot(name, own, Role.ATOM, atom) for atom in self.coupling.pattern(name, indices)]
+            atoms = [self.slot(name, own, SlotRole.ATOM, atom) for atom in self.coupling.pattern(name, indices)]
             if name in self.problem.constrained:
                 pairs = zip(self._probabilities(block), atoms, strict=True)
                 centre = make(Op.ADD, *(make(Op.MUL, *pair) for pair in pairs))
-                shift, scale = self.slot(name, own, Role.SHIFT), self.slot(name, own, Role.SCALE)
+                shift, scale = self.slot(name, own, SlotRole.SHIFT), self.slot(name, own, SlotRole.SCALE)
                 atoms = [make(Op.ADD, shift, centre, make(Op.MUL, scale, minus(atom, centre))) for atom in atoms]
             blocks = self.coupling.sum_of.get(block, (block,))
             outcome = make(Op.ADD, *(self._source(each, shared) for each in blocks))
-            self.finite[name, indices] = make(Kind.PICK, outcome, *atoms)
+            self.finite[name, indices] = make(NodeKind.PICK, outcome, *atoms)
         return self.finite[name, indices]
 
     def _probabilities(self, block: str) -> list[Node]:
         count = self.coupling.outcomes
         is_uniform = self.coupling.is_uniform(block)
-        weights = [ONE if is_uniform else self.slot(block, (), Role.WEIGHT, k) for k in range(count)]
+        weights = [ONE if is_uniform else self.slot(block, (), SlotRole.WEIGHT, k) for k in range(count)]
         return [make(Op.DIV, weight, make(Op.ADD, *weights)) for weight in weights]
 
     def _source(self, block: str, indices: tuple[int, ...]) -> Node:
-        outcome = self.slot(block, indices, Role.OUTCOME)
+        outcome = self.slot(block, indices, SlotRole.OUTCOME)
         if outcome.name not in self.latents:
-            law = make(Kind.PICK, outcome, *self._probabilities(block)), ZERO, number(self.coupling.outcomes - 1)
+            law = make(NodeKind.PICK, outcome, *self._probabilities(block)), ZERO, number(self.coupling.outcomes - 1)
             self.latents[outcome.name] = Latent(outcome.name, law, True, (block, indices))
         return outcome
 
@@ -94,13 +94,13 @@ class Chance:
         apart = self._split(body, together=False)
         if len(set(sources)) == len(sources):
             return apart
-        share = self.slot("", (), Role.SHARE)
+        share = self.slot("", (), SlotRole.SHARE)
         return make(
             Op.ADD, make(Op.MUL, share, self._split(body, together=True)), make(Op.MUL, minus(ONE, share), apart)
         )
 
     def _conditional(self, body: Node, given: list[Node]) -> Node:
-        held = frozenset(node.name for node in given if node.head is Kind.VARIABLE)
+        held = frozenset(node.name for node in given if node.head is NodeKind.VARIABLE)
         densities = [latent.law[0] for latent in self.latents.values() if latent.name in held]
         weights = [density for density in densities if self.closure([density], held)]  # by Bayes's rule
         observed: dict[str, Node] = {}
@@ -111,7 +111,7 @@ class Chance:
                 raise Refused("it conditions on a continuous function of the random variables")
             elif node.head is Op.EQUAL:
                 weights.append(node)
-            elif node.head is not Kind.VARIABLE:
+            elif node.head is not NodeKind.VARIABLE:
                 self._conditionings += 1
                 observed[name := f"#given{self._conditionings}"] = node
                 weights.append(make(Op.EQUAL, node, variable(name)))
@@ -121,10 +121,10 @@ class Chance:
         if not weights:
             return self._nested(body, self.closure([body], held))
         weight = make(Op.MUL, *weights)
-        parts = make(Kind.WEIGHTED, body, weight), weight
+        parts = make(NodeKind.WEIGHTED, body, weight), weight
         result = make(Op.DIV, *(self._nested(part, self.closure([part], held)) for part in parts))
         for name, node in observed.items():
-            result = make(Kind.LET, result, node, name=name)
+            result = make(NodeKind.LET, result, node, name=name)
         return result
 
     def _nested(self, body: Node, latents: list[Latent]) -> Node:
@@ -137,7 +137,7 @@ class Chance:
         latents = self.closure([body])
         highest = total_degree(body, frozenset(latent.name for latent in latents))
         is_hard = highest > HIGHEST_GAUSS_DEGREE and any(
-            latent.law[0].head is not Kind.PICK and degree(body, latent.name) > HIGHEST_GAUSS_DEGREE
+            latent.law[0].head is not NodeKind.PICK and degree(body, latent.name) > HIGHEST_GAUSS_DEGREE
             for latent in latents
         )
         is_low = highest in (2, 3, 4)  # the sparse rule takes these whole
@@ -192,13 +192,13 @@ class Chance:
             if all(_same_law(first, other) for other in others):
                 leaders.append(first)
                 for other in others:
-                    body = make(Kind.LET, body, variable(first.name), name=other.name)
+                    body = make(NodeKind.LET, body, variable(first.name), name=other.name)
                 continue
             leaders.append(_log_odds(first))
             for latent in (first, *others):
-                kind = Kind.DISCRETE_QUANTILE if latent.discrete else Kind.QUANTILE
+                kind = NodeKind.DISCRETE_QUANTILE if latent.discrete else NodeKind.QUANTILE
                 value = make(kind, *latent.law, variable(leaders[-1].name), name=latent.name)
-                body = make(Kind.LET, body, value, name=latent.name)
+                body = make(NodeKind.LET, body, value, name=latent.name)
         return self._nested(body, leaders)
 
 

@@ -11,7 +11,7 @@ from symbolic.numeric.arithmetic.floats import EPS, Floats
 from symbolic.numeric.calculus.quadrature import Panels, Quadrature, gauss_legendre, integrate
 from symbolic.numeric.calculus.series import summed
 from symbolic.numeric.graph.frames import Budget, Frame, Run
-from symbolic.numeric.graph.nodes import Kind, Node, make, minus, variable
+from symbolic.numeric.graph.nodes import Node, NodeKind, make, minus, variable
 from symbolic.terms import Op
 
 POINT, CENTRE, ORDER = "#point", "#centre", "#order"
@@ -38,7 +38,7 @@ class FixedLaw:
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class GaussRule:
     nodes: Array
     weights: Array
     spread: float  # the standard deviation
@@ -48,7 +48,7 @@ class Rule:
 def _moments(law: FixedLaw, centre: float, highest: int) -> Ball:
     frame = law.frame().let({CENTRE: Ball(np.float64(centre))})
     frame = frame.along({ORDER: Ball(np.arange(highest + 1.0))}, highest + 1)
-    body = make(Kind.WEIGHTED, make(Op.POW, minus(variable(POINT), variable(CENTRE)), variable(ORDER)), law.density)
+    body = make(NodeKind.WEIGHTED, make(Op.POW, minus(variable(POINT), variable(CENTRE)), variable(ORDER)), law.density)
     lower, upper = np.float64(law.lower), np.float64(law.upper)
     if law.discrete:
         return Floats().plain(summed(frame, POINT, body, lower, upper, frame.shape))
@@ -72,13 +72,13 @@ def _central_moments(law: FixedLaw, highest: int) -> Ball:
 
 
 @lru_cache(maxsize=1 << 10)
-def gauss_rule(law: FixedLaw, degree: int) -> Rule | None:
+def gauss_rule(law: FixedLaw, degree: int) -> GaussRule | None:
     """Golub and Welsch's rule with the law's moments up to `degree`; None unless they exist and are accurate."""
     centre, count = _centre(law), degree // 2 + 1
     if not np.isfinite(centre.mid + centre.rad):
         return None
     if count == 1:
-        return Rule(np.array([centre.mid]), np.ones(1), centre.rad / EPS, EPS)
+        return GaussRule(np.array([centre.mid]), np.ones(1), centre.rad / EPS, EPS)
     central = _central_moments(law, max(degree, 4))[: degree + 1]
     spread = np.sqrt(central.mid[2])
     orders = np.arange(degree + 1)
@@ -96,7 +96,7 @@ def gauss_rule(law: FixedLaw, degree: int) -> Rule | None:
     nodes, vectors = np.linalg.eigh(jacobi)
     weights, powers = vectors[0] ** 2, nodes ** orders[:, None]
     error = ((abs(powers @ weights - moments) + errors) / (abs(powers) @ weights)).max()
-    return Rule(centre.mid + spread * nodes, weights, spread, 2 * error + 4 * EPS) if error < 1e-4 else None
+    return GaussRule(centre.mid + spread * nodes, weights, spread, 2 * error + 4 * EPS) if error < 1e-4 else None
 
 
 @dataclass(frozen=True, slots=True)

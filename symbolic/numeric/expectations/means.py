@@ -9,10 +9,10 @@ from symbolic.numeric.arithmetic.balls import Array, Ball, Refused, TooCostly, e
 from symbolic.numeric.arithmetic.floats import EPS
 from symbolic.numeric.calculus.quadrature import integrate
 from symbolic.numeric.calculus.series import summed
-from symbolic.numeric.expectations.laws import POINT, FixedLaw, Quantiles, Rule, gauss_rule, quantiles
+from symbolic.numeric.expectations.laws import POINT, FixedLaw, GaussRule, Quantiles, gauss_rule, quantiles
 from symbolic.numeric.expectations.many_variables import MOST_SPARSE_NODES, by_quantiles, by_sparse_rule, sparse_size
 from symbolic.numeric.graph.frames import Frame
-from symbolic.numeric.graph.nodes import MEANS, Kind, Node, degree, make, total_degree, variable
+from symbolic.numeric.graph.nodes import MEANS, Node, NodeKind, degree, make, total_degree, variable
 from symbolic.terms import Op
 
 HIGHEST_GAUSS_DEGREE = 12
@@ -35,11 +35,11 @@ def mean(node: Node, frame: Frame) -> Ball:
 
 
 def _nodes_needed(link: Node, body: Node, frame: Frame, names: set[str]) -> float:
-    if link.args[1].head is Kind.PICK:
+    if link.args[1].head is NodeKind.PICK:
         return len(link.args[1].args) - 1
     highest = degree(body, link.name)
     nodes = highest // 2 + 1 if highest <= HIGHEST_GAUSS_DEGREE else NODES_OF_AN_INTEGRAL
-    if link.head is Kind.MEAN:
+    if link.head is NodeKind.MEAN:
         return nodes
     if any(not names.isdisjoint(end.free) for end in link.args[2:]):
         return min(nodes, TERMS_OF_A_SERIES)
@@ -49,24 +49,24 @@ def _nodes_needed(link: Node, body: Node, frame: Frame, names: set[str]) -> floa
 
 def _ends(node: Node, frame: Frame) -> tuple[Array, Array]:
     lower, upper = (frame.floats(end) for end in node.args[node.scope :][:2])
-    if node.head is Kind.MEAN or node.head is Kind.QUANTILE:
+    if node.head is NodeKind.MEAN or node.head is NodeKind.QUANTILE:
         return lower, upper
     return np.ceil(lower - 1e-9), np.floor(upper + 1e-9)
 
 
 def _single(node: Node, frame: Frame) -> Ball:
     body, density = node.args[:2]
-    if density.head is Kind.PICK:
+    if density.head is NodeKind.PICK:
         return _over_outcomes(node, frame)
     batch, highest = frame.batch(node), degree(body, node.name)
     lower, upper = _ends(node, frame)
-    is_discrete = node.head is Kind.DISCRETE_MEAN
+    is_discrete = node.head is NodeKind.DISCRETE_MEAN
     has_few_atoms = is_discrete and everywhere(upper - lower < max(4, highest // 2 + 2))
     if highest <= HIGHEST_GAUSS_DEGREE and not has_few_atoms:
         result = _by_gauss_rule(node, frame, int(highest), batch)
         if result is not None:
             return result
-    weighted = make(Kind.WEIGHTED, body, density)
+    weighted = make(NodeKind.WEIGHTED, body, density)
     if is_discrete:
         return summed(frame, node.name, weighted, lower, upper, batch)
     fast = frame.in_floats()
@@ -85,7 +85,7 @@ def in_point(node: Node, name: str) -> Node:
     """The density in `POINT`, so that the entries of a sample share their rules."""
     if name not in node.free:
         return node
-    if node.head is Kind.VARIABLE:
+    if node.head is NodeKind.VARIABLE:
         return variable(POINT)
     inside = node.scope if node.name == name else 0
     return make(node.head, *node.args[:inside], *(in_point(arg, name) for arg in node.args[inside:]), name=node.name)
@@ -100,7 +100,7 @@ def fixed_laws(node: Node, frame: Frame) -> tuple[list[FixedLaw], tuple[int, ...
     if any(isinstance(value, np.ndarray) for value in values):
         together = np.broadcast(*values, np.zeros(shape))
         rows, shape = list(together) if together.size <= MOST_LAWS_IN_A_BATCH else [], together.shape
-    is_discrete = node.head is Kind.DISCRETE_MEAN or node.head is Kind.DISCRETE_QUANTILE
+    is_discrete = node.head is NodeKind.DISCRETE_MEAN or node.head is NodeKind.DISCRETE_QUANTILE
     laws = [
         FixedLaw(density, row[0], row[1], is_discrete, tuple(zip(names, row[2:], strict=False)), frame.run.compute)
         for row in rows
@@ -108,7 +108,7 @@ def fixed_laws(node: Node, frame: Frame) -> tuple[list[FixedLaw], tuple[int, ...
     return laws, shape
 
 
-def _gauss_rules(laws: list[FixedLaw], highest: int, frame: Frame) -> list[Rule]:
+def _gauss_rules(laws: list[FixedLaw], highest: int, frame: Frame) -> list[GaussRule]:
     """One for each law, or none."""
     frame.run.budget.spend(12 * len(laws))
     frame.run.budget.spend_once(laws, WORK_OF_A_RULE)
@@ -163,7 +163,7 @@ def _of_many(chain: list[Node], frame: Frame) -> Ball:
 def _sparse_plan(chain: list[Node]) -> tuple[int, int, int] | None:
     """For a polynomial: its degree, how many variables one of its terms can involve, and the rule's size."""
     highest = total_degree(chain[-1].args[0], frozenset(link.name for link in chain))
-    outcomes = {len(link.args[1].args) - 1 if link.args[1].head is Kind.PICK else 0 for link in chain}
+    outcomes = {len(link.args[1].args) - 1 if link.args[1].head is NodeKind.PICK else 0 for link in chain}
     if highest > HIGHEST_GAUSS_DEGREE or len(outcomes) > 1:
         return None
     # A variable with a law rests at its mean, where a term that is linear in it has its mean already.
@@ -177,7 +177,7 @@ def _sparsely(chain: list[Node], frame: Frame) -> Ball | None:
         return None
     rules = {}
     for link in chain:
-        if link.args[1].head is Kind.PICK:
+        if link.args[1].head is NodeKind.PICK:
             weights = np.array([1.0, *(np.ravel(frame.floats(weight))[0] for weight in link.args[1].args[1:])])
             nodes = np.maximum(np.arange(-1.0, len(weights) - 1), 0)
             error, blur = 8 * EPS, np.zeros(len(nodes))

@@ -11,7 +11,7 @@ import numpy as np
 
 from symbolic.numeric.arithmetic.balls import Arithmetic, Array, Ball, TooCostly
 from symbolic.numeric.arithmetic.floats import Floats
-from symbolic.numeric.graph.nodes import Kind, Node
+from symbolic.numeric.graph.nodes import Node, NodeKind
 
 NUMBERS_PER_UNIT = 400  # a unit of work is one operation on a scalar, or on this many floats of an array
 LARGEST_VOLUME = 1_500_000
@@ -86,7 +86,7 @@ class Frame:
             frame = frame.parent
         ball = frame.known.get(node)
         if ball is None:
-            if node.head is Kind.VARIABLE:
+            if node.head is NodeKind.VARIABLE:
                 ball = frame.bound[node.name] if frame.parent else frame.source(node.name, frame.arithmetic)
             else:
                 ball = self.run.compute(node, frame)

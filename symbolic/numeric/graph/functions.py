@@ -7,7 +7,7 @@ import numpy as np
 
 from symbolic.numeric.arithmetic.balls import Arithmetic, Array, Ball, anywhere, everywhere, missing, select, where
 from symbolic.numeric.arithmetic.precise import Precise, context
-from symbolic.numeric.graph.nodes import Head, Kind
+from symbolic.numeric.graph.nodes import Head, NodeKind
 from symbolic.terms import Op
 
 SPECIAL_ULPS = 200  # how far a library's special function may be from the truth
@@ -174,6 +174,6 @@ FUNCTIONS: dict[Head, Callable[..., Ball]] = {
     Op.IS_INTEGER: lambda a, x: _truth(a, a.nearest_integer(a.plain(x))[1], x),
     Op.AND: partial(_connective, 0),
     Op.OR: partial(_connective, 1),
-    Kind.PICK: _pick,
-    Kind.WEIGHTED: _weighted,
+    NodeKind.PICK: _pick,
+    NodeKind.WEIGHTED: _weighted,
 }

@@ -14,7 +14,7 @@ LARGEST_FOLDED_BITS = 20_000
 SAMPLE_SIZES = (24, 12, 8, 6, 4)
 
 
-class Kind(Enum):
+class NodeKind(Enum):
     """What a node can be, beside an `Op` or a `Binder`. A node that binds has the arguments (body, *limits)."""
 
     NUMBER = auto()
@@ -31,13 +31,13 @@ class Kind(Enum):
     IN_LARGE_SAMPLES = auto()  # the limit of a sequence, from its terms at `SAMPLE_SIZES`
 
 
-Head = Kind | Op | Binder
-MEANS = (Kind.MEAN, Kind.DISCRETE_MEAN)
+Head = NodeKind | Op | Binder
+MEANS = (NodeKind.MEAN, NodeKind.DISCRETE_MEAN)
 LIMITS = (Binder.LIMIT, Binder.LIMIT_FROM_ABOVE, Binder.LIMIT_FROM_BELOW)
 OVER_INTEGERS = {Binder.SUM: Op.ADD, Binder.PRODUCT: Op.MUL, Binder.MAXIMUM: Op.MAX, Binder.MINIMUM: Op.MIN}
 
 # Enum members hash slowly, so a node keeps the heads that occur in it as the bits of an integer.
-_BITS = {id(head): 1 << position for position, head in enumerate([*Kind, *Op, *Binder])}
+_BITS = {id(head): 1 << position for position, head in enumerate([*NodeKind, *Op, *Binder])}
 
 
 def mask(*heads: Head) -> int:
@@ -57,14 +57,14 @@ class Node:
     def __init__(self, head: Head, args: tuple[Node, ...], name: str, value: Fraction) -> None:
         self.head, self.args, self.name, self.value = head, args, name, value
         self.bit = self.heads = _BITS[id(head)]
-        is_leaf = head is Kind.VARIABLE or head is Kind.ENTRY
-        self.scope = 0 if is_leaf or not name or head is Kind.CALL else 2 if head in MEANS else 1
+        is_leaf = head is NodeKind.VARIABLE or head is NodeKind.ENTRY
+        self.scope = 0 if is_leaf or not name or head is NodeKind.CALL else 2 if head in MEANS else 1
         free, counted = {name} if is_leaf else set(), set[str]()
         for position, arg in enumerate(args):
             bound = position < self.scope
             self.heads |= arg.heads
             free |= arg.free - {name} if bound else arg.free
-            if head is Kind.ENTRY or (self.scope and not bound and name in args[0].counted):
+            if head is NodeKind.ENTRY or (self.scope and not bound and name in args[0].counted):
                 counted |= arg.free
             elif arg.counted:
                 counted |= arg.counted - {name} if bound else arg.counted
@@ -72,7 +72,7 @@ class Node:
         self.counted: frozenset[str] = frozenset(counted)
 
     def __repr__(self) -> str:
-        if self.head is Kind.NUMBER or self.head is Kind.VARIABLE:
+        if self.head is NodeKind.NUMBER or self.head is NodeKind.VARIABLE:
             return self.name or str(self.value)
         return f"{self.head.name}{self.name and f'[{self.name}]'}{self.args}"
 
@@ -87,7 +87,7 @@ def _shared(head: Head, args: tuple[Node, ...], name: str) -> Node:
 
 @lru_cache(maxsize=1 << 12)
 def _number(top: int, bottom: int) -> Node:
-    return Node(Kind.NUMBER, (), "", Fraction(top, bottom))
+    return Node(NodeKind.NUMBER, (), "", Fraction(top, bottom))
 
 
 def number(value: Fraction | int) -> Node:
@@ -95,7 +95,7 @@ def number(value: Fraction | int) -> Node:
 
 
 def variable(name: str) -> Node:
-    return _shared(Kind.VARIABLE, (), name)
+    return _shared(NodeKind.VARIABLE, (), name)
 
 
 def _power(base: Fraction, exponent: Fraction) -> Fraction | None:
@@ -127,20 +127,20 @@ RATIONAL: dict[Head, Callable[..., Fraction | int | None]] = {
 
 
 def make(head: Head, *args: Node, name: str = "") -> Node:
-    if args and args[0].head is Kind.NUMBER:
+    if args and args[0].head is NodeKind.NUMBER:
         if head is Op.IF:
             return args[1] if args[0].value else args[2]
-        if head is Kind.PICK:
+        if head is NodeKind.PICK:
             return args[1 + int(args[0].value) % (len(args) - 1)]
-    if all(arg.head is Kind.NUMBER for arg in args) and head in RATIONAL:
+    if all(arg.head is NodeKind.NUMBER for arg in args) and head in RATIONAL:
         folded = RATIONAL[head](*(arg.value for arg in args))
         if folded is not None:
             return number(folded)
     if head is Op.AND or head is Op.OR:
         decisive = head is Op.OR
-        if any(arg.head is Kind.NUMBER and bool(arg.value) is decisive for arg in args):
+        if any(arg.head is NodeKind.NUMBER and bool(arg.value) is decisive for arg in args):
             return number(decisive)
-        args = tuple(arg for arg in args if arg.head is not Kind.NUMBER)
+        args = tuple(arg for arg in args if arg.head is not NodeKind.NUMBER)
     if len(args) == 1 and head in (Op.ADD, Op.MUL, Op.MAX, Op.MIN, Op.AND, Op.OR):
         return args[0]
     return _shared(head, args, name)
@@ -167,11 +167,11 @@ def _convert(term: Term, convert: Callable[[Sequence[Term]], list[Node]]) -> Nod
         return number(term.value)
     if isinstance(term, Var):
         name = family(term.name, len(term.indices))
-        return make(Kind.ENTRY, *convert(term.indices), name=name) if term.indices else variable(name)
+        return make(NodeKind.ENTRY, *convert(term.indices), name=name) if term.indices else variable(name)
     if isinstance(term, Apply):
         return make(term.op, *convert(term.args))
     if isinstance(term, Call):
-        return make(Kind.CALL, *convert(term.args), name=term.name)
+        return make(NodeKind.CALL, *convert(term.args), name=term.name)
     if not isinstance(term, Bind):
         raise TypeError("an open law belongs to a claim with a `joint`")
     return make(term.binder, *convert((term.body, *term.limits)), name=term.variable.name)
@@ -195,7 +195,7 @@ def with_numbers(root: Node, values: Mapping[str, Fraction]) -> Node:
     def visit(node: Node) -> Node:
         if node.free.isdisjoint(values):
             return node
-        if node.head is Kind.VARIABLE:
+        if node.head is NodeKind.VARIABLE:
             return number(values[node.name])
         if node not in done:
             inside = node.args[: node.scope] if node.name in values else ()
@@ -207,7 +207,7 @@ def with_numbers(root: Node, values: Mapping[str, Fraction]) -> Node:
     return visit(root)
 
 
-_LINEAR_IN_BODY = mask(Binder.SUM, Binder.INTEGRAL, Binder.DERIVATIVE, Kind.LET, Op.DIV, Kind.WEIGHTED, *MEANS)
+_LINEAR_IN_BODY = mask(Binder.SUM, Binder.INTEGRAL, Binder.DERIVATIVE, NodeKind.LET, Op.DIV, NodeKind.WEIGHTED, *MEANS)
 
 
 def degree(node: Node, name: str) -> float:
@@ -225,17 +225,22 @@ def _degree(node: Node, names: frozenset[str], with_choices: bool) -> float:
     if node.free.isdisjoint(names):
         return 0
     head, args = node.head, node.args
-    if head is Kind.VARIABLE:
+    if head is NodeKind.VARIABLE:
         return 1
     degrees = [_degree(arg, names - {node.name} if node.scope else names, with_choices) for arg in args]
     if head is Op.ADD or head is Op.NEG:
         return max(degrees)
     if head is Op.MUL:
         return sum(degrees)
-    if head is Op.POW and args[1].head is Kind.NUMBER and args[1].value.denominator == 1 and 0 < args[1].value < 1e6:
+    if (
+        head is Op.POW
+        and args[1].head is NodeKind.NUMBER
+        and args[1].value.denominator == 1
+        and 0 < args[1].value < 1e6
+    ):
         return degrees[0] * int(args[1].value)
-    if head is Kind.PICK and with_choices:
+    if head is NodeKind.PICK and with_choices:
         return len(args[0].free & names) + max(degrees[1:])
-    if (head is Op.IF or head is Kind.PICK) and not degrees[0]:
+    if (head is Op.IF or head is NodeKind.PICK) and not degrees[0]:
         return max(degrees)
     return degrees[0] if node.bit & _LINEAR_IN_BODY and not any(degrees[1:]) else math.inf

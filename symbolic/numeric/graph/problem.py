@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from symbolic.numeric.graph.nodes import (
     OVER_INTEGERS,
-    Kind,
     Node,
+    NodeKind,
     family,
     from_term,
     make,
@@ -20,7 +20,7 @@ from symbolic.numeric.graph.nodes import (
 from symbolic.terms import MOMENTS, Binder, Context, Model, Op, Term, Var
 
 
-class Role(Enum):
+class SlotRole(Enum):
     """What a slot holds. All but the first are parts of something that the claim leaves open."""
 
     VALUE = auto()
@@ -39,12 +39,12 @@ class Slot:
 
     family: str
     indices: tuple[int, ...] = ()
-    role: Role = Role.VALUE
+    role: SlotRole = SlotRole.VALUE
     position: int = 0
 
 
 @dataclass(frozen=True, slots=True)
-class Bound:
+class SlotBound:
     indices: tuple[str, ...]  # the names that `end` uses for the entry's indices
     end: Node
     side: int  # -1 for a lower bound, 1 for an upper one, 0 for the value itself
@@ -75,10 +75,10 @@ def conjuncts(condition: Node) -> list[Node]:
 
 
 def _calls(node: Node) -> set[str]:
-    return {f"{part.name}()" for part in walk(node) if part.head is Kind.CALL}
+    return {f"{part.name}()" for part in walk(node) if part.head is NodeKind.CALL}
 
 
-class Problem:
+class ClaimGraph:
     def __init__(self, terms: Sequence[Term], context: Context) -> None:
         seen: dict[int, Node] = {}
         self.sides = [from_term(term, seen) for term in terms]
@@ -89,7 +89,7 @@ class Problem:
         self.slots: dict[str, Slot] = {}
         self.integers: set[str] = set()
         self.sizes: list[str] = []
-        self.bounds: dict[str, list[Bound]] = {}
+        self.bounds: dict[str, list[SlotBound]] = {}
         self.choices: dict[str, list[Fraction]] = {}
 
         laws = [part for random in self.randoms.values() for part in random.law or ()]
@@ -101,7 +101,7 @@ class Problem:
         self.integrated = [name for name in self.randoms if name in self._reach(*self.moments)]
         equations = [part for part in walk(*self.conditions) if part.head is Op.EQUAL]
         self.constrained = frozenset[str]().union(*(part.free for part in walk(*equations) if part.head in MOMENTS))
-        self.landmarks = list(dict.fromkeys(part.value for part in self.parts if part.head is Kind.NUMBER))
+        self.landmarks = list(dict.fromkeys(part.value for part in self.parts if part.head is NodeKind.NUMBER))
         self.asked = self._asked_values()
         self._find_integers()
 
@@ -112,7 +112,7 @@ class Problem:
 
     def named(self, slot: Slot) -> str:
         name = slot.family + ",".join(map(str, slot.indices))
-        if slot.role is not Role.VALUE:
+        if slot.role is not SlotRole.VALUE:
             name += f"#{slot.role.name}{slot.position}"
         self.slots[name] = slot
         return name
@@ -139,7 +139,7 @@ class Problem:
         asked: dict[str, list[Fraction]] = {}
         for part in walk(*self.moments):
             for subject, value in (part.args, part.args[::-1]) if part.head is Op.EQUAL else ():
-                if subject.name in self.randoms and value.head is Kind.NUMBER:
+                if subject.name in self.randoms and value.head is NodeKind.NUMBER:
                     asked.setdefault(subject.name, []).append(value.value)
         return asked
 
@@ -147,7 +147,7 @@ class Problem:
         ends = [end for part in self.parts if part.head in OVER_INTEGERS for end in part.args[2:]]
         ends += [r.law[2] for r in self.randoms.values() if r.law and r.model.law and r.model.law.discrete]
         self.sizes = list(dict.fromkeys(name for end in ends for name in _whole(end) if name in self.names))
-        indices = [index for part in self.parts if part.head is Kind.ENTRY for index in part.args]
+        indices = [index for part in self.parts if part.head is NodeKind.ENTRY for index in part.args]
         starts = [part.args[1] for part in self.parts if part.head in OVER_INTEGERS]
         self.integers = {*self.sizes, *(name for node in indices + starts for name in _whole(node))} & self.names
         self.integers -= self._bound_only(indices + starts + ends)
@@ -168,8 +168,8 @@ class Problem:
                 is_discrete = random.model.law.discrete
                 self.integers |= {name} if is_discrete else set()
                 ends = zip(random.law[1:], (-1, 1), strict=True)
-                self.bounds[name] = [Bound(random.indices, end, side, is_discrete) for end, side in ends]
-        leaves = [part.name for part in self.parts if part.head in (Kind.VARIABLE, Kind.ENTRY)]
+                self.bounds[name] = [SlotBound(random.indices, end, side, is_discrete) for end, side in ends]
+        leaves = [part.name for part in self.parts if part.head in (NodeKind.VARIABLE, NodeKind.ENTRY)]
         order = sorted(dict.fromkeys(leaves), key=self._precedence)
         for indices, condition in simple:
             self._note(condition, indices, order)
@@ -190,7 +190,7 @@ class Problem:
             return
         if condition.head is Op.OR and len(names) == 1 and all(arg.head is Op.EQUAL for arg in condition.args):
             found = [bound for arg in condition.args for bound in _isolated(arg, names[0], indices)]
-            self.choices[names[0]] = [bound.end.value for bound in found if bound.end.head is Kind.NUMBER]
+            self.choices[names[0]] = [bound.end.value for bound in found if bound.end.head is NodeKind.NUMBER]
         elif condition.head in (Op.LESS, Op.LESS_EQUAL):
             self.bounds.setdefault(names[-1], []).extend(_isolated(condition, names[-1], indices))
         elif condition.head is Op.EQUAL and (self.integers.issuperset(names) or len(names) == 1):
@@ -202,7 +202,7 @@ class Problem:
 
 def _whole(node: Node) -> Iterator[str]:
     """The variables that must be integers for this one to be, in the ordinary course of things."""
-    if node.head is Kind.VARIABLE or node.head is Kind.ENTRY:
+    if node.head is NodeKind.VARIABLE or node.head is NodeKind.ENTRY:
         yield node.name
     elif node.head in (Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.MIN, Op.MAX):
         for arg in node.args:
@@ -219,19 +219,19 @@ def _unquantified(condition: Node, indices: tuple[str, ...]) -> Iterator[tuple[t
 
 def _subject(node: Node, indices: tuple[str, ...]) -> bool:
     """Whether the node is a plain variable, or stands for every entry of a sequence."""
-    if node.head is Kind.ENTRY:
+    if node.head is NodeKind.ENTRY:
         return len(set(node.args)) == len(node.args) and all(arg in map(variable, indices) for arg in node.args)
-    return node.head is Kind.VARIABLE and node.name not in indices
+    return node.head is NodeKind.VARIABLE and node.name not in indices
 
 
-def _isolated(condition: Node, name: str, indices: tuple[str, ...]) -> list[Bound]:
-    def solve(inner: Node, end: Node, side: int) -> list[Bound]:
+def _isolated(condition: Node, name: str, indices: tuple[str, ...]) -> list[SlotBound]:
+    def solve(inner: Node, end: Node, side: int) -> list[SlotBound]:
         holders = [arg for arg in inner.args if name in arg.free]
         rest = [arg for arg in inner.args if name not in arg.free]
         if inner.name == name and _subject(inner, indices):
             own = tuple(arg.name for arg in inner.args)
             is_usable = end.free.isdisjoint(set(indices).difference(own))
-            return [Bound(own, end, side, condition.head is not Op.LESS)] if is_usable else []
+            return [SlotBound(own, end, side, condition.head is not Op.LESS)] if is_usable else []
         if len(holders) != 1:
             return []
         if inner.head is Op.NEG:
@@ -242,7 +242,7 @@ def _isolated(condition: Node, name: str, indices: tuple[str, ...]) -> list[Boun
             return solve(holders[0], end, 1) + solve(holders[0], make(Op.NEG, end), -1)
         if inner.head is Op.MUL or (inner.head is Op.DIV and holders[0] is inner.args[0]):
             factor = make(Op.MUL, *rest) if inner.head is Op.MUL else make(Op.DIV, number(1), *rest)
-            if factor.head is Kind.NUMBER and factor.value:
+            if factor.head is NodeKind.NUMBER and factor.value:
                 return solve(holders[0], make(Op.DIV, end, factor), side if factor.value > 0 else -side)
         return []
 

@@ -24,7 +24,7 @@ _LINEAR = (Op.ADD, Op.NEG, Op.TRANSPOSE, Op.TRACE, Op.VEC, Op.DIAG, Op.ENTRY, Op
 
 
 @dataclass(slots=True)
-class Random:
+class RandomLetter:
     letter: Var
     model: Model
     mean: Term | None = None
@@ -38,13 +38,13 @@ class Random:
         return math.prod(dimensions(self.letter))
 
 
-class Chance:
+class Cubature:
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
         self.letters = dict(instance.letters)
         self.work = 0.0  # spent on computing with this law, in operations on small matrices
-        self.randoms: dict[str, Random] = {}
-        self.blocks: list[list[Random]] = []
+        self.randoms: dict[str, RandomLetter] = {}
+        self.blocks: list[list[RandomLetter]] = []
         self.conditions: list[Term] = []
         self._find_randoms()
         for condition in instance.conditions:
@@ -73,7 +73,7 @@ class Chance:
             if model and model.law:
                 self.conditions += self._support(self.letters[name], model)
             elif model and name in averaged:
-                self.randoms[name] = Random(self.letters[name], model)
+                self.randoms[name] = RandomLetter(self.letters[name], model)
 
     def _support(self, letter: Var, model: Model) -> list[Term]:
         assert model.law
@@ -120,7 +120,7 @@ class Chance:
         name = f"#{role} {name} {rows} {columns}"
         return self.letters.setdefault(name, Var(name, (), Matrix(build.num(rows), build.num(columns))))
 
-    def _complete(self, random: Random) -> None:
+    def _complete(self, random: RandomLetter) -> None:
         name = random.letter.name
         family = self.instance.entries[name][0] if name in self.instance.entries and random.model.identical else name
         if random.mean is None:
@@ -135,12 +135,12 @@ class Chance:
             random.mixing = self._parameter("mixing", family, random.length, earlier)
         self.blocks[random.block].append(random)
 
-    def parents(self, random: Random) -> frozenset[str]:
+    def parents(self, random: RandomLetter) -> frozenset[str]:
         """The random letters that the letter's law is conditional on."""
         names = frozenset[str]().union(*(free_names(term) for term in (random.mean, random.factor) if term))
         return names.intersection(self.randoms)
 
-    def _may_depend(self, one: Random, other: Random) -> bool:
+    def _may_depend(self, one: RandomLetter, other: RandomLetter) -> bool:
         if self.parents(one) or self.parents(other):
             return False
         if one.model == other.model:
@@ -148,14 +148,14 @@ class Chance:
         names = {one.model.variable.name, other.model.variable.name}
         return not any(names <= entry for entry in self.instance.claim.context.independent)
 
-    def is_normal(self, block: list[Random]) -> bool:
+    def is_normal(self, block: list[RandomLetter]) -> bool:
         """Only a normal source gives entries of one sequence the same law, however it is mixed."""
         models = [random.model for random in block]
         return any(random.is_normal or models.count(random.model) > 1 for random in block)
 
-    def behind(self, term: Term, children: frozenset[str] = frozenset()) -> list[Random]:
+    def behind(self, term: Term, children: frozenset[str] = frozenset()) -> list[RandomLetter]:
         """The random letters that the term varies with, each after its parents."""
-        found: dict[str, Random] = {}
+        found: dict[str, RandomLetter] = {}
         for name in sorted(name for name in free_names(term) if name in self.randoms):
             if name in children:
                 raise Refused("the law of a random vector depends on that vector")

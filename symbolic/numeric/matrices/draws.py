@@ -11,7 +11,7 @@ _WHOLE = np.array([0.0, 1.0, 1.0, 1.0, 2.0, 2.0, 0.0, -1.0, 3.0])
 
 
 @dataclass(frozen=True, slots=True)
-class Dice:
+class MatrixDice:
     generator: np.random.Generator
     whole: bool = False  # small whole numbers, for people
     positive: bool = False  # positive numbers and positive definite matrices, where they are allowed

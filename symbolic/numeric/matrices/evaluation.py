@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from symbolic.numeric.arithmetic.balls import Refused, TooCostly
-from symbolic.numeric.matrices.chance import Array, Chance, Random, cubature
+from symbolic.numeric.matrices.chance import Array, Cubature, RandomLetter, cubature
 from symbolic.numeric.matrices.instances import Unfit, whole
 from symbolic.numeric.values import values_of
 from symbolic.terms import Apply, Bind, Binder, Call, Num, Op, Term, Var, build
@@ -114,9 +114,9 @@ _OPERATIONS: dict[Op, Callable[..., Array]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Evaluation:
+class MatrixEvaluator:
     values: Mapping[str, Array]
-    chance: Chance
+    chance: Cubature
     seed: int  # it picks the open functions; if it is odd, laws that are left open are not normal
     jitter: np.random.Generator | None = None  # with it every result is disturbed, to see how much rounding matters
     stack: tuple[int, ...] = ()
@@ -135,7 +135,7 @@ class Evaluation:
         self.chance.work += 1 + result.size / 200
         return result * (1 + 2e-14 * self.jitter.standard_normal(result.shape)) if self.jitter else result
 
-    def along(self, count: int, values: Mapping[str, Array]) -> Evaluation:
+    def along(self, count: int, values: Mapping[str, Array]) -> MatrixEvaluator:
         if count * math.prod(self.stack) > MOST_IN_A_STACK:
             raise TooCostly("it needs too much computation")
         return replace(self, values={**self.values, **values}, stack=(count, *self.stack))
@@ -223,7 +223,7 @@ class Evaluation:
         second, third, fourth = (self.mean(Apply(op, (centred,) * order)) for order in (2, 3, 4))
         return _joined(-1, mean, covariance, third, fourth - 3 * second**2)
 
-    def is_skewed(self, random: Random) -> bool:
+    def is_skewed(self, random: RandomLetter) -> bool:
         return bool(self.seed % 2) and not self.chance.is_normal(self.chance.blocks[random.block])
 
     def mean(self, body: Term) -> Array:
@@ -244,7 +244,7 @@ class Evaluation:
             inner = replace(inner, values={**inner.values, random.letter.name: value})
         return np.tensordot(weights, inner.spread(inner.value(body)), 1)
 
-    def realised(self, random: Random, source: Array) -> Array:
+    def realised(self, random: RandomLetter, source: Array) -> Array:
         """The letter's value when its block's source has this one."""
         assert random.mean and random.factor
         start = 0 if random.mixing is None else self.value(random.mixing).shape[-1]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from symbolic.numeric.matrices.chance import Array, Chance
-from symbolic.numeric.matrices.draws import Dice
-from symbolic.numeric.matrices.evaluation import TOLERANCE, Evaluation, least_eigenvalue, transposed
+from symbolic.numeric.matrices.chance import Array, Cubature
+from symbolic.numeric.matrices.draws import MatrixDice
+from symbolic.numeric.matrices.evaluation import TOLERANCE, MatrixEvaluator, least_eigenvalue, transposed
 from symbolic.numeric.matrices.instances import Unfit, dimensions
 from symbolic.terms import Apply, Op, Term, Var, build, children, free_names
 from symbolic.terms.shapes import diagonal_blocks, shape_of
@@ -20,13 +20,13 @@ _DEFINITE = (Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE)
 
 
 @dataclass(frozen=True, slots=True)
-class Point:
-    evaluation: Evaluation
+class MatrixPoint:
+    evaluation: MatrixEvaluator
     is_solved: bool = False  # Newton's rule placed it, so it may be a little off
 
 
 class Conditions:
-    def __init__(self, chance: Chance) -> None:
+    def __init__(self, chance: Cubature) -> None:
         self.chance = chance
         self.definitions: dict[str, Term] = {}
         self.rest = [part for term in chance.conditions for part in _by_blocks(term) if not self._defines(part)]
@@ -58,9 +58,9 @@ class Conditions:
                     return True
         return False
 
-    def point(self, dice: Dice, seed: int) -> Point:
+    def point(self, dice: MatrixDice, seed: int) -> MatrixPoint:
         values: dict[str, Array] = {}
-        evaluation = Evaluation(values, self.chance, seed)
+        evaluation = MatrixEvaluator(values, self.chance, seed)
         for name in self.drawn:
             for candidate in dice.candidates(*dimensions(self.chance.letters[name])):
                 values[name] = candidate
@@ -70,13 +70,13 @@ class Conditions:
                 values[name] = dice.entries(*values[name].shape)
         return self.settled(evaluation)
 
-    def settled(self, evaluation: Evaluation) -> Point:
+    def settled(self, evaluation: MatrixEvaluator) -> MatrixPoint:
         evaluation = self.completed(evaluation)
         if any(_only_fades(gap, evaluation) for term in self.rest if (gap := _residual(term))):
             raise Unfit
         broken = [term for term in self.rest if not _all_hold([term], evaluation)]
         if not broken:
-            return Point(evaluation)
+            return MatrixPoint(evaluation)
         equations = [residual for term in self.rest if (residual := _residual(term)) is not None]
         unmet = [term for term in broken if (gap := _residual(term)) and abs(evaluation.value(gap)).max() > TOLERANCE]
         involved = set[str]().union(*map(self._letters, unmet))
@@ -89,17 +89,17 @@ class Conditions:
                 moved = self._solved(evaluation, names, equations)
                 is_degenerate = len(names) < len(movable) and abs(moved.values[names[0]]).max() < 1e-6
                 if _all_hold(self.rest, moved) and not (is_degenerate and not names[0].startswith("#")):
-                    return Point(moved, is_solved=True)
+                    return MatrixPoint(moved, is_solved=True)
         raise Unfit
 
-    def completed(self, evaluation: Evaluation) -> Evaluation:
+    def completed(self, evaluation: MatrixEvaluator) -> MatrixEvaluator:
         values = dict(evaluation.values)
         evaluation = replace(evaluation, values=values)
         for name, body in self.definitions.items():
             values[name] = evaluation.value(body)
         return evaluation
 
-    def _solved(self, evaluation: Evaluation, names: Sequence[str], equations: Sequence[Term]) -> Evaluation:
+    def _solved(self, evaluation: MatrixEvaluator, names: Sequence[str], equations: Sequence[Term]) -> MatrixEvaluator:
         shapes = [evaluation.values[name].shape for name in names]
         cuts = np.cumsum([rows * columns for rows, columns in shapes])
 
@@ -160,7 +160,7 @@ def _residual(condition: Term) -> Term | None:
     return None
 
 
-def _only_fades(residual: Term, evaluation: Evaluation) -> bool:
+def _only_fades(residual: Term, evaluation: MatrixEvaluator) -> bool:
     """Whether it is tiny without being 0 up to rounding, as e^{-x} is for large x."""
     gap = evaluation.value(residual)
     if not 0 < abs(gap).max() <= TOLERANCE:
@@ -169,14 +169,14 @@ def _only_fades(residual: Term, evaluation: Evaluation) -> bool:
     return bool(abs(gap).max() > 1e4 * abs(disturbed - gap).max())
 
 
-def _all_hold(conditions: Iterable[Term], evaluation: Evaluation) -> bool:
+def _all_hold(conditions: Iterable[Term], evaluation: MatrixEvaluator) -> bool:
     try:
         return all(_holds(condition, evaluation) for condition in conditions)
     except FAILURES:
         return False
 
 
-def _holds(condition: Term, evaluation: Evaluation) -> bool:
+def _holds(condition: Term, evaluation: MatrixEvaluator) -> bool:
     match condition:
         case Apply(Op.AND | Op.OR as op, parts):
             return (all if op is Op.AND else any)(_holds(part, evaluation) for part in parts)

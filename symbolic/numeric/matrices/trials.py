@@ -8,10 +8,10 @@ from functools import lru_cache
 import numpy as np
 
 from symbolic.numeric.arithmetic.balls import Refused, TooCostly
-from symbolic.numeric.matrices.chance import Array, Chance
-from symbolic.numeric.matrices.draws import Dice
+from symbolic.numeric.matrices.chance import Array, Cubature
+from symbolic.numeric.matrices.draws import MatrixDice
 from symbolic.numeric.matrices.instances import Instance, Unfit, whole_letters
-from symbolic.numeric.matrices.points import FAILURES, Conditions, Point
+from symbolic.numeric.matrices.points import FAILURES, Conditions, MatrixPoint
 from symbolic.numeric.matrices.wording import described
 from symbolic.numeric.search.compare import SIGNS, STRICT, Finding
 from symbolic.terms import Claim, Counterexample, Held, Relation, Trial, Trials, Untried, free_names
@@ -23,8 +23,8 @@ IN_ALL, FOR_A_LOOK = 150_000, 15_000  # operations; roughly 100 to a millisecond
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
-    point: Point
+class MatrixResult:
+    point: MatrixPoint
     finding: Finding
     left: Array
     right: Array
@@ -34,7 +34,7 @@ class Outcome:
         return described(self.point.evaluation, self.left, self.right)
 
 
-class Search:
+class MatrixSearch:
     def __init__(self, claim: Claim, confirmations: int = 3) -> None:
         self.confirmations = confirmations
         self.claim, self.generator = claim, np.random.default_rng(0)
@@ -60,11 +60,11 @@ class Search:
         largest = min(sizes.values(), default=3) if self.generator.random() < 0.7 else 6
         return sizes | {name: int(self.generator.integers(1, largest + 1)) for name in self.indices}
 
-    def outcome(self, counts: dict[str, int], dice: Dice, seed: int) -> Outcome | None:
+    def outcome(self, counts: dict[str, int], dice: MatrixDice, seed: int) -> MatrixResult | None:
         try:
             key = tuple(counts.values())
             if key not in self.instances:
-                self.instances[key] = Conditions(Chance(Instance(self.claim, counts)))
+                self.instances[key] = Conditions(Cubature(Instance(self.claim, counts)))
             return self.compared(self.instances[key].point(dice, seed))
         except FAILURES:
             return None
@@ -72,7 +72,7 @@ class Search:
             self.reason = str(refusal)
             return None
 
-    def compared(self, point: Point) -> Outcome:
+    def compared(self, point: MatrixPoint) -> MatrixResult:
         """The sides are computed again with their rounding disturbed, and the change is taken for their error."""
         sides = point.evaluation.chance.instance.sides
         left, right = map(point.evaluation.value, sides)
@@ -85,16 +85,16 @@ class Search:
             finding = _finding(left, self.claim.relation, right, error, is_solved=point.is_solved)
             if finding is not Finding.FAILS:
                 break
-        return Outcome(point, finding, left, right)
+        return MatrixResult(point, finding, left, right)
 
-    def outcomes(self, most_work: float) -> Iterator[Outcome]:
+    def outcomes(self, most_work: float) -> Iterator[MatrixResult]:
         misses, fitting = 0, list[dict[str, int]]()
         for attempt in range(FOR_AN_INEQUALITY + MOST_IN_VAIN):
             counts = fitting[attempt % len(fitting)] if fitting and misses % 3 == 2 else self.counts(attempt)
             scale = 1.0 if attempt < FOR_AN_EQUATION else float(self.generator.choice((0.1, 0.5, 1, 1, 4)))
             is_whole = self.claim.relation is not Relation.EQUAL and attempt % 4 == 3
             positive = attempt == 4 or (misses > 2 and attempt % 2 == 0)
-            outcome = self.outcome(counts, Dice(self.generator, is_whole, positive, scale), attempt)
+            outcome = self.outcome(counts, MatrixDice(self.generator, is_whole, positive, scale), attempt)
             misses += outcome is None or outcome.finding is Finding.VAGUE
             if outcome:
                 fitting.append(counts)
@@ -106,7 +106,7 @@ class Search:
                 return
 
     def verdict(self, *, shrink: bool) -> Trials:
-        held, was_tried = list[Outcome](), False
+        held, was_tried = list[MatrixResult](), False
         for outcome in self.outcomes(IN_ALL):
             was_tried = True
             if outcome.finding is Finding.FAILS:
@@ -120,7 +120,7 @@ class Search:
             return Untried("its sides could not be computed accurately enough")
         return Untried(self.reason or "no matrices were found that meet its assumptions and give both sides a value")
 
-    def weakness(self, held: list[Outcome]) -> str:
+    def weakness(self, held: list[MatrixResult]) -> str:
         if len(held) == 1:
             return "only one could be made"
         is_about_zero = not (free_names(self.claim.left) and free_names(self.claim.right))
@@ -128,27 +128,27 @@ class Search:
             return "both sides were 0 in every one"
         if self.claim.relation in STRICT:
             counts = dict(held[0].point.evaluation.chance.instance.counts)
-            at_zero = self.outcome(counts, Dice(self.generator, scale=0.0), 0)
+            at_zero = self.outcome(counts, MatrixDice(self.generator, scale=0.0), 0)
             if at_zero and at_zero.finding is Finding.TIE:
                 return "its sides are equal where its vectors are 0"
         return ""
 
-    def example(self, outcome: Outcome) -> Outcome:
+    def example(self, outcome: MatrixResult) -> MatrixResult:
         counts = dict(outcome.point.evaluation.chance.instance.counts)
-        whole = self.outcome(counts, Dice(self.generator, whole=True), 0)
+        whole = self.outcome(counts, MatrixDice(self.generator, whole=True), 0)
         return whole if whole and whole.finding is Finding.HOLDS else outcome
 
-    def simplest(self, failure: Outcome) -> Trial:
+    def simplest(self, failure: MatrixResult) -> Trial:
         """Of the failures among small whole numbers, the one that is shortest to write."""
         first = failure.point.evaluation
-        counts, found = dict(first.chance.instance.counts), list[Outcome]()
+        counts, found = dict(first.chance.instance.counts), list[MatrixResult]()
         for attempt in range(MOST_TO_SHOW):
             if attempt < MOST_TO_SHOW // 4:
                 sizes = dict.fromkeys(self.sizes, 2)
             else:
                 sizes = {name: min(counts[name], 3) if attempt % 2 else counts[name] for name in self.sizes}
             seed = first.seed if attempt % 3 == 2 else 0
-            outcome = self.outcome(self.with_indices(sizes), Dice(self.generator, True, attempt % 5 == 4), seed)
+            outcome = self.outcome(self.with_indices(sizes), MatrixDice(self.generator, True, attempt % 5 == 4), seed)
             found += [outcome] if outcome and outcome.finding is Finding.FAILS else []
             if len(found) >= 4 or self.work > 2 * IN_ALL or (found and attempt == MOST_TO_SHOW // 4 - 1):
                 break
@@ -171,13 +171,13 @@ def _finding(left: Array, relation: Relation, right: Array, error: float, *, is_
 @lru_cache(maxsize=64)
 def try_out(claim: Claim, shrink: bool) -> Trials:
     try:
-        return Search(claim).verdict(shrink=shrink)
+        return MatrixSearch(claim).verdict(shrink=shrink)
     except Refused as refusal:
         return Untried(str(refusal))
 
 
 def quick_look(claim: Claim) -> bool:
     with suppress(Refused):
-        for outcome in Search(claim, confirmations=1).outcomes(FOR_A_LOOK):
+        for outcome in MatrixSearch(claim, confirmations=1).outcomes(FOR_A_LOOK):
             return outcome.finding is not Finding.FAILS
     return True

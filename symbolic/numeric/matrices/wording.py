@@ -6,12 +6,12 @@ from itertools import combinations
 import numpy as np
 
 from symbolic.numeric.matrices.chance import Array, few_points
-from symbolic.numeric.matrices.evaluation import Evaluation
+from symbolic.numeric.matrices.evaluation import MatrixEvaluator
 from symbolic.terms import Apply, Op, Term, Trial, Var, build, subterms
 from symbolic.terms.evidence import matrix_text
 
 
-def described(evaluation: Evaluation, left: Array, right: Array) -> Trial:
+def described(evaluation: MatrixEvaluator, left: Array, right: Array) -> Trial:
     chance = evaluation.chance
     at = {name: str(count) for name, count in chance.instance.counts.items() if not name.startswith("#")}
     for name in chance.instance.letters:
@@ -33,7 +33,7 @@ def _is_observed(name: str, term: Term) -> bool:
     return any(isinstance(part, Var) and part.name == name for part in subterms(term))
 
 
-def _laws(evaluation: Evaluation) -> dict[str, str]:
+def _laws(evaluation: MatrixEvaluator) -> dict[str, str]:
     """What the conditions left open about the random letters."""
     chance, found = evaluation.chance, {}
     for name, random in chance.randoms.items():

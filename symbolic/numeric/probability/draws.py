@@ -12,7 +12,7 @@ _GRAIN = Decimal("1e-6")
 
 
 @dataclass(frozen=True, slots=True)
-class Style:
+class TableStyle:
     values: tuple[int, ...] = (0, 1)  # of a variable that the claim leaves free to have any
     weights: tuple[int, ...] = (1, 2, 3, 4)
     signed: bool = False  # whether letters and open functions may be negative
@@ -22,7 +22,7 @@ class Style:
 
 
 class Draws:
-    def __init__(self, style: Style, seed: int) -> None:
+    def __init__(self, style: TableStyle, seed: int) -> None:
         self.style, self.chance = style, random.Random(seed)
         self.weights: dict[Hashable, Decimal] = {}  # never negative
         self.numbers: dict[Hashable, Decimal] = {}

@@ -9,7 +9,7 @@ from math import prod
 from symbolic.numeric.arithmetic.balls import Refused
 from symbolic.numeric.probability.draws import Draws, rounded
 from symbolic.numeric.probability.graphs import Separation
-from symbolic.numeric.probability.tables import Table, Variable
+from symbolic.numeric.probability.tables import JointTable, TableVariable
 from symbolic.terms import Apply, Bind, Binder, Call, Claim, Event, Independence, Joint, Num, Op, Probability, Term, Var
 from symbolic.terms.joint import events_in, probabilities_in, variable_summed, variable_with_value
 from symbolic.terms.walk import free_names, subterms
@@ -65,15 +65,15 @@ class World:
         labels = (*parts, *(event.variable for event in events))
         self._indices = _names(index for part in labels if isinstance(part, Var) for index in part.indices)
         self._owners = {name: variable_with_value(name, *self.terms) for name in _names(iter(self.terms))}
-        self.tables: dict[str, Table] = {}
-        variables: dict[str, set[Variable]] = {}
+        self.tables: dict[str, JointTable] = {}
+        variables: dict[str, set[TableVariable]] = {}
         for term in self.terms:
             self._find_variables(term, {}, variables)
         for law, found in sorted(variables.items()):
             separations = [each for stated in self.joint.independences for each in self._grounded(stated, law, found)]
             everything = found.union(*(part for separation in separations for part in separation))
             values = {variable: self.values_of(variable.name) for variable in sorted(everything)}
-            self.tables[law] = Table(law, values, separations, draws)
+            self.tables[law] = JointTable(law, values, separations, draws)
 
     def values_of(self, variable: str) -> list[Decimal]:
         return self._finite.get(variable, self._values)
@@ -90,7 +90,7 @@ class World:
         for table in self.tables.values():
             table.forget()
 
-    def _find_variables(self, term: Term, at: Values, found: dict[str, set[Variable]]) -> None:
+    def _find_variables(self, term: Term, at: Values, found: dict[str, set[TableVariable]]) -> None:
         if isinstance(term, Probability):
             found.setdefault(term.law, set()).update(self._variable(event.variable, at) for event in events_in(term))
         elif isinstance(term, Bind):
@@ -100,7 +100,9 @@ class World:
             for arg in term.args:
                 self._find_variables(arg, at, found)
 
-    def _grounded(self, stated: Independence, law: str, found: set[Variable]) -> Iterator[Separation[Variable]]:
+    def _grounded(
+        self, stated: Independence, law: str, found: set[TableVariable]
+    ) -> Iterator[Separation[TableVariable]]:
         """For each value of its indices at which it says something of the variables that were found."""
         parts = stated.left, stated.right, stated.given
         names = sorted(_names(index for part in parts for variable in part for index in variable.indices))
@@ -111,8 +113,8 @@ class World:
             if not (left & right or given & (left | right)) and (not names or (left & found and right & found)):
                 yield left, right, given
 
-    def _variable(self, label: Var, at: Values) -> Variable:
-        return Variable(label.name, tuple(int(self.value(index, at)) for index in label.indices))
+    def _variable(self, label: Var, at: Values) -> TableVariable:
+        return TableVariable(label.name, tuple(int(self.value(index, at)) for index in label.indices))
 
     def value(self, term: Term, at: Values) -> Decimal:
         """A condition gives 1 or 0. Raises ArithmeticError where there is no value."""
@@ -150,7 +152,7 @@ class World:
             return Decimal(self.draws.style.length)
         if term.name in self._indices:
             return self.draws.choice(term.name, range(1, self.draws.style.length + 1))
-        return self.draws.number(Variable(term.name))
+        return self.draws.number(TableVariable(term.name))
 
     def _range(self, term: Bind, at: Values) -> list[Decimal]:
         lower, upper = (self.value(limit, at) for limit in term.limits)
@@ -174,7 +176,9 @@ class World:
             return Decimal((sum if term.binder is Binder.SUM else prod)(map(body, self._range(term, at))))
         raise Refused("it has an operation that is not computed on tables of probabilities")
 
-    def _chance(self, table: Table, events: tuple[Term, ...], parameters: tuple[Decimal, ...], at: Values) -> Decimal:
+    def _chance(
+        self, table: JointTable, events: tuple[Term, ...], parameters: tuple[Decimal, ...], at: Values
+    ) -> Decimal:
         variables = list(dict.fromkeys(self._variable(event.variable, at) for event in events_in(*events)))
         if not all(variable in table.values for variable in variables):
             raise Refused("which variables it is about depends on their values")
@@ -187,7 +191,7 @@ class World:
         cells = (cell for cell in table.cells(variables) if all(self._occurs(event, cell, at) for event in events))
         return sum((table.mass(cell, parameters) for cell in cells), Decimal(0))
 
-    def _occurs(self, event: Term, cell: Mapping[Variable, Decimal], at: Values) -> bool:
+    def _occurs(self, event: Term, cell: Mapping[TableVariable, Decimal], at: Values) -> bool:
         match event:
             case Event(variable, value):
                 return cell[self._variable(variable, at)] == self.value(value, at)

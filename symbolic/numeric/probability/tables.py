@@ -13,23 +13,25 @@ from symbolic.numeric.probability.graphs import Separation, densest
 MAX_CELLS = 1024
 
 
-class Variable(NamedTuple):
+class TableVariable(NamedTuple):
     name: str
     indices: tuple[int, ...] = ()
 
 
-Cell = Mapping[Variable, Decimal]
-Factor = tuple[tuple[Variable, ...], tuple[Variable, ...]]  # the variables that it is a law of, and their parents
+Cell = Mapping[TableVariable, Decimal]
+Factor = tuple[
+    tuple[TableVariable, ...], tuple[TableVariable, ...]
+]  # the variables that it is a law of, and their parents
 
 
-class Table:
+class JointTable:
     """A product of conditional laws, each a random table. There is a different one at each value of the parameters."""
 
     def __init__(
         self,
         law: str,
-        values: Mapping[Variable, Sequence[Decimal]],
-        separations: Sequence[Separation[Variable]],
+        values: Mapping[TableVariable, Sequence[Decimal]],
+        separations: Sequence[Separation[TableVariable]],
         draws: Draws,
     ) -> None:
         if prod(map(len, values.values())) > MAX_CELLS:
@@ -45,7 +47,7 @@ class Table:
         """The weights have changed."""
         self._known.clear()
 
-    def cells(self, variables: Sequence[Variable]) -> Iterator[dict[Variable, Decimal]]:
+    def cells(self, variables: Sequence[TableVariable]) -> Iterator[dict[TableVariable, Decimal]]:
         combinations = product(*(self.values[variable] for variable in variables))
         return (dict(zip(variables, values, strict=True)) for values in combinations)
 
@@ -69,7 +71,7 @@ class Table:
             self._known[own, setting] = sum(weights, Decimal(0))
         return self._weight(own, (*(cell[variable] for variable in own), *setting)) / self._known[own, setting]
 
-    def _weight(self, own: tuple[Variable, ...], point: tuple[Decimal, ...]) -> Decimal:
+    def _weight(self, own: tuple[TableVariable, ...], point: tuple[Decimal, ...]) -> Decimal:
         self.draws.spend()
         centre = rounded(point)
         key = self.law, own, centre

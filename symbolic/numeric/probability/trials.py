@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import chain, islice
 
 from symbolic.numeric.arithmetic.balls import Refused
-from symbolic.numeric.probability.draws import Draws, Style
+from symbolic.numeric.probability.draws import Draws, TableStyle
 from symbolic.numeric.probability.evaluation import CLOSE, DIGITS, Values, World
 from symbolic.numeric.probability.fitting import meets
 from symbolic.numeric.probability.wording import described
@@ -22,12 +22,12 @@ _POINTS = 8  # of one table
 _APART, _AT_A_GLANCE, _SMALL = Decimal("1e-9"), Decimal("0.02"), Decimal("1e-3")
 _SKEWED = (1, 1, 3, 40, 900)
 _STYLES = (
-    Style(),
-    Style((1, 2), (1, 2, 3, 5, 7), step=Decimal("0.1")),
-    Style((1, 2, 3), (1, 2, 3, 5, 7)),
-    Style((-2, 1), _SKEWED, signed=True),
-    Style((2, 3), (1, 2, 3, 5, 7), signed=True, length=3),
-    Style((1, 4), _SKEWED, length=1, step=Decimal("0.01")),
+    TableStyle(),
+    TableStyle((1, 2), (1, 2, 3, 5, 7), step=Decimal("0.1")),
+    TableStyle((1, 2, 3), (1, 2, 3, 5, 7)),
+    TableStyle((-2, 1), _SKEWED, signed=True),
+    TableStyle((2, 3), (1, 2, 3, 5, 7), signed=True, length=3),
+    TableStyle((1, 4), _SKEWED, length=1, step=Decimal("0.01")),
 )
 
 
@@ -58,7 +58,7 @@ class _Look:
         return described(self.world, self.at, self.left, self.right)
 
 
-def _styles(claim: Claim) -> Iterator[Style]:
+def _styles(claim: Claim) -> Iterator[TableStyle]:
     """Independences can be met by many graphs, and an inequality may fail only at the edges, so those get more."""
     stated = claim.context.joint.independences if claim.context.joint else ()
     terms = claim.left, claim.right, *claim.context.conditions

@@ -7,7 +7,7 @@ from itertools import islice
 from math import prod
 
 from symbolic.numeric.probability.evaluation import Values, World
-from symbolic.numeric.probability.tables import Table, Variable
+from symbolic.numeric.probability.tables import JointTable, TableVariable
 from symbolic.terms import Trial, free_names
 from symbolic.terms.joint import probabilities_in
 
@@ -27,13 +27,13 @@ def described(world: World, at: Values, left: Decimal, right: Decimal) -> Trial:
 
 def _numbers(world: World) -> Iterator[tuple[str, str]]:
     for key, value in world.draws.numbers.items():
-        if isinstance(key, Variable):
+        if isinstance(key, TableVariable):
             yield _name(key), _text(value)
         elif isinstance(key, tuple):
             yield f"{key[0]}({', '.join(map(_text, key[1]))})", _text(value)
 
 
-def _cells(world: World, table: Table, at: Values) -> Iterator[tuple[str, str]]:
+def _cells(world: World, table: JointTable, at: Values) -> Iterator[tuple[str, str]]:
     """Where the law has parameters, at those of its first mention."""
     first = next(each for each in probabilities_in(*world.terms) if each.law == table.law)
     parameters = tuple(world.value(parameter, at) for parameter in first.parameters)
@@ -45,19 +45,19 @@ def _cells(world: World, table: Table, at: Values) -> Iterator[tuple[str, str]]:
         yield f"{law}({events}{after})", _text(table.mass(cell, parameters) / width)
 
 
-def _is_event(world: World, variable: Variable) -> bool:
+def _is_event(world: World, variable: TableVariable) -> bool:
     is_binary = variable.name in dict(world.joint.finite) and world.values_of(variable.name) == [0, 1]
     return is_binary and not variable.name[0].islower()
 
 
-def _event(world: World, variable: Variable, value: Decimal) -> str:
+def _event(world: World, variable: TableVariable, value: Decimal) -> str:
     name, step = _name(variable), world.step_of(variable.name)
     if _is_event(world, variable):
         return name if value else rf"\neg {name}"
     return f"{name} = {_text(value)}" if step == 1 else rf"{name} = {_text(value)} \pm {_text(step / 2)}"
 
 
-def _name(variable: Variable) -> str:
+def _name(variable: TableVariable) -> str:
     indices = ",".join(map(str, variable.indices))
     return f"{variable.name}_{indices if len(indices) == 1 else f'{{{indices}}}'}" if indices else variable.name
 

@@ -4,19 +4,19 @@ import random
 from fractions import Fraction
 
 from symbolic.numeric.arithmetic.balls import missing
-from symbolic.numeric.graph.nodes import Kind, Node, mask, walk
+from symbolic.numeric.graph.nodes import Node, NodeKind, mask, walk
 from symbolic.numeric.search.points import Point
-from symbolic.numeric.search.styles import Manner
+from symbolic.numeric.search.styles import NumberKind
 from symbolic.terms import MOMENTS, Binder, Op
 
-NOT_PLAIN = mask(Kind.CALL, *MOMENTS, *Binder)
+NOT_PLAIN = mask(NodeKind.CALL, *MOMENTS, *Binder)
 
 
 def nudged(point: Point, name: str, step: int, generator: random.Random) -> Fraction:
     """A new draw, another slot's value, or most often a value nearby."""
     value, move = point.value(name), generator.random()
     if move < 0.2:
-        value = point.drawn(name, Manner.MIXED, 5000 + 2 * step)
+        value = point.drawn(name, NumberKind.MIXED, 5000 + 2 * step)
     elif move < 0.3:
         value = point.value(generator.choice(point.scene().slots))
     else:

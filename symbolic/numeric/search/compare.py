@@ -7,8 +7,8 @@ from fractions import Fraction
 from symbolic.numeric.arithmetic.balls import Arithmetic, Array, Ball, TooCostly, finite
 from symbolic.numeric.arithmetic.floats import Floats
 from symbolic.numeric.arithmetic.precise import Precise
-from symbolic.numeric.graph.nodes import MEANS, Kind, mask, minus, walk, with_numbers
-from symbolic.numeric.graph.problem import Role
+from symbolic.numeric.graph.nodes import MEANS, NodeKind, mask, minus, walk, with_numbers
+from symbolic.numeric.graph.problem import SlotRole
 from symbolic.numeric.search.points import Point
 from symbolic.numeric.search.solving import polished, satisfies
 from symbolic.terms import Relation
@@ -28,7 +28,7 @@ class Finding(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class TrialResult:
     point: Point
     finding: Finding
     left: Ball  # without shifts
@@ -40,7 +40,7 @@ class Outcome:
     signless: bool
 
 
-def compare(point: Point, relation: Relation, digits: int = 0, *, second_rule: bool = False) -> Outcome:
+def compare(point: Point, relation: Relation, digits: int = 0, *, second_rule: bool = False) -> TrialResult:
     """With `digits` or a second rule, the point's equations are solved and its conditions checked once more."""
     arithmetic: Arithmetic = Precise(digits) if digits else Floats()
     scene, is_allowed = point.scene(), True
@@ -59,7 +59,7 @@ def compare(point: Point, relation: Relation, digits: int = 0, *, second_rule: b
     finding, margin = _finding(left, relation, right, signless=frame.run.signless)
     if not is_allowed or (finding in (Finding.FAILS, Finding.TIE) and (frame.run.shaky or arithmetic.root_of_zero)):
         finding = Finding.VAGUE
-    return Outcome(
+    return TrialResult(
         point, finding, left, right, margin, digits, tuple(unreal), frame.run.approximate, frame.run.signless
     )
 
@@ -100,7 +100,7 @@ def _with_infinity(left: Ball, relation: Relation, right: Ball, *, signless: boo
     return Finding.HOLDS if holds else Finding.FAILS
 
 
-def second_opinion(outcome: Outcome, relation: Relation) -> Outcome:
+def second_opinion(outcome: TrialResult, relation: Relation) -> TrialResult:
     """A failure or a tie is done again with other rules and more digits. It stands only if the two runs agree."""
     budget = outcome.point.stage.budget
     try:
@@ -123,13 +123,13 @@ def _drift(one: Ball, other: Ball) -> Array:
     return 0.0 if one.mid == other.mid else abs(one.mid - other.mid)
 
 
-def is_plain_point(outcome: Outcome) -> bool:
+def is_plain_point(outcome: TrialResult) -> bool:
     """Whether a tie here is worth a second opinion."""
     point = outcome.point
     return all(point.value(name).denominator <= 100 for name in point.scene().slots if name not in point.solved)
 
 
-def _is_true_tie(outcome: Outcome, relation: Relation) -> bool:
+def _is_true_tie(outcome: TrialResult, relation: Relation) -> bool:
     """No number of digits shows that two values are equal: `1 - e^{-x} < 1` looks tied for large x.
 
     So a tie counts when it is exact in rationals, or else when nothing in the claim is large or small enough to
@@ -138,9 +138,9 @@ def _is_true_tie(outcome: Outcome, relation: Relation) -> bool:
     point, scene = outcome.point, outcome.point.scene()
     values = {name: point.value(name) for name in scene.slots}
     difference = with_numbers(minus(*scene.sides), values)
-    if difference.head is Kind.NUMBER and not point.solved:
+    if difference.head is NodeKind.NUMBER and not point.solved:
         return difference.value == 0
-    numbers = [part.value for part in walk(*point.stage.problem.sides) if part.head is Kind.NUMBER]
+    numbers = [part.value for part in walk(*point.stage.problem.sides) if part.head is NodeKind.NUMBER]
     if not outcome.digits or not all(map(_is_modest, [*values.values(), *scene.sizes.values(), *numbers])):
         return False
     frame = point.frame()
@@ -148,7 +148,7 @@ def _is_true_tie(outcome: Outcome, relation: Relation) -> bool:
     if any(part.rad < abs(part.mid) < 1e-3 or 100 < abs(part.mid) < float("inf") for part in parts):
         return False
     means = [part.name for part in walk(*scene.sides) if part.bit & mask(*MEANS)]
-    if outcome.approximate or any(point.stage.problem.slot(name).role is not Role.OUTCOME for name in means):
+    if outcome.approximate or any(point.stage.problem.slot(name).role is not SlotRole.OUTCOME for name in means):
         is_tame = all(abs(value) <= (4 if point.is_integer(name) else 1) for name, value in values.items())
         return is_tame and all(x.denominator <= 2 for x in values.values()) and all(abs(x) <= 6 for x in numbers)
     return compare(point, relation, 400).finding is Finding.TIE

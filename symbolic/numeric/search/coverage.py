@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from symbolic.numeric.graph.nodes import Kind
-from symbolic.numeric.graph.problem import Role
-from symbolic.numeric.search.compare import Outcome
+from symbolic.numeric.graph.nodes import NodeKind
+from symbolic.numeric.graph.problem import SlotRole
+from symbolic.numeric.search.compare import TrialResult
 from symbolic.numeric.search.points import Point
 from symbolic.numeric.search.styles import Style
 
@@ -16,32 +16,32 @@ def variations(point: Point) -> Iterator[dict[str, Fraction]]:
     """Changes to the point: a letter at a closed end, a letter alone negative, two atoms that mirror each other."""
     slot = point.stage.problem.slot
     names = [name for name in point.scene().slots if name not in point.solved]
-    spans = {name: point.span(name) for name in names if slot(name).role is Role.VALUE}
+    spans = {name: point.span(name) for name in names if slot(name).role is SlotRole.VALUE}
     for name, span in list(spans.items())[:MOST_VARIED]:
         yield from ({name: end} for end in (span.lower, span.upper) if isinstance(end, Fraction) and end in span)
     signed = {name: abs(point.value(name)) for name, span in spans.items() if -point.value(name) in span}
     for name in list(signed)[:MOST_VARIED]:
         yield {other: size for other, size in signed.items() if other != name} | {name: -signed[name]}
-    atoms = [name for name in names if slot(name).role is Role.ATOM]
+    atoms = [name for name in names if slot(name).role is SlotRole.ATOM]
     for first in (name for name in atoms if slot(name).position == 0):
         twins = (name for name in atoms if (slot(name).family, slot(name).position) == (slot(first).family, 1))
         yield from ({name: -point.value(first)} for name in list(twins)[:1])
 
 
-def is_narrowing(held: Sequence[Outcome], styles: Sequence[Style]) -> bool:
+def is_narrowing(held: Sequence[TrialResult], styles: Sequence[Style]) -> bool:
     """Whether an inequality holds by clearly less in the largest sample of these styles than in the one before."""
     margins = [outcome.margin for style in styles for outcome in held if outcome.point.style == style]
     return len(margins) > 1 and 1e-9 < margins[-1] < 0.9 * margins[-2]
 
 
-def weakness(held: Sequence[Outcome], *, may_turn: bool) -> str:
+def weakness(held: Sequence[TrialResult], *, may_turn: bool) -> str:
     """Why trials that all held are no reason to believe the claim; empty if they are one."""
     problem = held[0].point.stage.problem
     if not any(problem.names):
         return ""
     if may_turn:
         return "its sides draw together as the sample grows, and no large enough sample could be tried"
-    is_about_zero = any(side.head is Kind.NUMBER for side in problem.sides)
+    is_about_zero = any(side.head is NodeKind.NUMBER for side in problem.sides)
     telling = [outcome for outcome in held if is_about_zero or outcome.left.mid != 0 or outcome.right.mid != 0]
     if not telling:
         return "both sides were 0 in every one"
@@ -52,7 +52,7 @@ def weakness(held: Sequence[Outcome], *, may_turn: bool) -> str:
         outcome.point.value(name)
         for outcome in held
         for name in outcome.point.scene().slots
-        if problem.slot(name).role is Role.SHARE
+        if problem.slot(name).role is SlotRole.SHARE
     ]
     if shares and max(shares) < 1e-6:
         return "its variables may depend on each other, and only independent ones were found to meet its assumptions"

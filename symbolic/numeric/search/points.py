@@ -12,20 +12,20 @@ from symbolic.numeric.arithmetic.floats import Floats
 from symbolic.numeric.evaluate import start
 from symbolic.numeric.expectations.coupling import Coupling
 from symbolic.numeric.graph.frames import Budget, Frame
-from symbolic.numeric.graph.nodes import Kind, Node, number, with_numbers
-from symbolic.numeric.graph.problem import Problem, Role, Slot
+from symbolic.numeric.graph.nodes import Node, NodeKind, number, with_numbers
+from symbolic.numeric.graph.problem import ClaimGraph, Slot, SlotRole
 from symbolic.numeric.grounding import Grounder, Scene
-from symbolic.numeric.search.styles import Dice, Manner, Range, Style, choose
+from symbolic.numeric.search.styles import Dice, NumberKind, Range, Style, choose
 from symbolic.terms import Op
 
 LARGEST_SAMPLE, LARGEST_COUNT = 40, 2_000
-MIXTURE = [manner for manner in Manner if manner is not Manner.MIXED]
+MIXTURE = [manner for manner in NumberKind if manner is not NumberKind.MIXED]
 
 
 class Stage:
     """What the trials of one claim share."""
 
-    def __init__(self, problem: Problem, *, is_dear: bool = False) -> None:
+    def __init__(self, problem: ClaimGraph, *, is_dear: bool = False) -> None:
         self.problem, self.is_dear = problem, is_dear
         self.budget = Budget(0)
         self.scenes: dict[tuple[int, int | None], list[Scene]] = {}
@@ -80,18 +80,18 @@ class Point:
 
     def is_integer(self, name: str) -> bool:
         slot = self.stage.problem.slot(name)
-        is_value = slot.role in (Role.VALUE, Role.ATOM)
-        return slot.role is Role.OUTCOME or (is_value and slot.family in self.stage.problem.integers)
+        is_value = slot.role in (SlotRole.VALUE, SlotRole.ATOM)
+        return slot.role is SlotRole.OUTCOME or (is_value and slot.family in self.stage.problem.integers)
 
     def span(self, name: str) -> Range:
         problem, slot, span = self.stage.problem, self.stage.problem.slot(name), Range()
-        if slot.role is Role.OUTCOME:
+        if slot.role is SlotRole.OUTCOME:
             return Range(Fraction(0), Fraction(self._coupling().outcomes - 1), True, True)
-        if slot.role is Role.SHARE:
+        if slot.role is SlotRole.SHARE:
             return Range(Fraction(0), Fraction(1), True, True)
-        if slot.role in (Role.WEIGHT, Role.SCALE):
-            return Range(Fraction(0), closed_below=slot.role is Role.SCALE)
-        if slot.role in (Role.VALUE, Role.ATOM) and name not in self.drawing:
+        if slot.role in (SlotRole.WEIGHT, SlotRole.SCALE):
+            return Range(Fraction(0), closed_below=slot.role is SlotRole.SCALE)
+        if slot.role in (SlotRole.VALUE, SlotRole.ATOM) and name not in self.drawing:
             self.drawing.add(name)
             try:
                 for bound in problem.bounds.get(slot.family, ()):
@@ -113,61 +113,65 @@ class Point:
         if end.free:
             end = self._grounder().ground(end, indices)
             end = with_numbers(end, {name: self.value(name) for name in sorted(end.free)})
-        if end.head is Kind.NUMBER:
+        if end.head is NodeKind.NUMBER:
             return end.value
         value = self.frame().floats(end)
         return Fraction(float(value)) if math.isfinite(value) else None
 
-    def drawn(self, name: str, manner: Manner, seed: int) -> Fraction:
+    def drawn(self, name: str, manner: NumberKind, seed: int) -> Fraction:
         problem = self.stage.problem
         slot = problem.slot(name)
         self.stage.budget.spend(8)
-        if slot.role in (Role.SHIFT, Role.SCALE):
-            return Fraction(slot.role is Role.SCALE)
-        if manner is Manner.MIXED:
+        if slot.role in (SlotRole.SHIFT, SlotRole.SCALE):
+            return Fraction(slot.role is SlotRole.SCALE)
+        if manner is NumberKind.MIXED:
             manner = random.Random(f"{seed} {slot.family if seed % 3 else name}").choice(MIXTURE)
-        if manner is Manner.FAR and self.stage.is_dear:
-            manner = Manner.WIDE
-        if slot.role is not Role.VALUE:
+        if manner is NumberKind.FAR and self.stage.is_dear:
+            manner = NumberKind.WIDE
+        if slot.role is not SlotRole.VALUE:
             # A distribution on one point would seldom meet conditions on its moments.
-            is_held = slot.family in problem.constrained and manner in (Manner.LEVEL, Manner.EDGE, Manner.ROUND)
-            if is_held and slot.role is Role.ATOM and not problem.bounds.get(slot.family):
+            is_held = slot.family in problem.constrained and manner in (
+                NumberKind.LEVEL,
+                NumberKind.EDGE,
+                NumberKind.ROUND,
+            )
+            if is_held and slot.role is SlotRole.ATOM and not problem.bounds.get(slot.family):
                 return Fraction(slot.position)
             manner = _manner_of_part(slot, manner)
         dice, span = Dice(seed, name), self.span(name)
         if options := [value for value in problem.choices.get(slot.family, ()) if value in span]:
-            return options[slot.position % len(options)] if slot.role is Role.ATOM else dice.choice(options)
+            return options[slot.position % len(options)] if slot.role is SlotRole.ATOM else dice.choice(options)
         asked = [value for value in problem.asked.get(slot.family, ()) if value in span]
-        if slot.role is Role.ATOM and asked and (slot.position < len(asked) or seed % 4 == 2):
+        if slot.role is SlotRole.ATOM and asked and (slot.position < len(asked) or seed % 4 == 2):
             return asked[slot.position] if slot.position < len(asked) and seed % 3 else dice.choice(asked)
-        if slot.role is Role.VALUE and self.is_integer(name) and self._counts(slot):
+        if slot.role is SlotRole.VALUE and self.is_integer(name) and self._counts(slot):
             return self._count(slot, span.of_integers(), manner, dice)
         return choose(span, manner, dice, problem.landmarks, integer=self.is_integer(name))
 
-    def _count(self, slot: Slot, span: Range, manner: Manner, dice: Dice) -> Fraction:
+    def _count(self, slot: Slot, span: Range, manner: NumberKind, dice: Dice) -> Fraction:
         """A size is near the style's, and an index anywhere in its range."""
         problem, size = self.stage.problem, self.style.size
         least = Fraction(span.lower)
         if slot.family not in problem.sizes:
             return choose(Range(least, min(span.upper, least + size), True, True), manner, dice, (), integer=True)
-        if manner is Manner.FAR:
+        if manner is NumberKind.FAR:
             largest = least + (LARGEST_SAMPLE if slot.family in problem.structural else LARGEST_COUNT)
             far = choose(Range(least), manner, dice, problem.landmarks, integer=True)
             return min(far, span.upper) if far <= largest else least + size  # type: ignore[return-value]
-        if manner is Manner.EDGE:
+        if manner is NumberKind.EDGE:
             return least
         if len(problem.sizes) > 1 or slot.indices:
             size = max(min(size, 4) + int(dice.uniform(-1.5, 2)), 1)
         return Fraction(min(size if size >= least else least + (size > 2), span.upper))
 
 
-def _manner_of_part(slot: Slot, manner: Manner) -> Manner:
-    if slot.role is Role.ATOM:
-        return Manner.ROUND if manner is Manner.EDGE and slot.position > 1 else manner
-    if slot.role is Role.WEIGHT and manner in (Manner.ROUND, Manner.LEVEL, Manner.EDGE):
-        return Manner.LEVEL
-    if slot.role is Role.WEIGHT and manner in (Manner.WIDE, Manner.FAR):
-        return Manner.WIDE
-    if slot.role is Role.COEFFICIENT and slot.position == 0:
-        return manner if manner in (Manner.NEGATIVE, Manner.GENERIC) else Manner.POSITIVE
-    return Manner.SMALL if slot.role is Role.COEFFICIENT else Manner.GENERIC
+def _manner_of_part(slot: Slot, manner: NumberKind) -> NumberKind:
+    if slot.role is SlotRole.ATOM:
+        return NumberKind.ROUND if manner is NumberKind.EDGE and slot.position > 1 else manner
+    if slot.role is SlotRole.WEIGHT and manner in (NumberKind.ROUND, NumberKind.LEVEL, NumberKind.EDGE):
+        return NumberKind.LEVEL
+    if slot.role is SlotRole.WEIGHT and manner in (NumberKind.WIDE, NumberKind.FAR):
+        return NumberKind.WIDE
+    if slot.role is SlotRole.COEFFICIENT and slot.position == 0:
+        return manner if manner in (NumberKind.NEGATIVE, NumberKind.GENERIC) else NumberKind.POSITIVE
+    return NumberKind.SMALL if slot.role is SlotRole.COEFFICIENT else NumberKind.GENERIC

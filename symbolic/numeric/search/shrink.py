@@ -5,20 +5,20 @@ from contextlib import AbstractContextManager
 from fractions import Fraction
 
 from symbolic.numeric.arithmetic.balls import Ball, finite
-from symbolic.numeric.graph.problem import Role
-from symbolic.numeric.search.compare import Finding, Outcome, compare, second_opinion
+from symbolic.numeric.graph.problem import SlotRole
+from symbolic.numeric.search.compare import Finding, TrialResult, compare, second_opinion
 from symbolic.numeric.search.points import Point
 from symbolic.numeric.search.solving import settled
-from symbolic.numeric.search.styles import ROUND, Manner, Style
+from symbolic.numeric.search.styles import ROUND, NumberKind, Style
 from symbolic.terms import Relation
 
 FOR_A_STAGE = 25_000
 SIZES = [Fraction(size) for size in (2, 3, 1, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 60, 100)]
-FRESH_STARTS = [(Manner.LEVEL, 0), (Manner.GENERIC, 0), *((Manner.ROUND, seed) for seed in range(2, 40, 2))]
+FRESH_STARTS = [(NumberKind.LEVEL, 0), (NumberKind.GENERIC, 0), *((NumberKind.ROUND, seed) for seed in range(2, 40, 2))]
 Allowance = Callable[[float], AbstractContextManager[None]]
 
 
-def shrunk(outcome: Outcome, relation: Relation, allowing: Allowance) -> Iterator[tuple[Outcome, set[str]]]:
+def shrunk(outcome: TrialResult, relation: Relation, allowing: Allowance) -> Iterator[tuple[TrialResult, set[str]]]:
     """Ever better counterexamples, each confirmed, and the slots whose values do not matter to it."""
     shrinker = _Shrinker(outcome, relation)
     for stage in (shrinker.restart, shrinker.level, shrinker.resize, shrinker.round_off):
@@ -34,12 +34,12 @@ def shrunk(outcome: Outcome, relation: Relation, allowing: Allowance) -> Iterato
             yield outcome, idle
 
 
-def _zeros(outcome: Outcome) -> int:
+def _zeros(outcome: TrialResult) -> int:
     return sum(bool(abs(side.mid) <= side.rad) for side in (outcome.left, outcome.right))
 
 
 class _Shrinker:
-    def __init__(self, outcome: Outcome, relation: Relation) -> None:
+    def __init__(self, outcome: TrialResult, relation: Relation) -> None:
         self.best, self.relation = outcome, relation
         self.problem = outcome.point.stage.problem
         gap = abs(outcome.left.mid - outcome.right.mid)
@@ -63,9 +63,9 @@ class _Shrinker:
         point, style = self.best.point, self.best.point.style
         if not point.scene().chance.finite and not point.scene().chance.together:
             return
-        kept = {name: value for name, value in point.values.items() if self.problem.slot(name).role is Role.VALUE}
+        kept = {name: value for name, value in point.values.items() if self.problem.slot(name).role is SlotRole.VALUE}
         for outcomes, coupling in ((2, None), (2, style.coupling), (style.outcomes, None)):
-            simpler = Style(Manner.GENERIC, style.size, style.seed, outcomes, coupling)
+            simpler = Style(NumberKind.GENERIC, style.size, style.seed, outcomes, coupling)
             if (outcomes, coupling) == (style.outcomes, style.coupling):
                 return
             if self.accept(
@@ -79,14 +79,14 @@ class _Shrinker:
         """All plain variables at once, which saves many trials where each is dear."""
         point = self.best.point
         plain = [name for name in point.scene().slots if "@" not in name and "#" not in name]
-        changes = {name: point.drawn(name, Manner.LEVEL, 0) for name in plain if not point.is_integer(name)}
+        changes = {name: point.drawn(name, NumberKind.LEVEL, 0) for name in plain if not point.is_integer(name)}
         if point.stage.is_dear and changes and not point.solved:
             self.accept(point.changed(changes), list(changes))
 
     def resize(self) -> None:
         for name in list(self.best.point.values):
             slot, size = self.problem.slot(name), self.best.point.values.get(name)
-            if size is not None and slot.role is Role.VALUE and slot.family in self.problem.sizes:
+            if size is not None and slot.role is SlotRole.VALUE and slot.family in self.problem.sizes:
                 for smaller in SIZES[: SIZES.index(size)] if size in SIZES else SIZES:
                     if (smaller < size or smaller == 2) and self._resized(name, smaller):
                         break
@@ -107,11 +107,11 @@ class _Shrinker:
     def round_off(self) -> None:
         scene, pinned = self.best.point.scene(), list[str]()
         names = [name for name in scene.sizes if self.problem.slot(name).family not in self.problem.sizes]
-        names += sorted(scene.slots, key=lambda name: self.problem.slot(name).role is not Role.WEIGHT)
+        names += sorted(scene.slots, key=lambda name: self.problem.slot(name).role is not SlotRole.WEIGHT)
         for name in names * 2:
             point, slot = self.best.point, self.problem.slot(name)
             is_size = slot.family in self.problem.sizes and point.values.get(name) in SIZES
-            if name in point.solved or name in pinned or is_size or slot.role in (Role.SHIFT, Role.SCALE):
+            if name in point.solved or name in pinned or is_size or slot.role in (SlotRole.SHIFT, SlotRole.SCALE):
                 continue
             for value in self._rounder(point, name):
                 if value == point.value(name) or self.accept(point.changed({name: value}), [*pinned, name]):
@@ -120,7 +120,7 @@ class _Shrinker:
 
     def _rounder(self, point: Point, name: str) -> list[Fraction]:
         slot, value, span = self.problem.slot(name), point.value(name), point.span(name)
-        first = [Fraction(slot.position)] if slot.role in (Role.ATOM, Role.OUTCOME) else []
+        first = [Fraction(slot.position)] if slot.role in (SlotRole.ATOM, SlotRole.OUTCOME) else []
         near = [value.limit_denominator(grain) for grain in (1, 2, 10, 100)]
         magnitude = Fraction(10) ** (len(str(abs(value.numerator))) - len(str(value.denominator)))
         near = [
@@ -135,19 +135,19 @@ class _Shrinker:
         ]
 
 
-def _idle(outcome: Outcome, relation: Relation, digits: int) -> Iterator[set[str]]:
+def _idle(outcome: TrialResult, relation: Relation, digits: int) -> Iterator[set[str]]:
     """Variables and whole sequences that can take other values without changing either side."""
     point, scene, idle = outcome.point, outcome.point.scene(), set[str]()
     problem = point.stage.problem
     tied = frozenset[str]().union(*(residual.free for residual in scene.equations))
     groups: dict[str, list[str]] = {}
     for name in [*scene.slots, *scene.sizes]:
-        if problem.slot(name).role is Role.VALUE and problem.slot(name).family not in problem.sizes:
+        if problem.slot(name).role is SlotRole.VALUE and problem.slot(name).family not in problem.sizes:
             groups.setdefault(problem.slot(name).family, []).append(name)
     for names in groups.values():
         if not tied.isdisjoint(names) or not finite(outcome.left.mid - outcome.right.mid):
             continue
-        tries = ({name: point.drawn(name, Manner.GENERIC, seed) for name in names} for seed in range(700, 708))
+        tries = ({name: point.drawn(name, NumberKind.GENERIC, seed) for name in names} for seed in range(700, 708))
         changes = [change for change in tries if all(point.value(name) != change[name] for name in names)][:2]
         others = [settled(point.changed(change), list(point.values), redraws=0) for change in changes]
         outcomes = [compare(other, relation, digits) for other in others if other]

@@ -12,14 +12,22 @@ from symbolic.numeric.arithmetic.floats import Floats
 from symbolic.numeric.calculus.breaks import scan, zeros
 from symbolic.numeric.graph.frames import Frame
 from symbolic.numeric.graph.nodes import Node, degree, walk
-from symbolic.numeric.graph.problem import Role
+from symbolic.numeric.graph.problem import SlotRole
 from symbolic.numeric.grounding import Scene
 from symbolic.numeric.search.points import Point
-from symbolic.numeric.search.styles import ROUND, Manner
+from symbolic.numeric.search.styles import ROUND, NumberKind
 
 REDRAWS = 24
 MOST_PIVOTS_TRIED = 6
-PIVOT_ORDER = [Role.VALUE, Role.SHIFT, Role.SCALE, Role.SHARE, Role.COEFFICIENT, Role.ATOM, Role.WEIGHT]
+PIVOT_ORDER = [
+    SlotRole.VALUE,
+    SlotRole.SHIFT,
+    SlotRole.SCALE,
+    SlotRole.SHARE,
+    SlotRole.COEFFICIENT,
+    SlotRole.ATOM,
+    SlotRole.WEIGHT,
+]
 
 
 def _vanishes(frame: Frame, residual: Node) -> bool:
@@ -61,7 +69,7 @@ def _redrawn(point: Point, tests: list[Node], pinned: Collection[str], redraws: 
         for name in chosen:
             del other.values[name]
         for name in chosen:
-            other.values.setdefault(name, other.drawn(name, Manner.MIXED if attempt else Manner.GENERIC, seed))
+            other.values.setdefault(name, other.drawn(name, NumberKind.MIXED if attempt else NumberKind.GENERIC, seed))
         if len(now := _failing(other.frame(), tests)) <= len(failing):
             point, failing = other, now
     return None if failing else point
@@ -101,7 +109,7 @@ def _pivots(point: Point, scene: Scene, equations: list[Node], previous: list[st
     def awkwardness(name: str) -> tuple[object, ...]:
         slot = problem.slot(name)
         order = PIVOT_ORDER.index(slot.role)
-        is_used = name in in_earlier and slot.role is Role.VALUE
+        is_used = name in in_earlier and slot.role is SlotRole.VALUE
         return (
             name not in previous,
             point.is_integer(name),
@@ -125,7 +133,9 @@ def _solutions(point: Point, scene: Scene, residual: Node, names: list[str]) -> 
                 yield name, moved
                 break
     # Weights that must add up to 1 may be too large for any one of them to make up for the rest.
-    free = [name for name in names if not point.is_integer(name) and point.stage.problem.slot(name).role is Role.VALUE]
+    free = [
+        name for name in names if not point.is_integer(name) and point.stage.problem.slot(name).role is SlotRole.VALUE
+    ]
     for factor in _zeros_along(point, residual, {name: float(point.value(name)) for name in free}, 0, math.inf):
         scaled = point.changed({name: (point.value(name) * Fraction(factor)).limit_denominator(10**6) for name in free})
         if not _failing(scaled.frame(), scene.tests):
@@ -159,7 +169,7 @@ def _roots(point: Point, residual: Node, name: str) -> Iterator[float]:
         if abs(start.mid - ahead.mid) > 1e3 * (start.rad + ahead.rad):
             far = 1 + abs(start.mid / (start.mid - ahead.mid))
             root = far * start.mid / (start.mid - frame.let({name: Ball(far)}).floats(residual))
-            is_collapse = point.stage.problem.slot(name).role is Role.SCALE and abs(root) < 1e-9
+            is_collapse = point.stage.problem.slot(name).role is SlotRole.SCALE and abs(root) < 1e-9
             yield from [float(root)] if np.isfinite(root) and not is_collapse else []
         return
     span = point.span(name)

@@ -11,7 +11,7 @@ GRAIN = 1009  # generic values are multiples of its inverse: a prime, so that th
 ROUND = [Fraction(value) for value in (1, 2, 0, -1, 3, "1/2", -2, 4, "1/4", 5, "1/3", "3/4", "-1/2", "3/2", 10, "1/10")]
 
 
-class Manner(Enum):
+class NumberKind(Enum):
     GENERIC = auto()
     POSITIVE = auto()
     NEGATIVE = auto()
@@ -26,18 +26,18 @@ class Manner(Enum):
 
 
 PREFERRED = {
-    Manner.POSITIVE: (0.0, math.inf),
-    Manner.NEGATIVE: (-math.inf, 0.0),
-    Manner.SMALL: (0.0, 1.0),
-    Manner.LARGE: (1.0, math.inf),
+    NumberKind.POSITIVE: (0.0, math.inf),
+    NumberKind.NEGATIVE: (-math.inf, 0.0),
+    NumberKind.SMALL: (0.0, 1.0),
+    NumberKind.LARGE: (1.0, math.inf),
 }
-DECADES = {Manner.WIDE: 1.4, Manner.FAR: 5.0}
+DECADES = {NumberKind.WIDE: 1.4, NumberKind.FAR: 5.0}
 FARTHEST = 24.0
 
 
 @dataclass(frozen=True, slots=True)
 class Style:
-    manner: Manner
+    manner: NumberKind
     size: int
     seed: int = 0  # an odd seed mirrors the one before it, so that of two variables each is once the larger
     outcomes: int = 3  # of a random variable without a law
@@ -82,32 +82,36 @@ class Dice:
         return options[min(int(self.uniform() * len(options)), len(options) - 1)]
 
 
-def choose(span: Range, manner: Manner, dice: Dice, landmarks: Sequence[Fraction], *, integer: bool) -> Fraction:
+def choose(span: Range, manner: NumberKind, dice: Dice, landmarks: Sequence[Fraction], *, integer: bool) -> Fraction:
     """A number in the range, if it holds any."""
     span = span.of_integers() if integer else span
     if not span.lower < span.upper:
         return span.lower if isinstance(span.lower, Fraction) else Fraction(0)
     special = _special(span, manner, dice, landmarks)
     if options := [value for value in special if value in span and (not integer or value.denominator == 1)]:
-        return options[0] if manner is Manner.LEVEL else dice.choice(options[:6] if manner is Manner.ROUND else options)
+        return (
+            options[0]
+            if manner is NumberKind.LEVEL
+            else dice.choice(options[:6] if manner is NumberKind.ROUND else options)
+        )
     low, high = PREFERRED.get(manner, (-math.inf, math.inf))
     lower, upper = span.lower, span.upper
-    if max(low, lower) < min(high, upper) and not (integer and manner is Manner.SMALL):
+    if max(low, lower) < min(high, upper) and not (integer and manner is NumberKind.SMALL):
         lower, upper = (Fraction(low) if low > lower else lower), (Fraction(high) if high < upper else upper)
-    decades = FARTHEST if manner is Manner.FAR and dice.uniform() < 0.2 else DECADES.get(manner, 0.55)
+    decades = FARTHEST if manner is NumberKind.FAR and dice.uniform() < 0.2 else DECADES.get(manner, 0.55)
     value = _between(lower, upper, decades, dice, 3 if integer else 1)
     return Fraction(round(value)) if integer else value
 
 
-def _special(span: Range, manner: Manner, dice: Dice, landmarks: Sequence[Fraction]) -> Sequence[Fraction]:
-    if manner is Manner.EDGE:
+def _special(span: Range, manner: NumberKind, dice: Dice, landmarks: Sequence[Fraction]) -> Sequence[Fraction]:
+    if manner is NumberKind.EDGE:
         return [
             end for end in (span.lower, Fraction(0), span.upper) if isinstance(end, Fraction) and end in span
         ] or ROUND
-    if manner is Manner.FAR and landmarks and dice.uniform() < 0.5:
+    if manner is NumberKind.FAR and landmarks and dice.uniform() < 0.5:
         mark = dice.choice(landmarks)
         return [mark, -mark, mark + 1, mark - 1, 2 * mark, mark / 2, mark**2, 1 / (mark or Fraction(1))]
-    return ROUND if manner in (Manner.ROUND, Manner.LEVEL) else ()
+    return ROUND if manner in (NumberKind.ROUND, NumberKind.LEVEL) else ()
 
 
 def _between(lower: Fraction | float, upper: Fraction | float, decades: float, dice: Dice, unit: int) -> Fraction:

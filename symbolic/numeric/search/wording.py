@@ -11,8 +11,8 @@ from symbolic.numeric.arithmetic.balls import Ball, finite
 from symbolic.numeric.arithmetic.floats import Floats
 from symbolic.numeric.arithmetic.precise import Precise, context
 from symbolic.numeric.graph.nodes import Node, variable, with_numbers
-from symbolic.numeric.graph.problem import Role, Slot
-from symbolic.numeric.search.compare import Outcome
+from symbolic.numeric.graph.problem import Slot, SlotRole
+from symbolic.numeric.search.compare import TrialResult
 from symbolic.numeric.search.points import Point
 from symbolic.terms import Trial
 
@@ -20,11 +20,13 @@ LARGEST_DENOMINATOR = 1_000
 MOST_LISTED = 40
 
 
-def described(outcome: Outcome, idle: Collection[str] = ()) -> Trial:
+def described(outcome: TrialResult, idle: Collection[str] = ()) -> Trial:
     point, scene = outcome.point, outcome.point.scene()
     problem = point.stage.problem
     shown = frozenset[str]().union(*(node.free for node in scene.sides), scene.sizes).difference(idle)
-    names = [name for name in (*scene.sizes, *scene.slots) if name in shown and problem.slot(name).role is Role.VALUE]
+    names = [
+        name for name in (*scene.sizes, *scene.slots) if name in shown and problem.slot(name).role is SlotRole.VALUE
+    ]
     order = {family: k for k, family in enumerate(dict.fromkeys(problem.slot(name).family for name in names))}
     names.sort(key=lambda name: _place(problem.slot(name), problem.sizes, order))
     at = {_name(problem.slot(name)): _value(point, variable(name)) for name in names[:MOST_LISTED]}
@@ -66,7 +68,7 @@ def number_text(ball: Ball, digits: int = 6) -> str:
     return text.replace(".0e", "e")
 
 
-def _sides(outcome: Outcome) -> tuple[str, str]:
+def _sides(outcome: TrialResult) -> tuple[str, str]:
     sides = outcome.left, outcome.right
     gap, scale = abs(sides[0].mid - sides[1].mid), max(abs(side.mid) for side in sides)
     differ = finite(gap) and gap > 2 * (sides[0].rad + sides[1].rad)
@@ -102,7 +104,7 @@ def _distributions(point: Point, shown: frozenset[str]) -> dict[str, str]:
         if sources & shown:  # it also stands outside an expectation
             at |= {f"{_name(slot)} observed": _value(point, node) for slot, node in members}
     for names in chance.together[:1]:
-        share = _value(point, chance.slot("", (), Role.SHARE))
+        share = _value(point, chance.slot("", (), SlotRole.SHARE))
         text = "at the same quantile of their distributions"
         if share != "0":
             key = _tuple([_name(problem.slot(name)) for name in names])
@@ -135,7 +137,7 @@ def _functions(point: Point) -> dict[str, str]:
     for name, arity in scene.functions.items():
         letters = ["t"] if arity == 1 else [f"t{k + 1}" for k in range(arity)]
         scale, phase, *slopes = (
-            _value(point, scene.chance.slot(name, (), Role.COEFFICIENT, k)) for k in range(2 + arity)
+            _value(point, scene.chance.slot(name, (), SlotRole.COEFFICIENT, k)) for k in range(2 + arity)
         )
         angle = " + ".join([phase, *(f"{slope}·{letter}" for slope, letter in zip(slopes, letters, strict=True))])
         bell = f"·exp(-({' + '.join(f'{letter}²' for letter in letters)})/8)" if scene.functions_decay else ""

@@ -13,8 +13,8 @@ from sympy.polys.rings import PolyRing
 from symbolic.exact.scalar.algebra.forms import (
     ONE,
     Atom,
+    AtomKind,
     Form,
-    Kind,
     Monomial,
     Number,
     add,
@@ -31,7 +31,7 @@ from symbolic.exact.scalar.algebra.forms import (
 )
 
 if TYPE_CHECKING:
-    from symbolic.exact.scalar.normal_form.scope import Scope
+    from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 # Past these a polynomial is kept whole, which loses proofs but never makes a wrong one.
 MAX_FACTORED_TERMS = 80
@@ -92,7 +92,7 @@ def primitive(form: Form) -> tuple[Number, Form]:
     return unit, {monomial: int(Fraction(coefficient) / unit) for monomial, coefficient in form.items()}
 
 
-def factor(scope: Scope, form: Form) -> tuple[Number, Monomial]:
+def factor(scope: ScalarScope, form: Form) -> tuple[Number, Monomial]:
     """The form as one term, whose SUM atoms are its irreducible factors."""
     common, numerator = flatten(form)
     if not numerator:
@@ -108,11 +108,11 @@ def factor(scope: Scope, form: Form) -> tuple[Number, Monomial]:
     return coefficient, monomial
 
 
-def _as_term(scope: Scope, polynomial: Form) -> Form:
+def _as_term(scope: ScalarScope, polynomial: Form) -> Form:
     if len(polynomial) == 1:
         return polynomial
     unit, rest = primitive(polynomial)
-    return {((scope.atom(Kind.SUM, scope.written(rest), rest), 1),): unit}
+    return {((scope.atom(AtomKind.SUM, scope.written(rest), rest), 1),): unit}
 
 
 def _irreducible_factors(form: Form, likely: list[Form]) -> list[tuple[Form, int]]:
@@ -150,7 +150,7 @@ def _is_plainly_irreducible(form: Form) -> bool:
     return False
 
 
-def expanded(scope: Scope, form: Form) -> Form:
+def expanded(scope: ScalarScope, form: Form) -> Form:
     """A canonical sum of terms: a polynomial part, plus a remainder over the reduced denominator."""
     common, numerator = flatten(form)
     if not common or not numerator:
@@ -158,7 +158,7 @@ def expanded(scope: Scope, form: Form) -> Form:
     coefficient, monomial = factor(scope, form)
     below = tuple((atom, -exponent) for atom, exponent in monomial if exponent < 0)
     numerator = multiplied_out(join(monomial, below))
-    if not any(atom.kind is Kind.SUM for atom, _ in below):
+    if not any(atom.kind is AtomKind.SUM for atom, _ in below):
         return multiply(numerator, {raised(below, -1): coefficient})
     denominator = multiplied_out(below)
     embedding = Embedding(numerator, denominator)
@@ -171,7 +171,7 @@ def multiplied_out(monomial: Monomial) -> Form:
     """Open the SUM atoms that have positive exponents."""
     return (
         multiply_all(
-            whole_power(atom.inner, int(power)) if atom.kind is Kind.SUM and power > 0 else {((atom, power),): 1}
+            whole_power(atom.inner, int(power)) if atom.kind is AtomKind.SUM and power > 0 else {((atom, power),): 1}
             for atom, power in monomial
         )
         if monomial

@@ -41,7 +41,7 @@ class giving_up(AbstractContextManager[None, bool]):
         return isinstance(error, ArithmeticError | RecursionError)
 
 
-class Kind(Enum):
+class AtomKind(Enum):
     PLAIN = auto()  # a symbol, or a function that no rule takes apart
     SUM = auto()  # an irreducible polynomial `inner`, kept whole so that it can divide
     ROOT = auto()  # `inner` again, as the base of fractional and symbolic powers
@@ -54,7 +54,7 @@ class Atom(int):
     """A variable of the normal form. It is its own serial number, so monomials hash and sort at the speed of ints."""
 
     expr: Expr
-    kind: Kind
+    kind: AtomKind
     inner: Form
     period: int = 0  # when not 0, atom ** period is `cycle`
     cycle: Form
@@ -197,7 +197,7 @@ def flatten(form: Form) -> tuple[Monomial, Form]:
     common: Monomial = ()
     while True:
         form = reduce_periods(form)
-        sums = [atom for monomial in form for atom, _ in monomial if atom.kind is Kind.SUM]
+        sums = [atom for monomial in form for atom, _ in monomial if atom.kind is AtomKind.SUM]
         if not sums:
             return common, form
         atom = max(sums)

@@ -12,28 +12,28 @@ from symbolic.exact.scalar.algebra.factoring import expanded
 from symbolic.exact.scalar.algebra.forms import NoNormalFormError
 
 if TYPE_CHECKING:
-    from symbolic.exact.scalar.normal_form.scope import Scope
+    from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 MAX_FACTORIAL = 5000
 MAX_WRITTEN_OUT = 40
 
 
-def _offset(scope: Scope, z: Expr) -> int:
+def _offset(scope: ScalarScope, z: Expr) -> int:
     """The whole part of the constant term."""
     return int(expanded(scope, scope.form(z)).get((), 0) // 1)
 
 
-def _steps_above_representative(scope: Scope, z: Expr) -> int:
+def _steps_above_representative(scope: ScalarScope, z: Expr) -> int:
     """The representative is the first shift known to be positive, so that shifting brings in no pole."""
     offset = _offset(scope, z)
     return offset - next((lift for lift in range(3) if scope.is_positive(z - offset + lift)), 1)
 
 
-def is_pole(scope: Scope, z: Expr) -> bool:
+def is_pole(scope: ScalarScope, z: Expr) -> bool:
     return scope.is_integer(z) and scope.is_nonnegative(-z)
 
 
-def _gamma(scope: Scope, z: Expr) -> Expr | None:
+def _gamma(scope: ScalarScope, z: Expr) -> Expr | None:
     if is_pole(scope, z) or (z.is_Rational and abs(z) > MAX_FACTORIAL):
         raise NoNormalFormError("a pole of gamma, or too large a factorial")
     if z.is_Rational and z.q <= 2:
@@ -46,7 +46,7 @@ def _gamma(scope: Scope, z: Expr) -> Expr | None:
     return gamma(z - steps) / Mul(*(z + j for j in range(-steps))) if steps else None
 
 
-def _polygamma(scope: Scope, order: Expr, z: Expr) -> Expr | None:
+def _polygamma(scope: ScalarScope, order: Expr, z: Expr) -> Expr | None:
     if not order.is_Integer or not 0 <= order <= MAX_WRITTEN_OUT:
         return None
     steps = _steps_above_representative(scope, z)
@@ -56,7 +56,7 @@ def _polygamma(scope: Scope, order: Expr, z: Expr) -> Expr | None:
     return polygamma(order, z - steps) + sympy.sign(steps) * (-1) ** order * factorial(order) * passed
 
 
-def _harmonic(_: Scope, n: Expr, power: Expr = S.One) -> Expr | None:
+def _harmonic(_: ScalarScope, n: Expr, power: Expr = S.One) -> Expr | None:
     if not power.is_Integer or not 1 <= power <= MAX_WRITTEN_OUT:
         return None
     return (-1) ** (power - 1) * (polygamma(power - 1, n + 1) - polygamma(power - 1, 1)) / factorial(power - 1)
@@ -67,7 +67,7 @@ def _call(z: Expr) -> Expr:
     return gamma(z, evaluate=False)
 
 
-def _binomial(scope: Scope, n: Expr, k: Expr) -> Expr:
+def _binomial(scope: ScalarScope, n: Expr, k: Expr) -> Expr:
     if k.is_Integer and k <= MAX_WRITTEN_OUT:
         return Mul(*(n - j for j in range(k))) / factorial(k) if k >= 0 else S.Zero
     if scope.is_integer(k):
@@ -80,7 +80,7 @@ def _binomial(scope: Scope, n: Expr, k: Expr) -> Expr:
     return _call(n + 1) / (_call(k + 1) * _call(n - k + 1))
 
 
-def _rising(scope: Scope, x: Expr, k: Expr) -> Expr | None:
+def _rising(scope: ScalarScope, x: Expr, k: Expr) -> Expr | None:
     if k.is_Integer and 0 <= k <= MAX_WRITTEN_OUT:
         return Mul(*(x + j for j in range(k)))
     if scope.is_positive(x + k):
@@ -90,13 +90,13 @@ def _rising(scope: Scope, x: Expr, k: Expr) -> Expr | None:
     return None
 
 
-def _double_factorial(scope: Scope, n: Expr) -> Expr | None:
+def _double_factorial(scope: ScalarScope, n: Expr) -> Expr | None:
     if scope.is_integer(n / 2):
         return 2 ** (n / 2) * _call(n / 2 + 1)
     return 2 ** ((n + 1) / 2) * _call(n / 2 + 1) / sympy.sqrt(S.Pi) if scope.is_integer((n + 1) / 2) else None
 
 
-def _lower_gamma(scope: Scope, s: Expr, x: Expr) -> Expr | None:
+def _lower_gamma(scope: ScalarScope, s: Expr, x: Expr) -> Expr | None:
     if x is S.Infinity or not scope.is_positive(s):
         return None
     if s == 1:
@@ -111,7 +111,7 @@ def _lower_gamma(scope: Scope, s: Expr, x: Expr) -> Expr | None:
     return None
 
 
-def _incomplete_beta(scope: Scope, a: Expr, b: Expr, start: Expr, x: Expr) -> Expr | None:
+def _incomplete_beta(scope: ScalarScope, a: Expr, b: Expr, start: Expr, x: Expr) -> Expr | None:
     if not (scope.is_positive(a) and scope.is_positive(b)):
         return None
     if start != 0:

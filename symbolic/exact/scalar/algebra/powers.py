@@ -14,8 +14,8 @@ from symbolic.exact.scalar.algebra.factoring import expanded, factor
 from symbolic.exact.scalar.algebra.forms import (
     ONE,
     Atom,
+    AtomKind,
     Form,
-    Kind,
     Monomial,
     NoNormalFormError,
     Number,
@@ -35,12 +35,12 @@ from symbolic.exact.scalar.algebra.forms import (
 from symbolic.exact.scalar.algebra.sign import Sign
 
 if TYPE_CHECKING:
-    from symbolic.exact.scalar.normal_form.scope import Scope
+    from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 TRIAL_DIVISION_LIMIT = 10_000
 
 
-def power(scope: Scope, base: Form, exponent: Form) -> Form:
+def power(scope: ScalarScope, base: Form, exponent: Form) -> Form:
     exponent = expanded(scope, exponent)
     number = as_number(exponent)
     is_whole = number is not None and number.denominator == 1
@@ -59,7 +59,7 @@ def power(scope: Scope, base: Form, exponent: Form) -> Form:
     return exponential(scope, multiply(exponent, _logarithm(scope, coefficient, monomial, any_branch)))
 
 
-def _power_of_zero(scope: Scope, exponent: Form) -> Form:
+def _power_of_zero(scope: ScalarScope, exponent: Form) -> Form:
     sign = scope.signs.of(exponent)
     if sign is Sign.POSITIVE:
         return {}
@@ -70,23 +70,23 @@ def _power_of_zero(scope: Scope, exponent: Form) -> Form:
     return scope.opaque(sympy.Pow(0, scope.tidy(exponent), evaluate=False))
 
 
-def _may_vanish_on_a_region(scope: Scope, atom: Atom) -> bool:
+def _may_vanish_on_a_region(scope: ScalarScope, atom: Atom) -> bool:
     """Writing b^(a-1) as b^a/b is justified by continuity, which fails for b = |x| + x or 1 + (-1)^n."""
     return (
-        atom.kind is Kind.SUM
-        and any(inner.period and inner.kind is not Kind.ROOT for inner in atoms_of(atom.inner))
+        atom.kind is AtomKind.SUM
+        and any(inner.period and inner.kind is not AtomKind.ROOT for inner in atoms_of(atom.inner))
         and Sign.ZERO in scope.signs.of_atom(atom)
     )
 
 
-def logarithm(scope: Scope, argument: Form) -> Form:
+def logarithm(scope: ScalarScope, argument: Form) -> Form:
     coefficient, monomial = factor(scope, argument)
     if not coefficient:
         raise NoNormalFormError("the logarithm of zero")
     return _logarithm(scope, coefficient, monomial, any_branch=False)
 
 
-def _logarithm(scope: Scope, coefficient: Number, monomial: Monomial, any_branch: bool) -> Form:
+def _logarithm(scope: ScalarScope, coefficient: Number, monomial: Monomial, any_branch: bool) -> Form:
     """With `any_branch` the result is right up to a multiple of 2πi, which a whole exponent does not see."""
     terms = [scale(_log_of(scope, root(scope, constant(p))), count) for p, count in _primes(size(coefficient))]
     unit = 1 if coefficient > 0 else -1
@@ -94,7 +94,7 @@ def _logarithm(scope: Scope, coefficient: Number, monomial: Monomial, any_branch
     for atom, exponent in monomial:
         sign = scope.signs.of_atom(atom)
         if sign in Sign.NONNEGATIVE or (any_branch and (sign not in Sign.NONPOSITIVE or exponent.denominator > 1)):
-            base = root(scope, single(atom)) if atom.kind is Kind.SUM else atom
+            base = root(scope, single(atom)) if atom.kind is AtomKind.SUM else atom
         elif _is_real_power(atom, exponent) and (sign in Sign.NONPOSITIVE or exponent % 2 == 0):
             base = _magnitude(scope, atom)
             unit *= -1 if exponent % 2 else 1
@@ -112,7 +112,7 @@ def _logarithm(scope: Scope, coefficient: Number, monomial: Monomial, any_branch
 
 def _is_real_power(atom: Atom, exponent: Number) -> bool:
     """For an atom of unknown sign: x^a may be imaginary although x^(2a) is real."""
-    return exponent.denominator == 1 and atom.kind not in (Kind.EXP, Kind.ROOT)
+    return exponent.denominator == 1 and atom.kind not in (AtomKind.EXP, AtomKind.ROOT)
 
 
 def _primes(number: Number) -> list[tuple[int, int]]:
@@ -125,29 +125,29 @@ def _primes(number: Number) -> list[tuple[int, int]]:
     return found
 
 
-def root(scope: Scope, term: Form) -> Atom:
+def root(scope: ScalarScope, term: Form) -> Atom:
     """The atom that carries the fractional powers of one term."""
-    atom = scope.atom(Kind.ROOT, scope.written(term), term)
+    atom = scope.atom(AtomKind.ROOT, scope.written(term), term)
     atom.period, atom.cycle = 1, term
     return atom
 
 
-def _magnitude(scope: Scope, atom: Atom) -> Atom:
+def _magnitude(scope: ScalarScope, atom: Atom) -> Atom:
     """An atom equal to |atom|, for one that is not known to be non-negative."""
     if scope.signs.of_atom(atom) in Sign.NONPOSITIVE:
         return root(scope, scale(single(atom), -1))
-    magnitude = scope.atom(Kind.ABS, sympy.Abs(atom.expr, evaluate=False), single(atom))
+    magnitude = scope.atom(AtomKind.ABS, sympy.Abs(atom.expr, evaluate=False), single(atom))
     magnitude.period, magnitude.cycle = 2, single(atom, 2)
     return magnitude
 
 
-def _log_of(scope: Scope, atom: Atom) -> Form:
-    if atom.kind is Kind.EXP:
+def _log_of(scope: ScalarScope, atom: Atom) -> Form:
+    if atom.kind is AtomKind.EXP:
         return atom.inner
-    return single(scope.atom(Kind.LOG, sympy.log(atom.expr, evaluate=False), single(atom)))
+    return single(scope.atom(AtomKind.LOG, sympy.log(atom.expr, evaluate=False), single(atom)))
 
 
-def absolute(scope: Scope, argument: Form) -> Form:
+def absolute(scope: ScalarScope, argument: Form) -> Form:
     coefficient, monomial = factor(scope, argument)
     factors = [constant(size(coefficient))]
     for atom, exponent in monomial:
@@ -160,34 +160,34 @@ def absolute(scope: Scope, argument: Form) -> Form:
         else:
             factors.append(
                 power(scope, absolute(scope, atom.inner), constant(exponent))
-                if atom.kind is Kind.ROOT
+                if atom.kind is AtomKind.ROOT
                 else scope.opaque(sympy.Abs(scope.written(single(atom, exponent)), evaluate=False))
             )
     return reduce_periods(multiply_all(factors))
 
 
-def exponential(scope: Scope, argument: Form) -> Form:
+def exponential(scope: ScalarScope, argument: Form) -> Form:
     factors = [ONE]
     for monomial, coefficient in _exponent_terms(scope, argument).items():
-        if len(monomial) == 1 and monomial[0][0].kind is Kind.LOG and monomial[0][1] == 1:
+        if len(monomial) == 1 and monomial[0][0].kind is AtomKind.LOG and monomial[0][1] == 1:
             factors.append(single(monomial[0][0].operand, coefficient))
         else:
             factors.append(single(_exp_of(scope, monomial), coefficient))
     return reduce_periods(multiply_all(factors))
 
 
-def _exponent_terms(scope: Scope, argument: Form) -> Form:
+def _exponent_terms(scope: ScalarScope, argument: Form) -> Form:
     """The exponent of each base is expanded by itself, so that one base's denominator does not spread to another."""
     by_base: dict[Monomial, Form] = {}
     for monomial, coefficient in argument.items():
-        logs = tuple(item for item in monomial if item[0].kind is Kind.LOG)
+        logs = tuple(item for item in monomial if item[0].kind is AtomKind.LOG)
         by_base.setdefault(logs, {})[tuple(item for item in monomial if item not in logs)] = coefficient
     return add(multiply({logs: 1}, expanded(scope, exponent)) for logs, exponent in by_base.items())
 
 
-def _exp_of(scope: Scope, monomial: Monomial) -> Atom:
+def _exp_of(scope: ScalarScope, monomial: Monomial) -> Atom:
     term: Form = {monomial: 1}
-    atom = scope.atom(Kind.EXP, sympy.exp(scope.written(term), evaluate=False), term)
+    atom = scope.atom(AtomKind.EXP, sympy.exp(scope.written(term), evaluate=False), term)
     parts = as_power(atom)
     if parts is not None and parts[0].expr == -1 and scope.is_whole({parts[1]: 1}):
         atom.period, atom.cycle = 2, ONE
@@ -196,22 +196,24 @@ def _exp_of(scope: Scope, monomial: Monomial) -> Atom:
 
 def as_power(atom: Atom) -> tuple[Atom, Monomial] | None:
     """The base and exponent of an EXP atom that is exp(exponent · log base)."""
-    if atom.kind is not Kind.EXP:
+    if atom.kind is not AtomKind.EXP:
         return None
     [monomial] = atom.inner
-    logs = [item for item in monomial if item[0].kind is Kind.LOG]
+    logs = [item for item in monomial if item[0].kind is AtomKind.LOG]
     if len(logs) != 1 or logs[0][1] != 1:
         return None
     return logs[0][0].operand, tuple(item for item in monomial if item != logs[0])
 
 
-def merge_exponents(scope: Scope, form: Form) -> Form:
+def merge_exponents(scope: ScalarScope, form: Form) -> Form:
     """Make exp(1/a)·exp(1/(a+1)) and exp((2a+1)/(a²+a)) one monomial: fractions split in more than one way."""
-    if not any(a.kind is Kind.EXP and any(b.kind is Kind.SUM for b in atoms_of(a.inner)) for a in atoms_of(form)):
+    if not any(
+        a.kind is AtomKind.EXP and any(b.kind is AtomKind.SUM for b in atoms_of(a.inner)) for a in atoms_of(form)
+    ):
         return form
     terms = []
     for monomial, coefficient in form.items():
-        total = add(scale(atom.inner, exponent) for atom, exponent in monomial if atom.kind is Kind.EXP)
-        rest: Form = {tuple(item for item in monomial if item[0].kind is not Kind.EXP): coefficient}
+        total = add(scale(atom.inner, exponent) for atom, exponent in monomial if atom.kind is AtomKind.EXP)
+        rest: Form = {tuple(item for item in monomial if item[0].kind is not AtomKind.EXP): coefficient}
         terms.append(multiply(rest, exponential(scope, total)))
     return add(terms)

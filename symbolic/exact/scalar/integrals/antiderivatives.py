@@ -14,7 +14,7 @@ from symbolic.exact.scalar.limits.continuity import check_constants, is_smooth
 from symbolic.exact.scalar.limits.derivatives import derivative, slope
 from symbolic.exact.scalar.limits.intervals import Piece
 from symbolic.exact.scalar.normal_form import zero
-from symbolic.exact.scalar.normal_form.products import Product, linear_parts, products_of
+from symbolic.exact.scalar.normal_form.products import PowerProduct, linear_parts, products_of
 
 MAX_DEGREE = 30
 MAX_PROPOSED_OPERATIONS = 30
@@ -33,7 +33,7 @@ def by_table(piece: Piece) -> Expr:
     return _evaluate(piece, sympy.Add(*terms))
 
 
-def _tabled(piece: Piece, product: Product) -> Expr:
+def _tabled(piece: Piece, product: PowerProduct) -> Expr:
     scope, x, powers = piece.inside, piece.x, dict(product.powers)
     degree, logs = powers.pop(x, S.Zero), powers.pop(log(x), S.Zero)
     if not powers and product.exponent == 0 and _is_small(logs):

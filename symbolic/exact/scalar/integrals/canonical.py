@@ -7,13 +7,13 @@ from symbolic.exact.scalar.limits import finding
 from symbolic.exact.scalar.limits.continuity import is_smooth
 from symbolic.exact.scalar.limits.intervals import is_ordered, piece_of
 from symbolic.exact.scalar.normal_form.products import linear_parts, products_of
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 # One variable for each depth of nesting, so that an outer integral never captures an inner one's.
 _VARIABLES = [sympy.Dummy(f"v{depth}", real=True) for depth in range(8)]
 
 
-def canonical_integral(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr) -> Expr:
+def canonical_integral(scope: ScalarScope, f: Expr, x: Expr, lower: Expr, upper: Expr) -> Expr:
     """A sum of constants times unevaluated integrals. It splits a sum only where each part is known to converge,
     or holds an unknown function, whose integrals are taken to exist."""
     v = next(each for each in _VARIABLES if not any(e.has(each) for e in (f, lower, upper)))
@@ -34,13 +34,13 @@ def canonical_integral(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr)
     return sympy.Add(*(c * sympy.Integral(scope.normal(term.xreplace({y: v})), (v, *ends)) for c, term in terms))
 
 
-def _moved_end(scope: Scope, end: Expr, origin: Expr, unit: Expr) -> Expr:
+def _moved_end(scope: ScalarScope, end: Expr, origin: Expr, unit: Expr) -> Expr:
     if end.is_infinite:
         return end if scope.is_positive(unit) else -end
     return scope.normal((end - origin) / unit)
 
 
-def _standard_scale(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[Expr, Expr]:
+def _standard_scale(scope: ScalarScope, f: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[Expr, Expr]:
     """x = origin + unit·y makes the argument of an unknown function y, or else puts the ends at 0 and 1."""
     for call in sorted(f.atoms(sympy.core.function.AppliedUndef), key=sympy.default_sort_key):
         for argument in call.args:
@@ -58,7 +58,7 @@ def _standard_scale(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr) ->
     return origin, unit
 
 
-def _converges(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr) -> bool:
+def _converges(scope: ScalarScope, f: Expr, x: Expr, lower: Expr, upper: Expr) -> bool:
     if any(call.has(x) for call in f.atoms(sympy.core.function.AppliedUndef)):
         return True
     try:

@@ -15,8 +15,8 @@ from symbolic.exact.scalar.limits.continuity import MayVanishError, is_smooth
 from symbolic.exact.scalar.limits.derivatives import slope
 from symbolic.exact.scalar.limits.intervals import Piece, is_ordered, piece_of
 from symbolic.exact.scalar.normal_form import cases
-from symbolic.exact.scalar.normal_form.products import Product, products_of, roots_of
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.products import PowerProduct, products_of, roots_of
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 from symbolic.exact.scalar.signs.conditions import having_sign
 
 MAX_SUBSTITUTIONS = 3
@@ -24,7 +24,7 @@ MAX_CHANGES = 18
 MAX_CUTS = 5
 
 
-def integral(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int = MAX_CUTS) -> Expr:
+def integral(scope: ScalarScope, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int = MAX_CUTS) -> Expr:
     """Raises ArithmeticError when the value is not found."""
     try:
         return _over_interval(scope, f, x, lower, upper, cuts)
@@ -32,7 +32,7 @@ def integral(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int
         return _by_cases(scope, error.quantity, Sign.ZERO, f, x, lower, upper, cuts)
 
 
-def _over_interval(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int) -> Expr:
+def _over_interval(scope: ScalarScope, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int) -> Expr:
     if lower.is_infinite and lower == upper:
         raise UnknownError
     if not (lower.is_infinite or upper.is_infinite) and scope.vanishes(upper - lower):
@@ -48,7 +48,7 @@ def _over_interval(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr, cut
     return _of_smooth_piece(piece)
 
 
-def _in_either_order(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int) -> Expr:
+def _in_either_order(scope: ScalarScope, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int) -> Expr:
     everywhere = piece_of(scope, f, x, S.NegativeInfinity, S.Infinity)
     if is_smooth(everywhere.inside, everywhere.f, everywhere.x):
         with suppress(ArithmeticError):
@@ -56,7 +56,9 @@ def _in_either_order(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr, c
     return _by_cases(scope, upper - lower, Sign.NONNEGATIVE, f, x, lower, upper, cuts)
 
 
-def _by_cases(scope: Scope, quantity: Expr, sign: Sign, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int) -> Expr:
+def _by_cases(
+    scope: ScalarScope, quantity: Expr, sign: Sign, f: Expr, x: Expr, lower: Expr, upper: Expr, cuts: int
+) -> Expr:
     if not cuts:
         raise UnknownError
     so, otherwise = (
@@ -166,7 +168,7 @@ def _by_substitution(piece: Piece, terms: list[Expr], depth: int, effort: Iterab
     raise UnknownError
 
 
-def _by_kernel(piece: Piece, product: Product) -> Expr | None:
+def _by_kernel(piece: Piece, product: PowerProduct) -> Expr | None:
     scope, x, lower, upper = piece.scope, piece.x, piece.lower, piece.upper
     value = gaussians.gaussian(scope, product, x, lower, upper)
     if value is not None or lower != 0 or not x.is_positive:

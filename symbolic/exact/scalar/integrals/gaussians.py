@@ -4,13 +4,13 @@ import sympy
 from sympy import Expr, S, erf, exp, sqrt
 
 from symbolic.exact.scalar.normal_form import open_conditions
-from symbolic.exact.scalar.normal_form.products import Product, linear_parts, power_sum
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.products import PowerProduct, linear_parts, power_sum
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 MAX_DEGREE = 40
 
 
-def gaussian(scope: Scope, product: Product, x: Expr, lower: Expr, upper: Expr) -> Expr | None:
+def gaussian(scope: ScalarScope, product: PowerProduct, x: Expr, lower: Expr, upper: Expr) -> Expr | None:
     """The integral of the product without its constant."""
     terms = power_sum(scope, product.exponent, x)
     if (
@@ -36,7 +36,7 @@ def gaussian(scope: Scope, product: Product, x: Expr, lower: Expr, upper: Expr) 
     return None
 
 
-def _falls(scope: Scope, rate: Expr, length: Expr) -> bool:
+def _falls(scope: ScalarScope, rate: Expr, length: Expr) -> bool:
     """Over a finite range the integral exists whatever the sign, so that is no condition to ask for."""
     return open_conditions.positive(scope, rate) if length.has(S.Infinity) else scope.is_positive(rate)
 
@@ -55,7 +55,7 @@ def _moment(x: Expr, degree: Expr, rate: Expr, centre: Expr, lower: Expr, upper:
     return moments[-1]
 
 
-def _mean_of_call(scope: Scope, call: Expr, x: Expr, centre: Expr, rate: Expr) -> Expr | None:
+def _mean_of_call(scope: ScalarScope, call: Expr, x: Expr, centre: Expr, rate: Expr) -> Expr | None:
     """Its average under the density proportional to exp(-rate·(x - centre)²)."""
     line = linear_parts(scope, call.args[0], x) if isinstance(call, erf | sympy.sin | sympy.cos) else None
     if line is None:

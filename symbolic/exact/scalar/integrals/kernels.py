@@ -9,14 +9,14 @@ import sympy
 from sympy import Expr, S, exp, gamma, log, lowergamma, polygamma, sqrt
 
 from symbolic.exact.scalar.normal_form import open_conditions
-from symbolic.exact.scalar.normal_form.products import Product, power_sum
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.products import PowerProduct, power_sum
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 MAX_LOG_POWER = 6
 
 
 @dataclass(frozen=True)
-class Shape:
+class KernelShape:
     """u^(s-1) · log(u)^logs · (a + b·u^k)^p · log(a + b·u^k)^binomial_logs · exp(Σ rates[j]·u^j), for u > 0."""
 
     s: Expr
@@ -28,7 +28,7 @@ class Shape:
     unit: Expr
 
 
-def _with_equal_powers_joined(scope: Scope, product: Product) -> tuple[tuple[Expr, Expr], ...]:
+def _with_equal_powers_joined(scope: ScalarScope, product: PowerProduct) -> tuple[tuple[Expr, Expr], ...]:
     """The normal form factors 1 - u², and a kernel wants it whole."""
     sums = [(base, power) for base, power in product.powers if base.is_Add]
     if len(sums) < 2 or len({power for _, power in sums}) > 1 or not all(scope.is_positive(b) for b, _ in sums):
@@ -37,7 +37,7 @@ def _with_equal_powers_joined(scope: Scope, product: Product) -> tuple[tuple[Exp
     return (*(item for item in product.powers if item not in sums), (whole, sums[0][1]))
 
 
-def shape_of(scope: Scope, product: Product, u: Expr) -> Shape | None:
+def shape_of(scope: ScalarScope, product: PowerProduct, u: Expr) -> KernelShape | None:
     rates = power_sum(scope, product.exponent, u)
     if rates is None:
         return None
@@ -58,30 +58,30 @@ def shape_of(scope: Scope, product: Product, u: Expr) -> Shape | None:
         binomial = inner
         p, binomial_logs = (p, int(power)) if is_log else (p + power, binomial_logs)
     if binomial is None:
-        return Shape(s, logs, rates, None, p, 0, unit)
+        return KernelShape(s, logs, rates, None, p, 0, unit)
     terms = power_sum(scope, binomial, u)
     if terms is None or len(terms) != 2 or S.Zero not in terms:
         return None
     a = terms.pop(S.Zero)
     [(k, b)] = terms.items()
-    return Shape(s, logs, rates, (a, b, k), p, binomial_logs, unit)
+    return KernelShape(s, logs, rates, (a, b, k), p, binomial_logs, unit)
 
 
 _S, _P = sympy.Dummy("s", real=True), sympy.Dummy("p", real=True)
 
 
-def _with_logs(value: Expr, shape: Shape) -> Expr:
+def _with_logs(value: Expr, shape: KernelShape) -> Expr:
     """Each factor log(u) is a derivative in s, and each log of the binomial a derivative in p."""
     if shape.logs or shape.binomial_logs:
         value = value.diff(_S, shape.logs, _P, shape.binomial_logs)
     return shape.unit * value.xreplace({_S: shape.s, _P: shape.p})
 
 
-def _size(scope: Scope, k: Expr) -> Expr | None:
+def _size(scope: ScalarScope, k: Expr) -> Expr | None:
     return k if scope.is_positive(k) else -k if scope.is_positive(-k) else None
 
 
-def over_half_line(scope: Scope, shape: Shape) -> Expr | None:
+def over_half_line(scope: ScalarScope, shape: KernelShape) -> Expr | None:
     if shape.binomial is not None:
         return None if shape.rates else _beta_prime(scope, shape, *shape.binomial)
     if len(shape.rates) > 1 and not all(scope.is_positive(-rate) for rate in shape.rates.values()):
@@ -97,7 +97,7 @@ def over_half_line(scope: Scope, shape: Shape) -> Expr | None:
     return _with_logs(gamma(_S / k) * (-rate) ** (-_S / k) / size, shape)
 
 
-def _beta_prime(scope: Scope, shape: Shape, a: Expr, b: Expr, k: Expr) -> Expr | None:
+def _beta_prime(scope: ScalarScope, shape: KernelShape, a: Expr, b: Expr, k: Expr) -> Expr | None:
     size = _size(scope, k)
     if size is None or not all(map(scope.is_positive, (a, b))):
         return None
@@ -107,7 +107,7 @@ def _beta_prime(scope: Scope, shape: Shape, a: Expr, b: Expr, k: Expr) -> Expr |
     return _with_logs(a ** (_P + first) * b**-first * gamma(first) * gamma(-_P - first) / (gamma(-_P) * size), shape)
 
 
-def _bessel(scope: Scope, shape: Shape) -> Expr | None:
+def _bessel(scope: ScalarScope, shape: KernelShape) -> Expr | None:
     (k, first), (other, second) = shape.rates.items()
     size = _size(scope, k)
     if size is None or shape.logs or not scope.vanishes(k + other):
@@ -116,7 +116,7 @@ def _bessel(scope: Scope, shape: Shape) -> Expr | None:
     return shape.unit * 2 * (second / first) ** (order / 2) * sympy.besselk(order, 2 * sqrt(first * second)) / size
 
 
-def from_zero(scope: Scope, shape: Shape, end: Expr) -> Expr | None:
+def from_zero(scope: ScalarScope, shape: KernelShape, end: Expr) -> Expr | None:
     """The integral from 0 to a finite positive end."""
     if not open_conditions.positive(scope, shape.s):
         return None
@@ -132,7 +132,7 @@ def from_zero(scope: Scope, shape: Shape, end: Expr) -> Expr | None:
     return shape.unit * lowergamma(shape.s / k, -rate * end**k) * (-rate) ** (-shape.s / k) / k
 
 
-def _beta(scope: Scope, shape: Shape, end: Expr, a: Expr, b: Expr, k: Expr) -> Expr | None:
+def _beta(scope: ScalarScope, shape: KernelShape, end: Expr, a: Expr, b: Expr, k: Expr) -> Expr | None:
     if not (scope.is_positive(a) and scope.is_positive(k)):
         return None
     first, reach = _S / k, -b * end**k / a

@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr, S, exp, log
 
 from symbolic.exact.scalar.limits.intervals import Piece, between, is_ordered
-from symbolic.exact.scalar.normal_form.products import Product, linear_parts, power_sum, products_of
+from symbolic.exact.scalar.normal_form.products import PowerProduct, linear_parts, power_sum, products_of
 
 
 def changes_of_variable(piece: Piece) -> Iterator[list[Piece]]:
@@ -26,19 +26,19 @@ def _changed(piece: Piece, old: Callable[[Expr], Expr], lower: Expr, upper: Expr
     return Piece(piece.scope, inside, f, u, lower, upper)
 
 
-def _inner_parts(products: list[Product]) -> list[Expr]:
+def _inner_parts(products: list[PowerProduct]) -> list[Expr]:
     """The exponents, and the bases that are more than a variable."""
     parts = [part for each in products for part in (each.exponent, *(base for base, _ in each.powers))]
     return [part for part in dict.fromkeys(parts) if not part.is_Atom]
 
 
-def _circular(piece: Piece, _: list[Product]) -> Iterator[list[Piece]]:
+def _circular(piece: Piece, _: list[PowerProduct]) -> Iterator[list[Piece]]:
     """u = sin x, over a quarter turn."""
     if piece.lower == 0 and piece.upper == S.Pi / 2 and piece.f.has(sympy.sin(piece.x), sympy.cos(piece.x)):
         yield [_changed(piece, sympy.asin, S.Zero, S.One, 1)]
 
 
-def _exponential(piece: Piece, products: list[Product]) -> Iterator[list[Piece]]:
+def _exponential(piece: Piece, products: list[PowerProduct]) -> Iterator[list[Piece]]:
     """u = exp(rate·x), when an exponential sits inside a sum or another exponential."""
     scope, x = piece.scope, piece.x
     nested = [each for part in _inner_parts(products) for each in sympy.preorder_traversal(part)]
@@ -64,7 +64,7 @@ def _is_exponential(e: Expr, x: Expr) -> bool:
     return (isinstance(e, exp) or (e.is_Pow and not e.base.has(x))) and e.exp.has(x)
 
 
-def _logarithmic(piece: Piece, products: list[Product]) -> Iterator[list[Piece]]:
+def _logarithmic(piece: Piece, products: list[PowerProduct]) -> Iterator[list[Piece]]:
     """u = log x, when the logarithm is in an exponent, a sum, a root or a denominator."""
     x = piece.x
     is_plain = [base == log(x) and power.is_Integer and power > 0 for each in products for base, power in each.powers]
@@ -76,7 +76,7 @@ def _logarithmic(piece: Piece, products: list[Product]) -> Iterator[list[Piece]]
         yield [_changed(piece, exp, lower, log(piece.upper), 1)]
 
 
-def _centred(piece: Piece, products: list[Product]) -> Iterator[list[Piece]]:
+def _centred(piece: Piece, products: list[PowerProduct]) -> Iterator[list[Piece]]:
     """Measure from a point where a factor vanishes or turns, on each side of it."""
     scope = piece.scope
     for centre in dict.fromkeys(_centres(piece, products)):
@@ -96,7 +96,7 @@ def _ray(piece: Piece, origin: Expr, direction: int, length: Expr, weight: int) 
     return _changed(piece, lambda u: origin + direction * u, S.Zero, length, direction * weight)
 
 
-def _centres(piece: Piece, products: list[Product]) -> Iterator[Expr]:
+def _centres(piece: Piece, products: list[PowerProduct]) -> Iterator[Expr]:
     for part in _inner_parts(products):
         for inner in sympy.preorder_traversal(part):
             terms = power_sum(piece.inside, inner, piece.x) if inner.is_Add and inner.has(piece.x) else None
@@ -105,7 +105,7 @@ def _centres(piece: Piece, products: list[Product]) -> Iterator[Expr]:
     yield S.Zero
 
 
-def _from_an_end(piece: Piece, _: list[Product]) -> Iterator[list[Piece]]:
+def _from_an_end(piece: Piece, _: list[PowerProduct]) -> Iterator[list[Piece]]:
     lower, upper = piece.lower, piece.upper
     length = S.Infinity if lower.is_infinite or upper.is_infinite else upper - lower
     if not lower.is_infinite and lower != 0:
@@ -114,7 +114,7 @@ def _from_an_end(piece: Piece, _: list[Product]) -> Iterator[list[Piece]]:
         yield [_ray(piece, upper, -1, length, 1)]
 
 
-def _powered(piece: Piece, products: list[Product]) -> Iterator[list[Piece]]:
+def _powered(piece: Piece, products: list[PowerProduct]) -> Iterator[list[Piece]]:
     """u = x^k, for a power of x that is inside something else."""
     if piece.lower != 0:
         return
@@ -126,7 +126,7 @@ def _powered(piece: Piece, products: list[Product]) -> Iterator[list[Piece]]:
             yield [_changed(piece, lambda u, k=k: u ** (1 / k), S.Zero, end, 1)]  # type: ignore[misc]
 
 
-def _projective(piece: Piece, products: list[Product]) -> Iterator[list[Piece]]:
+def _projective(piece: Piece, products: list[PowerProduct]) -> Iterator[list[Piece]]:
     """Send one end to infinity or back, which merges a third linear factor with the two at the ends."""
     lower, upper = piece.lower, piece.upper
     if upper is S.Infinity and not lower.is_infinite and piece.scope.is_positive(lower):

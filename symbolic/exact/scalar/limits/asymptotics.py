@@ -11,7 +11,7 @@ from symbolic.exact.scalar.algebra.forms import UnknownError, flatten
 from symbolic.exact.scalar.algebra.sign import Sign
 from symbolic.exact.scalar.limits.expansions import Expansion
 from symbolic.exact.scalar.normal_form import cases, zero
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 from symbolic.exact.scalar.signs.conditions import having_sign
 
 ORDERS = (2, 3, 5)
@@ -25,7 +25,7 @@ _SMOOTH_WHERE_POSITIVE = (gamma, polygamma, sympy.lowergamma, sympy.uppergamma, 
 
 
 @dataclass(frozen=True)
-class Lead:
+class LeadingTerm:
     """(coefficient + o(1)) · exp(growth) · t^power · (log t)^logs, where growth is 0 or outruns log t.
 
     The coefficient may be zero for some parameters. It is None for a factor that is only known to be bounded.
@@ -36,9 +36,9 @@ class Lead:
     power: Expr = S.Zero
     logs: Expr = S.Zero
 
-    def __mul__(self, other: "Lead") -> "Lead":
+    def __mul__(self, other: "LeadingTerm") -> "LeadingTerm":
         coefficient = None if self.coefficient is None or other.coefficient is None else self.known * other.known
-        return Lead(coefficient, self.growth + other.growth, self.power + other.power, self.logs + other.logs)
+        return LeadingTerm(coefficient, self.growth + other.growth, self.power + other.power, self.logs + other.logs)
 
     @property
     def known(self) -> Expr:
@@ -46,17 +46,17 @@ class Lead:
             raise UnknownError
         return self.coefficient
 
-    def scaled(self, coefficient: Expr | None, exponent: Expr = S.One) -> "Lead":
+    def scaled(self, coefficient: Expr | None, exponent: Expr = S.One) -> "LeadingTerm":
         """The scale raised to a power, with another coefficient."""
-        return Lead(coefficient, self.growth * exponent, self.power * exponent, self.logs * exponent)
+        return LeadingTerm(coefficient, self.growth * exponent, self.power * exponent, self.logs * exponent)
 
 
 class Asymptotics:
     """Behaviour as `t`, a positive symbol, goes to infinity. Raises ArithmeticError when it is not known."""
 
-    def __init__(self, scope: Scope, t: Expr) -> None:
+    def __init__(self, scope: ScalarScope, t: Expr) -> None:
         self.scope, self.t = scope, t
-        self._leads: dict[Expr, Lead] = {}
+        self._leads: dict[Expr, LeadingTerm] = {}
         self._bounded: list[Expr] = []
         self._refinements = 0
 
@@ -90,28 +90,28 @@ class Asymptotics:
             raise UnknownError
         return 1 if sign is Sign.POSITIVE else -1
 
-    def trend(self, lead: Lead) -> int:
+    def trend(self, lead: LeadingTerm) -> int:
         """Whether the scale grows (1), is constant (0) or shrinks (-1)."""
         if not self.scope.vanishes(lead.growth):
             return self._side(self.lead(self.scope.normal(lead.growth)).known)
         return next((self._side(each) for each in (lead.power, lead.logs) if not self.scope.vanishes(each)), 0)
 
-    def scale(self, lead: Lead) -> Expr:
+    def scale(self, lead: LeadingTerm) -> Expr:
         return exp(lead.growth) * self.t**lead.power * log(self.t) ** lead.logs
 
-    def lead(self, e: Expr) -> Lead:
+    def lead(self, e: Expr) -> LeadingTerm:
         """The coefficient is the number 0 only when `e` is zero for all large t."""
         if e not in self._leads:
             self._leads[e] = self._find_lead(e)
         return self._leads[e]
 
-    def _find_lead(self, e: Expr) -> Lead:
+    def _find_lead(self, e: Expr) -> LeadingTerm:
         if e in self._bounded:
-            return Lead(None)
+            return LeadingTerm(None)
         if not e.has(self.t, *self._bounded):
-            return Lead(self.scope.normal(e))
+            return LeadingTerm(self.scope.normal(e))
         if e == self.t:
-            return Lead(S.One, power=S.One)
+            return LeadingTerm(S.One, power=S.One)
         if e.is_Add:
             return self._of_terms(e.args) or self._after_cancelling(e)
         if e.is_Mul:
@@ -128,24 +128,24 @@ class Asymptotics:
             return self._of_call(e)
         raise UnknownError
 
-    def _of_product(self, factors: Iterable[Expr]) -> Lead:
-        product = Lead(S.One)
+    def _of_product(self, factors: Iterable[Expr]) -> LeadingTerm:
+        product = LeadingTerm(S.One)
         for factor in factors:
             product *= self.lead(factor)
         return product
 
-    def _of_terms(self, terms: Iterable[Expr]) -> Lead | None:
+    def _of_terms(self, terms: Iterable[Expr]) -> LeadingTerm | None:
         """None when the largest terms cancel."""
         leads = [lead for lead in map(self.lead, terms) if lead.coefficient != 0]
         if not leads:
-            return Lead(S.Zero)
+            return LeadingTerm(S.Zero)
         top, peers = self._dominant(leads)
         if any(peer.coefficient is None for peer in peers):
             return top.scaled(None)
         total = self.scope.normal(sympy.Add(*(peer.known for peer in peers)))
         return top.scaled(total) if total != 0 else None
 
-    def _dominant(self, leads: list[Lead]) -> tuple[Lead, list[Lead]]:
+    def _dominant(self, leads: list[LeadingTerm]) -> tuple[LeadingTerm, list[LeadingTerm]]:
         scales = list(dict.fromkeys(lead.scaled(S.One) for lead in leads))
         top = scales[0]
         for other in scales[1:]:
@@ -156,12 +156,12 @@ class Asymptotics:
             raise UnknownError
         return top, [lead for lead in leads if trends[lead.scaled(S.One)] == 0]
 
-    def _after_cancelling(self, e: Expr) -> Lead:
+    def _after_cancelling(self, e: Expr) -> LeadingTerm:
         self._refinements += 1
         if self._refinements > MAX_REFINEMENTS or sympy.count_ops(e) > MAX_OPERATIONS:
             raise UnknownError
         if zero.is_zero(self.scope, e):
-            return Lead(S.Zero)
+            return LeadingTerm(S.Zero)
         for order in ORDERS:
             common, numerator = flatten(self.scope.form(Expansion(self, order).of(e)))
             if len(numerator) > MAX_EXPANDED_TERMS:
@@ -174,24 +174,24 @@ class Asymptotics:
                 return lead * self.lead(self.scope.written({common: 1}))
         raise UnknownError
 
-    def lead_of_exponential(self, exponent: Expr) -> Lead:
+    def lead_of_exponential(self, exponent: Expr) -> LeadingTerm:
         """Terms are taken off the exponent until what is left has a finite limit."""
-        found = Lead(S.One)
+        found = LeadingTerm(S.One)
         for _ in range(MAX_EXPONENT_TERMS):
             lead = self.lead(exponent)
             if lead.coefficient == 0 or self.trend(lead) < 0:
                 return found
             if self.trend(lead) == 0:
-                return found * Lead(None if lead.coefficient is None else exp(lead.known))
-            against_log = self.trend(lead * Lead(S.One, logs=S.NegativeOne))
+                return found * LeadingTerm(None if lead.coefficient is None else exp(lead.known))
+            against_log = self.trend(lead * LeadingTerm(S.One, logs=S.NegativeOne))
             if against_log < 0:
                 break
             term = lead.known * self.scale(lead)
-            found *= Lead(S.One, growth=term) if against_log else Lead(S.One, power=lead.known)
+            found *= LeadingTerm(S.One, growth=term) if against_log else LeadingTerm(S.One, power=lead.known)
             exponent = self.scope.normal(exponent - term)
         raise UnknownError
 
-    def _of_power(self, base: Expr, exponent: Expr) -> Lead:
+    def _of_power(self, base: Expr, exponent: Expr) -> LeadingTerm:
         lead = self.lead(base)
         if exponent.is_Integer and exponent > 0:
             return lead.scaled(None if lead.coefficient is None else lead.known**exponent, exponent)
@@ -207,17 +207,17 @@ class Asymptotics:
             return self.lead_of_exponential(exponent * log(size)).scaled(None)
         raise UnknownError
 
-    def _of_logarithm(self, e: Expr) -> Lead:
+    def _of_logarithm(self, e: Expr) -> LeadingTerm:
         lead = self.lead(e.args[0])
         if not self.scope.is_positive(lead.known):
             raise UnknownError
         if not self.scope.vanishes(lead.growth):
             return self.lead(self.scope.normal(lead.growth))
         if not self.scope.vanishes(lead.power):
-            return Lead(lead.power, logs=S.One)
+            return LeadingTerm(lead.power, logs=S.One)
         if not self.scope.vanishes(lead.logs):
             raise UnknownError
-        return self.lead(e.args[0] - 1) if self.scope.vanishes(lead.known - 1) else Lead(log(lead.known))
+        return self.lead(e.args[0] - 1) if self.scope.vanishes(lead.known - 1) else LeadingTerm(log(lead.known))
 
     def eventual_branch(self, e: Expr) -> Expr:
         for quantity, _ in cases.switches(e):
@@ -231,7 +231,7 @@ class Asymptotics:
                     return settled
         raise UnknownError
 
-    def _of_call(self, e: Expr) -> Lead:
+    def _of_call(self, e: Expr) -> LeadingTerm:
         *fixed, u = e.args
         if e.func not in _SMOOTH_EVERYWHERE + _SMOOTH_WHERE_POSITIVE:
             return self._of_other_call(e)
@@ -239,35 +239,35 @@ class Asymptotics:
             end = self.limit(u)
         except UnknownError:
             if e.func in _SMOOTH_EVERYWHERE:
-                return Lead(None)
+                return LeadingTerm(None)
             raise
         if end.is_infinite:
             return self._of_call_at_infinity(e, 1 if end is S.Infinity else -1)
         if e.func in _SMOOTH_WHERE_POSITIVE and not all(map(self.scope.is_positive, [end, *self._shapes(e)])):
             return self._of_call_at_zero(e, end)
         value = self.scope.normal(e.func(*fixed, end))
-        return Lead(value) if value != 0 else self._near_a_zero(e, end)
+        return LeadingTerm(value) if value != 0 else self._near_a_zero(e, end)
 
-    def _near_a_zero(self, e: Expr, end: Expr) -> Lead:
+    def _near_a_zero(self, e: Expr, end: Expr) -> LeadingTerm:
         *fixed, u = e.args
         z = sympy.Dummy("z")
         slope = self.scope.normal(e.func(*fixed, z).diff(z).xreplace({z: end}))
         if slope == 0:
             raise UnknownError
-        return Lead(slope) * self.lead(u - end)
+        return LeadingTerm(slope) * self.lead(u - end)
 
     def _shapes(self, e: Expr) -> tuple[Expr, ...]:
         return tuple(e.args[:1]) if e.func in (sympy.lowergamma, sympy.uppergamma) else ()
 
-    def _of_other_call(self, e: Expr) -> Lead:
+    def _of_other_call(self, e: Expr) -> LeadingTerm:
         u = e.args[-1]
         if e.func is sympy.floor and self.limit(u).is_infinite:
             return self.lead(u)
         if e.func is sympy.asin and self.scope.is_nonnegative(1 - (end := self.limit(u)) ** 2):
-            return Lead(sympy.asin(end)) if not self.scope.vanishes(end) else self.lead(u)
+            return LeadingTerm(sympy.asin(end)) if not self.scope.vanishes(end) else self.lead(u)
         raise UnknownError
 
-    def _of_call_at_zero(self, e: Expr, end: Expr) -> Lead:
+    def _of_call_at_zero(self, e: Expr, end: Expr) -> LeadingTerm:
         u = e.args[-1]
         if self.scope.vanishes(end):
             if e.func is gamma:
@@ -278,14 +278,14 @@ class Asymptotics:
                 return self.lead(u ** e.args[0] / e.args[0])
         raise UnknownError
 
-    def _of_call_at_infinity(self, e: Expr, side: int) -> Lead:
+    def _of_call_at_infinity(self, e: Expr, side: int) -> LeadingTerm:
         u = e.args[-1]
         if e.func in _SMOOTH_EVERYWHERE:
-            return Lead({sympy.atan: side * S.Pi / 2, sympy.erf: S(side)}.get(e.func))
+            return LeadingTerm({sympy.atan: side * S.Pi / 2, sympy.erf: S(side)}.get(e.func))
         if side > 0 and e.func is gamma:
-            return Lead(sympy.sqrt(2 * S.Pi)) * self.lead_of_exponential((u - S.Half) * log(u) - u)
+            return LeadingTerm(sympy.sqrt(2 * S.Pi)) * self.lead_of_exponential((u - S.Half) * log(u) - u)
         if side > 0 and e.func is polygamma and e.args[0].is_Integer and e.args[0] >= 0:
             return self.lead(log(self.t).diff(self.t, e.args[0]).xreplace({self.t: u}))
         if side > 0 and e.func is sympy.lowergamma and self.scope.is_positive(e.args[0]):
-            return Lead(gamma(e.args[0]))
+            return LeadingTerm(gamma(e.args[0]))
         raise UnknownError

@@ -5,7 +5,7 @@ from sympy import Expr
 
 from symbolic.exact.scalar.algebra.forms import UnknownError
 from symbolic.exact.scalar.algebra.sign import Sign
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 from symbolic.exact.scalar.signs.conditions import having_sign
 
 _SMOOTH: tuple[type, ...] = (
@@ -23,7 +23,7 @@ _SMOOTH += (sympy.sinh, sympy.cosh, sympy.tanh, sympy.asinh, sympy.Si)
 _SMOOTH_WHERE_POSITIVE = (sympy.log, sympy.gamma, sympy.loggamma, sympy.lowergamma, sympy.uppergamma, sympy.beta)
 
 
-def is_smooth(scope: Scope, e: Expr, x: Expr) -> bool:
+def is_smooth(scope: ScalarScope, e: Expr, x: Expr) -> bool:
     """Infinitely differentiable in x. Unlike elsewhere, a zero of a denominator is not excused."""
     if not e.has(x) or e == x:
         return True
@@ -55,7 +55,7 @@ class MayVanishError(Exception):
         self.quantity = quantity
 
 
-def check_constants(scope: Scope, e: Expr, x: Expr, excused: Expr) -> None:
+def check_constants(scope: ScalarScope, e: Expr, x: Expr, excused: Expr) -> None:
     """Every part free of x must be real and finite wherever those of `excused` are."""
     theirs = [each.base for each in excused.atoms(sympy.Pow) if each.exp.is_negative and not each.base.has(x)]
     if theirs:

@@ -2,11 +2,11 @@
 
 from sympy import Expr
 
-from symbolic.exact.scalar.algebra.forms import Atom, Form, Kind, add, atoms_of, by_powers, join, multiply, single
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.algebra.forms import Atom, AtomKind, Form, add, atoms_of, by_powers, join, multiply, single
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 
-def derivative(scope: Scope, form: Form, x: Expr) -> Form:
+def derivative(scope: ScalarScope, form: Form, x: Expr) -> Form:
     """Right wherever the form is smooth in x, which is for the caller to show."""
     terms = []
     for atom in atoms_of(form):
@@ -19,19 +19,19 @@ def derivative(scope: Scope, form: Form, x: Expr) -> Form:
     return add(terms)
 
 
-def _of_atom(scope: Scope, atom: Atom, x: Expr) -> Form:
-    if atom.kind is Kind.PLAIN:
+def _of_atom(scope: ScalarScope, atom: Atom, x: Expr) -> Form:
+    if atom.kind is AtomKind.PLAIN:
         return {(): 1} if atom.expr == x else scope.form(atom.expr.diff(x))
     inner = derivative(scope, atom.inner, x)
     match atom.kind:
-        case Kind.EXP:
+        case AtomKind.EXP:
             return multiply(inner, single(atom))
-        case Kind.LOG:
+        case AtomKind.LOG:
             return multiply(inner, single(atom.operand, -1))
-        case Kind.ABS:
+        case AtomKind.ABS:
             return multiply(multiply(inner, single(atom)), single(atom.operand, -1))
     return inner
 
 
-def slope(scope: Scope, e: Expr, x: Expr) -> Expr:
+def slope(scope: ScalarScope, e: Expr, x: Expr) -> Expr:
     return scope.tidy(derivative(scope, scope.form(e), x))

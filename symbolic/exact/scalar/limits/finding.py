@@ -6,14 +6,14 @@ import sympy
 from sympy import Expr, S
 
 from symbolic.exact.scalar.algebra.forms import UnknownError
-from symbolic.exact.scalar.limits.asymptotics import Asymptotics, Lead
+from symbolic.exact.scalar.limits.asymptotics import Asymptotics, LeadingTerm
 from symbolic.exact.scalar.normal_form import zero
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 Direction = Literal["+", "-", "+-"]
 
 
-def limit(scope: Scope, e: Expr, x: Expr, point: Expr, direction: Direction) -> Expr:
+def limit(scope: ScalarScope, e: Expr, x: Expr, point: Expr, direction: Direction) -> Expr:
     if point.is_infinite or direction != "+-":
         return one_sided(scope, e, x, point, -1 if direction == "-" else 1)
     above, below = (one_sided(scope, e, x, point, side) for side in (1, -1))
@@ -22,7 +22,7 @@ def limit(scope: Scope, e: Expr, x: Expr, point: Expr, direction: Direction) -> 
     raise UnknownError
 
 
-def one_sided(scope: Scope, e: Expr, x: Expr, point: Expr, side: int) -> Expr:
+def one_sided(scope: ScalarScope, e: Expr, x: Expr, point: Expr, side: int) -> Expr:
     """The limit as x comes down to the point (side 1) or up to it (side -1)."""
     t, path = _path(point, side, is_integer=bool(x.is_integer))
     moved = substituted(e, x, path)
@@ -33,7 +33,7 @@ def one_sided(scope: Scope, e: Expr, x: Expr, point: Expr, side: int) -> Expr:
     return value if value.is_infinite else scope.normal(value)
 
 
-def diverges_to(scope: Scope, f: Expr, x: Expr, point: Expr, side: int) -> Expr:
+def diverges_to(scope: ScalarScope, f: Expr, x: Expr, point: Expr, side: int) -> Expr:
     """What the integral of f over the last stretch before the point adds: oo, -oo, or 0 for something finite."""
     t, path = _path(point, side, is_integer=False)
     at_infinity = Asymptotics(scope, t)
@@ -41,7 +41,7 @@ def diverges_to(scope: Scope, f: Expr, x: Expr, point: Expr, side: int) -> Expr:
     return tail(at_infinity, lead)
 
 
-def tail(at_infinity: Asymptotics, lead: Lead) -> Expr:
+def tail(at_infinity: Asymptotics, lead: LeadingTerm) -> Expr:
     """Whether an integral or series with this leading term is finite (0), oo or -oo."""
     scope = at_infinity.scope
     if lead.coefficient == 0:
@@ -49,7 +49,7 @@ def tail(at_infinity: Asymptotics, lead: Lead) -> Expr:
     if scope.vanishes(lead.growth) and scope.is_nonnegative(lead.power + 1) and scope.is_nonnegative(lead.logs + 1):
         trend = 1
     else:
-        trend = at_infinity.trend(lead * Lead(S.One, power=S.One, logs=S.One))
+        trend = at_infinity.trend(lead * LeadingTerm(S.One, power=S.One, logs=S.One))
     if trend < 0:
         return S.Zero
     if scope.is_positive(lead.known):

@@ -7,27 +7,27 @@ from sympy import Expr, S
 
 from symbolic.exact.scalar.algebra.sign import Sign
 from symbolic.exact.scalar.limits.finding import substituted
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 from symbolic.exact.scalar.signs.conditions import having_sign
 
 
 @dataclass(frozen=True)
 class Piece:
-    scope: Scope  # for the parameters
-    inside: Scope  # also knows that lower < x < upper
+    scope: ScalarScope  # for the parameters
+    inside: ScalarScope  # also knows that lower < x < upper
     f: Expr
     x: Expr
     lower: Expr
     upper: Expr
 
 
-def is_ordered(scope: Scope, lower: Expr, upper: Expr) -> bool:
+def is_ordered(scope: ScalarScope, lower: Expr, upper: Expr) -> bool:
     if lower.is_infinite or upper.is_infinite:
         return lower is S.NegativeInfinity or upper is S.Infinity
     return scope.is_nonnegative(upper - lower)
 
 
-def between(scope: Scope, lower: Expr, upper: Expr) -> tuple[Scope, Expr]:
+def between(scope: ScalarScope, lower: Expr, upper: Expr) -> tuple[ScalarScope, Expr]:
     """A new variable, and the conditions with it strictly inside the interval."""
     is_positive = not lower.is_infinite and scope.is_nonnegative(lower)
     x = sympy.Dummy("u", positive=True) if is_positive else sympy.Dummy("u", real=True)
@@ -36,7 +36,7 @@ def between(scope: Scope, lower: Expr, upper: Expr) -> tuple[Scope, Expr]:
     return scope.assuming(*(having_sign(gap, Sign.POSITIVE) for gap in gaps)) if gaps else scope, x
 
 
-def piece_of(scope: Scope, f: Expr, x: Expr, lower: Expr, upper: Expr) -> Piece:
+def piece_of(scope: ScalarScope, f: Expr, x: Expr, lower: Expr, upper: Expr) -> Piece:
     lower, upper = (end if end.is_infinite else scope.normal(end) for end in (lower, upper))
     inside, u = between(scope, lower, upper)
     moved = substituted(f, x, u)

@@ -9,7 +9,7 @@ from sympy.core.relational import Relational
 
 from symbolic.exact.scalar.algebra.forms import as_number, atoms_of
 from symbolic.exact.scalar.algebra.sign import Sign
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 from symbolic.exact.scalar.signs.conditions import SIGN_OF_DIFFERENCE, conjuncts, having_sign
 from symbolic.exact.scalar.signs.probes import variables_of
 
@@ -41,8 +41,8 @@ def switches(e: Expr) -> Iterator[tuple[Expr, tuple[Sign, ...]]]:
         yield e.lhs - e.rhs, (sign, ~sign) if sign in (Sign.ZERO, Sign.NONZERO) else _THIRDS
 
 
-def holds_in_every_case(scope: Scope, e: Expr, holds: Callable[[Scope, Expr], bool]) -> bool:
-    pending: list[tuple[Scope, tuple[Expr, ...], bool]] = [(scope, (), False)]
+def holds_in_every_case(scope: ScalarScope, e: Expr, holds: Callable[[ScalarScope, Expr], bool]) -> bool:
+    pending: list[tuple[ScalarScope, tuple[Expr, ...], bool]] = [(scope, (), False)]
     last_effort = scope.effort.spent + MAX_EFFORT
     for _ in range(MAX_CASES):
         if not pending or scope.effort.spent > last_effort:
@@ -63,7 +63,7 @@ def holds_in_every_case(scope: Scope, e: Expr, holds: Callable[[Scope, Expr], bo
     return not pending
 
 
-def _open_switch(scope: Scope, e: Expr, done: tuple[Expr, ...]) -> tuple[Expr, list[Sign]] | None:
+def _open_switch(scope: ScalarScope, e: Expr, done: tuple[Expr, ...]) -> tuple[Expr, list[Sign]] | None:
     normal = scope.written(scope.form(e))
     for quantity, signs in chain(switches(normal), _choices(scope, normal)):
         if done.count(quantity) > 1 or quantity.is_infinite:
@@ -74,7 +74,7 @@ def _open_switch(scope: Scope, e: Expr, done: tuple[Expr, ...]) -> tuple[Expr, l
     return None
 
 
-def _choices(scope: Scope, e: Expr) -> Iterator[tuple[Expr, tuple[Sign, ...]]]:
+def _choices(scope: ScalarScope, e: Expr) -> Iterator[tuple[Expr, tuple[Sign, ...]]]:
     """A variable with a few possible values is taken at each of them."""
     variables = variables_of(e)
     for condition in conjuncts(scope.given):

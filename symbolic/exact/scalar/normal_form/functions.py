@@ -15,12 +15,12 @@ from symbolic.exact.scalar.algebra.sign import Sign
 from symbolic.exact.scalar.signs.conditions import decide
 
 if TYPE_CHECKING:
-    from symbolic.exact.scalar.normal_form.scope import Scope
+    from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 Rule = Callable[..., Expr | None]
 
 
-def convert(scope: Scope, e: Expr) -> Form:
+def convert(scope: ScalarScope, e: Expr) -> Form:
     if isinstance(e, Piecewise):
         chosen = _live_branches(scope, e)
         return scope.opaque(chosen) if isinstance(chosen, Piecewise) and chosen == e else scope.form(chosen)
@@ -39,7 +39,7 @@ def convert(scope: Scope, e: Expr) -> Form:
     return scope.opaque(rebuilt) if rebuilt.func == e.func else scope.form(rebuilt)
 
 
-def _live_branches(scope: Scope, e: Piecewise) -> Expr:
+def _live_branches(scope: ScalarScope, e: Piecewise) -> Expr:
     branches = []
     for value, condition in e.args:
         holds = decide(scope, condition)
@@ -54,11 +54,11 @@ def _live_branches(scope: Scope, e: Piecewise) -> Expr:
     return e if branches == [tuple(branch) for branch in e.args] else Piecewise(*branches, evaluate=False)
 
 
-def _leads_negative(scope: Scope, u: Expr) -> bool:
+def _leads_negative(scope: ScalarScope, u: Expr) -> bool:
     return leading_coefficient(expanded(scope, scope.form(u))) < 0
 
 
-def _sign(scope: Scope, u: Expr) -> Expr | None:
+def _sign(scope: ScalarScope, u: Expr) -> Expr | None:
     known = {Sign.POSITIVE: S.One, Sign.ZERO: S.Zero, Sign.NEGATIVE: S.NegativeOne}.get(scope.sign(u))
     return known if known is not None else _odd(sympy.sign)(scope, u)
 
@@ -68,7 +68,7 @@ def _odd(function: Callable[..., Expr]) -> Rule:
 
 
 def _extreme(function: Callable[..., Expr], side: int) -> Rule:
-    def drop_beaten(scope: Scope, *values: Expr) -> Expr | None:
+    def drop_beaten(scope: ScalarScope, *values: Expr) -> Expr | None:
         for index, value in enumerate(values):
             others = values[:index] + values[index + 1 :]
             if any(scope.is_nonnegative(side * (other - value)) for other in others):
@@ -78,7 +78,7 @@ def _extreme(function: Callable[..., Expr], side: int) -> Rule:
     return drop_beaten
 
 
-def _floor(scope: Scope, u: Expr) -> Expr | None:
+def _floor(scope: ScalarScope, u: Expr) -> Expr | None:
     whole = sympy.Add(*(term for term in sympy.Add.make_args(u) if scope.is_integer(term)))
     if scope.is_integer(u):
         return u
@@ -88,7 +88,7 @@ def _floor(scope: Scope, u: Expr) -> Expr | None:
 
 
 def _wave(function: Callable[..., Expr]) -> Rule:
-    def reduce_angle(scope: Scope, u: Expr) -> Expr | None:
+    def reduce_angle(scope: ScalarScope, u: Expr) -> Expr | None:
         turns = sympy.Add(*(t for t in sympy.Add.make_args(u) if t.has(S.Pi) and scope.is_integer(t / S.Pi)))
         if turns != 0:
             return S.NegativeOne ** (turns / S.Pi) * function(u - turns)
@@ -102,7 +102,7 @@ def _wave(function: Callable[..., Expr]) -> Rule:
 def _inverse(function: Callable[..., Expr], undone: Callable[..., Expr]) -> Rule:
     """The inverse gives back an angle of its argument, turned into the principal range."""
 
-    def principal_angle(scope: Scope, u: Expr) -> Expr | None:
+    def principal_angle(scope: ScalarScope, u: Expr) -> Expr | None:
         for angle in dict.fromkeys(wave.args[0] for wave in sympy.ordered(u.atoms(sin, cos))):
             for candidate in (side * (angle + turn * S.Pi / 2) for turn in (0, -1, 1, -2, 2) for side in (1, -1)):
                 if scope.vanishes(u - undone(candidate)) and scope.is_nonnegative(S.Pi**2 / 4 - candidate**2):
@@ -112,7 +112,7 @@ def _inverse(function: Callable[..., Expr], undone: Callable[..., Expr]) -> Rule
     return principal_angle
 
 
-def _bessel_k(scope: Scope, order: Expr, z: Expr) -> Expr | None:
+def _bessel_k(scope: ScalarScope, order: Expr, z: Expr) -> Expr | None:
     if not (order.is_Rational and order.q == 2 and abs(order) < 30 and scope.is_positive(z)):
         return sympy.besselk(-order, z, evaluate=False) if order.is_Rational and order < 0 else None
     n, f = int(abs(order)), sympy.factorial

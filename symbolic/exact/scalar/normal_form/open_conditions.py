@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 _OPEN: ContextVar[frozenset[Symbol]] = ContextVar("open", default=frozenset())
 
@@ -38,7 +38,7 @@ def ask_for(quantity: Expr) -> None:
         raise NeededError(quantity)
 
 
-def positive(scope: Scope, *quantities: Expr) -> bool:
+def positive(scope: ScalarScope, *quantities: Expr) -> bool:
     left = [quantity for quantity in quantities if not scope.is_positive(quantity)]
     if left and _OPEN.get() and not any(scope.is_nonnegative(-quantity) for quantity in left):
         ask_for(scope.normal(left[0]))

@@ -9,8 +9,8 @@ from sympy import Expr, S
 from symbolic.exact.scalar.algebra.factoring import factor
 from symbolic.exact.scalar.algebra.forms import (
     Atom,
+    AtomKind,
     Form,
-    Kind,
     Monomial,
     UnknownError,
     add,
@@ -20,13 +20,13 @@ from symbolic.exact.scalar.algebra.forms import (
     whole_power,
 )
 from symbolic.exact.scalar.algebra.powers import as_power, merge_exponents
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 MAX_PRODUCTS = 80
 
 
 @dataclass(frozen=True)
-class Product:
+class PowerProduct:
     """constant · exp(exponent) · Π base^power, where only the exponent and the bases vary."""
 
     constant: Expr
@@ -38,7 +38,7 @@ class Product:
         return sympy.exp(self.exponent) * sympy.Mul(*(base**power for base, power in self.powers))
 
 
-def products_of(scope: Scope, e: Expr, x: Expr) -> list[Product]:
+def products_of(scope: ScalarScope, e: Expr, x: Expr) -> list[PowerProduct]:
     """Sums are multiplied out, except those that are also a denominator or the base of another power."""
     form = merge_exponents(scope, scope.form(e))
     grouped: dict[Monomial, Form] = {}
@@ -51,23 +51,23 @@ def products_of(scope: Scope, e: Expr, x: Expr) -> list[Product]:
     return [each for each in products if each.constant != 0]
 
 
-def _opened(scope: Scope, form: Form, x: Expr) -> Form:
+def _opened(scope: ScalarScope, form: Form, x: Expr) -> Form:
     coefficient, monomial = factor(scope, form)
     if not coefficient:
         return {}
-    bases = [parts[0] if (parts := as_power(atom)) else atom for atom, _ in monomial if atom.kind is not Kind.SUM]
-    held = {inner for base in bases if base.kind is Kind.ROOT for term in base.inner for inner, _ in term}
+    bases = [parts[0] if (parts := as_power(atom)) else atom for atom, _ in monomial if atom.kind is not AtomKind.SUM]
+    held = {inner for base in bases if base.kind is AtomKind.ROOT for term in base.inner for inner, _ in term}
     kept: Monomial = ()
     opened: Form = {(): coefficient}
     for atom, power in monomial:
-        if atom.kind is Kind.SUM and power > 0 and atom not in held and atom.expr.has(x):
+        if atom.kind is AtomKind.SUM and power > 0 and atom not in held and atom.expr.has(x):
             opened = multiply(opened, whole_power(atom.inner, int(power)))
         else:
             kept = join(kept, ((atom, power),))
     return add([reduce_periods(multiply(opened, {kept: 1}))])
 
 
-def _product(scope: Scope, constant: Expr, varying: Monomial, x: Expr) -> Product:
+def _product(scope: ScalarScope, constant: Expr, varying: Monomial, x: Expr) -> PowerProduct:
     exponent, powers = S.Zero, dict[Expr, Expr]()
     for atom, count in varying:
         base, power = _base_and_power(scope, atom, x)
@@ -82,10 +82,10 @@ def _product(scope: Scope, constant: Expr, varying: Monomial, x: Expr) -> Produc
             powers[base] = powers.pop(-base) + power
         else:
             powers[base] = powers.get(base, S.Zero) + power
-    return Product(constant, exponent, tuple((base, power) for base, power in powers.items() if power != 0))
+    return PowerProduct(constant, exponent, tuple((base, power) for base, power in powers.items() if power != 0))
 
 
-def _base_and_power(scope: Scope, atom: Atom, x: Expr) -> tuple[Expr, Expr]:
+def _base_and_power(scope: ScalarScope, atom: Atom, x: Expr) -> tuple[Expr, Expr]:
     base, power = scope.base_and_exponent(atom)
     if base is S.Exp1 or not power.has(x):
         return base, power
@@ -94,7 +94,7 @@ def _base_and_power(scope: Scope, atom: Atom, x: Expr) -> tuple[Expr, Expr]:
     return base**power, S.One
 
 
-def linear_parts(scope: Scope, e: Expr, x: Expr) -> tuple[Expr, Expr] | None:
+def linear_parts(scope: ScalarScope, e: Expr, x: Expr) -> tuple[Expr, Expr] | None:
     """The slope and intercept of something linear in x."""
     terms = power_sum(scope, e, x)
     if terms is None or not terms.keys() <= {S.Zero, S.One}:
@@ -102,7 +102,7 @@ def linear_parts(scope: Scope, e: Expr, x: Expr) -> tuple[Expr, Expr] | None:
     return terms.get(S.One, S.Zero), terms.get(S.Zero, S.Zero)
 
 
-def power_sum(scope: Scope, e: Expr, x: Expr) -> dict[Expr, Expr] | None:
+def power_sum(scope: ScalarScope, e: Expr, x: Expr) -> dict[Expr, Expr] | None:
     """The coefficient of each power of x, when `e` is a sum of such terms."""
     if not e.has(x):
         return {S.Zero: e} if e != 0 else {}
@@ -115,7 +115,7 @@ def power_sum(scope: Scope, e: Expr, x: Expr) -> dict[Expr, Expr] | None:
     return terms
 
 
-def roots_of(scope: Scope, e: Expr, x: Expr, changing_sign: bool = False) -> Iterator[Expr]:
+def roots_of(scope: ScalarScope, e: Expr, x: Expr, changing_sign: bool = False) -> Iterator[Expr]:
     """Some places where `e` may be zero or infinite. They are only candidates for splitting an interval."""
     for each in sympy.Mul.make_args(scope.factored(e)):
         base, power = each.as_base_exp()
@@ -125,7 +125,7 @@ def roots_of(scope: Scope, e: Expr, x: Expr, changing_sign: bool = False) -> Ite
             yield from (scope.normal(root) for root in _solutions(scope, base, S.Zero, x))
 
 
-def _solutions(scope: Scope, e: Expr, value: Expr, x: Expr) -> Iterator[Expr]:
+def _solutions(scope: ScalarScope, e: Expr, value: Expr, x: Expr) -> Iterator[Expr]:
     """Undo the operations round a single occurrence of x."""
     if e == x:
         yield value

@@ -17,8 +17,8 @@ from symbolic.exact.scalar.algebra.effort import Effort
 from symbolic.exact.scalar.algebra.factoring import factor, multiplied_out
 from symbolic.exact.scalar.algebra.forms import (
     Atom,
+    AtomKind,
     Form,
-    Kind,
     Monomial,
     NoNormalFormError,
     Number,
@@ -39,7 +39,7 @@ from symbolic.exact.scalar.signs.search import Signs
 MAX_RESIDUES = 256
 
 
-class Scope:
+class ScalarScope:
     """Conditions, with the atoms and signs worked out under them. Its methods may raise ArithmeticError."""
 
     def __init__(self, given: Iterable[Boolean] = (), effort: Effort | None = None) -> None:
@@ -49,18 +49,18 @@ class Scope:
         self.solved: dict[Expr, Expr] = {}  # what the stated equations eliminate
         self.equations: list[Form] = []  # stated to be zero, and not linear in any variable
         self.integers: list[Expr] = []
-        self._atoms: dict[tuple[Kind, Expr], Atom] = {}
+        self._atoms: dict[tuple[AtomKind, Expr], Atom] = {}
         self._forms: dict[Expr, Form] = {}
         conditions.learn(self, self.given)
 
-    def assuming(self, *more: Boolean) -> Scope:
-        return Scope((*self.given, *more), self.effort)
+    def assuming(self, *more: Boolean) -> ScalarScope:
+        return ScalarScope((*self.given, *more), self.effort)
 
     def forget(self) -> None:
         self._forms = {}
         self.signs.forget()
 
-    def atom(self, kind: Kind, e: Expr, inner: Form) -> Atom:
+    def atom(self, kind: AtomKind, e: Expr, inner: Form) -> Atom:
         if (kind, e) not in self._atoms:
             atom = self._atoms[kind, e] = Atom(len(self._atoms))
             atom.kind, atom.expr, atom.inner = kind, e, inner
@@ -69,7 +69,7 @@ class Scope:
     def opaque(self, e: Expr) -> Form:
         if e in self.solved:
             return self.form(self.solved[e])
-        return single(self.atom(Kind.PLAIN, e, {}))
+        return single(self.atom(AtomKind.PLAIN, e, {}))
 
     def form(self, e: Expr) -> Form:
         if e not in self._forms:
@@ -118,7 +118,7 @@ class Scope:
         return sympy.Mul(sympy.Rational(coefficient.numerator, coefficient.denominator), *factors)
 
     def base_and_exponent(self, atom: Atom) -> tuple[Expr, Expr]:
-        if atom.kind is not Kind.EXP:
+        if atom.kind is not AtomKind.EXP:
             return atom.expr, S.One
         parts = powers.as_power(atom)
         return (S.Exp1, atom.expr.args[0]) if parts is None else (parts[0].expr, self.written({parts[1]: 1}))
@@ -130,7 +130,7 @@ class Scope:
         if all(exponent > 0 for _, exponent in common):
             return self.written(reduce_periods(multiply(multiplied_out(common), numerator)))
         coefficient, monomial = factor(self, form)
-        if any(atom.kind is Kind.SUM and exponent < 0 for atom, exponent in monomial):
+        if any(atom.kind is AtomKind.SUM and exponent < 0 for atom, exponent in monomial):
             return self._written_term(coefficient, monomial)
         return self.written(multiply(constant(coefficient), multiplied_out(monomial)))
 
@@ -181,7 +181,7 @@ class Scope:
 
     def _is_whole_atom(self, atom: Atom) -> bool:
         e = atom.expr
-        if atom.kind in (Kind.SUM, Kind.ABS):
+        if atom.kind in (AtomKind.SUM, AtomKind.ABS):
             return self.is_whole(atom.inner)
         if (parts := powers.as_power(atom)) is not None:
             exponent: Form = {parts[1]: 1}

@@ -10,8 +10,8 @@ from sympy import Expr, Rational, S, cos, gamma, polygamma, sin
 from symbolic.exact.scalar.algebra.factoring import Embedding, expanded
 from symbolic.exact.scalar.algebra.forms import (
     Atom,
+    AtomKind,
     Form,
-    Kind,
     add,
     as_number,
     atoms_of,
@@ -22,14 +22,14 @@ from symbolic.exact.scalar.algebra.forms import (
 )
 from symbolic.exact.scalar.algebra.powers import power
 from symbolic.exact.scalar.normal_form import cases
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 MAX_MULTIPLE = 6
 MAX_GAP = 60
 ROUNDS = 4
 
 
-def is_zero(scope: Scope, e: Expr) -> bool:
+def is_zero(scope: ScalarScope, e: Expr) -> bool:
     residue = scope.numerator(scope.form(e))
     if not residue:
         return True
@@ -39,7 +39,7 @@ def is_zero(scope: Scope, e: Expr) -> bool:
     return cases.holds_in_every_case(scope, e, _is_zero_outright)
 
 
-def _is_zero_outright(scope: Scope, e: Expr) -> bool:
+def _is_zero_outright(scope: ScalarScope, e: Expr) -> bool:
     residue = scope.numerator(scope.form(e))
     for _ in range(ROUNDS):
         if not residue:
@@ -53,15 +53,15 @@ def _is_zero_outright(scope: Scope, e: Expr) -> bool:
     return not residue or _follows_from_equations(scope, residue)
 
 
-def _replace(scope: Scope, form: Form, replacements: dict[Atom, Expr]) -> Form:
+def _replace(scope: ScalarScope, form: Form, replacements: dict[Atom, Expr]) -> Form:
     for atom, value in replacements.items():
         parts = by_powers(form, atom).items()
         form = add(multiply(part, power(scope, scope.form(value), {(): n} if n else {})) for n, part in parts)
     return scope.numerator(form)
 
 
-def _follows_from_equations(scope: Scope, residue: Form) -> bool:
-    if not scope.signs.stated and all(atom.kind is not Kind.ROOT for atom in atoms_of(residue)):
+def _follows_from_equations(scope: ScalarScope, residue: Form) -> bool:
+    if not scope.signs.stated and all(atom.kind is not AtomKind.ROOT for atom in atoms_of(residue)):
         return False
     if scope.equations:
         forms = [_without_denominators(each) for each in (residue, *scope.equations)]
@@ -75,7 +75,7 @@ def _without_denominators(form: Form) -> Form:
     return multiply(form, {raised(tuple(item for item in content(form) if item[1] < 0), -1): 1})
 
 
-def _gamma_relations(scope: Scope, form: Form) -> Iterator[tuple[Atom, Expr]]:
+def _gamma_relations(scope: ScalarScope, form: Form) -> Iterator[tuple[Atom, Expr]]:
     """Far shifts, Gauss's multiplication and Euler's reflection, for two calls with proportional arguments."""
     calls = [atom for atom in atoms_of(form) if atom.expr.func in (gamma, polygamma, sympy.log)]
     inner = {atom: atom.expr.args[0] if atom.expr.func is sympy.log else atom.expr for atom in calls}
@@ -90,7 +90,7 @@ def _gamma_relations(scope: Scope, form: Form) -> Iterator[tuple[Atom, Expr]]:
                 return
 
 
-def _related(scope: Scope, call: Expr, other: Expr) -> Expr | None:
+def _related(scope: ScalarScope, call: Expr, other: Expr) -> Expr | None:
     z = call.args[-1]
     order = call.args[0] if call.func is polygamma else None
     if order is not None and not order.is_Integer:
@@ -114,13 +114,13 @@ def _related(scope: Scope, call: Expr, other: Expr) -> Expr | None:
     return sympy.Add(*(polygamma(order, each) for each in pieces)) / m ** (order + 1) + (0 if order else sympy.log(m))
 
 
-def _ratio_of_slopes(scope: Scope, first: Expr, second: Expr) -> Fraction | None:
+def _ratio_of_slopes(scope: ScalarScope, first: Expr, second: Expr) -> Fraction | None:
     a, b = ({m: c for m, c in expanded(scope, scope.form(each)).items() if m} for each in (first, second))
     ratios = {Fraction(a[monomial]) / b[monomial] for monomial in a} if a.keys() == b.keys() else set()
     return abs(ratios.pop()) if len(ratios) == 1 else None
 
 
-def _arctangent_relations(scope: Scope, form: Form) -> Iterator[tuple[Atom, Expr]]:
+def _arctangent_relations(scope: ScalarScope, form: Form) -> Iterator[tuple[Atom, Expr]]:
     angles = [atom for atom in atoms_of(form) if atom.expr.func in (sympy.atan, sympy.asin)]
     for atom in angles if len(angles) > 1 else ():
         u = atom.expr.args[0]

@@ -9,7 +9,7 @@ from sympy.functions.combinatorial.numbers import stirling
 from symbolic.exact.scalar.algebra.forms import UnknownError
 from symbolic.exact.scalar.normal_form import open_conditions
 from symbolic.exact.scalar.normal_form.products import linear_parts, power_sum
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 MAX_DEGREE = 16
 MAX_EDGE_TERMS = 8
@@ -44,7 +44,7 @@ class Term:
         return moved.rational.xreplace({k: S.Zero}) * self.ratio**value * above * below
 
 
-def term_of(scope: Scope, e: Expr, k: Expr) -> Term:
+def term_of(scope: ScalarScope, e: Expr, k: Expr) -> Term:
     """Read a product in normal form. `scope` knows the range of k."""
     rational, ratio = S.One, S.One
     offsets: dict[tuple[bool, int], list[Expr]] = {(above, slope): [] for above in (True, False) for slope in (1, -1)}
@@ -65,7 +65,7 @@ def term_of(scope: Scope, e: Expr, k: Expr) -> Term:
     return Term(rational, ratio, *map(tuple, offsets.values()))
 
 
-def _unit_slopes(scope: Scope, e: Expr, k: Expr) -> Expr:
+def _unit_slopes(scope: ScalarScope, e: Expr, k: Expr) -> Expr:
     """The duplication formula turns Γ(2k + a) into gammas of k."""
     doubled = [call for call in e.atoms(gamma) if call.has(k) and _line(scope, call.args[0], k)[0] in (2, -2)]
     halves = {call: call.args[0] / 2 for call in doubled}
@@ -73,14 +73,14 @@ def _unit_slopes(scope: Scope, e: Expr, k: Expr) -> Expr:
     return scope.factored(e.xreplace(split)) if split else e
 
 
-def _line(scope: Scope, e: Expr, k: Expr) -> tuple[Expr, Expr]:
+def _line(scope: ScalarScope, e: Expr, k: Expr) -> tuple[Expr, Expr]:
     line = linear_parts(scope, e, k)
     if line is None:
         raise UnknownError
     return line
 
 
-def absorb_denominators(scope: Scope, term: Term, k: Expr) -> Term:
+def absorb_denominators(scope: ScalarScope, term: Term, k: Expr) -> Term:
     """1/((k+1)·k!) is 1/(k+1)!: each linear denominator is moved into a gamma function, until none is left."""
     for _ in range(4 * MAX_DEGREE):
         factors = (each.as_base_exp() for each in Mul.make_args(scope.factored(term.rational)))
@@ -92,7 +92,7 @@ def absorb_denominators(scope: Scope, term: Term, k: Expr) -> Term:
     raise UnknownError
 
 
-def _absorb(scope: Scope, term: Term, k: Expr, c: Expr) -> Term:
+def _absorb(scope: ScalarScope, term: Term, k: Expr, c: Expr) -> Term:
     """Shift one gamma function a step towards taking in 1/(k + c)."""
     moves = (("under_rising", 1, 1), ("rising", 1, -1), ("under_falling", -1, 1), ("falling", -1, -1))
     for name, slope, step in moves:
@@ -107,7 +107,7 @@ def _absorb(scope: Scope, term: Term, k: Expr, c: Expr) -> Term:
     return replace(term, rational=term.rational * (k + c), rising=rising, under_rising=under_rising)
 
 
-def total(scope: Scope, term: Term, k: Expr, lower: Expr, upper: Expr) -> Expr:
+def total(scope: ScalarScope, term: Term, k: Expr, lower: Expr, upper: Expr) -> Expr:
     """Sum over the whole range on which 1/k! and 1/(M-k)! are not zero, then take off what lies outside."""
     for index, c in enumerate(term.under_rising):
         early = scope.normal(lower + c - 1)
@@ -127,7 +127,7 @@ def total(scope: Scope, term: Term, k: Expr, lower: Expr, upper: Expr) -> Expr:
     return _by_tails(scope, term, k, lower, upper)
 
 
-def _by_tails(scope: Scope, term: Term, k: Expr, lower: Expr, upper: Expr) -> Expr:
+def _by_tails(scope: ScalarScope, term: Term, k: Expr, lower: Expr, upper: Expr) -> Expr:
     """Part of an exponential or binomial series is an incomplete gamma or beta function."""
     z = scope.normal(term.ratio)
     if term.rational.has(k) or term.rising or term.falling or len(term.under_rising) != 1 or not scope.is_positive(z):
@@ -152,7 +152,7 @@ def _by_tails(scope: Scope, term: Term, k: Expr, lower: Expr, upper: Expr) -> Ex
     return term.rational * z**start * (tail(lower) - tail(upper + 1))
 
 
-def _from_start(scope: Scope, term: Term, k: Expr, upper: Expr) -> tuple[Expr, list[Expr]]:
+def _from_start(scope: ScalarScope, term: Term, k: Expr, upper: Expr) -> tuple[Expr, list[Expr]]:
     """The sum from 0 of term/k!, and the indices past `upper` that it includes."""
     if upper.is_infinite:
         return _with_polynomial(scope, term, k), []
@@ -163,7 +163,7 @@ def _from_start(scope: Scope, term: Term, k: Expr, upper: Expr) -> tuple[Expr, l
     raise UnknownError
 
 
-def _with_polynomial(scope: Scope, term: Term, k: Expr) -> Expr:
+def _with_polynomial(scope: ScalarScope, term: Term, k: Expr) -> Expr:
     """k(k-1)…(k-m+1)/k! is 1/(k-m)!, so a polynomial in falling powers is a sum of shifted series."""
     coefficients = power_sum(scope, term.rational, k)
     if coefficients is None or not all(n.is_Integer and 0 <= n <= MAX_DEGREE for n in coefficients):
@@ -176,7 +176,7 @@ def _with_polynomial(scope: Scope, term: Term, k: Expr) -> Expr:
     return Add(*parts)
 
 
-def _closed_form(scope: Scope, term: Term) -> Expr:
+def _closed_form(scope: ScalarScope, term: Term) -> Expr:
     """The sum over k ≥ 0 of ratio^k/k! times the term's gamma functions."""
     z = scope.normal(term.ratio)
     if not all(map(scope.is_positive, term.rising)):
@@ -201,7 +201,7 @@ def _closed_form(scope: Scope, term: Term) -> Expr:
     raise UnknownError
 
 
-def _even_exponential(scope: Scope, z: Expr, c: Expr) -> Expr:
+def _even_exponential(scope: ScalarScope, z: Expr, c: Expr) -> Expr:
     """The series of cosh, sinh, cos and sin, after the duplication formula."""
     for side, even, odd in ((1, sympy.cosh, sympy.sinh), (-1, sympy.cos, sympy.sin)):
         if scope.is_nonnegative(side * z):
@@ -211,17 +211,17 @@ def _even_exponential(scope: Scope, z: Expr, c: Expr) -> Expr:
     raise UnknownError
 
 
-def _binomial_theorem(scope: Scope, z: Expr, n: Expr) -> Expr:
+def _binomial_theorem(scope: ScalarScope, z: Expr, n: Expr) -> Expr:
     if z == -1 and not scope.is_positive(n):
         return sympy.Piecewise((1, sympy.Eq(n, 0)), (0, True))
     return (1 + z) ** n / gamma(n + 1)
 
 
-def _is_inside_unit_circle(scope: Scope, z: Expr) -> bool:
+def _is_inside_unit_circle(scope: ScalarScope, z: Expr) -> bool:
     return open_conditions.positive(scope, 1 - z, 1 + z)
 
 
-def _finite(scope: Scope, value: Expr) -> Expr:
+def _finite(scope: ScalarScope, value: Expr) -> Expr:
     """The value, if no gamma function in its numerator can be at a pole."""
     powers = (factor.as_base_exp() for factor in Mul.make_args(value))
     if value.has(S.ComplexInfinity, S.NaN):

@@ -15,7 +15,7 @@ from symbolic.exact.scalar.limits.finding import substituted
 from symbolic.exact.scalar.limits.intervals import Piece
 from symbolic.exact.scalar.normal_form import cases, open_conditions, zero
 from symbolic.exact.scalar.normal_form.products import linear_parts, products_of
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 from symbolic.exact.scalar.series import hypergeometric, rational_sums, telescoping
 from symbolic.exact.scalar.signs.conditions import having_sign
 
@@ -23,7 +23,7 @@ MAX_WRITTEN_OUT = 60
 MAX_CUTS = 4
 
 
-def series(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr, cuts: int = MAX_CUTS) -> Expr:
+def series(scope: ScalarScope, term: Expr, k: Expr, lower: Expr, upper: Expr, cuts: int = MAX_CUTS) -> Expr:
     if lower is S.NegativeInfinity:
         mirrored = substituted(term, k, -k)
         if upper is not S.Infinity:
@@ -36,7 +36,7 @@ def series(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr, cuts: in
     return _over_range(scope, term, k, lower, upper, Add, lambda piece: _sum(piece, cuts))
 
 
-def _widened(scope: Scope, term: Expr, k: Expr, end: Expr, side: int) -> Expr:
+def _widened(scope: ScalarScope, term: Expr, k: Expr, end: Expr, side: int) -> Expr:
     """An end such as min(n, K) may be replaced by n when the terms past K are zero."""
     if isinstance(end, sympy.Max if side > 0 else sympy.Min) and len(end.args) == 2:
         index = sympy.Dummy("k", integer=True)
@@ -51,7 +51,7 @@ def _widened(scope: Scope, term: Expr, k: Expr, end: Expr, side: int) -> Expr:
     return end
 
 
-def product(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr:
+def product(scope: ScalarScope, term: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr:
     if upper is S.Infinity:
         n = sympy.Dummy("n", integer=True, positive=True)
         return finding.one_sided(scope, product(scope, term, k, lower, lower + n), n, S.Infinity, -1)
@@ -59,7 +59,7 @@ def product(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr
 
 
 def _over_range(
-    scope: Scope,
+    scope: ScalarScope,
     term: Expr,
     k: Expr,
     lower: Expr,
@@ -86,7 +86,7 @@ def _over_range(
     return sympy.Piecewise((value, count > 0), (join(), True))
 
 
-def piece_of_range(scope: Scope, term: Expr, k: Expr, lower: Expr, upper: Expr) -> Piece:
+def piece_of_range(scope: ScalarScope, term: Expr, k: Expr, lower: Expr, upper: Expr) -> Piece:
     index = sympy.Dummy("k", integer=True)
     gaps = [index - lower] if upper.is_infinite else [index - lower, upper - index]
     inside = scope.assuming(*(having_sign(gap, Sign.NONNEGATIVE) for gap in gaps))

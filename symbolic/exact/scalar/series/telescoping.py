@@ -10,7 +10,7 @@ from symbolic.exact.scalar.limits import finding
 from symbolic.exact.scalar.limits.intervals import Piece
 from symbolic.exact.scalar.normal_form import zero
 from symbolic.exact.scalar.normal_form.products import power_sum
-from symbolic.exact.scalar.normal_form.scope import Scope
+from symbolic.exact.scalar.normal_form.scope import ScalarScope
 from symbolic.exact.scalar.series import hypergeometric
 
 MAX_DEGREE = 10
@@ -60,7 +60,7 @@ def _from_gammas(piece: Piece) -> Expr:
     return below * _solve_difference(inside, above, below, term.rational, k) * piece.f / term.rational
 
 
-def _solve_difference(scope: Scope, above: Expr, below: Expr, polynomial: Expr, k: Expr) -> Expr:
+def _solve_difference(scope: ScalarScope, above: Expr, below: Expr, polynomial: Expr, k: Expr) -> Expr:
     """From the top degree down; whether anything is left over shows when the proposal is checked."""
     solution = S.Zero
     for degree in range(min(max(_coefficients(scope, polynomial, k), default=0) + 1, MAX_DEGREE), -1, -1):
@@ -71,7 +71,7 @@ def _solve_difference(scope: Scope, above: Expr, below: Expr, polynomial: Expr, 
     return solution
 
 
-def _coefficients(scope: Scope, e: Expr, k: Expr) -> dict[Expr, Expr]:
+def _coefficients(scope: ScalarScope, e: Expr, k: Expr) -> dict[Expr, Expr]:
     terms = power_sum(scope, e, k)
     if terms is None or not all(power.is_Integer and power >= 0 for power in terms):
         raise UnknownError

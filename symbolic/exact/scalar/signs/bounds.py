@@ -15,8 +15,8 @@ from sympy.core.function import AppliedUndef
 from symbolic.exact.scalar.algebra.forms import (
     ONE,
     Atom,
+    AtomKind,
     Form,
-    Kind,
     add,
     atoms_of,
     by_powers,
@@ -30,34 +30,34 @@ from symbolic.exact.scalar.algebra.powers import as_power
 from symbolic.exact.scalar.algebra.sign import Sign, opposite
 
 if TYPE_CHECKING:
-    from symbolic.exact.scalar.normal_form.scope import Scope
+    from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 
 @dataclass(frozen=True)
-class Bound:
+class AtomBound:
     side: int  # 1 when the atom is above the value, -1 when below
     value: Form
     strict: bool
 
 
-def own_sign(scope: Scope, atom: Atom) -> Sign:
+def own_sign(scope: ScalarScope, atom: Atom) -> Sign:
     signs = scope.signs
     match atom.kind:
-        case Kind.ROOT:
+        case AtomKind.ROOT:
             return signs.of(atom.inner)
-        case Kind.ABS:
+        case AtomKind.ABS:
             return Sign.NONNEGATIVE if Sign.ZERO in signs.termwise(atom.inner) else Sign.POSITIVE
-        case Kind.LOG if signs.of_atom(atom.operand) in Sign.NONNEGATIVE:
+        case AtomKind.LOG if signs.of_atom(atom.operand) in Sign.NONNEGATIVE:
             return signs.of(subtract(atom.inner, ONE))
-        case Kind.EXP:
+        case AtomKind.EXP:
             return _sign_of_exponential(scope, atom)
-        case Kind.PLAIN:
+        case AtomKind.PLAIN:
             return _sign_of_plain(scope, atom.expr)
     return Sign.ANY
 
 
-def _sign_of_exponential(scope: Scope, atom: Atom) -> Sign:
-    bases = [scope.signs.of_atom(each.operand) for each in atoms_of(atom.inner) if each.kind is Kind.LOG]
+def _sign_of_exponential(scope: ScalarScope, atom: Atom) -> Sign:
+    bases = [scope.signs.of_atom(each.operand) for each in atoms_of(atom.inner) if each.kind is AtomKind.LOG]
     if all(base is Sign.POSITIVE for base in bases):
         return Sign.POSITIVE
     if all(base in Sign.NONNEGATIVE for base in bases):
@@ -65,7 +65,7 @@ def _sign_of_exponential(scope: Scope, atom: Atom) -> Sign:
     return Sign.NONZERO if as_power(atom) and bases[0] in Sign.NONZERO else Sign.ANY
 
 
-def _sign_of_plain(scope: Scope, e: Expr) -> Sign:
+def _sign_of_plain(scope: ScalarScope, e: Expr) -> Sign:
     if e.is_Atom or isinstance(e, AppliedUndef):
         excluded = {Sign.POSITIVE: e.is_nonpositive, Sign.NEGATIVE: e.is_nonnegative, Sign.ZERO: e.is_nonzero}
         return Sign(sum(sign.value for sign, known in excluded.items() if not known))
@@ -106,29 +106,29 @@ def approximate(e: Expr) -> Fraction | None:
     return Fraction(exact.p, exact.q)
 
 
-def sign_of_constant(scope: Scope, form: Form) -> Sign:
+def sign_of_constant(scope: ScalarScope, form: Form) -> Sign:
     if not all(atom.expr.is_number for atom in atoms_of(form)):
         return Sign.ANY
     value = approximate(scope.written(form))
     return Sign.ANY if not value else Sign.POSITIVE if value > 0 else Sign.NEGATIVE
 
 
-def bounds_of(scope: Scope, atom: Atom) -> Iterator[Bound]:
+def bounds_of(scope: ScalarScope, atom: Atom) -> Iterator[AtomBound]:
     if value := approximate(atom.expr):
         margin = abs(value) / 10**12
-        yield from (Bound(side, constant(value - side * margin), True) for side in (1, -1))
+        yield from (AtomBound(side, constant(value - side * margin), True) for side in (1, -1))
         return
     yield from _stated_bounds(scope, atom)
     sign = scope.signs.of_atom(atom)
     for side, oriented in ((1, sign), (-1, opposite(sign))):
         if oriented is Sign.POSITIVE and atom.expr.is_integer:
-            yield Bound(side, constant(side), False)
+            yield AtomBound(side, constant(side), False)
         elif oriented in Sign.NONNEGATIVE:
-            yield Bound(side, {}, oriented is Sign.POSITIVE)
+            yield AtomBound(side, {}, oriented is Sign.POSITIVE)
     yield from _natural_bounds(scope, atom)
 
 
-def _stated_bounds(scope: Scope, atom: Atom) -> Iterator[Bound]:
+def _stated_bounds(scope: ScalarScope, atom: Atom) -> Iterator[AtomBound]:
     for stated, sign in sorted(scope.signs.stated, key=lambda each: not is_linear(each[0])):
         parts = by_powers(stated, atom)
         if sign is Sign.NONZERO or parts.keys() - {0} != {1} or len(parts[1]) > 1:
@@ -137,33 +137,33 @@ def _stated_bounds(scope: Scope, atom: Atom) -> Iterator[Bound]:
         slope = scope.signs.termwise(parts[1])
         if slope in (Sign.POSITIVE, Sign.NEGATIVE):
             value = multiply(parts.get(0, {}), {raised(monomial, -1): -1 / Fraction(coefficient)})
-            yield Bound(1 if slope is Sign.POSITIVE else -1, value, sign is Sign.POSITIVE)
+            yield AtomBound(1 if slope is Sign.POSITIVE else -1, value, sign is Sign.POSITIVE)
 
 
-def _natural_bounds(scope: Scope, atom: Atom) -> Iterator[Bound]:
+def _natural_bounds(scope: ScalarScope, atom: Atom) -> Iterator[AtomBound]:
     signs = scope.signs
-    if atom.kind is Kind.SUM:
-        yield from (Bound(side, atom.inner, False) for side in (1, -1))
-    elif atom.kind is Kind.ABS:
-        yield from (Bound(1, multiply(atom.inner, constant(side)), False) for side in (1, -1))
-    elif atom.kind is Kind.EXP and signs.of_atom(atom) is Sign.POSITIVE:
+    if atom.kind is AtomKind.SUM:
+        yield from (AtomBound(side, atom.inner, False) for side in (1, -1))
+    elif atom.kind is AtomKind.ABS:
+        yield from (AtomBound(1, multiply(atom.inner, constant(side)), False) for side in (1, -1))
+    elif atom.kind is AtomKind.EXP and signs.of_atom(atom) is Sign.POSITIVE:
         exponent = signs.termwise(atom.inner)
-        yield Bound(1, add((ONE, atom.inner)), exponent in Sign.NONZERO)
+        yield AtomBound(1, add((ONE, atom.inner)), exponent in Sign.NONZERO)
         if exponent in Sign.NONPOSITIVE:
-            yield Bound(-1, ONE, exponent is Sign.NEGATIVE)
-    elif atom.kind is Kind.LOG and signs.of_atom(atom.operand) in Sign.NONNEGATIVE:
+            yield AtomBound(-1, ONE, exponent is Sign.NEGATIVE)
+    elif atom.kind is AtomKind.LOG and signs.of_atom(atom.operand) in Sign.NONNEGATIVE:
         strict = signs.of_atom(atom) in Sign.NONZERO
-        yield Bound(-1, scope.form(atom.operand.expr - 1), strict)
-        yield Bound(1, scope.form(1 - 1 / atom.operand.expr), strict)
-    elif atom.kind is Kind.PLAIN and atom.expr.func in _RANGES:
+        yield AtomBound(-1, scope.form(atom.operand.expr - 1), strict)
+        yield AtomBound(1, scope.form(1 - 1 / atom.operand.expr), strict)
+    elif atom.kind is AtomKind.PLAIN and atom.expr.func in _RANGES:
         for side, value, strict in _RANGES[atom.expr.func](scope, *atom.expr.args):
-            yield Bound(side, scope.form(S.One * value), strict)
+            yield AtomBound(side, scope.form(S.One * value), strict)
 
 
 _Range = list[tuple[int, Expr, bool]]
 
 
-def _polygamma_range(scope: Scope, order: Expr, z: Expr) -> _Range:
+def _polygamma_range(scope: ScalarScope, order: Expr, z: Expr) -> _Range:
     """Consecutive partial sums of the asymptotic series lie on either side of ψ and its derivatives."""
     if not order.is_Integer or not 0 <= order <= 6 or not scope.is_positive(z):
         return []

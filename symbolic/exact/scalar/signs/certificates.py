@@ -12,8 +12,8 @@ import sympy
 from symbolic.exact.scalar.algebra.factoring import primitive
 from symbolic.exact.scalar.algebra.forms import (
     Atom,
+    AtomKind,
     Form,
-    Kind,
     Monomial,
     Number,
     add,
@@ -33,7 +33,7 @@ from symbolic.exact.scalar.algebra.forms import (
     whole_power,
 )
 from symbolic.exact.scalar.algebra.sign import Sign, of_number, plus, times
-from symbolic.exact.scalar.signs.bounds import Bound
+from symbolic.exact.scalar.signs.bounds import AtomBound
 from symbolic.exact.scalar.signs.consequences import in_logarithms
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def attempts(signs: Signs, form: Form, depth: int) -> Iterator[Sign]:
         parts = by_powers(form, atom)
         if all(power.denominator == 1 and 0 <= power <= MAX_DEGREE for power in parts):
             coefficients = [parts.get(power, {}) for power in range(int(max(parts)) + 1)]
-            if atom.kind is not Kind.EXP or signs.of_atom(atom) in Sign.NONNEGATIVE:
+            if atom.kind is not AtomKind.EXP or signs.of_atom(atom) in Sign.NONNEGATIVE:
                 yield from _in_one_atom(signs, atom, coefficients, depth)
         yield from _by_squaring(signs, atom, parts, depth)
         yield from _by_logarithms(signs, atom, parts, depth)
@@ -91,7 +91,7 @@ def _each_from_below(signs: Signs, forms: list[Form], depth: int) -> list[Sign] 
     return found[::-1]
 
 
-def _beyond(signs: Signs, coefficients: list[Form], bound: Bound, depth: int) -> Sign:
+def _beyond(signs: Signs, coefficients: list[Form], bound: AtomBound, depth: int) -> Sign:
     """Every Taylor coefficient at the bound has the right sign."""
     if signs.termwise(scale(coefficients[-1], bound.side ** (len(coefficients) - 1))) is Sign.NEGATIVE:
         return Sign.ANY
@@ -102,7 +102,7 @@ def _beyond(signs: Signs, coefficients: list[Form], bound: Bound, depth: int) ->
     return Sign.POSITIVE if Sign.POSITIVE in (found if bound.strict else found[:1]) else Sign.NONNEGATIVE
 
 
-def _between(signs: Signs, coefficients: list[Form], lower: Bound, upper: Bound, depth: int) -> Sign:
+def _between(signs: Signs, coefficients: list[Form], lower: AtomBound, upper: AtomBound, depth: int) -> Sign:
     """Every Bernstein coefficient on the interval is non-negative."""
     degree, width = len(coefficients) - 1, subtract(upper.value, lower.value)
     unit = [multiply(each, whole_power(width, i)) for i, each in enumerate(_shifted(coefficients, lower.value))]
@@ -114,7 +114,7 @@ def _between(signs: Signs, coefficients: list[Form], lower: Bound, upper: Bound,
     return Sign.POSITIVE if ends and Sign.POSITIVE in found else Sign.NONNEGATIVE
 
 
-def _by_counting_roots(coefficients: list[Form], bounds: list[Bound]) -> Sign:
+def _by_counting_roots(coefficients: list[Form], bounds: list[AtomBound]) -> Sign:
     """Sturm's theorem: no root between the atom's numeric bounds."""
     numeric = [(bound.side, sympy.Rational(n)) for bound in bounds if (n := as_number(bound.value)) is not None]
     lowest = max((value for side, value in numeric if side > 0), default=None)
@@ -136,7 +136,7 @@ def _by_discriminant(signs: Signs, coefficients: list[Form], depth: int) -> Sign
 
 def _by_squaring(signs: Signs, atom: Atom, parts: dict[Number, Form], depth: int) -> Iterator[Sign]:
     """a + b·w for a square root or absolute value w: a non-negative term with the larger square wins."""
-    half = 1 if atom.kind is Kind.ABS else Fraction(1, 2)
+    half = 1 if atom.kind is AtomKind.ABS else Fraction(1, 2)
     if half not in parts or any(power % half for power in parts) or signs.of_atom(atom) not in Sign.NONNEGATIVE:
         return
     halves: list[list[Form]] = [[], []]
@@ -173,7 +173,7 @@ def _multiples(form: Form, stated: Form) -> list[Form]:
 
 def _by_logarithms(signs: Signs, atom: Atom, parts: dict[Number, Form], depth: int) -> Iterator[Sign]:
     """Two positive quantities, one with an exponential or a root in it, compare as their logarithms do."""
-    if len(parts) != 2 or (atom.kind is not Kind.EXP and all(power.denominator == 1 for power in parts)):
+    if len(parts) != 2 or (atom.kind is not AtomKind.EXP and all(power.denominator == 1 for power in parts)):
         return
     if sum(map(len, parts.values())) > MAX_LOGGED_TERMS:
         return
@@ -182,7 +182,7 @@ def _by_logarithms(signs: Signs, atom: Atom, parts: dict[Number, Form], depth: i
 
 def _by_exponentials(signs: Signs, form: Form, depth: int) -> Iterator[Sign]:
     """A sum of logarithms is positive when the product inside is above 1."""
-    if len(form) < 2 or any(len(m) != 1 or m[0][0].kind is not Kind.LOG or m[0][1] != 1 for m in form):
+    if len(form) < 2 or any(len(m) != 1 or m[0][0].kind is not AtomKind.LOG or m[0][1] != 1 for m in form):
         return
     unit = size(primitive(form)[0])
     exponents = {monomial[0][0].operand: Fraction(c) / unit for monomial, c in form.items()}

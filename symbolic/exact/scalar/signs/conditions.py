@@ -16,8 +16,8 @@ from sympy.logic.boolalg import Boolean
 from symbolic.exact.scalar.algebra.factoring import factor, multiplied_out, primitive
 from symbolic.exact.scalar.algebra.forms import (
     ONE,
+    AtomKind,
     Form,
-    Kind,
     as_number,
     atoms_of,
     by_powers,
@@ -34,7 +34,7 @@ from symbolic.exact.scalar.algebra.sign import Sign, opposite
 from symbolic.exact.scalar.signs.consequences import confinements, equivalents, of_two_factors
 
 if TYPE_CHECKING:
-    from symbolic.exact.scalar.normal_form.scope import Scope
+    from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 SIGN_OF_DIFFERENCE = {
     ">": Sign.POSITIVE,
@@ -52,7 +52,7 @@ def having_sign(e: Expr, sign: Sign) -> Boolean:
     return Relational(e, S.Zero, operator, evaluate=False)
 
 
-def decide(scope: Scope, condition: Boolean) -> bool | None:
+def decide(scope: ScalarScope, condition: Boolean) -> bool | None:
     if condition in (S.true, S.false):
         return bool(condition)
     if isinstance(condition, Relational):
@@ -68,7 +68,7 @@ def decide(scope: Scope, condition: Boolean) -> bool | None:
     return None
 
 
-def learn(scope: Scope, given: Sequence[Boolean]) -> None:
+def learn(scope: ScalarScope, given: Sequence[Boolean]) -> None:
     """A condition that cannot be used is left out, which only weakens what can be proved."""
     relations = []
     for condition in conjuncts(given):
@@ -91,7 +91,7 @@ def learn(scope: Scope, given: Sequence[Boolean]) -> None:
     _learn_choices(scope, [condition for condition in conjuncts(given) if isinstance(condition, sympy.Or)])
 
 
-def _eliminate_pinned(scope: Scope) -> bool:
+def _eliminate_pinned(scope: ScalarScope) -> bool:
     """n ≥ 1 and n ≤ 1 are an equation. The conditions must then be learnt again, without that variable."""
     weak = [form for form, sign in scope.signs.stated if sign is Sign.NONNEGATIVE and is_linear(form)]
     for form in weak:
@@ -102,7 +102,7 @@ def _eliminate_pinned(scope: Scope) -> bool:
     return False
 
 
-def _learn_choices(scope: Scope, choices: list[Boolean]) -> None:
+def _learn_choices(scope: ScalarScope, choices: list[Boolean]) -> None:
     """When all alternatives but one are ruled out, that one holds."""
     for choice in choices:
         with suppress(ArithmeticError):
@@ -116,7 +116,7 @@ def conjuncts(given: Iterable[Boolean]) -> Iterator[Boolean]:
         yield from conjuncts(condition.args) if isinstance(condition, sympy.And) else (condition,)
 
 
-def _learn_equation(scope: Scope, quantity: Expr) -> list[tuple[Expr, Sign]]:
+def _learn_equation(scope: ScalarScope, quantity: Expr) -> list[tuple[Expr, Sign]]:
     """Gives what else the equation says, to be learnt later."""
     form = _whole_numerator(scope.form(quantity))
     for equivalent in (form, *equivalents(scope, form), *equivalents(scope, scale(form, -1))):
@@ -132,8 +132,8 @@ def _whole_numerator(form: Form) -> Form:
     return reduce_periods(multiply(rest, multiplied_out(tuple(item for item in common if item[1] > 0))))
 
 
-def _eliminate(scope: Scope, form: Form) -> list[tuple[Expr, Sign]] | None:
-    variables = [atom for atom in atoms_of(form) if atom.kind is Kind.PLAIN and not atom.expr.is_number]
+def _eliminate(scope: ScalarScope, form: Form) -> list[tuple[Expr, Sign]] | None:
+    variables = [atom for atom in atoms_of(form) if atom.kind is AtomKind.PLAIN and not atom.expr.is_number]
     variables.sort(key=lambda atom: (not atom.expr.is_integer, atom.expr.sort_key()), reverse=True)
     for atom in variables:
         parts = by_powers(form, atom)
@@ -151,7 +151,7 @@ def _eliminate(scope: Scope, form: Form) -> list[tuple[Expr, Sign]] | None:
     return None
 
 
-def _learn_sign(scope: Scope, form: Form, sign: Sign) -> None:
+def _learn_sign(scope: ScalarScope, form: Form, sign: Sign) -> None:
     if not atoms_of(form):
         return
     if sign in Sign.NONPOSITIVE:
@@ -164,8 +164,8 @@ def _learn_sign(scope: Scope, form: Form, sign: Sign) -> None:
     coefficient, monomial = factor(scope, form)
     if sign in Sign.NONZERO:
         for atom, power in monomial:
-            if atom.kind is not Kind.EXP or power == 1:
-                scope.signs.stated.append((atom.inner if atom.kind is Kind.SUM else single(atom), Sign.NONZERO))
+            if atom.kind is not AtomKind.EXP or power == 1:
+                scope.signs.stated.append((atom.inner if atom.kind is AtomKind.SUM else single(atom), Sign.NONZERO))
     if sign is Sign.NONZERO or not coefficient:
         return
     if sign is Sign.POSITIVE:
@@ -179,7 +179,7 @@ def _learn_sign(scope: Scope, form: Form, sign: Sign) -> None:
         if known is Sign.NEGATIVE:
             direction = -direction
         elif known is not Sign.POSITIVE:
-            unknown.append((atom, size(power) if atom.kind is not Kind.EXP and power.denominator == 1 else power))
+            unknown.append((atom, size(power) if atom.kind is not AtomKind.EXP and power.denominator == 1 else power))
     plainer = scale(multiplied_out(tuple(unknown)), direction)
     if unknown and plainer != form:
         _state(scope, plainer, sign)
@@ -189,7 +189,7 @@ def _learn_sign(scope: Scope, form: Form, sign: Sign) -> None:
             _state(scope, each, sign)
 
 
-def _state(scope: Scope, form: Form, sign: Sign) -> None:
+def _state(scope: ScalarScope, form: Form, sign: Sign) -> None:
     unit, _ = primitive(form)
     scope.signs.stated.append((scale(form, 1 / Fraction(size(unit))) if abs(unit) != 1 else form, sign))
     for consequence in [*equivalents(scope, form), *confinements(scope, form)]:

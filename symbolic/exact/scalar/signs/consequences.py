@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from symbolic.exact.scalar.algebra.factoring import expanded
 from symbolic.exact.scalar.algebra.forms import (
     Atom,
+    AtomKind,
     Form,
-    Kind,
     Number,
     add,
     atoms_of,
@@ -25,23 +25,23 @@ from symbolic.exact.scalar.algebra.powers import exponential, logarithm
 from symbolic.exact.scalar.algebra.sign import Sign
 
 if TYPE_CHECKING:
-    from symbolic.exact.scalar.normal_form.scope import Scope
+    from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 
-def equivalents(scope: Scope, form: Form) -> Iterator[Form]:
+def equivalents(scope: ScalarScope, form: Form) -> Iterator[Form]:
     """Forms of the same sign, by taking logarithms or exponentials of both sides."""
     atoms = atoms_of(form)
     for atom in atoms:
         parts = by_powers(form, atom)
-        if atom.kind is Kind.EXP or any(power.denominator > 1 for power in parts):
+        if atom.kind is AtomKind.EXP or any(power.denominator > 1 for power in parts):
             yield from in_logarithms(scope, atom, parts)
-    logs = [atom for atom in atoms if atom.kind is Kind.LOG]
+    logs = [atom for atom in atoms if atom.kind is AtomKind.LOG]
     if logs and is_linear(form) and all(scope.signs.of_atom(atom.operand) is Sign.POSITIVE for atom in logs):
         above = {monomial: c for monomial, c in form.items() if c > 0}
         yield expanded(scope, subtract(exponential(scope, above), exponential(scope, subtract(above, form))))
 
 
-def in_logarithms(scope: Scope, atom: Atom, parts: dict[Number, Form]) -> Iterator[Form]:
+def in_logarithms(scope: ScalarScope, atom: Atom, parts: dict[Number, Form]) -> Iterator[Form]:
     """For a·atom^m - b·atom^n with both terms positive, the difference of their logarithms."""
     if len(parts) == 2:
         first, second = (multiply(part, single(atom, n)) if n else part for n, part in parts.items())
@@ -50,16 +50,16 @@ def in_logarithms(scope: Scope, atom: Atom, parts: dict[Number, Form]) -> Iterat
                 yield subtract(logarithm(scope, above), logarithm(scope, below))
 
 
-def confinements(scope: Scope, form: Form) -> Iterator[Form]:
+def confinements(scope: ScalarScope, form: Form) -> Iterator[Form]:
     """Forms that are positive when this one is, and non-negative when it is: |u| < c bounds u."""
     for atom in atoms_of(form):
         parts = by_powers(form, atom)
-        if atom.kind is Kind.ABS and parts.keys() - {0} == {1} and scope.signs.termwise(parts[1]) is Sign.NEGATIVE:
+        if atom.kind is AtomKind.ABS and parts.keys() - {0} == {1} and scope.signs.termwise(parts[1]) is Sign.NEGATIVE:
             inner = multiply(scope.form(scope.written(atom.inner)), parts[1])
             yield from (add((parts.get(0, {}), scale(inner, side))) for side in (1, -1))
 
 
-def of_two_factors(scope: Scope, first: Form, second: Form) -> Iterator[Form]:
+def of_two_factors(scope: ScalarScope, first: Form, second: Form) -> Iterator[Form]:
     """Factors of one sign have the sign of any weighted sum of them: (1 - u)(1 + u) > 0 makes both positive."""
     weights = [-Fraction(c) / second[monomial] for monomial, c in first.items() if monomial in second]
     for weight in [each for each in dict.fromkeys(weights) if each > 0]:

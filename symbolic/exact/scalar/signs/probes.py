@@ -21,7 +21,7 @@ from symbolic.exact.scalar.algebra.sign import Sign
 from symbolic.exact.scalar.signs.conditions import SIGN_OF_DIFFERENCE, conjuncts
 
 if TYPE_CHECKING:
-    from symbolic.exact.scalar.normal_form.scope import Scope
+    from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 POINTS = 10
 REDRAWS = 40
@@ -55,7 +55,7 @@ def variables_of(e: Expr) -> list[Expr]:
 
 
 class Probes:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: ScalarScope) -> None:
         self.scope = scope
         self._points: list[Point] = [{} for _ in range(POINTS)]
         self._values: dict[Atom, list[float]] = {}

@@ -10,8 +10,8 @@ from sympy import gamma
 from symbolic.exact.scalar.algebra.factoring import factor
 from symbolic.exact.scalar.algebra.forms import (
     Atom,
+    AtomKind,
     Form,
-    Kind,
     Monomial,
     Number,
     atoms_of,
@@ -29,7 +29,7 @@ from symbolic.exact.scalar.signs import bounds, certificates
 from symbolic.exact.scalar.signs.probes import Probes
 
 if TYPE_CHECKING:
-    from symbolic.exact.scalar.normal_form.scope import Scope
+    from symbolic.exact.scalar.normal_form.scope import ScalarScope
 
 DEPTH = 4
 STEPS = 800  # terms looked at
@@ -40,13 +40,13 @@ MAX_SEARCHED_TERMS = 120
 class Signs:
     """A search of bounded size, with a memory of what it has found."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: ScalarScope) -> None:
         self.scope = scope
         self.stated: list[tuple[Form, Sign]] = []  # each is POSITIVE, NONNEGATIVE or NONZERO
         self.positive_products: list[tuple[Number, Monomial]] = []
         self.probes = Probes(scope)
         self._atoms: dict[Atom, Sign] = {}
-        self._bounds: dict[Atom, list[bounds.Bound]] = {}
+        self._bounds: dict[Atom, list[bounds.AtomBound]] = {}
         self._searched: dict[tuple[frozenset[tuple[Monomial, Number]], int], Sign] = {}
         self._steps_left = 0
         self._nesting = 0
@@ -106,7 +106,7 @@ class Signs:
     def _of_power(self, atom: Atom, exponent: Number) -> Sign:
         sign = self.of_atom(atom)
         # 1/Γ is zero at the poles of Γ: that is how a binomial coefficient vanishes.
-        if exponent < 0 and atom.kind is not Kind.EXP and sign is not Sign.ZERO and atom.expr.func is not gamma:
+        if exponent < 0 and atom.kind is not AtomKind.EXP and sign is not Sign.ZERO and atom.expr.func is not gamma:
             sign &= Sign.NONZERO
         if sign in Sign.NONNEGATIVE:
             return sign
@@ -115,7 +115,7 @@ class Signs:
         return sign | Sign.NONZERO
 
     def _is_real(self, atom: Atom) -> bool:
-        if atom.kind is not Kind.EXP:
+        if atom.kind is not AtomKind.EXP:
             return True
         parts = as_power(atom)
         return parts is not None and self.scope.is_whole({parts[1]: 1})
@@ -123,16 +123,16 @@ class Signs:
     def of_atom(self, atom: Atom) -> Sign:
         if atom not in self._atoms:
             # A circular question gets what is known so far.
-            form = atom.inner if atom.kind is Kind.SUM else single(atom)
+            form = atom.inner if atom.kind is AtomKind.SUM else single(atom)
             self._atoms[atom] = sign = self._as_stated(form)
             self._atoms[atom] = sign = sign & bounds.own_sign(self.scope, atom)
-            if len(sign) > 1 and atom.kind is not Kind.ROOT:
+            if len(sign) > 1 and atom.kind is not AtomKind.ROOT:
                 self._atoms[atom] = sign & self._search_both_ways(form, known=sign)
             if self._nesting and self._steps_left <= 0:
                 return self._atoms.pop(atom)  # a later question, with steps of its own, may learn more
         return self._atoms[atom]
 
-    def bounds_of(self, atom: Atom) -> list[bounds.Bound]:
+    def bounds_of(self, atom: Atom) -> list[bounds.AtomBound]:
         if atom not in self._bounds:
             found = self._bounds[atom] = []
             for bound in bounds.bounds_of(self.scope, atom):
