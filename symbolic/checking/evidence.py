@@ -145,7 +145,7 @@ def _sign(term: Term, parent: Term | None) -> Iterator[Term]:
 
 
 def _exponent(term: Term, parent: Term | None) -> Iterator[Term]:
-    is_base = isinstance(parent, Apply) and parent.op is Op.POW and parent.args[0] is term
+    is_base = isinstance(parent, Apply) and parent.op is Op.POW and parent.args[0] == term
     if isinstance(term, Apply) and term.op is Op.POW:
         yield term.args[0]
     elif not is_base and (

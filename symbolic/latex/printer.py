@@ -1,5 +1,7 @@
 """Terms to LaTeX that reads back as the same value."""
 
+from functools import lru_cache
+
 from symbolic.latex.syntax import braced
 from symbolic.terms import (
     Apply,
@@ -98,6 +100,7 @@ def _in_brackets(text: str, opener: str = "(", closer: str = ")") -> str:
     return rf"\left{opener}{text}\right{closer}" if tall else f"{opener}{text}{closer}"
 
 
+@lru_cache(maxsize=1 << 13)
 def _printed(term: Term) -> tuple[str, int]:
     match term:
         case Num(value):

@@ -1,6 +1,7 @@
 """Small operations on terms that several parts of meaning need."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
 from symbolic.meaning.names import Name, letter_of, under_square
 from symbolic.terms import (
@@ -28,9 +29,14 @@ _AVERAGES = (*MOMENTS, Op.LAW_OF)  # a random letter under one of these is not a
 def names_in(*terms: Term) -> set[Name]:
     """The free variables and the sequences."""
     names: set[Name] = set()
-    for free, sequences, _ in map(summary, terms):
-        names.update(map(Name, free), (Name(*sequence) for sequence in sequences))
+    names.update(*map(_names_in, terms))
     return names
+
+
+@lru_cache(maxsize=1 << 13)
+def _names_in(term: Term) -> tuple[Name, ...]:
+    free, sequences, _ = summary(term)
+    return *map(Name, free), *(Name(*sequence) for sequence in sequences)
 
 
 def indices_in(*terms: Term) -> set[Name]:

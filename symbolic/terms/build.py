@@ -1,10 +1,12 @@
 """Short ways to write terms."""
 
 from fractions import Fraction
+from functools import lru_cache
 
 from symbolic.terms.tree import Apply, Bind, Binder, Call, Form, Num, Op, Term, Var
 
 
+@lru_cache(maxsize=256)
 def num(value: int | Fraction) -> Num:
     return Num(Fraction(value))
 

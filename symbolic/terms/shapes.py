@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import product
 
 from symbolic.terms import build
@@ -14,7 +15,10 @@ SCALAR: Shape = build.ONE, build.ONE
 
 
 def has_matrices(*terms: Term) -> bool:
-    return any(not summary(term).kinds.isdisjoint(MATRIX_KINDS) for term in terms)
+    for term in terms:  # noqa: SIM110 (it is asked very often, and `any` takes twice as long)
+        if not summary(term).kinds.isdisjoint(MATRIX_KINDS):
+            return True
+    return False
 
 
 def is_about_matrices(claim: Claim) -> bool:
@@ -52,6 +56,7 @@ def _monomials(size: Term) -> dict[tuple[Term, ...], int]:
     return found
 
 
+@lru_cache(maxsize=1 << 12)
 def shape_of(term: Term) -> Shape:
     """The term must be well typed: its sizes are known, and in a product each run that is 1×1 has its own node."""
     if not has_matrices(term):

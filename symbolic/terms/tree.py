@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import auto
 from fractions import Fraction
-from typing import TypeVar
 
-_T = TypeVar("_T")
+from symbolic.terms.sharing import QuickEnum, Shared, shared
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,8 +14,9 @@ class Real:
     """A real number. That it is whole, or positive, is a condition."""
 
 
+@shared
 @dataclass(frozen=True, slots=True)
-class Matrix:
+class Matrix(Shared):
     """A real matrix, or with one column a vector. A size is None until shapes have been inferred."""
 
     rows: Term | None = None
@@ -27,7 +27,7 @@ Type = Real | Matrix  # what a variable holds
 REAL = Real()
 
 
-class Op(Enum):
+class Op(QuickEnum):
     """What an `Apply` does with its arguments."""
 
     PI = auto()
@@ -121,7 +121,7 @@ class Op(Enum):
 MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 
 
-class Binder(Enum):
+class Binder(QuickEnum):
     """What a `Bind` does with its body as its variable ranges, and what its `limits` are."""
 
     SUM = auto()  # (lower, upper), either may be infinite; 0 when empty
@@ -149,7 +149,7 @@ MATRIX_KINDS = frozenset(
 )
 
 
-class Form(Enum):
+class Form(QuickEnum):
     """What a `Call` is. Only the first two reach the engines: the others wait for the definitions and the models."""
 
     FUNCTION = auto()
@@ -163,41 +163,17 @@ class Form(Enum):
     ROOT = auto()  # (value,): what σ is while a value is put for σ²
 
 
-class _Remembering:
-    """Room for what has been worked out about a term: its hash, `walk.summary` and `walk.subterms`.
-
-    They are no part of its value, and are not pickled.
-    """
-
-    __slots__ = ("_hash", "_parts", "_summary")
-
-
-def _hashed_once(kind: type[_T]) -> type[_T]:
-    """A dataclass would walk the whole tree for each lookup."""
-    walked = kind.__hash__
-
-    def remembered(term: _T) -> int:
-        known: int | None = getattr(term, "_hash", None)
-        if known is None:
-            known = walked(term)
-            object.__setattr__(term, "_hash", known)
-        return known
-
-    kind.__hash__ = remembered  # type: ignore[assignment]
-    return kind
-
-
-@_hashed_once
+@shared
 @dataclass(frozen=True, slots=True)
-class Num(_Remembering):
+class Num(Shared):
     """A rational number. Decimals are exact."""
 
     value: Fraction
 
 
-@_hashed_once
+@shared
 @dataclass(frozen=True, slots=True)
-class Var(_Remembering):
+class Var(Shared):
     r"""A variable, named by its LaTeX: `\sigma`, `\hat{\beta}_1`. With indices, one entry of the sequence `name`.
 
     The sequence `x` and the plain variable `x` are different things.
@@ -208,16 +184,16 @@ class Var(_Remembering):
     type: Type = REAL
 
 
-@_hashed_once
+@shared
 @dataclass(frozen=True, slots=True)
-class Apply(_Remembering):
+class Apply(Shared):
     op: Op
     args: tuple[Term, ...] = ()
 
 
-@_hashed_once
+@shared
 @dataclass(frozen=True, slots=True)
-class Call(_Remembering):
+class Call(Shared):
     """A function that the text leaves open: any smooth real function, the same one wherever the name stands."""
 
     name: str
@@ -225,9 +201,9 @@ class Call(_Remembering):
     form: Form = Form.FUNCTION
 
 
-@_hashed_once
+@shared
 @dataclass(frozen=True, slots=True)
-class Bind(_Remembering):
+class Bind(Shared):
     """The plain variable `variable` is bound in `body`, and not in `limits`. It may shadow an outer one."""
 
     binder: Binder
@@ -236,9 +212,9 @@ class Bind(_Remembering):
     limits: tuple[Term, ...] = ()
 
 
-@_hashed_once
+@shared
 @dataclass(frozen=True, slots=True)
-class Event(_Remembering):
+class Event(Shared):
     """The event that a random variable takes a value. `variable` is a label: only its indices are terms.
 
     A named event A is that a variable A, whose values are 0 and 1, is 1.
@@ -248,9 +224,9 @@ class Event(_Remembering):
     value: Term
 
 
-@_hashed_once
+@shared
 @dataclass(frozen=True, slots=True)
-class Probability(_Remembering):
+class Probability(Shared):
     r"""A marginal or conditional of the open joint law `law`: a probability, or a density where a variable has one.
 
     `of` and `given` hold events, which all occur, and may be joined by AND, OR and NOT. A law is another one

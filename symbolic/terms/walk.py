@@ -1,6 +1,7 @@
 """Traversal and substitution that respect bound variables."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache
 from itertools import chain
 from operator import is_
 from typing import NamedTuple
@@ -47,7 +48,7 @@ def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
 
 def subterms(term: Term) -> Iterator[Term]:
     """The term and everything in it, outermost first."""
-    parts: list[Term] | None = getattr(term, "_parts", None)
+    parts: list[Term] | None = term._parts
     if parts is None:
         parts, pending = [], list(reversed(children(term)))
         while pending:
@@ -57,18 +58,35 @@ def subterms(term: Term) -> Iterator[Term]:
     return chain((term,), parts)
 
 
+def distinct_subterms(*terms: Term) -> list[Term]:
+    """As `subterms` of each, without repeats. Where definitions were put in, that is far fewer."""
+    return list(dict.fromkeys(chain.from_iterable(map(_distinct_subterms, terms))))
+
+
+@lru_cache(maxsize=1 << 10)
+def _distinct_subterms(term: Term) -> tuple[Term, ...]:
+    found: dict[Term, None] = {}
+    pending = [term]
+    while pending:
+        if (current := pending.pop()) not in found:
+            found[current] = None
+            pending += children(current)[::-1]
+    return tuple(found)
+
+
 class Summary(NamedTuple):
     free: frozenset[str]  # the plain variables that no binder in the term binds
     sequences: frozenset[tuple[str, int]]  # each with its number of indices
     kinds: frozenset[object]  # its operations and binders, and the classes of its types, calls and probabilities
 
 
+_summary = lru_cache(maxsize=1 << 12)(Summary)  # many terms have the same one, and it is larger than they are
 _NOTHING = Summary(frozenset(), frozenset(), frozenset())
 
 
 def summary(term: Term) -> Summary:
     """What occurs in the term. It is worked out once, since it is asked for again and again."""
-    known: Summary | None = getattr(term, "_summary", None)
+    known: Summary | None = term._summary
     if known is None:
         known = _summarise(term)
         object.__setattr__(term, "_summary", known)
@@ -91,7 +109,7 @@ def _summarise(term: Term) -> Summary:
         kinds = frozenset((term.op if isinstance(term, Apply) else type(term),))
     for part in inner:
         free, sequences, kinds = free | part.free, sequences | part.sequences, kinds | part.kinds
-    return Summary(free, sequences, kinds)
+    return _summary(free, sequences, kinds)
 
 
 def free_names(term: Term) -> frozenset[str]:

@@ -196,9 +196,9 @@ def ill_shaped(setting: Setting, statement: Statement) -> Question | None:
     for one, other in (*[(left, left)] * statement.is_first, (right, right), (left, left), (left, right)):
         clash = infer_shapes(Claim(one, Relation.EQUAL, other, context))
         if isinstance(clash, ShapeClash):
-            is_reported = other is left and not statement.is_first  # as the right side of the step before
+            is_reported = other == left and not statement.is_first  # as the right side of the step before
             is_excused = setting.lenient and (clash.may_be_loose or statement.lead.mentions(Word.DENIAL))
-            question = Question(Role.ILL_SHAPED, clash.message, rule="ill-shaped", blames_left=other is left)
+            question = Question(Role.ILL_SHAPED, clash.message, rule="ill-shaped", blames_left=other == left)
             if is_reported or is_excused:
                 return None
             # It may be the declaration that is wrong, and that is one mistake however often the letter is used.

@@ -59,7 +59,7 @@ def definition(rereading: Rereading, ordinary: Ordinary) -> Question | None:
     for head, body in ((left, right), (right, left))[not statement.is_first : 2 - is_of_density]:
         if not isinstance(head, Var | Call) or getattr(head, "form", Form.FUNCTION) is not Form.FUNCTION:
             continue
-        is_anew = statement.is_supposed and head is left
+        is_anew = statement.is_supposed and head == left
         known = setting.scope.definition(name_of(head))
         is_free = bool(known and known.early) or (not known and (is_anew or not rereading.quantity(head)))
         is_modelled = name_of(head) in setting.scope.parameters
@@ -67,7 +67,7 @@ def definition(rereading: Rereading, ordinary: Ordinary) -> Question | None:
             not is_free
             and rereading.quantity(head)
             and rereading.unfolded(head) == rereading.unfolded(body)
-            and head is left
+            and head == left
             and statement.stands_alone
         ):
             return _after(ordinary, "it repeats a definition")

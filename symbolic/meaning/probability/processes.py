@@ -196,7 +196,7 @@ class _Moments:
             case Apply(Op.DIV, (top, bottom)) if not self._is_random(bottom):
                 return _scaled(self.linear(top, depth), build.div(build.ONE, bottom))
             case Apply(Op.MUL, args) if len(random := list(filter(self._is_random, args))) == 1:
-                return _scaled(self.linear(random[0], depth), build.mul(*(arg for arg in args if arg is not random[0])))
+                return _scaled(self.linear(random[0], depth), build.mul(*(arg for arg in args if arg != random[0])))
             case Bind(Binder.SUM, index, body, (lower, upper)) if self.present is None:
                 constant, shocks = self.linear(body, depth)
                 rest = constant if constant == build.ZERO else build.total(index, constant, lower, upper)

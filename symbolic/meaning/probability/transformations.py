@@ -55,7 +55,7 @@ def _is_monotone(term: Term, variable: Var, *, is_positive: bool) -> bool:
     varying = [arg for arg in term.args if variable.name in free_names(arg)]
     if len(varying) != 1:
         return term.op is Op.DIV and all(is_line(arg, variable) for arg in varying)
-    if term.op is Op.POW and varying[0] is term.args[0]:
+    if term.op is Op.POW and varying[0] == term.args[0]:
         exponent = term.args[1]
         is_even = not isinstance(exponent, Num) or exponent.value.numerator % 2 == 0
         if is_even and not (is_positive and varying[0] == variable):

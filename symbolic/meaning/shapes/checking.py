@@ -29,6 +29,7 @@ class Checker:
         self.kinds, self.declared, self.sizes = kinds, declared, sizes
         self.shapes: dict[Key, Shape] = {}
         self.progress = 0  # how many terms it has come to
+        self._known: dict[Term, tuple[Shaped, int]] = {}  # outside every binder, each with its number of terms
 
     def shape(self, key: Key) -> Shape:
         if key not in self.shapes:
@@ -38,7 +39,17 @@ class Checker:
         return self.shapes[key]
 
     def typed(self, term: Term, bound: Bound) -> Shaped:
+        if not bound and (known := self._known.get(term)):
+            self.progress += known[1]
+            return known[0]
+        before, unknowns = self.progress, len(self.sizes.unknowns)
         self.progress += 1
+        shaped = self._typed(term, bound)
+        if not bound and unknowns == len(self.sizes.unknowns):  # each identity has a size of its own
+            self._known[term] = shaped, self.progress - before
+        return shaped
+
+    def _typed(self, term: Term, bound: Bound) -> Shaped:
         match term:
             case Var():
                 return self._variable(term, bound)

@@ -138,7 +138,7 @@ def _typed(claim: Claim, conditions: list[Term], checker: Checker) -> Typed:
     names = (name for primes in count() for x in _NAMES_FOR_SIZES if (name := x + "'" * primes) not in taken)
     new = {unknown: next(names) for unknown in checker.sizes.unknowns if unknown not in checker.sizes.values}
     checker.sizes.values |= {unknown: Var(name) for unknown, name in new.items()}
-    left, right, *typed = map(checker.sizes.applied, (*sides.args, *typed))
+    left, right, *typed = checker.sizes.applied(*sides.args, *typed)
     if claim.relation not in (Relation.EQUAL, Relation.UNEQUAL) and shape_of(left) != SCALAR:
         raise Misfit(relation)
     kinds = tuple(
@@ -258,5 +258,5 @@ def _is_coefficient(variable: Var, terms: list[Term]) -> bool:
 def _described(part: Shaped, sizes: Sizes) -> str:
     rows, columns = (print_term(sizes.final(size)) for size in part[1])
     size = "a number" if part[1] == SCALAR else " × ".join(f"({x})" if " " in x else x for x in (rows, columns))
-    written = print_term(sizes.applied(part[0])).replace(r" \, ", " ")
+    written = print_term(*sizes.applied(part[0])).replace(r" \, ", " ")
     return f"`{written}` is {size}"

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import pairwise
 
-from symbolic.terms import Apply, Bind, Binder, Call, Matrix, Op, Term, Var, children, subterms
+from symbolic.terms import Apply, Bind, Binder, Call, Matrix, Op, Term, Var, children
 from symbolic.terms.shapes import has_matrices
 from symbolic.terms.tree import op_of
+from symbolic.terms.walk import distinct_subterms
 
 Key = tuple[str, int]  # a name, and how many indices it has
 _OF_MATRICES = (
@@ -45,19 +47,22 @@ def key_of(variable: Var) -> Key:
 
 
 def variables(*terms: Term) -> Iterator[Var]:
-    return (part for term in terms for part in subterms(term) if isinstance(part, Var))
+    return (part for part in distinct_subterms(*terms) if isinstance(part, Var))
 
 
+@lru_cache(maxsize=1024)
 def letter_in(name: str) -> str:
     found = re.match(r"(?:\\[a-z]+\{|\{)*(\\?[A-Za-z]+|.)", name)
     return found[1] if found else name
 
 
+@lru_cache(maxsize=1024)
 def is_capital(name: str) -> bool:
     letter = letter_in(name)
     return letter[1].isupper() if letter.startswith("\\") and len(letter) > 1 else len(letter) == 1 and letter.isupper()
 
 
+@lru_cache(maxsize=1024)
 def is_bold(name: str) -> bool:
     return _BOLD.search(name.partition("_")[0]) is not None
 
@@ -72,7 +77,7 @@ def whole_of(key: Key, keys: Iterable[Key]) -> Key | None:
 
 def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
     """The terms are the two sides, then the conditions."""
-    parts = [part for term in terms for part in subterms(term)]
+    parts = distinct_subterms(*terms)
     found = dict.fromkeys(key_of(part) for part in parts if isinstance(part, Var))
     hinted = {key_of(part) for part in parts if isinstance(part, Var) and isinstance(part.type, Matrix)}
     operands = (arg for part in parts if isinstance(part, Apply) and part.op in _OF_MATRICES for arg in part.args)

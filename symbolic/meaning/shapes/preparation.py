@@ -18,9 +18,8 @@ from symbolic.terms import (
     free_names,
     map_children,
     sequence_names,
-    subterms,
 )
-from symbolic.terms.walk import summary
+from symbolic.terms.walk import distinct_subterms, summary
 
 _IDENTITY = re.compile(r"I(?:_(?P<size>[dkmnpqrDKMNT2-9]))?")
 
@@ -31,12 +30,13 @@ def _changed(claim: Claim, change: Callable[[Term], Term]) -> Claim:
 
 
 def _parts(claim: Claim) -> list[Term]:
-    return [part for term in (claim.left, claim.right, *claim.context.conditions) for part in subterms(term)]
+    return distinct_subterms(claim.left, claim.right, *claim.context.conditions)
 
 
 def with_identities(claim: Claim) -> Claim:
     """I and I_n are identities, unless they are declared or inverted."""
-    if not any(map(_IDENTITY.fullmatch, free_names(build.add(claim.left, claim.right, *claim.context.conditions)))):
+    names = set(filter(_IDENTITY.fullmatch, free_names(build.add(claim.left, claim.right, *claim.context.conditions))))
+    if not names:
         return claim
     others = {
         part.args[0]
@@ -45,6 +45,8 @@ def with_identities(claim: Claim) -> Claim:
     }
 
     def change(term: Term) -> Term:
+        if free_names(term).isdisjoint(names):
+            return term
         if (
             isinstance(term, Var)
             and not term.indices

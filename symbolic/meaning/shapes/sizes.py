@@ -1,7 +1,9 @@
 """Sizes that are not known yet, and what makes two sizes the same."""
 
+from functools import cache
+
 from symbolic.terms import Apply, Bind, Matrix, Op, Term, Var, build, free_names, map_children, substitute
-from symbolic.terms.shapes import size_sum
+from symbolic.terms.shapes import has_matrices, size_sum
 
 
 class Sizes:
@@ -52,15 +54,20 @@ class Sizes:
         size = self.resolved(size)
         return size_sum([size]) if isinstance(size, Apply) else size
 
-    def applied(self, term: Term) -> Term:
-        """The term with all that is known of its sizes."""
-        match term:
-            case Var(name, indices, Matrix(rows, columns)):
-                return Var(name, indices, Matrix(self.final(rows), self.final(columns)))
-            case Apply(Op.IDENTITY | Op.ONES | Op.ZEROS as op, sizes):
-                return Apply(op, tuple(map(self.final, sizes)))
-            case Bind(binder, variable, body, limits):
-                typed = self.applied(variable)
-                assert isinstance(typed, Var)
-                return Bind(binder, typed, self.applied(body), tuple(map(self.applied, limits)))
-        return map_children(term, self.applied)
+    def applied(self, *terms: Term) -> list[Term]:
+        """The terms with all that is known of their sizes."""
+
+        @cache
+        def applied(term: Term) -> Term:
+            match term:
+                case Var(name, indices, Matrix(rows, columns)):
+                    return Var(name, indices, Matrix(self.final(rows), self.final(columns)))
+                case Apply(Op.IDENTITY | Op.ONES | Op.ZEROS as op, sizes):
+                    return Apply(op, tuple(map(self.final, sizes)))
+                case Bind(binder, variable, body, limits):
+                    typed = applied(variable)
+                    assert isinstance(typed, Var)
+                    return Bind(binder, typed, applied(body), tuple(map(applied, limits)))
+            return map_children(term, applied) if has_matrices(term) else term
+
+        return list(map(applied, terms))

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from symbolic.numeric.arithmetic.balls import Refused, TooCostly
 from symbolic.numeric.matrices.instances import Instance, dimensions
-from symbolic.terms import MOMENTS, Apply, Bind, Matrix, Model, Num, Op, Term, Var, build, free_names, subterms
-from symbolic.terms.walk import children, summary
+from symbolic.terms import MOMENTS, Apply, Bind, Matrix, Model, Num, Op, Term, Var, build, free_names
+from symbolic.terms.walk import children, distinct_subterms, summary
 
 Array = NDArray[np.float64]
 Rule = tuple[Array, Array]  # points in rows, and their weights
@@ -58,7 +58,7 @@ class Cubature:
         models = {
             (model.variable.name, len(model.variable.indices)): model for model in self.instance.claim.context.models
         }
-        parts = [part for term in self.instance.sides for part in subterms(term)]
+        parts = distinct_subterms(*(x for x in self.instance.sides if not summary(x).kinds.isdisjoint(AVERAGING)))
         averaged = set[str]().union(*(free_names(part) for part in parts if _is_average(part)))
         for _ in self.instance.conditions:
             tied = (

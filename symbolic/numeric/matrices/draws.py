@@ -19,9 +19,9 @@ class MatrixDice:
 
     def entries(self, rows: int, columns: int) -> Array:
         if self.whole:
-            return self.generator.choice(_WHOLE, size=(rows, columns))
+            return _WHOLE[self.generator.integers(len(_WHOLE), size=(rows, columns))]
         sizes = self.generator.uniform(0.1, 1.4, size=(rows, columns)).round(2)
-        return np.asarray(sizes * self.generator.choice((-1.0, 1.0), size=(rows, columns)))
+        return np.asarray(sizes * (2 * self.generator.integers(2, size=(rows, columns)) - 1))
 
     def candidates(self, rows: int, columns: int) -> Iterator[Array]:
         if rows == columns == 1:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import numpy as np
@@ -42,7 +42,7 @@ def _times(a: Array, b: Array) -> Array:
 
 def _inverse(a: Array) -> Array:
     result = np.asarray(np.linalg.inv(a), dtype=np.float64)
-    if not np.max(abs(result).max(axis=(-1, -2)) * np.maximum(abs(a).max(axis=(-1, -2)), 1e-3)) < WORST_CONDITION:
+    if not (abs(result).max(axis=(-1, -2)) * np.maximum(abs(a).max(axis=(-1, -2)), 1e-3)).max() < WORST_CONDITION:
         raise Unfit
     return result
 
@@ -120,10 +120,19 @@ class MatrixEvaluator:
     seed: int  # it picks the open functions; if it is odd, laws that are left open are not normal
     jitter: np.random.Generator | None = None  # with it every result is disturbed, to see how much rounding matters
     stack: tuple[int, ...] = ()
+    known: dict[Term, tuple[Array, float]] = field(default_factory=dict, init=False)  # each value, and its work
 
     def value(self, term: Term) -> Array:
         if isinstance(term, Var):
             return self.values[term.name]
+        if known := self.known.get(term):
+            self.chance.work += known[1]
+            return known[0]
+        before, result = self.chance.work, self._computed(term)
+        self.known[term] = result, self.chance.work - before
+        return result
+
+    def _computed(self, term: Term) -> Array:
         if isinstance(term, Num):
             return np.array([[float(term.value)]])
         if isinstance(term, Apply):

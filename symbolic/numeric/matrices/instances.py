@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 
 from symbolic.numeric.arithmetic.balls import Refused, TooCostly
-from symbolic.terms import Apply, Bind, Binder, Claim, Matrix, Num, Op, Term, Var, build, free_names, subterms
+from symbolic.terms import Apply, Bind, Binder, Claim, Matrix, Num, Op, Term, Var, build, free_names
 from symbolic.terms.shapes import shape_of
-from symbolic.terms.walk import map_children
+from symbolic.terms.walk import distinct_subterms, map_children
 
 MOST_NODES = 6_000
 LONGEST_SIDE = 40
@@ -36,7 +36,7 @@ def whole_letters(claim: Claim) -> tuple[list[str], list[str]]:
     free = frozenset[str]().union(*map(free_names, terms))
     sizes: dict[str, None] = {}
     indices: dict[str, None] = {}
-    for part in (part for term in terms for part in subterms(term)):
+    for part in distinct_subterms(*terms):
         match part:
             case Var(_, entries, Matrix()):
                 sizes |= dict.fromkeys(_names(*shape_of(part)))
@@ -76,7 +76,8 @@ class Instance:
         self.letters: dict[str, Var] = {}
         self.entries: dict[str, tuple[str, tuple[int, ...]]] = {}  # a letter's sequence, and its place in it
         self._nodes = 0
-        values = {name: build.num(count) for name, count in counts.items()}
+        self._known: dict[Term, tuple[Term, int]] = {}  # outside every binder, each with its number of nodes
+        self._outermost = values = {name: build.num(count) for name, count in counts.items()}
         self.sides = self.written(claim.left, values), self.written(claim.right, values)
         self.conditions: list[Term] = []
         for is_quantified in (False, True):
@@ -98,9 +99,16 @@ class Instance:
                 yield written
 
     def written(self, term: Term, values: Mapping[str, Term]) -> Term:
-        self._nodes += 1
+        before, known = self._nodes, self._known.get(term) if values is self._outermost else None
+        self._nodes += known[1] if known else 1
         if self._nodes > MOST_NODES:
             raise TooCostly("it needs too much computation")
+        result = known[0] if known else self._written(term, values)
+        if values is self._outermost and not known:
+            self._known[term] = result, 1 if isinstance(term, Var) else self._nodes - before
+        return result
+
+    def _written(self, term: Term, values: Mapping[str, Term]) -> Term:
         match term:
             case Var(name, ()) if name in values:
                 return values[name]
@@ -124,8 +132,7 @@ class Instance:
     def _sized(self, variable: Var, name: str) -> Var:
         if not isinstance(variable.type, Matrix):
             return Var(name)
-        values = {name: build.num(count) for name, count in self.counts.items()}
-        sizes = [self.written(size, values) for size in shape_of(variable)]
+        sizes = [self.written(size, self._outermost) for size in shape_of(variable)]
         if not all(1 <= whole(size) <= LONGEST_SIDE for size in sizes):
             raise Unfit
         return Var(name, (), Matrix(*sizes))

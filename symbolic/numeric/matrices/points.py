@@ -64,10 +64,12 @@ class Conditions:
         for name in self.drawn:
             for candidate in dice.candidates(*dimensions(self.chance.letters[name])):
                 values[name] = candidate
+                evaluation.known.clear()
                 if _all_hold(self._tests.get(name, ()), evaluation):
                     break
             else:
                 values[name] = dice.entries(*values[name].shape)
+                evaluation.known.clear()
         return self.settled(evaluation)
 
     def settled(self, evaluation: MatrixEvaluator) -> MatrixPoint:

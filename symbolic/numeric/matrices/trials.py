@@ -79,13 +79,18 @@ class MatrixSearch:
         if not (np.isfinite(left).all() and np.isfinite(right).all()):
             raise Unfit
         error, finding = 0.0, Finding.FAILS
-        for _ in range(self.confirmations):
+        for _ in range(0 if self._plainly_fails(left, right) else self.confirmations):
             again = replace(point.evaluation, jitter=self.generator)
             error += float(abs(again.value(sides[0]) - left).max() + abs(again.value(sides[1]) - right).max())
             finding = _finding(left, self.claim.relation, right, error, is_solved=point.is_solved)
             if finding is not Finding.FAILS:
                 break
         return MatrixResult(point, finding, left, right)
+
+    def _plainly_fails(self, left: Array, right: Array) -> bool:
+        """For a mere look, a gap that rounding can hardly make is enough. The error of a mean may be larger."""
+        is_plain = self.confirmations == 1 and self.claim.relation is Relation.EQUAL and not self.claim.context.models
+        return is_plain and abs(left - right).max() > 1e-3 * (1 + max(abs(left).max(), abs(right).max()))
 
     def outcomes(self, most_work: float) -> Iterator[MatrixResult]:
         misses, fitting = 0, list[dict[str, int]]()
@@ -112,7 +117,10 @@ class MatrixSearch:
             if outcome.finding is Finding.FAILS:
                 return Counterexample(self.simplest(outcome) if shrink else outcome.trial)
             held += [outcome] * (outcome.finding is Finding.HOLDS)
-            if len(held) == (FOR_AN_EQUATION if self.claim.relation is Relation.EQUAL else FOR_AN_INEQUALITY):
+            # A line goes through any two points, so trials at that size alone show little.
+            counts = (each.point.evaluation.chance.instance.counts[size] for each in held for size in self.sizes)
+            wanted = FOR_AN_EQUATION * (1 + (max(counts, default=3) < 3))
+            if len(held) >= (wanted if self.claim.relation is Relation.EQUAL else FOR_AN_INEQUALITY):
                 break
         if held:
             return Held(len(held), self.example(held[0]).trial, self.weakness(held))
