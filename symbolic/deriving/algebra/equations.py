@@ -6,8 +6,8 @@ from sympy import Add, Expr, Symbol
 from symbolic.deriving.algebra.model import SymbolicFamily, hatted
 from symbolic.deriving.algebra.regression import by_ratio
 from symbolic.deriving.algebra.separation import separate
+from symbolic.deriving.algebra.solution import Solution
 from symbolic.deriving.algebra.statistics import N, Total, average
-from symbolic.deriving.algebra.steps import Solution
 from symbolic.deriving.algebra.tidying import tidy
 
 

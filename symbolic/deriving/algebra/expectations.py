@@ -8,8 +8,9 @@ from sympy import Expr, S, Symbol
 from symbolic.deriving.algebra import exponential_family
 from symbolic.deriving.algebra.model import SymbolicFamily
 from symbolic.deriving.algebra.regression import VARIANCE, LeastSquares
+from symbolic.deriving.algebra.solution import Solution
 from symbolic.deriving.algebra.statistics import Median, N
-from symbolic.deriving.algebra.steps import MeanStep, MedianStep, Solution
+from symbolic.deriving.algebra.steps import MeanStep, MedianStep
 from symbolic.deriving.algebra.tidying import with_short_gammas
 from symbolic.deriving.inputs.problem import SIZE, Problem
 from symbolic.exact import Worked, scalar, strongest, work_out

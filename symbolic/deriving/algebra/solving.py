@@ -6,8 +6,9 @@ from symbolic.deriving.algebra.boundary import by_both_ends, by_edge
 from symbolic.deriving.algebra.model import LinearPredictor, SymbolicFamily, hatted
 from symbolic.deriving.algebra.regression import LeastSquares, by_ratio, least_squares
 from symbolic.deriving.algebra.score import by_median, by_one_mean, by_quadratic
+from symbolic.deriving.algebra.solution import Solution
 from symbolic.deriving.algebra.statistics import Smallest
-from symbolic.deriving.algebra.steps import EdgeStep, Maximisation, MeanStep, Solution
+from symbolic.deriving.algebra.steps import EdgeStep, Maximisation, MeanStep
 from symbolic.deriving.algebra.tidying import tidy
 
 

@@ -12,8 +12,8 @@ from symbolic.deriving.algebra.model import model_of
 from symbolic.deriving.algebra.posterior import Posterior, posterior_of
 from symbolic.deriving.algebra.properties import Properties
 from symbolic.deriving.algebra.regression import LeastSquares
+from symbolic.deriving.algebra.solution import Solution
 from symbolic.deriving.algebra.solving import normal_mean, solve
-from symbolic.deriving.algebra.steps import Solution
 from symbolic.deriving.inputs.problem import Candidate, Problem
 from symbolic.terms import Term
 

@@ -8,8 +8,9 @@ from sympy import Add, Expr, Mul, Symbol
 from symbolic.deriving.algebra.equations import unsolved
 from symbolic.deriving.algebra.model import SymbolicFamily, hat, hatted
 from symbolic.deriving.algebra.regression import LeastSquares
+from symbolic.deriving.algebra.solution import Solution
 from symbolic.deriving.algebra.statistics import N, Total, average
-from symbolic.deriving.algebra.steps import EdgeStep, EndsStep, Maximisation, MeanStep, QuadraticStep, Solution
+from symbolic.deriving.algebra.steps import EdgeStep, EndsStep, Maximisation, MeanStep, QuadraticStep
 from symbolic.deriving.algebra.tidying import tidy
 from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.findings import Key

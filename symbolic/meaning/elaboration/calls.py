@@ -59,11 +59,11 @@ def read(reader: Translator, items: Items) -> Taken | None:
         return None
     if isinstance(following, Script) and (following.below or following.primes):
         return reader.opaque(*items[:2]), 2
-    call = reader.raised(_call(reader, name, bracket, items[0]), _power_on(following))
+    call = reader.raised(_call(reader, name, bracket, items[0]), power_on(following))
     return build.apply(Op.FACTORIAL, call) if factorial else call, 2
 
 
-def _power_on(node: Node) -> Node | None:
+def power_on(node: Node) -> Node | None:
     return node.above if isinstance(node, Script) else None
 
 
@@ -83,22 +83,6 @@ def simple_run(reader: Translator, items: Items, *, brackets: bool = False) -> i
     return len(items)
 
 
-def bare_argument(reader: Translator, items: Items) -> Taken:
-    """An argument without brackets: the next factor, and the plain letters that follow it."""
-    first, used = reader.unit(items)
-    width = used + simple_run(reader, items[used:]) if simple_run(reader, [replace(items[0], spaced=False)]) else used
-    if width + 1 < len(items) and is_symbol(items[width], "/") and reader.takes(Ambiguity.WIDE_DENOMINATOR):
-        width += 1 + reader.unit(items[width + 1 :])[1]
-    if width < len(items) and bracket_of(items[width]) and not items[width].spaced:
-        # In \log p^k (1-p)^m the powers show that the factors belong together.
-        are_powers = _power_on(items[0]) is not None and _power_on(items[width]) is not None
-        if are_powers != reader.takes(Ambiguity.WIDE_ARGUMENT):
-            width += simple_run(reader, items[width:], brackets=True)
-    if width == used or reader.takes(Ambiguity.NARROW_ARGUMENT):
-        return first, used
-    return reader.product(items[:width]), width
-
-
 def _elementary(reader: Translator, name: NameParts, items: Items) -> Taken:
     text, outer_power = name.symbol.text, None
     if len(items) == 1:
@@ -107,13 +91,13 @@ def _elementary(reader: Translator, name: NameParts, items: Items) -> Taken:
     if bracket and len(bracket.items) == 1 and not (isinstance(items[1], Script) and items[1].below):
         # After \log, a power on a bracket that holds a fraction or a sum is most often inside the logarithm.
         inside = not is_simple_argument(bracket.items[0]) and notation.ELEMENTARY.get(text) is Op.LOG
-        if _power_on(items[1]) and inside != reader.takes(Ambiguity.POWER_INSIDE):
+        if power_on(items[1]) and inside != reader.takes(Ambiguity.POWER_INSIDE):
             argument = reader.atom(items[1])
         else:
-            argument, outer_power = reader.term(bracket.items[0]), _power_on(items[1])
+            argument, outer_power = reader.term(bracket.items[0]), power_on(items[1])
         used = 1
     else:
-        argument, used = bare_argument(reader, items[1:])
+        argument, used = reader.bare_argument(items[1:])
     if text in notation.RECIPROCALS:
         value = build.div(build.ONE, build.apply(notation.RECIPROCALS[text], argument))
     elif name.above == _MINUS_ONE and notation.ELEMENTARY[text] in notation.INVERSES:
@@ -150,7 +134,7 @@ def _is_moment(reader: Translator, name: NameParts, rest: Items) -> bool:
 def _moment(reader: Translator, name: NameParts, items: Items) -> Taken:
     op, bracket = notation.MOMENTS[name.symbol.text], bracket_of(items[1])
     if bracket is None:
-        operand, used = bare_argument(reader, items[1:])
+        operand, used = reader.bare_argument(items[1:])
         if op is Op.COVARIANCE:
             raise Unread("`Cov` lacks its brackets")
         return reader.raised(build.apply(op, operand), name.above), 1 + used
@@ -173,14 +157,14 @@ def _moment(reader: Translator, name: NameParts, items: Items) -> Taken:
             build.div(build.expectation(build.mul(x, inside)), chance) for x in (value, build.mul(value, value))
         )
         whole = mean if op is Op.EXPECTATION else build.sub(square, build.power(mean, build.TWO))
-        return reader.raised(reader.raised(whole, name.above), _power_on(items[1])), 2
+        return reader.raised(reader.raised(whole, name.above), power_on(items[1])), 2
     if any(written_name(given) and not _is_variable(given) for given in bracket.items[operands:]):
         return reader.opaque(Product(tuple(items[:2]))), 2  # conditioning on X² is not conditioning on X
     if not regular or not all(map(_is_variable, bracket.items[operands:])):
         return reader.opaque(*items[:2]), 2
     if _is_partial(reader, name.below, bracket):
         return reader.opaque(*items[:2]), 2
-    args, power = [reader.term(item) for item in bracket.items], _power_on(items[1])
+    args, power = [reader.term(item) for item in bracket.items], power_on(items[1])
     compound = bracket.opener == "(" and len(args) == 1 and isinstance(bracket.items[0], Sum)
     if power and compound and op is Op.EXPECTATION and not reader.takes(Ambiguity.POWER_OF_MEAN):
         args, power = [reader.raised(args[0], power)], None

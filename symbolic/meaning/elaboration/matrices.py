@@ -22,7 +22,7 @@ from symbolic.latex.syntax import (
     ungrouped,
     walk,
 )
-from symbolic.meaning.elaboration import calls, ellipses
+from symbolic.meaning.elaboration import ellipses
 from symbolic.meaning.elaboration.arrays import MATRIX_WORDS, constant_matrix, norm_of
 from symbolic.meaning.elaboration.usage import bracket_of
 from symbolic.meaning.names import written_name
@@ -115,7 +115,7 @@ def _may_be_matrix(reader: Translator, node: Node) -> bool:
 def _function(reader: Translator, op: Op, rest: Items) -> Taken:
     bracket, power = bracket_of(rest[0]), rest[0].above if isinstance(rest[0], Script) else None
     if bracket is None:
-        operand, used = calls.bare_argument(reader, rest)
+        operand, used = reader.bare_argument(rest)
         return build.apply(op, operand), used
     if op is Op.DIAG and len(bracket.items) > 1:
         return build.apply(op, _column(reader, bracket.items)), 1

@@ -30,7 +30,7 @@ from symbolic.latex.syntax import (
 )
 from symbolic.meaning.elaboration import calculus, calls, conditions, ellipses, matrices, ranges
 from symbolic.meaning.elaboration.arrays import is_inner_product
-from symbolic.meaning.elaboration.usage import Usage
+from symbolic.meaning.elaboration.usage import Usage, bracket_of
 from symbolic.meaning.names import NameParts, is_label, written_name
 from symbolic.meaning.notation import DUMMY, EITHER_SIGN, Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
@@ -111,6 +111,25 @@ class Translator:
         if width > used and self.takes(Ambiguity.WIDE_DENOMINATOR):
             return self.product(items[:width]), width
         return first, used
+
+    def bare_argument(self, items: Items) -> Taken:
+        """An argument without brackets: the next factor, and the plain letters that follow it."""
+        first, used = self.unit(items)
+        width = (
+            used + calls.simple_run(self, items[used:])
+            if calls.simple_run(self, [replace(items[0], spaced=False)])
+            else used
+        )
+        if width + 1 < len(items) and is_symbol(items[width], "/") and self.takes(Ambiguity.WIDE_DENOMINATOR):
+            width += 1 + self.unit(items[width + 1 :])[1]
+        if width < len(items) and bracket_of(items[width]) and not items[width].spaced:
+            # In \log p^k (1-p)^m the powers show that the factors belong together.
+            are_powers = calls.power_on(items[0]) is not None and calls.power_on(items[width]) is not None
+            if are_powers != self.takes(Ambiguity.WIDE_ARGUMENT):
+                width += calls.simple_run(self, items[width:], brackets=True)
+        if width == used or self.takes(Ambiguity.NARROW_ARGUMENT):
+            return first, used
+        return self.product(items[:width]), width
 
     def unit(self, items: Items) -> Taken:
         """The first factor: an operator with what it reaches, a call, or a single item."""
