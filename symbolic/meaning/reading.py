@@ -1,31 +1,33 @@
-"""A document, with its givens, to steps: outline, cues, how each topic uses its letters, then sentence by sentence."""
+"""A document, with its givens, to steps: sentence by sentence, as `planning` lays them out."""
 
-import re
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import islice
 
 from symbolic.documents.model import Document, Excerpt, Formula, Given, Note, Skip
 from symbolic.errors import InputError
-from symbolic.latex import Chain, LatexError
-from symbolic.latex.syntax import Comparison, Node, factors, listed
+from symbolic.latex import LatexError
+from symbolic.latex.syntax import factors, listed
 from symbolic.meaning.binding.declarations import Dependence, Retraction, Revisited
 from symbolic.meaning.binding.scope import Lasts, Scope
-from symbolic.meaning.elaboration.usage import Usage, survey
-from symbolic.meaning.names import Name, estimated_by, written_name
+from symbolic.meaning.names import estimated_by, written_name
 from symbolic.meaning.obligations import descriptions
 from symbolic.meaning.obligations.domains import facts_of
 from symbolic.meaning.obligations.givens import learn
 from symbolic.meaning.passages import chains_of, first_name, is_bounding
+from symbolic.meaning.planning import MOMENT_OF_ESTIMATE, Planned, plan, texts_of, topics_of, usage_of
 from symbolic.meaning.posing.setting import Setting
-from symbolic.meaning.prose.cues import Cues, Lead, read_prose
+from symbolic.meaning.posing.statements import Tail
+from symbolic.meaning.prose.cues import Cues, Lead
 from symbolic.meaning.prose.lexicon import Word
-from symbolic.meaning.prose.outline import outline
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.steps import Origin, Source, Step
 
-_LOOKED_AT = 200  # how much of what follows a theorem is looked through
-_MOMENT_OF_ESTIMATE = re.compile(r"(?:E|Var|Cov|Bias|MSE)\W.*\\(?:wide)?hat", re.DOTALL)
+_STEPS_APART = 8  # between two bookmarks, at least
+_ENTRIES_A_STEP = 20  # each copies the table, so they are further apart where that is large
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,19 +41,7 @@ class Reading:
 def read_document(document: Document, given: Sequence[str] = ()) -> Reading:
     walk = Walk(document, given)
     walk.run()
-    return Reading(document, tuple(given), tuple(walk.reader.steps), (*document.notes, *walk.reader.notes))
-
-
-def usage_of(texts: Sequence[str]) -> Usage:
-    return survey(node for text in texts for chain in chains_of(text) for node in _nodes(chain))
-
-
-def _nodes(chain: Chain) -> Iterator[Node]:
-    nodes = tuple(side.node for side in chain.sides if side and side.node)
-    if len(nodes) == len(chain.signs) + 1 > 1:
-        yield Comparison(nodes, tuple(sign.text for sign in chain.signs))
-    else:
-        yield from nodes
+    return walk.reading
 
 
 def setting_with(given: Sequence[str], texts: Sequence[str], *, lenient: bool) -> Setting:
@@ -67,13 +57,6 @@ def setting_with(given: Sequence[str], texts: Sequence[str], *, lenient: bool) -
     return setting.seen(source=Source(Origin.STATED))
 
 
-def _texts(topic: Sequence[Cues]) -> list[str]:
-    items = (item for cues in topic for item in cues.sentence.items if not isinstance(item, Skip))
-    described = (each for cues in topic for each in cues.descriptions)
-    said = (text for each in described for text in (*each.names, *descriptions.formulas_of(each)))
-    return [*((item.formula if isinstance(item, Given) else item).text for item in items), *said]
-
-
 def _mentioned(cues: Cues) -> set[str]:
     """The names that lead a formula with no relation, in a sentence that was not understood."""
     formulas = (formula for formula, lead in cues.leads.items() if not lead.is_known)
@@ -82,45 +65,106 @@ def _mentioned(cues: Cues) -> set[str]:
     return {text for name in names if name for text in (name.stem, name.subscripted)}
 
 
+@dataclass(frozen=True, slots=True)
+class _Bookmark:
+    """The state of a walk before a sentence."""
+
+    position: int
+    setting: Setting
+    steps: int
+    notes: int
+    tails: dict[bool, Tail]
+    comments: tuple[Formula, ...]
+    skipped: tuple[int | None, ...]
+
+
 class Walk:
-    def __init__(self, document: Document, given: Sequence[str]) -> None:
-        sentences = read_prose(outline(document.parts))
-        self.topics = [list(group) for _, group in groupby(sentences, lambda cues: id(cues.sentence.place.topic))]
-        self.given = given
-        texts = [text for topic in self.topics for text in _texts(topic)] if given else []
+    """Reads a document sentence by sentence, and takes over from an `earlier` walk all that comes before an edit.
+
+    A formula counts as unchanged only if it is the same object.
+    """
+
+    def __init__(self, document: Document, given: Sequence[str], earlier: Walk | None = None) -> None:
+        self.document, self.given = document, tuple(given)
+        known = [each.cues.sentence.place for each in earlier._plan] if earlier else []
+        topics: Iterable[list[Cues]] = list(topics_of(document, known)) if given else topics_of(document, known)
+        texts = [text for topic in topics for text in texts_of(topic)] if given else []
         self.reader = Reader(setting_with(given, texts, lenient=True))
         self.comments: list[Formula] = []  # in an exercise, with no formula after them yet: they may head the next
         self.skipped: list[int | None] = []
+        self._plan: list[Planned] = []  # as far as it has been needed
+        self._unplanned = plan(topics, given)
+        self._position = 0
+        self._bookmarks = [self._bookmark()]
+        usage = self.reader.setting.usage
+        self._start = self.given, usage, tuple(usage.ranges)
+        if earlier and earlier._start == self._start:
+            alike = 0
+            while alike < earlier._position and self._planned(alike) == earlier._plan[alike]:
+                alike += 1
+            self._resume(earlier, [each for each in earlier._bookmarks if each.position <= alike])
+
+    @property
+    def reading(self) -> Reading:
+        """Of the sentences so far."""
+        return Reading(self.document, self.given, tuple(self.reader.steps), (*self.document.notes, *self.reader.notes))
+
+    @property
+    def is_over(self) -> bool:
+        return self._planned(self._position) is None
+
+    def has_read(self, formula: Formula) -> bool:
+        return any(formula in each.cues.leads for each in reversed(self._plan[: self._position]))
+
+    def before(self, step: int) -> Walk:
+        """Another walk through the same document, which has not yet come to that step."""
+        other = copy(self)
+        other._resume(self, [each for each in self._bookmarks if each.steps <= step])
+        return other
 
     def run(self, last: Formula | None = None) -> None:
-        outer = inner = Usage()
-        exercise = None
-        for topic in self.topics:
-            place = topic[0].sentence.place
-            if place.exercise is None or place.exercise is not exercise:
-                inner, exercise = outer, place.exercise
-            inner = self._enter(topic, inner)
-            outer = outer if exercise else inner
-            for position, cues in enumerate(topic):
-                self._sentence(
-                    cues, topic[position + 1 : position + _LOOKED_AT] if cues.sentence.place.in_theorem else []
-                )
-                if last in cues.leads:
-                    return
+        """To the end, or to that of the sentence with this formula."""
+        if not (last and self.has_read(last)):
+            while (cues := self._advance()) and last not in cues.leads:
+                pass
 
-    def _enter(self, topic: Sequence[Cues], earlier: Usage) -> Usage:
-        """A topic's letters are settled by itself and by what came before it, never by what comes after."""
-        described = (each for cues in topic for each in cues.descriptions if not each.is_of_matrices)
-        kinds = {Word.RANDOM, Word.CONSTANT, Word.IID}
-        scalars = {name for each in described if each.traits & kinds or each.law for name in each.names}
-        own = usage_of([*self.given, *(each.text for each in self.comments), *_texts(topic)])
-        usage = own.after(earlier, scalars | own.modelled)
-        letters = frozenset(Name(each) for text in own.letters for each in (text, estimated_by(text) or text))
-        self.reader.setting = replace(self.reader.setting.seen(letters=letters), usage=usage)
-        self.reader.tails.clear()
-        return usage
+    def run_a_little(self) -> None:
+        """To the next place from which another walk can take over."""
+        count = len(self._bookmarks)
+        while len(self._bookmarks) == count and self._advance():
+            pass
 
-    def _sentence(self, cues: Cues, later: Sequence[Cues]) -> None:
+    def _planned(self, position: int) -> Planned | None:
+        if position == len(self._plan):
+            self._plan += islice(self._unplanned, 1)
+        return self._plan[position] if position < len(self._plan) else None
+
+    def _bookmark(self) -> _Bookmark:
+        reader = self.reader
+        read = len(reader.steps), len(reader.notes), dict(reader.tails)
+        return _Bookmark(self._position, reader.setting.copy(), *read, tuple(self.comments), tuple(self.skipped))
+
+    def _resume(self, earlier: Walk, bookmarks: list[_Bookmark]) -> None:
+        mark, old = bookmarks[-1], earlier.reader
+        self.reader = Reader(mark.setting.copy(), old.steps[: mark.steps], old.notes[: mark.notes], dict(mark.tails))
+        self.comments, self.skipped = list(mark.comments), list(mark.skipped)
+        self._position, self._bookmarks = mark.position, bookmarks
+
+    def _advance(self) -> Cues | None:
+        reader, planned = self.reader, self._planned(self._position)
+        if planned is None:
+            return None
+        if topic := planned.opens:
+            reader.setting = replace(reader.setting.seen(letters=topic.letters), usage=topic.usage)
+            reader.tails.clear()
+        self._sentence(planned.cues, planned.later)
+        self._position += 1
+        apart = max(_STEPS_APART, reader.setting.scope.table.size // _ENTRIES_A_STEP)
+        if len(reader.steps) >= self._bookmarks[-1].steps + apart:
+            self._bookmarks.append(self._bookmark())
+        return planned.cues
+
+    def _sentence(self, cues: Cues, later: Sequence[Formula]) -> None:
         reader, formulas = self.reader, cues.sentence.formulas
         reader.setting = reader.setting.seen(place=cues.sentence.place)
         if cues.retracts or any(lead.mentions(Word.IDENTITY) for lead in cues.leads.values()):
@@ -147,14 +191,15 @@ class Walk:
         for description in pending:
             descriptions.declare(reader.setting.seen(source=Source(Origin.STATED)), description)
 
-    def _formula(self, formula: Formula, lead: Lead, later: Sequence[Cues]) -> None:
+    def _formula(self, formula: Formula, lead: Lead, later: Sequence[Formula]) -> None:
         reader, chains = self.reader, chains_of(formula.text)
-        reader.setting.usage.log_base = lead.log_base
+        if reader.setting.usage.log_base != lead.log_base:
+            reader.setting = replace(reader.setting, usage=replace(reader.setting.usage, log_base=lead.log_base))
         for explanation in lead.explained_by:
             reader.define_early(explanation, chains_of(explanation.text))
-        if later and _MOMENT_OF_ESTIMATE.search(formula.text):
+        if later and MOMENT_OF_ESTIMATE.search(formula.text):
             # A theorem may speak of estimators that only its proof defines.
-            for each in (each for cues in later for each in cues.leads):
+            for each in later:
                 estimates = [chain for chain in chains_of(each.text) if estimated_by(first_name(chain) or "")]
                 reader.define_early(each, estimates, Lasts.SENTENCE)
         conditions = tuple(

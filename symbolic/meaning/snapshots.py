@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.latex import Chain, read_chains
@@ -14,7 +15,7 @@ from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Statement, expression
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.reading import Reading, Walk
-from symbolic.meaning.steps import Question
+from symbolic.meaning.steps import Question, Step
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,12 +47,29 @@ class Snapshot:
         return None
 
 
-def snapshots(reading: Reading, numbers: Container[int], last: int) -> dict[int, Snapshot]:
-    """Reads the document up to step `last`, and keeps the steps with these numbers."""
-    walk = Walk(reading.document, reading.given)
-    walk.reader = recorder = _Recorder(walk.reader.setting, wanted=numbers)
-    walk.run(reading.steps[last].sign.formula)
+@lru_cache(maxsize=1)  # a reading comes from another process without its walk, and all its mistakes need that
+def _walk_of(reading: Reading) -> Walk:
+    return Walk(reading.document, reading.given)
+
+
+def snapshots(reading: Reading, numbers: Collection[int]) -> dict[int, Snapshot]:
+    """Of the steps with these numbers."""
+    last, known = reading.steps[max(numbers)].sign.formula, _walk_of(reading)
+    known.run(last)
+    walk = known.before(min(numbers))
+    old = walk.reader
+    walk.reader = recorder = _Recorder(old.setting, old.steps, old.notes, old.tails, wanted=numbers)
+    walk.run(last)
     return recorder.kept
+
+
+def steps_after_edit(reading: Reading, edited: Mapping[Formula, Formula], last: Formula) -> tuple[Step, ...]:
+    """The steps up to those of `last`, with some formulas replaced. What comes before them is not read again."""
+    parts = tuple(edited.get(part, part) if isinstance(part, Formula) else part for part in reading.document.parts)
+    walk, last = Walk(replace(reading.document, parts=parts), reading.given, _walk_of(reading)), edited.get(last, last)
+    walk.run(last)
+    steps = walk.reading.steps
+    return steps[: 1 + max((k for k, step in enumerate(steps) if step.sign.formula is last), default=-1)]
 
 
 @dataclass

@@ -44,7 +44,7 @@ class FixSearch:
         self._number = self._broken[0]
         self._step = reading.steps[self._number]
         self._rows = self._later_rows()
-        self._snapshots = snapshots(reading, (self._number, *self._rows), max((self._number, *self._rows)))
+        self._snapshots = snapshots(reading, (self._number, *self._rows))
         self._work = float(_WORK)
         self._place = cache(place_of)
 

@@ -8,10 +8,11 @@ from dataclasses import replace
 from symbolic.checking.engines import quick_look, try_out
 from symbolic.checking.judge import judge
 from symbolic.checking.results import FileReport, Verdict
-from symbolic.documents.model import Document, Excerpt, Formula, Part
+from symbolic.documents.model import Excerpt, Formula
 from symbolic.latex import read_chains
 from symbolic.latex.syntax import Label, Node, Signed, Sum, spell, ungrouped, walk
-from symbolic.meaning import Question, Rank, Reading, read_document
+from symbolic.meaning import Question, Rank, Reading
+from symbolic.meaning.snapshots import steps_after_edit
 from symbolic.repair.edits import Edit, rewritten
 from symbolic.terms import Apply, Bind, Binder, Held, Op, Term, free_names, subterms
 
@@ -66,7 +67,9 @@ def _self_differences(node: Node) -> int:
 def spoiled_by(reading: Reading, report: FileReport, edits: Sequence[Edit], broken: Collection[int]) -> int | None:
     """The first step that speaks against the edits: a `broken` one that is not proved, or another that is worse off."""
     last = reading.steps[min(max(broken) + _STEPS_AFTER, len(reading.steps) - 1)].sign.formula
-    steps = read_document(_edited(reading.document, edits, last), reading.given).steps
+    formulas = dict.fromkeys(edit.old.formula for edit in edits)
+    edited = {old: _edited_formula([edit for edit in edits if edit.old.formula is old]) for old in formulas}
+    steps = steps_after_edit(reading, edited, last)
     if len(steps) != 1 + max(k for k, step in enumerate(reading.steps) if step.sign.formula is last):
         return min(broken)
     for number in (*sorted(broken), *(k for k in range(len(steps)) if k not in broken)):
@@ -85,19 +88,6 @@ def spoiled_by(reading: Reading, report: FileReport, edits: Sequence[Edit], brok
 def _is_worse(new: Question, old: Question, before: Verdict) -> bool:
     is_same = new.role is old.role and [each.claim for each in new.attempts] == [each.claim for each in old.attempts]
     return not is_same and judge(new).verdict not in (before, Verdict.PROVED)
-
-
-def _edited(document: Document, edits: Sequence[Edit], last: Formula) -> Document:
-    """The document with the edits made, up to `last` and the words that may explain it."""
-    parts: list[Part] = []
-    is_past = False
-    for part in document.parts:
-        if is_past and isinstance(part, Formula) and any(chain.signs for chain in read_chains(part.text)):
-            break
-        own = [edit for edit in edits if edit.old.formula is part]
-        parts.append(_edited_formula(own) if own else part)
-        is_past |= part is last
-    return replace(document, parts=tuple(parts))
 
 
 def _edited_formula(edits: Sequence[Edit]) -> Formula:

@@ -30,6 +30,7 @@ class Job:
     given: tuple[str, ...] = ()
     settings: tuple[Path, ...] = ()  # the project's files that it reads too
     size: int = 0  # bytes, as a first guess at the work
+    is_draft: bool = False  # it is being edited, so its next version will be much the same
 
 
 def file_jobs(paths: Sequence[Path], given: Sequence[str] = (), timeout: float | None = None) -> list[Job]:
@@ -55,7 +56,7 @@ def buffer_job(text: str, path: str) -> Job | None:
     """A job for a file as an editor holds it. None where its project excludes it."""
     project = _usable_project(Path(path).parent, ())
     is_wanted = find_documents([path], project.exclude, root=project.root)
-    return _job(path, lambda: text, Path(path).suffix, project, (), None) if is_wanted else None
+    return replace(_job(path, lambda: text, Path(path).suffix, project, (), None), is_draft=True) if is_wanted else None
 
 
 def claim_job(latex: str, name: str, given: Sequence[str] = (), timeout: float | None = None) -> Job:

@@ -18,7 +18,7 @@ from symbolic.errors import InputError
 from symbolic.runs.cache import Cache
 from symbolic.runs.jobs import Job
 from symbolic.runs.judgements import Judgements
-from symbolic.runs.tasks import Judged, expose_bug, keys_of, mend_one, mend_within, read_within
+from symbolic.runs.tasks import Judged, expose_bug, keys_of, mend_one, mend_within, reader_of
 from symbolic.runs.values import Digest, Unstorable, from_json, to_json
 from symbolic.workers import Stopped, Worker
 from symbolic.workers.pool import Pool
@@ -68,6 +68,7 @@ class FileCheck:
         self._awaited: set[Future[Any]] = set()
         self._reading: Reading | None = None
         self._answers: list[Judged | Future[Judged]] = []
+        self._start: tuple[Reading, list[Judged | Future[Judged]]] | None = None  # of a draft, while the rest is read
         self._blamed: FileReport | None = None
         self._searches: list[Future[Mistake]] = []
         self._stages = self._check()
@@ -106,6 +107,15 @@ class FileCheck:
             return self.final
         return _with_fixes(self._blamed or self._blame(pending), self._searches)
 
+    def take_start(self) -> FileReport | None:
+        """The report on a draft up to a little past its edit, if that is judged and the rest is still being read."""
+        from symbolic.checking.mistakes import conclude
+
+        if self._start is None or not all(map(_is_judged, self._start[1])):
+            return None
+        (reading, answers), self._start = self._start, None
+        return conclude(reading, list(map(_judgement, answers)))
+
     def abandon(self) -> None:
         """Drop its work. It is not to be advanced after this."""
         self._resources.judgements.withdraw(self)
@@ -128,29 +138,38 @@ class FileCheck:
             self.final, self.steps = report, len(report.steps)
             return
         self.is_new = True
-        yield [read := self._submit(self._resources.readers, partial(read_within, parsed, job.given, job.timeout))]
-        yield from self._judge(*read.result())
+        read, reader = None, reader_of(parsed, job.given, job.timeout, is_draft=job.is_draft)
+        while not (read and read.is_whole):
+            yield [reading := self._submit(self._resources.readers, reader)]
+            if (read := reading.result()) and not read.is_whole:
+                self._start = read.reading, self._ask(read.reading, read.keys)
+                for future in {each for each in self._start[1] if isinstance(each, Future)}:
+                    future.add_done_callback(self._ended)
+        self._start = None
+        yield from self._judge(read.reading, read.keys)
         self.final = _with_fixes(self._blamed or self._blame(), self._searches)
         self.repeats = all(_repeats(answer) for answer in self._answers) and all(map(_repeats, self._searches))
         if self.repeats:
             _store_report(cache, self.final, job)
 
-    def _judge(self, reading: Reading, keys: Sequence[bytes]) -> Stages:
+    def _ask(self, reading: Reading, keys: Sequence[bytes]) -> list[Judged | Future[Judged]]:
         from symbolic.checking.judge import judge
 
         ask, seconds = self._resources.judgements.ask, self._job.timeout
-        self._reading, self.steps = reading, len(reading.steps)
-        self._answers = [
+        return [
             ask(step.question, key, seconds, self, self._rank)
             if step.question.attempts
             else Judged(judge(step.question))  # it needs no engine
             for step, key in zip(reading.steps, keys, strict=True)
         ]
+
+    def _judge(self, reading: Reading, keys: Sequence[bytes]) -> Stages:
+        self._reading, self.steps, self._answers = reading, len(reading.steps), self._ask(reading, keys)
         yield [answer for answer in self._answers if isinstance(answer, Future)]
         self._blamed = self._blame()
         if self._pause and self._blamed.mistakes:
             yield [self._pause()]
-        mender = partial(mend_one, reading, self._blamed)
+        mender, seconds = partial(mend_one, reading, self._blamed), self._job.timeout
         for index in range(len(self._blamed.mistakes)):
             self._searches.append(self._submit(self._resources.menders, partial(mend_within, mender, index, seconds)))
         yield self._searches

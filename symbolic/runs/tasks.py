@@ -8,7 +8,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from symbolic import documents
 from symbolic.checking.outcome import PROOF_STOPPED
@@ -25,7 +26,7 @@ from symbolic.workers.serve import room_for_deep_trees
 if TYPE_CHECKING:
     from symbolic.meaning import Question, Reading
 
-READERS = (__name__, "symbolic.documents.loading", "symbolic.meaning")
+READERS = (__name__, "symbolic.documents.loading", "symbolic.runs.drafts")
 _NUMERIC = (__name__, "symbolic.checking.judge", "symbolic.numeric")
 ENGINES = (*_NUMERIC, "symbolic.exact")
 _READING_SECONDS = 120.0  # for a whole document, at least
@@ -36,6 +37,13 @@ _CHARACTERS_A_SECOND = 2000
 class Judged:
     judgement: Judgement
     repeats: bool = True  # false where a crash or the clock had a hand in it
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    reading: Reading
+    keys: list[bytes]  # see `keys_of`
+    is_whole: bool = True
 
 
 def parse_within(text: str | bytes, path: str, suffix: str, project: Project, worker: Worker) -> Document:
@@ -49,27 +57,37 @@ def _parse(folder: str, text: str | bytes, path: str, suffix: str, project: Proj
     return documents.read_text(text, path, suffix, root=project.root, macro_files=project.macros)
 
 
-def read_within(
-    document: Document, given: Sequence[str], timeout: float, worker: Worker
-) -> tuple[Reading, list[bytes]]:
+def reader_of(
+    document: Document, given: tuple[str, ...], timeout: float, *, is_draft: bool
+) -> Callable[[Worker], Read | None]:
+    """A task that reads the document. For a draft it is to be run again and again, until what it gives is whole."""
     sources = {part.source for part in document.parts if isinstance(part, Formula)}
     seconds = _reading_budget(sum(len(source.text) for source in sources), timeout)
-    return worker.call(_read, document, given, timeout, seconds=seconds)
+    read: Any = partial(_read_on if is_draft else _read, document, given, timeout)
+    read.holds_data = is_draft
+    return lambda worker: worker.call(read, seconds=seconds)
 
 
-def _read(document: Document, given: Sequence[str], timeout: float) -> tuple[Reading, list[bytes]]:
+def _read_on(document: Document, given: tuple[str, ...], timeout: float) -> Read | None:
+    from symbolic.runs.drafts import read_on
+
+    found = read_on(document, given)
+    return found and Read(found[0], keys_of(found[0], timeout), found[1])
+
+
+def _read(document: Document, given: Sequence[str], timeout: float) -> Read:
     from symbolic.latex import with_notes_on_unknown_macros
     from symbolic.meaning import read_document
 
     reading = read_document(with_notes_on_unknown_macros(document), given)
-    with room_for_deep_trees():
-        return reading, keys_of(reading, timeout)
+    return Read(reading, keys_of(reading, timeout))
 
 
 def keys_of(reading: Reading, timeout: float) -> list[bytes]:
     """For each step. Questions with one key get one judgement."""
     memo: Memo = {}
-    return [_key(step.question, timeout, memo) for step in reading.steps]
+    with room_for_deep_trees():
+        return [_key(step.question, timeout, memo) for step in reading.steps]
 
 
 def _key(question: Question, timeout: float, memo: Memo) -> bytes:

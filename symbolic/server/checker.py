@@ -32,6 +32,7 @@ class Checked:
     buffer: Buffer
     report: FileReport
     is_final: bool
+    is_whole: bool = True  # else the report ends a little past the edit
 
 
 @contextmanager
@@ -113,6 +114,8 @@ class DocumentChecker:
         try:
             while not check.is_read:
                 await _advance(check, woken)
+                if start := check.take_start():
+                    self._show(Checked(buffer, start, is_final=False, is_whole=False))
         except asyncio.CancelledError:
             check.abandon()
             raise

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from copy import copy
+from dataclasses import dataclass, field, replace
 
 from lsprotocol import types
 
@@ -11,7 +12,8 @@ from symbolic.checking.results import CheckedStep, FileReport, Mistake, Verdict
 from symbolic.documents.model import Excerpt, Location, SourceFile
 from symbolic.report import words
 from symbolic.report.plain import one_line
-from symbolic.server.buffers import Buffer, View
+from symbolic.runs.drafts import common_length
+from symbolic.server.buffers import Buffer, Pane, View
 
 _SEVERITIES = {
     "mistake": types.DiagnosticSeverity.Error,
@@ -19,10 +21,44 @@ _SEVERITIES = {
     "warning": types.DiagnosticSeverity.Warning,
     "note": types.DiagnosticSeverity.Information,
 }
+_LINE_END = re.compile(r"\r\n?|\n")
 _START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 
-def diagnostics(buffer: Buffer, report: FileReport) -> dict[str, list[types.Diagnostic]]:
+@dataclass(frozen=True)
+class Shown:
+    """What the editor has been sent for a document, by pane."""
+
+    panes: dict[str, Pane] = field(default_factory=dict)
+    diagnostics: dict[str, list[types.Diagnostic]] = field(default_factory=dict)
+    mistakes: tuple[Mistake, ...] = ()
+
+
+def shown(buffer: Buffer, report: FileReport) -> Shown:
+    return Shown({pane.uri: pane for pane in buffer.panes}, _diagnostics(buffer, report), report.mistakes)
+
+
+def with_rest_of(earlier: Shown, start: Shown, buffer: Buffer, report: FileReport) -> Shown:
+    """Past the end of a report on the start of a document, the lines that were not edited keep their marks."""
+    diagnostics = dict(start.diagnostics)
+    for uri in start.panes.keys() & earlier.panes.keys():
+        old, new = (_LINE_END.split(each.panes[uri].lines.text) for each in (earlier, start))
+        first = len(new) - common_length(old[::-1], new[::-1])
+        for step, view in list(steps_in(buffer, report, uri))[-1:]:
+            first = max(first, view.range(*step.right.source_span).end.line + 1)
+        shift = len(new) - len(old)
+        rest = (_moved(each, shift) for each in earlier.diagnostics[uri] if each.range.start.line + shift >= first)
+        diagnostics[uri] = diagnostics[uri] + [each for each in rest if each not in diagnostics[uri]]
+    return Shown(start.panes, diagnostics, earlier.mistakes)
+
+
+def _moved(diagnostic: types.Diagnostic, lines: int) -> types.Diagnostic:
+    moved, ends = copy(diagnostic), (diagnostic.range.start, diagnostic.range.end)
+    moved.range = types.Range(*(types.Position(end.line + lines, end.character) for end in ends))
+    return moved
+
+
+def _diagnostics(buffer: Buffer, report: FileReport) -> dict[str, list[types.Diagnostic]]:
     """For each pane, also those with none."""
     found: dict[str, list[types.Diagnostic]] = {pane.uri: [] for pane in buffer.panes}
     if report.error and buffer.panes:

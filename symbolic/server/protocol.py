@@ -15,7 +15,6 @@ from pygls.protocol import LanguageServerProtocol
 
 from symbolic import __version__
 from symbolic.checking.outcome import Outcome
-from symbolic.checking.results import Mistake
 from symbolic.report import words
 from symbolic.runs.stages import Resources
 from symbolic.server import marks
@@ -42,7 +41,7 @@ class Server(LanguageServer):
         super().__init__("symbolic", __version__, notebook_document_sync=_NOTEBOOKS, protocol_cls=_Protocol)
         self._resources = resources
         self._checkers: dict[str, DocumentChecker] = {}
-        self._shown: dict[str, tuple[set[str], tuple[Mistake, ...]]] = {}  # the panes with marks, and the mistakes
+        self._shown: dict[str, marks.Shown] = {}
 
     def check(self, uri: str) -> None:
         uri = owner_of(uri, self.workspace)
@@ -60,7 +59,7 @@ class Server(LanguageServer):
     def forget(self, uri: str) -> None:
         if checker := self._checkers.pop(unquote(uri), None):
             checker.close()
-        self._publish(uri, {}, {})
+        self._publish(uri, marks.Shown())
         del self._shown[unquote(uri)]
 
     async def checked(self, uri: str, seconds: float | None, *, final: bool = False) -> Checked | None:
@@ -74,27 +73,22 @@ class Server(LanguageServer):
         return found
 
     def _show(self, uri: str, checked: Checked) -> None:
-        report = checked.report
-        if not checked.is_final and (shown := self._shown.get(unquote(uri))):
-            report = marks.with_earlier_fixes(report, shown[1])
-        versions = {pane.uri: pane.version for pane in checked.buffer.panes}
-        self._publish(uri, marks.diagnostics(checked.buffer, report), versions, report.mistakes)
-        if self.can("workspace.inlay_hint.refresh_support"):
+        report, earlier = checked.report, self._shown.get(unquote(uri), marks.Shown())
+        if not checked.is_final:
+            report = marks.with_earlier_fixes(report, earlier.mistakes)
+        shown = marks.shown(checked.buffer, report)
+        self._publish(uri, shown if checked.is_whole else marks.with_rest_of(earlier, shown, checked.buffer, report))
+        if checked.is_whole and self.can("workspace.inlay_hint.refresh_support"):
             self.workspace_inlay_hint_refresh(None)
         if checked.is_final:
             self.protocol.notify(CHECKED, {"uri": uri, "summary": words.summary(Outcome((report,)))})
 
-    def _publish(
-        self,
-        uri: str,
-        diagnostics: dict[str, list[types.Diagnostic]],
-        versions: dict[str, int | None],
-        mistakes: tuple[Mistake, ...] = (),
-    ) -> None:
-        marked, _ = self._shown.get(unquote(uri), (set(), ()))
-        self._shown[unquote(uri)] = {pane for pane, found in diagnostics.items() if found}, mistakes
-        for pane in dict.fromkeys((*diagnostics, *marked)):
-            params = types.PublishDiagnosticsParams(pane, diagnostics.get(pane, []), versions.get(pane))
+    def _publish(self, uri: str, shown: marks.Shown) -> None:
+        earlier, self._shown[unquote(uri)] = self._shown.get(unquote(uri), marks.Shown()), shown
+        marked = (pane for pane, found in earlier.diagnostics.items() if found)
+        for pane in dict.fromkeys((*shown.diagnostics, *marked)):
+            version = shown.panes[pane].version if pane in shown.panes else None
+            params = types.PublishDiagnosticsParams(pane, shown.diagnostics.get(pane, []), version)
             self.text_document_publish_diagnostics(params)
 
 

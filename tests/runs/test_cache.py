@@ -90,7 +90,7 @@ def test_a_step_is_not_judged_again_because_the_definition_that_it_uses_has_move
 
 def test_an_unchanged_document_is_not_read_again(monkeypatch):
     first = check(SLIP)
-    monkeypatch.setattr(stages, "read_within", None)
+    monkeypatch.setattr(stages, "reader_of", None)
     assert first.mistakes[0].fix
     assert as_json(check(SLIP)) == as_json(first)
 

@@ -23,6 +23,10 @@ class Table:
     entries: dict[type, dict[Hashable, _Entry]] = field(default_factory=dict)  # the latest last
     count: int = 0
 
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.entries.values()))
+
     def copy(self) -> Table:
         return Table({kind: dict(slots) for kind, slots in self.entries.items()}, self.count)
 
