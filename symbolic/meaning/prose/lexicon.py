@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ _LONGEST_PHRASE = 7
 _KNOWN_SHARE = 0.4  # of its words, for a sentence to be in a language that is read
 _REFERENCE = re.compile(r"\\[a-z]*ref\{[^}]*\}|[(（]\s*[A-Z]?\d[\d.]*[a-z]?\s*[)）]|@[\w:.-]+|^\W*(?:\d+|[a-z])[.)] ")
 _PIECE = re.compile(
-    rf"{FORMULA}|n't|\d+(?:\.\d+)?|[a-z](?:\.[a-z])+|[a-zß-ɏ]+(?=n't)|[a-zß-ɏ]+(?:'s)?|[^\W_]|[,;:，；：、]"
+    rf"{FORMULA}|n't|\d+(?:\.\d+)?|[a-z](?:\.[a-z])+|[a-zß-ɏ]+(?=n't)|[a-zß-ɏ]+(?:'s)?|[а-ӿ]+|[^\W_]|[,;:，；：、]"
 )
 
 
@@ -154,7 +155,8 @@ class _Lexicon:
 
 @cache
 def _lexicons() -> list[_Lexicon]:
-    files = sorted(Path(__file__).with_name("lexicons").glob("*.toml"))
+    """English comes first, and so wins a tie."""
+    files = sorted(Path(__file__).with_name("lexicons").glob("*.toml"), key=lambda file: (file.stem != "en", file))
     return [_read(tomllib.loads(file.read_text(encoding="utf-8"))) for file in files]
 
 
@@ -165,7 +167,7 @@ def _read(data: dict[str, Any]) -> _Lexicon:
     for kind, phrases in data["words"].items():
         lexicon.add(phrases, kinds={Word[kind.upper()]})
     for table, slot in _TABLES.items():
-        for value, phrases in data[table].items():
+        for value, phrases in data.get(table, {}).items():
             lexicon.add(phrases, **{slot: value})
     for family in reversed(catalogue()):
         # Short aliases, such as "exp" and "t", are too easily met by chance.
@@ -180,15 +182,21 @@ def tokens_of(text: str) -> tuple[list[Token], bool]:
     """The tokens, and whether the sentence is in a language that is read. If not, only names of laws are kept."""
     pieces = _PIECE.findall(_REFERENCE.sub(" ", text.replace("’", "'")).lower())
     lexicons = [each for each in _lexicons() if not (each.unless and each.unless.search(text))]
-    found = list(_matched(pieces, lexicons))
-    words = [(token, count) for token, count, is_word in found if is_word]
-    known = sum(count for token, count in words if token != UNKNOWN)
-    if known >= _KNOWN_SHARE * sum(count for _, count in words):
+    # Languages with one alphabet share words that differ in meaning, so the one that knows the most reads it all.
+    alphabets: dict[str, list[_Lexicon]] = {}
+    for lexicon in lexicons:
+        alphabets.setdefault(lexicon.letters.pattern, []).append(lexicon)
+    found = max((list(_matched(pieces, choice)) for choice in product(*alphabets.values())), key=_known)
+    if _known(found) >= _KNOWN_SHARE * sum(count for _, count, is_word in found if is_word):
         return [token for token, _, _ in found], True
     return [Token(family=token.family) if is_word else token for token, _, is_word in found], False
 
 
-def _matched(pieces: list[str], lexicons: list[_Lexicon]) -> Iterator[tuple[Token, int, bool]]:
+def _known(found: list[tuple[Token, int, bool]]) -> int:
+    return sum(count for token, count, is_word in found if is_word and token != UNKNOWN)
+
+
+def _matched(pieces: list[str], lexicons: tuple[_Lexicon, ...]) -> Iterator[tuple[Token, int, bool]]:
     position = 0
     while position < len(pieces):
         piece, count = pieces[position], 1
