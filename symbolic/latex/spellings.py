@@ -65,7 +65,7 @@ SYNONYMS = GREEK_LETTERS | _synonyms(
         r"\sqrt": "√",
         r"\sum": "∑",
         r"\prod": "∏",
-        r"\int": r"\intop ∫",
+        r"\int": r"\intop \smallint ∫",
         r"\partial": "∂",
         r"\nabla": r"\grad \gradient \bigtriangledown \triangledown ∇",
         r"\infty": r"\infin ∞",

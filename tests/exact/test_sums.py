@@ -100,6 +100,8 @@ def test_ranges(tells_apart, left, true, false, givens):
         (r"\prod_{i=1}^n \frac{a_{i+1}}{a_i} =", r"\frac{a_{n+1}}{a_1}", r"\frac{a_n}{a_1}", ""),
         (r"\prod_{i=1}^n \sqrt{x_i^2} =", r"\prod_{i=1}^n |x_i|", r"\prod_{i=1}^n x_i", ""),
         (r"\max_{1\le i\le n}(3-2x_i) =", r"3-2\min_{1\le i\le n}x_i", r"3-2\max_{1\le i\le n}x_i", ""),
+        (r"\max_{0\le i\le n-1} x_{i+1} =", r"\max_{1\le i\le n} x_i", r"\max_{0\le i\le n-1} x_i", ""),
+        (r"\min_{1\le i\le n} x_{n+1-i} =", r"\min_{1\le i\le n} x_i", r"\min_{1\le i\le n} x_{n-i}", ""),
     ],
 )
 def test_products(tells_apart, left, true, false, givens):

@@ -20,6 +20,7 @@ from symbolic.latex.tokens import MAX_FORMULA_LENGTH, MAX_NESTING
         (r"Nln(u)", r"N\ln(u)"),
         (r"\operatorname{Var}(U)", "Var(U)"),
         (r"\text{Var}(U)", "Var(U)"),
+        (r"\smallint_0^1 u\,du", r"\int_0^1 u\,du"),
         (r"\widehat{c}", r"\hat c"),
         ("μ − σ² × x₁", r"\mu - \sigma^2 \times x_1"),
         ("x̄ + ŷ", r"\bar{x} + \hat{y}"),

@@ -4,18 +4,17 @@ import sympy
 from sympy import Expr, S
 
 from symbolic.exact.context.scope import ProofScope
-from symbolic.exact.expressions.monomials import depends_on, linear, monomials
+from symbolic.exact.expressions.monomials import depends_on, monomials
 from symbolic.exact.expressions.nodes import (
     Above,
     Bound,
     If,
     Maximum,
     Minimum,
-    ProductNode,
     Unsupported,
     bind,
-    outer_nodes,
 )
+from symbolic.exact.sums.ranges import IndexRange, aligned
 
 _OPPOSITE: dict[type[Bound], type[Bound]] = {Maximum: Minimum, Minimum: Maximum}
 _MOST_COMPARED = 3
@@ -32,8 +31,14 @@ def extreme(node: Bound, scope: ProofScope) -> Expr:
             best = If(Above((other - best) * (1 if isinstance(node, Maximum) else -1)), other, best)
         return scope.normal(best)
     index, inner = scope.over(lower, upper)
+    span = IndexRange(index, inner.normal(node.at(index)), lower, upper)
+    if (moved := aligned(span)) != span:
+        scope.used("renumbering a maximum or minimum")
+        lower, upper = scope.normal(moved.lower), scope.normal(moved.upper)
+        index, inner = scope.over(lower, upper)
+        span = IndexRange(index, inner.normal(moved.at(index)), lower, upper)
     scope.used("monotone functions of a maximum or minimum")
-    return _outward(type(node), inner.normal(node.at(index)), index, (lower, upper), inner)
+    return _outward(type(node), span.body, index, (lower, upper), inner)
 
 
 def _outward(kind: type[Bound], body: Expr, index: sympy.Symbol, limits: tuple[Expr, Expr], inner: ProofScope) -> Expr:
@@ -52,17 +57,3 @@ def _outward(kind: type[Bound], body: Expr, index: sympy.Symbol, limits: tuple[E
                 rest = bind(kind, index, monomial, *limits)
             return constant + coefficient * rest
     return constant + bind(kind, index, body - constant, *limits)
-
-
-def exceeds(value: Expr, scope: ProofScope) -> Expr | None:
-    """The indicator that `value` is positive, as a product over the terms of the one maximum or minimum in it."""
-    found = outer_nodes(value, (Maximum, Minimum))
-    line = linear(value, found[0]) if len(found) == 1 else None
-    if line is None or not (scope.is_positive(line[0]) or scope.is_positive(-line[0])):
-        return None
-    node, (slope, offset) = found[0], line
-    index = scope.fresh(integer=True)
-    each = Above(slope * node.at(index) + offset)
-    if isinstance(node, Minimum) == scope.is_positive(slope):
-        return scope.normal(bind(ProductNode, index, each, *node.limits))
-    return 1 - scope.normal(bind(ProductNode, index, 1 - each, *node.limits))

@@ -6,19 +6,23 @@ from sympy import Expr, Mul, S, floor
 
 from symbolic.exact.context.knowledge import Is, KnownFact
 from symbolic.exact.context.scope import ProofScope
-from symbolic.exact.expressions.monomials import expand
+from symbolic.exact.expressions.monomials import expand, linear
 from symbolic.exact.expressions.nodes import (
     Above,
     Bound,
     Expectation,
     If,
     Indicator,
+    Maximum,
+    Minimum,
+    ProductNode,
     Unsupported,
     Vanishes,
+    bind,
     is_infinite,
     mentions,
+    outer_nodes,
 )
-from symbolic.exact.sums import extremes
 
 
 def above(node: Above, scope: ProofScope) -> Expr:
@@ -30,7 +34,7 @@ def above(node: Above, scope: ProofScope) -> Expr:
     if scope.is_nonnegative(-value):
         return S.Zero
     value = _primitive(value)
-    if (compared := extremes.exceeds(value, scope)) is not None:
+    if (compared := _exceeds(value, scope)) is not None:
         return compared
     if not value.could_extract_minus_sign():
         return Above(value)
@@ -128,3 +132,17 @@ def indicator_of(fact: KnownFact) -> Expr:
             return Vanishes(fact.expr)
         case Is.INTEGER:
             return Vanishes(fact.expr - floor(fact.expr))
+
+
+def _exceeds(value: Expr, scope: ProofScope) -> Expr | None:
+    """The indicator that `value` is positive, as a product over the terms of the one maximum or minimum in it."""
+    found = outer_nodes(value, (Maximum, Minimum))
+    line = linear(value, found[0]) if len(found) == 1 else None
+    if line is None or not (scope.is_positive(line[0]) or scope.is_positive(-line[0])):
+        return None
+    node, (slope, offset) = found[0], line
+    index = scope.fresh(integer=True)
+    each = Above(slope * node.at(index) + offset)
+    if isinstance(node, Minimum) == scope.is_positive(slope):
+        return scope.normal(bind(ProductNode, index, each, *node.limits))
+    return 1 - scope.normal(bind(ProductNode, index, 1 - each, *node.limits))
