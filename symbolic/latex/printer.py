@@ -92,10 +92,10 @@ def print_term(term: Term) -> str:
 
 def _at_least(tightness: int, term: Term) -> str:
     text, own = _printed(term)
-    return text if own >= tightness else _in_brackets(text)
+    return text if own >= tightness else bracketed(text)
 
 
-def _in_brackets(text: str, opener: str = "(", closer: str = ")") -> str:
+def bracketed(text: str, opener: str = "(", closer: str = ")") -> str:
     tall = any(command in text for command in (r"\frac", r"\sum", r"\prod", r"\int", r"\binom"))
     return rf"\left{opener}{text}\right{closer}" if tall else f"{opener}{text}{closer}"
 
@@ -123,7 +123,7 @@ def _printed(term: Term) -> tuple[str, int]:
         case Probability(law, of, given, parameters):
             lists = (", ".join(map(_printed_event, events)) for events in (of, given) if events)
             after = "; " + ", ".join(map(print_term, parameters)) if parameters else ""
-            return law + _in_brackets(r" \mid ".join(lists) + after), _POWER
+            return law + bracketed(r" \mid ".join(lists) + after), _POWER
     return _printed_matrix(term) or _printed_application(term)
 
 
@@ -198,7 +198,7 @@ def _printed_notation(name: str, args: tuple[Term, ...], form: Form) -> str:
 
 def _arguments(args: tuple[Term, ...], given: tuple[Term, ...] = (), brackets: str = "()") -> str:
     lists = (", ".join(map(print_term, group)) for group in (args, given) if group)
-    return _in_brackets(r" \mid ".join(lists), *brackets)
+    return bracketed(r" \mid ".join(lists), *brackets)
 
 
 def _printed_application(term: Apply) -> tuple[str, int]:

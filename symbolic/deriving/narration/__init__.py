@@ -13,8 +13,8 @@ __all__ = ["sections_of", "setting_of"]
 def sections_of(problem: Problem, workings: Workings | None, accepted: frozenset[Key]) -> tuple[Section, ...]:
     sections = [statement.section(problem, workings)]
     if workings:
-        teller = moments.Teller(workings, accepted)
-        sections += [likelihood.likelihood(workings), likelihood.maximum(workings, accepted), *teller.of_parameters()]
-        sections += [*information.sections(workings, accepted), *teller.of_candidates()]
+        narrator = moments.MomentNarrator(workings, accepted)
+        sections += [likelihood.likelihood(workings), likelihood.maximum(workings, accepted), *narrator.of_parameters()]
+        sections += [*information.sections(workings, accepted), *narrator.of_candidates()]
         sections += posterior.sections(workings, accepted)
     return tuple(section for section in sections if section.passages)

@@ -14,9 +14,10 @@ from symbolic.deriving.algebra.steps import EdgeStep, EndsStep, Maximisation, Me
 from symbolic.deriving.algebra.tidying import tidy
 from symbolic.deriving.algebra.workings import Workings
 from symbolic.deriving.findings import Key
-from symbolic.deriving.narration.phrasing import bracketed, chain, density_name, entry, in_math
+from symbolic.deriving.narration.phrasing import chain, density_name, entry, in_math
 from symbolic.deriving.narration.statement import setting_of
 from symbolic.deriving.results import Paragraph, Section
+from symbolic.latex.printer import bracketed
 
 
 def likelihood(workings: Workings) -> Section:

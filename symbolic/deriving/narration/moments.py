@@ -12,9 +12,10 @@ from symbolic.deriving.findings import Key
 from symbolic.deriving.formulas import abbreviated_formula
 from symbolic.deriving.inputs.problem import Candidate
 from symbolic.deriving.narration.likelihood import with_means
-from symbolic.deriving.narration.phrasing import as_symbol, bracketed, chain, mean, squared, variance, where
+from symbolic.deriving.narration.phrasing import as_symbol, chain, mean, squared, variance, where
 from symbolic.deriving.narration.routes import InAverages, Routes, expansion_of
 from symbolic.deriving.results import Paragraph, Section
+from symbolic.latex.printer import bracketed
 
 
 def _lead(found: MeanFound) -> str:
@@ -29,7 +30,7 @@ def _lead(found: MeanFound) -> str:
     return "The"
 
 
-class Teller:
+class MomentNarrator:
     def __init__(self, workings: Workings, accepted: frozenset[Key]) -> None:
         self._workings, self._model, self._accepted = workings, workings.model, accepted
         self._routes, self._count = Routes(workings.means), 0

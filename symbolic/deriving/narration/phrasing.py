@@ -7,17 +7,13 @@ from sympy import Expr, Symbol
 from symbolic.deriving.algebra.model import SymbolicFamily
 from symbolic.deriving.algebra.tidying import inequality
 from symbolic.english import listed
+from symbolic.latex.printer import bracketed
 
 
 def chain(left: str, *sides: str) -> tuple[str, ...]:
     """The rows of left = a = b, without a side that only repeats an earlier one."""
     sides = tuple(dict.fromkeys((left, *sides)))[1:] or (left,)
     return (f"{left} = {sides[0]}", *(f"= {side}" for side in sides[1:]))
-
-
-def bracketed(latex: str, opener: str = "(", closer: str = ")") -> str:
-    is_tall = any(command in latex for command in (r"\frac", r"\sum", r"\prod", r"\int", r"\binom"))
-    return rf"\left{opener}{latex}\right{closer}" if is_tall else f"{opener}{latex}{closer}"
 
 
 def mean(latex: str) -> str:
