@@ -41,7 +41,7 @@ MATRIX_WORDS = dict.fromkeys(("tr", "Tr", "trace", "Trace"), Op.TRACE) | {
 }
 _GREEK_MATRICES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi")
 _INVERTED = (*"ABCHV", *_GREEK_MATRICES)  # with the power −1, these are matrices
-_SIZES = frozenset("dkmnpqN")
+_SIZES = frozenset("dkmnpqvN")
 _ORDERS = (r"\succ", r"\succeq", r"\prec", r"\preceq")
 _CONSTANTS = {"I": Op.IDENTITY, "Id": Op.IDENTITY, "1": Op.ONES, "0": Op.ZEROS}
 
@@ -49,10 +49,13 @@ _CONSTANTS = {"I": Op.IDENTITY, "Id": Op.IDENTITY, "1": Op.ONES, "0": Op.ZEROS}
 def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
     """What shows itself to be a matrix or vector is one, and so is each capital in a statement with one."""
     nodes = [node for root in roots for node in walk(root)]
+    usage.t_transposes = _shows_small_t(nodes)
     usage.marks_transposes = any(isinstance(node, Script) and usage.is_transposition(node.above) for node in nodes)
     declared = {stem for node in nodes if isinstance(node, Comparison) for stem in _declared(node)}
     usage.primes_transpose = not usage.marks_transposes and any(_shows_primes(node, declared) for node in nodes)
     usage.primes_transpose &= not any(map(_is_product_rule, nodes))
+    marked = (node for node in nodes if isinstance(node, Script) and isinstance(node.base, Symbol))
+    usage.operated = {spell(x.base) for x in marked if usage.is_transposition(x.above) and x.below is None}
     evidence = [[stem for node in walk(root) for stem in _evident(usage, node)] for root in roots]
     usage.nonscalars.update(stem for found in evidence for stem in found)
     laws = (root for root in roots if isinstance(root, Comparison) and root.relations[0] == r"\sim")
@@ -192,6 +195,17 @@ def _shows_primes(node: Node, declared: set[str]) -> bool:
                 return True
     is_primed = isinstance(node, Script) and node.primes == 1 and isinstance(ungrouped(node.base), Bracket)
     return is_primed and not declared.isdisjoint(_stems(node))
+
+
+def _shows_small_t(nodes: list[Node]) -> bool:
+    """Whether t stands only as a superscript, and somewhere as in XᵗX or aᵗΣa. Elsewhere it is a time or a power."""
+    raised = [node for node in nodes if isinstance(node, Script) and node.above == Symbol("t")]
+    if not raised or len(raised) != nodes.count(Symbol("t")):
+        return False
+    for items in (node.items for node in nodes if isinstance(node, Product)):
+        if any(item in raised and parts(item)[0] in items and len(parts(item)) == 2 for item in items):
+            return any(_is_capital(name) or name.symbol.font == "bold" for name in _operands(Product(items)))
+    return False
 
 
 def _is_product_rule(node: Node) -> bool:

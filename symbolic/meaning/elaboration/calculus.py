@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -31,7 +32,23 @@ from symbolic.meaning.elaboration.usage import bracket_of
 from symbolic.meaning.names import as_name, estimated_by, under_square, written_name
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
-from symbolic.terms import Apply, Bind, Binder, Call, Form, Op, Term, Var, build, free_names, substitute, subterms
+from symbolic.terms import (
+    REAL,
+    Apply,
+    Bind,
+    Binder,
+    Call,
+    Form,
+    Matrix,
+    Op,
+    Term,
+    Var,
+    build,
+    free_names,
+    fresh,
+    substitute,
+    subterms,
+)
 from symbolic.terms.shapes import has_matrices
 
 if TYPE_CHECKING:
@@ -62,6 +79,8 @@ def read(reader: Translator, items: Items) -> Taken | None:
         return _derivative(reader, [Script(below, above=above) if above else below], _order(head), items[1:]), len(
             items
         )
+    if is_symbol(base, r"\nabla") and len(items) > 2 and (found := _gradient_of_call(reader, _order(head), items[1:3])):
+        return found, 3
     if isinstance(head, Command) and head.name == r"\frac":
         top, variables = factors(head.args[0]), _variables_below(factors(head.args[1]))
         if is_symbol(top[0], *_INCREMENTS) and is_symbol(factors(head.args[1])[0], spell(top[0])):
@@ -74,6 +93,28 @@ def read(reader: Translator, items: Items) -> Taken | None:
     if slash > 1 and _is_differential(head) and (variables := _variables_below(items[slash + 1 : slash + 3])):
         return _derivative(reader, variables, _order(head), items[1:slash]), slash + 3
     return None
+
+
+def _gradient_of_call(reader: Translator, order: int, items: Items) -> Term | None:
+    """∇f(x) is taken in the function's argument, or in what stands before the semicolon of ℓ(θ; y)."""
+    name, bracket = written_name(items[0]), items[1]
+    if not (name and isinstance(bracket, Bracket) and bracket.opener == "(" and bracket.separators[:1] in ((), (";",))):
+        return None
+    call, used = reader.unit(items)
+    is_density = name.symbol.text in notation.DENSITY_LETTERS and bool(bracket.separators)
+    if used != 2 or is_density or not (isinstance(call, Call) and call.form is Form.FUNCTION and call.args):
+        return None
+    point = call.args[0]
+    if isinstance(point, Var) and not point.indices and point.name not in free_names(build.add(*call.args[1:])):
+        variable = point
+    else:
+        variable = replace(fresh(notation.DUMMY, free_names(call)), type=Matrix() if has_matrices(point) else REAL)
+        if not isinstance(point, Var):
+            reader.guesses.append("∇ may be taken through the function's argument")
+    term: Term = replace(call, args=(variable, *call.args[1:]))
+    for _ in range(order - 1):
+        term = build.derivative(variable, term)
+    return build.derivative(variable, term, point)
 
 
 def _ends_operand(first: Node, second: Node) -> bool:
@@ -144,6 +185,10 @@ def differentiate(body: Term, by: Term) -> Term:
         return Call("", (body, by), Form.ENTRY_DERIVATIVE) if by.indices else build.derivative(by, body)
     if isinstance(by, Apply) and by.op is Op.TRANSPOSE and isinstance(by.args[0], Var) and not by.args[0].indices:
         return Bind(Binder.JACOBIAN, by.args[0], body, by.args)
+    match by:
+        case Apply(Op.POW, (Var(_, (), Matrix()) as matrix, Apply(Op.NEG, (build.ONE,)) as exponent)):
+            inverse = replace(fresh(notation.DUMMY, free_names(body)), type=Matrix())
+            return build.derivative(inverse, build.at(body, matrix, build.power(inverse, exponent)), by)
     if base := under_square(by):
         return build.div(differentiate(body, base), build.mul(build.TWO, base))
     names = {part for part in subterms(by) if isinstance(part, Var)}

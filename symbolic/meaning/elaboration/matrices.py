@@ -15,6 +15,7 @@ from symbolic.latex.syntax import (
     Product,
     Script,
     Signed,
+    Sum,
     Symbol,
     factors,
     is_symbol,
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 ORDERS = {r"\succ": Op.POSITIVE_DEFINITE, r"\succeq": Op.POSITIVE_SEMIDEFINITE}
 REVERSED_ORDERS = {r"\prec": r"\succ", r"\preceq": r"\succeq"}
 _CONES = {"++": Op.POSITIVE_DEFINITE, "+": Op.POSITIVE_SEMIDEFINITE}
+_OPERATORS = ("E", r"\boldsymbol{E}", r"\boldsymbol{V}")  # or matrices
 _MINUS_ONE = Signed("-", Number("1"))
 
 
@@ -45,7 +47,7 @@ def read(reader: Translator, items: Items) -> Taken | None:
     if letters := _letters_of_word(reader, head):
         return reader.product(letters), 1
     if (unmarked := _without_transposition(reader, head)) is not None:
-        return build.transpose(_factor(reader, unmarked)), 1
+        return build.transpose(_listed(reader, unmarked) or _factor(reader, unmarked)), 1
     if constant := constant_matrix(reader.usage, head, items[1] if len(items) > 1 else None):
         op, sizes, power = constant
         return reader.raised(Apply(op, tuple(map(reader.term, sizes))), power), 1
@@ -79,8 +81,8 @@ def _factor(reader: Translator, node: Node) -> Term:
 def _is_a_factor(reader: Translator, name: str, rest: Items) -> bool:
     """A matrix before a bracket multiplies it, even if its letter also names a function."""
     bracket = bracket_of(rest[0]) if rest else None
-    if name == "E" and bracket is None:
-        return True
+    if name in _OPERATORS and (bracket is None or bracket.opener == "["):
+        return bracket is None
     if bracket is None or len(bracket.items) != 1 or name in ("E", "V", "D", r"\Gamma"):
         return False
     return name not in reader.usage.called or (name in reader.usage.plain and not written_name(bracket.items[0]))
@@ -99,11 +101,22 @@ def _without_transposition(reader: Translator, node: Node) -> Node | None:
             above = label
         case _ if usage.is_transposition(above):
             above = None
-        case _ if primes == 1 and usage.primes_transpose and _may_be_matrix(reader, node):
+        case _ if (
+            primes == 1
+            and (usage.primes_transpose or _is_plain_sum(reader, node.base))
+            and _may_be_matrix(reader, node)
+        ):
             primes = 0
         case _:
             return None
     return replace(node, above=above, primes=primes) if above or primes or node.below else node.base
+
+
+def _is_plain_sum(reader: Translator, node: Node) -> bool:
+    """A bracket such as (x − μ), with no function in it: a prime on that is no derivative."""
+    bracket, names = bracket_of(node), {name.subscripted for part in walk(node) if (name := written_name(part))}
+    is_sum = bracket is not None and len(bracket.items) == 1 and isinstance(bracket.items[0], Sum)
+    return is_sum and names <= reader.usage.plain | reader.usage.indices | reader.usage.sequences
 
 
 def _may_be_matrix(reader: Translator, node: Node) -> bool:
@@ -167,9 +180,20 @@ def _built(reader: Translator, node: Node) -> Term | None:
             )
         case Command(r"\matrix", rows):
             return _written_out(reader, rows)
+        case Bracket("[", items) if all((x := written_name(item)) and reader.usage.is_nonscalar(x) for item in items):
+            return _listed(reader, node)
         case Bracket(r"\langle", (left, right), (",",)) if _may_be_matrix(reader, node):
             return build.apply(Op.TRACE, build.mul(build.transpose(reader.term(left)), reader.term(right)))
     return None
+
+
+def _listed(reader: Translator, node: Node) -> Term | None:
+    """A list with commas and no dots, as a row."""
+    if not (isinstance(node, Bracket) and node.opener + node.closer in ("[]", "()") and set(node.separators) == {","}):
+        return None
+    if any(is_symbol(item, r"\ldots") for item in node.items):
+        return None
+    return Apply(Op.BLOCKS, (Apply(Op.ROW, tuple(map(reader.term, node.items))),))
 
 
 def _cells(row: Node) -> tuple[Node, ...]:

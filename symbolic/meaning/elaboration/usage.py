@@ -54,6 +54,8 @@ class Usage:
     measures: set[str] = field(default_factory=set)  # what is written under E
     marks_transposes: bool = False  # with a T
     primes_transpose: bool = False
+    t_transposes: bool = False
+    operated: set[str] = field(default_factory=set)  # the letters that are transposed
     counts_from_zero: bool = False
     log_base: int | None = None
     pi_varies: bool = False
@@ -94,11 +96,13 @@ class Usage:
         if not isinstance(above, Symbol):
             return False
         is_upright = above.text in ("T", "t") and above.font in ("upright", "bold")
+        is_upright |= above.text == "t" and self.t_transposes
         return above.text == r"\top" or is_upright or (above.text == "T" and "T" not in self.plain)
 
     def is_nonscalar(self, name: NameParts) -> bool:
         if name.symbol.font == "bold" or r"\vec" in name.accents:
-            return not (name.symbol.text in ("E", "P", "V") and name.symbol.font == "bold" and name.is_bare)
+            is_operator = name.symbol.text in ("E", "P", "V") and name.symbol.font == "bold" and name.is_bare
+            return not is_operator or name.stem in self.operated
         stem = spell(name.symbol)
         is_entry = name.below is not None and self.is_index(name.below) and (stem.islower() or stem in self.sequences)
         return name.subscripted in self.nonscalars or (stem in self.nonscalars and not is_entry)
@@ -152,7 +156,7 @@ def _note_brackets(usage: Usage, node: Node) -> None:
     for item, following in zip(items, (*items[1:], None), strict=True):
         name, bracket = written_name(item), bracket_of(following)
         if name is None:
-            for part in parts(item):
+            for part in parts(item)[_is_derivative_sign(item) :]:
                 if (
                     not (isinstance(item, Script) and part is item.above and is_symbol(part, "T"))
                     or index_under(item)[0]
@@ -172,6 +176,12 @@ def _note_brackets(usage: Usage, node: Node) -> None:
             usage.plain.update(() if differential else (name.subscripted,))
         elif len(bracket.items) > 1 or (following is bracket and all(map(is_simple_argument, bracket.items))):
             usage.called.add(name.subscripted)
+
+
+def _is_derivative_sign(node: Node) -> bool:
+    """The upper d of d/dx is no letter."""
+    is_fraction = isinstance(node, Command) and node.name == r"\frac"
+    return is_fraction and is_symbol(parts(node)[0], "d") and is_symbol(factors(parts(node)[1])[0], "d")
 
 
 def _note_function(usage: Usage, root: Node) -> None:

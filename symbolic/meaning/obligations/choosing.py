@@ -10,6 +10,7 @@ from symbolic.meaning.obligations import (
     constants,
     definitions,
     domains,
+    entries,
     equations,
     independence,
     information,
@@ -206,6 +207,7 @@ _OF_AN_EQUALITY: dict[str, Rule] = {
     "solution": solutions.read,
     "information": information.read,
     "stated-moment": moments.read,
+    "named-entries": entries.read,
     "definition": _named,
     "identity": _identity,
 }

@@ -66,7 +66,11 @@ def up_to_constant(setting: Setting, statement: Statement, question: Question, *
     constants = [term for term in operands(claim.right, Op.ADD) if free_names(term).isdisjoint(names)]
     loose = at_two_points(claim, names, Op.ADD)
     if is_written or (by_name and not constants) or any(free_names(term) & _LETTERS for term in constants):
-        attempts = (*question.attempts, replace(main, claim=loose, route=Route.CONSTANT, rank=Rank.FULLEST))
+        attempt = replace(main, claim=loose, route=Route.CONSTANT, rank=Rank.FULLEST)
+        unread = (x for x in calls_in(claim.left, claim.right) if x.form is Form.OPAQUE and x.args)
+        if hiding := next((x for x in unread if free_names(x).isdisjoint(names)), None):
+            attempt = replace(attempt, supposes=f"{hiding.name} is a constant")
+        attempts = (*question.attempts, attempt)
         rescues = (*question.rescues, *(_in_one_variable(setting, head, claim, Op.ADD) if is_written else ()))
         return replace(question, attempts=attempts, rescues=rescues)
     condition = "its constant term is ignored" if constants else "a constant term may be dropped"

@@ -1,6 +1,6 @@
 """What can stand on the left of a definition, and how a definition or a value is declared."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symbolic.latex import print_term
 from symbolic.meaning.binding.declarations import Definition, Estimate, History, Modelled, Said, Tie, Unknown, Value
@@ -128,4 +128,9 @@ def set_value(setting: Setting, statement: Statement, head: Head, body: Term) ->
     has_had_its_say = lead.mentions(Word.CONCLUDE) and statement.is_supposed and not statement.display
     lasts = Lasts.TOPIC if names_in(body) and head.name in SIZES else Lasts.SENTENCE if has_had_its_say else Lasts.REACH
     scope.declare(Value(head.name, head.term, head.parameters, body), lasts)
+    if isinstance(body, Var) and (hatted := rf"\hat{{{head.name}}}") in setting.usage.letters:
+        # A parameter's estimate is renamed with it.
+        estimate = replace(body, name=rf"\hat{{{body.name}}}")
+        if estimate.name in setting.usage.letters and not scope.definition(Name(hatted)):
+            scope.declare(Value(Name(hatted), Var(hatted), (), estimate), lasts)
     return Answer(or_assumed(question, "a value that the text sets"))

@@ -138,7 +138,7 @@ class Gathering:
         indices = names_in(*model.variable.indices)
         law = self.unfolder.law(self.unfolder.reading(model.readings).law, dict.fromkeys(x.text for x in indices))
         parameters = names_in(law.density, law.lower, law.upper) - {Name(law.point.name)} - indices
-        if any(map(has_matrices, (law.density, law.lower, law.upper))):
+        if has_matrices(law.lower, law.upper) or (self.takes_moments and has_matrices(law.density)):
             raise Uncheckable(f"the distribution of {print_term(model.variable)} has matrices in it, and is not normal")
         self.known |= parameters
         if not self.takes_moments:

@@ -11,7 +11,7 @@ from symbolic.meaning.binding.declarations import Constraint, Fact, Value
 from symbolic.meaning.elaboration.laws import support_of
 from symbolic.meaning.names import Name
 from symbolic.meaning.notation import EITHER_SIGN
-from symbolic.meaning.posing import antiderivatives, doubts, hazards, opaque, shaping
+from symbolic.meaning.posing import antiderivatives, customs, doubts, hazards, opaque, shaping
 from symbolic.meaning.posing.rescues import with_euler_gamma
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
@@ -184,7 +184,10 @@ class _Asking:
         if unfolder.may_be_fixed:
             yield self.hiding(unfolder.may_be_fixed).attempt
         if unfolder.manner.observed and unfolder.kept_data:
-            yield self.pose(manner=replace(self.manner, observed=False)).attempt
+            # A step that names the errors may well use the equation that they come from.
+            attempt = self.pose(manner=replace(self.manner, observed=False)).attempt
+            is_used = not names_in(attempt.claim.left, attempt.claim.right) - names_in(*self.sides)
+            yield replace(attempt, rank=Rank.FULLEST) if is_used else attempt
         if not self.setting.lenient:
             return
         if any(used.latest for used in unfolder.used.values()):
@@ -223,6 +226,9 @@ class _Asking:
             )
         if self.setting.lenient and self.posed.typed and self.fullest.typed:
             yield from shaping.other_layouts(self.posed.attempt, self.posed.typed)
+            attempt = replace(self.posed.attempt, rank=Rank.FULLEST if self.fullest is self.posed else Rank.FAIR)
+            usage = self.setting.usage
+            yield from customs.attempts(attempt, self.posed.typed, usage.letters - usage.nonscalars - usage.called)
             yield from shaping.rescues(self.fullest.claim, self.fullest.typed)
 
     def _laws(self) -> Iterator[Rescue]:

@@ -50,12 +50,14 @@ def _assuming(claim: Claim, *conditions: Term, words: str = "") -> Rescue:
 
 
 def _constants(claim: Claim) -> list[Var]:
-    """The variables that are neither discrete nor bound by a law."""
+    """The numbers that are neither discrete nor bound by a law."""
     context = claim.context
     whole = {name for term in context.conditions if has(term, Op.IS_INTEGER, Op.OR) for name in names_in(term)}
     lawful = names_in(*(model.variable for model in context.models if model.law))
     lawful |= names_in(*events_in(claim.left, claim.right))
-    return [name.variable for name in sorted(names_in(claim.left, claim.right) - whole - lawful)]
+    shapes = (term.args for term in context.conditions if isinstance(term, Apply) and term.op is Op.HAS_SHAPE)
+    matrices = names_in(*(letter for letter, *sizes in shapes if sizes != [build.ONE, build.ONE]))
+    return [name.variable for name in sorted(names_in(claim.left, claim.right) - whole - lawful - matrices)]
 
 
 def _independence(claim: Claim) -> Iterator[Rescue]:

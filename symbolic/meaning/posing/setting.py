@@ -89,7 +89,7 @@ class Setting:
         typed, hidden = None, self._hidden_matrices(claim, unfolder.manner)
         try:
             if hidden or is_about_matrices(claim):
-                claim, typed = shaping.shaped(claim, hidden)
+                claim, typed = shaping.shaped(claim, hidden, lenient=self.lenient)
         except Uncheckable:
             # What the text has said of the letters may not fit the step, which can still be checked by itself.
             if unfolder.manner.is_alone or not (self.lenient and has_matrices(left, right)):

@@ -1,6 +1,6 @@
 """A claim about matrices: which letters are taken as what, and the other ways to take them."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice, product
@@ -10,6 +10,7 @@ from symbolic.latex import print_term
 from symbolic.meaning.rewriting import has, names_in, parts_with, rewritten
 from symbolic.meaning.shapes import ShapeClash, Taste, Typed, infer_shapes
 from symbolic.meaning.shapes.letters import is_capital, letter_in, variables, whole_of
+from symbolic.meaning.shapes.preparation import changed
 from symbolic.meaning.steps import Attempt, Premise, Rescue, Uncheckable
 from symbolic.terms import (
     Apply,
@@ -30,19 +31,19 @@ from symbolic.terms.shapes import has_matrices, shape_of
 SHAPELESS = "no shapes were found for its vectors and matrices that fit together"
 _SIZE_LETTERS = frozenset("dkmnpqrvDKMNT")
 _CONSTANTS = (Op.IDENTITY, Op.ONES, Op.ZEROS)
-_COVARIANCES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi", "V")
+COVARIANCES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi", "V")
 _PROJECTIONS_AND_ROTATIONS = frozenset("HMOPQRU")
 _MOST_GUESSES_AT_SIZES = 12
 
 
-def _assuming(claim: Claim, *conditions: Term) -> Claim:
+def assuming(claim: Claim, *conditions: Term) -> Claim:
     return replace(claim, context=replace(claim.context, conditions=(*claim.context.conditions, *conditions)))
 
 
 def _of_fixed(claim: Claim, letters: Sequence[Var], *conditions: Term) -> Claim:
     """With conditions on these letters, which are then taken as constants even if they stand under an expectation."""
     models = tuple(model for model in claim.context.models if model.variable not in letters)
-    return _assuming(replace(claim, context=replace(claim.context, models=models)), *conditions)
+    return assuming(replace(claim, context=replace(claim.context, models=models)), *conditions)
 
 
 def symmetric_entries(claim: Claim, matrices: Collection[str]) -> Iterator[Rescue]:
@@ -60,18 +61,32 @@ def _symmetrised(name: str, term: Term) -> Term:
     return term
 
 
-def shaped(claim: Claim, hidden: Sequence[Term] = ()) -> tuple[Claim, Typed]:
+def shaped(claim: Claim, hidden: Sequence[Term] = (), *, lenient: bool) -> tuple[Claim, Typed]:
     """The claim with a condition that fixes each letter's kind, so that leaving a premise out cannot change it.
 
     The equations in `hidden` are no part of the claim, but show the shapes of names in it.
     """
-    for each in (claim, *(other for _, other in _layouts(claim))):
-        typed = infer_shapes(_assuming(each, *hidden))
+    for each, taste, loose in _manners(claim, lenient=lenient):
+        typed = infer_shapes(assuming(each, *hidden), taste, loose=loose)
         if isinstance(typed, Typed):
+            each = changed(each, partial(_strictly, dict(typed.meant))) if typed.meant else each
             names = names_in(each.left, each.right, *each.context.conditions)
-            return _assuming(each, *(kind for kind in typed.kinds if names_in(kind) & names)), typed
+            return assuming(each, *(kind for kind in typed.kinds if names_in(kind) & names)), typed
     clash = infer_shapes(claim)
     raise Uncheckable(clash.message if isinstance(clash, ShapeClash) else SHAPELESS)
+
+
+def _manners(claim: Claim, *, lenient: bool) -> Iterator[tuple[Claim, Taste, bool]]:
+    yield claim, Taste.GENERAL, False
+    yield from ((other, Taste.GENERAL, False) for _, other in _layouts(claim))
+    if lenient:
+        yield claim, Taste.FEWEST, False
+        yield claim, Taste.GENERAL, True
+
+
+def _strictly(meant: Mapping[Term, Term], term: Term) -> Term:
+    found = meant.get(term, term)
+    return map_children(found, partial(_strictly, meant))
 
 
 def _layouts(claim: Claim) -> Iterator[tuple[str, Claim]]:
@@ -125,16 +140,20 @@ def _other_kinds(claim: Claim, typed: Typed) -> Iterator[Rescue]:
         other = infer_shapes(replace(claim, context=loose), taste)
         if isinstance(other, Typed) and frozenset(other.kinds) not in seen:
             seen.add(frozenset(other.kinds))
-            if changed := [print_term(kind) for kind in other.kinds if kind not in typed.kinds]:
-                retyped = _assuming(replace(claim, context=loose), *other.kinds)
-                yield Rescue(retyped, listed(changed), warns=False, rule="other-shapes")
+            if others := [print_term(kind) for kind in other.kinds if kind not in typed.kinds]:
+                retyped = assuming(replace(claim, context=loose), *other.kinds)
+                yield Rescue(retyped, listed(others), warns=False, rule="other-shapes")
+
+
+def size_letters(typed: Typed) -> list[Var]:
+    letters = dict.fromkeys(variables(typed.claim.left, typed.claim.right))
+    numbers = (x for x in letters if x.name in _SIZE_LETTERS and not has_matrices(x))
+    return [x for x in numbers if not x.indices and x.name not in typed.new_sizes]
 
 
 def _with_sizes(claim: Claim, typed: Typed) -> Iterator[tuple[Claim, tuple[str, ...]]]:
     """A letter that stands as a number may be one of the sizes that the text has not named."""
-    sides = (typed.claim.left, typed.claim.right)
-    numbers = [x for x in dict.fromkeys(variables(*sides)) if x.name in _SIZE_LETTERS and not has_matrices(x)]
-    letters = [x for x in numbers if not x.indices and x.name not in typed.new_sizes]
+    letters = size_letters(typed)
     choices = product(*([*letters, Var(size)] for size in typed.new_sizes))
     oblong = [each.args[1:] for each in typed.inferred if isinstance(each, Apply) and each.args[1] != each.args[2]]
     namings = (dict(zip(typed.new_sizes, chosen, strict=True)) for chosen in islice(choices, 200))
@@ -144,12 +163,14 @@ def _with_sizes(claim: Claim, typed: Typed) -> Iterator[tuple[Claim, tuple[str, 
     for values in islice(fair, _MOST_GUESSES_AT_SIZES):
         shapes = [substitute(shape, values) for shape in typed.inferred]
         if named := tuple(print_term(new) for new, old in zip(shapes, typed.inferred, strict=True) if new != old):
-            yield _assuming(claim, *shapes), named
+            yield assuming(claim, *shapes), named
 
 
 def _properties(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
     typed_letters = dict.fromkeys(variables(typed.claim.left, typed.claim.right))
+    written = free_names(build.add(claims[0].left, claims[0].right))
     squares = [x for x in typed_letters if has_matrices(x) and len(set(shape_of(x))) == 1 and not x.indices]
+    squares = [x for x in squares if x.name in written or "(" not in x.name]  # not the values of functions
     # An author who transposes a letter on both sides does not take it to be symmetric.
     left, right = (
         {part.args[0] for part in subterms(side) if isinstance(part, Apply) and part.op is Op.TRANSPOSE}
@@ -158,7 +179,7 @@ def _properties(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
     squares = [
         x
         for x in squares
-        if x not in right or letter_in(x.name) in _COVARIANCES or not any(x in subterms(each) for each in left)
+        if x not in right or letter_in(x.name) in COVARIANCES or not any(x in subterms(each) for each in left)
     ]
     groups = dict.fromkeys((*((x,) for x in squares), tuple(squares))) if squares else {}
     for op, words in ((Op.EQUAL, "symmetric"), (Op.POSITIVE_DEFINITE, "positive definite")):
@@ -166,7 +187,7 @@ def _properties(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
             letters = [Var(x.name) for x in group]
             stated = [build.equal(x, build.transpose(x)) if op is Op.EQUAL else build.apply(op, x) for x in letters]
             condition = f"{listed([x.name for x in letters])} {'is' if len(letters) == 1 else 'are'} {words}"
-            is_usual = all(letter_in(x.name) in _COVARIANCES for x in letters)
+            is_usual = all(letter_in(x.name) in COVARIANCES for x in letters)
             givens = tuple(map(print_term, stated))
             yield Rescue(
                 _of_fixed(claim, letters, *stated), condition, givens, warns=not is_usual, rule="unsaid-property"

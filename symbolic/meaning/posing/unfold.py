@@ -374,11 +374,15 @@ def _entry_derivative(body: Term, entry: Term) -> Term:
     # The entry's indices stay outside, so that a sum in the body that reuses their letters does not bind them.
     outer = [Var(f"@{position}") for position, _ in enumerate(entry.indices)]
 
+    entries = {part for part in subterms(body) if isinstance(part, Var) and name_of(part) == name_of(entry)}
+    rebound = names_in(*(part.variable for part in subterms(body) if isinstance(part, Bind)))
+    is_alone = has_matrices(body) and entries == {entry} and rebound.isdisjoint(names_in(*entry.indices))
+
     def moved(term: Term) -> Term:
         if not (isinstance(term, Var) and name_of(term) == name_of(entry)):
             return term
         same = build.all_of(*map(build.equal, term.indices, outer))
-        return build.add(term, build.mul(shift, build.indicator(same)))
+        return build.add(term, shift if is_alone else build.mul(shift, build.indicator(same)))
 
     indices = {placeholder.name: index for placeholder, index in zip(outer, entry.indices, strict=True)}
     return build.derivative(shift, substitute(rewritten(body, moved), indices), build.ZERO)

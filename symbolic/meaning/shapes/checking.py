@@ -1,18 +1,38 @@
 """Types a term, once each letter's kind has been chosen."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+from symbolic.meaning.shapes.functions import as_letter, calls, is_mean, key_of_call
 from symbolic.meaning.shapes.letters import Key, Kind, is_bold, is_capital, key_of, letter_in, variables, whole_of
 from symbolic.meaning.shapes.sizes import Sizes
-from symbolic.terms import Apply, Bind, Binder, Call, Form, Matrix, Num, Op, Term, Var, build
+from symbolic.terms import (
+    Apply,
+    Bind,
+    Binder,
+    Call,
+    Matrix,
+    Num,
+    Op,
+    Term,
+    Var,
+    build,
+    free_names,
+    map_children,
+    subterms,
+)
 from symbolic.terms.build import ONE, UNDEFINED, apply, transpose
 from symbolic.terms.shapes import SCALAR, Shape, has_matrices
+from symbolic.terms.tree import op_of
 
 Shaped = tuple[Term, Shape]
 Bound = Mapping[str, Term | None]  # each bound scalar, with the end of its range if it counts from 1
-_SCALAR_FUNCTIONS = frozenset("LPJFQHD") | {r"\Gamma", r"\Phi"}  # other capitals may be matrices
-_GENERAL: dict[Kind, Shape] = {Kind.VECTOR: (UNDEFINED, ONE), Kind.MATRIX: (UNDEFINED, UNDEFINED)}
-_DENSITIES = ("p", "q", "P", "f", "L", r"\ell")
+_GENERAL: dict[Kind, Shape] = {
+    Kind.VECTOR: (UNDEFINED, ONE),
+    Kind.ROW: (ONE, UNDEFINED),
+    Kind.MATRIX: (UNDEFINED, UNDEFINED),
+}
+_OVER_INDICES = (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM, Binder.STACK, Binder.EVERY)
 _OF_SQUARES = (Op.TRACE, Op.DETERMINANT, Op.LEAST_EIGENVALUE)
 _PROPERTIES = (Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE, Op.IS_DIAGONAL)
 
@@ -25,8 +45,13 @@ class Misfit(Exception):
 
 
 class Checker:
-    def __init__(self, kinds: Mapping[Key, Kind], declared: Mapping[Key, Shape], sizes: Sizes) -> None:
-        self.kinds, self.declared, self.sizes = kinds, declared, sizes
+    """A `loose` one takes a number for a vector of it in a sum, and the trace of a number for that number."""
+
+    def __init__(self, kinds: Mapping[Key, Kind], declared: Mapping[Key, Shape], sizes: Sizes, *, loose: bool) -> None:
+        self.kinds, self.declared, self.sizes, self.loose = kinds, declared, sizes, loose
+        self.meant: dict[Term, Term] = {}  # what was written loosely, as it is written strictly
+        self.values: dict[Var, Call] = {}  # the letters that stand for values of functions
+        self._names: dict[Term, str] = {}
         self.shapes: dict[Key, Shape] = {}
         self.progress = 0  # how many terms it has come to
         self._known: dict[Term, tuple[Shaped, int]] = {}  # outside every binder, each with its number of terms
@@ -57,13 +82,8 @@ class Checker:
                 return self._applied(term, bound)
             case Bind():
                 return self._bound(term, bound)
-            case Call(name, args, form):
-                parts = [self.typed(arg, bound)[0] for arg in args]
-                if name.startswith(r"\langle"):  # a mean under some law, which is a number if its operand is
-                    return Call(name, (self.scalar(args[0], bound), *parts[1:]), form), SCALAR
-                if is_bold(name) or (has_matrices(*parts) and not _gives_a_number(term)):
-                    raise Misfit(build.ZERO)
-                return Call(name, tuple(parts), form), SCALAR
+            case Call():
+                return self._called(term, bound)
             case Num():
                 return term, SCALAR
         raise Misfit(build.ZERO)
@@ -74,12 +94,30 @@ class Checker:
             raise Misfit(term)
         return typed
 
+    def _called(self, call: Call, bound: Bound) -> Shaped:
+        if (shape := self.shape(key_of_call(call))) != SCALAR:
+            letter = as_letter(call, bound, self._names)
+            self.values[typed := replace(letter, type=Matrix(*shape))] = call
+            return typed, shape
+        args = [self.typed(arg, bound)[0] for arg in call.args]
+        if is_mean(call):
+            args[0] = self.scalar(call.args[0], bound)
+        return replace(call, args=tuple(args)), SCALAR
+
+    def _guard_values(self, term: Bind) -> None:
+        """A letter cannot stand for a value that varies smoothly with the bound variable."""
+        for call in calls(term.body):
+            if term.variable.name in free_names(call) and self.shape(key_of_call(call)) != SCALAR:
+                raise Misfit(call)
+
     def _variable(self, variable: Var, bound: Bound) -> Shaped:
         if not variable.indices and variable.name in bound:
             return Var(variable.name), SCALAR
         key = key_of(variable)
         if self.kinds.get(key) is Kind.ENTRY and (whole := whole_of(key, self.kinds)):
-            return self._entry(apply(Op.ENTRY, Var(whole[0]), *variable.indices), bound, variable)
+            # In x^{(i)}_j the index that picks the vector comes last.
+            places = variable.indices[:: -1 if whole[1] and "^" in variable.name else 1]
+            return self._entry(apply(Op.ENTRY, Var(whole[0], places[: whole[1]]), *places[whole[1] :]), bound, variable)
         indices, shape = tuple(self.scalar(index, bound) for index in variable.indices), self.shape(key)
         return (Var(variable.name, indices) if shape == SCALAR else Var(variable.name, indices, Matrix(*shape))), shape
 
@@ -97,6 +135,11 @@ class Checker:
     def alike(self, term: Term, args: Sequence[Term], bound: Bound) -> tuple[list[Term], Shape]:
         """Terms of one shape. A zero takes that of the others."""
         parts = {k: self.typed(arg, bound) for k, arg in enumerate(args) if not _is_zero(arg)}
+        if self.loose and op_of(term) is Op.ADD and any(shape[1] == ONE != shape[0] for _, shape in parts.values()):
+            spread = [k for k, (_, shape) in parts.items() if shape == SCALAR]
+            args = [build.mul(arg, Apply(Op.ONES)) if k in spread else arg for k, arg in enumerate(args)]
+            parts |= {k: self.typed(args[k], bound) for k in spread}
+            self.meant |= {term: build.add(*args)} if spread else {}
         first = next(iter(parts.values()), (build.ZERO, SCALAR))
         for part in parts.values():
             if not all(map(self.sizes.unify, first[1], part[1])):
@@ -121,7 +164,7 @@ class Checker:
                 top, shape = self.typed(args[0], bound)
                 return apply(op, top, self.scalar(args[1], bound)), shape
             case Op.POW:
-                (base, shape), exponent = self.square(term, bound), self.scalar(args[1], bound)
+                (base, shape), exponent = self.square(term, bound), self.scalar(_plain(args[1]), bound)
                 is_inverse = shape != SCALAR and exponent in (build.neg(ONE), build.num(-1))
                 return (apply(Op.INVERSE, base) if is_inverse else apply(op, base, exponent)), shape
             case Op.EXPECTATION | Op.VARIANCE | Op.COVARIANCE:
@@ -141,7 +184,10 @@ class Checker:
         op = term.op
         if op in _OF_SQUARES or op is Op.INVERSE:
             body, shape = self.square(term, bound)
-            if not has_matrices(body):
+            is_small = self.loose and not any(is_capital(x.name) for x in variables(body))
+            if is_small and op is Op.TRACE and not has_matrices(body):
+                self.meant[term] = term.args[0]
+            elif not has_matrices(body):
                 raise Misfit(term)
             if shape == SCALAR:
                 return (build.div(ONE, body) if op is Op.INVERSE else body), SCALAR
@@ -254,8 +300,12 @@ class Checker:
             return self._derivative(term, bound)
         limits = tuple(self.scalar(limit, bound) for limit in term.limits)
         counts = binder is Binder.STACK or (binder in (Binder.SUM, Binder.PRODUCT) and limits[:1] == (ONE,))
-        if binder is not Binder.EVERY and any(x.name == name and has_matrices(x) for x in variables(term.body)):
+        if binder is not Binder.EVERY and is_bold(name) and name in free_names(outside_calls(term.body)):
             raise Misfit(build.ZERO)
+        if binder not in _OVER_INDICES:
+            self._guard_values(term)
+            if _may_range_over_vectors(term):
+                raise Misfit(build.ZERO)
         body, shape = self.typed(term.body, {**bound, name: limits[-1] if counts else None})
         if (binder is Binder.STACK and shape[0] != ONE) or (
             binder not in (Binder.STACK, Binder.SUM) and shape != SCALAR
@@ -265,9 +315,10 @@ class Checker:
 
     def _derivative(self, term: Bind, bound: Bound) -> Shaped:
         """JACOBIAN marks one that was written in a transposed variable."""
+        self._guard_values(term)
         inner = {name: end for name, end in bound.items() if name != term.variable.name}
         (variable, own), (body, shape) = self.typed(term.variable, inner), self.typed(term.body, inner)
-        point, place = self.typed(term.limits[0], bound)
+        point, place = (_zero(own), own) if _is_zero(term.limits[0]) else self.typed(term.limits[0], bound)
         assert isinstance(variable, Var)
         if not all(map(self.sizes.unify, own, place)):
             raise Misfit(term)
@@ -285,10 +336,23 @@ class Checker:
         return (transpose(found), (own[0], length)) if is_turned else (found, (length, own[0]))
 
 
-def _gives_a_number(call: Call) -> bool:
-    if call.form is not Form.FUNCTION:
-        return letter_in(call.name) in _DENSITIES
-    return not is_capital(call.name) or letter_in(call.name) in _SCALAR_FUNCTIONS
+def outside_calls(term: Term) -> Term:
+    return ONE if isinstance(term, Call) else map_children(term, outside_calls)
+
+
+def _may_range_over_vectors(term: Bind) -> bool:
+    """A letter that is a vector elsewhere is a number here, if it runs along a line and is not between bars."""
+    body, name = outside_calls(term.body), term.variable.name
+    if not any(x.name == name and has_matrices(x) for x in variables(body)):
+        return False
+    bars = (part for part in subterms(body) if op_of(part) is Op.ABS)
+    is_on_a_line = bool(term.limits) and not any(calls(*term.limits))
+    return not is_on_a_line or any(name in free_names(part) for part in bars)
+
+
+def _plain(exponent: Term) -> Term:
+    """Where a whole formula is set in bold, so is the 1 of its inverses."""
+    return build.neg(ONE) if exponent == build.neg(Apply(Op.ONES)) else exponent
 
 
 def _is_zero(term: Term) -> bool:

@@ -7,7 +7,8 @@ from functools import lru_cache
 from itertools import count
 
 from symbolic.latex import print_term
-from symbolic.meaning.shapes.checking import Checker, Misfit, Shaped
+from symbolic.meaning.shapes.checking import Checker, Misfit, Shaped, outside_calls
+from symbolic.meaning.shapes.functions import CALLED, calls, key_of_call, options_for_calls
 from symbolic.meaning.shapes.letters import Key, Kind, Taste, key_of, letter_in, options, variables
 from symbolic.meaning.shapes.preparation import with_blocks_apart, with_identities, without_conditioning
 from symbolic.meaning.shapes.sizes import Sizes
@@ -18,6 +19,7 @@ from symbolic.terms import (
     Call,
     Claim,
     Context,
+    Model,
     Op,
     Relation,
     Term,
@@ -42,6 +44,7 @@ class Typed:
     inferred: tuple[Term, ...] = ()  # a HAS_SHAPE for each matrix whose shape was not declared in full
     new_sizes: tuple[str, ...] = ()  # the names that were made up for sizes
     unlinked: tuple[str, str] | None = None  # a letter that may be a part of a matrix, and that matrix
+    meant: tuple[tuple[Term, Term], ...] = ()  # what was written loosely, and how it is written strictly
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +69,7 @@ def for_engines(claim: Claim) -> Claim | None:
 
 
 @lru_cache(maxsize=256)
-def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL) -> Typed | ShapeClash | Shapeless:
+def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL, *, loose: bool = False) -> Typed | ShapeClash | Shapeless:
     claim = without_conditioning(with_blocks_apart(with_identities(claim)))
     conditions = [part for term in claim.context.conditions for part in _conjuncts(term)]
     stated = [pair for term in conditions if (pair := _declaration(term))]
@@ -74,16 +77,18 @@ def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL) -> Typed | ShapeCla
     declared |= {key_of(model.variable): SCALAR for model in claim.context.models if model.law}
     rest = [term for term in conditions if not _declaration(term)]
     ranked = options([claim.left, claim.right, *conditions], taste)
+    ranked |= options_for_calls([claim.left, claim.right, *conditions])
     ranked |= dict.fromkeys(declared, (Kind.MATRIX,))
     queue, seen = [(0, 0, dict.fromkeys(ranked, 0))], set[tuple[int, ...]]()
     while queue and len(seen) < MOST_CHOICES:
         *_, choice = heapq.heappop(queue)
         kinds = {key: ranked[key][position] for key, position in choice.items()}
-        checker = Checker(kinds, declared, Sizes(_equal_sizes(rest, declared)))
+        checker = Checker(kinds, declared, Sizes(_equal_sizes(rest, declared)), loose=loose)
         try:
             return _typed(claim, rest, checker)
         except Misfit as misfit:
             keys = dict.fromkeys(map(key_of, variables(*(part for part, _ in reversed(misfit.parts)), misfit.term)))
+            keys |= dict.fromkeys(map(key_of_call, calls(misfit.term)))
             if clash := _clash(misfit, claim, checker):
                 return clash
             # Only a letter of the part that does not fit can mend it. The choice that got furthest goes on first.
@@ -144,17 +149,20 @@ def _typed(claim: Claim, conditions: list[Term], checker: Checker) -> Typed:
     kinds = tuple(
         build.apply(Op.HAS_SHAPE, _letter(key), *(size if size == build.ONE else build.UNDEFINED for size in shape))
         for key, shape in checker.shapes.items()
-        if key not in checker.declared
+        if key not in checker.declared and key[1] != CALLED
     )
+    meant = tuple(checker.meant.items())
     sides_as_scalars = [_without_mentions(left), _without_mentions(right)]
     if not has_matrices(*sides_as_scalars):
         others = [_without_mentions(term) for term in typed]
-        tied = free_names(build.add(*map(_outside_calls, (left, right))))
+        tied = free_names(build.add(*map(outside_calls, (left, right))))
         if all(tied.isdisjoint(free_names(term)) for term in others if has_matrices(term)):
             context = replace(claim.context, conditions=tuple(term for term in others if not has_matrices(term)))
-            return Typed(Claim(sides_as_scalars[0], claim.relation, sides_as_scalars[1], context), kinds)
+            return Typed(Claim(sides_as_scalars[0], claim.relation, sides_as_scalars[1], context), kinds, meant=meant)
     letters = {key_of(x): x for x in variables(left, right, *typed) if has_matrices(x)}
     models = tuple(replace(model, variable=_retyped(model.variable, letters)) for model in claim.context.models)
+    models += tuple(_random_values(checker, models))
+    letters = {key: x for key, x in letters.items() if key not in set(map(key_of, checker.values))}
     open_shapes = (x for key, x in letters.items() if build.UNDEFINED in checker.declared.get(key, (build.UNDEFINED,)))
     return Typed(
         Claim(
@@ -167,7 +175,18 @@ def _typed(claim: Claim, conditions: list[Term], checker: Checker) -> Typed:
         tuple(build.apply(Op.HAS_SHAPE, _letter(key_of(x)), *shape_of(x)) for x in open_shapes),
         tuple(new.values()),
         _unlinked(left, right),
+        meant,
     )
+
+
+def _random_values(checker: Checker, models: tuple[Model, ...]) -> Iterator[Model]:
+    """A function of what is random is random, and may depend on anything."""
+    random = {model.variable.name for model in models}
+    for letter, call in {key_of(x): (x, call) for x, call in checker.values.items()}.values():
+        if any(x.name in random for x in variables(call)):
+            (typed,) = checker.sizes.applied(letter)
+            assert isinstance(typed, Var)
+            yield Model(typed, independent=False, identical=False)
 
 
 def _condition(term: Term, checker: Checker) -> Term:
@@ -197,10 +216,6 @@ def _without_mentions(term: Term) -> Term:
         args = (Var(arg.name, arg.indices) if isinstance(arg, Var) else _without_mentions(arg) for arg in term.args)
         return replace(term, args=tuple(args))
     return map_children(term, _without_mentions)
-
-
-def _outside_calls(term: Term) -> Term:
-    return build.ONE if isinstance(term, Call) else map_children(term, _outside_calls)
 
 
 def _unlinked(*sides: Term) -> tuple[str, str] | None:

@@ -1,7 +1,7 @@
 """What each letter of a claim may be, in order of likelihood."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import pairwise
@@ -9,7 +9,7 @@ from itertools import pairwise
 from symbolic.terms import Apply, Bind, Binder, Call, Matrix, Op, Term, Var, children
 from symbolic.terms.shapes import has_matrices
 from symbolic.terms.tree import op_of
-from symbolic.terms.walk import distinct_subterms
+from symbolic.terms.walk import distinct_subterms, summary
 
 Key = tuple[str, int]  # a name, and how many indices it has
 _OF_MATRICES = (
@@ -23,6 +23,8 @@ _OF_MATRICES = (
     Op.DIAG,
     Op.RANK,
 )
+_ARITHMETIC = (Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW)
+_COMPARISONS = (Op.EQUAL, Op.LESS, Op.LESS_EQUAL)
 _SIZED = (Op.HAS_SHAPE, Op.IDENTITY, Op.ONES, Op.ZEROS)
 _BOLD = re.compile(r"\\(?:boldsymbol|vec)\{(\\?\w+)\}")
 
@@ -31,6 +33,7 @@ class Kind(Enum):
     SCALAR = auto()
     VECTOR = auto()
     MATRIX = auto()
+    ROW = auto()
     ENTRY = auto()  # of the vector or matrix with the same letter
 
 
@@ -39,6 +42,7 @@ class Taste(Enum):
 
     GENERAL = auto()
     VECTORS = auto()  # a capital may be a random vector
+    FEWEST = auto()  # a letter is a number if it can be, unless it is a capital that is a matrix elsewhere
     SCALARS = auto()
 
 
@@ -64,15 +68,17 @@ def is_capital(name: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def is_bold(name: str) -> bool:
-    return _BOLD.search(name.partition("_")[0]) is not None
+    return _BOLD.search(re.split(r"[_^(\[]", name, maxsplit=1)[0]) is not None
 
 
-def whole_of(key: Key, keys: Iterable[Key]) -> Key | None:
-    """The letter that a sequence may be the entries of: x or bold x for x_i, and A for a_{ij}."""
+def whole_of(key: Key, keys: Collection[Key]) -> Key | None:
+    """The letter that a sequence may be the entries of: x or bold x for x_i, and A or else a_i for a_{ij}."""
     name, arity = key
     wanted = (name, name.upper() if len(name) == 1 else "\\" + name[1:].capitalize())[:arity]
     plain = {_BOLD.sub(r"\1", other): (other, 0) for other, indices in keys if not indices}
-    return next((plain[each] for each in wanted if each in plain), None) if arity <= 2 else None
+    vectors = {_BOLD.sub(r"\1", other): (other, 1) for other, indices in keys if indices == 1 and arity == 2}
+    found = next((plain[each] for each in wanted if each in plain), None) if arity <= 2 else None
+    return found or vectors.get(name)
 
 
 def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
@@ -94,7 +100,11 @@ def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
     numbers |= {key for cell in cells for key in _operands(cell) if not is_capital(key[0])} - evident
 
     lengths = (part.args[part.op is Op.HAS_SHAPE :] for part in parts if isinstance(part, Apply) and part.op in _SIZED)
-    sizes = {key_of(x) for each in lengths for x in variables(*each)}
+    sizes = {key_of(x) for each in (*lengths, *map(_range, parts)) for x in variables(*each)}
+    others = (x for part in parts if op_of(part) not in (Op.ROW, Op.HAS_SHAPE) for x in children(part))
+    only_cells = set(found) - {key_of(x) for x in (*terms, *others) if isinstance(x, Var)}
+    plain = _plain_capitals(parts)
+    is_sparing = taste in (Taste.FEWEST, Taste.SCALARS)
 
     named = {
         key_of(x)
@@ -103,23 +113,71 @@ def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
     }
 
     def ranked(key: Key) -> tuple[Kind, ...]:
-        name, kinds = key[0], (Kind.MATRIX, Kind.VECTOR, Kind.SCALAR)
-        is_likely = key in evident or (key in hinted | acted_on and taste is not Taste.SCALARS)
+        name = key[0]
+        kinds: tuple[Kind, ...] = (Kind.MATRIX, Kind.VECTOR, Kind.SCALAR)
+        is_likely = key in evident or (key in hinted | acted_on and not is_sparing)
+        is_number = _family(name) in plain
         if key in sizes:
             return (Kind.SCALAR,)
-        if key in numbers:
+        if key in numbers or is_number:
             kinds = kinds[::-1]
-        elif is_capital(name) and (is_likely or (name != "N" and taste is not Taste.SCALARS)):
+        elif is_capital(name) and (is_likely or (name != "N" and not is_sparing)):
             kinds = (Kind.VECTOR, Kind.MATRIX, Kind.SCALAR) if taste is Taste.VECTORS else kinds
         else:
             kinds = (Kind.VECTOR, Kind.SCALAR, Kind.MATRIX) if is_likely else kinds[::-1]
         # In A + 1 or e^A, a capital that is used as a matrix elsewhere must not pass for a number.
-        is_matrix = is_capital(name) and key in hinted - named and not key[1] and taste is not Taste.SCALARS
-        if is_bold(name) or key in transposed or is_matrix:
+        is_matrix = (
+            is_capital(name) and key in hinted - named - only_cells and not key[1] and taste is not Taste.SCALARS
+        )
+        if name.endswith(r"_{\cdot\bullet}") and not is_number:
+            kinds = (Kind.ROW, *kinds)
+        elif not is_capital(name) and (key in transposed or (key[1] and key in hinted)):
+            kinds = (*kinds, Kind.ROW)
+        if is_bold(name) or key in transposed or (is_matrix and not is_number):
             return tuple(kind for kind in kinds if kind is not Kind.SCALAR)
         return (Kind.ENTRY, *kinds) if key[1] and whole_of(key, found) else kinds
 
     return {key: ranked(key) for key in found}
+
+
+def _range(term: Term) -> tuple[Term, ...]:
+    ends = term.limits if isinstance(term, Bind) and term.binder in (Binder.SUM, Binder.PRODUCT) else ()
+    return tuple(end for end in ends if isinstance(end, Var) and not is_bold(end.name))
+
+
+def _family(name: str) -> str:
+    """Σ₁₁ and Σ₁₂ are both numbers, or both blocks."""
+    return "".join(name.partition("_")[:2])
+
+
+def _plain_capitals(parts: list[Term]) -> set[str]:
+    """Those that stand where no matrix can: as a divisor, in a size's exponent, in an event, or squared and varying."""
+    found: list[Term] = []
+    squared: set[Term] = set()
+    varying: set[Term] = set()
+    for part in parts:
+        match part:
+            case Apply(Op.DIV, (_, last)):
+                found.append(last)
+            case Apply(Op.POW, (base, last)):
+                found += [last] * (op_of(base) is not Op.E)
+                squared.add(base)
+            case Apply(Op.IF, (event, *_)):
+                found += [x for each in distinct_subterms(event) if op_of(each) in _COMPARISONS for x in children(each)]
+            case Apply(Op.VARIANCE | Op.COVARIANCE, args):
+                varying.update(args)
+    letters = (x for term in (*found, *(squared & varying)) for x in _outside_matrix_notation(term))
+    return {_family(x.name) for x in letters if is_capital(x.name) and not is_bold(x.name)}
+
+
+def _outside_matrix_notation(term: Term) -> Iterator[Var]:
+    """A product that has a transpose in it may be a number, though its factors are not."""
+    if isinstance(term, Var):
+        yield term
+    elif op_of(term) in _ARITHMETIC and summary(term).kinds.isdisjoint(_OF_MATRICES):
+        factors = [x for x in children(term) if has_matrices(x)] if op_of(term) is Op.MUL else ()
+        for part in children(term) if len(factors) < 2 else ():
+            yield from _outside_matrix_notation(part)
 
 
 def _numbers(term: Term) -> tuple[Term, ...]:

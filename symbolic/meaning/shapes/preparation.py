@@ -21,10 +21,10 @@ from symbolic.terms import (
 )
 from symbolic.terms.walk import distinct_subterms, summary
 
-_IDENTITY = re.compile(r"I(?:_(?P<size>[dkmnpqrDKMNT2-9]))?")
+_IDENTITY = re.compile(r"I(?:_(?P<size>[dkmnpqrvDKMNT2-9]))?")
 
 
-def _changed(claim: Claim, change: Callable[[Term], Term]) -> Claim:
+def changed(claim: Claim, change: Callable[[Term], Term]) -> Claim:
     context = replace(claim.context, conditions=tuple(map(change, claim.context.conditions)))
     return Claim(change(claim.left), claim.relation, change(claim.right), context)
 
@@ -57,7 +57,7 @@ def with_identities(claim: Claim) -> Claim:
             return Apply(Op.IDENTITY, (build.num(int(size)) if size.isdigit() else Var(size),) if size else ())
         return map_children(term, change)
 
-    return _changed(claim, change)
+    return changed(claim, change)
 
 
 def with_blocks_apart(claim: Claim) -> Claim:
@@ -73,7 +73,7 @@ def with_blocks_apart(claim: Claim) -> Claim:
             return Var(print_term(term), (), term.type)
         return map_children(term, change)
 
-    return _changed(claim, change)
+    return changed(claim, change)
 
 
 def without_conditioning(claim: Claim) -> Claim:
@@ -97,4 +97,4 @@ def without_conditioning(claim: Claim) -> Claim:
 
     others = (model for model in claim.context.models if model.variable.name not in names)
     models = tuple(replace(model, independent=False, identical=False) for model in others)
-    return _changed(replace(claim, context=replace(claim.context, models=models, independent=())), change)
+    return changed(replace(claim, context=replace(claim.context, models=models, independent=())), change)

@@ -46,7 +46,7 @@ class MatrixSearch:
     def work(self) -> float:
         return sum(each.chance.work for each in self.instances.values())
 
-    def counts(self, attempt: int) -> dict[str, int]:
+    def counts(self, attempt: int, *, is_stuck: bool) -> dict[str, int]:
         """Sizes differ from each other and from 1, since most near-misses hold at 1×1 and some for squares."""
         number = len(self.sizes)
         least = 3 if attempt % 6 in (2, 5) and number < 3 else 2
@@ -54,6 +54,8 @@ class MatrixSearch:
         if attempt % 8 == 7 or attempt > 24:
             sizes = self.generator.integers(2, 4 + 2 * (attempt % 2), number)
         sizes = sizes[::-1] if attempt == 0 else sizes if attempt == 1 else self.generator.permutation(sizes)
+        if is_stuck and number > 1 and attempt % 2:  # an inverse may need one size to exceed the sum of others
+            sizes = np.where(np.arange(number) == attempt // 2 % number, 6, 2)
         return self.with_indices(dict(zip(self.sizes, map(int, sizes), strict=True)))
 
     def with_indices(self, sizes: dict[str, int]) -> dict[str, int]:
@@ -95,7 +97,12 @@ class MatrixSearch:
     def outcomes(self, most_work: float) -> Iterator[MatrixResult]:
         misses, fitting = 0, list[dict[str, int]]()
         for attempt in range(FOR_AN_INEQUALITY + MOST_IN_VAIN):
-            counts = fitting[attempt % len(fitting)] if fitting and misses % 3 == 2 else self.counts(attempt)
+            is_stuck = misses > 3 and not fitting
+            counts = (
+                self.counts(attempt, is_stuck=is_stuck)
+                if misses % 3 != 2 or not fitting
+                else fitting[attempt % len(fitting)]
+            )
             scale = 1.0 if attempt < FOR_AN_EQUATION else float(self.generator.choice((0.1, 0.5, 1, 1, 4)))
             is_whole = self.claim.relation is not Relation.EQUAL and attempt % 4 == 3
             positive = attempt == 4 or (misses > 2 and attempt % 2 == 0)
