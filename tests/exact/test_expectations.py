@@ -96,3 +96,8 @@ def test_statistics(tells_apart, left, true, false, givens):
 )
 def test_independence_is_never_guessed(proves, claim, givens):
     assert not proves(claim, givens)
+
+
+def test_a_high_moment_of_a_sum_takes_cumulants(tells_apart):
+    tenth = r"E\left[\left(\sum_{i=1}^N (x_i - m)\right)^{10}\right] ="
+    tells_apart(tenth, r"945 N^5 \tau^{10}", r"945 N^4 \tau^{10}", "normal")

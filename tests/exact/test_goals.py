@@ -28,6 +28,8 @@ def test_equations(tells_apart, left, true, false, givens):
         ),
         (r"\sum_{i=1}^n x_i\sum_{i=1}^n\frac{1}{x_i} \ge", "n^2", "n^2+1", "x_i>0"),
         (r"\left(\prod_{i=1}^N x_i\right)^{1/N} \le", r"\bar{x}", "x_1", "x_i>0; mean"),
+        (r"E[XY]^2 \le", "E[X^2] E[Y^2]", "E[X]^2 E[Y]^2", ""),
+        (r"E[XY] \le", r"\sqrt{E[X^2] E[Y^2]}", r"\sqrt{E[X^2] E[Y^2]}/2", ""),
         (r"\bar{x} \le", r"\max_i x_i", r"\min_i x_i", "mean"),
         (r"\sum_{i=1}^n p_i\ln\frac{p_i}{q_i} \ge", "0", "1", r"p_i>0; q_i>0; \sum_{i=1}^n p_i=1; \sum_{i=1}^n q_i=1"),
         (r"\sum_{i=1}^N (y_i-c-hx_i)^2 \ge", r"\sum_{i=1}^N r_i^2", r"\sum_{i=1}^N y_i^2", "fit"),

@@ -51,6 +51,9 @@ SLIPS = [
     (r"\sum_{k=0}^{n} r^k = \frac{1-r^{«n|n+1»}}{1-r}", []),
     (r"\frac{1}{n}\sum_{i=1}^n E[x_i] = \frac{1}{n} «|n» \mu = \mu", NORMAL),
     (r"\sum_{i=1}^n (x_i - c) = \sum_{i=«0|1»}^n x_i - nc", []),
+    (r"(a+b)(a+c) = a^2 + ac «|+» ab + bc", []),
+    (r"ca + cb + cd = c (a + b«) + d| + d)»", []),
+    (r"\sum_{i=1}^n x_i (x_i + 1) = \sum_{i=1}^n (x_«j|i»^2 + x_«j|i») = \sum_{i=1}^n (x_i + x_i^2)", []),
 ]
 
 

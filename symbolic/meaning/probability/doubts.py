@@ -241,8 +241,9 @@ def _of_the_text(rereading: Rereading, sides: Sequence[Term], chances: Sequence[
     everything = variables_in(*sides)
     if len(everything) > _FEW_VARIABLES:
         yield Doubt("unsaid-model", "it may rest on several independences of the text's model")
-    if defined := next((each for each in everything if rereading.setting.scope.definition(name_of(each))), None):
-        yield firm("defined-variable", f"{print_term(defined)} is a function of other variables")
+    spellings = (name for x in everything for name in (name_of(x), name_of(x)._replace(text=x.name.capitalize())))
+    if defined := next(filter(rereading.setting.scope.definition, spellings), None):
+        yield firm("defined-variable", f"{defined} is a function of other variables")
     if any(
         name.text in {variable.name for variable in everything} for each in found for name in names_in(*each.parameters)
     ):
