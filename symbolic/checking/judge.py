@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from symbolic.checking import engines, policy
+from symbolic.checking import by_form, engines, policy
 from symbolic.checking.results import Judgement, Verdict
 from symbolic.checking.trying import Tried, about
 from symbolic.meaning import Attempt, Question, Rank, Role
@@ -27,6 +27,8 @@ def judge(question: Question, *, exact: bool = True) -> Judgement:
     )
     if judgement.verdict is Verdict.ASSUMED and question.is_result:
         judgement = replace(judgement, verdict=Verdict.UNDECIDED, reading_rules=("unchecked-result",))
+    if question.skeleton and exact:
+        judgement = by_form.reconsidered(question.skeleton, judgement)
     return replace(judgement, reading_rules=tuple(filter(None, (question.rule, *judgement.reading_rules))))
 
 

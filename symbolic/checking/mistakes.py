@@ -117,6 +117,11 @@ def _mistakes(steps: Sequence[Step], checked: Sequence[CheckedStep]) -> Iterator
         back = closing.get(number, number)
         explained.add(back)
         culprit, message, sides = _blame(steps[number], carried=back != number, steps=steps[number + 1 : back + 1])
+        judgement = checked[number].judgement
+        if judgement.rejoins == 1 and checked[_chain_position(steps, number, 1)].verdict is Verdict.UNDECIDED:
+            culprit, message = steps[number].left, "this expression differs from the ones before and after it"
+            sides = ("this expression", "the next one")
+        message += f" (below, {judgement.granted})" * bool(judgement.granted)
         if culprit not in blamed:
             blamed.add(culprit)
             broken = tuple(checked[k] for k in dict.fromkeys((number, back)))

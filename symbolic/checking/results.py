@@ -37,6 +37,7 @@ class Judgement:
     assumed_at: tuple[Location | None, ...] = ()  # for each of `assumes`; None for a convention or an option
     reading_rules: tuple[str, ...] = ()  # the named rules that gave it its role, and excused or blamed it
     evidence: Evidence | None = None  # why a refuted step is the author's mistake
+    granted: str = ""  # what its counterexample takes for granted, in words
     is_suspect: bool = False  # it failed, and evidence of a slip would refute it
     choices: tuple[
         tuple[str, str], ...

@@ -19,6 +19,7 @@ from symbolic.meaning.posing.statements import Expression, Statement, Tail, expr
 from symbolic.meaning.probability import rules as probability
 from symbolic.meaning.prose.cues import Cue, Lead
 from symbolic.meaning.rewriting import is_number, names_in
+from symbolic.meaning.skeletons import skeleton_of
 from symbolic.meaning.steps import (
     Doubt,
     Origin,
@@ -151,7 +152,12 @@ class Reader:
 
     def answer(self, statement: Statement) -> Answer:
         try:
-            return choosing.answer(self.setting, statement)
+            found = choosing.answer(self.setting, statement)
+            if found.question.role in (Role.CLAIM, Role.UNCHECKABLE, Role.UNREAD) or found.question.is_result:
+                previous = self.steps[-1].question.skeleton if self.steps and not statement.is_first else None
+                skeleton = skeleton_of(self.setting, statement, previous)
+                return replace(found, question=replace(found.question, skeleton=skeleton))
+            return found
         except Exception as error:
             return Answer(unchecked(our_fault(error)))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from symbolic.documents.model import Excerpt, Location
-from symbolic.terms import Claim, Context
+from symbolic.terms import Claim, Context, Term
 
 
 class Unread(Exception):
@@ -88,6 +88,7 @@ class Route(Enum):
     DELTA_METHOD = "the central limit theorem and the delta method"
     MEAN_SQUARE = "convergence in mean square"
     REMAINDER = "the size of the remainder"
+    FORM = "linearity, with the other parts left as they are written"
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,6 +161,21 @@ class Doubt:
 
 
 @dataclass(frozen=True, slots=True)
+class Skeleton:
+    """A step's form, which needs no context and no meaning for its parts: see `meaning.skeletons`."""
+
+    left: Term
+    right: Term
+    reading: str  # LaTeX
+    others: tuple[tuple[Term, Term], ...] = ()  # its other readings
+    before: Term | None = None  # the side before `left` in its chain
+    dependent: frozenset[str] = frozenset()  # letters that may stand for a function of the others
+    constants: frozenset[str] = frozenset()  # letters that are not random
+    may_prove: bool = True
+    may_accuse: bool = True
+
+
+@dataclass(frozen=True, slots=True)
 class Question:
     """A step holds if any attempt does. What it means when all fail is for `checking.policy` to say."""
 
@@ -174,6 +190,7 @@ class Question:
     earlier: tuple[Claim, ...] = ()  # the steps before it in its chain, nearest first
     blames_left: bool = False  # it is the left side that is ill shaped
     lost_root: Claim | None = None  # a counterexample to it solves the equation, and is not among the listed roots
+    skeleton: Skeleton | None = None  # for a step that its attempts leave undecided
 
     @property
     def main(self) -> Attempt | None:

@@ -161,6 +161,10 @@ class Form(QuickEnum):
     DENSITY_OF = auto()  # (a modelled variable, point)
     OF_ENTRY = auto()  # (point, variable), as in M_{X_i}(t); its name is f, F or M
     ROOT = auto()  # (value,): what σ is while a value is put for σ²
+    # In a step's skeleton. The name is the operator's spelling, and the weight a call of the letters in its limits.
+    TOTAL = auto()  # (body, weight, *its variables): a sum or an integral
+    SLOPE = auto()  # (body, weight, *its variables): a derivative
+    UNDER = auto()  # (moment, weight, *what is given): a mean, variance or probability under some law
 
 
 @shared

@@ -85,12 +85,12 @@ def read(reader: Translator, items: Items) -> Taken | None:
         top, variables = factors(head.args[0]), _variables_below(factors(head.args[1]))
         if is_symbol(top[0], *_INCREMENTS) and is_symbol(factors(head.args[1])[0], spell(top[0])):
             reader.guesses.append(f"{spell(top[0])} may be a differential")
-        if variables and _is_differential(top[0]):
+        if variables and is_differential(top[0]):
             # Without an operand of its own, it takes the bracket after it or else the rest of the term.
-            operand = top[1:] or (items[1:2] if len(items) > 2 and _ends_operand(items[1], items[2]) else items[1:])
+            operand = top[1:] or (items[1:2] if len(items) > 2 and ends_operand(items[1], items[2]) else items[1:])
             return _derivative(reader, variables, _order(top[0]), operand), 1 if top[1:] else 1 + len(operand)
     slash = next((position for position, item in enumerate(items) if is_symbol(item, "/")), 0)
-    if slash > 1 and _is_differential(head) and (variables := _variables_below(items[slash + 1 : slash + 3])):
+    if slash > 1 and is_differential(head) and (variables := _variables_below(items[slash + 1 : slash + 3])):
         return _derivative(reader, variables, _order(head), items[1:slash]), slash + 3
     return None
 
@@ -117,11 +117,11 @@ def _gradient_of_call(reader: Translator, order: int, items: Items) -> Term | No
     return build.derivative(variable, term, point)
 
 
-def _ends_operand(first: Node, second: Node) -> bool:
+def ends_operand(first: Node, second: Node) -> bool:
     return bracket_of(first) is not None and is_symbol(second, *spellings.TIMES)
 
 
-def _is_differential(node: Node) -> bool:
+def is_differential(node: Node) -> bool:
     return is_symbol(node.base if isinstance(node, Script) and node.below is None else node, *_DIFFERENTIALS)
 
 
@@ -130,7 +130,7 @@ def _variables_below(items: Items) -> list[Node]:
     bracket = bracket_of(items[0]) if len(items) == 1 and isinstance(items[0], Script) else None
     if bracket and len(bracket.items) == 1 and len(inner := _variables_below(factors(bracket.items[0]))) == 1:
         return [Script(Bracket("(", tuple(inner), (), ")"), above=getattr(items[0], "above", None))]
-    signs = [position for position, item in enumerate(items) if _is_differential(item)]
+    signs = [position for position, item in enumerate(items) if is_differential(item)]
     found: list[Node] = []
     for start, stop in pairwise((*signs, len(items))) if signs[:1] == [0] else ():
         sign, after = items[start], tuple(items[start + 1 : stop])
@@ -213,14 +213,14 @@ def _is_operator(node: Node | None) -> bool:
     """A derivative's fraction with no operand on top."""
     is_fraction = isinstance(node, Command) and node.name == r"\frac"
     top, below = map(factors, node.args) if isinstance(node, Command) and is_fraction else ((), ())
-    return len(top) == 1 and _is_differential(top[0]) and bool(_variables_below(below))
+    return len(top) == 1 and is_differential(top[0]) and bool(_variables_below(below))
 
 
 def with_whole_integrands(terms: Items) -> Items:
     r"""In `\int a + b \, dx` the differential closes the integrand."""
     for position, term in enumerate(terms):
         items = factors(term.body if isinstance(term, Signed) else term)
-        signs = [k for k, item in enumerate(items) if _integral_signs(item)]
+        signs = [k for k, item in enumerate(items) if integral_signs(item)]
         if not signs or signs[-1] + 1 == len(items) or _differentials(items[signs[0] :]):
             continue
         for count, later in enumerate(terms[position + 1 :], position + 1):
@@ -234,7 +234,7 @@ def with_whole_integrands(terms: Items) -> Items:
     return terms
 
 
-def _integral_signs(node: Node) -> int:
+def integral_signs(node: Node) -> int:
     base = node.base if isinstance(node, Script) else node
     return _INTEGRALS.get(base.text, 0) if isinstance(base, Symbol) else 0
 
@@ -250,11 +250,11 @@ def _differentials(items: Items) -> list[int]:
 
 def _integral(reader: Translator, items: Items) -> Taken:
     head, body = items[0], list(items[1:])
-    if _integral_signs(head) > 1:
+    if integral_signs(head) > 1:
         if isinstance(head, Script):
             raise Uncheckable("it integrates over a region")
-        term, used = _integral(reader, [Symbol(r"\int")] * _integral_signs(head) + body)
-        return term, used - _integral_signs(head) + 1
+        term, used = _integral(reader, [Symbol(r"\int")] * integral_signs(head) + body)
+        return term, used - integral_signs(head) + 1
     end = _own_differential(body)
     if end is not None:
         differential, integrand, used = body[end + 1], body[:end], end + 3
@@ -291,7 +291,7 @@ def _without_differential(reader: Translator, head: Node, body: Items) -> Term:
 def _own_differential(body: Items) -> int | None:
     depth, differentials = 1, _differentials(body)
     for position, item in enumerate(body):
-        depth += _integral_signs(item) - (position in differentials)
+        depth += integral_signs(item) - (position in differentials)
         if depth == 0:
             return position
     return None

@@ -48,7 +48,7 @@ def read(reader: Translator, items: Items) -> Taken | None:
     if not name.accents:
         if text in notation.ELEMENTARY or text in notation.RECIPROCALS:
             return _elementary(reader, name, items)
-        if _is_moment(reader, name, items[1:]):
+        if is_moment(reader, name, items[1:]):
             return _moment(reader, name, items)
         if text in notation.INDICATORS and (event := _event_of(name, items[1:])):
             return build.indicator(conditions.condition(reader, event[0])), 1 + event[1]
@@ -119,7 +119,7 @@ def _log_base(reader: Translator, name: NameParts) -> Term | None:
     return build.TWO if reader.takes(Ambiguity.BINARY_LOG) else None
 
 
-def _is_moment(reader: Translator, name: NameParts, rest: Items) -> bool:
+def is_moment(reader: Translator, name: NameParts, rest: Items) -> bool:
     text, font = name.symbol.text, name.symbol.font
     if text not in notation.MOMENTS or not rest or is_symbol(rest[0], "/", *spellings.TIMES):
         return False

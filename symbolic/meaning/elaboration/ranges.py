@@ -37,17 +37,17 @@ _OPTIMISERS = ("arg", "argmax", "argmin", "sup", "inf")
 _Range = tuple[Var, tuple[Term, ...]]
 
 
-def _operator(node: Node) -> str:
+def operator_of(node: Node) -> str:
     base = node.base if isinstance(node, Script) else node
     return base.text if isinstance(base, Symbol) else ""
 
 
 def starts_range(node: Node) -> bool:
-    return _operator(node) in (r"\sum", r"\prod")
+    return operator_of(node) in (r"\sum", r"\prod")
 
 
 def read(reader: Translator, items: Items) -> Taken | None:
-    operator, head = _operator(items[0]), items[0]
+    operator, head = operator_of(items[0]), items[0]
     if operator in _OPTIMISERS or (operator == "median" and isinstance(head, Script)):
         return reader.opaque(Product(tuple(items))), len(items)
     if order_statistic := _order_statistic(reader, head):
@@ -171,7 +171,7 @@ def _mentions(node: Node, indices: list[str]) -> bool:
 def _factors_reached(reader: Translator, indices: list[str], body: Items) -> Items:
     """A product covers the rest of its term, up to the next product over the same index."""
     for position, item in enumerate(body[1:], 1):
-        if _operator(item) == r"\prod" and set(index_under(item)[0]) & set(indices):
+        if operator_of(item) == r"\prod" and set(index_under(item)[0]) & set(indices):
             body = body[: position - is_symbol(body[position - 1], "/", *spellings.TIMES)]
             break
     last = max((position for position, item in enumerate(body) if _mentions(item, indices)), default=0)
@@ -193,7 +193,7 @@ def with_reach(reader: Translator, terms: Items) -> Items:
     """A sum covers one term. The second reading has it cover later ones too."""
     for position, term in enumerate(terms[:-1]):
         items = factors(term.body if isinstance(term, Signed) else term)
-        at = next((k for k, item in enumerate(items[:-1]) if _operator(item) == r"\sum"), None)
+        at = next((k for k, item in enumerate(items[:-1]) if operator_of(item) == r"\sum"), None)
         if at is None:
             continue
         later = list(terms[position + 1 :])

@@ -15,9 +15,12 @@ from symbolic.terms import Apply, Bind, Binder, Op, Term, Var, free_names
 def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
     """Why the claim may not be what the step says."""
     sides = posed.claim.left, posed.claim.right
-    return next(
-        chain(_other_measure(statement, posed), _not_commuting(setting, sides), _not_real(setting, sides)), None
-    )
+    return next(_other_measure(statement, posed), None) or of_algebra(setting, sides)
+
+
+def of_algebra(setting: Setting, sides: tuple[Term, Term]) -> str | None:
+    """Why its letters may not be real numbers."""
+    return next(chain(_not_commuting(setting, sides), _not_real(setting, sides)), None)
 
 
 def _other_measure(statement: Statement, posed: Posed) -> Iterator[str]:

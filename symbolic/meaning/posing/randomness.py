@@ -13,7 +13,7 @@ from symbolic.terms import MOMENTS, Apply, Bind, Op, Term, Var, substitute, subt
 from symbolic.terms.shapes import has_matrices
 
 _USUALLY_RANDOM = frozenset((*"xyzuvwes", r"\epsilon", r"\varepsilon", r"\xi", r"\eta"))
-_USUALLY_CONSTANT = frozenset((*"abcdijkmnN", r"\mu", r"\sigma", r"\alpha", r"\beta", r"\lambda", r"\pi"))
+USUALLY_CONSTANT = frozenset((*"abcdijkmnN", r"\mu", r"\sigma", r"\alpha", r"\beta", r"\lambda", r"\pi"))
 _NEVER_RANDOM = frozenset(map(Name, (DUMMY, *CONSTANT_TERMS)))
 
 
@@ -127,7 +127,7 @@ class Randomness:
                 self._like(density, name)
             return
         likely = [name for name in candidates if name.letter in _USUALLY_RANDOM]
-        guessed = likely or [name for name in candidates if name.letter not in _USUALLY_CONSTANT]
+        guessed = likely or [name for name in candidates if name.letter not in USUALLY_CONSTANT]
         if not guessed and self.lenient:
             guessed = candidates
         self.models |= {name: Modelled(name.variable) for name in guessed}

@@ -1,0 +1,89 @@
+"""Judges a step by its skeleton, where its meaning has left it undecided."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from symbolic.checking import edits, engines
+from symbolic.checking.results import Evidence, Judgement, Verdict
+from symbolic.checking.trying import about
+from symbolic.meaning import Attempt
+from symbolic.meaning.rewriting import names_in
+from symbolic.meaning.skeletons import attempt_of
+from symbolic.meaning.steps import Skeleton
+from symbolic.terms import Claim, Counterexample, Held, Relation, Term, build, subterms
+
+RULE = "by-form"
+_AS_SUMS = "each integral, mean or derivative is a weighted sum over a few points"
+# Rules by which the step is true as authors write, so that an edit which also makes it true shows nothing.
+_CONVENTIONS = frozenset(("constant", "rounded", "other-reading", "other-parametrisation", "rests-on-a-guess"))
+_WORK = 12_000  # nodes looked at
+_MOST_ONE_SIDED = 2
+
+
+def reconsidered(skeleton: Skeleton, judgement: Judgement) -> Judgement:
+    """A step that fails because something diverges is true in form, and that is no comfort."""
+    is_unsettled = (
+        judgement.verdict in (Verdict.UNDECIDED, Verdict.UNREAD) and "lost-root" not in judgement.reading_rules
+    )
+    if is_unsettled and not (judgement.trial and engines.diverges(judgement.trial)):
+        may_accuse = skeleton.may_accuse and _CONVENTIONS.isdisjoint(judgement.reading_rules)
+        found = _judged(skeleton, may_accuse=may_accuse)
+        judgement = found if found and not (found.verdict is Verdict.UNDECIDED and judgement.trial) else judgement
+    if judgement.verdict is Verdict.REFUTED and not judgement.rejoins and skeleton.before:
+        return replace(judgement, rejoins=int(holds(skeleton, skeleton.before, skeleton.right)))
+    return judgement
+
+
+def _judged(skeleton: Skeleton, *, may_accuse: bool) -> Judgement | None:
+    attempts = list(_attempts(skeleton, skeleton.left, skeleton.right))
+    for attempt in attempts:
+        if engines.quick_look(attempt.claim) and isinstance(trials := engines.try_out(attempt.claim), Held):
+            return _held(skeleton, attempt, trials)
+    if not (attempts and may_accuse and _is_comparable(attempts[-1].claim)):
+        return None
+    if any(engines.quick_look(each.claim) for sides in skeleton.others for each in _attempts(skeleton, *sides)):
+        return None
+    trials = engines.try_out(attempts[-1].claim, shrink=True) if _is_one_edit_away(skeleton) else None
+    if not isinstance(trials, Counterexample):
+        return None
+    shown = attempts[-1]
+    granted = " and ".join(filter(None, (_AS_SUMS * bool(shown.premises), shown.supposes)))
+    reason = "there is a counterexample" + f", in which {granted}" * bool(granted)
+    refuted = about(replace(shown, premises=()), Verdict.REFUTED, reason, trials.trial)
+    return replace(refuted, evidence=Evidence.ONE_EDIT, granted=granted, reading_rules=(RULE, Evidence.ONE_EDIT.value))
+
+
+def holds(skeleton: Skeleton, left: Term, right: Term) -> bool:
+    """By proof: an event that seldom occurs would pass any trials."""
+    attempt = attempt_of(skeleton, left, right, supposing=True)
+    if attempt is None or not _is_comparable(claim := attempt.claim):
+        return False
+    return engines.quick_look(claim) and engines.holds(claim) and engines.prove(claim) is not None
+
+
+def _attempts(skeleton: Skeleton, left: Term, right: Term) -> Iterator[Attempt]:
+    """What can prove it, and then what can only excuse it."""
+    sure, trusting = (attempt_of(skeleton, left, right, supposing=each) for each in (False, True))
+    yield from filter(None, (sure, trusting if trusting and trusting.supposes else None))
+
+
+def _held(skeleton: Skeleton, attempt: Attempt, trials: Held) -> Judgement | None:
+    proof = engines.prove(attempt.claim) if skeleton.may_prove else None
+    if proof is None:
+        return None
+    if attempt.supposes:
+        return Judgement(Verdict.UNDECIDED, f"true if {attempt.supposes}", reading_rules=(RULE, "rests-on-a-guess"))
+    proved = about(attempt, Verdict.PROVED, "proved, and confirmed numerically", trials.example)
+    return replace(proved, rules=(attempt.route.value, *proof.rules), reading_rules=(RULE,))
+
+
+def _is_comparable(claim: Claim) -> bool:
+    left, right = names_in(claim.left), names_in(claim.right)
+    return bool(left | right) and len(left ^ right) <= _MOST_ONE_SIDED
+
+
+def _is_one_edit_away(skeleton: Skeleton) -> bool:
+    size = sum(1 for _ in subterms(build.add(skeleton.left, skeleton.right)))
+    mended = islice(edits.edited(Claim(skeleton.left, Relation.EQUAL, skeleton.right)), _WORK // size)
+    return size > edits.SMALLEST and any(holds(skeleton, each.left, each.right) for each in mended)

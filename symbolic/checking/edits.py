@@ -1,0 +1,140 @@
+"""The slips of the pen that are looked for, as edits to a claim's terms."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, count
+
+from symbolic.meaning.rewriting import has
+from symbolic.meaning.skeletons.events import inverted, is_invertible
+from symbolic.terms import (
+    MOMENTS,
+    Apply,
+    Bind,
+    Binder,
+    Call,
+    Claim,
+    Form,
+    Num,
+    Op,
+    Probability,
+    Term,
+    Var,
+    build,
+    children,
+    map_children,
+    subterms,
+)
+from symbolic.terms.shapes import has_matrices
+
+SMALLEST = 11  # nodes on both sides together; between smaller ones, one edit succeeds by chance
+_Edit = Callable[[Term, Term | None], Iterator[Term]]  # of a term, given its parent
+
+
+def edited(claim: Claim) -> Iterator[Claim]:
+    """The likeliest slips first."""
+    seen = {claim}
+    sums = (
+        part
+        for part in subterms(build.add(claim.left, claim.right))
+        if isinstance(part, Bind) and part.binder is Binder.SUM
+    )
+    sizes = list(dict.fromkeys(end for each in sums for end in each.limits[1:] if isinstance(end, Var)))[:1]
+    # In a sum, a mean or a norm the cross terms often do vanish.
+    is_plain = not any(has(side, *Binder, *MOMENTS) or has_matrices(side) for side in (claim.left, claim.right))
+    edits: list[_Edit] = [_sign, _exponent, _number, _bracket, _termwise, _inverse, _matrix, partial(_factor, sizes)]
+    for edit in (each for each in edits if is_plain or each is not _termwise):
+        on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None))
+        on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None))
+        for each in chain(on_right, on_left):
+            # Nobody writes a row twice: where that is all the edit gives, the change was the point of the row.
+            if each not in seen and each.left != each.right:
+                seen.add(each)
+                yield each
+
+
+def _everywhere(term: Term, edit: _Edit, parent: Term | None) -> Iterator[Term]:
+    yield from edit(term, parent)
+    form = term.form if isinstance(term, Call) else None
+    if isinstance(term, Var | Probability) or (form is Form.OPAQUE and not has_matrices(term)):
+        return
+    has_one_operand = isinstance(term, Bind) or form in (Form.TOTAL, Form.SLOPE, Form.UNDER)
+    for position, child in enumerate(children(term)[:1] if has_one_operand else children(term)):
+        for changed in _everywhere(child, edit, term):
+            yield _with_child(term, position, changed)
+
+
+def _with_child(term: Term, position: int, child: Term) -> Term:
+    counter = count()
+    return map_children(term, lambda old: child if next(counter) == position else old)
+
+
+def _is_in(parent: Term | None, *ops: Op) -> bool:
+    return isinstance(parent, Apply) and parent.op in ops
+
+
+def _sign(term: Term, parent: Term | None) -> Iterator[Term]:
+    if isinstance(term, Apply) and term.op is Op.NEG:
+        yield term.args[0]
+    elif parent is None or _is_in(parent, Op.ADD, Op.EXP):
+        yield build.neg(term)
+
+
+def _exponent(term: Term, parent: Term | None) -> Iterator[Term]:
+    is_base = isinstance(parent, Apply) and parent.op is Op.POW and parent.args[0] == term
+    if isinstance(term, Apply) and term.op is Op.POW:
+        yield term.args[0]
+    elif not is_base and (
+        isinstance(term, Var | Call | Probability) or _is_in(term, Op.ADD, Op.DIV, Op.ABS, Op.LOG, *MOMENTS)
+    ):
+        yield build.power(term, build.TWO)
+        if _is_in(parent, Op.MUL) and not isinstance(term, Call):
+            yield build.power(term, build.num(-1))
+    elif not is_base and isinstance(term, Bind):
+        yield build.power(term, build.TWO)
+
+
+def _bracket(term: Term, _: Term | None) -> Iterator[Term]:
+    """`a + b c` for `(a + b) c`, and the reverse."""
+    parts = children(term)
+    if _is_in(term, Op.ADD) and _is_in(parts[-1], Op.MUL):
+        *first, last = children(parts[-1])
+        yield build.mul(build.add(*parts[:-1], build.mul(*first)), last)
+    elif _is_in(term, Op.MUL) and _is_in(parts[-1], Op.ADD):
+        nearest, *others = children(parts[-1])
+        yield build.add(build.mul(*parts[:-1], nearest), *others)
+
+
+def _termwise(term: Term, _: Term | None) -> Iterator[Term]:
+    """A power or a logarithm of a sum, taken of each term."""
+    if _is_in(term, Op.POW, Op.LOG) and _is_in(inner := children(term)[0], Op.ADD):
+        of = partial(_with_child, term, 0)
+        yield build.add(*(build.neg(of(*children(x))) if _is_in(x, Op.NEG) else of(x) for x in children(inner)))
+
+
+def _inverse(term: Term, _: Term | None) -> Iterator[Term]:
+    if isinstance(term, Call) and is_invertible(term):
+        yield inverted(term)
+
+
+def _matrix(term: Term, parent: Term | None) -> Iterator[Term]:
+    """A lost inverse or transpose, or two factors in the wrong order."""
+    if not has_matrices(term) or _is_in(parent, Op.POW, Op.TRANSPOSE):
+        return
+    if _is_in(term, Op.MUL, Op.TRANSPOSE) or (isinstance(term, Var) and not _is_in(parent, Op.MUL)):
+        yield build.power(term, build.num(-1))
+    yield children(term)[0] if _is_in(term, Op.TRANSPOSE) else build.transpose(term)
+    factors = children(term) if _is_in(term, Op.MUL) else ()
+    for k in range(1, len(factors)):
+        yield build.mul(*factors[: k - 1], factors[k], factors[k - 1], *factors[k + 1 :])
+
+
+def _number(term: Term, _: Term | None) -> Iterator[Term]:
+    if isinstance(term, Num) and term.value.denominator == 1 and term.value > 0:
+        values = (term.value / 2, term.value * 2, term.value - 1, term.value + 1)
+        yield from (Num(value) for value in dict.fromkeys(values) if value.denominator == 1 and value > 0)
+
+
+def _factor(sizes: Sequence[Term], term: Term, parent: Term | None) -> Iterator[Term]:
+    if (parent is None or _is_in(parent, Op.ADD, Op.EXP)) and not isinstance(term, Num):
+        yield from (build.mul(factor, term) for factor in (build.TWO, build.HALF, *sizes))

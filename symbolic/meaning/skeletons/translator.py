@@ -1,0 +1,251 @@
+"""Syntax to a skeleton's terms. An operator is known only to be linear, and what has no known meaning is a part."""
+
+from collections.abc import Iterable
+
+from symbolic.latex import spellings
+from symbolic.latex.syntax import (
+    Bracket,
+    Command,
+    Comparison,
+    Label,
+    Node,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Symbol,
+    factors,
+    is_symbol,
+    listed,
+    spell,
+    ungrouped,
+    walk,
+)
+from symbolic.meaning import notation
+from symbolic.meaning.elaboration import calculus, calls, conditions, ranges
+from symbolic.meaning.elaboration.translator import Items, Taken, Translator
+from symbolic.meaning.elaboration.usage import bracket_of
+from symbolic.meaning.names import written_name
+from symbolic.meaning.notation import Ambiguity
+from symbolic.meaning.steps import Uncheckable, Unread
+from symbolic.terms import Bind, Call, Form, Op, Term, Var, build, children, map_children, subterms
+from symbolic.terms.shapes import has_matrices
+
+INVERSE = "^{-1}"
+_NONLINEAR = (r"\prod", "lim", "max", "min", "sup", "inf")
+
+
+class SkeletonTranslator(Translator):
+    def unit(self, items: Items) -> Taken:
+        for read in (_integral, _sum, _derivative, _moment, _probability, _inverse, _differential) if items else ():
+            if taken := read(self, items):
+                return taken
+        if items and ranges.operator_of(items[0]) == "lim":
+            return _nonlinear(self, items)
+        try:
+            return super().unit(items)
+        except (Unread, Uncheckable):
+            if items[1:] and ranges.operator_of(items[0]) in _NONLINEAR:
+                return _nonlinear(self, items)
+            if width := _closed_width(items):
+                return part(*items[:width]), width
+            raise
+
+
+def part(*nodes: Node) -> Call:
+    """Something that is only known by its spelling, with the letters that it may depend on."""
+    return Call(spell(Product(nodes)), _letters(nodes), Form.OPAQUE)
+
+
+def shows_matrices(term: Term) -> bool:
+    """Outside the arguments of functions. A function with a bold name has a vector for its value."""
+    if isinstance(term, Call) and term.form in (Form.FUNCTION, Form.OPAQUE, Form.OF_ENTRY, Form.NAMED_DENSITY):
+        return term.name.lstrip("{").startswith((r"\boldsymbol", r"\vec"))
+    inner = children(term)[:1] if isinstance(term, Call) else children(term)
+    return has_matrices(map_children(term, lambda _: build.ONE)) or any(map(shows_matrices, inner))
+
+
+def _letters(nodes: Iterable[Node]) -> tuple[Term, ...]:
+    symbols = (each for node in nodes for each in walk(node) if isinstance(each, Symbol) and written_name(each))
+    texts = (each.text for each in symbols if each.text not in spellings.FUNCTION_WORDS and each.font != "bb")
+    return tuple(map(Var, dict.fromkeys(texts)))
+
+
+def _closed_width(items: Items) -> int:
+    """How many items make up one value, whatever it means: a call, a subscripted name, words or an inner product."""
+    head = ungrouped(items[0]) if items else None
+    name = written_name(head) if head else None
+    if name is None or name.primes or name.symbol.text == "d" or name.symbol.text in notation.ELEMENTARY:
+        is_product = isinstance(head, Bracket) and head.opener == r"\langle" and len(head.items) == 2
+        return int(isinstance(head, Label) or is_product)
+    following = bracket_of(items[1]) if items[1:] else None
+    if following and (len(following.items) > 1 or isinstance(following.items[0], Comparison | Command)):
+        return 2
+    return int(name.below is not None and name.symbol.font != "bold")
+
+
+def _operator(form: Form, sign: Items, scripts: Iterable[Node | None], body: Term, *variables: Node) -> Call:
+    weight = Call(spell(Product(tuple(sign))), _letters(filter(None, scripts)), Form.OPAQUE)
+    return Call(weight.name, (body, weight, *_letters(variables)), form)
+
+
+def _scripts(head: Node) -> tuple[Node | None, Node | None]:
+    return (head.below, head.above) if isinstance(head, Script) else (None, None)
+
+
+def _is_d(items: Items, position: int) -> bool:
+    """`dx`, or `d^n x`."""
+    sign, following = items[position], items[position + 1 : position + 2]
+    is_sign = is_symbol(sign.base if isinstance(sign, Script) and sign.below is None else sign, "d")
+    return is_sign and any(written_name(each) or bracket_of(each) for each in following)
+
+
+def _integral(reader: Translator, items: Items) -> Taken | None:
+    head, depth = items[0], calculus.integral_signs(items[0])
+    if not depth:
+        return None
+    own, count = [], depth
+    for position in range(1, len(items)):
+        depth += calculus.integral_signs(items[position])
+        if depth and _is_d(items, position):
+            own += [position] * (depth <= count)
+            depth -= 1
+    if len(own) < count:
+        if any(is_symbol(each, "d") for item in items for each in walk(item)) or len(items) == 1:
+            raise Uncheckable("the variable of the integral is not clear")
+        return _operator(Form.TOTAL, [head], _scripts(head), reader.product(items[1:])), len(items)
+    start, end = own[0], own[-1] + 2
+    integrand, used = (items[end:], len(items)) if start == 1 else (items[1:start], end)
+    integrand = integrand[:-1] if integrand and is_symbol(integrand[-1], *spellings.TIMES) else integrand
+    variables = [items[position + 1] for position in own]
+    body = reader.product(integrand)
+    return _operator(Form.TOTAL, [head, *items[start:end]], _scripts(head), body, *variables), used
+
+
+def _sum(reader: Translator, items: Items) -> Taken | None:
+    """A finite sum over an index stays what it is."""
+    if ranges.operator_of(items[0]) != r"\sum" or len(items) == 1:
+        return None
+    below, above = _scripts(items[0])
+    if not any(is_symbol(each, r"\infty") for each in walk(items[0])):
+        try:
+            taken = ranges.read(reader, items)
+        except Uncheckable:
+            taken = None
+        sums = (each for each in subterms(taken[0]) if isinstance(each, Bind)) if taken else ()
+        if taken and all(each.limits and build.INFINITY not in each.limits for each in sums):
+            return taken
+    variables = [each.operands[0] if isinstance(each, Comparison) else each for each in listed(below)] if below else []
+    body = reader.product(items[1:])
+    return _operator(Form.TOTAL, items[:1], (below, above), body, *variables), len(items)
+
+
+def _derivative(reader: Translator, items: Items) -> Taken | None:
+    head = ungrouped(items[0])
+    if is_symbol(head.base if isinstance(head, Script) else head, r"\nabla", r"\partial") and items[1:]:
+        body, used = reader.unit(items[1:])
+        if used + 1 < len(items):
+            reader.guesses.append("it is not clear how far the derivative reaches")
+        return _operator(Form.SLOPE, [head], (), body, *filter(None, _scripts(head)[:1])), used + 1
+    if not (isinstance(head, Command) and head.name == r"\frac"):
+        return None
+    top, bottom = map(factors, head.args)
+    if not (calculus.is_differential(top[0]) and calculus.is_differential(bottom[0]) and bottom[1:]):
+        return None
+    is_bracketed = len(items) > 2 and calculus.ends_operand(items[1], items[2])
+    operand = top[1:] or (items[1:2] if is_bracketed else items[1:])
+    if not operand:
+        raise Unread("the derivative lacks its operand")
+    sign = Command(r"\frac", (top[0], head.args[1]))
+    variables = (each for each in bottom if not calculus.is_differential(each))
+    return _operator(Form.SLOPE, [sign], (), reader.product(operand), *variables), 1 + len(operand) * (not top[1:])
+
+
+def _split(bracket: Bracket) -> tuple[Items, Items]:
+    """What stands before the bar, and what is given."""
+    cut = next((k for k, each in enumerate(bracket.separators, 1) if each in "|;"), len(bracket.items))
+    return bracket.items[:cut], bracket.items[cut:]
+
+
+def _under(reader: Translator, moment: Term, measure: Node | None, givens: Items) -> Call:
+    """The moment under its law. Only a variable that is given by itself, or given a value, is held fixed."""
+    name = "P" + (f"_{{{spell(measure)}}}" if measure else "")
+    name += rf"(\cdot \mid {', '.join(map(spell, givens))})" if givens else ""
+    fixed = (
+        side
+        for each in givens
+        for side in (each.operands if isinstance(each, Comparison) and each.relations == ("=",) else [each])
+        if (written := written_name(side)) and written.above is None
+    )
+    weight = Call(name, _letters(filter(None, (measure, *givens))), Form.OPAQUE)
+    return Call(name, (moment, weight, *map(reader.term, fixed)), Form.UNDER)
+
+
+def _moment(reader: Translator, items: Items) -> Taken | None:
+    head = ungrouped(items[0])
+    angles = ungrouped(head.base) if isinstance(head, Script) else head
+    if isinstance(angles, Bracket) and angles.opener == r"\langle" and len(angles.items) == 1:
+        below, above = _scripts(head)
+        return reader.raised(_under(reader, build.expectation(reader.term(angles.items[0])), below, ()), above), 1
+    name = written_name(head)
+    if name is None or name.accents or name.primes:
+        return None
+    is_mean = name.symbol.text == "E" and name.below is not None and len(items) > 1
+    if not (is_mean or calls.is_moment(reader, name, items[1:])):
+        return None
+    op, bracket = notation.MOMENTS[name.symbol.text], bracket_of(items[1])
+    if bracket is None:
+        body, used = calls.bare_argument(reader, items[1:])
+        if op is not Op.EXPECTATION:
+            reader.guesses.append("it is not clear how far the moment reaches")
+        moment = build.apply(Op.VARIANCE if op is Op.COVARIANCE else op, body)
+        return reader.raised(_under(reader, moment, name.below, ()), name.above), 1 + used
+    (operands, givens), (mark, power) = _split(bracket), _scripts(items[1])
+    args = [reader.term(each) for each in operands]
+    op = Op.VARIANCE if op is Op.COVARIANCE and len(args) == 1 else op
+    is_odd = len(args) != 1 + (op is Op.COVARIANCE) or mark or getattr(items[1], "primes", 0)
+    if is_odd or (op is not Op.EXPECTATION and any(map(shows_matrices, args))):
+        raise Uncheckable("it is not a moment of a number")
+    is_inside = power == Number("2") and bracket.opener == "(" and op is Op.EXPECTATION and not givens
+    if is_inside and getattr(args[0], "op", None) is Op.ADD and not reader.takes(Ambiguity.POWER_OF_MEAN):
+        args, power = [reader.raised(args[0], power)], None
+    return reader.raised(
+        reader.raised(_under(reader, build.apply(op, *args), name.below, givens), name.above), power
+    ), 2
+
+
+def _probability(reader: Translator, items: Items) -> Taken | None:
+    name, bracket = written_name(items[0]), bracket_of(items[1]) if items[1:] else None
+    if not (name and bracket and name.symbol.text in notation.PROBABILITIES) or name.above or name.accents:
+        return None
+    events, givens = _split(bracket)
+    if len(events) != 1 or not isinstance(events[0], Comparison) or bracket is not ungrouped(items[1]):
+        return None
+    try:
+        event = conditions.condition(reader, events[0])
+    except (Unread, Uncheckable):
+        return None
+    return _under(reader, build.expectation(build.indicator(event)), name.below, givens), 2
+
+
+def _inverse(reader: Translator, items: Items) -> Taken | None:
+    name, argument = written_name(items[0]), ungrouped(items[1]) if items[1:] else None
+    is_call = isinstance(argument, Bracket) and argument.opener == "(" and len(argument.items) == 1
+    if not (name and is_call and name.above == Signed("-", Number("1")) and name.symbol.text in "fghFG"):
+        return None
+    assert isinstance(argument, Bracket)
+    return Call(name.subscripted + INVERSE, (reader.term(argument.items[0]),)), 2
+
+
+def _differential(reader: Translator, items: Items) -> Taken | None:
+    """The `dy` of `f(y) dy = g(y) dy`."""
+    is_last = len(items) == 2 and is_symbol(items[0], "d") and _is_d(items, 0)
+    return (part(*items), 2) if is_last and "d" not in reader.usage.plain else None
+
+
+def _nonlinear(reader: Translator, items: Items) -> Taken:
+    """Equal operands give equal values, and no more is known."""
+    if len(items) == 1:
+        raise Unread("an operator lacks its operand")
+    reader.guesses += ["terms may vanish in the limit"] * (ranges.operator_of(items[0]) == "lim")
+    return Call(spell(items[0]), (reader.product(items[1:]), part(items[0]))), len(items)
