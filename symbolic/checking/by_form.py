@@ -9,7 +9,7 @@ from symbolic.checking.results import Evidence, Judgement, Verdict
 from symbolic.checking.trying import about
 from symbolic.meaning import Attempt
 from symbolic.meaning.rewriting import names_in
-from symbolic.meaning.skeletons import attempt_of
+from symbolic.meaning.skeletons import attempt_of, shows_matrices
 from symbolic.meaning.steps import Skeleton
 from symbolic.terms import Claim, Counterexample, Held, Relation, Term, build, subterms
 
@@ -22,11 +22,7 @@ _MOST_ONE_SIDED = 2
 
 
 def reconsidered(skeleton: Skeleton, judgement: Judgement) -> Judgement:
-    """A step that fails because something diverges is true in form, and that is no comfort."""
-    is_unsettled = (
-        judgement.verdict in (Verdict.UNDECIDED, Verdict.UNREAD) and "lost-root" not in judgement.reading_rules
-    )
-    if is_unsettled and not (judgement.trial and engines.diverges(judgement.trial)):
+    if _is_left_open(judgement):
         may_accuse = skeleton.may_accuse and _CONVENTIONS.isdisjoint(judgement.reading_rules)
         found = _judged(skeleton, may_accuse=may_accuse)
         judgement = found if found and not (found.verdict is Verdict.UNDECIDED and judgement.trial) else judgement
@@ -35,16 +31,23 @@ def reconsidered(skeleton: Skeleton, judgement: Judgement) -> Judgement:
     return judgement
 
 
+def _is_left_open(judgement: Judgement) -> bool:
+    """A step that fails because something diverges is true in form, and that is no comfort."""
+    is_known = "lost-root" in judgement.reading_rules or (judgement.trial and engines.diverges(judgement.trial))
+    return judgement.verdict in (Verdict.UNDECIDED, Verdict.UNREAD) and not is_known
+
+
 def _judged(skeleton: Skeleton, *, may_accuse: bool) -> Judgement | None:
     attempts = list(_attempts(skeleton, skeleton.left, skeleton.right))
-    for attempt in attempts:
-        if engines.quick_look(attempt.claim) and isinstance(trials := engines.try_out(attempt.claim), Held):
-            return _held(skeleton, attempt, trials)
+    for attempt in attempts if skeleton.may_prove else ():
+        if _is_comparable(attempt.claim) and (found := _held(attempt)):
+            return found
     if not (attempts and may_accuse and _is_comparable(attempts[-1].claim)):
         return None
     if any(engines.quick_look(each.claim) for sides in skeleton.others for each in _attempts(skeleton, *sides)):
         return None
-    trials = engines.try_out(attempts[-1].claim, shrink=True) if _is_one_edit_away(skeleton) else None
+    is_false = isinstance(engines.try_out(attempts[-1].claim), Counterexample)
+    trials = engines.try_out(attempts[-1].claim, shrink=True) if is_false and _is_one_edit_away(skeleton) else None
     if not isinstance(trials, Counterexample):
         return None
     shown = attempts[-1]
@@ -68,9 +71,9 @@ def _attempts(skeleton: Skeleton, left: Term, right: Term) -> Iterator[Attempt]:
     yield from filter(None, (sure, trusting if trusting and trusting.supposes else None))
 
 
-def _held(skeleton: Skeleton, attempt: Attempt, trials: Held) -> Judgement | None:
-    proof = engines.prove(attempt.claim) if skeleton.may_prove else None
-    if proof is None:
+def _held(attempt: Attempt) -> Judgement | None:
+    trials = engines.try_out(attempt.claim) if engines.quick_look(attempt.claim) else None
+    if not isinstance(trials, Held) or (proof := engines.prove(attempt.claim)) is None:
         return None
     if attempt.supposes:
         return Judgement(Verdict.UNDECIDED, f"true if {attempt.supposes}", reading_rules=(RULE, "rests-on-a-guess"))
@@ -85,5 +88,7 @@ def _is_comparable(claim: Claim) -> bool:
 
 def _is_one_edit_away(skeleton: Skeleton) -> bool:
     size = sum(1 for _ in subterms(build.add(skeleton.left, skeleton.right)))
-    mended = islice(edits.edited(Claim(skeleton.left, Relation.EQUAL, skeleton.right)), _WORK // size)
+    claim = Claim(skeleton.left, Relation.EQUAL, skeleton.right)
+    is_scalar = not (shows_matrices(claim.left) or shows_matrices(claim.right))
+    mended = islice(edits.edited(claim, of_structure=is_scalar), _WORK // size)
     return size > edits.SMALLEST and any(holds(skeleton, each.left, each.right) for each in mended)

@@ -31,8 +31,8 @@ SMALLEST = 11  # nodes on both sides together; between smaller ones, one edit su
 _Edit = Callable[[Term, Term | None], Iterator[Term]]  # of a term, given its parent
 
 
-def edited(claim: Claim) -> Iterator[Claim]:
-    """The likeliest slips first."""
+def edited(claim: Claim, *, of_structure: bool = True) -> Iterator[Claim]:
+    """The likeliest slips first. Without `of_structure`, only those that no symmetry or idempotence can explain."""
     seen = {claim}
     sums = (
         part
@@ -43,7 +43,7 @@ def edited(claim: Claim) -> Iterator[Claim]:
     # In a sum, a mean or a norm the cross terms often do vanish.
     is_plain = not any(has(side, *Binder, *MOMENTS) or has_matrices(side) for side in (claim.left, claim.right))
     edits: list[_Edit] = [_sign, _exponent, _number, _bracket, _termwise, _inverse, _matrix, partial(_factor, sizes)]
-    for edit in (each for each in edits if is_plain or each is not _termwise):
+    for edit in (each for each in edits if is_plain or each is not _termwise) if of_structure else (_sign, _number):
         on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None))
         on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None))
         for each in chain(on_right, on_left):

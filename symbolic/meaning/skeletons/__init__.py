@@ -2,5 +2,6 @@
 
 from symbolic.meaning.skeletons.lowering import attempt_of
 from symbolic.meaning.skeletons.reading import skeleton_of
+from symbolic.meaning.skeletons.translator import shows_matrices
 
-__all__ = ["attempt_of", "skeleton_of"]
+__all__ = ["attempt_of", "shows_matrices", "skeleton_of"]

@@ -16,7 +16,7 @@ from symbolic.latex import print_term
 from symbolic.meaning.names import SIZES, Name, is_plain, letter_of, name_of
 from symbolic.meaning.notation import FUNCTION_LETTERS
 from symbolic.meaning.posing import conventions, shaping
-from symbolic.meaning.rewriting import calls_in, for_every_index, names_in, operands, rewritten
+from symbolic.meaning.rewriting import OVER_INDICES, calls_in, for_every_index, has, names_in, operands, rewritten
 from symbolic.meaning.skeletons.events import Events, is_chance
 from symbolic.meaning.skeletons.translator import shows_matrices
 from symbolic.meaning.steps import Attempt, Premise, Rank, Route, Skeleton, Uncheckable
@@ -80,6 +80,7 @@ class _Lowering:
     supposing: bool
     supposed: dict[str, None] = field(default_factory=dict)
     sizes: dict[str, Var] = field(default_factory=dict)  # by operator
+    names: dict[Term, str] = field(default_factory=dict)  # of the parts
     conditions: dict[Term, None] = field(default_factory=dict)
 
     def claim(self, *, are_chances: bool) -> Claim:
@@ -91,10 +92,11 @@ class _Lowering:
         return self._shaped(claim) if is_about_matrices(claim) else claim
 
     def _counts(self, sides: list[Term]) -> Iterator[Term]:
-        """`Y ≥ k` is the complement of `Y ≤ k - 1` only for whole numbers."""
+        """`Y ≥ k` is the complement of `Y ≤ k - 1`, and `Y = k` has a chance, only for whole numbers."""
         events = [x.args[0] for side in sides for x in subterms(side) if isinstance(x, Apply) and x.op is Op.IF]
         ends = (operands(end, Op.ADD) for event in events for end in children(event))
-        if self.supposing and any(len(end) > 1 and end[-1] in (build.ONE, build.neg(build.ONE)) for end in ends):
+        is_shifted = any(len(end) > 1 and end[-1] in (build.ONE, build.neg(build.ONE)) for end in ends)
+        if self.supposing and (is_shifted or any(has(event, Op.EQUAL) for event in events)):
             self.supposed["the values in its events are whole numbers"] = None
             names = sorted(name for name in names_in(*events) if name.text not in self._indices)
             yield from (for_every_index(build.is_integer(name.variable)) for name in names)
@@ -138,10 +140,10 @@ class _Lowering:
         return letters
 
     def _term(self, term: Term, around: _Around, indices: tuple[Var, ...]) -> Term:
-        if isinstance(term, Bind) and not term.limits:
-            raise Uncheckable("it does not say what its variable runs over")
         if isinstance(term, Var) and term in indices:
             return term
+        if isinstance(term, Bind) and not (term.binder in OVER_INDICES and term.limits):
+            return self._part(Call(print_term(term), (term,), Form.OPAQUE), around, indices)
         if isinstance(term, Bind):
             limits = tuple(self._term(limit, around, indices) for limit in term.limits)
             return Bind(term.binder, term.variable, self._term(term.body, around, (*indices, term.variable)), limits)
@@ -207,8 +209,11 @@ class _Lowering:
             raise Uncheckable("it has too many operators inside each other")
         usual = dict(zip((each.name for each in own), map(Var, "ijkl"), strict=False))
         is_spelled = isinstance(part, Call) and part.form is Form.OPAQUE
-        name = part.name if is_spelled else print_term(substitute(part, usual))
-        return Var(name, (*own, *points), Matrix() if shows_matrices(part) else REAL)
+        general = part if is_spelled else substitute(part, usual)
+        if general not in self.names:  # a density is printed without its primes
+            printed = part.name if is_spelled else print_term(general)
+            self.names[general] = fresh(printed, self.names.values()).name
+        return Var(self.names[general], (*own, *points), Matrix() if shows_matrices(part) else REAL)
 
     def _points(self, part: Var | Call, around: _Around, of: Call | None = None) -> tuple[Var, ...]:
         """In an order that does not change when two operators change places."""

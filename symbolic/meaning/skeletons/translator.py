@@ -194,8 +194,10 @@ def _moment(reader: Translator, items: Items) -> Taken | None:
     if not (is_mean or calls.is_moment(reader, name, items[1:])):
         return None
     op, bracket = notation.MOMENTS[name.symbol.text], bracket_of(items[1])
+    if bracket is None and name.symbol.font == "bold":
+        raise Uncheckable("the letter may be a matrix")
     if bracket is None:
-        body, used = calls.bare_argument(reader, items[1:])
+        body, used = reader.bare_argument(items[1:])
         if op is not Op.EXPECTATION:
             reader.guesses.append("it is not clear how far the moment reaches")
         moment = build.apply(Op.VARIANCE if op is Op.COVARIANCE else op, body)
