@@ -22,17 +22,18 @@ from symbolic.terms import (
     Var,
     build,
     children,
+    free_names,
     map_children,
     subterms,
 )
 from symbolic.terms.shapes import has_matrices
 
 SMALLEST = 11  # nodes on both sides together; between smaller ones, one edit succeeds by chance
-_Edit = Callable[[Term, Term | None], Iterator[Term]]  # of a term, given its parent
+Slip = Callable[[Term, Term | None], Iterator[Term]]  # of a term, given its parent
 
 
-def edited(claim: Claim, *, of_structure: bool = True) -> Iterator[Claim]:
-    """The likeliest slips first. Without `of_structure`, only those that no symmetry or idempotence can explain."""
+def edited(claim: Claim, kinds: Sequence[Slip] | None = None) -> Iterator[Claim]:
+    """The slips with few places first, and then the likeliest."""
     seen = {claim}
     sums = (
         part
@@ -42,18 +43,19 @@ def edited(claim: Claim, *, of_structure: bool = True) -> Iterator[Claim]:
     sizes = list(dict.fromkeys(end for each in sums for end in each.limits[1:] if isinstance(end, Var)))[:1]
     # In a sum, a mean or a norm the cross terms often do vanish.
     is_plain = not any(has(side, *Binder, *MOMENTS) or has_matrices(side) for side in (claim.left, claim.right))
-    edits: list[_Edit] = [_sign, _exponent, _number, _bracket, _termwise, _inverse, _matrix, partial(_factor, sizes)]
-    for edit in (each for each in edits if is_plain or each is not _termwise) if of_structure else (_sign, _number):
+    edits: list[Slip] = [_lost_plus, _inverse, _sign, _exponent, _number, _bracket, _termwise, _matrix]
+    edits.append(partial(_factor, sizes))
+    for edit in kinds or (each for each in edits if is_plain or each is not _termwise):
         on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None))
         on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None))
         for each in chain(on_right, on_left):
             # Nobody writes a row twice: where that is all the edit gives, the change was the point of the row.
-            if each not in seen and each.left != each.right:
+            if each not in seen and (each.left != each.right or edit in (_termwise, _bracket)):
                 seen.add(each)
                 yield each
 
 
-def _everywhere(term: Term, edit: _Edit, parent: Term | None) -> Iterator[Term]:
+def _everywhere(term: Term, edit: Slip, parent: Term | None) -> Iterator[Term]:
     yield from edit(term, parent)
     form = term.form if isinstance(term, Call) else None
     if isinstance(term, Var | Probability) or (form is Form.OPAQUE and not has_matrices(term)):
@@ -105,6 +107,20 @@ def _bracket(term: Term, _: Term | None) -> Iterator[Term]:
         yield build.add(build.mul(*parts[:-1], nearest), *others)
 
 
+def _lost_plus(term: Term, parent: Term | None) -> Iterator[Term]:
+    """A sum that stands next to a term, as at the start of a line, was read as its last factor."""
+    if (parent is None or _is_in(parent, Op.ADD)) and (parts := _before_last_sum(term)):
+        yield build.add(*parts)
+
+
+def _before_last_sum(term: Term) -> tuple[Term, Term] | None:
+    if isinstance(term, Bind) and term.binder is Binder.SUM and (parts := _before_last_sum(term.body)):
+        return (replace(term, body=parts[0]), parts[1]) if term.variable.name not in free_names(parts[1]) else None
+    *others, last = children(term) if _is_in(term, Op.MUL) else (term,)
+    is_sum = isinstance(last, Bind) and last.binder is Binder.SUM
+    return (build.mul(*others), last) if is_sum and others else None
+
+
 def _termwise(term: Term, _: Term | None) -> Iterator[Term]:
     """A power or a logarithm of a sum, taken of each term."""
     if _is_in(term, Op.POW, Op.LOG) and _is_in(inner := children(term)[0], Op.ADD):
@@ -138,3 +154,7 @@ def _number(term: Term, _: Term | None) -> Iterator[Term]:
 def _factor(sizes: Sequence[Term], term: Term, parent: Term | None) -> Iterator[Term]:
     if (parent is None or _is_in(parent, Op.ADD, Op.EXP)) and not isinstance(term, Num):
         yield from (build.mul(factor, term) for factor in (build.TWO, build.HALF, *sizes))
+
+
+OF_SIGNS_AND_POWERS = (_sign, _exponent)
+OF_SIGNS_AND_NUMBERS = (_inverse, _sign, _number)  # no symmetry or idempotence of a matrix can explain these

@@ -10,6 +10,7 @@ from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Needs, Source
 from symbolic.terms import MOMENTS
 
+_NEARBY = 8  # steps
 _SOUND = (Verdict.PROVED, Verdict.TESTED, Verdict.ASSUMED)
 _CHECKED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED)
 
@@ -19,9 +20,9 @@ def conclude(reading: Reading, judgements: Sequence[Judgement]) -> FileReport:
     for number, judgement in enumerate(judgements):
         start = _chain_position(steps, number, judgement.rejoins)
         if judgement.evidence is Evidence.REJOINS and judged[start].is_suspect and judged[start].trial:
-            reason, rules = "there is a counterexample", (*judged[start].reading_rules[:1], Evidence.REJOINS.value)
-            changes = {"reason": reason, "givens": (), "evidence": Evidence.REJOINS, "reading_rules": rules}
-            judged[start] = replace(judged[start], verdict=Verdict.REFUTED, **changes)  # type: ignore[arg-type]
+            judged[start] = _refuted(judged[start], Evidence.REJOINS)
+        if judgement.rests_on and judgement.trial and _is_corroborated(steps, judgements, number):
+            judged[number] = _refuted(judgement, Evidence.CORROBORATED)
     checked: list[CheckedStep] = []
     for step, judgement in zip(steps, _with_one_reading_a_chain(steps, judged), strict=True):
         checked.append(
@@ -30,6 +31,28 @@ def conclude(reading: Reading, judgements: Sequence[Judgement]) -> FileReport:
     checked = _with_conventions_settled(steps, checked)
     formulas = tuple(part for part in reading.document.parts if isinstance(part, Formula))
     return FileReport(reading.document.path, tuple(checked), tuple(_mistakes(steps, checked)), reading.notes, formulas)
+
+
+def _refuted(judgement: Judgement, evidence: Evidence) -> Judgement:
+    rules = (*judgement.reading_rules[:1], evidence.value)
+    refuted = replace(judgement, verdict=Verdict.REFUTED, reason="there is a counterexample", givens=())
+    return replace(refuted, evidence=evidence, reading_rules=rules)
+
+
+def _is_corroborated(steps: Sequence[Step], judgements: Sequence[Judgement], number: int) -> bool:
+    """Premises are in force, and were read rightly, if the same formula has a step that is proved from them."""
+    step, confirmed = steps[number], set[str]()
+    for other in range(max(number - _NEARBY, 0), min(number + _NEARBY + 1, len(steps))):
+        if judgements[other].verdict is Verdict.PROVED and steps[other].sign.formula is step.sign.formula:
+            confirmed.update(judgements[other].assumes if _needs_its_laws(steps[other].question) else ())
+    return all(text in confirmed for text in judgements[number].rests_on if step.sources.get(text, Source()).location)
+
+
+def _needs_its_laws(question: Question) -> bool:
+    """A law is listed with every proof, though only one that works out a moment depends on it."""
+    claim = question.claim
+    has_law = claim is not None and any(model.law for model in claim.context.models)
+    return claim is not None and not (has_law and has(claim.left, *MOMENTS) == has(claim.right, *MOMENTS))
 
 
 def _withdrawn(judgement: Judgement, reason: str, rule: str) -> Judgement:
@@ -57,23 +80,30 @@ def _grounded(step: Step, judgement: Judgement, steps: Sequence[Step], earlier: 
     is_refuted = judgement.verdict is Verdict.REFUTED
     is_derived = any(each.equation and each.rank is not Rank.INCIDENTAL for each in step.question.attempts)
     for source in sources if judgement.verdict in _CHECKED else ():
+        weakest = _weakest_link(source, steps, earlier)
         basis, rival = (
-            earlier[k] if k is not None and k < len(earlier) else None for k in (source.step, source.contested_by)
+            earlier[k] if k is not None and k < len(earlier) else None for k in (weakest, source.contested_by)
         )
         if rival and rival.verdict is Verdict.UNDECIDED and rival.judgement.is_suspect and not is_refuted:
             reason = f"it rests on a definition that line {rival.location.line} may have replaced"
             return _withdrawn(judgement, reason, "rests-on-a-step")
-        if basis is None or basis.verdict in _SOUND or steps[source.step or 0].question.is_result:
+        if basis is None or basis.verdict in _SOUND or steps[weakest or 0].question.is_result:
             continue
         needs_sound = {
             Needs.SOUND: is_derived or not is_refuted,
-            Needs.SETTLED_TO_BLAME: is_refuted and judgement.evidence is Evidence.CLOSED,
+            Needs.SETTLED_TO_BLAME: is_refuted and judgement.evidence in (Evidence.CLOSED, Evidence.CORROBORATED),
             Needs.UNREFUTED: False,
         }
         if basis.verdict is Verdict.REFUTED or needs_sound[source.needs]:
             reason = f"it rests on the step in line {basis.location.line}, which is {basis.verdict}"
             return _withdrawn(judgement, reason, "rests-on-a-step")
     return judgement
+
+
+def _weakest_link(source: Source, steps: Sequence[Step], earlier: Sequence[CheckedStep]) -> int | None:
+    links = range(source.since, min(source.step + 1, len(earlier))) if source.since is not None and source.step else ()
+    weak = (k for k in links if earlier[k].verdict not in _SOUND and not steps[k].question.is_result)
+    return max(weak, key=lambda k: earlier[k].verdict is Verdict.REFUTED, default=source.step)
 
 
 def _with_conventions_settled(steps: Sequence[Step], checked: list[CheckedStep]) -> list[CheckedStep]:

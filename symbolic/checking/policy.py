@@ -15,6 +15,7 @@ from symbolic.checking.results import Evidence, Judgement, Verdict
 from symbolic.checking.trying import Tried, about
 from symbolic.meaning import Attempt, Doubt, Question, Rank, Rescue, Route
 from symbolic.meaning.posing import rescues
+from symbolic.meaning.posing.staleness import is_a_bound
 from symbolic.meaning.steps import Weight
 from symbolic.terms import Claim, Counterexample, Held, Op, Relation, Trial, Untried
 
@@ -90,18 +91,24 @@ def _failed(question: Question, attempt: Attempt, trial: Trial, unclear: Doubt |
     if unclear and not weighed()[1]:
         return _doubted(attempt, unclear)
     bare = (claim,) if attempt.equation or question.claim is None else dict.fromkeys((question.claim, claim))
-    unsaid = (x for each in bare if question.lenient for x in rescues.unsaid(each, diverges=engines.diverges(trial)))
-    if rescue := _rescue(chain(question.rescues, unsaid)):
+    hints = {"diverges": engines.diverges(trial), "of_laws": attempt.route is Route.SAME_LAW}
+    unsaid = (rescue for each in bare if question.lenient for rescue in rescues.unsaid(each, **hints))
+    rescue = _rescue(chain(question.rescues, unsaid))
+    if rescue and not (rescue.by_chance and not is_firm and evidence.is_mistyped(attempt)):
         return _rescued(attempt, rescue, by_convention=rescue.by_convention and not is_firm)
     rejoins, found = weighed()
-    if not doubts:
+    if rescue:
+        found = Evidence.ONE_EDIT
+    elif not doubts:
         doubts = _untried_rescues(question)
         found = evidence.of_a_slip(question, attempt, doubts, rejoins) if question.lenient else found
     is_algebra = attempt.route is Route.DIRECT and not claim.context.models
     if not found and question.lenient and is_algebra and (rescue := _rescue(rescues.ties(claim))):
         return _rescued(attempt, rescue, by_convention=False)
     if doubts and not found:
-        return replace(_doubted(attempt, doubts[0], _small(attempt)), is_suspect=not is_firm)
+        rests_on = (each.text for each in attempt.premises if not is_a_bound(each))
+        doubted = replace(_doubted(attempt, doubts[0], _small(attempt)), is_suspect=not is_firm)
+        return replace(doubted, rests_on=tuple(rests_on)) if all(each.of_premises for each in doubts) else doubted
     refuted = about(attempt, Verdict.REFUTED, "there is a counterexample", _small(attempt))
     found = found or Evidence.CLOSED
     return replace(refuted, rejoins=rejoins, evidence=found, reading_rules=(found.value,))

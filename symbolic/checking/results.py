@@ -21,6 +21,8 @@ class Verdict(StrEnum):
 class Evidence(StrEnum):
     CLOSED = "closed-context"  # nothing about the step is in doubt
     ONE_EDIT = "one-edit"  # a sign, a number, an exponent or a factor 2 makes it hold
+    STRAY_LETTER = "stray-letter"  # it holds with a letter of both sides in the place of one that nothing explains
+    CORROBORATED = "premises-confirmed"  # only its premises were in doubt, and a step nearby is proved from them
     REJOINS = "chain-rejoins"
 
 
@@ -39,6 +41,7 @@ class Judgement:
     evidence: Evidence | None = None  # why a refuted step is the author's mistake
     granted: str = ""  # what its counterexample takes for granted, in words
     is_suspect: bool = False  # it failed, and evidence of a slip would refute it
+    rests_on: tuple[str, ...] = ()  # premises; where they are all that is in doubt, proofs from them would refute it
     choices: tuple[
         tuple[str, str], ...
     ] = ()  # the readings of its two sides under which it holds, if there are several

@@ -14,6 +14,7 @@ from symbolic.meaning.obligations import choosing, definitions
 from symbolic.meaning.obligations.domains import side_conditions
 from symbolic.meaning.obligations.heads import Answer, head_of
 from symbolic.meaning.passages import Passage, first_name, passages
+from symbolic.meaning.posing import staleness
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Statement, Tail, expression, statements_of
 from symbolic.meaning.probability import rules as probability
@@ -23,7 +24,6 @@ from symbolic.meaning.skeletons import skeleton_of
 from symbolic.meaning.steps import (
     Doubt,
     Origin,
-    Question,
     Role,
     Source,
     Step,
@@ -35,8 +35,6 @@ from symbolic.meaning.steps import (
 )
 
 _CARRIED_ROWS = 6  # how far back a mistake is traced
-_FAR = 40  # steps
-_FAR_PREMISE = Doubt("far-premise", "it was read with something that the text said long before")
 _AFTER_A_GAP = Doubt("after-a-gap", "it may follow from what stands before the arrow, which could not be used")
 _AFTER_WORDS = Doubt("words-as-side", "the words before the sign may be its left side", weight=Weight.FIRM)
 
@@ -171,8 +169,7 @@ class Reader:
     def _record(self, statement: Statement, found: Answer) -> None:
         scope, question, said = self.setting.scope, found.question, found.against
         texts = {premise.text for attempt in question.attempts for premise in attempt.premises}
-        if self._rests_on_far(statement, question):
-            question = question.doubting(_FAR_PREMISE)
+        question = question.doubting(*staleness.doubts(self.setting, statement, question))
         values = scope.remembered(Value) if question.role is Role.CLAIM else ()
         step = Step(
             statement.left.excerpt,
@@ -188,13 +185,6 @@ class Reader:
         self.steps.append(step)
         for side in (statement.left, statement.right) if statement.is_first else (statement.right,):
             self._note_aliases(side)
-
-    def _rests_on_far(self, statement: Statement, question: Question) -> bool:
-        """Long notes use their letters again and again, with no word that an old meaning has ended."""
-        premises = question.main.premises if question.main and question.lenient else ()
-        sources = filter(None, (self.setting.sources.get(premise.text) for premise in premises))
-        steps = (each.step for each in sources if each.origin is not Origin.GIVEN and each.step is not None)
-        return statement.number - min(steps, default=statement.number) > _FAR
 
     def _note_aliases(self, side: Expression) -> None:
         """Reports a letter in the wrong case at the first place where this side has it."""

@@ -166,7 +166,8 @@ class Walk:
 
     def _sentence(self, cues: Cues, later: Sequence[Formula]) -> None:
         reader, formulas = self.reader, cues.sentence.formulas
-        reader.setting = reader.setting.seen(place=cues.sentence.place)
+        unsettled = next((lead.unsettled for lead in cues.leads.values()), reader.setting.scope.unsettled)
+        reader.setting = reader.setting.seen(place=cues.sentence.place, unsettled=unsettled)
         if cues.retracts or any(lead.mentions(Word.IDENTITY) for lead in cues.leads.values()):
             reader.setting.scope.declare(Retraction(only_conditions=not cues.retracts))
         if cues.speaks_of_dependence:

@@ -48,6 +48,8 @@ class Source:
     location: Location | None = None
     step: int | None = None  # by position in the document
     needs: Needs = Needs.SOUND
+    unsettled: int | None = None  # how many sentences up to it were not plain; None for a theorem's hypothesis
+    since: int | None = None  # the first step of its chain, where it rests on all of them
     contested_by: int | None = None  # a later step that may have given the name a new meaning
 
 
@@ -137,6 +139,7 @@ class Rescue:
     warns: bool = True  # false where the author has said it, or it is reported elsewhere
     by_convention: bool = False  # it takes a distribution's other parametrisation
     rule: str = "left-unsaid"
+    by_chance: bool = False  # it makes a term vanish that the author still writes, so it hides a slip in that term
 
 
 class Weight(Enum):
@@ -157,6 +160,7 @@ class Doubt:
     weight: Weight = Weight.SOFT
     open: bool = False  # the claim is about something undefined, so trials say little either way
     letters: tuple[str, ...] = ()  # it is only about these, and goes if their values make no difference
+    of_premises: bool = False  # it goes if a step nearby is proved from the same premises
     unless_impossible: bool = False  # it goes if the relation holds for no values at all
 
 
@@ -210,7 +214,7 @@ class Question:
         return self.role is Role.CLAIM and bool(self.attempts) and not self.is_open
 
     def doubting(self, *doubts: Doubt) -> "Question":
-        return replace(self, doubts=(*self.doubts, *doubts))
+        return replace(self, doubts=(*self.doubts, *doubts)) if doubts else self
 
     def without_doubts(self, *rules: str) -> "Question":
         return replace(self, doubts=tuple(doubt for doubt in self.doubts if doubt.rule not in rules))

@@ -69,8 +69,8 @@ class Scope:
         spans = {Lasts.REACH: place.reach, Lasts.PARAGRAPH: place.paragraph, Lasts.TOPIC: place.topic}
         holds = spans[lasts].end if lasts in spans else {Lasts.NEVER: -1, Lasts.SENTENCE: place.number}.get(lasts, END)
         recalled = min(END if lasts is Lasts.ON else place.topic.end, place.exercise.end if place.exercise else END)
-        holds = min(holds, recalled, place.case.end if place.case and not is_given else END)
-        source = self.source
+        holds = min(holds, recalled, *(span.end for span in (place.case, place.example) if span and not is_given))
+        source = replace(self.source, unsettled=None if place.in_theorem else self.unsettled)
         if isinstance(declaration, Definition | Modelled | Density | Independent):
             source = replace(source, needs=Needs.SETTLED_TO_BLAME)
         if origin and source.origin in (Origin.STATED, Origin.CONVENTIONAL):

@@ -24,6 +24,7 @@ from symbolic.latex.syntax import (
     braced,
     factors,
     is_symbol,
+    listed,
     spell,
     ungrouped,
     walk,
@@ -266,7 +267,7 @@ class Translator:
             case r"\frac", (top, bottom):
                 return build.div(self.term(top), self.term(bottom))
             case r"\binom", (_, bottom) if isinstance(ungrouped(bottom), Bracket) and "," in spell(bottom):
-                return self.opaque(node)
+                return self.multinomial(node)
             case r"\binom", (top, bottom):
                 return build.apply(Op.BINOMIAL, self.term(top), self.term(bottom))
             case r"\sqrt", (body,):
@@ -282,6 +283,13 @@ class Translator:
         if node.name in spellings.ACCENTS or node.name == "!!":
             return self.opaque(node)
         raise Uncheckable("it is about sets or logic")
+
+    def multinomial(self, node: Command) -> Term:
+        counts = listed(node.args[1])
+        if len(counts) < 2 or any(is_symbol(each, r"\ldots") for each in counts):
+            return self.opaque(node)
+        top, *below = (build.apply(Op.FACTORIAL, self.term(each)) for each in (node.args[0], *counts))
+        return build.div(top, build.mul(*below))
 
     def bracket(self, node: Bracket) -> Term:
         if node.opener == r"\|":

@@ -24,6 +24,7 @@ from symbolic.meaning.obligations import (
     restatements,
     results,
     solutions,
+    summaries,
 )
 from symbolic.meaning.obligations.heads import DEFINITION, Answer, head_of, leave_unknown
 from symbolic.meaning.posing.questions import RELATIONS, ask
@@ -206,6 +207,7 @@ _OF_AN_EQUALITY: dict[str, Rule] = {
     "score": equations.read_score,
     "solution": solutions.read,
     "information": information.read,
+    "numbered-moment": summaries.read_moment,
     "stated-moment": moments.read,
     "named-entries": entries.read,
     "definition": _named,

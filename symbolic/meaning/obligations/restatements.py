@@ -56,9 +56,11 @@ def remember(setting: Setting, statement: Statement, question: Question) -> None
         needs = Needs.SOUND if known.source.contested_by != statement.number else Needs.UNREFUTED
         scope.amend(replace(known, latest=(right.term, replace(scope.source, needs=needs))))
     is_premise = statement.is_first and question.role is Role.ASSUMPTION and (not question.attempts or question.is_open)
-    said = Said(right.term, right.excerpt, is_premise, proportional, statement.local)
+    said = scope.stamped(Said(right.term, right.excerpt, is_premise, proportional, statement.local))
+    since = statement.number if statement.is_first else history[-1].source.since
+    said = replace(said, source=replace(said.source, since=since))
     kept = history[:-1] if is_checkable and not statement.is_first else history
-    scope.declare(History(left, (*kept[:1], *kept[1:][-_REMEMBERED:], scope.stamped(said))))
+    scope.declare(History(left, (*kept[:1], *kept[1:][-_REMEMBERED:], said)))
 
 
 def comparable(setting: Setting, left: Term) -> list[Said]:
@@ -241,7 +243,7 @@ def read_unknown(setting: Setting, statement: Statement) -> Answer | None:
         return repeated
     inner = left.args[0] if isinstance(left, Apply) and left.op is Op.LOG else None
     head = head_of(setting, inner) if isinstance(inner, Call) and not setting.is_open(body) else None
-    if not setting.is_open(left):
+    if not setting.is_open(left) and not (head and setting.scope.definition(head.name) and comparable(setting, left)):
         return _guessed_logarithm(setting, statement, head, body) if head else None
     if earlier := comparable(setting, left) or list(_history(setting, left)[-1:]):
         answer = against(setting, statement, earlier, names_in(left))

@@ -1,19 +1,47 @@
-"""A median, a quantile or another word about a variable that has a law: a result, even where it cannot be checked."""
+"""A moment, a quantile or another summary of a variable that has a law: a result, even where it cannot be checked."""
 
 import re
+from dataclasses import replace
 
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Fact
-from symbolic.meaning.posing.doubts import LOST_LETTER
+from symbolic.meaning.binding.declarations import Fact, Modelled
+from symbolic.meaning.obligations.heads import define, head_of
+from symbolic.meaning.posing.doubts import LOST_LETTER, UNREAD_WORDS
 from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
+from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import has, names_in
 from symbolic.meaning.steps import Question, unchecked
-from symbolic.terms import Call, Op, Term, Var, build
+from symbolic.terms import MOMENTS, Call, Op, Term, Var, build
 
 _QUANTILE = re.compile(r"Q_([A-Z])")
+_NUMBERED_MOMENT = re.compile(r"\\mu_([1-4])'?")
 _MEDIANS = (r"\mathrm{median}", r"\mathrm{Median}", r"\mathrm{med}", r"\mathrm{Med}")
+
+
+def read_moment(setting: Setting, statement: Statement) -> Question | None:
+    """In a sentence about moments, μ₂ is the raw, the central or the factorial one of the only law."""
+    head, value = head_of(setting, statement.left.term), statement.right.term
+    order = _NUMBERED_MOMENT.fullmatch(head.name.text) if head and statement.lead.mentions(Word.MOMENT) else None
+    models = [each for each in setting.scope.all(Modelled) if each.readings]
+    if not (head and order and value and statement.stands_alone and len(models) == 1) or statement.is_supposed:
+        return None
+    (model,) = models
+    is_formula = bool(names_in(value)) and names_in(value) <= model.parameters and not has(value, Call, *MOMENTS)
+    if not is_formula or head.name in model.parameters or setting.scope.definition(head.name):
+        return None
+    one, k = Var(model.variable.name, (build.ONE,) * len(model.variable.indices)), int(order[1])
+    powers = (build.power(each, build.num(k)) for each in (one, build.sub(one, build.expectation(one))))
+    falling = build.mul(*(build.sub(one, build.num(j)) for j in range(k)))
+    first, *others = (
+        ask(setting, statement.with_left(build.expectation(x)), free=model.parameters) for x in (*powers, falling)
+    )
+    if not first.is_checkable:
+        return None
+    define(setting, statement, head, value)
+    attempts = tuple(attempt for each in (first, *others) for attempt in each.attempts)
+    return replace(first, attempts=attempts).without_doubts(LOST_LETTER, UNREAD_WORDS)
 
 
 def read(setting: Setting, statement: Statement, call: Call, value: Term) -> Question | None:

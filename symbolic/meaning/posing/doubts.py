@@ -33,6 +33,7 @@ from symbolic.terms.shapes import has_matrices
 
 UNREAD_WORDS = "unread-words"
 LOST_LETTER = "lost-letter"
+DESCRIBED = "described-in-words"
 NEW_LETTER = "new-letter"
 _SHIFTED = re.compile(r"_\{[^}]*[a-zN][+-]\d")
 _NUMBERED = re.compile(r"_\{?\d+\}?$")
@@ -128,7 +129,8 @@ def _unknown_laws(step: _Step) -> Iterator[Doubt]:
             reason = f"the distribution of {model.slot} is not one that is known"
             yield Doubt("unknown-law", reason, weight=Weight.OF_A_NAME, open=True)
         elif model.hedged and (len(model.readings) > 1 or len(model.parameters) != 1):
-            yield Doubt("hedged-model", f"the sentence that gives the model of {model.slot} was not fully understood")
+            reason = f"the sentence that gives the model of {model.slot} was not fully understood"
+            yield Doubt("hedged-model", reason, of_premises=True)
 
 
 def _untied(step: _Step) -> Iterator[Doubt]:
@@ -286,7 +288,7 @@ def _described(step: _Step) -> Iterator[Doubt]:
         if described and not (
             is_smooth and name in both and not name.arity and step.names.isdisjoint(described.mentions)
         ):
-            yield Doubt("described-in-words", f"the text describes {name} in words that were not understood")
+            yield Doubt(DESCRIBED, f"the text describes {name} in words that were not understood")
     for tie in scope.remembered(Tie):
         # A relation can only matter if the step has all its letters, or gains or loses one of them.
         shared = tie.names & (step.names | step.modelling) - step.posed.sizes

@@ -32,19 +32,30 @@ def ask(
     """The question whether the relation holds for all values. `free` names are known to be independent variables."""
     if statement.left.term is None or statement.right.term is None:
         return unasked(statement.left.problem or statement.right.problem)
+    manner = replace(manner or Manner(), subject=(statement.head or statement.left).term)
     try:
-        sure = _Asking(setting, statement, manner or Manner())
+        sure = _Asking(setting, statement, manner)
     except Uncheckable as problem:
         return unasked(problem)
     if setting.lenient and _is_among_its_conditions(sure.posed.claim):
         return assumed("it repeats an assumption")
     question = sure.question(free)
+    if sure.posed.unfolder.could_recall and question.doubts:
+        with suppress(Uncheckable):
+            return _with_results(question, _Asking(setting, statement, replace(manner, recalling=True)).question(free))
     if setting.lenient or sure.posed.unfolder.laws_used:
         with suppress(Uncheckable):
-            trusting = _Asking(setting.seen(trusting=True), statement, manner or Manner())
+            trusting = _Asking(setting.seen(trusting=True), statement, manner)
             if trusting.posed.claim != sure.posed.claim:
                 return _with_guesses(question, trusting.question(free))
     return question
+
+
+def _with_results(bare: Question, recalling: Question) -> Question:
+    """What earlier chains found may be used, but the step need not be about the same case as they were."""
+    reduced = (replace(each, rank=Rank.REDUCED) for each in bare.attempts)
+    question = replace(recalling, attempts=(*reduced, *recalling.attempts), rescues=(*recalling.rescues, *bare.rescues))
+    return question.doubting(Doubt("earlier-result", "it was read with results that the text found before"))
 
 
 def _with_guesses(sure: Question, trusting: Question) -> Question:
@@ -166,7 +177,7 @@ class _Asking:
         for older in dict.fromkeys(groups) if values != fresh or len(values) > 1 else ():
             givens = tuple(each.text for each in older)
             claim = self.pose(manner=self._with(older)).claim
-            yield Rescue(claim, " and ".join(givens), givens, warns=False, rule="earlier-value")
+            yield Rescue(claim, " and ".join(givens), givens, warns=False, rule="earlier-value", by_chance=True)
 
     def _bears_on(self, fact: Fact, names: set[Name]) -> bool:
         unfolded = [self.setting.unfolded(condition, self.manner) for condition in fact.conditions]

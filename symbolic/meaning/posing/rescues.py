@@ -31,14 +31,17 @@ _SIGN_SENSITIVE = (
 _MOST_LETTERS = 5
 
 
-def unsaid(claim: Claim, *, diverges: bool) -> Iterator[Rescue]:
-    """The likeliest first. `diverges` says that the counterexample has an infinite side."""
+def unsaid(claim: Claim, *, diverges: bool, of_laws: bool = False) -> Iterator[Rescue]:
+    """The likeliest first. `diverges` says that the counterexample has an infinite side.
+
+    A claim `of_laws` compares them at a point of our own, which the author cannot have restricted.
+    """
     yield from _rounding(claim)
     yield from _independence(claim)
     yield from _sizes(claim)
     if diverges:
         yield from convergence(claim)
-    yield from _signs(claim)
+    yield from _signs(claim, in_order=not of_laws)
     yield from _whole_numbers(claim)
     yield from _symmetry(claim)
 
@@ -99,7 +102,7 @@ def has_root(term: Term) -> bool:
     return any(not (isinstance(exponent, Num) and exponent.value.denominator == 1) for exponent in exponents)
 
 
-def _signs(claim: Claim) -> Iterator[Rescue]:
+def _signs(claim: Claim, *, in_order: bool) -> Iterator[Rescue]:
     both = build.add(claim.left, claim.right)
     if claim.relation is Relation.EQUAL and not (has(both, *_SIGN_SENSITIVE) or has_root(both)):
         return
@@ -115,7 +118,7 @@ def _signs(claim: Claim) -> Iterator[Rescue]:
     every = _constants(claim)
     for shares in (*([letter] for letter in every[:_MOST_LETTERS]), *[every] * (len(every) > 1)):
         yield _assuming(claim, *map(build.positive, letters), *(build.less(share, build.ONE) for share in shares))
-    if claim.relation is Relation.EQUAL and has(both, Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN):
+    if in_order and claim.relation is Relation.EQUAL and has(both, Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN):
         # The branch that is meant is often named in words: "below the mean", "left of the support".
         laws = (model.law for model in claim.context.models if model.law)
         parameters = names_in(*(term for law in laws for term in (law.density, law.lower, law.upper))) - {

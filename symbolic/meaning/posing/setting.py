@@ -98,7 +98,8 @@ class Setting:
             alone = replace(unfolder.manner, hidden=unfolder.manner.hidden | defined, is_alone=True)
             posed = self.pose(left, relation, right, local, alone)
             return replace(posed, unused=(*posed.unused, *(each.text for each in unfolder.used.values() if each.body)))
-        definitions = {each.text: each.source for each in unfolder.used.values() if each.body} | unfolder.laws_used
+        definitions = {each.text: each.source for each in unfolder.used.values() if each.body}
+        definitions |= unfolder.laws_used | unfolder.recalled
         premises = (*gathering.premises(), *map(Premise, definitions))
         self.sources.update(gathering.sources | definitions)
         return Posed(

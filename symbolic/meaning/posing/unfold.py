@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from symbolic.families import Family
 from symbolic.latex import print_term
 from symbolic.meaning import notation
-from symbolic.meaning.binding.declarations import Definition, Fact
+from symbolic.meaning.binding.declarations import Definition, Fact, History
 from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.elaboration.laws import Distribution
@@ -27,6 +27,7 @@ from symbolic.meaning.rewriting import (
 )
 from symbolic.meaning.steps import Source, Uncheckable
 from symbolic.terms import (
+    MOMENTS,
     REAL,
     Apply,
     Bind,
@@ -65,6 +66,8 @@ class Manner:
     observed: bool = True  # the data are what was observed: `y_i = a + b x_i + e_i` does not make them vary with b
     latest: bool = False  # take each name as the text last gave it, rather than as it defined it
     parametrisation: int = 0
+    recalling: bool = False  # put in what an earlier chain found for an open function, or a moment of no known law
+    subject: Term | None = None  # the left side of the step's own chain, which is never recalled
     is_alone: bool = False  # leave out the conditions on matrices, other than their shapes
     unknown_supports: bool = False  # keep sums against an unknown density as sums, rather than as expectations
 
@@ -84,11 +87,14 @@ class Unfolder:
     supports: dict[str, Law] = field(default_factory=dict)  # by the bound variable that a density was taken at
     conventions: dict[int, Family] = field(default_factory=dict)  # the other parametrisations that it met
     laws_used: dict[str, Source] = field(default_factory=dict)  # the models whose densities it put in
+    recalled: dict[str, Source] = field(default_factory=dict)
+    could_recall: bool = False
     took_expectation: bool = False
     kept_data: bool = False
     may_be_fixed: set[Name] = field(default_factory=set)  # as λ = np is, while n grows under a limit
     varied: set[Name] = field(default_factory=set)  # defined names that a derivative was taken through
     _active: list[Name] = field(default_factory=list)
+    _recalling: list[Term] = field(default_factory=list)
     _size: int = 0
     _depth: int = 0
 
@@ -110,12 +116,32 @@ class Unfolder:
                 value, squared = self._variable(base, bound)
                 return power_of_square(value, exponent) if squared else build.power(value, exponent)
             case Call():
-                return self._call(term, bound)
+                value = self._call(term, bound)
+                return (isinstance(value, Call) and self._recalled(term, bound)) or value
+            case Apply(op) if op in MOMENTS and (found := self._recalled(term, bound)):
+                return found
             case Bind():
                 return self._binder(term, bound)
         unfolded = map_children(term, lambda child: self.term(child, bound))
         # An unchanged term keeps what has been worked out about it.
         return term if all(map(operator.is_, children(unfolded), children(term))) else unfolded
+
+    def _recalled(self, term: Term, bound: Bound) -> Term | None:
+        history = self.scope.get(History, term) if self.lenient and term not in self._recalling else None
+        if history is None or term == self.manner.subject or self.scope.is_outdated(history):
+            return None
+        said = history.values[-1]
+        has_law = not isinstance(term, Call) and any(map(self.scope.has_law, names_in(term)))
+        if said.in_theorem or said.local or said.proportional or has_law or term in subterms(said.term):
+            return None
+        self.could_recall = True
+        if not self.manner.recalling:
+            return None
+        self.recalled[f"{print_term(term)} = {print_term(said.term)}"] = said.source
+        self._recalling.append(term)
+        value = self.term(said.term, bound)
+        self._recalling.pop()
+        return value
 
     def definition(self, name: Name) -> Definition | None:
         if name in self.manner.hidden or name in self._active:
@@ -204,9 +230,6 @@ class Unfolder:
             raise Uncheckable(
                 f"{min(clash)} is both an index here and a letter in the definition of {print_term(definition.head)}"
             )
-        first = names_in(*definition.parameters[:1])
-        if key.is_function and names_in(value) and first.isdisjoint(names_in(value, *args)):
-            raise Uncheckable(f"the definition of {print_term(definition.head)} does not show its argument")
         if set(map(Name, names)) & names_in(*definition.domain) and not all(isinstance(arg, Var) for _, arg in changed):
             self.guesses.append(f"{print_term(definition.head)} was defined for some arguments only")
         moving = {binder.binder for name in free_names(value) - own if (binder := bound.get(name))}
@@ -272,12 +295,27 @@ class Unfolder:
         for name in (name_of(call), *self._forms_of(call.name)):
             definition = self.definition(name)
             if definition and definition.body is not None and (args := arguments.matched(definition, call)) is not None:
+                if self._is_of_a_label(definition, args):
+                    return map_children(call, lambda arg: self.term(arg, bound))
                 return self._defined_call(definition, args, call, bound)
         if not self.scope.last(Definition, name_of(call)) and name_of(call) not in self.manner.hidden:
             if meaning := standard.of_call(call, self.scope, self.usage, lenient=self.lenient):
                 return self._meant(call, meaning, bound)
             return special_function(map_children(call, lambda arg: self.term(arg, bound)))
         return map_children(call, lambda arg: self.term(arg, bound))
+
+    def _is_of_a_label(self, definition: Definition, args: tuple[Term, ...]) -> bool:
+        """`RSS(m_1) = ...`, with no m_1 in it, says nothing of `RSS(m_0)`."""
+        first = names_in(*definition.parameters[:1])
+        if (
+            definition.body is None
+            or not definition.name.is_function
+            or not first.isdisjoint(names_in(definition.body, *args))
+        ):
+            return False
+        inner = Unfolder(self.scope, self.usage, self.lenient, self.manner, _active=[*self._active, definition.name])
+        names = names_in(inner.term(definition.body, dict.fromkeys(name.text for name in first)))
+        return bool(names) and first.isdisjoint(names)
 
     def _defined_call(self, definition: Definition, args: tuple[Term, ...], call: Call, bound: Bound) -> Term:
         """An estimate among the arguments stands for its parameter, also where the definition did not list that."""

@@ -97,6 +97,7 @@ class Word(Enum):
     MAXIMUM_LIKELIHOOD = auto()
     METHOD_OF_MOMENTS = auto()
     EXTREMUM = auto()
+    MOMENT = auto()
     INFORMATION = auto()
     BOUND = auto()
     HELD_FIXED = auto()

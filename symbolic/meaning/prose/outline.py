@@ -46,6 +46,7 @@ class Place:
     section: Span = field(default_factory=Span)  # with its subsections
     exercise: Span | None = None
     in_theorem: bool = False
+    example: Span | None = None  # one with no number, which a later section may or may not go on with
 
 
 @dataclass(slots=True)
@@ -92,6 +93,7 @@ class _Outliner:
         self.case: Span | None = None
         self.sections: list[tuple[int, Span]] = [(0, Span())]
         self.exercise: tuple[int, Span] | None = None
+        self.example: tuple[int, Span] | None = None
         self.ended: int | None = None  # the level of an environment that has closed, unless a solution follows
         self.in_theorem = self.after_display = self.after_break = False
 
@@ -100,8 +102,9 @@ class _Outliner:
             if self.ended:
                 self._close(self.ended)
             exercise = self.exercise[1] if self.exercise else None
+            example = self.example[1] if self.example else None
             spans = self.reach, self.paragraph, self.case, self.topic, self.sections[-1][1], exercise
-            self.open = Sentence(Place(len(self.sentences), *spans, self.in_theorem))
+            self.open = Sentence(Place(len(self.sentences), *spans, self.in_theorem, example))
             self.sentences.append(self.open)
         return self.open
 
@@ -133,6 +136,11 @@ class _Outliner:
         is_exercise = heading.level == PROBLEM_LEVEL or is_numbered
         self._close(min(heading.level, self.exercise[0]) if self.exercise and is_exercise else heading.level)
         self.in_theorem = heading.kind == "theorem" or (bool(words) and words[0].is_(Word.THEOREM))
+        if self.example and (heading.level <= self.example[0] or self.in_theorem):
+            self._next(self.example[1])
+            self.example = None
+        if words and words[0].is_(Word.EXERCISE) and all(each.is_(Word.STOP) for each in words[1:2]):
+            self.example = self.example or (heading.level, self._next(None))
         # A definition or a remark is part of the running text; what a theorem supposes ends with its proof.
         if heading.level < STATEMENT_LEVEL or self.in_theorem:
             self.sections.append((heading.level, self._next(None)))

@@ -168,7 +168,8 @@ class _Lowering:
             case Apply(Op.EXPECTATION, (body,)):
                 return mean(body)
             case Apply(Op.VARIANCE | Op.COVARIANCE, args):
-                return build.sub(mean(build.mul(args[0], args[-1])), build.mul(mean(args[0]), mean(args[-1])))
+                first, last = args[0], build.transpose(args[-1]) if shows_matrices(args[-1]) else args[-1]
+                return build.sub(mean(build.mul(first, last)), build.mul(mean(first), mean(last)))
         return map_children(term, lambda child: self._under(child, law, around, indices))
 
     def _total(self, operator: Call, body: Term, around: _Around, indices: tuple[Var, ...]) -> Term:

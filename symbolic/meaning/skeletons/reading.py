@@ -74,6 +74,7 @@ def _is_asserted(statement: Statement) -> bool:
     """Along `0 = ...` a factor may be dropped, and what is written over a sign may bring in anything."""
     head = (statement.head or statement.left).term
     is_solving = statement.is_solved or (head is not None and is_number(head))
-    is_hedged = statement.lead.mentions(Word.DENIAL, Word.APPROXIMATE) or statement.mark is not Mark.NONE
+    is_hedged = statement.lead.mentions(Word.DENIAL, *[Word.APPROXIMATE] * statement.is_first)
+    is_hedged |= statement.mark is not Mark.NONE
     is_sentence = statement.is_first and (statement.is_supposed or (statement.stands_alone and not statement.display))
     return not (is_solving or is_hedged or is_sentence or statement.doubts)
