@@ -90,5 +90,7 @@ def _is_one_edit_away(skeleton: Skeleton) -> bool:
     size = sum(1 for _ in subterms(build.add(skeleton.left, skeleton.right)))
     claim = Claim(skeleton.left, Relation.EQUAL, skeleton.right)
     is_scalar = not (shows_matrices(claim.left) or shows_matrices(claim.right))
-    mended = islice(edits.edited(claim, None if is_scalar else edits.OF_SIGNS_AND_NUMBERS), _WORK // size)
+    mended = islice(
+        edits.edited(claim, None if is_scalar else edits.OF_SIGNS_AND_NUMBERS, as_written=True), _WORK // size
+    )
     return size > edits.SMALLEST and any(holds(skeleton, each.left, each.right) for each in mended)

@@ -32,7 +32,7 @@ SMALLEST = 11  # nodes on both sides together; between smaller ones, one edit su
 Slip = Callable[[Term, Term | None], Iterator[Term]]  # of a term, given its parent
 
 
-def edited(claim: Claim, kinds: Sequence[Slip] | None = None) -> Iterator[Claim]:
+def edited(claim: Claim, kinds: Sequence[Slip] | None, *, as_written: bool) -> Iterator[Claim]:
     """The slips with few places first, and then the likeliest."""
     seen = {claim}
     sums = (
@@ -44,13 +44,13 @@ def edited(claim: Claim, kinds: Sequence[Slip] | None = None) -> Iterator[Claim]
     # In a sum, a mean or a norm the cross terms often do vanish.
     is_plain = not any(has(side, *Binder, *MOMENTS) or has_matrices(side) for side in (claim.left, claim.right))
     edits: list[Slip] = [_lost_plus, _inverse, _sign, _exponent, _number, _bracket, _termwise, _matrix]
-    edits.append(partial(_factor, sizes))
+    edits += [_last_term, partial(_factor, sizes)]
     for edit in kinds or (each for each in edits if is_plain or each is not _termwise):
         on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None))
         on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None))
         for each in chain(on_right, on_left):
             # Nobody writes a row twice: where that is all the edit gives, the change was the point of the row.
-            if each not in seen and (each.left != each.right or edit in (_termwise, _bracket)):
+            if each not in seen and not (as_written and each.left == each.right and edit not in (_termwise, _bracket)):
                 seen.add(each)
                 yield each
 
@@ -96,6 +96,12 @@ def _exponent(term: Term, parent: Term | None) -> Iterator[Term]:
         yield build.power(term, build.TWO)
 
 
+def _root(term: Term, _: Term | None) -> Iterator[Term]:
+    """s for s²."""
+    if _is_in(term, Op.POW) and children(term)[1] == build.HALF:
+        yield children(term)[0]
+
+
 def _bracket(term: Term, _: Term | None) -> Iterator[Term]:
     """`a + b c` for `(a + b) c`, and the reverse."""
     parts = children(term)
@@ -119,6 +125,14 @@ def _before_last_sum(term: Term) -> tuple[Term, Term] | None:
     *others, last = children(term) if _is_in(term, Op.MUL) else (term,)
     is_sum = isinstance(last, Bind) and last.binder is Binder.SUM
     return (build.mul(*others), last) if is_sum and others else None
+
+
+def _last_term(term: Term, _: Term | None) -> Iterator[Term]:
+    """A sum or product that stops one term early or late."""
+    if isinstance(term, Bind) and term.binder in (Binder.SUM, Binder.PRODUCT) and term.limits:
+        start, end = term.limits
+        if _is_in(end, Op.ADD) and children(end)[1:] in ((build.ONE,), (build.neg(build.ONE),)):
+            yield replace(term, limits=(start, children(end)[0]))
 
 
 def _termwise(term: Term, _: Term | None) -> Iterator[Term]:
@@ -157,4 +171,5 @@ def _factor(sizes: Sequence[Term], term: Term, parent: Term | None) -> Iterator[
 
 
 OF_SIGNS_AND_POWERS = (_sign, _exponent)
+OF_SIGNS_AND_ROOTS = (_sign, _root)
 OF_SIGNS_AND_NUMBERS = (_inverse, _sign, _number)  # no symmetry or idempotence of a matrix can explain these

@@ -6,9 +6,11 @@ from itertools import islice
 
 from symbolic.checking import edits, engines
 from symbolic.checking.results import Evidence
+from symbolic.latex import print_term
 from symbolic.meaning import Attempt, Doubt, Question, Rank, Route
 from symbolic.meaning.names import Name, is_plain, name_of
-from symbolic.meaning.posing.doubts import DESCRIBED, NEW_LETTER
+from symbolic.meaning.posing.doubts import CITED, DESCRIBED, NEW_LETTER
+from symbolic.meaning.posing.staleness import is_a_bound
 from symbolic.meaning.rewriting import calls_in, has, names_in
 from symbolic.meaning.steps import Weight
 from symbolic.terms import (
@@ -28,7 +30,8 @@ _WORK = 24_000  # nodes looked at
 _COST_OF_CALCULUS = 6
 _COST_OF_MATRICES = 3
 _MOST_ONE_SIDED = 2
-_MOST_OPAQUE = 4
+_MOST_READINGS = 6
+_AS_WRITTEN = (Route.DIRECT, Route.REARRANGEMENT)
 
 
 def is_arithmetic(claim: Claim) -> bool:
@@ -55,38 +58,37 @@ def of_a_slip(question: Question, shown: Attempt, doubts: Sequence[Doubt], rejoi
     claim = shown.claim
     # A row that brings in a name of its own may be true by what that name stands for.
     has_nothing_new = names_in(claim.left) <= names_in(claim.right) and _is_comparable(claim)
-    if rejoins and (has_nothing_new or not doubts):
+    if rejoins and (has_nothing_new or all(doubt.of_premises for doubt in doubts)):
         return Evidence.REJOINS
     is_of_a_name = Weight.OF_A_NAME in weights
-    reduced = (each for each in question.attempts if each.rank is Rank.REDUCED and each.route is Route.DIRECT)
-    opaque = [each.claim for each in islice(reduced, _MOST_OPAQUE)]
-    if any(
-        _is_one_edit_away(each) for each in opaque if not is_of_a_name or names_in(each.left) != names_in(claim.left)
-    ):
-        return Evidence.ONE_EDIT
-    if shown.route not in (Route.DIRECT, Route.REARRANGEMENT):
-        return None
-    # Another meaning of a name may well change a number or a factor, but hardly a sign or a power.
-    if _is_one_edit_away(claim, edits.OF_SIGNS_AND_POWERS if is_of_a_name else None):
-        return Evidence.ONE_EDIT
-    return Evidence.STRAY_LETTER if not is_of_a_name and _has_a_stray_letter(claim, doubts) else None
+    direct = [each for each in question.attempts if each.route is Route.DIRECT]
+    suspects = {each.claim: each for each in (*direct[:_MOST_READINGS], shown) if each.route in _AS_WRITTEN}
+    for each in suspects.values():
+        # Another meaning of a name may well change a number or a factor, but hardly a sign or a square.
+        is_opaque = each.rank is Rank.REDUCED and names_in(each.claim.left) != names_in(claim.left)
+        if _is_one_edit_away(each, edits.OF_SIGNS_AND_ROOTS if is_of_a_name and not is_opaque else None):
+            return Evidence.ONE_EDIT
+    is_stray = shown.route in _AS_WRITTEN and not is_of_a_name and _has_a_stray_letter(claim, doubts)
+    return Evidence.STRAY_LETTER if is_stray else None
 
 
 def is_mistyped(attempt: Attempt) -> bool:
-    return attempt.route is Route.DIRECT and _is_one_edit_away(attempt.claim, edits.OF_SIGNS_AND_POWERS)
+    return attempt.route is Route.DIRECT and _is_one_edit_away(attempt, edits.OF_SIGNS_AND_POWERS)
 
 
 def _has_a_stray_letter(claim: Claim, doubts: Sequence[Doubt]) -> bool:
     """A letter that is renamed is renamed throughout. Here the old one still stands on both sides."""
     left, right = names_in(claim.left), names_in(claim.right)
     unexplained = {Name(letter) for doubt in doubts if doubt.rule == NEW_LETTER for letter in doubt.letters}
-    is_described = any(doubt.rule == DESCRIBED for doubt in doubts)
+    is_described = any(doubt.rule in (DESCRIBED, CITED) for doubt in doubts)
     if len(unexplained) != 1 or unexplained != left ^ right or is_described or not _is_searched(claim):
         return False
     (stray,) = unexplained
     others = (name for name in sorted(left & right) if not name.arity and name.letter != stray.letter)
     sides = ([substitute(side, {stray.text: name.variable}) for side in (claim.left, claim.right)] for name in others)
-    mended = (replace(claim, left=first, right=second) for first, second in sides if first != second)
+    mended = (
+        replace(claim, left=first, right=second) for first, second in sides if print_term(first) != print_term(second)
+    )
     return is_plain(stray.text) and any(engines.quick_look(each) and engines.holds(each) for each in mended)
 
 
@@ -111,8 +113,11 @@ def _is_searched(claim: Claim) -> bool:
     return _size(claim) > edits.SMALLEST and claim.relation is Relation.EQUAL and _is_comparable(claim)
 
 
-def _is_one_edit_away(claim: Claim, kinds: Sequence[edits.Slip] | None = None) -> bool:
-    both = build.add(claim.left, claim.right)
+def _is_one_edit_away(attempt: Attempt, kinds: Sequence[edits.Slip] | None) -> bool:
+    claim, both = attempt.claim, build.add(attempt.claim.left, attempt.claim.right)
+    if not _is_searched(claim):
+        return False
     cost = _size(claim) * (_COST_OF_CALCULUS if has(both, Binder.INTEGRAL, Op.INFINITY, Binder.LIMIT, *MOMENTS) else 1)
-    edited = islice(edits.edited(claim, kinds), _WORK // (cost * (_COST_OF_MATRICES if has_matrices(both) else 1)))
-    return _is_searched(claim) and any(engines.quick_look(each) and engines.holds(each) for each in edited)
+    edited = edits.edited(claim, kinds, as_written=all(map(is_a_bound, attempt.premises)))
+    edited = islice(edited, _WORK // (cost * (_COST_OF_MATRICES if has_matrices(both) else 1)))
+    return any(engines.quick_look(each) and engines.holds(each) for each in edited)

@@ -110,7 +110,7 @@ def _unproved(question: Question, tried: list[Tried]) -> Judgement:
     if question.role is Role.CHOICE and isinstance(tried[0].trials, Untried):
         return Judgement(Verdict.ASSUMED, question.reason)
     for each, trials in held if not question.is_open else ():
-        if not (each.attempt.supposes or trials.weakness):
+        if not (each.attempt.supposes or policy.weakness(trials)):
             reason = f"no proof was found, and it held in all {trials.count} numeric trials"
             return _holding(question, each, about(each.attempt, Verdict.TESTED, reason, trials.example))
     if question.role is Role.ASSUMPTION:

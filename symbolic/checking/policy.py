@@ -19,6 +19,7 @@ from symbolic.meaning.posing.staleness import is_a_bound
 from symbolic.meaning.steps import Weight
 from symbolic.terms import Claim, Counterexample, Held, Op, Relation, Trial, Untried
 
+_FEWEST_TRIALS = 3
 _NEVER = {
     Relation.LESS: Relation.GREATER_EQUAL,
     Relation.LESS_EQUAL: Relation.GREATER_EQUAL,
@@ -53,12 +54,16 @@ def _doubted(attempt: Attempt, doubt: Doubt, trial: Trial | None = None) -> Judg
     return replace(about(attempt, Verdict.UNDECIDED, reason, trial), givens=doubt.givens, reading_rules=(doubt.rule,))
 
 
+def weakness(trials: Held) -> str:
+    return trials.weakness or "they are too few" * (trials.count < _FEWEST_TRIALS)
+
+
 def _held(tried: Tried) -> Judgement:
     attempt = tried.attempt
     assert isinstance(tried.trials, Held)
     if attempt.supposes:
         return _doubted(attempt, Doubt("rests-on-a-guess", f"true if {attempt.supposes}", attempt.givens))
-    reason = f"no proof was found, and the numeric trials say little: {tried.trials.weakness}"
+    reason = f"no proof was found, and the numeric trials say little: {weakness(tried.trials)}"
     return about(attempt, Verdict.UNDECIDED, reason)
 
 

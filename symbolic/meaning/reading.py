@@ -166,8 +166,8 @@ class Walk:
 
     def _sentence(self, cues: Cues, later: Sequence[Formula]) -> None:
         reader, formulas = self.reader, cues.sentence.formulas
-        unsettled = next((lead.unsettled for lead in cues.leads.values()), reader.setting.scope.unsettled)
-        reader.setting = reader.setting.seen(place=cues.sentence.place, unsettled=unsettled)
+        unread = next((lead.unread for lead in cues.leads.values()), reader.setting.scope.unread)
+        reader.setting = reader.setting.seen(place=cues.sentence.place, unread=unread)
         if cues.retracts or any(lead.mentions(Word.IDENTITY) for lead in cues.leads.values()):
             reader.setting.scope.declare(Retraction(only_conditions=not cues.retracts))
         if cues.speaks_of_dependence:

@@ -48,7 +48,7 @@ class Source:
     location: Location | None = None
     step: int | None = None  # by position in the document
     needs: Needs = Needs.SOUND
-    unsettled: int | None = None  # how many sentences up to it were not plain; None for a theorem's hypothesis
+    unread: int | None = None  # `Lead.unread` at its sentence; None for a theorem's hypothesis
     since: int | None = None  # the first step of its chain, where it rests on all of them
     contested_by: int | None = None  # a later step that may have given the name a new meaning
 
@@ -59,6 +59,7 @@ class Premise:
 
     text: str  # LaTeX
     context: Context = field(default_factory=Context)
+    is_convention: bool = False  # that a size is a positive whole number
 
 
 class Rank(Enum):

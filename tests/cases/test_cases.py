@@ -14,7 +14,7 @@ from symbolic.meaning import read_document
 FILES = sorted(
     path for path in Path(__file__).parent.rglob("*") if path.suffix in (".md", ".tex") and path.stem != "README"
 )
-START = re.compile(r"^(?:<!--|%) case: (\S+).*\n", re.MULTILINE)
+START = re.compile(r"^(?:<!--|%) case: (.+?)(?: -->)?\n", re.MULTILINE)
 EXPECTED = re.compile(r"\s*(?:<!--|%!) ((?:proved|tested|refuted|assumed|undecided|unread)\b.*?)(?: -->)?$")
 
 

@@ -52,6 +52,7 @@ class Scope:
     at_most: Lasts = Lasts.ON  # how long that can hold
     display: int = 0  # how many displays have been read
     unsettled: int = 0  # how many sentences so far were not plain
+    unread: int = 0  # how many with a formula were not understood
     letters: frozenset[Name] = frozenset()  # those that this topic uses
     trusting: bool = False  # it also sees what has lapsed or was only guessed, and ignores what was not understood
     _seen: dict[Any, Any] = field(default_factory=dict, init=False, compare=False)
@@ -70,7 +71,7 @@ class Scope:
         holds = spans[lasts].end if lasts in spans else {Lasts.NEVER: -1, Lasts.SENTENCE: place.number}.get(lasts, END)
         recalled = min(END if lasts is Lasts.ON else place.topic.end, place.exercise.end if place.exercise else END)
         holds = min(holds, recalled, *(span.end for span in (place.case, place.example) if span and not is_given))
-        source = replace(self.source, unsettled=None if place.in_theorem else self.unsettled)
+        source = replace(self.source, unread=None if place.in_theorem else self.unread)
         if isinstance(declaration, Definition | Modelled | Density | Independent):
             source = replace(source, needs=Needs.SETTLED_TO_BLAME)
         if origin and source.origin in (Origin.STATED, Origin.CONVENTIONAL):

@@ -48,16 +48,16 @@ def remember(setting: Setting, statement: Statement, question: Question) -> None
     if left is None or right.term is None or not (statement.is_first or history):
         return
     proportional = statement.relation == r"\propto" or (not statement.is_first and history[-1].proportional)
+    since = statement.number if statement.is_first else history[-1].source.since
     is_checkable, head = not setting.is_open(right.term), head_of(setting, left)
     known = scope.definition(head.name) if head and is_checkable and not (proportional or statement.local) else None
     if head and known and known.head == left and right.term != known.body and is_definable(setting, head, right.term):
         if any(doubt.rule == _MAY_BE_NEW for doubt in question.doubts):
             known = replace(known, source=replace(known.source, contested_by=statement.number))
         needs = Needs.SOUND if known.source.contested_by != statement.number else Needs.UNREFUTED
-        scope.amend(replace(known, latest=(right.term, replace(scope.source, needs=needs))))
+        scope.amend(replace(known, latest=(right.term, replace(scope.source, needs=needs, since=since))))
     is_premise = statement.is_first and question.role is Role.ASSUMPTION and (not question.attempts or question.is_open)
     said = scope.stamped(Said(right.term, right.excerpt, is_premise, proportional, statement.local))
-    since = statement.number if statement.is_first else history[-1].source.since
     said = replace(said, source=replace(said.source, since=since))
     kept = history[:-1] if is_checkable and not statement.is_first else history
     scope.declare(History(left, (*kept[:1], *kept[1:][-_REMEMBERED:], said)))

@@ -33,6 +33,7 @@ from symbolic.terms.shapes import has_matrices
 
 UNREAD_WORDS = "unread-words"
 LOST_LETTER = "lost-letter"
+CITED = "cited-reason"
 DESCRIBED = "described-in-words"
 NEW_LETTER = "new-letter"
 _SHIFTED = re.compile(r"_\{[^}]*[a-zN][+-]\d")
@@ -156,7 +157,7 @@ def _guessed(step: _Step) -> Iterator[Doubt]:
     if statement.mark is Mark.WEAKER:
         yield Doubt("weaker-sign", "what is written over the sign makes it another relation", weight=Weight.FIRM)
     elif statement.mark is not Mark.NONE and step.on_left != step.on_right:
-        yield Doubt("cited-reason", "what is written over the sign may relate its letters")
+        yield Doubt(CITED, "what is written over the sign may relate its letters")
 
 
 def _of_matrices(step: _Step) -> Iterator[Doubt]:

@@ -187,7 +187,7 @@ class Gathering:
             is_size = self.sources[text].location is None and names_in(*conditions) <= self.sizes
             is_shape = any(has(term, Op.HAS_SHAPE, Op.LAW_OF) for term in conditions)
             if text not in fixed:
-                yield Premise(text, Context() if is_size or is_shape else Context(conditions))
+                yield Premise(text, Context() if is_size or is_shape else Context(conditions), is_convention=is_size)
         alike = {model.text: name for name, model in self.models.items() if model.identical and name.is_sequence}
         for each in self._independences():
             self.sources.setdefault(each.text, each.source)

@@ -55,7 +55,8 @@ def _with_results(bare: Question, recalling: Question) -> Question:
     """What earlier chains found may be used, but the step need not be about the same case as they were."""
     reduced = (replace(each, rank=Rank.REDUCED) for each in bare.attempts)
     question = replace(recalling, attempts=(*reduced, *recalling.attempts), rescues=(*recalling.rescues, *bare.rescues))
-    return question.doubting(Doubt("earlier-result", "it was read with results that the text found before"))
+    doubt = Doubt("earlier-result", "it was read with results that the text found before")
+    return replace(question, doubts=(*[doubt] * (not question.is_open), *question.doubts))
 
 
 def _with_guesses(sure: Question, trusting: Question) -> Question:

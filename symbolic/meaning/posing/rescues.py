@@ -42,7 +42,7 @@ def unsaid(claim: Claim, *, diverges: bool, of_laws: bool = False) -> Iterator[R
     if diverges:
         yield from convergence(claim)
     yield from _signs(claim, in_order=not of_laws)
-    yield from _whole_numbers(claim)
+    yield from () if of_laws else _whole_numbers(claim)
     yield from _symmetry(claim)
 
 

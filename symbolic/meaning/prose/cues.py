@@ -47,6 +47,7 @@ class Lead:
     is_clause_known: bool = True  # the same of its words since the last display
     is_read: bool = True  # its sentence is in a language that has a lexicon
     unsettled: int = 0  # how many sentences so far were not plain
+    unread: int = 0  # how many sentences with a formula so far had words that were not understood
     law_symbols: frozenset[tuple[str, ...]] = frozenset()  # the first symbol of each family named just before it
     conventions: frozenset[str] = frozenset()
     parameters: Mapping[str, str] = field(default_factory=dict)  # what the sentence calls a formula: "rate"
@@ -140,6 +141,7 @@ def _shared(phrases: Phrases, descriptions: list[Description], sentence: Sentenc
         is_clause_known=is_known,
         is_read=phrases.is_read,
         unsettled=previous.unsettled + (not is_known or not topics.isdisjoint(SOLVING)),
+        unread=previous.unread + (not is_known and bool(sentence.formulas)),
         law_symbols=laws or (frozenset() if previous.beside else previous.law_symbols),
         conventions=frozenset(token.convention for token in tokens if token.convention),
         parameters=dict(_parameters(phrases)),

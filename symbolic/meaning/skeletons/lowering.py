@@ -103,7 +103,7 @@ class _Lowering:
 
     def _shaped(self, claim: Claim) -> Claim:
         try:
-            return shaping.shaped(claim)[0]
+            return shaping.shaped(claim, lenient=False)[0]
         except Uncheckable:
             left, right = (rewritten(side, _as_number) for side in (claim.left, claim.right))
             if not self.supposing or has_matrices(left, right):

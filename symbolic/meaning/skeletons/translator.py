@@ -79,7 +79,11 @@ def _closed_width(items: Items) -> int:
         is_product = isinstance(head, Bracket) and head.opener == r"\langle" and len(head.items) == 2
         return int(isinstance(head, Label) or is_product)
     following = bracket_of(items[1]) if items[1:] else None
-    if following and (len(following.items) > 1 or isinstance(following.items[0], Comparison | Command)):
+    if (
+        following
+        and following.items
+        and (len(following.items) > 1 or isinstance(following.items[0], Comparison | Command))
+    ):
         return 2
     return int(name.below is not None and name.symbol.font != "bold")
 
@@ -107,9 +111,11 @@ def _integral(reader: Translator, items: Items) -> Taken | None:
     own, count = [], depth
     for position in range(1, len(items)):
         depth += calculus.integral_signs(items[position])
-        if depth and _is_d(items, position):
+        if _is_d(items, position):
             own += [position] * (depth <= count)
             depth -= 1
+        if not depth:
+            break
     if len(own) < count:
         if any(is_symbol(each, "d") for item in items for each in walk(item)) or len(items) == 1:
             raise Uncheckable("the variable of the integral is not clear")
@@ -232,11 +238,12 @@ def _probability(reader: Translator, items: Items) -> Taken | None:
 
 def _inverse(reader: Translator, items: Items) -> Taken | None:
     name, argument = written_name(items[0]), ungrouped(items[1]) if items[1:] else None
-    is_call = isinstance(argument, Bracket) and argument.opener == "(" and len(argument.items) == 1
-    if not (name and is_call and name.above == Signed("-", Number("1")) and name.symbol.text in "fghFG"):
+    if not (
+        name and name.above == Signed("-", Number("1")) and isinstance(argument, Bracket) and argument.opener == "("
+    ):
         return None
-    assert isinstance(argument, Bracket)
-    return Call(name.subscripted + INVERSE, (reader.term(argument.items[0]),)), 2
+    is_call = name.symbol.text in "fghFG" or len(argument.items) > 1
+    return (Call(name.subscripted + INVERSE, tuple(map(reader.term, argument.items))), 2) if is_call else None
 
 
 def _differential(reader: Translator, items: Items) -> Taken | None:
