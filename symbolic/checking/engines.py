@@ -1,5 +1,7 @@
 """The two engines, imported only when a question needs them."""
 
+from collections.abc import Callable
+
 from symbolic.meaning.shapes import for_engines
 from symbolic.terms import Claim, Held, Proof, Trial, Trials, Untried
 
@@ -17,6 +19,14 @@ def quick_look(claim: Claim) -> bool:
 
     typed = for_engines(claim)
     return typed is not None and numeric.quick_look(typed)
+
+
+def quick_looks_near(claim: Claim) -> Callable[[Claim], bool]:
+    """A `quick_look` for many small edits of this claim."""
+    from symbolic import numeric
+
+    look = numeric.quick_looks_near(own) if (own := for_engines(claim)) else numeric.quick_look
+    return lambda other: (typed := for_engines(other)) is not None and look(typed)
 
 
 def prove(claim: Claim) -> Proof | None:

@@ -7,6 +7,17 @@ the rules in `calculus` and `expectations`) and compared. `engine` runs the tria
 
 from symbolic.numeric.engine import quick_look, try_out
 from symbolic.numeric.law_rules import Rule, rule_of, rule_of_sum
+from symbolic.numeric.nearby import quick_looks_near
 from symbolic.numeric.values import draw, value_of, values_of
 
-__all__ = ["Rule", "draw", "quick_look", "rule_of", "rule_of_sum", "try_out", "value_of", "values_of"]
+__all__ = [
+    "Rule",
+    "draw",
+    "quick_look",
+    "quick_looks_near",
+    "rule_of",
+    "rule_of_sum",
+    "try_out",
+    "value_of",
+    "values_of",
+]

@@ -168,7 +168,7 @@ class Scene:
     """The claim at given sizes and under one coupling: its sides, and what a point must satisfy."""
 
     def __init__(self, grounder: Grounder) -> None:
-        problem = grounder.problem
+        self.grounder, problem = grounder, grounder.problem
         self.sides = [grounder.ground(side, {}) for side in problem.sides]
         self.chance, self.sizes, self.functions = grounder.chance, grounder.sizes, grounder.functions
         self.functions_decay = bool(self.functions) and grounder.functions_must_decay

@@ -1,6 +1,7 @@
 """Questions for the scalar algebra, about expressions whose nodes are masked."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -33,7 +34,7 @@ def calculate(
         names.update(*(_names(one) for one in facts.conditions if not names.isdisjoint(_names(one))))
     relevant = tuple(one for one in facts.conditions if not names.isdisjoint(_names(one)))
     moved, open_symbols = body.xreplace({variable: point}), open_conditions.open_symbols() & names
-    value, cost = _remembered_calculus(operation, moved, point, rest, relevant, open_symbols)
+    value, cost = _remembered_calculus(operation, moved, point, rest, relevant, open_symbols, effort.limit())
     effort.charge(cost)
     return value
 
@@ -50,9 +51,12 @@ def _remembered_calculus(
     rest: tuple[Any, ...],
     conditions: tuple[Any, ...],
     open_symbols: frozenset[Symbol],
+    limit: float,
 ) -> tuple[Expr | None, int]:
-    with effort.metered() as meter, open_conditions.asking_about(open_symbols):
+    """Its work is counted apart, and each use is charged the same. One that ends a proof is not begun again."""
+    with effort.at_most(limit) as meter, open_conditions.asking_about(open_symbols), suppress(effort.ExhaustedError):
         return operation(body, point, *rest, scalar.Facts(conditions)), meter.spent
+    return None, meter.spent
 
 
 def ask(kind: Is, expr: Expr, facts: scalar.Facts) -> bool:

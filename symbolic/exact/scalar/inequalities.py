@@ -1,6 +1,6 @@
 """Signs that take more than algebra: cases, monotonicity and induction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, pairwise, product
 
@@ -85,7 +85,7 @@ class _Search:
         assumed = ((side, scope.assuming(having_sign(side * simplest, Sign.POSITIVE))) for side in sides)
         return all(self.shows(case, side * rest, wanted, depth) for side, case in assumed)
 
-    def _by_ordering(self, scope: ScalarScope, e: Expr, variables: list[Expr], wanted: Sign, depth: int) -> bool:
+    def _by_ordering(self, scope: ScalarScope, e: Expr, variables: Sequence[Expr], wanted: Sign, depth: int) -> bool:
         """A polynomial that is least where its variables are equal shows it once they are put in order."""
         if len(variables) != 3 or any(_is_inside_a_call(e, each) for each in variables):
             return False

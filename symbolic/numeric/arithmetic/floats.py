@@ -62,6 +62,12 @@ def _shifted(a: Ball, shift: Array, limit: int = 2200) -> Ball:
     return Ball(np.ldexp(a.mid, exponent), np.ldexp(a.rad, exponent))
 
 
+def _is_ordinary(a: Ball) -> bool:
+    """One number, of a size at which no product or quotient of two can overflow or underflow."""
+    mid, rad = a.mid, a.rad
+    return isinstance(mid, float) and isinstance(rad, float) and a.shift is None and 1e-100 < abs(mid) < 1e100 > rad
+
+
 class Floats(Arithmetic):
     eps = EPS
     nan = np.float64("nan")
@@ -81,6 +87,9 @@ class Floats(Arithmetic):
         if function in FUNCTIONS and np.broadcast(*args, 0).size <= FEW:
             return np.asarray(by_mpmath(function, 20)(*args), dtype=float)[()]
         return _by_scipy(function, *args)
+
+    def exactly(self, values: Array) -> Ball:
+        return super().exactly(values) if isinstance(values, np.ndarray | list) else Ball(np.float64(values))
 
     def lift(self, ball: Ball) -> Ball:
         return ball
@@ -113,9 +122,15 @@ class Floats(Arithmetic):
         return Ball(result.mid, result.rad, shift)
 
     def multiply(self, a: Ball, b: Ball) -> Ball:
+        if _is_ordinary(a) and _is_ordinary(b):  # the commonest case, in Python's own floats, which are quicker
+            x, y, spread = float(a.mid), float(b.mid), float(b.rad)
+            mid = x * y
+            return Ball(np.float64(mid), abs(x) * spread + (abs(y) + spread) * float(a.rad) + abs(mid) * EPS)
         return self._in_range(Arithmetic.multiply, a, b, 1)
 
     def divide(self, a: Ball, b: Ball) -> Ball:
+        if _is_ordinary(a) and _is_ordinary(b):
+            return super().divide(a, b)
         return self._in_range(Arithmetic.divide, a, b, -1)
 
     def _in_range(self, operation: Callable[[Arithmetic, Ball, Ball], Ball], a: Ball, b: Ball, sign: int) -> Ball:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from enum import Enum, auto
+from enum import auto
 from fractions import Fraction
 from functools import lru_cache
 
 from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Num, Op, Term, Var
+from symbolic.terms.sharing import QuickEnum
 
 LARGEST_FOLDED_BITS = 20_000
 SAMPLE_SIZES = (24, 12, 8, 6, 4)
 
 
-class NodeKind(Enum):
+class NodeKind(QuickEnum):
     """What a node can be, beside an `Op` or a `Binder`. A node that binds has the arguments (body, *limits)."""
 
     NUMBER = auto()
@@ -36,12 +37,12 @@ MEANS = (NodeKind.MEAN, NodeKind.DISCRETE_MEAN)
 LIMITS = (Binder.LIMIT, Binder.LIMIT_FROM_ABOVE, Binder.LIMIT_FROM_BELOW)
 OVER_INTEGERS = {Binder.SUM: Op.ADD, Binder.PRODUCT: Op.MUL, Binder.MAXIMUM: Op.MAX, Binder.MINIMUM: Op.MIN}
 
-# Enum members hash slowly, so a node keeps the heads that occur in it as the bits of an integer.
-_BITS = {id(head): 1 << position for position, head in enumerate([*NodeKind, *Op, *Binder])}
+# A node keeps the heads that occur in it as the bits of an integer.
+_BITS = {head: 1 << position for position, head in enumerate([*NodeKind, *Op, *Binder])}
 
 
 def mask(*heads: Head) -> int:
-    return sum(_BITS[id(head)] for head in heads)
+    return sum(_BITS[head] for head in heads)
 
 
 JUMPS = mask(Op.IF, Op.SIGN, Op.FLOOR, Op.CEILING)
@@ -56,7 +57,7 @@ class Node:
 
     def __init__(self, head: Head, args: tuple[Node, ...], name: str, value: Fraction) -> None:
         self.head, self.args, self.name, self.value = head, args, name, value
-        self.bit = self.heads = _BITS[id(head)]
+        self.bit = self.heads = _BITS[head]
         is_leaf = head is NodeKind.VARIABLE or head is NodeKind.ENTRY
         self.scope = 0 if is_leaf or not name or head is NodeKind.CALL else 2 if head in MEANS else 1
         free, counted = {name} if is_leaf else set(), set[str]()
@@ -126,7 +127,13 @@ RATIONAL: dict[Head, Callable[..., Fraction | int | None]] = {
 }
 
 
+_NUMBER, _CONNECTIVES = NodeKind.NUMBER, frozenset((Op.AND, Op.OR))
+_FOLDS_ALONE = _CONNECTIVES | {Op.ADD, Op.MUL, Op.MAX, Op.MIN}
+
+
 def make(head: Head, *args: Node, name: str = "") -> Node:
+    if len(args) > (head in _FOLDS_ALONE) and args[0].head is not _NUMBER and head not in _CONNECTIVES:
+        return _shared(head, args, name)
     if args and args[0].head is NodeKind.NUMBER:
         if head is Op.IF:
             return args[1] if args[0].value else args[2]
@@ -141,7 +148,7 @@ def make(head: Head, *args: Node, name: str = "") -> Node:
         if any(arg.head is NodeKind.NUMBER and bool(arg.value) is decisive for arg in args):
             return number(decisive)
         args = tuple(arg for arg in args if arg.head is not NodeKind.NUMBER)
-    if len(args) == 1 and head in (Op.ADD, Op.MUL, Op.MAX, Op.MIN, Op.AND, Op.OR):
+    if len(args) == 1 and head in _FOLDS_ALONE:
         return args[0]
     return _shared(head, args, name)
 

@@ -108,7 +108,7 @@ class ClaimGraph:
         self._find_bounds()
 
     def slot(self, name: str) -> Slot:
-        return self.slots.get(name) or Slot(name)
+        return self.slots.get(name) or self.slots.setdefault(name, Slot(name))
 
     def named(self, slot: Slot) -> str:
         name = slot.family + ",".join(map(str, slot.indices))

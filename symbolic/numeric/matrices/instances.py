@@ -87,6 +87,11 @@ class Instance:
         if FALSE in self.conditions:
             raise Unfit
 
+    def other_side(self, side: Term) -> Term:
+        """A side of another claim with the same letters."""
+        self._nodes = 0
+        return self.written(side, self._outermost)
+
     def _instances(self, condition: Term, values: Mapping[str, Term]) -> Iterator[Term]:
         match condition:
             case Apply(Op.AND, parts):

@@ -92,7 +92,7 @@ class MatrixSearch:
     def _plainly_fails(self, left: Array, right: Array) -> bool:
         """For a mere look, a gap that rounding can hardly make is enough. The error of a mean may be larger."""
         is_plain = self.confirmations == 1 and self.claim.relation is Relation.EQUAL and not self.claim.context.models
-        return is_plain and abs(left - right).max() > 1e-3 * (1 + max(abs(left).max(), abs(right).max()))
+        return is_plain and are_far_apart(left, right)
 
     def outcomes(self, most_work: float) -> Iterator[MatrixResult]:
         misses, fitting = 0, list[dict[str, int]]()
@@ -168,6 +168,10 @@ class MatrixSearch:
             if len(found) >= 4 or self.work > 2 * IN_ALL or (found and attempt == MOST_TO_SHOW // 4 - 1):
                 break
         return min((outcome.trial for outcome in (*found, failure)), key=lambda trial: len(repr(trial)))
+
+
+def are_far_apart(left: Array, right: Array) -> bool:
+    return bool(abs(left - right).max() > 1e-3 * (1 + max(abs(left).max(), abs(right).max())))
 
 
 def _finding(left: Array, relation: Relation, right: Array, error: float, *, is_solved: bool) -> Finding:

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from itertools import product
 from math import prod
 
@@ -19,6 +20,7 @@ CLOSE = Decimal("1e-24")
 _STEP = Decimal("1e-14")
 _LONGEST = 12
 _PI = Decimal("3.14159265358979323846264338327950288419716939937510582097494459230781640628620899")
+_remembered = lru_cache(maxsize=1024)  # they are slow, and a slope moves only a few of their arguments
 _OPERATIONS: dict[Op, Callable[..., Decimal | int]] = {
     Op.PI: lambda: _PI,
     Op.E: lambda: Decimal(1).exp(),
@@ -26,9 +28,9 @@ _OPERATIONS: dict[Op, Callable[..., Decimal | int]] = {
     Op.MUL: lambda *factors: prod(factors),
     Op.NEG: operator.neg,
     Op.DIV: operator.truediv,
-    Op.POW: lambda base, exponent: 1 / base**-exponent if exponent < 0 else base**exponent if exponent else 1,
-    Op.EXP: Decimal.exp,
-    Op.LOG: lambda value: value.ln() if value else 1 / value,
+    Op.POW: _remembered(lambda x, power: 1 / x**-power if power < 0 else x**power if power else 1),
+    Op.EXP: _remembered(Decimal.exp),
+    Op.LOG: _remembered(lambda value: value.ln() if value else 1 / value),
     Op.ABS: abs,
     Op.MAX: lambda *values: max(values),
     Op.MIN: lambda *values: min(values),

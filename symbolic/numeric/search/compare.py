@@ -1,5 +1,6 @@
 """One trial: both sides at a point, and what can be said of them given their errors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from fractions import Fraction
@@ -7,7 +8,8 @@ from fractions import Fraction
 from symbolic.numeric.arithmetic.balls import Arithmetic, Array, Ball, TooCostly, finite
 from symbolic.numeric.arithmetic.floats import Floats
 from symbolic.numeric.arithmetic.precise import Precise
-from symbolic.numeric.graph.nodes import MEANS, NodeKind, mask, minus, walk, with_numbers
+from symbolic.numeric.graph.frames import Frame
+from symbolic.numeric.graph.nodes import MEANS, Node, NodeKind, mask, minus, walk, with_numbers
 from symbolic.numeric.graph.problem import SlotRole
 from symbolic.numeric.search.points import Point
 from symbolic.numeric.search.solving import polished, satisfies
@@ -62,6 +64,13 @@ def compare(point: Point, relation: Relation, digits: int = 0, *, second_rule: b
     return TrialResult(
         point, finding, left, right, margin, digits, tuple(unreal), frame.run.approximate, frame.run.signless
     )
+
+
+def plainly_fails(frame: Frame, sides: Sequence[Node], relation: Relation) -> bool:
+    """At the frame's point, whose conditions are met. Nothing is confirmed."""
+    left, right = (_scalar(frame.plain(side)) for side in sides)
+    is_sure = not (frame.run.shaky or frame.arithmetic.root_of_zero)
+    return is_sure and _finding(left, relation, right, signless=frame.run.signless)[0] is Finding.FAILS
 
 
 def _scalar(ball: Ball) -> Ball:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-import random
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from symbolic.numeric.arithmetic.balls import Arithmetic, Ball
@@ -15,11 +14,10 @@ from symbolic.numeric.graph.frames import Budget, Frame
 from symbolic.numeric.graph.nodes import Node, NodeKind, number, with_numbers
 from symbolic.numeric.graph.problem import ClaimGraph, Slot, SlotRole
 from symbolic.numeric.grounding import Grounder, Scene
-from symbolic.numeric.search.styles import Dice, NumberKind, Range, Style, choose
+from symbolic.numeric.search.styles import Dice, NumberKind, Range, Style, choose, mixed_kind
 from symbolic.terms import Op
 
 LARGEST_SAMPLE, LARGEST_COUNT = 40, 2_000
-MIXTURE = [manner for manner in NumberKind if manner is not NumberKind.MIXED]
 
 
 class Stage:
@@ -42,7 +40,7 @@ class Point:
 
     def changed(self, changes: dict[str, Fraction]) -> Point:
         solved = {name: error for name, error in self.solved.items() if name not in changes}
-        return replace(self, values=self.values | changes, solved=solved)
+        return Point(self.stage, self.style, self.values | changes, solved, self.drawing)
 
     def frame(self, arithmetic: Arithmetic | None = None, *, second_rule: bool = False) -> Frame:
         return start(self.ball, arithmetic or Floats(), self.stage.budget, second_rule=second_rule)
@@ -125,7 +123,7 @@ class Point:
         if slot.role in (SlotRole.SHIFT, SlotRole.SCALE):
             return Fraction(slot.role is SlotRole.SCALE)
         if manner is NumberKind.MIXED:
-            manner = random.Random(f"{seed} {slot.family if seed % 3 else name}").choice(MIXTURE)
+            manner = mixed_kind(seed, slot.family if seed % 3 else name)
         if manner is NumberKind.FAR and self.stage.is_dear:
             manner = NumberKind.WIDE
         if slot.role is not SlotRole.VALUE:

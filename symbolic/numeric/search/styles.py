@@ -4,14 +4,18 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import auto
 from fractions import Fraction
+from functools import lru_cache
+from itertools import islice
+
+from symbolic.terms.sharing import QuickEnum
 
 GRAIN = 1009  # generic values are multiples of its inverse: a prime, so that they are never round
 ROUND = [Fraction(value) for value in (1, 2, 0, -1, 3, "1/2", -2, 4, "1/4", 5, "1/3", "3/4", "-1/2", "3/2", 10, "1/10")]
 
 
-class NumberKind(Enum):
+class NumberKind(QuickEnum):
     GENERIC = auto()
     POSITIVE = auto()
     NEGATIVE = auto()
@@ -33,6 +37,9 @@ PREFERRED = {
 }
 DECADES = {NumberKind.WIDE: 1.4, NumberKind.FAR: 5.0}
 FARTHEST = 24.0
+_MOST_OPTIONS = {NumberKind.LEVEL: 1, NumberKind.ROUND: 6}
+_LOWEST = -math.inf  # a fraction is slow to compare with a float, so an open end is known by its identity
+_SHARES = 8  # more than one draw takes
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +53,16 @@ class Style:
 
 @dataclass(slots=True)
 class Range:
-    lower: Fraction | float = -math.inf
+    lower: Fraction | float = _LOWEST
     upper: Fraction | float = math.inf
     closed_below: bool = False
     closed_above: bool = False
 
     def __contains__(self, value: Fraction) -> bool:
-        is_above = value >= self.lower if self.closed_below else value > self.lower
-        return is_above and (value <= self.upper if self.closed_above else value < self.upper)
+        is_above = self.lower is _LOWEST or (value >= self.lower if self.closed_below else value > self.lower)
+        return is_above and (
+            self.upper is math.inf or (value <= self.upper if self.closed_above else value < self.upper)
+        )
 
     def narrow(self, end: Fraction | float, side: int, *, closed: bool) -> None:
         if side <= 0 and (end > self.lower or (end == self.lower and not closed)):
@@ -70,12 +79,25 @@ class Range:
         return Range(lower, upper, True, True)
 
 
+@lru_cache(maxsize=1 << 14)  # to seed a generator takes longer than all the rest of a draw
+def _shares(seed: int, name: str) -> tuple[float, ...]:
+    generator = random.Random(f"{seed} {name}")
+    return tuple(generator.random() for _ in range(_SHARES))
+
+
+@lru_cache(maxsize=1 << 12)
+def mixed_kind(seed: int, name: str) -> NumberKind:
+    return random.Random(f"{seed} {name}").choice([kind for kind in NumberKind if kind is not NumberKind.MIXED])
+
+
 class Dice:
+    """The random numbers for one draw."""
+
     def __init__(self, seed: int, name: str) -> None:
-        self.generator, self.is_mirrored = random.Random(f"{seed // 2} {name}"), bool(seed % 2)
+        self.shares, self.is_mirrored = iter(_shares(seed // 2, name)), bool(seed % 2)
 
     def uniform(self, lower: float = 0.0, upper: float = 1.0) -> float:
-        share = self.generator.random()
+        share = next(self.shares)
         return lower + (upper - lower) * (1 - share if self.is_mirrored else share)
 
     def choice(self, options: Sequence[Fraction]) -> Fraction:
@@ -88,12 +110,9 @@ def choose(span: Range, manner: NumberKind, dice: Dice, landmarks: Sequence[Frac
     if not span.lower < span.upper:
         return span.lower if isinstance(span.lower, Fraction) else Fraction(0)
     special = _special(span, manner, dice, landmarks)
-    if options := [value for value in special if value in span and (not integer or value.denominator == 1)]:
-        return (
-            options[0]
-            if manner is NumberKind.LEVEL
-            else dice.choice(options[:6] if manner is NumberKind.ROUND else options)
-        )
+    fitting = (value for value in special if (not integer or value.denominator == 1) and value in span)
+    if options := list(islice(fitting, _MOST_OPTIONS.get(manner))):
+        return dice.choice(options)
     low, high = PREFERRED.get(manner, (-math.inf, math.inf))
     lower, upper = span.lower, span.upper
     if max(low, lower) < min(high, upper) and not (integer and manner is NumberKind.SMALL):

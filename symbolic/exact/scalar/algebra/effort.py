@@ -1,7 +1,7 @@
 """Work is counted, roughly in terms looked at. Searches stop by the count and not by a clock, so that they repeat."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -41,7 +41,6 @@ def charge(amount: int) -> None:
             raise ExhaustedError
 
 
-def metered() -> AbstractContextManager[Effort]:
-    """Counts apart from the proof, for a result that is remembered: each use of it is then charged the same."""
+def limit() -> float:
     proof = _PROOF.get()
-    return at_most(proof.limit - proof.spent if proof else float("inf"))
+    return proof.limit if proof else float("inf")

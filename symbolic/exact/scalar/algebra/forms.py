@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from enum import Enum, auto
 from fractions import Fraction
+from functools import reduce
 from math import comb
 from types import TracebackType
 from typing import TypeAlias
@@ -95,11 +96,13 @@ def add(forms: Iterable[Form]) -> Form:
     total: Form = {}
     for form in forms:
         for monomial, coefficient in form.items():
-            total[monomial] = total.get(monomial, 0) + coefficient
+            total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
     return {monomial: coefficient for monomial, coefficient in total.items() if coefficient}
 
 
 def scale(form: Form, factor: Number) -> Form:
+    if factor == -1:
+        return {monomial: -coefficient for monomial, coefficient in form.items()}
     return {monomial: coefficient * factor for monomial, coefficient in form.items()} if factor else {}
 
 
@@ -127,15 +130,13 @@ def multiply(left: Form, right: Form) -> Form:
     for first, a in left.items():
         for second, b in right.items():
             monomial = join(first, second)
-            product[monomial] = product.get(monomial, 0) + a * b
+            product[monomial] = product[monomial] + a * b if monomial in product else a * b
     return {monomial: coefficient for monomial, coefficient in product.items() if coefficient}
 
 
 def multiply_all(forms: Iterable[Form]) -> Form:
-    product = ONE
-    for form in sorted(forms, key=len):
-        product = multiply(product, form)
-    return product
+    first, *rest = sorted(forms, key=len) or [ONE]
+    return reduce(multiply, rest, first) if rest else multiply(ONE, first)
 
 
 def number_power(base: Number, exponent: int) -> Number:

@@ -16,6 +16,8 @@ class Sign(Flag):
     NONNEGATIVE = 6
     ANY = 7
 
+    __hash__ = object.__hash__  # Enum's own is written in Python
+
 
 _VALUES = {Sign.NEGATIVE: -1, Sign.ZERO: 0, Sign.POSITIVE: 1}
 

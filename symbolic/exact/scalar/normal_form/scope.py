@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 from math import lcm
 
@@ -105,17 +106,7 @@ class ScalarScope:
         return sympy.Add(*(self._written_term(coefficient, monomial) for monomial, coefficient in form.items()))
 
     def _written_term(self, coefficient: Number, monomial: Monomial) -> Expr:
-        exponents: dict[Expr, list[Expr]] = {}
-        for atom, exponent in monomial:
-            base, power = self.base_and_exponent(atom)
-            exponents.setdefault(base, []).append(power * sympy.Rational(exponent.numerator, exponent.denominator))
-        for base in [each for each in exponents if each.is_Add and -each in exponents]:
-            # (1 - p)^n / (p - 1) is written as one power, which has no pole at p = 1.
-            if base in exponents and -base in exponents and (whole := sympy.Add(*exponents[base])).is_Integer:
-                exponents[-base] += exponents.pop(base)
-                coefficient *= -1 if whole % 2 else 1
-        factors = (base ** sympy.Add(*each) for base, each in exponents.items())
-        return sympy.Mul(sympy.Rational(coefficient.numerator, coefficient.denominator), *factors)
+        return _product(coefficient, tuple((*self.base_and_exponent(atom), exponent) for atom, exponent in monomial))
 
     def base_and_exponent(self, atom: Atom) -> tuple[Expr, Expr]:
         if atom.kind is not AtomKind.EXP:
@@ -192,6 +183,20 @@ class ScalarScope:
         if e.func in (sympy.gamma, sympy.Max, sympy.Min):
             return all(map(self.is_integer, e.args))
         return e.func in (sympy.floor, sympy.sign)
+
+
+@lru_cache(maxsize=4096)
+def _product(coefficient: Number, factors: tuple[tuple[Expr, Expr, Number], ...]) -> Expr:
+    exponents: dict[Expr, list[Expr]] = {}
+    for base, power, exponent in factors:
+        exponents.setdefault(base, []).append(power * sympy.Rational(exponent.numerator, exponent.denominator))
+    for base in [each for each in exponents if each.is_Add and -each in exponents]:
+        # (1 - p)^n / (p - 1) is written as one power, which has no pole at p = 1.
+        if base in exponents and -base in exponents and (whole := sympy.Add(*exponents[base])).is_Integer:
+            exponents[-base] += exponents.pop(base)
+            coefficient *= -1 if whole % 2 else 1
+    raised = (base ** sympy.Add(*each) for base, each in exponents.items())
+    return sympy.Mul(sympy.Rational(coefficient.numerator, coefficient.denominator), *raised)
 
 
 def _whole_at(form: Form, point: dict[Atom, int], modulus: int) -> bool:

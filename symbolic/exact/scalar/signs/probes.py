@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 import mpmath
@@ -44,14 +46,16 @@ _FUNCTIONS: dict[object, Callable[..., float]] = {
 }
 
 Point = dict[Expr, float]
+_order = lru_cache(maxsize=1024)(sympy.default_sort_key)
 
 
-def variables_of(e: Expr) -> list[Expr]:
+@lru_cache(maxsize=4096)
+def variables_of(e: Expr) -> tuple[Expr, ...]:
     """Symbols and entries of unknown functions, in a fixed order."""
     if e.is_Symbol or isinstance(e, AppliedUndef):
-        return [e]
+        return (e,)
     found = dict.fromkeys(each for argument in e.args for each in variables_of(argument))
-    return sorted(found, key=sympy.default_sort_key)
+    return tuple(sorted(found, key=_order))
 
 
 class Probes:
@@ -59,13 +63,18 @@ class Probes:
         self.scope = scope
         self._points: list[Point] = [{} for _ in range(POINTS)]
         self._values: dict[Atom, list[float]] = {}
-        self._relations: list[tuple[Relational, list[Expr]]] | None = None
+        self._functions: dict[Expr, Callable[[Point], float]] = {}
+        self._relations: list[tuple[Relational, Sequence[Expr]]] | None = None
 
     def find_negative(self, form: Form) -> bool:
         columns = {atom: self._of_atom(atom) for monomial in form for atom, _ in monomial}
+        try:
+            rows = [(float(c), [(columns[atom], float(n)) for atom, n in m]) for m, c in form.items()]
+        except OverflowError:
+            return False
         for index in range(POINTS):
             try:
-                terms = [c * math.prod(math.pow(columns[a][index], n) for a, n in m) for m, c in form.items()]
+                terms = [c * math.prod([math.pow(column[index], n) for column, n in m]) for c, m in rows]
                 if math.fsum(terms) < -1e-6 * max(1e-3, *map(abs, terms)):
                     return True
             except _FAILURES:
@@ -91,14 +100,14 @@ class Probes:
         for variable in variables:  # grows to the connected component
             for _, others in self._relations:
                 variables += [each for each in others if each not in variables] if variable in others else []
-        variables.sort(key=sympy.default_sort_key)
+        variables.sort(key=_order)
         related = [(relation, others) for relation, others in self._relations if others and others[0] in variables]
         generator = random.Random(" ".join(getattr(each, "name", "") for each in variables) + str(len(self._points[0])))
         for point in self._points:
             point.update(self._satisfying(generator, variables, related))
 
     def _satisfying(
-        self, generator: random.Random, variables: list[Expr], related: list[tuple[Relational, list[Expr]]]
+        self, generator: random.Random, variables: list[Expr], related: list[tuple[Relational, Sequence[Expr]]]
     ) -> Point:
         point = {each: self._draw(generator, each) for each in variables if each not in self.scope.solved}
         for _ in range(REDRAWS):
@@ -146,14 +155,26 @@ class Probes:
             return math.nan
 
     def _value(self, e: Expr, point: Point) -> float:
+        return self._function(e)(point)
+
+    def _function(self, e: Expr) -> Callable[[Point], float]:
+        """An expression is taken apart once, and then evaluated at many points."""
+        if (known := self._functions.get(e)) is None:
+            known = self._functions[e] = self._compiled(e)
+        return known
+
+    def _compiled(self, e: Expr) -> Callable[[Point], float]:
         if e.is_Rational:
-            return float(e.p / e.q)
-        if e in point:
-            return point[e]
+            value = e.p / e.q
+            return lambda _: float(value)
         if e in self.scope.solved:
-            return self._value(self.scope.solved[e], point)
+            return lambda point: point[e] if e in point else self._value(self.scope.solved[e], point)
+        if e.is_Symbol or isinstance(e, AppliedUndef):
+            return itemgetter(e)
         if isinstance(e, sympy.Piecewise):
-            return self._value(next((v for v, holds in e.args if self._is_true(holds, point)), sympy.nan), point)
+            return lambda point: self._value(next((v for v, c in e.args if self._is_true(c, point)), sympy.nan), point)
         if e.is_Atom:
-            return float(e) if e.is_number and e.is_extended_real else math.nan
-        return _FUNCTIONS[e.func](*(self._value(each, point) for each in e.args))
+            value = float(e) if e.is_number and e.is_extended_real else math.nan
+            return lambda _: float(value)
+        function, parts = _FUNCTIONS[e.func], list(map(self._function, e.args))
+        return lambda point: function(*[part(point) for part in parts])
