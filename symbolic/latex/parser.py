@@ -151,8 +151,9 @@ class _Parser:
             raise LatexError("too many signs in a row", signs[2].start)
         node = self.product()
         for _ in range(MAX_NESTING):
-            if self.peek() in spellings.MATRIX_PRODUCTS:
-                node = Command(self.take().text, (node, self.product()), start=node.start, end=self.end)
+            if self.peek() not in spellings.MATRIX_PRODUCTS:
+                break
+            node = Command(self.take().text, (node, self.product()), start=node.start, end=self.end)
         for sign in reversed(signs):
             node = Signed(sign.text, node, start=sign.start, end=self.end)
         return node

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import wraps
+from itertools import chain
+from typing import TypeVar
+
+
+class _Remembering:
+    __slots__ = ("_known",)  # see `once_a_node`; it is no part of a node's value
 
 
 @dataclass(frozen=True, slots=True)
-class Located:
+class Located(_Remembering):
     start: int = field(default=0, compare=False, kw_only=True)
     end: int = field(default=0, compare=False, kw_only=True)
     spaced: bool = field(default=False, compare=False, kw_only=True)  # after an explicit thin space
@@ -94,6 +101,23 @@ class Cases(Located):
 
 
 Node = Number | Symbol | Label | Script | Command | Bracket | Product | Signed | Sum | Comparison | Cases
+_LEAVES = (Number, Symbol, Label)
+_T = TypeVar("_T")
+
+
+def once_a_node(function: Callable[[Node], _T]) -> Callable[[Node], _T]:
+    """Keeps the result with the node. A cache would confuse equal nodes that stand in different places."""
+
+    @wraps(function)
+    def remembered(node: Node) -> _T:
+        known: dict[object, _T] | None = getattr(node, "_known", None)
+        if known is None:
+            object.__setattr__(node, "_known", known := {})
+        if function not in known:
+            known[function] = function(node)
+        return known[function]
+
+    return remembered
 
 
 def parts(node: Node) -> tuple[Node, ...]:
@@ -110,11 +134,17 @@ def parts(node: Node) -> tuple[Node, ...]:
 
 
 def walk(node: Node) -> Iterator[Node]:
-    pending = [node]
+    return iter((node,)) if isinstance(node, _LEAVES) else chain((node,), _inside(node))
+
+
+@once_a_node
+def _inside(node: Node) -> list[Node]:
+    found, pending = [], list(reversed(parts(node)))
     while pending:
-        current = pending.pop()
-        yield current
-        pending.extend(reversed(parts(current)))
+        found.append(current := pending.pop())
+        if not isinstance(current, _LEAVES):
+            pending += reversed(parts(current))
+    return found
 
 
 def ungrouped(node: Node) -> Node:
@@ -139,6 +169,7 @@ def is_symbol(node: Node | None, *texts: str) -> bool:
     return isinstance(node, Symbol) and node.text in texts
 
 
+@once_a_node
 def spell(node: Node) -> str:
     """The node as LaTeX, the same for every way of typing it."""
     match node:

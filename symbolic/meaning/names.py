@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from symbolic.latex import spellings
@@ -15,6 +15,7 @@ from symbolic.latex.syntax import (
     Script,
     Symbol,
     braced,
+    once_a_node,
     spell,
     ungrouped,
 )
@@ -26,7 +27,7 @@ _ESTIMATE = re.compile(
 _STUDY_LABEL = re.compile(r"_\{(?:\\mathrm\{)?(?i:MLE?|MAP|OLS)\}+")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class NameParts:
     r"""A name taken apart. `\hat{\beta_1}` and `\hat{\beta}_1` have the same parts."""
 
@@ -36,14 +37,14 @@ class NameParts:
     above: Node | None = None
     primes: int = 0
 
-    @property
+    @cached_property
     def stem(self) -> str:
         stem = spell(self.symbol)
         for accent in self.accents:
             stem = f"{accent}{{{stem}}}"
         return stem
 
-    @property
+    @cached_property
     def subscripted(self) -> str:
         return self.stem if self.below is None else f"{self.stem}_{braced(spell(self.below))}"
 
@@ -52,6 +53,7 @@ class NameParts:
         return not (self.accents or self.below or self.above or self.primes)
 
 
+@once_a_node
 def written_name(node: Node) -> NameParts | None:
     match ungrouped(node):
         case Symbol(text) as symbol if text[0].isalnum() or text in spellings.GREEK:
@@ -154,5 +156,6 @@ class Name(NamedTuple):
 SIZES = frozenset((Name("n"), Name("N")))
 
 
+@lru_cache(maxsize=4096)
 def name_of(term: Var | Call) -> Name:
     return Name(term.name, len(term.args), True) if isinstance(term, Call) else Name(term.name, len(term.indices))

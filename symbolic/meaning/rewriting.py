@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 
 from symbolic.meaning.names import Name, letter_of, under_square
 from symbolic.terms import (
@@ -50,10 +51,13 @@ def is_number(term: Term) -> bool:
 
 def parts_with(term: Term, *kinds: object) -> Iterator[Term]:
     """The subterms that hold any of the operations or binders, outermost first."""
-    if has(term, *kinds):
-        yield term
-        for child in children(term):
-            yield from parts_with(child, *kinds)
+    return iter(_parts_with(term, kinds) if has(term, *kinds) else ())
+
+
+@lru_cache(maxsize=1 << 12)
+def _parts_with(term: Term, kinds: tuple[object, ...]) -> tuple[Term, ...]:
+    inside = (_parts_with(child, kinds) for child in children(term) if has(child, *kinds))
+    return term, *chain.from_iterable(inside)
 
 
 def moments_in(*terms: Term) -> Iterator[Apply]:

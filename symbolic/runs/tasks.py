@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from symbolic import documents
 from symbolic.checking.outcome import PROOF_STOPPED
@@ -63,16 +63,25 @@ def reader_of(
     """A task that reads the document. For a draft it is to be run again and again, until what it gives is whole."""
     sources = {part.source for part in document.parts if isinstance(part, Formula)}
     seconds = _reading_budget(sum(len(source.text) for source in sources), timeout)
-    read: Any = partial(_read_on if is_draft else _read, document, given, timeout)
-    read.holds_data = is_draft
+    read = _DraftReader(document, given, timeout) if is_draft else partial(_read, document, given, timeout)
     return lambda worker: worker.call(read, seconds=seconds)
 
 
-def _read_on(document: Document, given: tuple[str, ...], timeout: float) -> Read | None:
-    from symbolic.runs.drafts import read_on
+@dataclass(slots=True)
+class _DraftReader:
+    document: Document
+    given: tuple[str, ...]
+    timeout: float
+    holds_data: bool = True  # its worker is not replaced halfway through
 
-    found = read_on(document, given)
-    return found and Read(found[0], keys_of(found[0], timeout), found[1])
+    def __call__(self) -> Read | None:
+        from symbolic.runs.drafts import read_on
+
+        if (found := read_on(self.document, self.given)) is None:
+            return None
+        reading, is_whole = found
+        self.holds_data = not is_whole
+        return Read(reading, keys_of(reading, self.timeout), is_whole)
 
 
 def _read(document: Document, given: Sequence[str], timeout: float) -> Read:

@@ -10,10 +10,10 @@ from symbolic.terms.tree import Apply, Bind, Call, Event, Num, Probability, Term
 
 
 def children(term: Term) -> tuple[Term, ...]:
-    if isinstance(term, Var):
-        return term.indices
     if isinstance(term, (Apply, Call)):
         return term.args
+    if isinstance(term, Var):
+        return term.indices
     if isinstance(term, Num):
         return ()
     if isinstance(term, Event):
@@ -30,9 +30,9 @@ def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
     new = tuple(map(change, old))
     if all(map(is_, old, new)):
         return term
+    if isinstance(term, Apply):
+        return Apply(term.op, new)
     match term:
-        case Apply():
-            return Apply(term.op, new)
         case Var():
             return Var(term.name, new, term.type)
         case Call():

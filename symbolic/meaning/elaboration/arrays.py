@@ -20,6 +20,7 @@ from symbolic.latex.syntax import (
     Symbol,
     factors,
     is_symbol,
+    once_a_node,
     parts,
     spell,
     ungrouped,
@@ -109,6 +110,8 @@ def constant_matrix(
     usage: Usage, node: Node, following: Node | None
 ) -> tuple[Op, tuple[Node, ...], Node | None] | None:
     """An identity, or a matrix of ones or zeros: which it is, its sizes, and the power on it."""
+    if isinstance(node, Symbol | Number) and node.text not in _CONSTANTS:
+        return None
     script = node if isinstance(node, Script) else Script(node)
     base, below = ungrouped(script.base), ungrouped(script.below) if script.below else None
     if not isinstance(base, Symbol | Number) or base.text not in _CONSTANTS or script.primes:
@@ -130,6 +133,7 @@ def constant_matrix(
     return (op, sizes[:1], script.above) if is_matrix and below not in (Number("0"), Number("1")) else None
 
 
+@once_a_node
 def norm_of(node: Node) -> tuple[Node, Node | None, Node | None] | None:
     """What stands between double bars, and the scripts on them."""
     script = node if isinstance(node, Script) else Script(node)

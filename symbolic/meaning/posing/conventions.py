@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from symbolic.meaning.names import Name, letter_of, name_of
 from symbolic.meaning.rewriting import OVER_INDICES, for_every_index, parts_with
 from symbolic.terms import Apply, Bind, Num, Op, Term, Var, build, free_names, subterms
+from symbolic.terms.walk import distinct_subterms
 
 _COVARIANCE = re.compile(r"\\sigma_\{\w,?\w\}")
 
@@ -24,14 +25,14 @@ def sizes_in(terms: Sequence[Term]) -> set[str]:
 
 def implied(terms: Sequence[Term], sizes: Collection[str], stated: Sequence[Term]) -> Iterator[Term]:
     free = frozenset[str]().union(*map(free_names, terms))
-    variables = dict.fromkeys(part for term in terms for part in subterms(term) if isinstance(part, Var))
+    variables = [part for part in distinct_subterms(*terms) if isinstance(part, Var)]
     for name in sorted(free.intersection(sizes)):
         yield build.is_integer(Var(name))
         if not any(_allows_nonpositive(condition, Var(name)) for condition in stated):
             yield build.at_most(build.ONE, Var(name))
     for bind in ranges_in(terms):
         yield from _whole_limits(bind, free)
-    yield from _indices_in_range(terms, list(variables), free.difference(sizes))
+    yield from _indices_in_range(terms, variables, free.difference(sizes))
     for variable in variables:
         is_sigma = letter_of(variable.name) == r"\sigma" and not _COVARIANCE.fullmatch(variable.name)
         is_sigma &= not any(_allows_nonpositive(condition, variable) for condition in stated)

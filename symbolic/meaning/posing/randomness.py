@@ -62,7 +62,7 @@ class Randomness:
                 self._guess(names_in(operand) - bound - _NEVER_RANDOM)
             for given in moment.args[count:]:
                 self._guess({name for name in names_in(given) if name.letter in _USUALLY_RANDOM})
-        return [rewritten(term, self._without_constant_givens) for term in terms]
+        return [rewritten(term, self._without_constant_givens) if any(moments_in(term)) else term for term in terms]
 
     def _fixed_matrices(self, terms: list[Term]) -> set[Name]:
         """A letter with no model is a constant if it is also a value or a parameter, or has a given shape."""
@@ -95,7 +95,7 @@ class Randomness:
             return substitute(part, {name.text: name.twin.variable for name in small if self.scope.model(name.twin)})
 
         self.aliases |= {name: name.twin for name in sorted(names_in(*moments_in(term))) if is_alias(name)}
-        return rewritten(term, corrected)
+        return rewritten(term, corrected) if any(self.scope.model(name.twin) for name in present) else term
 
     def _is_candidate(self, name: Name) -> bool:
         return not (self.model_of(name) or name in self.constants or name in self.scope.parameters)

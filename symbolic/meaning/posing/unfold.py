@@ -1,6 +1,5 @@
 """Puts in what names stand for, so that the engines see no definition."""
 
-import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -41,7 +40,6 @@ from symbolic.terms import (
     Term,
     Var,
     build,
-    children,
     free_names,
     fresh,
     map_children,
@@ -95,6 +93,7 @@ class Unfolder:
     varied: set[Name] = field(default_factory=set)  # defined names that a derivative was taken through
     _active: list[Name] = field(default_factory=list)
     _recalling: list[Term] = field(default_factory=list)
+    _unknowns: set[Term] = field(default_factory=set)  # the letters that were found to stand for nothing
     _size: int = 0
     _depth: int = 0
 
@@ -103,7 +102,7 @@ class Unfolder:
         if self._size > MAX_SIZE or self._depth > MAX_DEPTH:
             raise Uncheckable(_TOO_LARGE)
         try:
-            return self._unfolded(term, bound or {})
+            return term if isinstance(term, Num) or term in self._unknowns else self._unfolded(term, bound or {})
         finally:
             self._depth -= 1
 
@@ -122,9 +121,7 @@ class Unfolder:
                 return found
             case Bind():
                 return self._binder(term, bound)
-        unfolded = map_children(term, lambda child: self.term(child, bound))
-        # An unchanged term keeps what has been worked out about it.
-        return term if all(map(operator.is_, children(unfolded), children(term))) else unfolded
+        return map_children(term, lambda child: self.term(child, bound))
 
     def _recalled(self, term: Term, bound: Bound) -> Term | None:
         history = self.scope.get(History, term) if self.lenient and term not in self._recalling else None
@@ -183,6 +180,7 @@ class Unfolder:
         known = self.scope.last(Definition, own) or self.scope.model(own) or own in self.manner.hidden
         meaning = None if known else standard.of_variable(variable.name, self.scope, self.usage, lenient=self.lenient)
         if meaning is None:
+            self._unknowns.update(() if self._active else (variable,))
             return variable, False
         head = build.power(variable, build.TWO) if meaning.squared else variable
         self.used[own] = Definition(own, head, (), meaning.term)

@@ -4,13 +4,14 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import auto
 from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from symbolic.families import catalogue
+from symbolic.terms.sharing import QuickEnum
 
 FORMULA = r"⟦\d+⟧"  # formula k stands in a sentence as ⟦k⟧
 _LONGEST_PHRASE = 7
@@ -21,7 +22,7 @@ _PIECE = re.compile(
 )
 
 
-class Word(Enum):
+class Word(QuickEnum):
     """What a word or phrase does in a sentence."""
 
     # Grammar
@@ -136,16 +137,19 @@ class _Lexicon:
     suffixes: list[str]
     variants: dict[str, str]
     phrases: dict[tuple[str, ...], Token] = field(default_factory=dict)
+    starts: set[tuple[str, ...]] = field(default_factory=set)  # of the phrases that go on
 
     def add(self, phrases: str, **meaning: Any) -> None:
         for phrase in filter(str.strip, phrases.split(",")):
             pieces = tuple(_PIECE.findall(phrase.lower()))
+            self.starts.update(pieces[:count] for count in range(1, len(pieces)))
             known = self.phrases.get(pieces, UNKNOWN)
             self.phrases[pieces] = replace(known, **meaning | {"kinds": known.kinds | meaning.get("kinds", set())})
 
     def longest(self, pieces: list[str]) -> tuple[Token, int] | None:
         pieces = [self.variants.get(piece, piece) for piece in pieces]
-        for count in range(len(pieces), 0, -1):
+        begun = next((k for k in range(1, len(pieces)) if tuple(pieces[:k]) not in self.starts), len(pieces))
+        for count in range(begun, 0, -1):
             *first, last = pieces[:count]
             stems = (last.removesuffix(suffix) for suffix in self.suffixes if len(last) > len(suffix) + 2)
             for stem in (last, *stems):
