@@ -27,7 +27,7 @@ _CLOCK_FACTOR = 1 if sys.platform == "win32" else 20
 _LOADING_SECONDS = 180.0  # by the clock: a first import compiles its modules, and may come over a network
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # SymPy's choices follow set order
-    "SYMPY_CACHE_SIZE": "8000",
+    "SYMPY_CACHE_SIZE": "4000",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
