@@ -120,4 +120,4 @@ def _is_one_edit_away(attempt: Attempt, kinds: Sequence[edits.Slip] | None) -> b
     cost = _size(claim) * (_COST_OF_CALCULUS if has(both, Binder.INTEGRAL, Op.INFINITY, Binder.LIMIT, *MOMENTS) else 1)
     edited = edits.edited(claim, kinds, as_written=all(map(is_a_bound, attempt.premises)))
     edited = islice(edited, _WORK // (cost * (_COST_OF_MATRICES if has_matrices(both) else 1)))
-    return any(engines.quick_look(each) and engines.holds(each) for each in edited)
+    return any(map(engines.holds, filter(engines.quick_looks_near(claim), edited)))
