@@ -60,7 +60,8 @@ def _constants(claim: Claim) -> list[Var]:
     lawful |= names_in(*events_in(claim.left, claim.right))
     shapes = (term.args for term in context.conditions if isinstance(term, Apply) and term.op is Op.HAS_SHAPE)
     matrices = names_in(*(letter for letter, *sizes in shapes if sizes != [build.ONE, build.ONE]))
-    return [name.variable for name in sorted(names_in(claim.left, claim.right) - whole - lawful - matrices)]
+    names = sorted(names_in(claim.left, claim.right) - whole - lawful)
+    return [name.variable for name in names if matrices.isdisjoint((name, Name(name.text)))]
 
 
 def _independence(claim: Claim) -> Iterator[Rescue]:

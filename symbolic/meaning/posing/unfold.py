@@ -173,6 +173,8 @@ class Unfolder:
         if own == Name(r"\delta", 2) and not self.scope.model(own):
             kronecker = standard.Meaning(build.indicator(build.equal(*variable.indices)), certain=not self.lenient)
             return self._meant(variable, kronecker, bound), False
+        if len(variable.indices) == 1 and (vector := self._defined_vector(variable, bound)):
+            return build.apply(Op.ENTRY, vector, self.term(variable.indices[0], bound)), False
         if variable.indices:
             return map_children(variable, lambda index: self.term(index, bound)), False
         if variable.name in self.dependents:
@@ -185,6 +187,14 @@ class Unfolder:
         head = build.power(variable, build.TWO) if meaning.squared else variable
         self.used[own] = Definition(own, head, (), meaning.term)
         return self._meant(variable, meaning, bound), meaning.squared
+
+    def _defined_vector(self, entry: Var, bound: Bound) -> Term | None:
+        """Where β̂ is given by matrices, β̂_j is an entry of that, unless it is made of the β̂_j itself."""
+        definition = self.definition(Name(entry.name))
+        if not (definition and definition.body and definition.name.is_estimate and has_matrices(definition.body)):
+            return None
+        is_own = name_of(entry) in names_in(definition.body) or self.scope.last(Definition, name_of(entry))
+        return None if is_own or entry.name in bound else self._applied(definition, (), bound)
 
     def _meant(self, written: Term, meaning: standard.Meaning, bound: Bound) -> Term:
         if not meaning.certain:

@@ -40,6 +40,13 @@ def _times(a: Array, b: Array) -> Array:
     return a * b if (1, 1) in (a.shape[-2:], b.shape[-2:]) else a @ b
 
 
+def _quotient(a: Array, b: Array) -> Array:
+    """An infinite quotient must not turn into a finite side further on."""
+    if not b.all():
+        raise Unfit
+    return a / b
+
+
 def _inverse(a: Array) -> Array:
     result = np.asarray(np.linalg.inv(a), dtype=np.float64)
     if not (abs(result).max(axis=(-1, -2)) * np.maximum(abs(a).max(axis=(-1, -2)), 1e-3)).max() < WORST_CONDITION:
@@ -88,7 +95,7 @@ _OPERATIONS: dict[Op, Callable[..., Array]] = {
     Op.ADD: lambda *terms: reduce(np.add, terms),
     Op.MUL: lambda *factors: reduce(_times, factors),
     Op.NEG: np.negative,
-    Op.DIV: np.divide,
+    Op.DIV: _quotient,
     Op.EXP: np.exp,
     Op.LOG: np.log,
     Op.ABS: np.abs,
