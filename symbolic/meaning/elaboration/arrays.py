@@ -56,7 +56,9 @@ def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
     usage.primes_transpose = not usage.marks_transposes and any(_shows_primes(node, declared) for node in nodes)
     usage.primes_transpose &= not any(map(_is_product_rule, nodes))
     marked = (node for node in nodes if isinstance(node, Script) and isinstance(node.base, Symbol))
-    usage.operated = {spell(x.base) for x in marked if usage.is_transposition(x.above) and x.below is None}
+    usage.operated = {spell(x.base) for x in marked if usage.is_transposition(x.above) and x.below is None} - {"e"}
+    usage.operated |= {"e"} if any(_shows_e(usage, node) for node in nodes if isinstance(node, Product)) else set()
+    usage.nonscalars |= usage.operated & {"e"}
     evidence = [[stem for node in walk(root) for stem in _evident(usage, node)] for root in roots]
     usage.nonscalars.update(stem for found in evidence for stem in found)
     laws = (root for root in roots if isinstance(root, Comparison) and root.relations[0] == r"\sim")
@@ -210,6 +212,13 @@ def _shows_small_t(nodes: list[Node]) -> bool:
         if any(item in raised and parts(item)[0] in items and len(parts(item)) == 2 for item in items):
             return any(_is_capital(name) or name.symbol.font == "bold" for name in _operands(Product(items)))
     return False
+
+
+def _shows_e(usage: Usage, node: Product) -> bool:
+    """In eᵀe it is a vector of residuals, and in eᵀ alone it may be an exponential."""
+    marked = (x for x in node.items if isinstance(x, Script) and x.base == Symbol("e") and x.below is None)
+    is_marked = any(usage.is_transposition(x.above) or (x.primes == 1 and usage.primes_transpose) for x in marked)
+    return is_marked and Symbol("e") in node.items
 
 
 def _is_product_rule(node: Node) -> bool:

@@ -215,7 +215,9 @@ def _is_call(reader: Translator, name: NameParts, bracket: Bracket, following: N
     usage, text, known_as = reader.usage, name.symbol.text, name.subscripted
     if len(bracket.items) != 1 or isinstance(bracket.items[0], Comparison) or _names_a_set(bracket.items[0]):
         return True
-    if text == r"\Gamma" and not (name.accents or name.below):
+    if text == r"\Gamma" and not (
+        name.accents or (name.below and usage.is_index(name.below) and name.stem in usage.sequences)
+    ):
         return True
     if name.above and not (is_label(name.above) or name.above == _MINUS_ONE) and known_as not in usage.called:
         return False

@@ -91,7 +91,9 @@ def _is_a_factor(reader: Translator, name: str, rest: Items) -> bool:
 def _without_transposition(reader: Translator, node: Node) -> Node | None:
     """The factor less its transposing mark, if it has one: also in `A^{-T}` and `x^{(i)T}`."""
     usage = reader.usage
-    if not isinstance(node, Script) or is_symbol(node.base, *spellings.BIG_OPERATORS, "|", "e", r"\nabla"):
+    if not isinstance(node, Script) or is_symbol(node.base, *spellings.BIG_OPERATORS, "|", r"\nabla"):
+        return None
+    if node.base == Symbol("e") and node.below is None and "e" not in usage.operated:
         return None
     above, primes = node.above, node.primes
     match above:
@@ -127,6 +129,8 @@ def _may_be_matrix(reader: Translator, node: Node) -> bool:
 
 def _function(reader: Translator, op: Op, rest: Items) -> Taken:
     bracket, power = bracket_of(rest[0]), rest[0].above if isinstance(rest[0], Script) else None
+    if op is Op.TRACE and (width := _reach_of_trace(reader, rest)) > 1 and not reader.takes(Ambiguity.NARROW_ARGUMENT):
+        return build.apply(op, reader.product(rest[:width])), width
     if bracket is None:
         operand, used = reader.bare_argument(rest)
         return build.apply(op, operand), used
@@ -140,6 +144,16 @@ def _function(reader: Translator, op: Op, rest: Items) -> Taken:
     if isinstance(rest[0], Script) and _without_transposition(reader, rest[0]) == rest[0].base:
         return build.transpose(inside), 1
     return reader.raised(inside, power), 1
+
+
+def _reach_of_trace(reader: Translator, rest: Items) -> int:
+    """Without a bracket of its own, which a transposed one is not, it takes the matrices up to the next function."""
+    if bracket_of(rest[0]) and _without_transposition(reader, rest[0]) is None:
+        return 1
+    ends = (
+        k for k, x in enumerate(rest) if x.spaced * k or is_symbol(x, "/", *spellings.TIMES, *MATRIX_WORDS, "log", "ln")
+    )
+    return next(ends, len(rest))
 
 
 def _norm(reader: Translator, node: Node) -> Term | None:
@@ -182,9 +196,21 @@ def _built(reader: Translator, node: Node) -> Term | None:
             return _written_out(reader, rows)
         case Bracket("[", items) if all((x := written_name(item)) and reader.usage.is_nonscalar(x) for item in items):
             return _listed(reader, node)
+        case Bracket("[", (Product(items),)) if _are_side_by_side(reader, items):
+            if any(is_symbol(item, r"\ldots") for item in items):
+                raise Uncheckable("the dots leave out what would be checked")
+            return Apply(Op.BLOCKS, (Apply(Op.ROW, tuple(map(reader.term, items))),))
         case Bracket(r"\langle", (left, right), (",",)) if _may_be_matrix(reader, node):
             return build.apply(Op.TRACE, build.mul(build.transpose(reader.term(left)), reader.term(right)))
     return None
+
+
+def _are_side_by_side(reader: Translator, items: Items) -> bool:
+    """The parts of a matrix, as in [X₁  X₂], with only spaces or dots between them."""
+    names = [written_name(item) for item in items if not is_symbol(item, r"\ldots")]
+    is_apart = len(names) < len(items) or all(item.spaced for item in items[1:])
+    are_parts = all(x and x.below and not (x.above or x.primes) and reader.usage.is_nonscalar(x) for x in names)
+    return is_apart and are_parts and len({name.stem for name in names if name}) == 1
 
 
 def _listed(reader: Translator, node: Node) -> Term | None:

@@ -209,9 +209,7 @@ def ill_shaped(setting: Setting, statement: Statement) -> Question | None:
 
 
 def _is_beyond_doubt(setting: Setting, fact: Fact) -> bool:
-    """A letter that has had two shapes may have either, as when a general rule is quoted in letters of its own."""
     scope = setting.scope
-    earlier = {each.conditions for each in scope.table.history(Fact, fact.slot, scope.place.number)}
     if any(
         scope.last(kind, name)
         for name in names_in(*fact.conditions)
@@ -219,7 +217,7 @@ def _is_beyond_doubt(setting: Setting, fact: Fact) -> bool:
         if name.text in shaping.sizes_in(fact.conditions)
     ):
         return False  # a size has been given a value
-    return not scope.is_stale(fact) and len([x for x in earlier if not has(build.all_of(*x), Op.UNDEFINED)]) <= 1
+    return not shaping.may_have_changed(scope, fact)
 
 
 def _relates_sizes(term: Term) -> bool:

@@ -167,8 +167,11 @@ def _of_matrices(step: _Step) -> Iterator[Doubt]:
     sides = (typed.claim.left, typed.claim.right) if typed else ()
     letters = [[x for x in variables(side) if has_matrices(x)] for side in sides]
     is_short = step.statement.is_first and any(isinstance(side, Var) and has_matrices(side) for side in sides)
-    if is_short or (any(letters) and not all(letters)):
+    is_simplified = bool(sides) and bool(set(letters[0]) - set(letters[1])) and shaping.has_constant_blocks(sides[1])
+    if is_short or is_simplified or (any(letters) and not all(letters)):
         yield Doubt("property-of-a-matrix", "it may state a property of its matrices")
+    for name in shaping.taken_as_numbers(step.posed.claim, typed)[:1] if typed else ():
+        yield Doubt("taken-as-a-number", f"{name} is a vector or a matrix elsewhere, and was taken as a number")
 
 
 def _limit_of_data(step: _Step) -> Iterator[Doubt]:

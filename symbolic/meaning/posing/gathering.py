@@ -63,15 +63,16 @@ class Gathering:
             for fact, found in pending:
                 if self.names.isdisjoint(_bearing(found or fact.conditions)):
                     waiting.append((fact, found))
-                elif found is None or self._alters_a_law(found) or self._is_left_out(found):
+                elif found is None or self._alters_a_law(found) or self._is_left_out(fact, found):
                     self.unused.append(fact.text)
                 elif self.takes_moments or self.relation is not Relation.EQUAL or not any(moments_in(*found)):
                     self._add_fact(fact, found)
             pending = waiting
 
-    def _is_left_out(self, conditions: list[Term]) -> bool:
-        is_shape = has(build.all_of(*conditions), Op.HAS_SHAPE)
-        return self.unfolder.manner.is_alone and has_matrices(*conditions) and not is_shape
+    def _is_left_out(self, fact: Fact, conditions: list[Term]) -> bool:
+        if not (self.unfolder.manner.is_alone and has_matrices(*conditions)):
+            return False
+        return not has(build.all_of(*conditions), Op.HAS_SHAPE) or shaping.may_have_changed(self.unfolder.scope, fact)
 
     def _unfolded(self, fact: Fact) -> list[Term] | None:
         """A fact is about the names in it, so what unfolding it meets is no part of the claim."""

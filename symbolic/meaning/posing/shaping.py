@@ -7,8 +7,11 @@ from itertools import islice, product
 
 from symbolic.english import listed
 from symbolic.latex import print_term
+from symbolic.meaning.binding.declarations import Fact
+from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.rewriting import has, names_in, parts_with, rewritten
 from symbolic.meaning.shapes import ShapeClash, Taste, Typed, infer_shapes
+from symbolic.meaning.shapes.checking import outside_calls
 from symbolic.meaning.shapes.letters import is_capital, letter_in, variables, whole_of
 from symbolic.meaning.shapes.preparation import changed
 from symbolic.meaning.steps import Attempt, Premise, Rescue, Uncheckable
@@ -21,12 +24,14 @@ from symbolic.terms import (
     Term,
     Var,
     build,
+    children,
     free_names,
     map_children,
     substitute,
     subterms,
 )
 from symbolic.terms.shapes import has_matrices, shape_of
+from symbolic.terms.tree import op_of
 
 SHAPELESS = "no shapes were found for its vectors and matrices that fit together"
 _SIZE_LETTERS = frozenset("dkmnpqrvDKMNT")
@@ -129,6 +134,12 @@ def rescues(claim: Claim, typed: Typed) -> Iterator[Rescue]:
         yield Rescue(sized, listed(givens), givens, warns=False, rule="unnamed-size")
     yield from _properties(readings[:2], typed)
     yield from _other_kinds(claim, typed)
+    bars = (part for side in (claim.left, claim.right) for part in parts_with(side, Op.ABS) if op_of(part) is Op.ABS)
+    if has(build.add(typed.claim.left, typed.claim.right), Op.DETERMINANT):
+        positive = [build.positive(part) for part in dict.fromkeys(bars) if has_matrices(part)]
+        for each in readings[:2] if positive else ():
+            condition = "its bars give the absolute value of a determinant"
+            yield Rescue(assuming(each, *positive), condition, warns=False, rule="absolute-determinant")
 
 
 def _other_kinds(claim: Claim, typed: Typed) -> Iterator[Rescue]:
@@ -202,6 +213,25 @@ def _properties(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
             yield Rescue(
                 _of_fixed(claims[0], [x], term), f"{x.name} is {words}", (print_term(term),), rule="unsaid-property"
             )
+
+
+def may_have_changed(scope: Scope, shape: Fact) -> bool:
+    """A letter that has had two shapes may have either, as when a general rule is quoted in letters of its own."""
+    earlier = {each.conditions for each in scope.table.history(Fact, shape.slot, scope.place.number)}
+    return scope.is_stale(shape) or sum(not has(build.all_of(*x), Op.UNDEFINED) for x in earlier) > 1
+
+
+def taken_as_numbers(claim: Claim, typed: Typed) -> list[str]:
+    """The letters that the text also uses as vectors or matrices."""
+    kinds = (kind.args for kind in typed.kinds if isinstance(kind, Apply))
+    numbers = {letter.name for letter, *sizes in kinds if isinstance(letter, Var) and sizes == [build.ONE, build.ONE]}
+    written = variables(outside_calls(claim.left), outside_calls(claim.right))
+    return sorted({x.name for x in written if has_matrices(x) and not x.indices} & numbers - _SIZE_LETTERS)
+
+
+def has_constant_blocks(term: Term) -> bool:
+    cells = (cell for row in parts_with(term, Op.ROW) if op_of(row) is Op.ROW for cell in children(row))
+    return any(op_of(cell) in (Op.IDENTITY, Op.ZEROS) for cell in cells)
 
 
 def in_whole(body: Term, stem: str, places: tuple[Term, ...], *, is_clear: bool = True) -> Term | None:

@@ -66,7 +66,7 @@ class Manner:
     parametrisation: int = 0
     recalling: bool = False  # put in what an earlier chain found for an open function, or a moment of no known law
     subject: Term | None = None  # the left side of the step's own chain, which is never recalled
-    is_alone: bool = False  # leave out the conditions on matrices, other than their shapes
+    is_alone: bool = False  # leave out the conditions on matrices, other than their settled shapes
     unknown_supports: bool = False  # keep sums against an unknown density as sums, rather than as expectations
 
 

@@ -16,6 +16,7 @@ class MatrixDice:
     whole: bool = False  # small whole numbers, for people
     positive: bool = False  # positive numbers and positive definite matrices, where they are allowed
     scale: float = 1.0  # of vectors
+    reflects: bool = False  # orthogonal matrices have determinant −1, which a few trials may otherwise miss
 
     def entries(self, rows: int, columns: int) -> Array:
         if self.whole:
@@ -71,7 +72,10 @@ class MatrixDice:
         signs = self.generator.choice((-1.0, 1.0, 1.0), size=size)
         if self.whole:
             return np.asarray(self.generator.permutation(np.eye(size)) * signs)
-        return np.asarray(np.linalg.qr(self.entries(size, size))[0] * signs)
+        basis = np.linalg.qr(self.entries(size, size))[0]
+        if self.reflects and np.linalg.det(basis * signs) > 0:
+            signs[0] *= -1
+        return np.asarray(basis * signs)
 
     def _projection(self, size: int, *, is_orthogonal: bool) -> Array:
         kept = np.diag(np.arange(size) < self.generator.integers(1, size)).astype(float)

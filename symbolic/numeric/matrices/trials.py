@@ -106,7 +106,7 @@ class MatrixSearch:
             scale = 1.0 if attempt < FOR_AN_EQUATION else float(self.generator.choice((0.1, 0.5, 1, 1, 4)))
             is_whole = self.claim.relation is not Relation.EQUAL and attempt % 4 == 3
             positive = attempt == 4 or (misses > 2 and attempt % 2 == 0)
-            outcome = self.outcome(counts, MatrixDice(self.generator, is_whole, positive, scale), attempt)
+            outcome = self.outcome(counts, MatrixDice(self.generator, is_whole, positive, scale, attempt == 1), attempt)
             misses += outcome is None or outcome.finding is Finding.VAGUE
             if outcome:
                 fitting.append(counts)

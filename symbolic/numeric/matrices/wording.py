@@ -1,5 +1,6 @@
 """A point and the two sides at it, written for people."""
 
+import math
 from fractions import Fraction
 from itertools import combinations
 
@@ -69,6 +70,8 @@ def _written(matrix: Array, digits: int = 6) -> str:
 
 
 def _number(value: float, digits: int) -> str:
+    if not math.isfinite(value):
+        return "undefined"
     if round(value, 2) == value and round(100 * value) % 5:
         return f"{value:g}"
     fraction = Fraction(value).limit_denominator(200)
