@@ -12,7 +12,7 @@ from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.rewriting import has, names_in, parts_with, rewritten
 from symbolic.meaning.shapes import ShapeClash, Taste, Typed, infer_shapes
 from symbolic.meaning.shapes.checking import outside_calls
-from symbolic.meaning.shapes.letters import is_capital, letter_in, variables, whole_of
+from symbolic.meaning.shapes.letters import evident_numbers, is_capital, letter_in, variables, whole_of
 from symbolic.meaning.shapes.preparation import changed
 from symbolic.meaning.steps import Attempt, Premise, Rescue, Uncheckable
 from symbolic.terms import (
@@ -32,6 +32,7 @@ from symbolic.terms import (
 )
 from symbolic.terms.shapes import has_matrices, shape_of
 from symbolic.terms.tree import op_of
+from symbolic.terms.walk import distinct_subterms
 
 SHAPELESS = "no shapes were found for its vectors and matrices that fit together"
 _SIZE_LETTERS = frozenset("dkmnpqrvDKMNT")
@@ -132,14 +133,17 @@ def rescues(claim: Claim, typed: Typed) -> Iterator[Rescue]:
     for sized, givens in _with_sizes(claim, typed):
         readings.append(sized)
         yield Rescue(sized, listed(givens), givens, warns=False, rule="unnamed-size")
+    yield from _absolute_determinants(readings[:2], typed)
     yield from _properties(readings[:2], typed)
     yield from _other_kinds(claim, typed)
-    bars = (part for side in (claim.left, claim.right) for part in parts_with(side, Op.ABS) if op_of(part) is Op.ABS)
-    if has(build.add(typed.claim.left, typed.claim.right), Op.DETERMINANT):
-        positive = [build.positive(part) for part in dict.fromkeys(bars) if has_matrices(part)]
-        for each in readings[:2] if positive else ():
-            condition = "its bars give the absolute value of a determinant"
-            yield Rescue(assuming(each, *positive), condition, warns=False, rule="absolute-determinant")
+
+
+def _absolute_determinants(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
+    bars = (part for side in (claims[0].left, claims[0].right) for part in parts_with(side, Op.ABS))
+    positive = [build.positive(part) for part in dict.fromkeys(bars) if op_of(part) is Op.ABS and has_matrices(part)]
+    if positive and has(build.add(typed.claim.left, typed.claim.right), Op.DETERMINANT):
+        condition = "its bars give the absolute value of a determinant"
+        yield from (Rescue(assuming(x, *positive), condition, warns=False, rule="absolute-determinant") for x in claims)
 
 
 def _other_kinds(claim: Claim, typed: Typed) -> Iterator[Rescue]:
@@ -222,11 +226,12 @@ def may_have_changed(scope: Scope, shape: Fact) -> bool:
 
 
 def taken_as_numbers(claim: Claim, typed: Typed) -> list[str]:
-    """The letters that the text also uses as vectors or matrices."""
+    """The letters that the text also uses as vectors or matrices, where the step does not show them to be numbers."""
     kinds = (kind.args for kind in typed.kinds if isinstance(kind, Apply))
     numbers = {letter.name for letter, *sizes in kinds if isinstance(letter, Var) and sizes == [build.ONE, build.ONE]}
     written = variables(outside_calls(claim.left), outside_calls(claim.right))
-    return sorted({x.name for x in written if has_matrices(x) and not x.indices} & numbers - _SIZE_LETTERS)
+    numbers -= _SIZE_LETTERS | {name for name, _ in evident_numbers(distinct_subterms(claim.left, claim.right))}
+    return sorted({x.name for x in written if has_matrices(x) and not x.indices} & numbers)
 
 
 def has_constant_blocks(term: Term) -> bool:

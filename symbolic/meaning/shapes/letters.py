@@ -95,7 +95,7 @@ def options(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
         key_of(x) for part in parts if op_of(part) is Op.TRANSPOSE and isinstance(x := children(part)[0], Var)
     }
 
-    numbers = {key_of(x) for part in parts for x in _numbers(part) if isinstance(x, Var)}
+    numbers = evident_numbers(parts)
     cells = (cell for part in parts if op_of(part) is Op.ROW for cell in children(part))
     numbers |= {key for cell in cells for key in _operands(cell) if not is_capital(key[0])} - evident
 
@@ -178,6 +178,10 @@ def _outside_matrix_notation(term: Term) -> Iterator[Var]:
         factors = [x for x in children(term) if has_matrices(x)] if op_of(term) is Op.MUL else ()
         for part in children(term) if len(factors) < 2 else ():
             yield from _outside_matrix_notation(part)
+
+
+def evident_numbers(parts: Collection[Term]) -> set[Key]:
+    return {key_of(x) for part in parts for x in _numbers(part) if isinstance(x, Var)}
 
 
 def _numbers(term: Term) -> tuple[Term, ...]:
