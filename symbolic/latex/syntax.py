@@ -121,6 +121,8 @@ def once_a_node(function: Callable[[Node], _T]) -> Callable[[Node], _T]:
 
 
 def parts(node: Node) -> tuple[Node, ...]:
+    if isinstance(node, _LEAVES):
+        return ()
     match node:
         case Script(base, below, above):
             return tuple(part for part in (base, below, above) if part is not None)

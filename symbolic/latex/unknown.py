@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 from symbolic.documents.model import Document, Excerpt, Formula, Note
 from symbolic.latex import spellings
 from symbolic.latex.markup import REWRITTEN, tokenise
-from symbolic.latex.tokens import LatexError, TokenKind
+from symbolic.latex.tokens import LatexError, TexToken, TokenKind
 
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 _GRAMMAR = frozenset(
@@ -36,20 +36,23 @@ def with_notes_on_unknown_macros(document: Document) -> Document:
 
 
 def _unknown_in(formula: Formula) -> dict[str, Excerpt]:
-    if _GRAMMAR.issuperset(_COMMAND.findall(formula.text)):
-        return {}
+    return {token.text: Excerpt(formula, token.start, token.end) for token in reversed(_macros_in(formula.text))}
+
+
+@lru_cache(maxsize=4096)  # a document that is being edited is looked through again and again
+def _macros_in(text: str) -> list[TexToken]:
+    if _GRAMMAR.issuperset(_COMMAND.findall(text)):
+        return []
     try:
-        tokens = tokenise(formula.text)
+        tokens = tokenise(text)
     except LatexError:  # which gets a note of its own
-        return {}
-    return {
-        token.text: Excerpt(formula, token.start, token.end)
-        for token in reversed(tokens)
-        if token.kind is TokenKind.MARK and token.text not in _GRAMMAR and _is_macro(token.text)
-    }
+        return []
+    return [
+        each for each in tokens if each.kind is TokenKind.MARK and each.text not in _GRAMMAR and _is_macro(each.text)
+    ]
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _is_macro(text: str) -> bool:
     """A symbol or a command of LaTeX's own needs no definition, though we may not read it."""
     if not _COMMAND.fullmatch(text):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from itertools import groupby
 
 from symbolic.documents.model import Document, Formula, Given, Skip
@@ -37,7 +38,12 @@ class Planned:
 
 
 def usage_of(texts: Sequence[str]) -> Usage:
-    return survey(node for text in texts for chain in chains_of(text) for node in _nodes(chain))
+    return survey(node for text in texts for node in _statements(text))
+
+
+@lru_cache(maxsize=4096)
+def _statements(text: str) -> list[Node]:
+    return [node for chain in chains_of(text) for node in _nodes(chain)]
 
 
 def _nodes(chain: Chain) -> Iterator[Node]:

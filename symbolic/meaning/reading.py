@@ -26,8 +26,8 @@ from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.steps import Origin, Source, Step
 
-_STEPS_APART = 8  # between two bookmarks, at least
-_ENTRIES_A_STEP = 20  # each copies the table, so they are further apart where that is large
+_STEPS_APART = 3  # between two bookmarks, at least
+_ENTRIES_A_STEP = 50  # each copies the table, so they are further apart where that is large
 
 
 @dataclass(frozen=True, eq=False)

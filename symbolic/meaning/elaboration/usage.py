@@ -29,6 +29,7 @@ from symbolic.meaning.elaboration.arrays import note_nonscalars
 from symbolic.meaning.names import NameParts, written_name
 
 RANGING = (r"\sum", r"\prod", "max", "min")
+_ONE, _TWO = Number("1"), Number("2")
 _SIZE_LETTERS = ("n", "N", "m")
 
 
@@ -118,9 +119,10 @@ def survey(statements: Iterable[Node]) -> Usage:
         else:
             _note_brackets(usage, root)
             _note_function(usage, root)
-    for node in nodes:
+    compound = [node for node in nodes if parts(node)]
+    for node in compound:
         _note_ranges(usage, node)
-    for node in nodes:
+    for node in compound:
         _note_sequences(usage, node)
     _note_formulas(usage, roots, nodes)
     note_nonscalars(usage, roots)
@@ -165,9 +167,9 @@ def _note_brackets(usage: Usage, node: Node) -> None:
             continue
         if name.above and not is_symbol(name.above, "T"):
             _note_brackets(usage, name.above)
-        if name.above == Number("1") and (name.below or name.accents) and len(items) == 1:
+        if name.above == _ONE and (name.below or name.accents) and len(items) == 1:
             usage.numbered.add(name.stem)
-        if name.above == Number("2"):
+        if name.above == _TWO:
             usage.squared.add(name.subscripted)
         if name.symbol.text == "E" and name.below:
             usage.measures.add(spell(name.below))
