@@ -209,9 +209,11 @@ def main() -> int:
         if name in ("post", "book", "wild", "text") and source is None:
             print(f"{name}: skipped, because its input was not named")
             continue
+        began = time.monotonic()
         for row in ROWS[name](source):
             print(row, flush=True)
             missed |= not row.holds()
+        print(f"({name}: {time.monotonic() - began:.0f} s)", flush=True)
     return int(missed)
 
 

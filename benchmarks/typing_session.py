@@ -52,11 +52,13 @@ class Session:
             if message.get("method") == method:
                 return message.get("params")
 
-    def marked_lines(self, lines: list[str]) -> list[int]:
-        """Change the text, and wait for its first marks."""
+    def change(self, lines: list[str]) -> None:
         self.version += 1
         document = {"uri": self.uri, "version": self.version}
         self.send("textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": "\n".join(lines)}]})
+
+    def marked_lines(self) -> list[int]:
+        """Wait for the first marks on the present text."""
         while True:
             published = self.wait_for("textDocument/publishDiagnostics")
             errors = [each for each in published["diagnostics"] if each["severity"] == 1]
@@ -67,7 +69,8 @@ class Session:
 def type_slips(edits: int, **options: object) -> tuple[list[float], list[float]]:
     """The seconds from each edit to its mark, and then the megabytes of the server and of each worker.
 
-    Each edit mends the last slip and makes one that is new, as soon as the last has been marked.
+    An edit changes one row, as soon as the last slip has been marked. Each slip is new, and every fifth edit mends
+    the row instead. The author then waits until the document is all proved, and goes to another row.
     """
     lines = [OPENING, *(line for k in range(2, 102) for line in chain(k))]
     rows = [number for number, line in enumerate(lines) if line.startswith("&=") and line.endswith("\\\\")]
@@ -82,12 +85,16 @@ def type_slips(edits: int, **options: object) -> tuple[list[float], list[float]]
         session.send("textDocument/didOpen", {"textDocument": item})
         if "(300 proved)" not in (summary := session.wait_for("$/symbolic/checked")["summary"]):
             sys.exit(f"the server's document is not all proved: {summary}")
-        for edit in range(1, edits + 1):
+        for first in range(1, edits + 1, 5):
             row = chance.choice(rows)
-            edited = [*lines[:row], lines[row].replace("&=", f"&= {edit} +"), *lines[row + 1 :]]
-            start = time.perf_counter()
-            if (marked := session.marked_lines(edited)) not in ([row], [row + 1]):
-                sys.exit(f"a slip in line {row + 1} was marked in lines {[line + 1 for line in marked]}")
-            delays.append(time.perf_counter() - start)
+            for edit in range(first, first + 4):
+                start = time.perf_counter()
+                session.change([*lines[:row], lines[row].replace("&=", f"&= {edit} +"), *lines[row + 1 :]])
+                if (marked := session.marked_lines()) not in ([row], [row + 1]):
+                    sys.exit(f"a slip in line {row + 1} was marked in lines {[line + 1 for line in marked]}")
+                delays.append(time.perf_counter() - start)
+            session.change(lines)
+            while "(300 proved)" not in session.wait_for("$/symbolic/checked")["summary"]:
+                pass
         processes = [psutil.Process(server.pid), *psutil.Process(server.pid).children()]
         return delays, [process.memory_info().rss / 2**20 for process in processes]

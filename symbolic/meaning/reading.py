@@ -36,6 +36,7 @@ class Reading:
     given: tuple[str, ...]
     steps: tuple[Step, ...]
     notes: tuple[Note, ...]
+    walk: Walk | None = None  # that read it, for what would follow from an edit
 
 
 def read_document(document: Document, given: Sequence[str] = ()) -> Reading:
@@ -107,7 +108,8 @@ class Walk:
     @property
     def reading(self) -> Reading:
         """Of the sentences so far."""
-        return Reading(self.document, self.given, tuple(self.reader.steps), (*self.document.notes, *self.reader.notes))
+        notes = *self.document.notes, *self.reader.notes
+        return Reading(self.document, self.given, tuple(self.reader.steps), notes, self)
 
     @property
     def is_over(self) -> bool:
@@ -137,6 +139,8 @@ class Walk:
     def _planned(self, position: int) -> Planned | None:
         if position == len(self._plan):
             self._plan += islice(self._unplanned, 1)
+            if position == len(self._plan):
+                self._unplanned = iter(())  # which can be pickled
         return self._plan[position] if position < len(self._plan) else None
 
     def _bookmark(self) -> _Bookmark:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.latex import Chain, read_chains
@@ -47,14 +46,9 @@ class Snapshot:
         return None
 
 
-@lru_cache(maxsize=1)  # a reading comes from another process without its walk, and all its mistakes need that
-def _walk_of(reading: Reading) -> Walk:
-    return Walk(reading.document, reading.given)
-
-
 def snapshots(reading: Reading, numbers: Collection[int]) -> dict[int, Snapshot]:
     """Of the steps with these numbers."""
-    last, known = reading.steps[max(numbers)].sign.formula, _walk_of(reading)
+    last, known = reading.steps[max(numbers)].sign.formula, reading.walk or Walk(reading.document, reading.given)
     known.run(last)
     walk = known.before(min(numbers))
     old = walk.reader
@@ -66,7 +60,7 @@ def snapshots(reading: Reading, numbers: Collection[int]) -> dict[int, Snapshot]
 def steps_after_edit(reading: Reading, edited: Mapping[Formula, Formula], last: Formula) -> tuple[Step, ...]:
     """The steps up to those of `last`, with some formulas replaced. What comes before them is not read again."""
     parts = tuple(edited.get(part, part) if isinstance(part, Formula) else part for part in reading.document.parts)
-    walk, last = Walk(replace(reading.document, parts=parts), reading.given, _walk_of(reading)), edited.get(last, last)
+    walk, last = Walk(replace(reading.document, parts=parts), reading.given, reading.walk), edited.get(last, last)
     walk.run(last)
     steps = walk.reading.steps
     return steps[: 1 + max((k for k, step in enumerate(steps) if step.sign.formula is last), default=-1)]

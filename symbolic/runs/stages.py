@@ -18,7 +18,7 @@ from symbolic.errors import InputError
 from symbolic.runs.cache import Cache
 from symbolic.runs.jobs import Job
 from symbolic.runs.judgements import Judgements
-from symbolic.runs.tasks import Judged, expose_bug, keys_of, mend_one, mend_within, reader_of
+from symbolic.runs.tasks import Judged, Read, as_read, expose_bug, mend_one, mend_within, reader_of
 from symbolic.runs.values import Digest, Unstorable, from_json, to_json
 from symbolic.workers import Stopped, Worker
 from symbolic.workers.pool import Pool
@@ -131,10 +131,10 @@ class FileCheck:
         yield [parsing := self._submit(self._resources.readers, job.parse)]
         parsed = parsing.result()
         if not isinstance(parsed, Document):
-            yield from self._judge(parsed, keys_of(parsed, job.timeout))
+            yield from self._judge(as_read(parsed, job.timeout))
             self.final = _with_fixes(self._blamed or self._blame(), self._searches)
             return
-        if report := _cached_report(cache, parsed, job):
+        if not job.is_draft and (report := _cached_report(cache, parsed, job)):  # an edit needs the last reading
             self.final, self.steps = report, len(report.steps)
             return
         self.is_new = True
@@ -142,17 +142,17 @@ class FileCheck:
         while not (read and read.is_whole):
             yield [reading := self._submit(self._resources.readers, reader)]
             if (read := reading.result()) and not read.is_whole:
-                self._start = read.reading, self._ask(read.reading, read.keys)
+                self._start = read.reading, self._ask(read)
                 for future in {each for each in self._start[1] if isinstance(each, Future)}:
                     future.add_done_callback(self._ended)
         self._start = None
-        yield from self._judge(read.reading, read.keys)
+        yield from self._judge(read)
         self.final = _with_fixes(self._blamed or self._blame(), self._searches)
         self.repeats = all(_repeats(answer) for answer in self._answers) and all(map(_repeats, self._searches))
         if self.repeats:
             _store_report(cache, self.final, job)
 
-    def _ask(self, reading: Reading, keys: Sequence[bytes]) -> list[Judged | Future[Judged]]:
+    def _ask(self, read: Read) -> list[Judged | Future[Judged]]:
         from symbolic.checking.judge import judge
 
         ask, seconds = self._resources.judgements.ask, self._job.timeout
@@ -160,16 +160,16 @@ class FileCheck:
             ask(step.question, key, seconds, self, self._rank)
             if step.question.attempts
             else Judged(judge(step.question))  # it needs no engine
-            for step, key in zip(reading.steps, keys, strict=True)
+            for step, key in zip(read.reading.steps, read.keys, strict=True)
         ]
 
-    def _judge(self, reading: Reading, keys: Sequence[bytes]) -> Stages:
-        self._reading, self.steps, self._answers = reading, len(reading.steps), self._ask(reading, keys)
+    def _judge(self, read: Read) -> Stages:
+        self._reading, self.steps, self._answers = read.reading, len(read.keys), self._ask(read)
         yield [answer for answer in self._answers if isinstance(answer, Future)]
         self._blamed = self._blame()
         if self._pause and self._blamed.mistakes:
             yield [self._pause()]
-        mender, seconds = partial(mend_one, reading, self._blamed), self._job.timeout
+        mender, seconds = partial(mend_one, read.packed, list(map(_judgement, self._answers))), self._job.timeout
         for index in range(len(self._blamed.mistakes)):
             self._searches.append(self._submit(self._resources.menders, partial(mend_within, mender, index, seconds)))
         yield self._searches

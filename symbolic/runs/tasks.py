@@ -6,14 +6,15 @@ The mathematics is imported where it is used, so that a run which finds all in t
 from __future__ import annotations
 
 import os
+import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from symbolic import documents
 from symbolic.checking.outcome import PROOF_STOPPED
-from symbolic.checking.results import FileReport, Judgement, Mistake, Verdict
+from symbolic.checking.results import Judgement, Mistake, Verdict
 from symbolic.config import Project
 from symbolic.documents import Document, decode
 from symbolic.documents.limits import MAX_TEXT_CHARACTERS
@@ -42,8 +43,19 @@ class Judged:
 @dataclass(frozen=True, slots=True)
 class Read:
     reading: Reading
-    keys: list[bytes]  # see `keys_of`
+    keys: list[bytes]  # for each step; questions with one key get one judgement
     is_whole: bool = True
+    packed: bytes = b""  # a whole reading with its walk, which only the search for a fix unpacks
+
+
+def as_read(reading: Reading, timeout: float, *, is_whole: bool = True) -> Read:
+    bare, memo = replace(reading, walk=None), Memo()
+    with room_for_deep_trees():
+        try:
+            packed = pickle.dumps(reading) if is_whole else b""
+        except RecursionError:  # a name has been declared thousands of times
+            packed = pickle.dumps(bare)
+        return Read(bare, [_key(step.question, timeout, memo) for step in reading.steps], is_whole, packed)
 
 
 def parse_within(text: str | bytes, path: str, suffix: str, project: Project, worker: Worker) -> Document:
@@ -81,7 +93,7 @@ class _DraftReader:
             return None
         reading, is_whole = found
         self.holds_data = not is_whole
-        return Read(reading, keys_of(reading, self.timeout), is_whole)
+        return as_read(reading, self.timeout, is_whole=is_whole)
 
 
 def _read(document: Document, given: Sequence[str], timeout: float) -> Read:
@@ -89,14 +101,7 @@ def _read(document: Document, given: Sequence[str], timeout: float) -> Read:
     from symbolic.meaning import read_document
 
     reading = read_document(with_notes_on_unknown_macros(document), given)
-    return Read(reading, keys_of(reading, timeout))
-
-
-def keys_of(reading: Reading, timeout: float) -> list[bytes]:
-    """For each step. Questions with one key get one judgement."""
-    memo: Memo = {}
-    with room_for_deep_trees():
-        return [_key(step.question, timeout, memo) for step in reading.steps]
+    return as_read(reading, timeout)
 
 
 def _key(question: Question, timeout: float, memo: Memo) -> bytes:
@@ -150,7 +155,12 @@ def mend_within(mender: Callable[[int], Mistake], index: int, seconds: float, wo
     return worker.call(mender, index, seconds=seconds)
 
 
-def mend_one(reading: Reading, report: FileReport, index: int) -> Mistake:
+def mend_one(packed: bytes, judgements: Sequence[Judgement], index: int) -> Mistake:
+    from symbolic.checking.mistakes import conclude
     from symbolic.repair import mend
 
-    return mend(reading, report, index)
+    reading = _unpacked(packed)
+    return mend(reading, conclude(reading, judgements), index)
+
+
+_unpacked = lru_cache(maxsize=1)(pickle.loads)

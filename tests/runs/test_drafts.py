@@ -4,11 +4,13 @@ import random
 
 import pytest
 
+from symbolic.checking.judge import judge
 from symbolic.documents import read_text
 from symbolic.latex import with_notes_on_unknown_macros
 from symbolic.meaning import read_document, reading
 from symbolic.meaning.reader import Reader
 from symbolic.runs import drafts
+from symbolic.runs.tasks import as_read, mend_one
 
 BLOCKS = [
     "Let $c = a + b$.",
@@ -79,3 +81,13 @@ def test_only_what_follows_an_edit_is_read_again_and_the_edit_is_handed_over_fir
     start, whole = readings(text.replace("= 12 +", "= 120 +"))
     assert read == list(range(12, 20))
     assert (len(start.steps), len(whole.steps)) == (14, 20)
+
+
+def test_the_search_for_a_fix_reads_nothing_before_its_mistake_again(monkeypatch):
+    text = "".join(f"$$a + {k} = {k} + a$$\n\nAlso\n\n" for k in range(5)) + r"$$(a+b)(a-b) = a^2 + b^2$$ $x = \frac{$"
+    sent = as_read(read_document(read_text(text, "notes.md")), 20)
+    judgements = [judge(step.question) for step in sent.reading.steps]
+    read, answer = [], Reader.answer
+    monkeypatch.setattr(Reader, "answer", lambda self, each: read.append(each.number) or answer(self, each))
+    assert mend_one(sent.packed, judgements, 0).fix == "a^2 - b^2"
+    assert min(read) == 5

@@ -1,11 +1,13 @@
 """Which work is kept and which is dropped. Judging is stood in for, so that a step takes as long as the test wants."""
 
 import asyncio
+import pickle
 import threading
 from concurrent.futures import Future
 
 import pytest
 
+from symbolic.checking.mistakes import conclude
 from symbolic.checking.results import Judgement, Verdict
 from symbolic.runs import judgements, stages
 from symbolic.runs.tasks import Judged
@@ -75,7 +77,7 @@ async def test_no_fix_is_searched_for_while_the_author_types_on(stand_in, monkey
     loop = asyncio.get_running_loop()
 
     def mend(mender, index, *_):
-        mistakes = mender.args[1].mistakes
+        mistakes = conclude(pickle.loads(mender.args[0]), mender.args[1]).mistakes
         loop.call_soon_threadsafe(searched.put_nowait, len(mistakes))
         return mistakes[index]
 
