@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, count
+from itertools import chain, count, product
 
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.skeletons.events import inverted, is_invertible
@@ -45,9 +45,11 @@ def edited(claim: Claim, kinds: Sequence[Slip] | None, *, as_written: bool) -> I
     is_plain = not any(has(side, *Binder, *MOMENTS) or has_matrices(side) for side in (claim.left, claim.right))
     edits: list[Slip] = [_lost_plus, _inverse, _sign, _exponent, _number, _bracket, _termwise, _matrix]
     edits += [_last_term, partial(_factor, sizes)]
-    for edit in kinds or (each for each in edits if is_plain or each is not _termwise):
-        on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None))
-        on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None))
+    # A part that the other side has too was most likely copied as it should be, so its inside comes last.
+    copied = set(subterms(claim.left)).intersection(subterms(claim.right))
+    for kept, edit in product((copied, set()), kinds or (each for each in edits if is_plain or each is not _termwise)):
+        on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None, kept))
+        on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None, kept))
         for each in chain(on_right, on_left):
             # Nobody writes a row twice: where that is all the edit gives, the change was the point of the row.
             if each not in seen and not (as_written and each.left == each.right and edit not in (_termwise, _bracket)):
@@ -55,14 +57,14 @@ def edited(claim: Claim, kinds: Sequence[Slip] | None, *, as_written: bool) -> I
                 yield each
 
 
-def _everywhere(term: Term, edit: Slip, parent: Term | None) -> Iterator[Term]:
+def _everywhere(term: Term, edit: Slip, parent: Term | None, kept: set[Term]) -> Iterator[Term]:
     yield from edit(term, parent)
     form = term.form if isinstance(term, Call) else None
-    if isinstance(term, Var | Probability) or (form is Form.OPAQUE and not has_matrices(term)):
+    if term in kept or isinstance(term, Var | Probability) or (form is Form.OPAQUE and not has_matrices(term)):
         return
     has_one_operand = isinstance(term, Bind) or form in (Form.TOTAL, Form.SLOPE, Form.UNDER)
     for position, child in enumerate(children(term)[:1] if has_one_operand else children(term)):
-        for changed in _everywhere(child, edit, term):
+        for changed in _everywhere(child, edit, term, kept):
             yield _with_child(term, position, changed)
 
 
