@@ -1,6 +1,7 @@
 """The two engines, imported only when a question needs them."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from symbolic.meaning.shapes import for_engines
 from symbolic.terms import Claim, Held, Proof, Trial, Trials, Untried
@@ -13,12 +14,18 @@ def try_out(claim: Claim, *, shrink: bool = False) -> Trials:
     return numeric.try_out(typed, shrink=shrink) if typed else Untried("the shapes of its matrices do not fit")
 
 
+@lru_cache(maxsize=256)
 def quick_look(claim: Claim) -> bool:
     """False where it visibly fails."""
     from symbolic import numeric
 
     typed = for_engines(claim)
     return typed is not None and numeric.quick_look(typed)
+
+
+def visibly_fails(claim: Claim) -> bool:
+    """At a point that meets its conditions, and not for want of shapes that fit."""
+    return for_engines(claim) is not None and not quick_look(claim)
 
 
 def quick_looks_near(claim: Claim) -> Callable[[Claim], bool]:

@@ -137,7 +137,19 @@ def _stands(doubt: Doubt, claim: Claim) -> bool:
 
 
 def _rescue(candidates: Iterable[Rescue]) -> Rescue | None:
-    return next(filter(_explains, candidates), None)
+    """A claim that fails with much added fails with a part of that too, which spares a look at each part."""
+    listed = list(candidates)
+    added = [
+        (replace(x.claim, context=replace(x.claim.context, conditions=())), {*x.claim.context.conditions})
+        for x in listed
+    ]
+    for rescue, (bare, own) in zip(listed, added, strict=True):
+        stronger = (k for k, (other, more) in enumerate(added) if own < more and other == bare)
+        strongest = max(stronger, key=lambda k: len(added[k][1]), default=None)
+        is_vain = strongest is not None and not rescue.by_convention and engines.visibly_fails(listed[strongest].claim)
+        if not is_vain and _explains(rescue):
+            return rescue
+    return None
 
 
 def _explains(rescue: Rescue) -> bool:

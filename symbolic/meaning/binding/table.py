@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar, cast
 
 from symbolic.meaning.binding.declarations import Declaration
+from symbolic.meaning.prose.outline import END
 
 D = TypeVar("D", bound=Declaration)
 
@@ -58,7 +59,7 @@ class Table:
             live: _Entry | None = entry
             while live and live.until < now:
                 live = live.hides
-            if live is None:
+            if live is None or (live.declaration is None and live.until == END):
                 del slots[slot]
             elif live is not entry:
                 slots[slot] = live

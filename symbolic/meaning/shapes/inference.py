@@ -68,7 +68,7 @@ def for_engines(claim: Claim) -> Claim | None:
     return typed.claim if isinstance(typed, Typed) else None
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL, *, loose: bool = False) -> Typed | ShapeClash | Shapeless:
     claim = without_conditioning(with_blocks_apart(with_identities(claim)))
     conditions = [part for term in claim.context.conditions for part in _conjuncts(term)]
@@ -76,7 +76,8 @@ def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL, *, loose: bool = Fa
     declared = dict(sorted(stated, key=lambda pair: -pair[1].count(build.UNDEFINED)))  # the fullest comes last
     declared |= {key_of(model.variable): SCALAR for model in claim.context.models if model.law}
     rest = [term for term in conditions if not _declaration(term)]
-    ranked = options([claim.left, claim.right, *conditions], taste)
+    letters = dict.fromkeys(map(key_of, variables(claim.left, claim.right, *conditions)), tuple[Kind, ...]())
+    ranked = letters if letters.keys() <= declared.keys() else options([claim.left, claim.right, *conditions], taste)
     ranked |= options_for_calls([claim.left, claim.right, *conditions])
     ranked |= dict.fromkeys(declared, (Kind.MATRIX,))
     queue, seen = [(0, 0, dict.fromkeys(ranked, 0))], set[tuple[int, ...]]()
