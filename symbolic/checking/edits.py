@@ -87,7 +87,7 @@ def _sign(term: Term, parent: Term | None) -> Iterator[Term]:
 def _exponent(term: Term, parent: Term | None) -> Iterator[Term]:
     is_base = isinstance(parent, Apply) and parent.op is Op.POW and parent.args[0] == term
     if isinstance(term, Apply) and term.op is Op.POW:
-        yield term.args[0]
+        yield from term.args[:1] * (not has(term.args[1], Call, Op.IF))  # such an exponent may well be 1
     elif not is_base and (
         isinstance(term, Var | Call | Probability) or _is_in(term, Op.ADD, Op.DIV, Op.ABS, Op.LOG, *MOMENTS)
     ):
@@ -161,10 +161,11 @@ def _matrix(term: Term, parent: Term | None) -> Iterator[Term]:
         yield build.mul(*factors[: k - 1], factors[k], factors[k - 1], *factors[k + 1 :])
 
 
-def _number(term: Term, _: Term | None) -> Iterator[Term]:
+def _number(term: Term, parent: Term | None) -> Iterator[Term]:
     if isinstance(term, Num) and term.value.denominator == 1 and term.value > 0:
+        least = int(_is_in(parent, Op.POW))  # a lost exponent is another slip
         values = (term.value / 2, term.value * 2, term.value - 1, term.value + 1)
-        yield from (Num(value) for value in dict.fromkeys(values) if value.denominator == 1 and value > 0)
+        yield from (Num(value) for value in dict.fromkeys(values) if value.denominator == 1 and value > least)
 
 
 def _factor(sizes: Sequence[Term], term: Term, parent: Term | None) -> Iterator[Term]:

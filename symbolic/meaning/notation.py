@@ -71,6 +71,9 @@ class Ambiguity(Enum):
     POWER_INSIDE = 3, ""  # \log(x)^2
     POWER_OF_MEAN = 12, "the power is that of the mean; put the mean in brackets"  # E(X - \mu)^2
     WHOLE_PRODUCT = 9, ""  # \prod_i (x_i) c
+    BARE_VARIANCE = 16, ""  # DX
+    SUM_OF_ONE_TERM = 14, ""  # \sum_i a_i + b_i, with the second i free
+    SUM_OVER_SECOND = 15, ""  # \sum_{i \neq j}, with i in hand
     SUM_TO_LAST_INDEX = 4, "the sum also covers the terms after it; put them in brackets"
     SUM_TO_END = 5, "the sum also covers the terms after it; put them in brackets"
     PRODUCT_TO_LAST_INDEX = 6, "the product ends before the factors without its index; put it in brackets"
@@ -82,6 +85,11 @@ class Ambiguity(Enum):
     @property
     def condition(self) -> str:
         return self.value[1]
+
+    @property
+    def is_even(self) -> bool:
+        """Whether a definition is as likely to be meant this way."""
+        return self is Ambiguity.SUM_TO_LAST_INDEX or not (self.condition or self is Ambiguity.SUM_OF_ONE_TERM)
 
     @property
     def is_usual(self) -> bool:

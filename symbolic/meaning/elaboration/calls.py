@@ -43,14 +43,15 @@ _MINUS_ONE = Signed("-", Number("1"))
 def read(reader: Translator, items: Items) -> Taken | None:
     name = written_name(items[0])
     if name is None:
-        return None
+        is_indicator = items[0] == Number("1") and (event := _event_of(None, items[1:])) is not None
+        return (build.indicator(conditions.condition(reader, event[0])), 2) if is_indicator and event else None
     text = name.symbol.text
     if not name.accents:
         if text in notation.ELEMENTARY or text in notation.RECIPROCALS:
             return _elementary(reader, name, items)
         if is_moment(reader, name, items[1:]):
             return _moment(reader, name, items)
-        if text in notation.INDICATORS and (event := _event_of(name, items[1:])):
+        if text in notation.INDICATORS and (event := _event_of(name.below, items[1:])):
             return build.indicator(conditions.condition(reader, event[0])), 1 + event[1]
     following = items[1] if len(items) > 1 else None
     factorial = isinstance(following, Command) and following.name == "!"
@@ -127,7 +128,11 @@ def is_moment(reader: Translator, name: NameParts, rest: Items) -> bool:
         return font != "cal"
     if bracket := bracket_of(rest[0]):
         of_statistic = len(bracket.items) == 1 and re.search(r"[A-Z]|\\bar|\\hat", spell(bracket)) is not None
+        if text == "D" and name.is_bare and of_statistic and text in reader.usage.plain:
+            return reader.takes(Ambiguity.BARE_VARIANCE)
         return text == "E" or (name.is_bare and text not in reader.usage.plain and of_statistic)
+    if text == "D" and name.is_bare and (operand := written_name(rest[0])) and operand.symbol.text in "XYZ":
+        return reader.takes(Ambiguity.BARE_VARIANCE)
     return text == "E" and name.is_bare and not is_symbol(rest[0], "E") and not isinstance(rest[0], Number)
 
 
@@ -199,9 +204,9 @@ def expectation_under(reader: Translator, measure: Node | None, bracket: Bracket
     return build.expectation(reader.term(bracket.items[0]))
 
 
-def _event_of(name: NameParts, rest: Items) -> tuple[Node, int] | None:
+def _event_of(below: Node | None, rest: Items) -> tuple[Node, int] | None:
     """The condition of an indicator, as a subscript or an argument, and how many items it takes."""
-    for node, used in ((name.below, 0), (rest[0] if rest else None, 1)):
+    for node, used in ((below, 0), (rest[0] if rest else None, 1)):
         bracket = bracket_of(node)
         inner = bracket.items[0] if bracket and len(bracket.items) == 1 else node
         if isinstance(inner, Comparison):

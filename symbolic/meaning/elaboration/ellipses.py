@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from symbolic.latex import spellings
-from symbolic.latex.syntax import Node, Product, Signed, is_symbol
+from symbolic.latex.syntax import Bracket, Comparison, Node, Product, Signed, is_symbol
+from symbolic.meaning.names import written_name
 from symbolic.meaning.steps import Uncheckable
 from symbolic.terms import (
     Bind,
@@ -38,7 +39,17 @@ def groups(items: Items) -> list[Node]:
             else:
                 runs[-1].append(item)
         return [run[0] if len(run) == 1 else Product(tuple(run)) for run in runs if run]
-    return list(items)
+    joined: list[Node] = []
+    for item in items:  # a function keeps its argument
+        is_argument = bool(joined) and written_name(joined[-1]) is not None and _has_a_relation(item)
+        joined += [Product((joined.pop(), item)) if is_argument else item]
+    return joined
+
+
+def _has_a_relation(node: Node) -> bool:
+    return isinstance(node, Bracket) and (
+        len(node.items) > 1 or any(isinstance(each, Comparison) for each in node.items)
+    )
 
 
 def expand(reader: Translator, nodes: Items, op: Op) -> list[Term]:

@@ -143,6 +143,7 @@ def _limits(reader: Translator, head: Node, indices: list[str], body: Items) -> 
                 outer = reader.bound[: -len(indices)]
                 for letter in () if index in limits else (index, other):
                     is_own = letter == index or (letter in used and (index, other) != ("j", "i"))
+                    is_own &= letter != index or other not in used or not reader.takes(Ambiguity.SUM_OVER_SECOND)
                     if letter not in limits and letter not in outer and is_own:
                         limits[letter] = whole(letter)
                 restrictions.append(conditions.condition(reader, item))
@@ -190,7 +191,7 @@ def _factors_reached(reader: Translator, indices: list[str], body: Items) -> Ite
 
 
 def with_reach(reader: Translator, terms: Items) -> Items:
-    """A sum covers one term. The second reading has it cover later ones too."""
+    """A sum covers the terms that have its index, or else one term. Other readings have it cover fewer or more."""
     for position, term in enumerate(terms[:-1]):
         items = factors(term.body if isinstance(term, Signed) else term)
         at = next((k for k, item in enumerate(items[:-1]) if operator_of(item) == r"\sum"), None)
@@ -199,10 +200,15 @@ def with_reach(reader: Translator, terms: Items) -> Items:
         later = list(terms[position + 1 :])
         later = later[: next((k for k, node in enumerate(later) if any(map(starts_range, walk(node)))), len(later))]
         indexed = [k for k, node in enumerate(later) if _mentions(node, index_under(items[at])[0] or ["i"])]
-        if indexed and reader.takes(Ambiguity.SUM_TO_LAST_INDEX):
+        is_open = bool(later) and not _is_bracketed(items[at + 1 :])
+        if not (is_open and reader.takes(Ambiguity.SUM_TO_END)):
+            is_loose = is_open and set(index_under(items[at])[0] or ["i"]).isdisjoint(reader.bound)
+            if (
+                not indexed
+                or reader.takes(Ambiguity.SUM_OF_ONE_TERM if is_loose else Ambiguity.SUM_TO_LAST_INDEX) == is_loose
+            ):
+                continue
             later = later[: indexed[-1] + 1]
-        elif not later or _is_bracketed(items[at + 1 :]) or not reader.takes(Ambiguity.SUM_TO_END):
-            continue
         body = Bracket("(", (Sum((Product(tuple(items[at + 1 :])), *later)),), (), ")")
         joined: Node = Product((*items[: at + 1], body))
         joined = Signed(term.sign, joined) if isinstance(term, Signed) else joined

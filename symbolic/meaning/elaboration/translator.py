@@ -217,6 +217,9 @@ class Translator:
         bound = below is not None and any(is_symbol(part, *self.bound) for part in walk(below))
         if below is None or not (name.stem in self.usage.sequences or bound):
             return name.subscripted, ()
+        if any(isinstance(part, Comparison) for part in walk(below)):  # as in n_{x = 1}, a count
+            indices = dict.fromkeys(x.text for x in walk(below) if isinstance(x, Symbol) and x.text in self.bound)
+            return name.subscripted, tuple(map(Var, indices))
         if name.stem in self.usage.formulas and below != Number("0"):
             return name.stem, (self.term(below),)
         if below == Number("0") and not self.usage.counts_from_zero:

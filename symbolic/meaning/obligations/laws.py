@@ -10,11 +10,12 @@ from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name
 from symbolic.meaning.notation import DUMMY
 from symbolic.meaning.obligations import matrices
+from symbolic.meaning.obligations.heads import leave_unknown
 from symbolic.meaning.posing import doubts
 from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Mark, Statement
-from symbolic.meaning.rewriting import has
+from symbolic.meaning.rewriting import has, is_number, names_in
 from symbolic.meaning.steps import Doubt, Question, Rescue, Route, Uncheckable, Unread, Weight, unasked, unchecked
 from symbolic.terms import Apply, Call, Form, Law, Op, Term, Var, build
 from symbolic.terms.shapes import has_matrices
@@ -127,4 +128,9 @@ def read_same(setting: Setting, statement: Statement) -> Question | None:
     else:
         left, right = (Call(each.symbol, (point, *each.args), Form.NAMED_DENSITY) for each in (first, second))
     question = ask(setting, statement.equating(left, right), free=[Name(point.name)])
+    if setting.lenient and any(
+        names_in(old) and is_number(new) for old, new in zip(first.args, second.args, strict=False)
+    ):
+        leave_unknown(setting, *names_in(*first.args) - names_in(*second.args))
+        question = question.doubting(Doubt(doubts.LOST_LETTER, "it may have values put in"))
     return replace(question, attempts=tuple(replace(each, reading=statement.text) for each in question.attempts))

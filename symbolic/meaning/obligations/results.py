@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from symbolic.latex import Link
 from symbolic.meaning.binding.declarations import Mention
-from symbolic.meaning.obligations.heads import head_of
+from symbolic.meaning.obligations.heads import CONDITION, head_of
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.prose.cues import SOLVING, Cue
 from symbolic.meaning.prose.lexicon import Word
-from symbolic.meaning.rewriting import is_number, open_calls_in
+from symbolic.meaning.rewriting import has, is_number, open_calls_in
 from symbolic.meaning.steps import Question, Role
+from symbolic.terms import MOMENTS, Binder, Call, Term
 
 _REASON = "it is given as a result, and what determines it is not in formulas that could be used"
 
@@ -19,13 +20,17 @@ def is_offered(setting: Setting, statement: Statement) -> bool:
     """Asked before the relation declares anything."""
     lead, left, right = statement.lead, statement.left.term, statement.right.term
     is_chosen = statement.is_supposed or statement.link in (Link.WHERE, Link.CONDITION, Link.LABELLED)
-    if is_chosen or statement.relation not in ("=", r"\sim", r"\propto") or lead.mentions(Word.DEFINING):
-        return False
-    head = head_of(setting, left)
+    if is_chosen or statement.relation not in ("=", r"\sim", r"\propto"):
+        return statement.relation == ":=" and statement.cue is Cue.CONCLUDED and lead.mentions(*SOLVING)
+    head, is_concluded = head_of(setting, left), statement.cue is Cue.CONCLUDED and not lead.is_recalled
     if head is None and statement.relation == "=" and (statement.is_solved or lead.mentions(*SOLVING)):
         return False  # an equation to solve
-    if statement.cue is Cue.CONCLUDED and not lead.mentions(Word.CAUSE):
+    if lead.mentions(Word.DEFINING):
+        return is_concluded and len(lead.beside) > 1 and statement.sign.formula is not lead.beside[0]
+    if is_concluded or (lead.mentions(Word.POSTERIOR) and (statement.display or statement.relation != "=")):
         return True
+    if head is None and left is not None and statement.is_first and _is_worked_out(left):
+        return statement.display or lead.is_recalled
     if not statement.display or left is None or right is None or statement.relation != "=":
         return False
     scope = setting.scope
@@ -38,6 +43,20 @@ def is_offered(setting: Setting, statement: Statement) -> bool:
     return is_in_use or relates_functions
 
 
+def _is_worked_out(term: Term) -> bool:
+    """A derivative or an integral has the value that it has."""
+    return has(term, Binder.DERIVATIVE, Binder.INTEGRAL, Binder.LIMIT)
+
+
 def marked(question: Question) -> Question:
     is_free = question.role is not Role.ASSUMPTION or question.rule in ("score", "meaning-of-a-word", "given")
     return question if is_free else replace(question, reason=_REASON, is_result=True)
+
+
+def is_unannounced_condition(statement: Statement, question: Question) -> bool:
+    """A display about moments or probabilities, which no word supposes, is more likely a result than a demand."""
+    is_chosen = statement.is_supposed or statement.link in (Link.WHERE, Link.CONDITION, Link.LABELLED)
+    is_free = is_chosen or statement.is_solved or statement.lead.mentions(Word.DEFINING, Word.SUPPOSE, *SOLVING)
+    left, right = statement.left.term, statement.right.term
+    is_about_chance = left is not None and has(left, Call, *MOMENTS) and not (right is not None and is_number(right))
+    return question.reason == CONDITION and statement.display and is_about_chance and not is_free

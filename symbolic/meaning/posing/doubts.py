@@ -38,6 +38,7 @@ DESCRIBED = "described-in-words"
 NEW_LETTER = "new-letter"
 _SHIFTED = re.compile(r"_\{[^}]*[a-zN][+-]\d")
 _NUMBERED = re.compile(r"_\{?\d+\}?$")
+_LIMITS = (Binder.LIMIT, Binder.LIMIT_FROM_ABOVE, Binder.LIMIT_FROM_BELOW)
 _HIGH_DEGREE = 100
 _KINKS = (Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN, Op.FLOOR, Op.CEILING, *MOMENTS)
 
@@ -178,6 +179,13 @@ def _limit_of_data(step: _Step) -> Iterator[Doubt]:
     limits = (part for side in step.sides for part in parts_with(side, Binder.LIMIT) if isinstance(part, Bind))
     if any(name.is_sequence for each in limits if each.binder is Binder.LIMIT for name in names_in(each.body)):
         yield Doubt("limit-of-data", "the limit is that of a sequence which the text leaves open", open=True)
+
+
+def _dropped_limit(step: _Step) -> Iterator[Doubt]:
+    """Authors leave the limit sign out until they take the limit."""
+    limits = (part for part in subterms(step.sides[0]) if isinstance(part, Bind) and part.binder in _LIMITS)
+    if any(name_of(each.variable) in step.on_right - step.on_left for each in limits):
+        yield Doubt("dropped-limit", "the limit sign may have been left out", weight=Weight.FIRM)
 
 
 def _unread_words(step: _Step) -> Iterator[Doubt]:
@@ -426,6 +434,7 @@ _ALWAYS: tuple[_Rule, ...] = (_undefined, _unknown_laws, _untied, _guessed)
 _IN_A_TEXT: tuple[_Rule, ...] = (
     _of_matrices,
     _limit_of_data,
+    _dropped_limit,
     _condition,
     _one_sided,
     _values_put_in,

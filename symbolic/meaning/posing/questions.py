@@ -18,8 +18,21 @@ from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.posing.unfold import Manner
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import names_in
-from symbolic.meaning.steps import Attempt, Doubt, Question, Rank, Rescue, Role, Route, Uncheckable, assumed, unasked
+from symbolic.meaning.steps import (
+    Attempt,
+    Doubt,
+    Question,
+    Rank,
+    Rescue,
+    Role,
+    Route,
+    Uncheckable,
+    Weight,
+    assumed,
+    unasked,
+)
 from symbolic.terms import Claim, Op, Relation, Term, build
+from symbolic.terms.shapes import is_about_matrices
 
 RELATIONS = {relation.value: relation for relation in Relation} | dict.fromkeys((":=", "=:", r"\equiv"), Relation.EQUAL)
 _RECALLED = 4  # how many earlier constraints and values a step is held against
@@ -55,8 +68,9 @@ def _with_results(bare: Question, recalling: Question) -> Question:
     """What earlier chains found may be used, but the step need not be about the same case as they were."""
     reduced = (replace(each, rank=Rank.REDUCED) for each in bare.attempts)
     question = replace(recalling, attempts=(*reduced, *recalling.attempts), rescues=(*recalling.rescues, *bare.rescues))
-    doubt = Doubt("earlier-result", "it was read with results that the text found before")
-    return replace(question, doubts=(*[doubt] * (not question.is_open), *question.doubts))
+    weight = Weight.FIRM if recalling.claim and is_about_matrices(recalling.claim) else Weight.SOFT
+    doubt = Doubt("earlier-result", "it was read with results that the text found before", weight=weight)
+    return replace(question, doubts=(doubt, *question.doubts))
 
 
 def _with_guesses(sure: Question, trusting: Question) -> Question:

@@ -61,7 +61,7 @@ class Expression:
 
     @property
     def is_ambiguous(self) -> bool:
-        return any(not each.condition or each is Ambiguity.SUM_TO_LAST_INDEX for each in self.others)
+        return any(each.is_even for each in self.others)
 
     def standing_for(self, term: Term) -> Expression:
         return Expression(self.excerpt, None, term)

@@ -10,6 +10,7 @@ from symbolic.latex import print_term
 from symbolic.latex.syntax import Bracket, Node, factors, walk
 from symbolic.meaning.names import Name, letter_of, name_of, written_name
 from symbolic.meaning.notation import DENSITY_LETTERS
+from symbolic.meaning.posing.doubts import UNREAD_WORDS
 from symbolic.meaning.probability import constants
 from symbolic.meaning.probability.declarations import Chance, DensityFormula, shape_of
 from symbolic.meaning.probability.network import Network
@@ -142,6 +143,9 @@ def find(rereading: Rereading, sides: Sequence[Term], chances: Sequence[Chance],
             yield Doubt("particular-law", "the givens say more of its laws than was used", weight=Weight.FIRM)
         return
     yield from statement.doubts
+    is_named = _is_one_quantity(rereading.reader.sides[0]) and not isinstance(sides[0], Probability)
+    if statement.is_first and is_named and not statement.lead.is_known:
+        yield Doubt(UNREAD_WORDS, "its sentence was not fully understood, and may define its left side anew")
     for text in (text for text, each in rereading.used.items() if rereading.setting.scope.is_inherited(each)):
         yield Doubt("earlier-definition", f"{text} comes from an earlier section")
     yield from _of_the_text(rereading, sides, chances)

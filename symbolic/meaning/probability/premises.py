@@ -151,7 +151,8 @@ def _condition(rereading: Rereading, ordinary: Ordinary) -> Question | None:
         return None
     question = open_laws.read(rereading)
     is_derived = isinstance(left, Probability) and models.follows(setting, left, statement.right)
-    if not statement.is_supposed and (is_derived or (question.is_checkable and statement.cue is Cue.CONCLUDED)):
+    is_worked_out = statement.cue is Cue.CONCLUDED or (statement.display and not masses.number(right))
+    if not statement.is_supposed and (is_derived or (question.is_checkable and is_worked_out)):
         return None
     is_plain = not is_value or not (calls_in(right) or names_in(right) & names_in(left))
     if is_plain and doubts.is_tabular(left) and doubts.is_tabular(right) and not statement.lead.mentions(Word.NEGATION):

@@ -20,6 +20,7 @@ _UNSETTLING = (
 )
 SOLVING = (Word.ZERO, Word.SOLVE, Word.EXTREMUM, Word.MAXIMUM_LIKELIHOOD, Word.METHOD_OF_MOMENTS)
 _BEFORE_A_BOUND = (Word.WHERE, Word.LINK, Word.CAUSE, Word.AND, Word.ANY)
+_CONCLUDING = (Word.CONCLUDE, Word.CAUSE, Word.ASK)
 _NUMBERS = re.compile(r"[^A-Za-z]*\d[^A-Za-z]*")
 _HYPOTHESIS = re.compile(r"(?:\\math\w+)?\W*H\W*_\W*[01aA]\W*")
 _FOREIGN_LINK = 3  # words between a formula and its bounds, in a language that is not read
@@ -39,6 +40,7 @@ class Lead:
     """The prose round one formula."""
 
     cue: Cue = Cue.NONE
+    is_recalled: bool = False  # its own cue is "since" or "recall"
     is_conditional: bool = False  # what it supposes ends with its sentence
     may_be_consequent: bool = False  # after "if ...," it may be what follows, and then holds only with the condition
     is_apart: bool = False  # something stands between it and the last formula of its sentence
@@ -201,6 +203,7 @@ def _lead(shared: Lead, phrases: Phrases, formulas: list[Formula], position: int
     return replace(
         shared,
         cue=cue,
+        is_recalled=next((x.is_(Word.CAUSE) for x in reversed(tokens[start:position]) if x.is_(*_CONCLUDING)), False),
         is_clause_known=shared.is_known
         or (start > 0 and all(_is_known(phrases, k) for k in range(start, len(tokens)))),
         is_conditional=is_conditional,
@@ -228,7 +231,7 @@ def _cue(clause: list[Token], display: bool) -> tuple[Cue, bool]:
     """The last cue in the clause counts, and whether it is a conditional one."""
     for position in range(len(clause) - 1, -1, -1):
         token, rest = clause[position], clause[position + 1 :]
-        if token.is_(Word.CONCLUDE, Word.CAUSE, Word.ASK):
+        if token.is_(*_CONCLUDING):
             return Cue.CONCLUDED, False
         is_closed = any(each.is_(Word.COMMA) for each in rest)
         is_adjacent = all(each.formula is not None or each.is_(Word.AND, Word.COMMA, Word.STOP) for each in rest)

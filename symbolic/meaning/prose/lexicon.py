@@ -87,6 +87,7 @@ class Word(QuickEnum):
     STATISTIC = auto()  # a noun for what may be
     FILLER = auto()  # it adds nothing to a description
     # What a sentence is about
+    POSTERIOR = auto()
     LIKELIHOOD = auto()
     LOG_LIKELIHOOD = auto()
     RESCALED = auto()

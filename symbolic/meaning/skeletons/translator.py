@@ -212,7 +212,7 @@ def _moment(reader: Translator, items: Items) -> Taken | None:
     args = [reader.term(each) for each in operands]
     op = Op.VARIANCE if op is Op.COVARIANCE and len(args) == 1 else op
     is_bold = name.symbol.font == "bold" and op is not Op.EXPECTATION
-    if len(args) != 1 + (op is Op.COVARIANCE) or mark or bool(getattr(items[1], "primes", 0)) or is_bold:
+    if len(args) != 1 + (op is Op.COVARIANCE) or mark or (isinstance(items[1], Script) and items[1].primes) or is_bold:
         raise Uncheckable("it may not be a moment")
     is_inside = power == Number("2") and bracket.opener == "(" and op is Op.EXPECTATION and not givens
     if is_inside and getattr(args[0], "op", None) is Op.ADD and not reader.takes(Ambiguity.POWER_OF_MEAN):
