@@ -42,7 +42,8 @@ def _judged(skeleton: Skeleton, *, may_accuse: bool) -> Judgement | None:
     for attempt in attempts if skeleton.may_prove else ():
         if _is_comparable(attempt.claim) and (found := _held(attempt)):
             return found
-    if not (attempts and may_accuse and _is_comparable(attempts[-1].claim)):
+    # Letters that are all gone were given values, and an edit that cancels them shows nothing.
+    if not (attempts and may_accuse and _is_comparable(attempts[-1].claim) and names_in(skeleton.right)):
         return None
     if any(engines.quick_look(each.claim) for sides in skeleton.others for each in _attempts(skeleton, *sides)):
         return None
@@ -90,7 +91,6 @@ def _is_one_edit_away(skeleton: Skeleton) -> bool:
     size = sum(1 for _ in subterms(build.add(skeleton.left, skeleton.right)))
     claim = Claim(skeleton.left, Relation.EQUAL, skeleton.right)
     is_scalar = not (shows_matrices(claim.left) or shows_matrices(claim.right))
-    mended = islice(
-        edits.edited(claim, None if is_scalar else edits.OF_SIGNS_AND_NUMBERS, as_written=True), _WORK // size
-    )
-    return size > edits.SMALLEST and any(holds(skeleton, each.left, each.right) for each in mended)
+    mended = islice(edits.edited(claim, None if is_scalar else edits.OF_SIGNS_AND_NUMBERS), _WORK // size)
+    is_searched = size > edits.SMALLEST and not edits.is_the_whole_change(claim.left, claim.right)
+    return is_searched and any(holds(skeleton, each.left, each.right) for each in mended)

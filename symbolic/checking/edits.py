@@ -18,6 +18,7 @@ from symbolic.terms import (
     Num,
     Op,
     Probability,
+    Relation,
     Term,
     Var,
     build,
@@ -28,11 +29,12 @@ from symbolic.terms import (
 )
 from symbolic.terms.shapes import has_matrices
 
+_LARGEST_EDIT = 2  # nodes
 SMALLEST = 11  # nodes on both sides together; between smaller ones, one edit succeeds by chance
 Slip = Callable[[Term, Term | None], Iterator[Term]]  # of a term, given its parent
 
 
-def edited(claim: Claim, kinds: Sequence[Slip] | None, *, as_written: bool) -> Iterator[Claim]:
+def edited(claim: Claim, kinds: Sequence[Slip] | None) -> Iterator[Claim]:
     """The slips with few places first, and then the likeliest."""
     seen = {claim}
     sums = (
@@ -51,10 +53,17 @@ def edited(claim: Claim, kinds: Sequence[Slip] | None, *, as_written: bool) -> I
         on_right = (replace(claim, right=term) for term in _everywhere(claim.right, edit, None, kept))
         on_left = (replace(claim, left=term) for term in _everywhere(claim.left, edit, None, kept))
         for each in chain(on_right, on_left):
-            # Nobody writes a row twice: where that is all the edit gives, the change was the point of the row.
-            if each not in seen and not (as_written and each.left == each.right and edit not in (_termwise, _bracket)):
+            if each not in seen:
                 seen.add(each)
                 yield each
+
+
+def is_the_whole_change(left: Term, right: Term) -> bool:
+    """Nobody writes a row twice. Where the sides as written differ by one edit alone, that is the point of the row."""
+    if abs(len(list(subterms(left))) - len(list(subterms(right)))) > _LARGEST_EDIT:
+        return False
+    changes = edited(Claim(left, Relation.EQUAL, right), (_inverse, _sign, _exponent, _matrix))
+    return any(each.left == each.right for each in changes)
 
 
 def _everywhere(term: Term, edit: Slip, parent: Term | None, kept: set[Term]) -> Iterator[Term]:
@@ -87,7 +96,9 @@ def _sign(term: Term, parent: Term | None) -> Iterator[Term]:
 def _exponent(term: Term, parent: Term | None) -> Iterator[Term]:
     is_base = isinstance(parent, Apply) and parent.op is Op.POW and parent.args[0] == term
     if isinstance(term, Apply) and term.op is Op.POW:
-        yield from term.args[:1] * (not has(term.args[1], Call, Op.IF))  # such an exponent may well be 1
+        # An indicator may well be 1, and so E[X²] may be E[X].
+        is_binary = has(term.args[1], Call, Op.IF) or (_is_in(parent, *MOMENTS) and isinstance(term.args[0], Var))
+        yield from term.args[:1] * (not is_binary)
     elif not is_base and (
         isinstance(term, Var | Call | Probability) or _is_in(term, Op.ADD, Op.DIV, Op.ABS, Op.LOG, *MOMENTS)
     ):

@@ -10,7 +10,6 @@ from symbolic.latex import print_term
 from symbolic.meaning import Attempt, Doubt, Question, Rank, Route
 from symbolic.meaning.names import Name, is_plain, name_of
 from symbolic.meaning.posing.doubts import CITED, DESCRIBED, NEW_LETTER
-from symbolic.meaning.posing.staleness import is_a_bound
 from symbolic.meaning.rewriting import calls_in, has, names_in
 from symbolic.meaning.steps import Weight
 from symbolic.terms import (
@@ -60,6 +59,8 @@ def of_a_slip(question: Question, shown: Attempt, doubts: Sequence[Doubt], rejoi
     has_nothing_new = names_in(claim.left) <= names_in(claim.right) and _is_comparable(claim)
     if rejoins and (has_nothing_new or all(doubt.of_premises for doubt in doubts)):
         return Evidence.REJOINS
+    if question.skeleton and edits.is_the_whole_change(question.skeleton.left, question.skeleton.right):
+        return None
     is_of_a_name = Weight.OF_A_NAME in weights
     direct = [each for each in question.attempts if each.route is Route.DIRECT]
     suspects = {each.claim: each for each in (*direct[:_MOST_READINGS], shown) if each.route in _AS_WRITTEN}
@@ -100,7 +101,8 @@ def rejoins(claim: Claim, earlier: tuple[Claim, ...]) -> int:
         conditions = tuple(dict.fromkeys((*ours.conditions, *theirs.conditions)))
         context = Context(conditions, tuple(models.values()), (*ours.independent, *theirs.independent), ours.joint)
         joined = Claim(before.left, Relation.EQUAL, claim.right, context)
-        if engines.quick_look(joined) and engines.holds(joined):
+        is_round_trip = before.left == claim.right and bool(calls_in(claim.left))  # through a factor that is 1
+        if not is_round_trip and engines.quick_look(joined) and engines.holds(joined):
             return distance
     return 0
 
@@ -118,6 +120,6 @@ def _is_one_edit_away(attempt: Attempt, kinds: Sequence[edits.Slip] | None) -> b
     if not _is_searched(claim):
         return False
     cost = _size(claim) * (_COST_OF_CALCULUS if has(both, Binder.INTEGRAL, Op.INFINITY, Binder.LIMIT, *MOMENTS) else 1)
-    edited = edits.edited(claim, kinds, as_written=all(map(is_a_bound, attempt.premises)))
+    edited = edits.edited(claim, kinds)
     edited = islice(edited, _WORK // (cost * (_COST_OF_MATRICES if has_matrices(both) else 1)))
     return any(map(engines.holds, filter(engines.quick_looks_near(claim), edited)))

@@ -126,6 +126,8 @@ def _small(attempt: Attempt) -> Trial | None:
 
 def _stands(doubt: Doubt, claim: Claim) -> bool:
     """A doubt goes where no value of its letters could make the step true."""
+    if claim.relation is Relation.UNEQUAL and claim.left == claim.right:
+        return True  # it is the case that an earlier value has left out
     if claim.relation is not Relation.EQUAL:
         return not (
             (doubt.unless_impossible or doubt.letters)

@@ -36,6 +36,7 @@ from symbolic.meaning.steps import (
 
 _CARRIED_ROWS = 6  # how far back a mistake is traced
 _AFTER_A_GAP = Doubt("after-a-gap", "it may follow from what stands before the arrow, which could not be used")
+_INTERRUPTED = Doubt("interrupted-chain", "it may carry on another formula than the last display")
 _AFTER_WORDS = Doubt("words-as-side", "the words before the sign may be its left side", weight=Weight.FIRM)
 
 
@@ -118,6 +119,8 @@ class Reader:
         tail, aside = self._tail(formula, chain), passage.is_side_condition(chain)
         is_inline_apart = around.lead.is_apart and not formula.display and chain is passage.main
         is_after_words = tail is not None and (chain.link is Link.REMARK or is_inline_apart)
+        last = self.steps[-1].sign.formula if self.steps else formula
+        is_interrupted = tail is not None and last is not formula and last is not tail.last.excerpt.formula
         earlier = tail.earlier if tail else ()
         for written in statements_of(formula, chain, self.setting.usage, tail):
             names = names_in(*filter(None, (written.left.term, written.right.term)))
@@ -129,10 +132,11 @@ class Reader:
                 local=() if aside else around.local,
                 is_solved=any((estimated_by(name.text) or name.text) in passage.solved for name in names),
                 earlier=earlier,
-                doubts=(*around.doubts, *[_AFTER_WORDS] * is_after_words),
+                doubts=(*around.doubts, *[_AFTER_WORDS] * is_after_words, *[_INTERRUPTED] * is_interrupted),
             )
             source = Source(Origin.STATED, statement.sign.location, statement.number)
-            self.setting, is_after_words = replace(self.setting.seen(source=source), sources={}, aliases={}), False
+            self.setting = replace(self.setting.seen(source=source), sources={}, aliases={})
+            is_after_words = is_interrupted = False
             if None in around.skipped or statement.sign.location.line in around.skipped:
                 found = Answer(assumed("a comment says to skip it"))
             elif aside:

@@ -143,6 +143,10 @@ def _moment(reader: Translator, name: NameParts, items: Items) -> Taken:
         if op is Op.COVARIANCE:
             raise Unread("`Cov` lacks its brackets")
         return reader.raised(build.apply(op, operand), name.above), 1 + used
+    if isinstance(marked := items[1], Script) and (marked.primes or marked.below):
+        if marked.primes != 1 or marked.below or marked.above or not reader.usage.primes_transpose:
+            return reader.opaque(*items[:2]), 2
+        return build.transpose(_moment(reader, name, (items[0], bracket))[0]), 2
     operands = 2 if op is Op.COVARIANCE else 1
     if op is Op.COVARIANCE and bracket.separators[:1] != (",",):
         op, operands = Op.VARIANCE, 1

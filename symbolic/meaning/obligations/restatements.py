@@ -80,6 +80,9 @@ def against(setting: Setting, statement: Statement, earlier: list[Said], free: s
     if first.attempts:
         older = (replace(each, rank=Rank.REDUCED) for question in questions[1:] for each in question.attempts)
         first = replace(first, attempts=(*first.attempts, *older))
+    if last.term == statement.right.term and not last.in_theorem:  # it is as sound as it was the first time
+        setting.sources[statement.text] = last.source
+        first = replace(first, attempts=tuple(each.assuming(statement.text) for each in first.attempts))
     first = first.without_doubts(doubts.UNREAD_WORDS)
     if _may_be_another_case(setting, statement, last):
         first = first.doubting(

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from symbolic.english import listed
 from symbolic.latex import Link, print_term
-from symbolic.meaning.binding.declarations import Definition, Dependence, History, Tie
+from symbolic.meaning.binding.declarations import Definition, Dependence, History, Revisited, Tie
 from symbolic.meaning.elaboration.laws import POINT
 from symbolic.meaning.names import Name, as_name, letter_of, name_of
 from symbolic.meaning.posing import shaping
@@ -30,6 +30,7 @@ from symbolic.meaning.shapes.letters import variables
 from symbolic.meaning.steps import Doubt, Weight
 from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Num, Op, Relation, Term, Var, build, children, subterms
 from symbolic.terms.shapes import has_matrices
+from symbolic.terms.tree import op_of
 
 UNREAD_WORDS = "unread-words"
 LOST_LETTER = "lost-letter"
@@ -171,6 +172,8 @@ def _of_matrices(step: _Step) -> Iterator[Doubt]:
     is_simplified = bool(sides) and bool(set(letters[0]) - set(letters[1])) and shaping.has_constant_blocks(sides[1])
     if is_short or is_simplified or (any(letters) and not all(letters)):
         yield Doubt("property-of-a-matrix", "it may state a property of its matrices")
+    for letter in (x for x in (*letters[0], *letters[1]) if step.setting.scope.get(Revisited, x.name)) if sides else ():
+        yield Doubt("spoken-of", f"words that were not understood may have said more of the matrix {letter.name}")
     for name in shaping.taken_as_numbers(step.posed.claim, typed)[:1] if typed else ():
         yield Doubt("taken-as-a-number", f"{name} is a vector or a matrix elsewhere, and was taken as a number")
 
@@ -186,6 +189,13 @@ def _dropped_limit(step: _Step) -> Iterator[Doubt]:
     limits = (part for part in subterms(step.sides[0]) if isinstance(part, Bind) and part.binder in _LIMITS)
     if any(name_of(each.variable) in step.on_right - step.on_left for each in limits):
         yield Doubt("dropped-limit", "the limit sign may have been left out", weight=Weight.FIRM)
+
+
+def _mass_for_density(step: _Step) -> Iterator[Doubt]:
+    events = [x for side in step.sides for x in parts_with(side, Op.EQUAL) if op_of(x) is Op.EQUAL]
+    continuous = {name_of(x.variable) for x in step.posed.claim.context.models if x.law and not x.law.discrete}
+    if not continuous.isdisjoint(names_in(*events)) and names_in(step.sides[1]):
+        yield Doubt("mass-for-density", "the probability of one value may stand for the density", weight=Weight.FIRM)
 
 
 def _unread_words(step: _Step) -> Iterator[Doubt]:
@@ -270,10 +280,14 @@ def _values_put_in(step: _Step) -> Iterator[Doubt]:
         is_short = written is not None and as_name(written) is not None
         if is_short and statement.lead.is_plain and not is_number:
             lost = set() if statement.is_first or step.modelling else lost - step.posed.sizes
+        is_apart = statement.is_first and (had & has_now) <= step.posed.sizes and not any(moments_in(*step.sides))
         if (
             lost
             and (
-                is_number or is_short or (full == 0 and (not statement.lead.is_plain or _are_observations(step, lost)))
+                is_number
+                or is_short
+                or is_apart
+                or (full == 0 and (not statement.lead.is_plain or _are_observations(step, lost)))
             )
             and not step.is_general(lost)
         ):
@@ -435,6 +449,7 @@ _IN_A_TEXT: tuple[_Rule, ...] = (
     _of_matrices,
     _limit_of_data,
     _dropped_limit,
+    _mass_for_density,
     _condition,
     _one_sided,
     _values_put_in,

@@ -1,17 +1,20 @@
 """The question that a statement comes to once its notation has been put as ordinary terms."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from symbolic.english import listed
 from symbolic.latex import print_term
 from symbolic.meaning.binding.declarations import Fact
 from symbolic.meaning.names import Name
+from symbolic.meaning.posing.doubts import LOST_LETTER
 from symbolic.meaning.posing.questions import RELATIONS
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.posing.unfold import Manner
-from symbolic.meaning.rewriting import calls_in, names_in
-from symbolic.meaning.steps import Attempt, Doubt, Premise, Question, Role, Route, Source, Weight
+from symbolic.meaning.rewriting import calls_in, moments_in, names_in
+from symbolic.meaning.steps import Attempt, Doubt, Premise, Question, Role, Route, Source, Uncheckable, Weight
 from symbolic.terms import Relation, Term
 
 
@@ -36,7 +39,14 @@ def posed(
     # The lowering may rest on any of the conditions, so none can be left out.
     texts = dict.fromkeys((*lowered.premises, *(premise.text for premise in found.attempt.premises)))
     attempt = replace(found.attempt, reading=statement.text, premises=tuple(map(Premise, texts)), route=lowered.route)
-    return attempt, [*_doubts(setting, found, lowered.known), *statement.doubts]
+    doubts = [*_doubts(setting, found, lowered.known), *statement.doubts]
+    with suppress(Uncheckable):
+        trusting = setting.seen(trusting=True).pose(lowered.left, relation, lowered.right, facts, manner).claim.context
+        if setting.lenient and (
+            lapsed := set(moments_in(*trusting.conditions)) - set(moments_in(*found.claim.context.conditions))
+        ):
+            doubts.append(Doubt("not-in-force", f"what was said of {min(map(print_term, lapsed))} may still hold"))
+    return attempt, doubts
 
 
 def question(setting: Setting, statement: Statement, readings: Iterable[Lowered]) -> Question:
@@ -53,6 +63,9 @@ def _doubts(setting: Setting, found: Posed, known: frozenset[Name]) -> Iterator[
             yield Doubt("undefined", f"{print_term(call)} is not defined", weight=Weight.FIRM, open=True)
     for name in sorted(names_in(right) - names_in(left) - known - found.known):
         yield Doubt("new-letter", f"{name} stands on one side only, and is not defined", weight=Weight.FIRM, open=True)
+    lost = names_in(left) - names_in(right) - found.random
+    if setting.lenient and lost and not names_in(right):
+        yield Doubt(LOST_LETTER, f"it may have values put in for {listed(sorted(map(str, lost)), 'or')}")
     for name in sorted(names_in(left, right)):
         if setting.scope.unknown(name) and name not in known:
             yield Doubt("unread-words", f"the words about {name} were not understood")

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from symbolic.latex import Chain, Link
 from symbolic.latex.spellings import IN_DISTRIBUTION, IN_PROBABILITY
+from symbolic.meaning.binding.declarations import Tie
 from symbolic.meaning.binding.scope import Lasts
-from symbolic.meaning.names import as_name
+from symbolic.meaning.names import Name, as_name
 from symbolic.meaning.posing.questions import RELATIONS
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Mark, Statement
@@ -121,6 +122,8 @@ def _distribution(setting: Setting, statement: Statement, ordinary: Ordinary) ->
     if subject is None or not statement.is_first or statement.mark in (Mark.WEAKER, Mark.REASON):
         return ordinary()
     models.note_flat_prior(setting, subject)
+    if subject.given and models.is_posterior(setting, subject):  # from here on, E[θ] may be the posterior mean
+        setting.scope.declare(Tie(frozenset(Name(each.name) for each in variables_in(*subject.of))), Lasts.TOPIC)
     if models.follows(setting, subject, statement.right) and not _is_premise(setting, statement):
         try:
             found = replace(models.claimed(setting, statement, subject), rule="derived-law")

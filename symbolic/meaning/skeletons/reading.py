@@ -77,4 +77,4 @@ def _is_asserted(statement: Statement) -> bool:
     is_hedged = statement.lead.mentions(Word.DENIAL, *[Word.APPROXIMATE] * statement.is_first)
     is_hedged |= statement.mark is not Mark.NONE
     is_sentence = statement.is_first and (statement.is_supposed or (statement.stands_alone and not statement.display))
-    return not (is_solving or is_hedged or is_sentence or statement.doubts)
+    return not (is_solving or is_hedged or is_sentence or statement.doubts or statement.local)
