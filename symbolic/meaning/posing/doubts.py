@@ -172,7 +172,7 @@ def _of_matrices(step: _Step) -> Iterator[Doubt]:
     is_simplified = bool(sides) and bool(set(letters[0]) - set(letters[1])) and shaping.has_constant_blocks(sides[1])
     if is_short or is_simplified or (any(letters) and not all(letters)):
         yield Doubt("property-of-a-matrix", "it may state a property of its matrices")
-    for letter in (x for x in (*letters[0], *letters[1]) if step.setting.scope.get(Revisited, x.name)) if sides else ():
+    for letter in (x for side in letters for x in side if step.setting.scope.get(Revisited, x.name)):
         yield Doubt("spoken-of", f"words that were not understood may have said more of the matrix {letter.name}")
     for name in shaping.taken_as_numbers(step.posed.claim, typed)[:1] if typed else ():
         yield Doubt("taken-as-a-number", f"{name} is a vector or a matrix elsewhere, and was taken as a number")
