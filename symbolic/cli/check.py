@@ -69,7 +69,7 @@ def check(
     from symbolic.workers.serve import load
     from symbolic.workers.worker import start_ahead
 
-    start_ahead(["symbolic.runs.tasks", "symbolic.documents.loading", "chardet", "markdown_it"])
+    start_ahead(["symbolic.runs.parsing", "symbolic.documents.loading", "chardet", "markdown_it"])
     load(["symbolic.cli.checks"])
     from symbolic.cli import checks
 

@@ -13,7 +13,7 @@ from symbolic.config import DEFAULT_TIMEOUT, Project, find_project
 from symbolic.documents import Document, find_documents
 from symbolic.documents.files import load_bytes
 from symbolic.errors import InputError
-from symbolic.runs.tasks import parse_within
+from symbolic.runs.parsing import parse_within
 from symbolic.workers import Worker
 
 if TYPE_CHECKING:

@@ -12,14 +12,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from symbolic import documents
 from symbolic.checking.outcome import PROOF_STOPPED
 from symbolic.checking.results import Judgement, Mistake, Verdict
-from symbolic.config import Project
-from symbolic.documents import Document, decode
-from symbolic.documents.limits import MAX_TEXT_CHARACTERS
+from symbolic.documents import Document
 from symbolic.documents.model import Formula
 from symbolic.errors import InputError
+from symbolic.runs.parsing import reading_budget
 from symbolic.runs.values import Digest, Memo, Unstorable
 from symbolic.workers import Bug, Stopped, Worker
 from symbolic.workers.serve import room_for_deep_trees
@@ -30,8 +28,6 @@ if TYPE_CHECKING:
 READERS = (__name__, "symbolic.documents.loading", "symbolic.runs.drafts")
 _NUMERIC = (__name__, "symbolic.checking.judge", "symbolic.numeric")
 ENGINES = (*_NUMERIC, "symbolic.exact")
-_READING_SECONDS = 120.0  # for a whole document, at least
-_CHARACTERS_A_SECOND = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,23 +54,12 @@ def as_read(reading: Reading, timeout: float, *, is_whole: bool = True) -> Read:
         return Read(bare, [_key(step.question, timeout, memo) for step in reading.steps], is_whole, packed)
 
 
-def parse_within(text: str | bytes, path: str, suffix: str, project: Project, worker: Worker) -> Document:
-    seconds = _reading_budget(min(len(text), MAX_TEXT_CHARACTERS), project.timeout)
-    return worker.call(_parse, os.getcwd(), text, path, suffix, project, seconds=seconds)
-
-
-def _parse(folder: str, text: str | bytes, path: str, suffix: str, project: Project) -> Document:
-    os.chdir(folder)  # a warm worker may have been started elsewhere
-    text = text if isinstance(text, str) else decode(text, path)
-    return documents.read_text(text, path, suffix, root=project.root, macro_files=project.macros)
-
-
 def reader_of(
     document: Document, given: tuple[str, ...], timeout: float, *, is_draft: bool
 ) -> Callable[[Worker], Read | None]:
     """A task that reads the document. For a draft it is to be run again and again, until what it gives is whole."""
     sources = {part.source for part in document.parts if isinstance(part, Formula)}
-    seconds = _reading_budget(sum(len(source.text) for source in sources), timeout)
+    seconds = reading_budget(sum(len(source.text) for source in sources), timeout)
     read = _DraftReader(document, given, timeout) if is_draft else partial(_read, document, given, timeout)
     return lambda worker: worker.call(read, seconds=seconds)
 
@@ -109,10 +94,6 @@ def _key(question: Question, timeout: float, memo: Memo) -> bytes:
         return Digest(question, timeout, memo=memo).key
     except (Unstorable, RecursionError):
         return os.urandom(16)
-
-
-def _reading_budget(characters: int, timeout: float) -> float:
-    return max(_READING_SECONDS, characters // _CHARACTERS_A_SECOND, timeout)
 
 
 def judge_within(question: Question, seconds: float, worker: Worker) -> Judged:
