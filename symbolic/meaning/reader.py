@@ -20,7 +20,7 @@ from symbolic.meaning.posing.statements import Expression, Statement, Tail, expr
 from symbolic.meaning.probability import rules as probability
 from symbolic.meaning.prose.cues import Cue, Lead
 from symbolic.meaning.rewriting import is_number, names_in
-from symbolic.meaning.skeletons import skeleton_of
+from symbolic.meaning.skeletons import with_skeleton
 from symbolic.meaning.steps import (
     Doubt,
     Origin,
@@ -155,11 +155,8 @@ class Reader:
     def answer(self, statement: Statement) -> Answer:
         try:
             found = choosing.answer(self.setting, statement)
-            if found.question.role in (Role.CLAIM, Role.UNCHECKABLE, Role.UNREAD) or found.question.is_result:
-                previous = self.steps[-1].question.skeleton if self.steps and not statement.is_first else None
-                skeleton = skeleton_of(self.setting, statement, previous)
-                return replace(found, question=replace(found.question, skeleton=skeleton))
-            return found
+            previous = self.steps[-1].question.skeleton if self.steps and not statement.is_first else None
+            return replace(found, question=with_skeleton(found.question, self.setting, statement, previous))
         except Exception as error:
             return Answer(unchecked(our_fault(error)))
 

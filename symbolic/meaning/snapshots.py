@@ -14,6 +14,7 @@ from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Statement, expression
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.reading import Reading, Walk
+from symbolic.meaning.skeletons import with_skeleton
 from symbolic.meaning.steps import Question, Step
 
 
@@ -34,7 +35,8 @@ class Snapshot:
         if left is None or right is None:
             return None
         statement = replace(statement, left=left, right=right, rest=())
-        return ask(setting, statement) if in_theorem else choosing.answer(setting, statement).question
+        question = ask(setting, statement) if in_theorem else choosing.answer(setting, statement).question
+        return with_skeleton(question, setting, statement, None)
 
     def _side(self, old: Expression, rewritten: Mapping[Excerpt, str], before: Expression | None) -> Expression | None:
         if (text := rewritten.get(old.excerpt)) is None:

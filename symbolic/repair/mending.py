@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from symbolic.checking import by_form
 from symbolic.checking.evidence import is_arithmetic
 from symbolic.checking.results import FileReport, Mistake
 from symbolic.documents.model import Excerpt
 from symbolic.latex.syntax import Product, Signed, Sum
-from symbolic.meaning import Reading, Step
+from symbolic.meaning import Reading, Role, Step
 from symbolic.meaning.rewriting import has, names_in
 from symbolic.repair.candidates import place_of
 from symbolic.repair.difference import difference
@@ -47,12 +48,14 @@ def mend(reading: Reading, report: FileReport, index: int) -> Mistake:
 def _is_well_founded(found: Found, mistake: Mistake, step: Step) -> bool:
     """Whether the edit undoes a slip, rather than papering over something that the text has left unsaid."""
     edit, claim = found.edits[0], step.question.claim
-    if claim is None:
-        return edit.kind in ("transpose", "order")  # the step is ill shaped
+    if step.question.role is Role.ILL_SHAPED:
+        return edit.kind in ("transpose", "order")
     if edit.kind == "number" and edit.old.text.strip() in step.values:
         return False
     if len(mistake.steps) > 1:
         return True  # the chain has the right value on both sides of it
+    if claim is None or by_form.RULE in mistake.steps[0].judgement.reading_rules:
+        return edit.kind == "sign"  # any other edit to its form may only hide what its parts mean
     if step.values and found.side == step.left and names_in(claim.left) and not names_in(claim.right):
         return False  # it would bend the formula to the numbers that were put into it
     both = build.add(claim.left, claim.right)

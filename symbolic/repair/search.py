@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from symbolic.checking import by_form
 from symbolic.checking.results import FileReport, Mistake
 from symbolic.documents.model import Excerpt
 from symbolic.meaning import Question, Reading
@@ -14,7 +15,7 @@ from symbolic.repair import slips
 from symbolic.repair.candidates import edits_of, names_in, place_of
 from symbolic.repair.edits import Edit, rewritten
 from symbolic.repair.places import EditSite
-from symbolic.repair.trial import HOLDING, is_idle, is_proved, seems_to_hold, spoiled_by, work_on
+from symbolic.repair.trial import HOLDING, is_idle, is_proved, is_proved_by_form, seems_to_hold, spoiled_by, work_on
 from symbolic.terms.shapes import is_about_matrices
 
 _WORK = 750  # in the units of `work_on`
@@ -43,6 +44,7 @@ class FixSearch:
         self._broken = [report.steps.index(step) for step in mistake.steps]
         self._number = self._broken[0]
         self._step = reading.steps[self._number]
+        self._is_by_form = by_form.RULE in mistake.steps[0].judgement.reading_rules
         self._rows = self._later_rows()
         self._snapshots = snapshots(reading, (self._number, *self._rows))
         self._work = float(_WORK)
@@ -118,11 +120,13 @@ class FixSearch:
         old = self._reading.steps[number].question
         self._work -= work_on(old)
         new = self._snapshots[number].question(texts)
+        if new and self._is_by_form and is_proved_by_form(new):
+            return new
         return new if new and seems_to_hold(new, (old, self._step.question)) else None
 
     def _confirm(self, side: Excerpt, edit: Edit, question: Question) -> Found | None:
         self._work -= _COST_OF_A_PROOF / 4
-        if not is_proved(question):
+        if not (is_proved(question) or (self._is_by_form and is_proved_by_form(question))):
             return None
         edits = self._carried_down(edit) if side == self._step.right else [edit]
         spoiled = self._spoiled_by(edits) if edits else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from symbolic.checking import by_form
 from symbolic.checking.engines import quick_look, try_out
 from symbolic.checking.judge import judge
 from symbolic.checking.results import FileReport, Verdict
@@ -28,6 +29,11 @@ def seems_to_hold(new: Question, old: Sequence[Question]) -> bool:
     if not new.attempts or (known and not _names(new) <= known):
         return False
     return any(quick_look(claim) for claim in dict.fromkeys(attempt.claim for attempt in new.attempts))
+
+
+def is_proved_by_form(question: Question) -> bool:
+    skeleton = question.skeleton
+    return skeleton is not None and by_form.holds(skeleton, skeleton.left, skeleton.right)
 
 
 def is_proved(question: Question) -> bool:

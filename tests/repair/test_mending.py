@@ -115,3 +115,14 @@ def test_a_wrong_closed_form_gets_the_right_value(mended):
     mistake, fixed = mended(r"Let $U \sim \mathrm{Poisson}(c)$. Then $$E[U^3] = 5 + e^c$$")
     assert fixed is None
     assert mistake.advice.startswith("the previous expression is `") and "c^{2}" in mistake.advice
+
+
+def test_a_step_that_is_known_only_by_its_form_is_fixed(mended):
+    text = r"$$\iint_R (g(u, v) - c)^2 \, du \, dv = \iint_R (g(u, v)^2 %s 2 c g(u, v) + c^2) \, du \, dv$$"
+    assert mended(text % "+")[1].strip() == text % "-"
+
+
+def test_a_number_in_such_a_step_is_only_a_hint(mended):
+    mistake, fixed = mended(r"$$\iint_R (g(u, v) - c)^2 du dv = \iint_R (g(u, v)^2 - 4 c g(u, v) + c^2) du dv$$")
+    assert fixed is None
+    assert mistake.advice.startswith("perhaps")

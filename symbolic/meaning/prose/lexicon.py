@@ -95,7 +95,6 @@ class Word(QuickEnum):
     DERIVATIVE = auto()
     ZERO = auto()
     SOLVE = auto()
-    ONLY = auto()
     MAXIMUM_LIKELIHOOD = auto()
     METHOD_OF_MOMENTS = auto()
     EXTREMUM = auto()

@@ -1,5 +1,7 @@
 """Makes a statement's skeleton, and says how far it can be trusted."""
 
+from dataclasses import replace
+
 from symbolic.latex.syntax import Node
 from symbolic.meaning.binding.declarations import Constant, Definition, Modelled
 from symbolic.meaning.elaboration.usage import Usage
@@ -12,14 +14,20 @@ from symbolic.meaning.posing.statements import Mark, Statement
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import calls_in, is_number, names_in
 from symbolic.meaning.skeletons.translator import SkeletonTranslator
-from symbolic.meaning.steps import Skeleton, Uncheckable, Unread
+from symbolic.meaning.steps import Question, Role, Skeleton, Uncheckable, Unread
 from symbolic.terms import Term
 
 # These stand for another value each time.
 _SHIFTING = frozenset((*CONSTANT_TERMS, EITHER_SIGN.name, "O", "o", r"\mathcal{O}"))
 
 
-def skeleton_of(setting: Setting, statement: Statement, previous: Skeleton | None = None) -> Skeleton | None:
+def with_skeleton(question: Question, setting: Setting, statement: Statement, previous: Skeleton | None) -> Question:
+    """What the author was free to choose needs none. `previous` is that of the row before."""
+    is_asserted = question.role in (Role.CLAIM, Role.UNCHECKABLE, Role.UNREAD) or question.is_result
+    return replace(question, skeleton=_skeleton(setting, statement, previous)) if is_asserted else question
+
+
+def _skeleton(setting: Setting, statement: Statement, previous: Skeleton | None) -> Skeleton | None:
     left, right = statement.left.node, statement.right.node
     if left is None or right is None or statement.relation != "=" or not setting.lenient:
         return None
