@@ -118,7 +118,7 @@ class MatrixLowering:
             case Op.POW:
                 return self._power(args[0], self.value(args[1], place), place)
             case Op.LOG:
-                return self._logarithm(next(values))
+                return self._logarithm(next(values), place)
             case Op.EXPECTATION | Op.VARIANCE | Op.COVARIANCE:
                 if len(args) > 1 + (term.op is Op.COVARIANCE):
                     raise Unsupported("a conditional expectation")
@@ -226,14 +226,23 @@ class MatrixLowering:
         self.semidefinite.append((root := a.word(word), size))
         return a.power(self.inverses.of(root, size) if number < 0 else root, abs(number.numerator))
 
-    def _logarithm(self, value: Polynomial) -> Polynomial:
-        """Exponentials are taken out at once, so that a sum of logarithms of densities is a polynomial."""
+    def _logarithm(self, value: Polynomial, place: MatrixPlace) -> Polynomial:
+        """Exponentials are taken out at once, and so are the factors that vary in a sum, which hides them later.
+
+        Only their product is known to be positive, so each is taken by its absolute value.
+        """
+        a = self.algebra
         if len(value) != 1:
-            return self.algebra.function(Op.LOG, value)
+            return a.function(Op.LOG, value)
         (((monomial, _), number),) = value.items()
         exponents = [scaled(atom.parts[1], power) for atom, power in monomial if atom.parts[:1] == (Op.EXP,)]
-        rest: Polynomial = {(tuple(pair for pair in monomial if pair[0].parts[:1] != (Op.EXP,)), ()): number}
-        return total((*exponents, {} if rest == ONE else self.algebra.function(Op.LOG, rest)))
+        others = [pair for pair in monomial if pair[0].parts[:1] != (Op.EXP,)]
+        varying = [pair for pair in others if not pair[0].uses.isdisjoint(place.indices.values())]
+        bases = ((x.parts[0] if x.kind is PartKind.DIVISOR else {(((x, 1),), ()): 1}, power) for x, power in varying)
+        logarithms = [scaled(a.function(Op.LOG, a.function(Op.ABS, base)), power) for base, power in bases]
+        rest: Polynomial = {(tuple(pair for pair in others if pair not in varying), ()): number}
+        fixed = {} if rest == ONE else a.function(Op.LOG, a.function(Op.ABS, rest) if varying else rest)
+        return total((*exponents, *logarithms, fixed))
 
     def _unit(self, index: Term, size: Term, place: MatrixPlace) -> Polynomial:
         if isinstance(index, Var) and not index.indices and index.name in place.indices:

@@ -68,6 +68,7 @@ def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
     usage.nonscalars |= inverted & usage.plain - usage.modelled
     if not usage.nonscalars and not any(isinstance(node, Symbol) and node.font == "bold" for node in nodes):
         return
+    usage.nonscalars -= _small_numbers(usage, nodes) - declared
     divisors = (node.args[1] for node in nodes if isinstance(node, Command) and node.name == r"\frac")
     scalars = {name.subscripted for divisor in divisors for name in _factors(divisor)} | usage.ends | {"N"}
     for _ in range(2):
@@ -82,6 +83,13 @@ def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
     is_defined = any(isinstance(root, Comparison) and root.operands[0] == Symbol("E") for root in roots)
     if not ("E" in declared or is_defined) and not any(node.terms[-1] == Signed("+", Symbol("E")) for node in sums):
         usage.nonscalars.discard("E")  # it is an expectation, unless it is defined, or added as errors are
+
+
+def _small_numbers(usage: Usage, nodes: list[Node]) -> set[str]:
+    """The σ of σ² and the τ of 1/τ are numbers, though they stand among the factors of a transposed product."""
+    divisors = (node.args[1] for node in nodes if isinstance(node, Command) and node.name == r"\frac")
+    names = {name.subscripted for divisor in divisors if (name := written_name(divisor))} | usage.squared
+    return {name for name in names - usage.operated if name.startswith("\\") and name[1:].isalpha() and name.islower()}
 
 
 def _modelled_by_matrices(usage: Usage, root: Node) -> Iterator[str]:
