@@ -45,7 +45,7 @@ def edited(claim: Claim, kinds: Sequence[Slip] | None) -> Iterator[Claim]:
     sizes = list(dict.fromkeys(end for each in sums for end in each.limits[1:] if isinstance(end, Var)))[:1]
     # In a sum, a mean or a norm the cross terms often do vanish.
     is_plain = not any(has(side, *Binder, *MOMENTS) or has_matrices(side) for side in (claim.left, claim.right))
-    edits: list[Slip] = [_lost_plus, _inverse, _sign, _exponent, _number, _bracket, _termwise, _matrix]
+    edits: list[Slip] = [_lost_plus, _inverse, _sign, _number, _exponent, _bracket, _termwise, _matrix]
     edits += [_last_term, partial(_factor, sizes)]
     # A part that the other side has too was most likely copied as it should be, so its inside comes last.
     copied = set(subterms(claim.left)).intersection(subterms(claim.right))

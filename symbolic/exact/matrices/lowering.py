@@ -352,12 +352,19 @@ class MatrixLowering:
 
     def _product(self, body: Polynomial, index: Letter) -> Polynomial:
         a = self.algebra
-        if len(body) != 1 or any(word for _, word in body):
+
+        def unworked() -> Polynomial:
+            """The same factors have the same product."""
+            return a.function(("product", index.rows), a.summed(a.times(of_word((index,)), body), index))
+
+        if any(word for _, word in body):
             raise Unsupported("this product")
+        if len(body) != 1:
+            return unworked()
         (((monomial, _), number),) = body.items()
         varying = [pair for pair in monomial if index in pair[0].uses]
         if any(atom.parts[:1] != (Op.EXP,) for atom, _ in varying):
-            raise Unsupported("this product")
+            return unworked()
         exponent = a.summed(total(scaled(atom.parts[1], power) for atom, power in varying), index)
         fixed: Polynomial = {(tuple(pair for pair in monomial if pair not in varying), ()): number}
         return a.times(self.inverses.raised(fixed, index.rows), a.function(Op.EXP, exponent))

@@ -3,9 +3,17 @@
 import re
 
 from symbolic.meaning.notation import SPECIAL
-from symbolic.terms import Apply, Call, Op, Term, build
+from symbolic.terms import Apply, Bind, Binder, Call, Op, Term, Var, build, free_names, fresh
 
 _BESSEL = re.compile(r"I_(\d)")
+_MULTIVARIATE_GAMMA = re.compile(r"\\Gamma_([dkmnpqvDK])")
+
+
+def _multivariate_gamma(order: Var, x: Term) -> Term:
+    index = fresh("j", free_names(x))
+    factor = build.apply(Op.GAMMA, build.add(x, build.div(build.sub(build.ONE, index), build.TWO)))
+    scale = build.power(build.PI, build.div(build.mul(order, build.sub(order, build.ONE)), build.num(4)))
+    return build.mul(scale, Bind(Binder.PRODUCT, index, factor, (build.ONE, order)))
 
 
 def special_function(term: Term) -> Term:
@@ -27,6 +35,8 @@ def special_function(term: Term) -> Term:
             return build.sub(build.apply(Op.GAMMA, s), build.apply(Op.LOWER_GAMMA, s, x))
         case r"\mathrm{Beta}", (a, b):
             return build.apply(Op.BETA, a, b)
+        case name, (x,) if order := _MULTIVARIATE_GAMMA.fullmatch(name):
+            return _multivariate_gamma(Var(order[1]), x)
         case name, (x,) if bessel := _BESSEL.fullmatch(name):
             return build.apply(Op.BESSEL_I, build.num(int(bessel[1])), x)
     return term

@@ -6,7 +6,7 @@ from dataclasses import replace
 from symbolic.documents.model import Formula
 from symbolic.latex import Chain, Link
 from symbolic.latex.syntax import Comparison, is_symbol, listed
-from symbolic.meaning.binding.declarations import Constant, Fact, Value
+from symbolic.meaning.binding.declarations import Constant, Definition, Fact, Value
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.conditions import conditions, subjects
 from symbolic.meaning.elaboration.translator import Translator
@@ -89,6 +89,7 @@ def read_hypothesis(setting: Setting, statement: Statement) -> Question:
 
 
 def read_inequality(setting: Setting, statement: Statement) -> Question:
+    _end_special_case(setting, statement)
     subject = _placed_variable(setting, statement)
     is_concluded = statement.cue is Cue.CONCLUDED and statement.stands_alone and statement.link is Link.ROW
     if statement.is_given or (subject and not is_concluded):
@@ -98,6 +99,15 @@ def read_inequality(setting: Setting, statement: Statement) -> Question:
     if subject or (is_supposed and question.attempts and statement.relation != r"\neq"):
         read(setting, statement, subject or statement.left.term)
     return or_assumed(question, CONDITION) if is_supposed else question
+
+
+def _end_special_case(setting: Setting, statement: Statement) -> None:
+    """After "if V ≠ I", an earlier "if V = I" excuses nothing."""
+    head = head_of(setting, statement.left.term) if statement.relation == r"\neq" else None
+    for kind in (Definition, Value) if head else ():
+        known = setting.scope.last(kind, head.name) if head else None
+        if known and known.body == statement.right.term and known.extent.is_passing:
+            setting.scope.withdraw(kind, known.name)
 
 
 def read(setting: Setting, statement: Statement, subject: Name | Term | None = None) -> Question:

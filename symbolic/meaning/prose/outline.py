@@ -149,6 +149,9 @@ class _Outliner:
 
     def environment_ends(self, kind: str) -> None:
         """What an exercise or a theorem opened stays open, since its solution or proof need not be marked."""
+        if kind in ("item", "list") and self.open and self.open.text.rstrip().endswith((":", "：")):
+            self.after_break = True  # the display that it announces need not be indented
+            return
         self.end_paragraph()
         self.in_theorem &= kind != "theorem"
         if kind == "case":
