@@ -169,7 +169,7 @@ def _of_matrices(step: _Step) -> Iterator[Doubt]:
     sides = (typed.claim.left, typed.claim.right) if typed else ()
     letters = [[x for x in variables(side) if has_matrices(x)] for side in sides]
     is_short = step.statement.is_first and any(isinstance(side, Var) and has_matrices(side) for side in sides)
-    is_simplified = bool(sides) and bool(set(letters[0]) - set(letters[1])) and shaping.has_constant_blocks(sides[1])
+    is_simplified = typed and set(letters[0]) - set(letters[1]) and shaping.has_constant_blocks(typed.claim.right)
     if is_short or is_simplified or (any(letters) and not all(letters)):
         yield Doubt("property-of-a-matrix", "it may state a property of its matrices")
     for letter in (x for side in letters for x in side if step.setting.scope.get(Revisited, x.name)):

@@ -212,8 +212,8 @@ class _Asking:
         if unfolder.manner.observed and unfolder.kept_data:
             # A step that names the errors may well use the equation that they come from.
             attempt = self.pose(manner=replace(self.manner, observed=False)).attempt
-            written = {name.text for name in names_in(self.posed.claim.left, self.posed.claim.right)}
-            is_used = all(name.text in written for name in names_in(attempt.claim.left, attempt.claim.right))
+            texts = {name.text for name in names_in(self.posed.claim.left, self.posed.claim.right)}
+            is_used = all(name.text in texts for name in names_in(attempt.claim.left, attempt.claim.right))
             yield replace(attempt, rank=Rank.FULLEST) if is_used else attempt
         if not self.setting.lenient:
             return
