@@ -28,6 +28,8 @@ _LOADING_SECONDS = 180.0  # by the clock: a first import compiles its modules, a
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # SymPy's choices follow set order
     "SYMPY_CACHE_SIZE": "4000",
+    "MALLOC_MMAP_THRESHOLD_": str(2**24),  # else glibc gets each large array's memory from the system anew
+    "MALLOC_TRIM_THRESHOLD_": str(2**25),
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
