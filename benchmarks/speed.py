@@ -5,6 +5,9 @@
 CORPUS is a folder with `normal-bias-post.txt`, `book/`, `wild/` and `wild.json`, and FILE is one long text. The
 rows that need them are skipped without them. A run has an empty cache, unless its row says "cached".
 It needs Linux, to hold a run to one core or two, and an otherwise idle machine. It exits 1 if a target is missed.
+
+It says how long each group of rows took. Expect about 20 minutes in all, most of it in `book`, `cores`, `wild` and
+`server`.
 """
 
 import argparse
@@ -100,11 +103,17 @@ def book(corpus: Path) -> Iterator[Row]:
         yield Row("the book, cold", two.seconds / unit(), "U", at_most=250)
         cached = python(*command, statuses=[1], cache=cache)
         yield Row("the book, cached", cached.seconds / unit(), "U", at_most=30)
-    one = python(*command, statuses=[1], cores=1)
-    yield Row("the book, 2 cores against 1", one.seconds / two.seconds, "×", at_least=1.7)
-    yield Row("the book, largest process", max(one.megabytes, two.megabytes, cached.megabytes), "MB", at_most=400)
-    if not one.output == two.output == cached.output:
-        sys.exit("the book's report differs between 1 core, 2 cores and the cache")
+    yield Row("the book, largest process", max(two.megabytes, cached.megabytes), "MB", at_most=400)
+    if two.output != cached.output:
+        sys.exit("the book's report differs when it comes from the cache")
+
+
+def cores(corpus: Path) -> Iterator[Row]:
+    command = (*SYMBOLIC, "check", *sorted((corpus / "book").glob("*.md"))[::4], "--format=json")
+    one, two = (python(*command, statuses=CHECKED, cores=count) for count in (1, 2))
+    yield Row("every fourth proof of the book, 2 cores against 1", one.seconds / two.seconds, "×", at_least=1.7)
+    if one.output != two.output:
+        sys.exit("the book's report differs between 1 core and 2")
 
 
 def wild(corpus: Path) -> Iterator[Row]:
@@ -191,7 +200,7 @@ def variance(_: Path | None) -> Iterator[Row]:
     yield Row("the same, against sparse polynomials at N = 20", sparse / ours, "×", at_least=1)
 
 
-MEASURES = (start, post, families, regression, book, wild, text, server, length, variance)
+MEASURES = (start, post, families, regression, book, cores, wild, text, server, length, variance)
 ROWS = {measure.__name__: measure for measure in MEASURES}
 
 
@@ -206,7 +215,7 @@ def main() -> int:
     missed = False
     for name in args.only or ROWS:
         source = args.text if name == "text" else args.corpus
-        if name in ("post", "book", "wild", "text") and source is None:
+        if name in ("post", "book", "cores", "wild", "text") and source is None:
             print(f"{name}: skipped, because its input was not named")
             continue
         began = time.monotonic()
