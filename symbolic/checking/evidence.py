@@ -17,6 +17,7 @@ from symbolic.terms import (
     Binder,
     Claim,
     Context,
+    Held,
     Op,
     Relation,
     build,
@@ -57,6 +58,8 @@ def of_a_slip(question: Question, shown: Attempt, doubts: Sequence[Doubt], rejoi
     claim = shown.claim
     # A row that brings in a name of its own may be true by what that name stands for.
     has_nothing_new = names_in(claim.left) <= names_in(claim.right) and _is_comparable(claim)
+    written = question.skeleton or question.attempts[0].claim
+    has_nothing_new &= Weight.OF_A_NAME not in weights or names_in(written.left) <= names_in(written.right)
     if rejoins and (has_nothing_new or all(doubt.of_premises for doubt in doubts)):
         return Evidence.REJOINS
     if question.skeleton and edits.is_the_whole_change(question.skeleton.left, question.skeleton.right):
@@ -122,4 +125,11 @@ def _is_one_edit_away(attempt: Attempt, kinds: Sequence[edits.Slip] | None) -> b
     cost = _size(claim) * (_COST_OF_CALCULUS if has(both, Binder.INTEGRAL, Op.INFINITY, Binder.LIMIT, *MOMENTS) else 1)
     edited = edits.edited(claim, kinds)
     edited = islice(edited, _WORK // (cost * (_COST_OF_MATRICES if has_matrices(both) else 1)))
-    return any(map(engines.holds, filter(engines.quick_looks_near(claim), edited)))
+    return any(map(_holds_in_earnest, filter(engines.quick_looks_near(claim), edited)))
+
+
+def _holds_in_earnest(claim: Claim) -> bool:
+    """An edit under a root may leave no point to try but the one where all is 0."""
+    trials = engines.try_out(claim)
+    is_empty = isinstance(trials, Held) and trials.example.left == "0" and trials.weakness
+    return engines.holds(claim) and not (is_empty and build.ZERO not in (claim.left, claim.right))

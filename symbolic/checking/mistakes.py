@@ -87,6 +87,9 @@ def _grounded(step: Step, judgement: Judgement, steps: Sequence[Step], earlier: 
         if rival and rival.verdict is Verdict.UNDECIDED and rival.judgement.is_suspect and not is_refuted:
             reason = f"it rests on a definition that line {rival.location.line} may have replaced"
             return _withdrawn(judgement, reason, "rests-on-a-step")
+        if is_refuted and (wrong := _refuted_next(source, steps, earlier)):
+            reason = f"it rests on an expression in line {wrong.location.line}, which is refuted"
+            return _withdrawn(judgement, reason, "rests-on-a-step")
         if basis is None or basis.verdict in _SOUND or steps[weakest or 0].question.is_result:
             continue
         needs_sound = {
@@ -98,6 +101,14 @@ def _grounded(step: Step, judgement: Judgement, steps: Sequence[Step], earlier: 
             reason = f"it rests on the step in line {basis.location.line}, which is {basis.verdict}"
             return _withdrawn(judgement, reason, "rests-on-a-step")
     return judgement
+
+
+def _refuted_next(source: Source, steps: Sequence[Step], earlier: Sequence[CheckedStep]) -> CheckedStep | None:
+    """In `b = A = B` with A ≠ B, the slip may be in A, and then b is not what it was taken to be."""
+    if source.step is None or source.step + 1 >= len(earlier):
+        return None
+    following = earlier[source.step + 1]
+    return following if following.verdict is Verdict.REFUTED and following.left == steps[source.step].right else None
 
 
 def _weakest_link(source: Source, steps: Sequence[Step], earlier: Sequence[CheckedStep]) -> int | None:

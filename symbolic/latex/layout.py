@@ -193,6 +193,7 @@ def _join_rows(pieces: list[_Piece]) -> list[_Piece]:
 
 def _carries_on(earlier: _Piece, piece: _Piece, following: _Piece | None) -> bool:
     first, last = piece.tokens[0].text, earlier.tokens[-1].text
+    last = "" if any(token.text in ("^", "_") for token in earlier.tokens[-2:-1]) else last  # as in x^*
     if any(token.text not in _SOFT_BREAKS for token in piece.breaks):
         return False
     if last in _OPERATORS | spellings.RELATIONS:

@@ -346,8 +346,10 @@ class _Stripper(Cursor):
         is_remark = len(base) > 1 and not is_operator and self.tokens[above[0]].text in spellings.TEXT
         if is_remark or self._is_braced(*below):
             return base
-        if command.text == r"\underset":
-            return [*base, mark("_", command), mark("{", command), *self.strip(*above), mark("}", self.last())]
+        if command.text == r"\underset" or any(token.text in spellings.BIG_OPERATORS for token in base[:1]):
+            base[:1] = [replace(token, start=command.start) for token in base[:1] if is_operator] or base[:1]
+            script = mark("_" if command.text == r"\underset" else "^", command)
+            return [*base, script, mark("{", command), *self.strip(*above), mark("}", self.last())]
         return [command, *base]
 
     def _environment(self, command: TexToken) -> list[TexToken]:

@@ -70,6 +70,7 @@ class Ambiguity(Enum):
     LOG_OF_FACTOR = 21, ""  # \log p(x | z) p(z)
     POWER_INSIDE = 3, ""  # \log(x)^2
     POWER_OF_MEAN = 12, "the power is that of the mean; put the mean in brackets"  # E(X - \mu)^2
+    MEAN_OF_FIRST = 17, ""  # E(X - \mu)(Y - \nu)
     WHOLE_PRODUCT = 9, ""  # \prod_i (x_i) c
     BARE_VARIANCE = 16, ""  # DX
     SUM_OF_ONE_TERM = 14, ""  # \sum_i a_i + b_i, with the second i free

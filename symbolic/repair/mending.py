@@ -63,8 +63,9 @@ def _is_well_founded(found: Found, mistake: Mistake, step: Step) -> bool:
     # Swapping a letter or dropping a term often makes a step true by hiding what it rests on.
     is_closed = not step.question.doubts
     is_off_by_one = is_closed and "".join(edit.old.text.split()) in (f"{edit.text}-1", f"{edit.text}+1")
-    drops = len(edit.text) < len(edit.old.text) and not is_off_by_one
-    papers_over = edit.kind == "letter" or (edit.kind == "term" and drops) or (edit.kind in _ADDING and not is_closed)
+    drops = edit.kind == "term" and len(edit.text) < len(edit.old.text) and not is_off_by_one
+    drops |= edit.kind == "sum" and not any(sign in edit.text for sign in (r"\sum", r"\prod"))
+    papers_over = edit.kind == "letter" or drops or (edit.kind in _ADDING and not is_closed)
     is_worked_number = is_arithmetic(claim) and not has(both, *Binder)  # nothing shows which number is the wrong one
     return not (papers_over or depends_on_a_case or is_worked_number)
 

@@ -10,7 +10,8 @@ from symbolic.documents.model import SourceFile
 from symbolic.documents.prose import heading
 
 _QUOTE_PREFIX = re.compile(r"(?:[ \t]{0,8}(?:(?:[-*+]|[0-9]{1,3}\.) +)?>){1,20}")
-_ESCAPE = re.compile(r"\\\\|\\(?P<sign>[_*<>])|(?P<entity>&(?:lt|gt|amp|nbsp);)")
+_ESCAPE = re.compile(r"\\\\|\\(?P<sign>[_*<>()\[\]])|(?P<entity>&(?:lt|gt|amp|nbsp);)")
+_GIVEN = re.compile(r"(?P<before>(?<![A-Za-z])[pPqf]\([^()|]{1,200})(?<!\\)\\(?P<bar>\|)(?=[^()|]{1,200}\))")
 _BACKSLASHES = re.compile(r"(?P<run>\\++)(?P<next>[A-Za-z]{2}|.?)", re.DOTALL)
 
 _EDGES = rf"(?:{EDGE}[+-][a-z]++{EDGE})*+"
@@ -32,6 +33,7 @@ def tidy(formula: LocatedText, source: SourceFile) -> LocatedText:
         )
         formula = formula.sub(prefix, lambda _: " ")
     formula = _undoubled(formula)
+    formula = formula.sub(_GIVEN, lambda found: LocatedText.join(formula.group(found, x) for x in ("before", "bar")))
     return formula.sub(_ESCAPE, lambda found: found["sign"] or html.unescape(found[0]).replace("\xa0", " "))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -50,7 +50,9 @@ _CONSTANTS = {"I": Op.IDENTITY, "Id": Op.IDENTITY, "1": Op.ONES, "0": Op.ZEROS}
 def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
     """What shows itself to be a matrix or vector is one, and so is each capital in a statement with one."""
     nodes = [node for root in roots for node in walk(root)]
-    usage.t_transposes = _shows_small_t(nodes)
+    usage.transposers = {"t"} if _shows_small_t(nodes) else set()
+    with_t = [node for node in nodes if isinstance(node, Script) and node.above == Symbol("T")]
+    usage.transposers.update("T" * ("T" not in usage.ends and _shows_gram(nodes, with_t)))
     usage.marks_transposes = any(isinstance(node, Script) and usage.is_transposition(node.above) for node in nodes)
     declared = {stem for node in nodes if isinstance(node, Comparison) for stem in _declared(node)}
     usage.primes_transpose = not usage.marks_transposes and any(_shows_primes(node, declared) for node in nodes)
@@ -214,9 +216,11 @@ def _shows_primes(node: Node, declared: set[str]) -> bool:
 def _shows_small_t(nodes: list[Node]) -> bool:
     """Whether t stands only as a superscript, and somewhere as in XᵗX or aᵗΣa. Elsewhere it is a time or a power."""
     raised = [node for node in nodes if isinstance(node, Script) and node.above == Symbol("t")]
-    if not raised or len(raised) != nodes.count(Symbol("t")):
-        return False
-    for items in (node.items for node in nodes if isinstance(node, Product)):
+    return len(raised) == nodes.count(Symbol("t")) and _shows_gram(nodes, raised)
+
+
+def _shows_gram(nodes: list[Node], raised: Sequence[Node]) -> bool:
+    for items in (node.items for node in nodes if isinstance(node, Product) and raised):
         if any(item in raised and parts(item)[0] in items and len(parts(item)) == 2 for item in items):
             return any(_is_capital(name) or name.symbol.font == "bold" for name in _operands(Product(items)))
     return False

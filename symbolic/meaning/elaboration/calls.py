@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from symbolic.families import written_as
@@ -50,7 +51,9 @@ def read(reader: Translator, items: Items) -> Taken | None:
         if text in notation.ELEMENTARY or text in notation.RECIPROCALS:
             return _elementary(reader, name, items)
         if is_moment(reader, name, items[1:]):
-            return _moment(reader, name, items)
+            items, taken_in = with_whole_operand(reader, name, items)
+            moment, used = _moment(reader, name, items)
+            return moment, used + taken_in
         if text in notation.INDICATORS and (event := _event_of(name.below, items[1:])):
             return build.indicator(conditions.condition(reader, event[0])), 1 + event[1]
     following = items[1] if len(items) > 1 else None
@@ -134,6 +137,19 @@ def is_moment(reader: Translator, name: NameParts, rest: Items) -> bool:
     if text == "D" and name.is_bare and (operand := written_name(rest[0])) and operand.symbol.text in "XYZ":
         return reader.takes(Ambiguity.BARE_VARIANCE)
     return text == "E" and name.is_bare and not is_symbol(rest[0], "E") and not isinstance(rest[0], Number)
+
+
+def with_whole_operand(reader: Translator, name: NameParts, items: Items) -> tuple[Items, int]:
+    """`E(X - a)(Y - b)` is the mean of the product. The number is that of the further items which it takes in."""
+
+    def is_factor(item: Node) -> bool:
+        bracket = bracket_of(item)
+        return bool(bracket and bracket.opener == "(" and len(bracket.items) == 1 and isinstance(bracket.items[0], Sum))
+
+    run = tuple(takewhile(is_factor, items[1:]))
+    if name.symbol.text != "E" or len(run) < 2 or reader.takes(Ambiguity.MEAN_OF_FIRST):
+        return items, 0
+    return (items[0], Bracket("[", (Product(run),), (), "]"), *items[1 + len(run) :]), len(run) - 1
 
 
 def _moment(reader: Translator, name: NameParts, items: Items) -> Taken:

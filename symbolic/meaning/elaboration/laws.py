@@ -13,7 +13,7 @@ from symbolic.meaning.elaboration.conditions import conditions
 from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.elaboration.usage import bracket_of, survey
-from symbolic.meaning.names import under_square, written_name
+from symbolic.meaning.names import name_of, under_square, written_name
 from symbolic.meaning.rewriting import put, rewritten
 from symbolic.terms import Apply, Law, Num, Op, Term, Var, build, free_names, substitute, subterms
 
@@ -97,6 +97,8 @@ def named(symbol: str, args: Sequence[Term]) -> tuple[Distribution, ...]:
     for family in written_as(symbol, len(args)):
         distribution, parameters = _read(family)
         pairs = list(zip(parameters, args, strict=True))
+        if not found and _is_by_its_mean(distribution.law, pairs):
+            return ()
         # Nobody writes a standard deviation as a square.
         if not found or not any(
             any(map(under_square, subterms(arg))) and not under_square(name) for name, arg in pairs
@@ -108,6 +110,14 @@ def named(symbol: str, args: Sequence[Term]) -> tuple[Distribution, ...]:
                 replace(with_values(distribution, list(zip(parameters, args[::-1], strict=True))), family=swapped)
             )
     return tuple(each for each in found if each is found[0] or not _is_same_law(each.law, found[0].law))
+
+
+def _is_by_its_mean(law: Law, pairs: Sequence[tuple[Term, Term]]) -> bool:
+    """Regression texts write NB(μ, φ), Gamma(μ, ν) and Beta(μ, φ), each author with a dispersion of their own."""
+    if len(pairs) != 2 or law.lower != build.ZERO:
+        return False
+    own, written = (isinstance(each, Var) and name_of(each).letter == r"\mu" for each in pairs[0])
+    return written and not own
 
 
 def _is_same_law(first: Law, second: Law) -> bool:

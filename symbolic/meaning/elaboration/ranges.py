@@ -142,7 +142,8 @@ def _limits(reader: Translator, head: Node, indices: list[str], body: Items) -> 
                 # After `s = 1` it only restricts s.
                 outer = reader.bound[: -len(indices)]
                 for letter in () if index in limits else (index, other):
-                    is_own = letter == index or (letter in used and (index, other) != ("j", "i"))
+                    is_used = letter in used or any(_mentions(each, [letter]) for each in body)
+                    is_own = letter == index or (is_used and (index, other) != ("j", "i"))
                     is_own &= letter != index or other not in used or not reader.takes(Ambiguity.SUM_OVER_SECOND)
                     if letter not in limits and letter not in outer and is_own:
                         limits[letter] = whole(letter)

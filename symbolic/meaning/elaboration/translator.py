@@ -194,8 +194,8 @@ class Translator:
         if text in spellings.FUNCTION_WORDS and not (name.accents or name.below):
             raise Unread(f"`{text}` lacks its argument")
         is_constant = not (name.accents or name.below or name.primes or labelled or text in self.bound)
-        is_vector = name.above is None and (name.symbol.font == "bold" or "e" in self.usage.operated)
-        if is_constant and text == "e" and not is_vector:
+        is_variable = name.symbol.font == "bold" or "e" in self.usage.operated or self.usage.e_varies
+        if is_constant and text == "e" and not (is_variable and name.above is None):
             return build.apply(Op.EXP, self.term(name.above)) if name.above else build.apply(Op.E)
         base = build.PI if is_constant and text == r"\pi" and not self.usage.pi_varies else self.variable_named(name)
         return base if name.above is None or labelled else self.raised(base, name.above)

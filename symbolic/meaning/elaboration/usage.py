@@ -55,11 +55,12 @@ class Usage:
     measures: set[str] = field(default_factory=set)  # what is written under E
     marks_transposes: bool = False  # with a T
     primes_transpose: bool = False
-    t_transposes: bool = False
+    transposers: set[str] = field(default_factory=set)  # t or T, where XᵗX shows that it is no power
     operated: set[str] = field(default_factory=set)  # the letters that are transposed
     counts_from_zero: bool = False
     log_base: int | None = None
     pi_varies: bool = False
+    e_varies: bool = False  # where it has no exponent
 
     def after(self, earlier: "Usage", scalars: Collection[str]) -> "Usage":
         """With what earlier sections have settled, where this one does not show otherwise."""
@@ -97,13 +98,15 @@ class Usage:
         if not isinstance(above, Symbol):
             return False
         is_upright = above.text in ("T", "t") and above.font in ("upright", "bold")
-        is_upright |= above.text == "t" and self.t_transposes
+        is_upright |= above.text in self.transposers
         return above.text == r"\top" or is_upright or (above.text == "T" and "T" not in self.plain)
 
     def is_nonscalar(self, name: NameParts) -> bool:
         if name.symbol.font == "bold" or r"\vec" in name.accents:
             is_operator = name.symbol.text in ("E", "P", "V") and name.symbol.font == "bold" and name.is_bare
             return not is_operator or name.stem in self.operated
+        if name.symbol == Symbol("E", "bb"):
+            return False
         stem = spell(name.symbol)
         is_entry = name.below is not None and self.is_index(name.below) and (stem.islower() or stem in self.sequences)
         return name.subscripted in self.nonscalars or (stem in self.nonscalars and not is_entry)
@@ -211,6 +214,8 @@ def _note_ranges(usage: Usage, node: Node) -> None:
         case Comparison((Symbol(index), Bracket("", (*_, Symbol(r"\ldots"), upper))), ("=",)):
             usage.indices.add(index)
             usage.ranges[index, upper] += 1
+        case Comparison((Symbol("e"), Number(digits)), ("=",)) if digits.isdigit():
+            usage.e_varies = True
         case Script(Bracket(r"\langle"), below) if below:
             usage.measures.add(spell(below))
         case Sum((Number("1"), Signed("-", Symbol(r"\pi")))) | Command(r"\hat", (Symbol(r"\pi"),)):

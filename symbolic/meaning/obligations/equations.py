@@ -18,9 +18,24 @@ from symbolic.meaning.posing.unfold import Manner
 from symbolic.meaning.prose.cues import SOLVING, Cue
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import for_every_index, has, is_number, moments_in, names_in
-from symbolic.meaning.steps import Doubt, Needs, Origin, Question, Rank, Role, Route, Uncheckable, or_assumed
-from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Form, Op, Relation, Term, Var, build, free_names
+from symbolic.meaning.steps import Doubt, Needs, Origin, Question, Rank, Role, Route, Uncheckable, assumed, or_assumed
+from symbolic.terms import (
+    MOMENTS,
+    Apply,
+    Bind,
+    Binder,
+    Call,
+    Form,
+    Op,
+    Relation,
+    Term,
+    Var,
+    build,
+    free_names,
+    subterms,
+)
 
+_SET_TO_ZERO = "the derivative is set to zero"
 _REMEMBERED = 8
 
 
@@ -81,7 +96,18 @@ def read_score(setting: Setting, statement: Statement) -> Question | None:
     if not statement.is_first:  # nothing is solved from a derivative that was worked out wrongly
         source = replace(source, step=statement.number - 1, needs=Needs.UNREFUTED)
     _open(setting.seen(source=source), statement, other, build.ZERO, unknown, solving=True)
-    return or_assumed(ask(setting, statement), "the derivative is set to zero")
+    if _hides_its_variable(setting.unfolded(other)):
+        return assumed(_SET_TO_ZERO)
+    return or_assumed(ask(setting, statement), _SET_TO_ZERO)
+
+
+def _hides_its_variable(term: Term | None) -> bool:
+    """The derivative of Σeᵢ² in β vanishes only for a reader who does not know what eᵢ stands for."""
+    slopes = (each for each in subterms(term) if isinstance(each, Bind)) if term else ()
+    return any(
+        each.binder is Binder.DERIVATIVE and names_in(each.body) and each.variable.name not in free_names(each.body)
+        for each in slopes
+    )
 
 
 def read_further(setting: Setting, statement: Statement) -> Question:

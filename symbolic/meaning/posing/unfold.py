@@ -385,6 +385,9 @@ class Unfolder:
             ):
                 return whole
         if term.binder is Binder.DERIVATIVE:
+            is_primed = name.startswith(notation.DUMMY) and name not in free_names(body)
+            if is_primed and any(each.is_sequence for each in names_in(body)):
+                raise Uncheckable("it is not clear which variable the prime differentiates in")
             if self.scope.definition(Name(name)) or (self.lenient and name not in free_names(body)):
                 self.guesses.append(f"the text does not say how the other letters depend on {name}")
         elif not limits:

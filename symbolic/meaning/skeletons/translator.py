@@ -199,6 +199,7 @@ def _moment(reader: Translator, items: Items) -> Taken | None:
     is_mean = name.symbol.text == "E" and name.below is not None and len(items) > 1
     if not (is_mean or calls.is_moment(reader, name, items[1:])):
         return None
+    items, taken_in = calls.with_whole_operand(reader, name, items)
     op, bracket = notation.MOMENTS[name.symbol.text], bracket_of(items[1])
     if bracket is None and name.symbol.font == "bold":
         raise Uncheckable("the letter may be a matrix")
@@ -217,9 +218,8 @@ def _moment(reader: Translator, items: Items) -> Taken | None:
     is_inside = power == Number("2") and bracket.opener == "(" and op is Op.EXPECTATION and not givens
     if is_inside and getattr(args[0], "op", None) is Op.ADD and not reader.takes(Ambiguity.POWER_OF_MEAN):
         args, power = [reader.raised(args[0], power)], None
-    return reader.raised(
-        reader.raised(_under(reader, build.apply(op, *args), name.below, givens), name.above), power
-    ), 2
+    moment = _under(reader, build.apply(op, *args), name.below, givens)
+    return reader.raised(reader.raised(moment, name.above), power), 2 + taken_in
 
 
 def _probability(reader: Translator, items: Items) -> Taken | None:
