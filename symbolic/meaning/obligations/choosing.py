@@ -62,7 +62,7 @@ def answer(setting: Setting, statement: Statement) -> Answer:
         return Answer(clash)
     against = next((each.against for each in answers if each.question.rule == question.rule), None)
     question = numbers.rounded(setting, statement, question)
-    is_result |= not is_claim and results.is_unannounced_condition(statement, question)
+    is_result |= not is_claim and results.is_unannounced(statement, question)
     return Answer(results.marked(question) if is_result else question, against)
 
 

@@ -1,9 +1,12 @@
 """`assumed` means that the author was free to choose it. What the text offers as a result is not, checked or not."""
 
+import re
 from dataclasses import replace
 
 from symbolic.latex import Link
+from symbolic.latex.syntax import Bracket, Node, factors, spell
 from symbolic.meaning.binding.declarations import Mention
+from symbolic.meaning.names import written_name
 from symbolic.meaning.obligations.heads import CONDITION, head_of
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
@@ -13,14 +16,14 @@ from symbolic.meaning.rewriting import has, is_number, open_calls_in
 from symbolic.meaning.steps import Question, Role
 from symbolic.terms import MOMENTS, Binder, Call, Term
 
+_SAMPLE = re.compile(r"[Dd]ata|\\ldots|\\mathcal\{D\}")
 _REASON = "it is given as a result, and what determines it is not in formulas that could be used"
 
 
 def is_offered(setting: Setting, statement: Statement) -> bool:
     """Asked before the relation declares anything."""
     lead, left, right = statement.lead, statement.left.term, statement.right.term
-    is_chosen = statement.is_supposed or statement.link in (Link.WHERE, Link.CONDITION, Link.LABELLED)
-    if is_chosen or statement.relation not in ("=", r"\sim", r"\propto"):
+    if _is_chosen(statement) or statement.relation not in ("=", r"\sim", r"\propto"):
         return statement.relation == ":=" and statement.cue is Cue.CONCLUDED and lead.mentions(*SOLVING)
     head, is_concluded = head_of(setting, left), statement.cue is Cue.CONCLUDED and not lead.is_recalled
     if head is None and statement.relation == "=" and (statement.is_solved or lead.mentions(*SOLVING)):
@@ -43,6 +46,10 @@ def is_offered(setting: Setting, statement: Statement) -> bool:
     return is_in_use or relates_functions
 
 
+def _is_chosen(statement: Statement) -> bool:
+    return statement.is_supposed or statement.link in (Link.WHERE, Link.CONDITION, Link.LABELLED)
+
+
 def _is_worked_out(term: Term) -> bool:
     """A derivative or an integral has the value that it has."""
     return has(term, Binder.DERIVATIVE, Binder.INTEGRAL, Binder.LIMIT)
@@ -53,10 +60,28 @@ def marked(question: Question) -> Question:
     return question if is_free else replace(question, reason=_REASON, is_result=True)
 
 
-def is_unannounced_condition(statement: Statement, question: Question) -> bool:
-    """A display about moments or probabilities, which no word supposes, is more likely a result than a demand."""
-    is_chosen = statement.is_supposed or statement.link in (Link.WHERE, Link.CONDITION, Link.LABELLED)
-    is_free = is_chosen or statement.is_solved or statement.lead.mentions(Word.DEFINING, Word.SUPPOSE, *SOLVING)
-    left, right = statement.left.term, statement.right.term
-    is_about_chance = left is not None and has(left, Call, *MOMENTS) and not (right is not None and is_number(right))
-    return question.reason == CONDITION and statement.display and is_about_chance and not is_free
+def is_unannounced(statement: Statement, question: Question) -> bool:
+    """What no word supposes, and has the form of a result, is more likely one than a choice."""
+    lead, left, right = statement.lead, statement.left.term, statement.right.term
+    if _is_chosen(statement) or lead.mentions(Word.SUPPOSE):
+        return False
+    if statement.relation == r"\sim":
+        return _is_of_data(statement.left.node)
+    if statement.relation != "=" or (right is not None and is_number(right)):
+        return False
+    if question.rule == "redefinition":  # f and c are used again and again, while a hatted name keeps its meaning
+        name = written_name(factors(statement.left.node)[0]) if statement.left.node else None
+        return name is not None and bool(name.accents or (name.below and isinstance(left, Call)))
+    if left is not None and has(left, Binder.DERIVATIVE):
+        return not (statement.is_solved or lead.mentions(*SOLVING))
+    if statement.is_solved or lead.mentions(Word.DEFINING, *SOLVING) or not statement.display:
+        return False
+    return question.reason == CONDITION and left is not None and has(left, Call, *MOMENTS)
+
+
+def _is_of_data(subject: Node | None) -> bool:
+    """The law of a mean or an estimate, or a law given the whole sample."""
+    items = subject.items if isinstance(subject, Bracket) else (subject,) if subject else ()
+    is_statistic = any(name and {*name.accents} & {r"\bar", r"\hat"} for name in map(written_name, items[:1]))
+    own, _, given = spell(subject).partition("|") if subject else ("", "", "")
+    return is_statistic or (bool(_SAMPLE.search(given)) and "_" not in own)  # xₜ given its past is a model
