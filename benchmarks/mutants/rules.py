@@ -5,7 +5,7 @@
 | proof | `used("…")` | Its branch is not taken, or its function finds nothing. |
 | role | a row in `choosing.py`, or `rule="…"` | The next rule is asked, or the step is not checked. |
 | doubt, rescue | `Doubt("…")`, `Rescue(rule="…")` | No question holds it. |
-| policy | a name or an `Evidence` in `checking/` | Its branch is not taken. |
+| policy | a name or an `Evidence` in `checking/` | The same as a proof rule. |
 | unsaid, edit, fix | the function that yields them | It yields nothing. |
 """
 
@@ -103,7 +103,8 @@ class Module:
                 case ast.Call():
                     self._call(node, positions)
                 case ast.Attribute(ast.Name("Evidence"), name) if ".checking." in self.name and name != "CLOSED":
-                    if not isinstance(self._parents[node], ast.Compare):  # CLOSED is only the absence of doubts
+                    # CLOSED is only the absence of doubts, and a comparison only asks about a rule.
+                    if not any(isinstance(each, ast.Compare) for each in self._enclosing(node)):
                         self._policy_rule(node, name.lower().replace("_", "-"))
                 case ast.Dict([ast.Constant(), *_]) if self.name.endswith(".choosing"):
                     self._rows(node)
@@ -159,6 +160,8 @@ class Module:
                 isinstance(outer, ast.IfExp) and inner is outer.body
             ):
                 return self._bar(outer, "policy", ast.Constant(name))
+        if self._returns(node).endswith("| None"):
+            return self._give_up(node, "policy", ast.Constant(name))
         raise SystemExit(f"{self.path}:{node.lineno}: the rule {name} has no branch of its own")
 
     def _rows(self, table: ast.Dict) -> None:
