@@ -218,8 +218,8 @@ def _moment(reader: Translator, items: Items) -> Taken | None:
     is_inside = power == Number("2") and bracket.opener == "(" and op is Op.EXPECTATION and not givens
     if is_inside and getattr(args[0], "op", None) is Op.ADD and not reader.takes(Ambiguity.POWER_OF_MEAN):
         args, power = [reader.raised(args[0], power)], None
-    moment = _under(reader, build.apply(op, *args), name.below, givens)
-    return reader.raised(reader.raised(moment, name.above), power), 2 + taken_in
+    whole = _under(reader, build.apply(op, *args), name.below, givens)
+    return reader.raised(reader.raised(whole, name.above), power), 2 + taken_in
 
 
 def _probability(reader: Translator, items: Items) -> Taken | None:
