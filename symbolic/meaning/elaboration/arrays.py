@@ -53,6 +53,7 @@ def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
     usage.transposers = {"t"} if _shows_small_t(nodes) else set()
     with_t = [node for node in nodes if isinstance(node, Script) and node.above == Symbol("T")]
     usage.transposers.update("T" * ("T" not in usage.ends and _shows_gram(nodes, with_t)))
+    usage.columns_choose = _shows_binomials(nodes)
     usage.marks_transposes = any(isinstance(node, Script) and usage.is_transposition(node.above) for node in nodes)
     declared = {stem for node in nodes if isinstance(node, Comparison) for stem in _declared(node)}
     usage.primes_transpose = not usage.marks_transposes and any(_shows_primes(node, declared) for node in nodes)
@@ -226,6 +227,20 @@ def _shows_gram(nodes: list[Node], raised: Sequence[Node]) -> bool:
     return False
 
 
+def _shows_binomials(nodes: list[Node]) -> bool:
+    """Whether each matrix is a column of two, and the lower cell of one is the next exponent or has a factorial."""
+    columns = [node.args for node in nodes if isinstance(node, Command) and node.name == r"\matrix"]
+    if not columns or any(len(rows) != 2 or "&" in getattr(rows[0], "separators", ()) for rows in columns):
+        return False
+    counts = {node.args[0] for node in nodes if isinstance(node, Command) and node.name == "!"}
+    counts = {count for count in counts if not isinstance(count, Number)}
+    for items in (node.items for node in nodes if isinstance(node, Product)):
+        for first, second in pairwise(items[:-1]):  # a vector times t² has no third factor
+            lower = [x.args[1] for x in walk(first) if isinstance(x, Command) and x.name == r"\matrix"]
+            counts.update(x for x in lower if isinstance(second, Script) and second.above == x)
+    return any(lower in counts for _, lower in columns)
+
+
 def _shows_e(usage: Usage, node: Product) -> bool:
     """In eᵀe it is a vector of residuals, and in eᵀ alone it may be an exponential."""
     marked = (x for x in node.items if isinstance(x, Script) and x.base == Symbol("e") and x.below is None)
@@ -253,7 +268,7 @@ def _evident(usage: Usage, node: Node) -> Iterator[str]:
             yield from _stems(spread)
         case Bracket("(", (Sum((Symbol("I"), Signed(_, other))),)) if any(map(_is_capital, _operands(other))):
             yield "I"
-        case Command(r"\matrix"):
+        case Command(r"\matrix") if not usage.columns_choose:
             yield ""
         case Command(r"\otimes"):
             yield from _stems(node)

@@ -98,6 +98,10 @@ def read(reader: Translator, items: Items) -> Taken | None:
 def _gradient_of_call(reader: Translator, order: int, items: Items) -> Term | None:
     """∇f(x) is taken in the function's argument, or in what stands before the semicolon of ℓ(θ; y)."""
     name, bracket = written_name(items[0]), items[1]
+    if isinstance(bracket, Script) and not (bracket.below or bracket.primes):
+        is_of_all = reader.usage.is_transposition(bracket.above) or bracket.above == Signed("-", Number("1"))
+        inner = _gradient_of_call(reader, order, (items[0], bracket.base)) if is_of_all else None
+        return inner and reader.raised(inner, bracket.above)
     if not (name and isinstance(bracket, Bracket) and bracket.opener == "(" and bracket.separators[:1] in ((), (";",))):
         return None
     call, used = reader.unit(items)

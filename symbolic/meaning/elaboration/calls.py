@@ -255,6 +255,9 @@ def _is_call(reader: Translator, name: NameParts, bracket: Bracket, following: N
     simple = is_simple_argument(bracket.items[0]) or isinstance(bracket.items[0], Number)
     if known_as in usage.defined and known_as not in notation.DENSITY_LETTERS and not following.spaced:
         return simple or not any(is_symbol(part, text) for part in walk(bracket))
+    argument = written_name(bracket.items[0]) if simple and known_as in usage.called else None
+    if argument and (argument.symbol.font == "bold" or r"\vec" in argument.accents):
+        return True  # nobody brackets a lone vector to multiply it
     if known_as in usage.plain:
         functional = text in notation.FUNCTION_LETTERS or known_as in notation.DENSITY_LETTERS or len(name.stem) > 9
         return functional and known_as in usage.called and (simple or (text in "fgF" and not following.spaced))

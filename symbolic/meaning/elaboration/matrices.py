@@ -168,7 +168,7 @@ def _norm(reader: Translator, node: Node) -> Term | None:
 
 
 def _entry(reader: Translator, node: Node) -> Term | None:
-    """`[AB]_{ij}` or `(Ax)_i`."""
+    """`[AB]_{ij}`, `(Ax)_i` or `(AB)^{-1}_{ij}`."""
     if not (isinstance(node, Script) and node.below and (bracket := bracket_of(node)) and len(bracket.items) == 1):
         return None
     below = ungrouped(node.below)
@@ -177,6 +177,9 @@ def _entry(reader: Translator, node: Node) -> Term | None:
         places = tuple(map(Number, below.text))
     are_indices = len(places) <= 2 and all(isinstance(x, Number) or is_symbol(x, *"ijklmnrst") for x in places)
     is_product = isinstance(bracket.items[0], Product) and spell(bracket.items[0])[0].isupper() and node.above is None
+    if are_indices and node.above == _MINUS_ONE and len(places) == 2 and _may_be_matrix(reader, bracket):
+        reader.guesses.append("it may be the reciprocal of an entry, and not an entry of the inverse")
+        return build.apply(Op.ENTRY, *map(reader.term, (replace(node, below=None), *places)))
     if (
         not (are_indices and (is_product or _may_be_matrix(reader, bracket)))
         or node.above not in (None, Number("2"))
@@ -230,17 +233,33 @@ def _written_out(reader: Translator, rows: tuple[Node, ...]) -> Term:
     if not rows or isinstance(rows[0], Label):
         raise Unread("an entry of the matrix is not understood")
     table = [_cells(row) for row in rows]
+    if reader.usage.columns_choose and list(map(len, table)) == [1, 1]:
+        return build.apply(Op.BINOMIAL, *map(reader.term, rows))
     if all(len(cells) == 1 for cells in table):
         return _column(reader, rows)
     if not any(is_symbol(cell, r"\ldots") for cells in table for cell in cells):
         return Apply(Op.BLOCKS, tuple(Apply(Op.ROW, tuple(map(reader.term, cells))) for cells in table))
     if len(table) > 1:
-        raise Uncheckable("the dots leave out what would be checked")
+        return _with_dots(reader, table)
     stack = _column(reader, table[0])
     assert isinstance(stack, Bind)
     return build.transpose(
         replace(stack, body=Apply(Op.TRANSPOSE, (Apply(Op.BLOCKS, (Apply(Op.ROW, (stack.body,)),)),)))
     )
+
+
+def _with_dots(reader: Translator, table: list[tuple[Node, ...]]) -> Term:
+    """Dots that stand for whole rows, or for whole columns."""
+    is_even = len(set(map(len, table))) == 1
+    for lines, is_turned in ((table, False), (list(zip(*table, strict=False)), True)) if is_even else ():
+        dotted = [{is_symbol(cell, r"\ldots") for cell in line} for line in lines]
+        if all(len(each) == 1 for each in dotted):
+            rows = (Command(r"\matrix", (Bracket("", line, ("&",) * (len(line) - 1)),)) for line in lines)
+            stack = _column(
+                reader, tuple(Symbol(r"\ldots") if True in x else row for x, row in zip(dotted, rows, strict=True))
+            )
+            return build.transpose(stack) if is_turned else stack
+    raise Uncheckable("the dots leave out what would be checked")
 
 
 def _column(reader: Translator, cells: tuple[Node, ...]) -> Term:

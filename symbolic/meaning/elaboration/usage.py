@@ -56,6 +56,7 @@ class Usage:
     marks_transposes: bool = False  # with a T
     primes_transpose: bool = False
     transposers: set[str] = field(default_factory=set)  # t or T, where XᵗX shows that it is no power
+    columns_choose: bool = False  # a column of two is a binomial coefficient
     operated: set[str] = field(default_factory=set)  # the letters that are transposed
     counts_from_zero: bool = False
     log_base: int | None = None
@@ -235,7 +236,7 @@ def _note_sequences(usage: Usage, node: Node) -> None:
             usage.grids.update([name.stem] if len(letters) > 1 and not isinstance(name.below, Sum) else [])
             usage.counts_from_zero |= isinstance(name.below, Sum)
     items = [part.body if isinstance(part, Signed) else part for part in parts(node)]
-    dots = [position for position, item in enumerate(items) if is_symbol(item, r"\ldots")]
+    dots = [position for position, item in enumerate(items) if _is_dots(item)]
     last = (
         next((item for item in items[dots[0] + 1 :] if not is_symbol(item, *spellings.TIMES)), None) if dots else None
     )
@@ -244,6 +245,12 @@ def _note_sequences(usage: Usage, node: Node) -> None:
             usage.sequences.add(entry.stem)
             usage.ends.add(entry.below.text)
             usage.ranges[entry.stem, entry.below] += 1
+
+
+def _is_dots(node: Node) -> bool:
+    """Also a matrix's row of them."""
+    cells = node.items if isinstance(node, Bracket) and "&" in node.separators else (node,)
+    return all(is_symbol(cell, r"\ldots") for cell in cells)
 
 
 def _note_formulas(usage: Usage, roots: list[Node], nodes: list[Node]) -> None:

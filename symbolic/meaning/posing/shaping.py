@@ -135,7 +135,23 @@ def rescues(claim: Claim, typed: Typed) -> Iterator[Rescue]:
         yield Rescue(sized, listed(givens), givens, warns=False, rule="unnamed-size")
     yield from _absolute_determinants(readings[:2], typed)
     yield from _properties(readings[:2], typed)
+    yield from _decompositions(claim, typed)
     yield from _other_kinds(claim, typed)
+
+
+def _decompositions(claim: Claim, typed: Typed) -> Iterator[Rescue]:
+    """The letters of UΣVᵀ and QΛQᵀ have their properties all at once."""
+    both = build.add(typed.claim.left, typed.claim.right)
+    turned = {children(part)[0] for part in parts_with(both, Op.TRANSPOSE) if op_of(part) is Op.TRANSPOSE}
+    letters = [x for x in variables(both) if build.ONE not in shape_of(x) and not x.indices and "(" not in x.name]
+    bases = [Var(x.name) for x in letters if letter_in(x.name) in ("Q", "U", "V") and x in turned]
+    scales = [Var(x.name) for x in letters if letter_in(x.name) in ("D", r"\Lambda", r"\Sigma")]
+    columns = [build.equal(build.mul(build.transpose(x), x), Apply(Op.IDENTITY)) for x in bases]
+    rows = [build.equal(build.mul(x, build.transpose(x)), Apply(Op.IDENTITY)) for x in bases]
+    diagonal = [build.apply(Op.IS_DIAGONAL, x) for x in scales]
+    for stated in ((*columns, *diagonal), (*columns, *rows, *diagonal)) if bases else ():
+        givens = tuple(map(print_term, stated))
+        yield Rescue(_of_fixed(claim, (*bases, *scales), *stated), listed(givens), givens, rule="unsaid-property")
 
 
 def _absolute_determinants(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
@@ -151,13 +167,17 @@ def _other_kinds(claim: Claim, typed: Typed) -> Iterator[Rescue]:
     seen = {frozenset(typed.kinds)}
     guessed = [kind.args for kind in typed.kinds if isinstance(kind, Apply) and kind.args[1] != build.ONE]
     tastes = [Taste.VECTORS] * any(columns != build.ONE for *_, columns in guessed) + [Taste.SCALARS] * bool(guessed)
-    for taste in tastes:
+    for taste in [Taste.FEWEST] * bool(typed.arrays) + tastes:
         other = infer_shapes(replace(claim, context=loose), taste)
-        if isinstance(other, Typed) and frozenset(other.kinds) not in seen:
-            seen.add(frozenset(other.kinds))
-            if others := [print_term(kind) for kind in other.kinds if kind not in typed.kinds]:
-                retyped = assuming(replace(claim, context=loose), *other.kinds)
-                yield Rescue(retyped, listed(others), warns=False, rule="other-shapes")
+        if not isinstance(other, Typed):
+            continue
+        numbers = {call.name: call for call in typed.arrays if call not in other.arrays}
+        kinds = (*other.kinds, *(build.apply(Op.HAS_SHAPE, call, build.ONE, build.ONE) for call in numbers.values()))
+        if frozenset(kinds) not in seen and (others := [print_term(x) for x in kinds if x not in typed.kinds]):
+            seen.add(frozenset(kinds))
+            yield Rescue(
+                assuming(replace(claim, context=loose), *kinds), listed(others), warns=False, rule="other-shapes"
+            )
 
 
 def size_letters(typed: Typed) -> list[Var]:

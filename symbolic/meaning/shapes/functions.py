@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from symbolic.latex import print_term
-from symbolic.meaning.shapes.letters import Key, Kind, is_bold, is_capital, letter_in, variables
+from symbolic.meaning.shapes.letters import Key, Kind, Taste, is_bold, is_capital, letter_in, variables
 from symbolic.terms import Call, Form, Op, Term, Var, children, free_names, fresh, map_children, substitute, subterms
 from symbolic.terms.shapes import has_matrices
 from symbolic.terms.tree import op_of
@@ -28,13 +28,13 @@ def is_mean(call: Call) -> bool:
     return call.name.startswith(r"\langle")
 
 
-def options_for_calls(terms: list[Term]) -> dict[Key, tuple[Kind, ...]]:
+def options_for_calls(terms: list[Term], taste: Taste) -> dict[Key, tuple[Kind, ...]]:
     found = list(calls(*terms))
     parts = (part for term in terms for part in subterms(term)) if found else ()
     transposed = {
         x.name for part in parts if op_of(part) is Op.TRANSPOSE for x in children(part) if isinstance(x, Call)
     }
-    on_matrices = {call.name for call in found if has_matrices(*call.args)}
+    on_matrices = {call.name for call in found if has_matrices(*call.args) and taste in (Taste.GENERAL, Taste.VECTORS)}
 
     def ranked(call: Call) -> tuple[Kind, ...]:
         is_large = is_capital(call.name) or call.form is not Form.FUNCTION

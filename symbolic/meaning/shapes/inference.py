@@ -9,7 +9,7 @@ from itertools import count
 from symbolic.latex import print_term
 from symbolic.meaning.shapes.checking import Checker, Misfit, Shaped, outside_calls
 from symbolic.meaning.shapes.functions import CALLED, calls, key_of_call, options_for_calls
-from symbolic.meaning.shapes.letters import Key, Kind, Taste, key_of, letter_in, options, variables
+from symbolic.meaning.shapes.letters import Key, Kind, Taste, is_capital, key_of, letter_in, options, variables
 from symbolic.meaning.shapes.preparation import with_blocks_apart, with_identities, without_conditioning
 from symbolic.meaning.shapes.sizes import Sizes
 from symbolic.terms import (
@@ -45,6 +45,7 @@ class Typed:
     new_sizes: tuple[str, ...] = ()  # the names that were made up for sizes
     unlinked: tuple[str, str] | None = None  # a letter that may be a part of a matrix, and that matrix
     meant: tuple[tuple[Term, Term], ...] = ()  # what was written loosely, and how it is written strictly
+    arrays: tuple[Call, ...] = ()  # the values of functions that were taken as vectors or matrices
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,9 +79,9 @@ def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL, *, loose: bool = Fa
     rest = [term for term in conditions if not _declaration(term)]
     letters = dict.fromkeys(map(key_of, variables(claim.left, claim.right, *conditions)), tuple[Kind, ...]())
     ranked = letters if letters.keys() <= declared.keys() else options([claim.left, claim.right, *conditions], taste)
-    ranked |= options_for_calls([claim.left, claim.right, *conditions])
+    ranked |= options_for_calls([claim.left, claim.right, *conditions], taste)
     ranked |= dict.fromkeys(declared, (Kind.MATRIX,))
-    queue, seen = [(0, 0, dict.fromkeys(ranked, 0))], set[tuple[int, ...]]()
+    queue, seen = [(False, 0, 0, dict.fromkeys(ranked, 0))], set[tuple[int, ...]]()
     while queue and len(seen) < MOST_CHOICES:
         *_, choice = heapq.heappop(queue)
         kinds = {key: ranked[key][position] for key, position in choice.items()}
@@ -97,8 +98,15 @@ def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL, *, loose: bool = Fa
                 changed = choice | {key: choice[key] + 1}
                 if (mark := tuple(changed.values())) not in seen:
                     seen.add(mark)
-                    heapq.heappush(queue, (-checker.progress, len(seen), changed))
+                    heapq.heappush(queue, (_is_strained(changed, ranked), -checker.progress, len(seen), changed))
     return Shapeless()
+
+
+def _is_strained(choice: dict[Key, int], ranked: dict[Key, tuple[Kind, ...]]) -> bool:
+    """A small letter is a matrix, perhaps only so that a function's value can be one."""
+    arrays = [key for key, k in choice.items() if key[1] == CALLED and Kind.SCALAR in ranked[key][k + 1 :]]
+    small = (key for key in choice if key[1] != CALLED and not is_capital(key[0]))
+    return bool(arrays) and any(choice[key] and ranked[key][choice[key]] is Kind.MATRIX for key in small)
 
 
 def _conjuncts(term: Term) -> Iterator[Term]:
@@ -177,6 +185,7 @@ def _typed(claim: Claim, conditions: list[Term], checker: Checker) -> Typed:
         tuple(new.values()),
         _unlinked(left, right),
         meant,
+        tuple(checker.values.values()),
     )
 
 
