@@ -1,9 +1,10 @@
 """The change in a term when one variable moves in a given direction, to first order."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from symbolic.exact.expressions.nodes import Unsupported
-from symbolic.terms import Apply, Bind, Binder, Call, Op, Term, Var, build, free_names
+from symbolic.terms import Apply, Bind, Binder, Call, Matrix, Op, Term, Var, build, children, free_names, fresh
 from symbolic.terms.build import ONE, TWO, add, apply, div, mul, neg, power, sub, transpose
 from symbolic.terms.shapes import SCALAR, shape_of
 
@@ -18,6 +19,22 @@ _SLOPES: dict[Op, Callable[[Term], Term]] = {
     Op.COS: lambda x: neg(apply(Op.SIN, x)),
     Op.TANH: lambda x: sub(ONE, power(apply(Op.TANH, x), TWO)),
 }
+
+
+def open_derivative(term: Bind) -> tuple[Call, int, int] | None:
+    """For the gradient or Hessian of an open function in one argument: the call at its point, which, and the order."""
+    variable, inner, order = term.variable, term.body, 1
+    if term.binder is Binder.JACOBIAN and isinstance(inner, Bind) and inner.binder is Binder.GRADIENT:
+        if (inner.variable, *inner.limits) != (variable, variable):
+            return None
+        inner, order = inner.body, 2
+    elif term.binder is not Binder.GRADIENT:
+        return None
+    moving = [k for k, arg in enumerate(children(inner)) if variable.name in free_names(arg)]
+    if not isinstance(inner, Call) or len(moving) != 1 or inner.args[moving[0]] != variable:
+        return None
+    args = (*inner.args[: moving[0]], *term.limits, *inner.args[moving[0] + 1 :])
+    return replace(inner, args=args), moving[0], order
 
 
 class Differential:
@@ -37,10 +54,18 @@ class Differential:
                 return self._of_application(term)
             case Bind():
                 return self._of_binder(term)
-            case Call(name, args, form) if all(shape_of(arg) == SCALAR for arg in args if self.moves(arg)):
-                moving = [(k, arg) for k, arg in enumerate(args) if self.moves(arg)]
-                return add(*(mul(Call(f"{name}#{k}", args, form), self.of(arg)) for k, arg in moving))
+            case Call(_, args):
+                return add(*(self._through(term, k) for k, arg in enumerate(args) if self.moves(arg)))
         raise Unsupported("this derivative")
+
+    def _through(self, call: Call, position: int) -> Term:
+        """The change that comes through one argument of an open function."""
+        arg = call.args[position]
+        if shape_of(arg) == SCALAR:
+            return mul(replace(call, name=f"{call.name}#{position}"), self.of(arg))
+        variable = replace(fresh("#at", free_names(call)), type=Matrix(*shape_of(arg)))
+        body = replace(call, args=(*call.args[:position], variable, *call.args[position + 1 :]))
+        return apply(Op.TRACE, mul(transpose(Bind(Binder.GRADIENT, variable, body, (arg,))), self.of(arg)))
 
     def _of_application(self, term: Apply) -> Term:
         op, args = term.op, term.args
@@ -83,6 +108,12 @@ class Differential:
             return Bind(binder, variable, self.of(body), limits)
         if binder not in DERIVATIVES:
             raise Unsupported("this derivative")
+        if found := open_derivative(term):
+            call, position, order = found
+            others = (arg for k, arg in enumerate(call.args) if k != position)
+            if order > 1 or shape_of(variable)[1] != ONE or any(map(self.moves, others)):
+                raise Unsupported("this derivative of an open function")
+            return mul(Bind(Binder.JACOBIAN, variable, replace(term, limits=(variable,)), limits), self.of(limits[0]))
         # Derivatives commute. The direction is a constant to the inner one, so it must not mention its variable.
         changes = [] if variable.name == self.name else [self.of(body)]
         if self.moves(limits[0]):

@@ -10,7 +10,7 @@ from symbolic.exact.expressions.nodes import Unsupported
 from symbolic.exact.matrices.algebra import UNIT
 from symbolic.exact.matrices.chance import MatrixMoments, Noise
 from symbolic.exact.matrices.completion import Completion
-from symbolic.exact.matrices.differentials import DERIVATIVES, Differential
+from symbolic.exact.matrices.differentials import DERIVATIVES, Differential, open_derivative
 from symbolic.exact.matrices.givens import Moments, key_of, paired, sorted_out
 from symbolic.exact.matrices.inverses import Inverses
 from symbolic.exact.matrices.networks import coefficient
@@ -372,6 +372,12 @@ class MatrixLowering:
     def _derivative(self, term: Bind, place: MatrixPlace) -> Polynomial:
         """The gradient G is what makes the differential tr(Gᵀ H), and the Jacobian J what makes it J h."""
         a, variable, shape = self.algebra, term.variable, shape_of(term.variable)
+        if found := open_derivative(term):
+            call, position, order = found
+            args = [self.value(arg, place) for arg in call.args]
+            key = (call.name, position, order, *map(shape_of, call.args), *map(frozen, args))
+            letter = a.letter(key, shape_of(term), parts=(call.name,), uses=uses_of(*args), is_symmetric=order == 2)
+            return a.word((letter,))
         a.used["differentials"] = None
         direction = UNIT if shape == SCALAR else Var(f"{_NEW}{next(self._directions)}", (), Matrix(*shape))
         change = Differential(variable, direction, self.givens.tied).of(term.body)
