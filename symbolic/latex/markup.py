@@ -295,9 +295,9 @@ class _Stripper(Cursor):
         return [mark("{", command), *styled, mark("}", self.last())] if styled else []
 
     def _is_connective(self, word: str) -> bool:
-        r"""With a script or an argument, as in `\text{se}(b)`, it is a name."""
-        has_argument = word.lower() == "se" and self.next() == "("
-        return word.lower() in spellings.CONNECTIVES and self.next() not in ("_", "^") and not has_argument
+        r"""With a script, an argument or a value, as in `\text{se}(b)`, it is a name."""
+        is_error = word.lower() == "se" and self.next() in ("(", "=", r"\approx", "}", "")
+        return word.lower() in spellings.CONNECTIVES and self.next() not in ("_", "^") and not is_error
 
     def _words(self, command: TexToken) -> list[TexToken]:
         start, stop = self.argument(command)

@@ -178,6 +178,7 @@ class Unknown(Named):
     sounds_random: bool = False  # even if it is a size
     is_usual: bool = False  # it is called a statistic, as its standard meaning is
     may_be_complex: bool = False
+    is_optimal: bool = False  # it is picked as the largest, the best or at random
     mentions: frozenset[Name] = frozenset()  # it may be a function of these
 
 

@@ -112,6 +112,7 @@ def _note_unknown(setting: Setting, description: Description, names: list[Name])
                 may_be_random=sounds_random or Word.STATISTIC in words or not words & _FIXED,
                 sounds_random=sounds_random and not description.size,
                 is_usual=Word.STATISTIC in words and Word.OTHER_DIVISOR not in words,
+                is_optimal=sounds_random or Word.EXTREMUM in words,
                 may_be_complex=Word.COMPLEX in words or not description.is_read,
                 mentions=frozenset(_names(setting, description.mentions)),
             )

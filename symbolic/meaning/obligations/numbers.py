@@ -24,9 +24,7 @@ _UNIT_VALUES = (4, 9, 25, 49)  # with these for the units, a wrong power of one 
 
 def read(setting: Setting, statement: Statement) -> Question | None:
     r"""`\approx` between numbers, and an interval against `a \pm b`."""
-    ends = (
-        _interval(setting, statement.right) if statement.left.term and _SIGN in names_in(statement.left.term) else None
-    )
+    ends = _interval(setting, statement)
     if statement.relation not in _ROUGHLY or statement.is_given or not (ends or statement.relation == r"\approx"):
         return None
     right = replace(statement.right, term=ends, problem=None) if ends else statement.right
@@ -36,8 +34,9 @@ def read(setting: Setting, statement: Statement) -> Question | None:
     return question if is_numeric and (ends or _numbers(right.node)) else None
 
 
-def _interval(setting: Setting, side: Expression) -> Term | None:
-    node = ungrouped(side.node) if side.node else None
+def _interval(setting: Setting, statement: Statement) -> Term | None:
+    has_sign = statement.left.term is not None and _SIGN in names_in(statement.left.term)
+    node = ungrouped(statement.right.node) if statement.right.node and has_sign else None
     if not (isinstance(node, Bracket) and node.opener in ("(", "[") and len(node.items) == 2):
         return None
     try:
@@ -83,7 +82,8 @@ def rounded(setting: Setting, statement: Statement, question: Question) -> Quest
     is_percentage = r"\%" in statement.right.excerpt.text
     if statement.relation not in _ROUGHLY or not (is_decimal or is_percentage or statement.relation == r"\approx"):
         return question
-    digits, units = _Digits(statement), _units(statement)
+    right = replace(statement.right, term=_interval(setting, statement) or statement.right.term)
+    digits, units = _Digits(replace(statement, right=right)), _units(statement)
     attempts: list[Attempt] = []
     rescues: list[Rescue] = []
     for attempt in question.attempts:
@@ -160,16 +160,20 @@ class _Digits:
         return {value: Fraction(1, 10 ** places[value]) for value in rounded[:_MOST_INPUTS]}
 
     def within(self, claim: Claim, *, inputs: bool) -> Claim:
-        """A result may be rounded to the nearest digit, or cut off."""
+        """A result may be rounded to the nearest digit, or cut off after two digits or more."""
         sides, slack = [claim.left, claim.right], list[Term]()
         for position, side in enumerate(sides):
             results = self.results[position] if position or not self.results[1] else {}
-            moves = {value: unit * Fraction(749, 1000) for value, unit in results.items()}
-            centred = _moved(side, {value: unit * Fraction(249, 1000) for value, unit in results.items()})
+            cut = {value: unit * Fraction(249, 1000) * (value >= 10 * unit) for value, unit in results.items()}
+            moves, centred = {value: unit / 2 + cut[value] for value, unit in results.items()}, _moved(side, cut)
             moves = moves or {value: unit / 2 for value, unit in self._inputs(side).items() if inputs}
             slack += (_size(build.sub(_moved(side, {value: move}), side)) for value, move in moves.items())
             sides[position] = centred
-        return Claim(_size(build.sub(*sides)), Relation.LESS_EQUAL, build.add(*slack), claim.context)
+        error, allowed = _size(build.sub(*sides)), build.add(*slack)
+        if _SIGN in names_in(error):
+            ends = (substitute(build.sub(error, allowed), {_SIGN.text: build.num(sign)}) for sign in (1, -1))
+            error, allowed = build.apply(Op.MAX, *ends), build.ZERO
+        return Claim(error, Relation.LESS_EQUAL, allowed, claim.context)
 
     def rescues(self, claim: Claim) -> Iterator[Rescue]:
         yield Rescue(self.within(claim, inputs=True), "the numbers in it are rounded", warns=False, rule="rounded")

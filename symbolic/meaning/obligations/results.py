@@ -30,7 +30,13 @@ def is_offered(setting: Setting, statement: Statement) -> bool:
         return False  # an equation to solve
     if lead.mentions(Word.DEFINING):
         return is_concluded and len(lead.beside) > 1 and statement.sign.formula is not lead.beside[0]
-    if is_concluded or (lead.mentions(Word.POSTERIOR) and (statement.display or statement.relation != "=")):
+    is_general = lead.mentions(Word.IDENTITY) or (lead.mentions(Word.UNIVERSAL) and len(lead.beside) == 1)
+    is_general &= head is None or (right is not None and bool(open_calls_in(right)))
+    if (
+        is_concluded
+        or is_general
+        or (lead.mentions(Word.POSTERIOR) and (statement.display or statement.relation != "="))
+    ):
         return True
     if head is None and left is not None and statement.is_first and _is_worked_out(left):
         return statement.display or lead.is_recalled

@@ -9,18 +9,28 @@ from symbolic.meaning.notation import DENSITY_LETTERS
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.rewriting import moments_in, names_in, operands, parts_with
-from symbolic.terms import Apply, Bind, Binder, Op, Term, Var, free_names
+from symbolic.terms import Apply, Bind, Binder, Op, Term, Var, free_names, subterms
 
 
 def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
     """Why the claim may not be what the step says."""
     sides = posed.claim.left, posed.claim.right
-    return next(_other_measure(statement, posed), None) or of_algebra(setting, sides)
+    return next(chain(_other_measure(statement, posed), _chosen_index(setting, sides)), None) or of_algebra(
+        setting, sides
+    )
 
 
 def of_algebra(setting: Setting, sides: tuple[Term, Term]) -> str | None:
     """Why its letters may not be real numbers."""
     return next(chain(_not_commuting(setting, sides), _not_real(setting, sides)), None)
+
+
+def _chosen_index(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
+    """The entry that is largest, or first past a bound, is not distributed as the others are."""
+    entries = (part for moment in moments_in(*sides) for part in subterms(moment) if isinstance(part, Var))
+    for name in sorted(names_in(*(index for entry in entries for index in entry.indices)) & names_in(*sides)):
+        if (described := setting.scope.unknown(name)) and described.is_optimal:
+            yield f"the text describes {name} in words, and it may depend on the sample"
 
 
 def _other_measure(statement: Statement, posed: Posed) -> Iterator[str]:

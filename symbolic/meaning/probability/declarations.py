@@ -159,7 +159,8 @@ class Approach(Declaration):
 
 def declare(setting: Setting, statement: Statement, declaration: Declaration) -> None:
     is_brief = statement.lead.is_conditional and statement.lead.mentions(Word.IF)
-    setting.scope.declare(declaration, Lasts.REACH if is_brief else Lasts.ON)
+    lasts = Lasts.SENTENCE if statement.lead.may_be_consequent else Lasts.REACH
+    setting.scope.declare(declaration, lasts if is_brief else Lasts.ON)
 
 
 def _spellings(variables: Iterable[Var]) -> frozenset[Name]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from symbolic.latex import Chain, Link
 from symbolic.latex.spellings import IN_DISTRIBUTION, IN_PROBABILITY
+from symbolic.latex.syntax import Label, spell
 from symbolic.meaning.binding.declarations import Tie
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.names import Name, as_name
@@ -78,7 +79,9 @@ def _is_premise(setting: Setting, statement: Statement) -> bool:
 
 def _may_declare(setting: Setting, statement: Statement) -> bool:
     """What the text concludes, denies or only roughly holds is not there to be used."""
-    is_hedged = statement.lead.mentions(Word.NEGATION, Word.DENIAL, Word.APPROXIMATE, Word.RESTRICTED)
+    shows_condition = statement.relation == r"\sim" and "|" in spell(statement.left.node or Label(""))
+    restricting = Word.ALTERED if shows_condition else Word.RESTRICTED
+    is_hedged = statement.lead.mentions(Word.NEGATION, Word.DENIAL, Word.APPROXIMATE, restricting)
     return statement.is_given or (setting.lenient and statement.cue is not Cue.CONCLUDED and not is_hedged)
 
 

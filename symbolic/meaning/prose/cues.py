@@ -23,6 +23,7 @@ _BEFORE_A_BOUND = (Word.WHERE, Word.LINK, Word.CAUSE, Word.AND, Word.ANY)
 _CONCLUDING = (Word.CONCLUDE, Word.CAUSE, Word.ASK)
 _NUMBERS = re.compile(r"[^A-Za-z]*\d[^A-Za-z]*")
 _HYPOTHESIS = re.compile(r"(?:\\math\w+)?\W*H\W*_\W*[01aA]\W*")
+_CONDITIONAL_LAW = re.compile(r"(?:\||\\mid\b)[^=()|]{1,80}\\sim")
 _FOREIGN_LINK = 3  # words between a formula and its bounds, in a language that is not read
 
 
@@ -98,7 +99,7 @@ def read_prose(sentences: Sequence[Sentence]) -> Iterator[Cues]:
             for description in descriptions:
                 is_claim = description.mood is Mood.STATED or sentence.is_question
                 description.mood = Mood.CLAIMED if is_claim else description.mood
-        yield Cues(sentence, leads, descriptions, _speaks_of_dependence(phrases.tokens), _retracts(phrases))
+        yield Cues(sentence, leads, descriptions, _speaks_of_dependence(phrases.tokens, formulas), _retracts(phrases))
 
 
 def _retracts(phrases: Phrases) -> bool:
@@ -111,8 +112,10 @@ def _retracts(phrases: Phrases) -> bool:
     return False
 
 
-def _speaks_of_dependence(tokens: list[Token]) -> bool:
-    qualifiers = (Word.NEGATION, Word.RESTRICTED, Word.APPROXIMATE)
+def _speaks_of_dependence(tokens: list[Token], formulas: list[Formula]) -> bool:
+    """Beside a conditional law, "conditionally independent" says just what that law does."""
+    is_layered = any(_CONDITIONAL_LAW.search(formula.text) for formula in formulas)
+    qualifiers = (Word.NEGATION, Word.APPROXIMATE, Word.ALTERED if is_layered else Word.RESTRICTED)
     independent = (k for k, token in enumerate(tokens) if token.is_(Word.INDEPENDENT, Word.IID))
     return any(token.is_(Word.DEPENDENT) for token in tokens) or any(
         near.is_(*qualifiers) and not near.is_(Word.NEAR) for k in independent for near in tokens[max(k - 3, 0) : k]

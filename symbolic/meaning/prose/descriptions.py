@@ -129,6 +129,9 @@ class _Reader:
         has_verb = (has_verb and not is_object) or self.subjects[-1].awaits_law
         # "Let X be random and a a constant" leaves the second verb out.
         has_verb |= following.is_(Word.ARTICLE) and self.previous is not None and opener.is_(Word.AND, Word.COMMA)
+        has_verb |= opener.is_(Word.DEFINING) and following.is_(Word.FOR)  # "write q for ..."
+        if not has_verb and start < self.first and following.is_(Word.COPULA) and self._is_chancy(self.last + 2):
+            has_verb, found.is_understood = True, False  # "the number of claims N is Poisson"
         if has_verb or (following.is_(Word.LINK, Word.COMMA) and (is_named or found.has_law)):
             self._absorb(self.last + 1, self._predicate_end())
         elif not is_named and not (opener.is_(Word.SUPPOSE, Word.FOR, Word.IF) and start < self.first):
@@ -138,6 +141,10 @@ class _Reader:
         found.words |= opener.kinds & {Word.UNIVERSAL}
         self._note_negation(start)
         return self._with_law()
+
+    def _is_chancy(self, position: int) -> bool:
+        token = self.token(position + self.token(position).is_(Word.ARTICLE))
+        return bool(token.family) or token.is_(Word.RANDOM)
 
     def _is_in_noun(self, position: int) -> bool:
         token = self.token(position)
@@ -205,7 +212,7 @@ class _Reader:
                 return verb.is_(Word.COPULA, Word.ARTICLE) or not self.phrases.text(position - 1)
             if token.is_(Word.AND) and following.is_(Word.NEGATION):
                 return True
-            is_word = following.parameter or following.family or following == UNKNOWN
+            is_word = following.number or following.parameter or following.family or following == UNKNOWN
             return not (is_word or following.is_(*_CARRYING_ON, Word.AND, Word.COPULA, Word.INDEPENDENT_OF))
         return token.is_(*_CLAUSE)
 

@@ -48,6 +48,7 @@ class Word(QuickEnum):
     DENIAL = auto()  # the formula is asked about, or shown as an error
     APPROXIMATE = auto()
     RESTRICTED = auto()  # a law or an independence is not the plain one
+    ALTERED = auto()  # and conditioning is not the cause
     UNIVERSAL = auto()  # before the letters for which a formula holds
     IDENTITY = auto()  # it holds for all its letters
     RETRACTION = auto()  # before its sentence's formulas, it ends what has been supposed so far

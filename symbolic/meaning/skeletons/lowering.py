@@ -240,7 +240,8 @@ class _Lowering:
                 is_sure &= (is_letter and part != operator.args[0]) or (of is not None and of.form is not Form.UNDER)
         if is_sure or not (self.supposing and self._is_taken_out(part, operator)):
             return is_sure
-        self.supposed[f"{part.name if of else print_term(part)} is constant under {operator.name}"] = None
+        shown = print_term(part) if of is None else "the law" if part.name == "P" else part.name
+        self.supposed[f"{shown} is constant under {operator.name}"] = None
         return True
 
     def _is_taken_out(self, part: Var | Call, operator: Call) -> bool:

@@ -24,7 +24,11 @@ _SHIFTING = frozenset((*CONSTANT_TERMS, EITHER_SIGN.name, "O", "o", r"\mathcal{O
 def with_skeleton(question: Question, setting: Setting, statement: Statement, previous: Skeleton | None) -> Question:
     """What the author was free to choose needs none. `previous` is that of the row before."""
     is_asserted = question.role in (Role.CLAIM, Role.UNCHECKABLE, Role.UNREAD) or question.is_result
-    return replace(question, skeleton=_skeleton(setting, statement, previous)) if is_asserted else question
+    skeleton = _skeleton(setting, statement, previous) if is_asserted else None
+    claim = question.claim
+    if skeleton and claim and any(model.law for model in claim.context.models) and not question.is_open:
+        skeleton = replace(skeleton, may_prove=False)  # the law says whether the moments exist
+    return replace(question, skeleton=skeleton)
 
 
 def _skeleton(setting: Setting, statement: Statement, previous: Skeleton | None) -> Skeleton | None:
