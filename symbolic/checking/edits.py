@@ -46,7 +46,9 @@ def edited(claim: Claim, kinds: Sequence[Slip] | None) -> Iterator[Claim]:
     # In a sum, a mean or a norm the cross terms often do vanish.
     is_plain = not any(has(side, *Binder, *MOMENTS) or has_matrices(side) for side in (claim.left, claim.right))
     edits: list[Slip] = [_lost_plus, _inverse, _sign, _number, _exponent, _bracket, _termwise, _matrix]
-    edits += [_last_term, partial(_factor, sizes)]
+    shapes = (x.args[1:] for x in claim.context.conditions if isinstance(x, Apply) and x.op is Op.HAS_SHAPE)
+    lengths = list(dict.fromkeys(size for shape in shapes for size in shape if isinstance(size, Var)))
+    edits += [partial(_other_size, lengths), _last_term, partial(_factor, sizes)]
     # A part that the other side has too was most likely copied as it should be, so its inside comes last.
     copied = set(subterms(claim.left)).intersection(subterms(claim.right))
     for kept, edit in product((copied, set()), kinds or (each for each in edits if is_plain or each is not _termwise)):
@@ -158,6 +160,12 @@ def _termwise(term: Term, _: Term | None) -> Iterator[Term]:
 def _inverse(term: Term, _: Term | None) -> Iterator[Term]:
     if isinstance(term, Call) and is_invertible(term):
         yield inverted(term)
+
+
+def _other_size(sizes: Sequence[Term], term: Term, parent: Term | None) -> Iterator[Term]:
+    """The rows of a matrix for its columns, as a number."""
+    if term in sizes and not _is_in(parent, Op.IDENTITY, Op.ONES, Op.ZEROS):
+        yield from (size for size in sizes if size != term)
 
 
 def _matrix(term: Term, parent: Term | None) -> Iterator[Term]:

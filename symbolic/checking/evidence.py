@@ -41,7 +41,8 @@ def is_arithmetic(claim: Claim) -> bool:
 def _is_comparable(claim: Claim) -> bool:
     """No edit can bring in a function that only the other side has."""
     left, right = ({name_of(call) for call in calls_in(side)} for side in (claim.left, claim.right))
-    one_sided = names_in(claim.left) ^ names_in(claim.right)
+    laws = (condition for condition in claim.context.conditions if has(condition, Op.LAW_OF))
+    one_sided = (names_in(claim.left) ^ names_in(claim.right)) - names_in(*laws)
     if has(claim.left, *MOMENTS) != has(claim.right, *MOMENTS) and not names_in(claim.right):
         return False
     return left == right and len(one_sided) <= _MOST_ONE_SIDED and not is_arithmetic(claim)
@@ -89,6 +90,8 @@ def _has_a_stray_letter(claim: Claim, doubts: Sequence[Doubt]) -> bool:
         return False
     (stray,) = unexplained
     others = (name for name in sorted(left & right) if not name.arity and name.letter != stray.letter)
+    if has_matrices(claim.left, claim.right):  # a vector for a matrix would make a special case of it
+        others = (name for name in others if name.is_capital == stray.is_capital)
     sides = ([substitute(side, {stray.text: name.variable}) for side in (claim.left, claim.right)] for name in others)
     mended = (
         replace(claim, left=first, right=second) for first, second in sides if print_term(first) != print_term(second)
@@ -132,4 +135,6 @@ def _holds_in_earnest(claim: Claim) -> bool:
     """An edit under a root may leave no point to try but the one where all is 0."""
     trials = engines.try_out(claim)
     is_empty = isinstance(trials, Held) and trials.example.left == "0" and trials.weakness
+    if isinstance(trials, Held) and trials.is_narrowed:
+        return False
     return engines.holds(claim) and not (is_empty and build.ZERO not in (claim.left, claim.right))

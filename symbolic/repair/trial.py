@@ -15,7 +15,7 @@ from symbolic.latex.syntax import Label, Node, Signed, Sum, spell, ungrouped, wa
 from symbolic.meaning import Question, Rank, Reading
 from symbolic.meaning.snapshots import steps_after_edit
 from symbolic.repair.edits import Edit, rewritten
-from symbolic.terms import Apply, Bind, Binder, Held, Op, Term, free_names, subterms
+from symbolic.terms import Apply, Bind, Binder, Claim, Held, Op, Term, free_names, subterms
 
 HOLDING = (Verdict.PROVED, Verdict.TESTED)
 _TERMS_PER_UNIT = 100
@@ -39,8 +39,13 @@ def is_proved_by_form(question: Question) -> bool:
 def is_proved(question: Question) -> bool:
     """The trials go first, since the exact engine can spend long on a claim that is false."""
     sure = (attempt for attempt in question.attempts if not attempt.supposes and quick_look(attempt.claim))
-    held = tuple(replace(each, rank=Rank.FAIR) for each in sure if isinstance(try_out(each.claim, shrink=False), Held))
+    held = tuple(replace(each, rank=Rank.FAIR) for each in sure if _holds_widely(each.claim))
     return bool(held) and judge(replace(question, attempts=held)).verdict is Verdict.PROVED
+
+
+def _holds_widely(claim: Claim) -> bool:
+    trials = try_out(claim, shrink=False)
+    return isinstance(trials, Held) and not trials.is_narrowed
 
 
 def _names(question: Question) -> frozenset[str]:

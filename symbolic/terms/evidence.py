@@ -42,6 +42,7 @@ class Held:
     count: int
     example: Trial
     weakness: str = ""  # completes "the numeric trials say little: ..."
+    is_narrowed: bool = False  # its sides had a value only where two sizes that may differ were equal
 
 
 @dataclass(frozen=True, slots=True)

@@ -242,10 +242,11 @@ def _shows_binomials(nodes: list[Node]) -> bool:
 
 
 def _shows_e(usage: Usage, node: Product) -> bool:
-    """In eᵀe it is a vector of residuals, and in eᵀ alone it may be an exponential."""
+    """In eᵀe or Xᵀe it is a vector of residuals, and in eᵀ alone it may be an exponential."""
     marked = (x for x in node.items if isinstance(x, Script) and x.base == Symbol("e") and x.below is None)
     is_marked = any(usage.is_transposition(x.above) or (x.primes == 1 and usage.primes_transpose) for x in marked)
-    return is_marked and Symbol("e") in node.items
+    follows = any(_is_transposed(usage, first) and second == Symbol("e") for first, second in pairwise(node.items))
+    return follows or (is_marked and Symbol("e") in node.items)
 
 
 def _is_product_rule(node: Node) -> bool:

@@ -5,15 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbolic.latex import LatexError, parse, print_term
-from symbolic.latex.syntax import Comparison, factors
+from symbolic.latex.syntax import Comparison, Number, Symbol, factors
 from symbolic.meaning.binding.declarations import Barrier, Definition, Fact, Modelled, Value
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration import matrices
 from symbolic.meaning.elaboration.conditions import conditions
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.elaboration.usage import bracket_of
-from symbolic.meaning.names import Name, name_of
+from symbolic.meaning.names import Name, name_of, written_name
 from symbolic.meaning.posing import shaping
+from symbolic.meaning.posing.doubts import LOST_LETTER, NEW_LETTER
 from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Mark, Statement
@@ -122,6 +123,12 @@ def normal_law(setting: Setting, statement: Statement) -> Apply | None:
 def adopt(setting: Setting, statement: Statement, model: Modelled, law: Apply, origin: Origin | None) -> None:
     declare(setting, build.equal(build.apply(Op.LAW_OF, model.variable), law), statement.text, origin)
     note_covariance(setting, law.args[1], origin)
+    symbol = written_name(factors(statement.right.node)[0]) if statement.right.node else None
+    if symbol and isinstance(symbol.below, Symbol | Number):  # the dimension, as in N_p(μ, Σ)
+        size = Translator(setting.usage).term(symbol.below)
+        for letter, columns in ((model.variable, build.ONE), (law.args[0], build.ONE), (law.args[1], size)):
+            if isinstance(letter, Var) and size != build.ONE:
+                declare(setting, build.apply(Op.HAS_SHAPE, letter, size, columns), origin=origin)
 
 
 def note_covariance(setting: Setting, covariance: Term, origin: Origin | None = None) -> None:
@@ -147,7 +154,11 @@ def law_claim(setting: Setting, statement: Statement, subject: Term, degrees: tu
     if not (question.claim and any(has(term, Op.LAW_OF) for term in question.claim.context.conditions)):
         return unchecked("nothing says which of its vectors are normal")
     attempts = tuple(replace(each, reading=statement.text) for each in question.attempts)
-    return replace(question, attempts=attempts, rule="law")
+    # A law need not have the letters of its variable.
+    own = {name.text for name in names_in(question.claim.left)}
+    kept = tuple(x for x in question.doubts if not (x.rule == NEW_LETTER and x.letters and own.issuperset(x.letters)))
+    question = replace(question, attempts=attempts, doubts=kept, rule="law")
+    return question.without_doubts(LOST_LETTER, "property-of-a-matrix")
 
 
 def read_order(setting: Setting, statement: Statement) -> Question | None:
@@ -201,8 +212,10 @@ def ill_shaped(setting: Setting, statement: Statement) -> Question | None:
             question = Question(Role.ILL_SHAPED, clash.message, rule="ill-shaped", blames_left=other == left)
             if is_reported or is_excused:
                 return None
+            lawful = {x.name for x in variables(*(term for term in stated if has(term, Op.LAW_OF)))}
+            suspects = {term for term in shapes if next(variables(term)).name in clash.letters - lawful}
             # It may be the declaration that is wrong, and that is one mistake however often the letter is used.
-            for fact in (each for each in scope.all(Fact) if setting.lenient and set(each.conditions) & set(shapes)):
+            for fact in (each for each in scope.all(Fact) if setting.lenient and set(each.conditions) & suspects):
                 scope.amend(replace(fact, source=replace(fact.source, origin=Origin.GUESSED)))
             return question
     return None

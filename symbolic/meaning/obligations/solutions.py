@@ -33,10 +33,7 @@ class _Solution:
     head: Head
     variable: Var
     value: Term
-
-    @property
-    def parameter(self) -> str:
-        return estimated_by(self.variable.name) or self.variable.name
+    parameter: str
 
     @property
     def manner(self) -> Manner:
@@ -63,12 +60,20 @@ def read(setting: Setting, statement: Statement) -> Question | None:
         known = setting.scope.definition(head.name)
         if (known and not setting.scope.is_stale(known)) or variable.name in free_names(value.term):
             continue
-        solution = _Solution(head, variable, value.term)
+        solution = _Solution(head, variable, value.term, _parameter(setting, variable))
         found = _against(setting, statement, solution, _written(setting, statement, solution))
         if question := found or (_implied(setting, statement, solution) if named is statement.left else None):
             _accept(setting, statement, solution)
             return question
     return None
+
+
+def _parameter(setting: Setting, variable: Var) -> str:
+    """β̂_λ estimates β, where that is a vector and the text has no β_λ."""
+    name = estimated_by(variable.name) or variable.name
+    stem, _, label = name.partition("_")
+    is_label = name != variable.name and label.startswith(("\\", "{\\")) and name not in setting.usage.letters
+    return stem if is_label and stem in setting.usage.nonscalars else name
 
 
 def _written(setting: Setting, statement: Statement, solution: _Solution) -> list[Equation]:

@@ -203,7 +203,8 @@ class Unfolder:
 
     def _forms_of(self, name: str) -> list[Name]:
         """Authors shorten and lengthen a function's list of arguments, and may leave it out."""
-        if name not in notation.FUNCTION_LETTERS and not name.startswith((r"\mathrm", r"\mathcal")):
+        is_function = name in notation.FUNCTION_LETTERS or name in self.dependents
+        if not (is_function or name.startswith((r"\mathrm", r"\mathcal"))):
             return []
         return [Name(name), *(Name(name, arity, True) for arity in range(1, 6))]
 

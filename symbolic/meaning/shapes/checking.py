@@ -185,7 +185,7 @@ class Checker:
         if op in _OF_SQUARES or op is Op.INVERSE:
             body, shape = self.square(term, bound)
             is_small = self.loose and not any(is_capital(x.name) for x in variables(body))
-            if is_small and op is Op.TRACE and not has_matrices(body):
+            if is_small and op is Op.TRACE and op_of(body) is Op.MUL and not has_matrices(body):
                 self.meant[term] = term.args[0]
             elif not has_matrices(body):
                 raise Misfit(term)

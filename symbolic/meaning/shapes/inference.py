@@ -54,6 +54,7 @@ class ShapeClash:
 
     message: str
     may_be_loose: bool  # authors add a number to a vector, or equate a row with a column, and mean no harm
+    letters: frozenset[str]  # of the parts that do not fit
 
 
 @dataclass(frozen=True, slots=True)
@@ -253,17 +254,19 @@ def _clash(misfit: Misfit, claim: Claim, checker: Checker) -> ShapeClash | None:
     parts = [_described(part, checker.sizes) for part in misfit.parts]
     if any("?" in part for part in parts):
         return None
-    shapes = [shape for _, shape in misfit.parts]
+    shapes, names = [shape for _, shape in misfit.parts], frozenset(x.name for x in letters)
     is_ambiguous = any(isinstance(x, Bind) and x.binder is not Binder.SUM for term in written for x in subterms(term))
     is_ambiguous |= any(Op.KRONECKER in summary(term).kinds for term in written)  # it may be an outer product
     if misfit.need is Op.MUL:
-        return ShapeClash(f"{parts[0]} and {parts[1]}, so they cannot be multiplied", is_ambiguous)
+        return ShapeClash(f"{parts[0]} and {parts[1]}, so they cannot be multiplied", is_ambiguous, names)
     if misfit.need is Op.ADD:
         ending = "be equal" if misfit.term == whole else "be added"
         columns = {(shape[0] == build.ONE, shape[1] == build.ONE) for shape in shapes}
-        return ShapeClash(f"{parts[0]} and {parts[1]}, so they cannot {ending}", is_ambiguous or len(columns) > 1)
+        return ShapeClash(
+            f"{parts[0]} and {parts[1]}, so they cannot {ending}", is_ambiguous or len(columns) > 1, names
+        )
     what = _SQUARES.get(misfit.need or Op.POW, "this")
-    return ShapeClash(f"{parts[0]}, and only a square matrix has {what}", build.ONE in shapes[0])
+    return ShapeClash(f"{parts[0]}, and only a square matrix has {what}", build.ONE in shapes[0], names)
 
 
 def _is_coefficient(variable: Var, terms: list[Term]) -> bool:

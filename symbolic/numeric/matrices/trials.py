@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from symbolic.numeric.matrices.instances import Instance, Unfit, whole_letters
 from symbolic.numeric.matrices.points import FAILURES, Conditions, MatrixPoint
 from symbolic.numeric.matrices.wording import described
 from symbolic.numeric.search.compare import SIGNS, STRICT, Finding
-from symbolic.terms import Claim, Counterexample, Held, Relation, Trial, Trials, Untried, free_names
+from symbolic.terms import Claim, Counterexample, Held, Op, Relation, Trial, Trials, Untried, build, free_names
+from symbolic.terms.tree import op_of
+from symbolic.terms.walk import summary
 
 FOR_AN_EQUATION, FOR_AN_INEQUALITY = 6, 40  # trials
 MOST_IN_VAIN = 40
@@ -130,10 +133,22 @@ class MatrixSearch:
             if len(held) >= (wanted if self.claim.relation is Relation.EQUAL else FOR_AN_INEQUALITY):
                 break
         if held:
-            return Held(len(held), self.example(held[0]).trial, self.weakness(held))
+            return Held(len(held), self.example(held[0]).trial, self.weakness(held), self.is_narrowed(held))
         if was_tried:
             return Untried("its sides could not be computed accurately enough")
         return Untried(self.reason or "no matrices were found that meet its assumptions and give both sides a value")
+
+    def is_narrowed(self, held: list[MatrixResult]) -> bool:
+        """As where a projection is inverted, which makes it the identity."""
+        if Op.INVERSE not in summary(build.add(self.claim.left, self.claim.right)).kinds:
+            return False
+        counts = [each.point.evaluation.chance.instance.counts for each in held]
+        equations = [term for term in self.claim.context.conditions if op_of(term) is Op.EQUAL]
+        tied = [free_names(term).union(whole_letters(Claim(term, Relation.EQUAL, term))[0]) for term in equations]
+        pairs = (pair for pair in combinations(self.sizes, 2) if not any(names.issuperset(pair) for names in tied))
+        # Where one size must exceed all the others, those are equal by design.
+        is_led = all(sorted(x[size] for size in self.sizes)[-3:] == [2, 2, 6] for x in counts)
+        return not is_led and any(all(x[a] == x[b] for x in counts) for a, b in pairs)
 
     def weakness(self, held: list[MatrixResult]) -> str:
         if len(held) == 1:
