@@ -100,7 +100,8 @@ def _exponent(term: Term, parent: Term | None) -> Iterator[Term]:
     if isinstance(term, Apply) and term.op is Op.POW:
         # An indicator may well be 1, and so E[X²] may be E[X].
         is_binary = has(term.args[1], Call, Op.IF) or (_is_in(parent, *MOMENTS) and isinstance(term.args[0], Var))
-        yield from term.args[:1] * (not is_binary)
+        is_label = isinstance(term.args[1], Var) and term.args[1].name.isupper() and isinstance(term.args[0], Var)
+        yield from term.args[:1] * (not (is_binary or is_label))
     elif not is_base and (
         isinstance(term, Var | Call | Probability) or _is_in(term, Op.ADD, Op.DIV, Op.ABS, Op.LOG, *MOMENTS)
     ):

@@ -11,7 +11,7 @@ from symbolic.meaning import Attempt, Doubt, Question, Rank, Route
 from symbolic.meaning.names import Name, is_plain, name_of
 from symbolic.meaning.posing.doubts import CITED, DESCRIBED, NEW_LETTER
 from symbolic.meaning.rewriting import calls_in, has, names_in
-from symbolic.meaning.steps import Weight
+from symbolic.meaning.steps import Skeleton, Weight
 from symbolic.terms import (
     MOMENTS,
     Binder,
@@ -65,6 +65,8 @@ def of_a_slip(question: Question, shown: Attempt, doubts: Sequence[Doubt], rejoi
         return Evidence.REJOINS
     if question.skeleton and edits.is_the_whole_change(question.skeleton.left, question.skeleton.right):
         return None
+    if question.rule == "identity" and has_matrices(claim.left, claim.right) and _size(written) <= edits.SMALLEST:
+        return None  # the edit would be to a definition, and not to what stands here
     is_of_a_name = Weight.OF_A_NAME in weights
     direct = [each for each in question.attempts if each.route is Route.DIRECT]
     suspects = {each.claim: each for each in (*direct[:_MOST_READINGS], shown) if each.route in _AS_WRITTEN}
@@ -90,6 +92,7 @@ def _has_a_stray_letter(claim: Claim, doubts: Sequence[Doubt]) -> bool:
         return False
     (stray,) = unexplained
     others = (name for name in sorted(left & right) if not name.arity and name.letter != stray.letter)
+    others = (name for name in others if ("_" in name.text) == ("_" in stray.text))
     if has_matrices(claim.left, claim.right):  # a vector for a matrix would make a special case of it
         others = (name for name in others if name.is_capital == stray.is_capital)
     sides = ([substitute(side, {stray.text: name.variable}) for side in (claim.left, claim.right)] for name in others)
@@ -113,7 +116,7 @@ def rejoins(claim: Claim, earlier: tuple[Claim, ...]) -> int:
     return 0
 
 
-def _size(claim: Claim) -> int:
+def _size(claim: Claim | Skeleton) -> int:
     return sum(1 for _ in subterms(build.add(claim.left, claim.right)))
 
 

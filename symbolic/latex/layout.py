@@ -241,7 +241,8 @@ def _is_tag(piece: _Piece) -> bool:
 
 def _is_aside(piece: _Piece) -> bool:
     """After a gap: an equation number, a remark in brackets, or a word."""
-    tokens = piece.tokens
+    is_grouped = piece.tokens[0].text == "{" and _partners(piece.tokens).get(0) == len(piece.tokens) - 1
+    tokens = (piece.tokens[1:-1] if is_grouped else []) or piece.tokens
     bracketed = tokens[0].text in "([" and _partners(tokens).get(0) == len(tokens) - 1
     arithmetic = any(token.text in _OPERATORS for token in tokens[1:-1]) and not any(
         token.kind is TokenKind.WORDS or token.text in spellings.RELATIONS for token in tokens

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from symbolic.latex import spellings
@@ -208,6 +209,15 @@ def _built(reader: Translator, node: Node) -> Term | None:
     return None
 
 
+def are_sizes(items: Items) -> bool:
+    """(n × k)(k × 1), where each ends as the next begins."""
+    brackets = [bracket_of(item) for item in items if not is_symbol(item, *spellings.TIMES)]
+    pairs = [factors(each.items[0]) if each and len(each.items) == 1 else () for each in brackets]
+    if len(pairs) < 2 or not all(len(each) == 3 and is_symbol(each[1], *spellings.TIMES) for each in pairs):
+        return False
+    return all(first[2] == second[0] for first, second in pairwise(pairs)) and any(written_name(x[0]) for x in pairs)
+
+
 def _are_side_by_side(reader: Translator, items: Items) -> bool:
     """The parts of a matrix, as in [X₁  X₂], with only spaces or dots between them."""
     names = [written_name(item) for item in items if not is_symbol(item, r"\ldots")]
@@ -233,6 +243,8 @@ def _written_out(reader: Translator, rows: tuple[Node, ...]) -> Term:
     if not rows or isinstance(rows[0], Label):
         raise Unread("an entry of the matrix is not understood")
     table = [_cells(row) for row in rows]
+    if len(rows) == len(table[0]) == 1 and any(each.spaced for each in factors(rows[0])[1:]):
+        raise Uncheckable("the entries of its matrix may be set apart by spaces alone")
     if reader.usage.columns_choose and list(map(len, table)) == [1, 1]:
         return build.apply(Op.BINOMIAL, *map(reader.term, rows))
     if all(len(cells) == 1 for cells in table):

@@ -89,6 +89,8 @@ class Translator:
             return build.mul(*ellipses.expand(self, ellipses.groups(items), Op.MUL))
         if evaluated := calculus.evaluation_bar(self, items):
             return evaluated
+        if matrices.are_sizes(items):
+            raise Uncheckable("it is about the sizes of matrices")
         found: list[Term] = []
         while items:
             if sign := items[0] if is_symbol(items[0], *spellings.TIMES) and found else None:

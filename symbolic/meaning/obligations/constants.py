@@ -53,13 +53,25 @@ def _in_one_variable(setting: Setting, head: Term | None, claim: Claim, op: Op) 
         yield Rescue(at_two_points(claim, [name], op), f"only {name} varies", warns=False, rule="constant")
 
 
+def _absorbs(head: Term | None, claim: Claim) -> bool:
+    """The `+ C` that ends a row in the chain of a log-density."""
+    last = operands(claim.right, Op.ADD)[-1]
+    is_of_a_log = isinstance(head, Apply) and head.op is Op.LOG and isinstance(head.args[0], Call)
+    return is_of_a_log and last == Var("C") and "C" not in free_names(claim.left)
+
+
+def with_absorbing_constant(setting: Setting, statement: Statement, question: Question) -> Question:
+    is_absorbed = question.claim and _absorbs((statement.head or statement.left).term, question.claim)
+    return up_to_constant(setting, statement, question) if is_absorbed else question
+
+
 def up_to_constant(setting: Setting, statement: Statement, question: Question, *, by_name: bool = False) -> Question:
     """A log-likelihood may drop its constant. A constant that is written, and wrong, gets a warning."""
     head, main = (statement.head or statement.left).term, question.main
     if main is None or statement.relation != "=":
         return question
     claim = main.claim
-    is_written = bool((free_names(claim.left) | free_names(claim.right)) & CONSTANT_TERMS)
+    is_written = bool((free_names(claim.left) | free_names(claim.right)) & CONSTANT_TERMS) or _absorbs(head, claim)
     names = varying(setting, head, claim) if is_written or _is_log_likelihood(head) else []
     if not names:
         return question

@@ -18,7 +18,19 @@ from symbolic.meaning.posing.unfold import Manner
 from symbolic.meaning.prose.cues import SOLVING, Cue
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import for_every_index, has, is_number, moments_in, names_in
-from symbolic.meaning.steps import Doubt, Needs, Origin, Question, Rank, Role, Route, Uncheckable, assumed, or_assumed
+from symbolic.meaning.steps import (
+    Doubt,
+    Needs,
+    Origin,
+    Question,
+    Rank,
+    Role,
+    Route,
+    Uncheckable,
+    Weight,
+    assumed,
+    or_assumed,
+)
 from symbolic.terms import (
     MOMENTS,
     Apply,
@@ -35,6 +47,7 @@ from symbolic.terms import (
     subterms,
 )
 
+ANOTHER_CASE = Doubt("another-case", "the earlier value may belong to another case", weight=Weight.FIRM)
 _SET_TO_ZERO = "the derivative is set to zero"
 _REMEMBERED = 8
 
@@ -113,6 +126,9 @@ def _hides_its_variable(term: Term | None) -> bool:
 def read_further(setting: Setting, statement: Statement) -> Question:
     """Where a chain goes on from an equation, as in `0 = ℓ' = ...`, its last side is what the next row works on."""
     question, left, right = ask(setting, statement), statement.left.term, statement.right.term
+    head = statement.head.term if statement.head else None
+    if head and left and right and as_name(head) and as_name(left) and is_number(right):  # a = b = 1/4
+        question = question.doubting(ANOTHER_CASE) if is_number(setting.unfolded(left) or left) else question
     last = setting.scope.get(Equation, statement.number - 1)
     if last is None or right is None or not names_in(right):
         return question

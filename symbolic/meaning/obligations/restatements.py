@@ -7,6 +7,7 @@ from symbolic.latex import Link
 from symbolic.meaning.binding.declarations import Definition, Fact, History, Said, Value
 from symbolic.meaning.names import Name, estimated_by
 from symbolic.meaning.obligations import constants, definitions, likelihoods
+from symbolic.meaning.obligations.equations import ANOTHER_CASE
 from symbolic.meaning.obligations.heads import (
     CONDITION,
     DEFINITION,
@@ -27,7 +28,7 @@ from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.prose.cues import Cue
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import has, is_number, names_in, open_calls_in, put
-from symbolic.meaning.steps import Doubt, Needs, Origin, Question, Rank, Role, Route, Weight, assumed, or_assumed
+from symbolic.meaning.steps import Doubt, Needs, Origin, Question, Rank, Role, Route, assumed, or_assumed
 from symbolic.terms import MOMENTS, Apply, Call, Op, Term, Var, build, free_names
 
 REDEFINITION = "a new definition"
@@ -75,7 +76,8 @@ def against(setting: Setting, statement: Statement, earlier: list[Said], free: s
         resumed = replace(statement.with_left(said.term), local=(*said.local, *statement.local))
         question = ask(setting, resumed, free=free)
         resumed = replace(resumed, head=statement.head or statement.left)
-        questions.append(constants.proportional(setting, resumed, question) if said.proportional else question)
+        loosened = constants.proportional if said.proportional else constants.with_absorbing_constant
+        questions.append(loosened(setting, resumed, question))
     first, last = questions[0], earlier[0]
     if first.attempts:
         older = (replace(each, rank=Rank.REDUCED) for question in questions[1:] for each in question.attempts)
@@ -85,9 +87,7 @@ def against(setting: Setting, statement: Statement, earlier: list[Said], free: s
         first = replace(first, attempts=tuple(each.assuming(statement.text) for each in first.attempts))
     first = first.without_doubts(doubts.UNREAD_WORDS)
     if _may_be_another_case(setting, statement, last):
-        first = first.doubting(
-            Doubt("another-case", "the earlier value may belong to another case", weight=Weight.FIRM)
-        )
+        first = first.doubting(ANOTHER_CASE)
     is_its_proof = last.in_theorem and not setting.scope.place.in_theorem
     if not (is_its_proof or last.excerpt.formula is statement.sign.formula) and _words_between(
         statement, last.extent.unsettled
@@ -177,7 +177,8 @@ def _at_other_letters(setting: Setting, statement: Statement, head: Head, old: D
     parameters = {name._replace(text=estimated_by(name.text) or name.text) for name in names_in(head.term)}
     if not is_stale and parameters <= names_in(old.head):
         return None
-    if not names_in(head.term) & names_in(body):
+    is_a_value = not is_stale and old.body is not None and parameters - names_in(old.head) <= names_in(old.body)
+    if is_a_value or not names_in(head.term) & names_in(body):
         return Answer(or_assumed(ask(setting, statement), CONDITION))
     question = or_assumed(ask(setting, statement), REDEFINITION)
     if is_definable(setting, head, body):

@@ -101,7 +101,8 @@ def _is_among_its_conditions(claim: Claim) -> bool:
         Relation.GREATER: build.less(claim.right, claim.left),
         Relation.GREATER_EQUAL: build.at_most(claim.right, claim.left),
     }
-    return claim.relation in forms and forms[claim.relation] in claim.context.conditions
+    turned = (build.equal(claim.right, claim.left),) * (claim.relation is Relation.EQUAL)
+    return claim.relation in forms and not {forms[claim.relation], *turned}.isdisjoint(claim.context.conditions)
 
 
 def _as_given(model: str, family: Family) -> str:

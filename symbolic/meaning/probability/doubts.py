@@ -15,7 +15,7 @@ from symbolic.meaning.probability import constants
 from symbolic.meaning.probability.declarations import Chance, DensityFormula, shape_of
 from symbolic.meaning.probability.network import Network
 from symbolic.meaning.probability.variables import Naming, families, overlapping, variable_of
-from symbolic.meaning.rewriting import OVER_INDICES, calls_in, has, names_in, operands
+from symbolic.meaning.rewriting import OVER_INDICES, calls_in, has, is_number, names_in, operands
 from symbolic.meaning.steps import Doubt, Uncheckable, Weight
 from symbolic.terms import (
     MOMENTS,
@@ -143,6 +143,7 @@ def find(rereading: Rereading, sides: Sequence[Term], chances: Sequence[Chance],
             yield Doubt("particular-law", "the givens say more of its laws than was used", weight=Weight.FIRM)
         return
     yield from statement.doubts
+    yield from _left_out_value(sides)
     is_named = _is_one_quantity(rereading.reader.sides[0]) and not isinstance(sides[0], Probability)
     if statement.is_first and is_named and not statement.lead.is_known:
         yield Doubt(UNREAD_WORDS, "its sentence was not fully understood, and may define its left side anew")
@@ -170,6 +171,16 @@ def _letters(side: Term) -> set[str]:
     return {name.text for name in names_in(side) - names_in(*probabilities_in(side), *limits, *indices)} | {
         call.name for call in calls_in(side)
     }
+
+
+def _left_out_value(sides: Sequence[Term]) -> Iterator[Doubt]:
+    """p(z) stands for p(z = 1) where the other side has only that variable's values."""
+    numbered, bare = (
+        [{each.variable for each in events_in(side) if is_number(each.value) == wanted} for side in sides]
+        for wanted in (True, False)
+    )
+    for variable in sorted((numbered[0] - bare[0]) & (bare[1] - numbered[1]), key=print_term)[:1]:
+        yield Doubt("left-out-value", f"{print_term(variable)} may stand for one of its values", weight=Weight.FIRM)
 
 
 def _of_the_table(claim: Claim) -> Iterator[Doubt]:
