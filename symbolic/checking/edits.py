@@ -175,7 +175,8 @@ def _matrix(term: Term, parent: Term | None) -> Iterator[Term]:
         return
     if _is_in(term, Op.MUL, Op.TRANSPOSE) or (isinstance(term, Var) and not _is_in(parent, Op.MUL)):
         yield build.power(term, build.num(-1))
-    yield children(term)[0] if _is_in(term, Op.TRANSPOSE) else build.transpose(term)
+    if not (parent is None and _is_in(term, Op.MUL)):  # a side that equals its transpose may be a number
+        yield children(term)[0] if _is_in(term, Op.TRANSPOSE) else build.transpose(term)
     factors = children(term) if _is_in(term, Op.MUL) else ()
     for k in range(1, len(factors)):
         yield build.mul(*factors[: k - 1], factors[k], factors[k - 1], *factors[k + 1 :])
