@@ -65,7 +65,8 @@ def of_a_slip(question: Question, shown: Attempt, doubts: Sequence[Doubt], rejoi
         return Evidence.REJOINS
     if question.skeleton and edits.is_the_whole_change(question.skeleton.left, question.skeleton.right):
         return None
-    if question.rule == "identity" and has_matrices(claim.left, claim.right) and _size(written) <= edits.SMALLEST:
+    are_matrices = has_matrices(claim.left) and has_matrices(claim.right)
+    if question.rule == "identity" and are_matrices and _size(written) <= edits.SMALLEST:
         return None  # the edit would be to a definition, and not to what stands here
     is_of_a_name = Weight.OF_A_NAME in weights
     direct = [each for each in question.attempts if each.route is Route.DIRECT]
