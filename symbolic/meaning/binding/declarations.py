@@ -77,6 +77,7 @@ class Definition(Named):
     domain: tuple[Term, ...] = ()  # its side conditions
     guesses: tuple[str, ...] = ()  # those that reading its body took
     early: bool = False  # taken from a "where" that the reader has not reached yet
+    is_reused: bool = False  # a function of this name was defined before, as in a run of examples
 
     @cached_property
     def text(self) -> str:

@@ -192,6 +192,8 @@ class Scope:
                 return not model.parameters.isdisjoint(self.letters)
             case Independent(names):
                 return all(map(self._is_carried, names))
+            case Definition(is_reused=True):
+                return False
             case Fact(conditions):
                 others = names_in(*conditions) - declaration.subjects
                 return not others.isdisjoint(self.letters) or declaration.subjects <= self.parameters

@@ -3,7 +3,17 @@
 from dataclasses import dataclass, replace
 
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Definition, Estimate, History, Modelled, Said, Tie, Unknown, Value
+from symbolic.meaning.binding.declarations import (
+    Definition,
+    Estimate,
+    Function,
+    History,
+    Modelled,
+    Said,
+    Tie,
+    Unknown,
+    Value,
+)
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.names import SIZES, Name, as_name, estimated_by, is_plain, name_of
 from symbolic.meaning.obligations import densities
@@ -103,6 +113,10 @@ def define(setting: Setting, statement: Statement, head: Head, body: Term | None
     is_conditional = statement.lead.mentions(Word.IF) and statement.lead.is_conditional
     guesses = (*statement.right.guesses, *["it can be read in two ways"] * statement.right.is_ambiguous)
     definition = Definition(head.name, head.term, head.parameters, body, domain=domain, guesses=guesses)
+    earlier = scope.last(Function, head.name)
+    definition = replace(
+        definition, is_reused=bool(earlier and earlier.extent.place.paragraph is not scope.place.paragraph)
+    )
     scope.declare(definition, Lasts.REACH if is_conditional else Lasts.ON)
     scope.withdraw(Value, head.name)
     scope.withdraw(Unknown, head.name)

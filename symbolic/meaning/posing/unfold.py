@@ -241,6 +241,10 @@ class Unfolder:
             )
         if set(map(Name, names)) & names_in(*definition.domain) and not all(isinstance(arg, Var) for _, arg in changed):
             self.guesses.append(f"{print_term(definition.head)} was defined for some arguments only")
+        slopes = {name for name, binder in bound.items() if binder and binder.binder is Binder.DERIVATIVE}
+        for name, arg in zip(definition.parameters, args, strict=True) if key.is_function else ():
+            if free_names(arg) & slopes and free_names(name).isdisjoint(free_names(value)) and free_names(value) - own:
+                raise Uncheckable(f"the definition of {print_term(definition.head)} does not show {print_term(name)}")
         moving = {binder.binder for name in free_names(value) - own if (binder := bound.get(name))}
         if not key.is_function:
             self.may_be_fixed.update([key] * (Binder.LIMIT in moving))
