@@ -53,6 +53,8 @@ def notebook_cells(text: str, path: str) -> list[SourceFile]:
     except (RecursionError, ValueError):
         raise InputError(f"{path}: broken notebook: its JSON nests too deeply, or has too long a number") from None
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    if isinstance(notebook, dict) and "worksheets" in notebook:
+        raise InputError(f"{path}: its notebook format is older than version 4; open and save it in Jupyter")
     if not isinstance(cells, list):
         raise InputError(f"{path}: broken notebook: it has no list of cells")
     sources = []

@@ -250,7 +250,7 @@ def _is_call(reader: Translator, name: NameParts, bracket: Bracket, following: N
         return False
     if name.primes or text in spellings.FUNCTION_WORDS:
         return True
-    if name.below and text.isupper() and bracket.items[0] in (Number("0"), Number("1")):
+    if text.isupper() and bracket.items[0] in (Number("0"), Number("1")):
         return True  # a potential outcome or a process at a time: nobody writes such a factor
     simple = is_simple_argument(bracket.items[0]) or isinstance(bracket.items[0], Number)
     if known_as in usage.defined and known_as not in notation.DENSITY_LETTERS and not following.spaced:

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from symbolic.latex import Link
-from symbolic.latex.syntax import Bracket, Node, factors, spell
+from symbolic.latex.syntax import Bracket, Node, factors, is_symbol, spell, walk
 from symbolic.meaning.binding.declarations import Mention
-from symbolic.meaning.names import written_name
-from symbolic.meaning.obligations.heads import CONDITION, head_of
+from symbolic.meaning.names import as_name, written_name
+from symbolic.meaning.obligations.heads import CONDITION, DEFINITION, head_of
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.prose.cues import SOLVING, Cue
@@ -16,6 +16,8 @@ from symbolic.meaning.rewriting import has, is_number, open_calls_in
 from symbolic.meaning.steps import Question, Role
 from symbolic.terms import MOMENTS, Binder, Call, Term
 
+_BOUNDS = ("<", ">", r"\le", r"\ge")
+_OPERATORS = ("E", "Var", "Cov", "P", "Pr")
 _SAMPLE = re.compile(r"[Dd]ata|\\ldots|\\mathcal\{D\}")
 _REASON = "it is given as a result, and what determines it is not in formulas that could be used"
 
@@ -73,8 +75,19 @@ def is_unannounced(statement: Statement, question: Question) -> bool:
         return False
     if statement.relation == r"\sim":
         return _is_of_data(statement.left.node)
-    if statement.relation != "=" or (right is not None and is_number(right)):
+    is_free = statement.is_solved or lead.mentions(Word.DEFINING)
+    if statement.relation in _BOUNDS:  # a domain has a number or a letter on one side
+        is_compound = [side is None or not (is_number(side) or as_name(side)) for side in (left, right)]
+        has_number = any(side is not None and is_number(side) for side in (left, right))
+        return statement.display and any(is_compound) and not (has_number or is_free)
+    if statement.relation != "=":
         return False
+    if statement.cue is Cue.CONCLUDED and isinstance(left, Call) and not is_free:
+        return True
+    if right is not None and is_number(right):
+        return False
+    if question.reason == DEFINITION and not is_free and _relates_operators(statement):
+        return True
     if question.rule == "redefinition":  # f and c are used again and again, while a hatted name keeps its meaning
         name = written_name(factors(statement.left.node)[0]) if statement.left.node else None
         return name is not None and bool(name.accents or (name.below and isinstance(left, Call)))
@@ -83,6 +96,14 @@ def is_unannounced(statement: Statement, question: Question) -> bool:
     if statement.is_solved or lead.mentions(Word.DEFINING, *SOLVING) or not statement.display:
         return False
     return question.reason == CONDITION and left is not None and has(left, Call, *MOMENTS)
+
+
+def _relates_operators(statement: Statement) -> bool:
+    """A formula may give a mean or a probability. Another mean or probability cannot define it."""
+    left, right = statement.left.node, statement.right.node
+    name = written_name(factors(left)[0]) if left and len(factors(left)) == 2 else None
+    is_operator = name is not None and name.symbol.text in _OPERATORS and not name.accents
+    return is_operator and right is not None and any(is_symbol(part, *_OPERATORS) for part in walk(right))
 
 
 def _is_of_data(subject: Node | None) -> bool:
