@@ -11,7 +11,7 @@ from symbolic.meaning import Attempt
 from symbolic.meaning.rewriting import names_in
 from symbolic.meaning.skeletons import attempt_of, shows_matrices
 from symbolic.meaning.steps import Skeleton
-from symbolic.terms import Claim, Counterexample, Held, Relation, Term, build, subterms
+from symbolic.terms import Claim, Counterexample, Held, Relation, Term
 
 RULE = "by-form"
 _AS_SUMS = "each integral, mean or derivative is a weighted sum over a few points"
@@ -88,7 +88,7 @@ def _is_comparable(claim: Claim) -> bool:
 
 
 def _is_one_edit_away(skeleton: Skeleton) -> bool:
-    size = sum(1 for _ in subterms(build.add(skeleton.left, skeleton.right)))
+    size = edits.size(skeleton.left, skeleton.right)
     claim = Claim(skeleton.left, Relation.EQUAL, skeleton.right)
     is_scalar = not (shows_matrices(claim.left) or shows_matrices(claim.right))
     mended = islice(edits.edited(claim, None if is_scalar else edits.OF_SIGNS_AND_NUMBERS), _WORK // size)

@@ -60,6 +60,11 @@ def edited(claim: Claim, kinds: Sequence[Slip] | None) -> Iterator[Claim]:
                 yield each
 
 
+def size(*terms: Term) -> int:
+    """In nodes, as one sum."""
+    return sum(1 for _ in subterms(build.add(*terms)))
+
+
 def is_the_whole_change(left: Term, right: Term) -> bool:
     """Nobody writes a row twice. Where the sides as written differ by one edit alone, that is the point of the row."""
     if abs(len(list(subterms(left))) - len(list(subterms(right)))) > _LARGEST_EDIT:

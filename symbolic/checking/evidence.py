@@ -11,7 +11,7 @@ from symbolic.meaning import Attempt, Doubt, Question, Rank, Route
 from symbolic.meaning.names import Name, is_plain, name_of
 from symbolic.meaning.posing.doubts import CITED, DESCRIBED, NEW_LETTER
 from symbolic.meaning.rewriting import calls_in, has, names_in
-from symbolic.meaning.steps import Skeleton, Weight
+from symbolic.meaning.steps import Weight
 from symbolic.terms import (
     MOMENTS,
     Binder,
@@ -22,7 +22,6 @@ from symbolic.terms import (
     Relation,
     build,
     substitute,
-    subterms,
 )
 from symbolic.terms.shapes import has_matrices
 
@@ -66,7 +65,7 @@ def of_a_slip(question: Question, shown: Attempt, doubts: Sequence[Doubt], rejoi
     if question.skeleton and edits.is_the_whole_change(question.skeleton.left, question.skeleton.right):
         return None
     are_matrices = has_matrices(claim.left) and has_matrices(claim.right)
-    if question.rule == "identity" and are_matrices and _size(written) <= edits.SMALLEST:
+    if question.rule == "identity" and are_matrices and edits.size(written.left, written.right) <= edits.SMALLEST:
         return None  # the edit would be to a definition, and not to what stands here
     is_of_a_name = Weight.OF_A_NAME in weights
     direct = [each for each in question.attempts if each.route is Route.DIRECT]
@@ -117,19 +116,17 @@ def rejoins(claim: Claim, earlier: tuple[Claim, ...]) -> int:
     return 0
 
 
-def _size(claim: Claim | Skeleton) -> int:
-    return sum(1 for _ in subterms(build.add(claim.left, claim.right)))
-
-
 def _is_searched(claim: Claim) -> bool:
-    return _size(claim) > edits.SMALLEST and claim.relation is Relation.EQUAL and _is_comparable(claim)
+    is_large = edits.size(claim.left, claim.right) > edits.SMALLEST
+    return is_large and claim.relation is Relation.EQUAL and _is_comparable(claim)
 
 
 def _is_one_edit_away(attempt: Attempt, kinds: Sequence[edits.Slip] | None) -> bool:
     claim, both = attempt.claim, build.add(attempt.claim.left, attempt.claim.right)
     if not _is_searched(claim):
         return False
-    cost = _size(claim) * (_COST_OF_CALCULUS if has(both, Binder.INTEGRAL, Op.INFINITY, Binder.LIMIT, *MOMENTS) else 1)
+    has_calculus = has(both, Binder.INTEGRAL, Op.INFINITY, Binder.LIMIT, *MOMENTS)
+    cost = edits.size(claim.left, claim.right) * (_COST_OF_CALCULUS if has_calculus else 1)
     edited = edits.edited(claim, kinds)
     edited = islice(edited, _WORK // (cost * (_COST_OF_MATRICES if has_matrices(both) else 1)))
     return any(map(_holds_in_earnest, filter(engines.quick_looks_near(claim), edited)))
@@ -138,7 +135,7 @@ def _is_one_edit_away(attempt: Attempt, kinds: Sequence[edits.Slip] | None) -> b
 def _holds_in_earnest(claim: Claim) -> bool:
     """An edit under a root may leave no point to try but the one where all is 0."""
     trials = engines.try_out(claim)
-    is_empty = isinstance(trials, Held) and trials.example.left == "0" and trials.weakness
-    if isinstance(trials, Held) and trials.is_narrowed:
+    if not isinstance(trials, Held) or trials.is_narrowed or engines.diverges(trials.example):
         return False
-    return engines.holds(claim) and not (is_empty and build.ZERO not in (claim.left, claim.right))
+    is_empty = trials.example.left == "0" and trials.weakness
+    return not is_empty or build.ZERO in (claim.left, claim.right)
