@@ -1,8 +1,6 @@
 r"""Between the brackets of a probability, "and" is ∩ and "or" is ∪, and both bind more loosely than a relation."""
 
-from itertools import accumulate
-
-from symbolic.latex import spellings
+from symbolic.latex import groups
 from symbolic.latex.tokens import TexToken, TokenKind, mark
 
 _WORDS = {"and": r"\cap", "or": r"\cup"}
@@ -26,7 +24,7 @@ def _joined(tokens: list[TexToken]) -> list[TexToken]:
     """With brackets round each relation that a connective joins, in the bracket that they start with."""
     if not any(map(_connective, tokens)):
         return tokens
-    depths = list(accumulate((x.text in spellings.CLOSERS) - (x.text in spellings.CLOSERS.values()) for x in tokens))
+    depths = groups.depths(tokens)
     end = depths.index(0) if 0 in depths else 0
     cuts = [k for k in range(1, end) if depths[k] == 1 and (_connective(tokens[k]) or tokens[k].text in _DIVIDING)]
     found = tokens[:1]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from symbolic.latex import spellings
 from symbolic.latex.markup import tokenise
@@ -71,6 +71,9 @@ _OPERATORS = spellings.SIGNS | spellings.TIMES | {"/"}
 _TAKING_EVENTS = frozenset(("P", "Pr", "Prob", "p", "q", "f", "E", "I", "1", r"\chi", r"\delta", r"\pi"))
 _ROMAN = re.compile(r"iii?|i[vx]|vi{1,3}")
 _FONTS_AND_MARKS = re.compile(r"\\[A-Za-z]+|\W")
+_BRACE = re.compile(r"\\.|[{}]")
+_OPENER = re.compile(r"(?:\\[A-Za-z]+(?:\{\w+\})?)?(?<!\\)\{\s*\Z")
+_CLOSER = re.compile(r"\s*\}")
 _RELATION_SIGN = re.compile(r"[=<>≤≥≠]|\\(?:[lg]eq?|neq?|sim|approx|propto|equiv)(?![A-Za-z])")
 
 
@@ -85,7 +88,7 @@ def read_chains(text: str) -> list[Chain]:
     for piece in _join_lists(_join_rows(_pieces(_with_reasons_set_off(_without_margins(inner))))):
         row += piece.broken_by(r"\\")
         words = " ".join(token.text for token in piece.breaks if token.kind is TokenKind.WORDS)
-        chains += [_chain(part, link, row, words) for part, link in _with_bracketed_condition(piece)]
+        chains += [_chain(text, part, link, row, words) for part, link in _with_bracketed_condition(piece)]
     return [replace(chain, is_braced=True) for chain in chains] if is_braced else chains
 
 
@@ -368,7 +371,7 @@ def _with_values_as_conditions(piece: _Piece) -> _Piece:
     return replace(piece, signs=piece.signs[count:]) if is_conditional else piece
 
 
-def _chain(piece: _Piece, link: Link, row: int, words: str) -> Chain:
+def _chain(text: str, piece: _Piece, link: Link, row: int, words: str) -> Chain:
     piece = _with_values_as_conditions(piece)
     signs = {id(sign) for sign in piece.signs}
     runs: list[list[TexToken]] = [[]]
@@ -377,15 +380,28 @@ def _chain(piece: _Piece, link: Link, row: int, words: str) -> Chain:
             runs.append([])
         else:
             runs[-1].append(token)
-    sides = [_side(runs[0]) if runs[0] else None]
+    sides = [_side(text, runs[0]) if runs[0] else None]
     for sign, run in zip(piece.signs, runs[1:], strict=True):
         missing = LatexError(f"an expression is missing after `{sign.text}`", sign.start)
-        sides.append(_side(run) if run else Side(sign.end, sign.end, None, missing))
+        sides.append(_side(text, run) if run else Side(sign.end, sign.end, None, missing))
     return Chain(tuple(sides), tuple(piece.signs), link, row, words)
 
 
-def _side(tokens: list[TexToken]) -> Side:
-    start, end = tokens[0].start, max(token.end for token in tokens)
+def _with_whole_groups(text: str, start: int, end: int) -> tuple[int, int]:
+    """The braces of a group, colour or box are no tokens, but a side that is quoted needs both of a pair."""
+    steps = [(sign == "{") - (sign == "}") for sign in _BRACE.findall(text, start, end)]
+    unopened = -min(accumulate(steps, initial=0))
+    for _ in range(unopened):
+        if opener := _OPENER.search(text, max(0, start - 40), start):
+            start = opener.start()
+    for _ in range(sum(steps) + unopened):
+        if closer := _CLOSER.match(text, end):
+            end = closer.end()
+    return start, end
+
+
+def _side(text: str, tokens: list[TexToken]) -> Side:
+    start, end = _with_whole_groups(text, tokens[0].start, max(token.end for token in tokens))
     try:
         return Side(start, end, parse_tokens(tokens))
     except LatexError as error:

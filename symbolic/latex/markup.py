@@ -8,7 +8,7 @@ from string import ascii_letters
 from symbolic.latex import spellings
 from symbolic.latex.brackets import settled
 from symbolic.latex.cursor import Cursor
-from symbolic.latex.groups import COLOURED, without_idle_groups
+from symbolic.latex.groups import COLOURED, unprinted_brackets, without_idle_groups
 from symbolic.latex.overlays import Slides
 from symbolic.latex.tokens import TexToken, TokenKind, mark, scan
 from symbolic.records import replace
@@ -44,8 +44,17 @@ _TAKE_SETS = frozenset((r"\in", r"\to", r"\subset", r"\times", ":"))
 
 def tokenise(text: str) -> list[TexToken]:
     """The tokens that carry mathematics."""
+    return settled(text, without_idle_groups(_stripped(text)))
+
+
+def held_by_braces_alone(text: str) -> list[tuple[int, int]]:
+    """The spans that their author may take to be in brackets, though the page shows none."""
+    return unprinted_brackets(_stripped(text))
+
+
+def _stripped(text: str) -> list[TexToken]:
     tokens = scan(text)
-    return settled(text, without_idle_groups(_Stripper(text, tokens).strip(0, len(tokens))))
+    return _Stripper(text, tokens).strip(0, len(tokens))
 
 
 def _plain_in_bold(tokens: list[TexToken]) -> Iterator[int]:

@@ -62,6 +62,7 @@ def edits_of(
     places = list(expression.walk())[:_MOST_PLACES]
     edits = [edit for place in places for rule in RULES for edit in rule(place, words)]
     edits += slips.letter_throughout(expression, words)
+    edits += structure.unprinted_brackets(expression)
     edits += matrices.edits(expression, list(neighbours)) if of_matrices else ()
     weighed = (
         replace(edit, cost=edit.cost + _PER_STRANGE_PHRASE * max(-6, min(6, words.strangeness(edit)))) for edit in edits

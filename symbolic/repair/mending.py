@@ -40,9 +40,6 @@ def mend(reading: Reading, report: FileReport, index: int) -> Mistake:
     is_placed = len(mistake.steps) > 1 or not (
         _starts_unconfirmed(reading, report, number) or _is_unplaced(report, number)
     )
-    # Where braces were read as they are printed, the slip is more likely that they are not brackets.
-    other = reading.steps[number].right
-    is_placed &= found.side == other or other.verbatim.count("{") == other.verbatim.count("}")
     if not (is_well_founded and is_placed):
         return replace(mistake, advice=f"perhaps {advice}: `{' '.join(fix.split())}` would hold")
     if later := len(found.edits) - 1:

@@ -28,6 +28,7 @@ _DEAREST_HINT = 3.0  # an unusual edit that mends just one step may be a coincid
 _NEARBY_STEPS = 4
 _OTHER_SIDE = 4.5  # added to the cost of an edit to the side that was not blamed
 _DEAREST_ON_OTHER_SIDE = 3.0
+_ON_EITHER_SIDE = ("variable", "braces")  # kinds of edit that show by themselves where the slip is
 
 
 @record
@@ -96,7 +97,7 @@ class FixSearch:
             elif len(self._broken) == 1 and not self._is_confirmed(side):
                 for edit in self._edits(side, other):
                     if edit.cost <= _DEAREST_ON_OTHER_SIDE:
-                        yield side, other, replace(edit, cost=edit.cost + _OTHER_SIDE * (edit.kind != "variable"))
+                        yield side, other, replace(edit, cost=edit.cost + _OTHER_SIDE * (edit.kind not in _ON_EITHER_SIDE))
 
     def _is_confirmed(self, side: Excerpt) -> bool:
         """Whether the chain has shown this side to be right."""

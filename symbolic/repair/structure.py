@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 from symbolic.latex import spellings
+from symbolic.latex.markup import held_by_braces_alone
 from symbolic.latex.syntax import Bracket, Node, Number, Product, Script, Signed, Sum, Symbol, is_symbol, walk
 from symbolic.repair.edits import Edit, Piece
 from symbolic.repair.places import (
@@ -21,6 +22,13 @@ from symbolic.repair.places import (
 from symbolic.repair.vocabulary import Vocabulary
 
 _MISPLACED = "a bracket is misplaced"
+
+
+def unprinted_brackets(side: EditSite) -> Iterator[Edit]:
+    for start, end in held_by_braces_alone(side.formula.text):
+        if side.node.start <= start and end <= side.node.end:
+            held = side.between(start, end)
+            yield Edit(held, ("(", held, ")"), "braces", "braces are not printed, so brackets are missing", 0)
 
 
 def sums(place: EditSite, words: Vocabulary) -> Iterator[Edit]:

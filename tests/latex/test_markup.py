@@ -85,7 +85,7 @@ def test_what_stays_unread(text):
     [
         r"\frac{-a}{-b} \sqrt[3]{-c} x^{-1} y_\mu^{+}",
         r"\exp{-a} \log_2{-b} \sum_i^n{-c + d} E{-x}",
-        r"a \cdot {-b + c} {-d}^2 {a + b} {-a \over b} {x^*}",
+        r"{-b + c} + {a + b} + {x_i^2}^3 {\hat y}^2 {-a \over b} {x^*}",
         r"P{X = 1} 1_{(0, 1]} {(0, 1]}",
     ],
 )

@@ -66,6 +66,11 @@ def test_a_fix_that_would_break_a_later_step_is_only_a_hint(mended):
     assert "`a^2 - b^2` mends this step" in mistake.advice
 
 
+@pytest.mark.parametrize("text", [r"$$2 u + 2 w = {u + w} \cdot 2$$", "$$c {u + w} = c u + c w$$", "$${u + w}^2 - w^2 = u^2 + 2 u w$$"])
+def test_braces_that_were_meant_as_brackets_get_them(mended, text):
+    assert mended(text)[1] == text.replace("{u + w}", "{(u + w)}")
+
+
 def test_copying_the_other_side_is_no_fix(mended):
     mistake, fixed = mended("$$(a + b)^2 = 3(a + b)^2$$")
     assert fixed is None
@@ -94,7 +99,6 @@ def test_the_search_stops_when_its_work_is_spent(mended, monkeypatch):
         (r"$$\sum_{i=1}^n (x_i + y_i) y_i = \sum_{i=1}^n x_i y_i + \sum_{i=1}^n x_i^2$$", "y"),
         (r"$$a_k b_k + a_k = \sum_{k=1}^n a_k (b_k + 1)$$", "sum"),
         (r"$$\frac{6}{\sqrt{5}} = 3$$", "4"),
-        (r"$$2 u + 2 w = {u + w} \cdot 2$$", "u + 2 w"),
         (r"Let $m = 25$ and $v = 7.5$. $$\mathrm{SE} = \frac{v}{\sqrt{m}} = \frac{7.5}{25} = 0.3$$", "root"),
     ],
 )
