@@ -3,7 +3,7 @@
 from symbolic.checking import by_form, engines, policy
 from symbolic.checking.results import Judgement, Verdict
 from symbolic.checking.trying import Tried, about
-from symbolic.meaning import Attempt, Question, Rank, Role
+from symbolic.meaning import Attempt, Question, Rank, Role, Route
 from symbolic.meaning.steps import Premise
 from symbolic.records import replace
 from symbolic.terms import Context, Counterexample, Held, Proof, Untried
@@ -104,7 +104,8 @@ def _with_fewest_premises(attempt: Attempt, optional: list[Premise], trials: Hel
 
 def _proved(question: Question, tried: Tried, proof: Proof, trials: Held) -> Judgement:
     route = tried.attempt.route.value
-    proved = about(tried.attempt, Verdict.PROVED, "proved, and confirmed numerically", trials.example)
+    example = None if tried.attempt.route is Route.ROUNDING else trials.example  # its sides are an error and a bound
+    proved = about(tried.attempt, Verdict.PROVED, "proved, and confirmed numerically", example)
     return _holding(question, tried, replace(proved, rules=(route, *proof.rules) if route else proof.rules))
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from symbolic.checking.results import CheckedStep, Evidence, FileReport, Judgement, Mistake, Verdict
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.meaning import Question, Rank, Reading, Role, Route, Step
+from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Needs, Source
 from symbolic.records import replace
 from symbolic.terms import MOMENTS
 
+_DECIMAL = Ambiguity.DECIMAL_LG.name
 _NEARBY = 8  # steps
 _SOUND = (Verdict.PROVED, Verdict.TESTED, Verdict.ASSUMED)
 _CHECKED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED)
@@ -88,7 +90,13 @@ def _withdrawn(judgement: Judgement, reason: str, rule: str) -> Judgement:
 def _with_one_reading_a_chain(steps: Sequence[Step], judgements: Sequence[Judgement]) -> Iterator[Judgement]:
     """An expression that two steps share is read the same way in both."""
     allowed: dict[Excerpt, set[str]] = {}
+    bases: dict[Excerpt, set[bool]] = {}  # whether \lg is decimal, which holds for the whole chain
     for step, judgement in zip(steps, judgements, strict=True):
+        is_met = any(_DECIMAL in each.choices for each in step.question.attempts)
+        own = {_DECIMAL in pair for pair in judgement.choices} if is_met and judgement.choices else {True, False}
+        if not (common := own & bases.get(step.left, own)):
+            judgement = _withdrawn(judgement, r"it holds only if \lg has another base than before", "two-readings")
+        bases[step.right] = common or own
         fitting = [pair for pair in judgement.choices if pair[0] in allowed.get(step.left, pair[:1])]
         if judgement.choices and not fitting:
             reason = "it holds only if its left side is read in another way than in the step before; add brackets"

@@ -289,8 +289,10 @@ def _interrupts(earlier: _Piece, piece: _Piece, following: _Piece | None) -> boo
 def _is_tag(piece: _Piece) -> bool:
     """What is set off at the end of a row and states nothing: an equation's number, or a remark."""
     tokens = piece.tokens
-    if piece.broken_by(r"\\", *spellings.ARROWS) or any(token.text in spellings.RELATIONS for token in tokens):
+    if piece.broken_by(r"\\") or any(token.text in spellings.RELATIONS for token in tokens):
         return False
+    if piece.broken_by(*spellings.ARROWS):
+        return piece.broken_by("&", r"\quad")
     if piece.broken_by("&") and _link(piece) is Link.REMARK:
         return True
     is_set_off = piece.broken_by("&", r"\quad") and all(token.kind is TokenKind.MARK for token in piece.breaks)

@@ -34,6 +34,7 @@ SPECIAL = {
     (r"\gamma", 2): Op.LOWER_GAMMA,
     (r"\zeta", 1): Op.ZETA,
 }
+LAW_OF_FUNCTION = {r"\Phi": "N"}  # the symbol of the family that words name it after
 MOMENTS = {"E": Op.EXPECTATION, "Var": Op.VARIANCE, "var": Op.VARIANCE, "V": Op.VARIANCE, "D": Op.VARIANCE}
 MOMENTS |= {"Cov": Op.COVARIANCE, "cov": Op.COVARIANCE}
 PROBABILITIES = ("P", "Pr", "p", "Prob")
@@ -72,7 +73,7 @@ class Ambiguity(Enum):
     POWER_INSIDE = 3, ""  # \log(x)^2
     POWER_OF_MEAN = 12, "the power is that of the mean; put the mean in brackets"  # E(X - \mu)^2
     MEAN_OF_POWER = 26, ""  # E[X - \mu]^2
-    MEAN_OF_FIRST = 17, ""  # E(X - \mu)(Y - \nu)
+    MEAN_OF_FIRST = 17, "the mean is only that of the first bracket"  # E(X - \mu)(Y - \nu)
     WHOLE_PRODUCT = 9, ""  # \prod_i (x_i) c
     BARE_VARIANCE = 16, ""  # DX
     SUM_OF_ONE_TERM = 14, ""  # \sum_i a_i + b_i, with the second i free
@@ -94,6 +95,8 @@ class Ambiguity(Enum):
     DERIVATIVE_TO_END = 13, "the derivative also covers the terms after it; put them in brackets"
     OVER_SUPPORT = 10, "the integral runs only over the values that the variable can take"
     BINARY_LOG = 8, r"\log is to base 2"
+    DECIMAL_LOG = 33, r"\log is to base 10"  # of a number
+    DEGREES = 34, "the angle is in degrees"
 
     @property
     def condition(self) -> str:

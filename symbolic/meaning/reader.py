@@ -10,7 +10,7 @@ from symbolic.latex.syntax import walk
 from symbolic.meaning.binding.declarations import Fact, Mention, Value
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.names import Name, estimated_by, written_name
-from symbolic.meaning.obligations import choosing, definitions
+from symbolic.meaning.obligations import choosing, definitions, independence
 from symbolic.meaning.obligations.declaring import Answer
 from symbolic.meaning.obligations.domains import side_conditions
 from symbolic.meaning.passages import Passage, first_name, passages
@@ -81,6 +81,9 @@ class Reader:
         self._note_slips(formula, chains)
         probability.note(self.setting, chains, lead)
         self.define_early(formula, [chain for chain in chains if chain.link is Link.WHERE])
+        for chain in filter(_is_independence_beside, chains[1:]):
+            for statement in statements_of(formula, chain, self.setting.usage):
+                independence.read(self.setting, statement)
         if self._quotes_a_fact(chains):
             self.setting, lead = outer.copy(), replace(lead, cue=Cue.SUPPOSED)
         first, doubts = len(self.steps), tuple[Doubt, ...]()
@@ -231,6 +234,11 @@ class _Around:
     later: tuple[Fact, ...]
     doubts: tuple[Doubt, ...]
     skipped: Sequence[int | None]
+
+
+def _is_independence_beside(chain: Chain) -> bool:
+    """It is the reason for its row, so it is taken in before that."""
+    return chain.link is Link.CONDITION and all(chain.sides) and [sign.text for sign in chain.signs] == [r"\perp"]
 
 
 def _is_a_reason(formula: Formula, chain: Chain) -> bool:

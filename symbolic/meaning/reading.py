@@ -11,7 +11,16 @@ from symbolic.documents.model import Document, Excerpt, Formula, Given, Note, Sk
 from symbolic.errors import InputError
 from symbolic.latex import LatexError
 from symbolic.latex.syntax import factors, listed
-from symbolic.meaning.binding.declarations import Dependence, Nonstationary, RandomParameters, Retraction, Revisited
+from symbolic.meaning.binding.declarations import (
+    Centred,
+    Continuous,
+    Dependence,
+    Glossed,
+    Nonstationary,
+    RandomParameters,
+    Retraction,
+    Revisited,
+)
 from symbolic.meaning.binding.scope import Lasts, Scope
 from symbolic.meaning.names import estimated_by, written_name
 from symbolic.meaning.obligations import descriptions
@@ -59,9 +68,8 @@ def setting_with(given: Sequence[str], texts: Sequence[str], *, lenient: bool) -
     return setting.seen(source=Source(Origin.STATED))
 
 
-def _mentioned(cues: Cues) -> set[str]:
-    """The names that lead a formula with no relation, in a sentence that was not understood."""
-    formulas = (formula for formula, lead in cues.leads.items() if not lead.is_known)
+def _leading_names(formulas: Iterable[Formula]) -> set[str]:
+    """Of those with no relation."""
     sides = (chain.sides[0] for formula in formulas for chain in chains_of(formula.text) if not chain.signs)
     names = (written_name(factors(item)[0]) for side in sides if side and side.node for item in listed(side.node))
     return {text for name in names if name for text in (name.stem, name.subscripted)}
@@ -176,13 +184,17 @@ class Walk:
             reader.setting.scope.declare(Retraction(only_conditions=not cues.retracts))
         for is_said, kind, lasts in (
             (cues.speaks_of_dependence, Dependence, Lasts.TOPIC),
-            (cues.denies_stationarity, Nonstationary, Lasts.TOPIC),
+            (Word.NONSTATIONARY in cues.topics, Nonstationary, Lasts.TOPIC),
+            (Word.CENTRED in cues.topics, Centred, Lasts.TOPIC),
+            (Word.CONTINUOUS in cues.topics and Word.DISCRETE not in cues.topics, Continuous, Lasts.TOPIC),
             (cues.has_random_parameters, RandomParameters, Lasts.PARAGRAPH),
         ):
             if is_said:
                 reader.setting.seen(source=Source(Origin.STATED)).scope.declare(kind(), lasts)
-        for text in sorted(_mentioned(cues)):
+        for text in sorted(_leading_names(formula for formula, lead in cues.leads.items() if not lead.is_known)):
             reader.setting.scope.declare(Revisited(text))
+        for text in sorted(_leading_names(cues.glossed)):
+            reader.setting.scope.declare(Glossed(text, Word.OPERATOR in cues.topics), Lasts.TOPIC)
         pending = list(cues.descriptions)
         for item in cues.sentence.items:
             if isinstance(item, Skip):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from symbolic.latex import spellings
 from symbolic.latex.syntax import Command, Node, Number, Product, Signed, Sum, Symbol, factors, is_symbol
+from symbolic.meaning.names import written_name
 from symbolic.repair.edits import Edit, Piece, read
 from symbolic.repair.places import EditSite, Tightness, is_big_operator, is_number, is_operator, quoted, shape_of
 from symbolic.repair.vocabulary import Vocabulary
@@ -45,6 +46,8 @@ def _would_cancel(part: EditSite, factor: tuple[Piece, ...]) -> bool:
 def _likely_factors(words: Vocabulary) -> Iterator[tuple[tuple[Piece, ...], float]]:
     yield ("2",), 2
     for rank, name in enumerate(words.names):
+        if (written := written_name(name.node)) and written.symbol.font == "upright":
+            continue  # a unit or a word
         counts = is_symbol(name.node, "n", "N")
         yield (name.excerpt,), 2 if counts else 3.3 + rank / 5
         if counts:

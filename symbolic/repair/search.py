@@ -97,7 +97,8 @@ class FixSearch:
             elif len(self._broken) == 1 and not self._is_confirmed(side):
                 for edit in self._edits(side, other):
                     if edit.cost <= _DEAREST_ON_OTHER_SIDE:
-                        yield side, other, replace(edit, cost=edit.cost + _OTHER_SIDE * (edit.kind not in _ON_EITHER_SIDE))
+                        extra = _OTHER_SIDE * (edit.kind not in _ON_EITHER_SIDE)
+                        yield side, other, replace(edit, cost=edit.cost + extra)
 
     def _is_confirmed(self, side: Excerpt) -> bool:
         """Whether the chain has shown this side to be right."""

@@ -66,7 +66,9 @@ def test_a_fix_that_would_break_a_later_step_is_only_a_hint(mended):
     assert "`a^2 - b^2` mends this step" in mistake.advice
 
 
-@pytest.mark.parametrize("text", [r"$$2 u + 2 w = {u + w} \cdot 2$$", "$$c {u + w} = c u + c w$$", "$${u + w}^2 - w^2 = u^2 + 2 u w$$"])
+@pytest.mark.parametrize(
+    "text", [r"$$2 u + 2 w = {u + w} \cdot 2$$", "$$c {u + w} = c u + c w$$", "$${u + w}^2 - w^2 = u^2 + 2 u w$$"]
+)
 def test_braces_that_were_meant_as_brackets_get_them(mended, text):
     assert mended(text)[1] == text.replace("{u + w}", "{(u + w)}")
 

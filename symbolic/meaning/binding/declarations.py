@@ -105,6 +105,7 @@ class Modelled(Declaration):
     identical: bool = False
     vague: bool = False  # it has a law that is not known
     hedged: bool = False  # its sentence says more than was understood
+    is_prior: bool = False  # it is that of a parameter, and no word calls it the posterior
 
     @property
     def slot(self) -> Name:
@@ -179,6 +180,7 @@ class Unknown(Named):
     may_be_random: bool = True
     sounds_random: bool = False  # even if it is a size
     is_usual: bool = False  # it is called a statistic, as its standard meaning is
+    is_unusual: bool = False  # it is called another statistic than that
     may_be_complex: bool = False
     may_be_vector: bool = False
     lacks_a_mean: bool = False  # as every member of the family that it is said to have does
@@ -247,6 +249,28 @@ class Revisited(Declaration):
     @property
     def slot(self) -> Hashable:
         return self.text
+
+
+@record
+class Glossed(Declaration):
+    """Words that were not understood have said what a symbol stands for, so it lacks its usual meaning."""
+
+    text: str
+    is_operator: bool = False
+
+    @property
+    def slot(self) -> Hashable:
+        return self.text
+
+
+@record
+class Centred(Declaration):
+    """The text has centred or standardised some of its data, and words alone say which."""
+
+
+@record
+class Continuous(Declaration):
+    """The text speaks of continuous variables, whose entropy may be negative."""
 
 
 @record

@@ -32,9 +32,10 @@ from symbolic.meaning.elaboration import conditions
 from symbolic.meaning.elaboration.usage import bracket_of, is_simple_argument
 from symbolic.meaning.names import NameParts, is_label, written_name
 from symbolic.meaning.notation import Ambiguity
+from symbolic.meaning.rewriting import is_number
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.records import replace
-from symbolic.terms import Call, Form, Op, Term, build, children, free_names, fresh
+from symbolic.terms import Call, Form, Num, Op, Term, build, children, free_names, fresh
 from symbolic.terms.shapes import has_matrices
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ if TYPE_CHECKING:
 
 _SMALL_WORD = re.compile("(?!const)[a-z]{3,}")
 _TIMES_AND_SIZES = "ijkmnstNT"
+_CIRCULAR = (Op.SIN, Op.COS, Op.TAN)
+_TURN = 7  # an angle of more radians than this may be in degrees
 _MINUS_ONE = Signed("-", Number("1"))
 
 
@@ -143,6 +146,9 @@ def _elementary(reader: Translator, name: NameParts, items: Items) -> Taken:
         argument, used = reader.product(items[1:]), len(items) - 1
     else:
         argument, used = reader.bare_argument(items[1:])
+    is_wide = notation.ELEMENTARY.get(text) in _CIRCULAR and isinstance(argument, Num) and argument.value > _TURN
+    if is_wide and reader.takes(Ambiguity.DEGREES):
+        argument = build.div(build.mul(argument, build.PI), build.num(180))
     if text in notation.RECIPROCALS:
         value = build.div(build.ONE, build.apply(notation.RECIPROCALS[text], argument))
     elif name.above == _MINUS_ONE and notation.ELEMENTARY[text] in notation.INVERSES:
@@ -151,7 +157,7 @@ def _elementary(reader: Translator, name: NameParts, items: Items) -> Taken:
         value = build.apply(notation.ELEMENTARY[text], argument)
     if name.primes or (name.below and text != "log"):
         return reader.opaque(*items[: 1 + used]), 1 + used
-    if text in ("log", "lg") and (base := _log_base(reader, name)):
+    if text in ("log", "lg") and (base := reader.term(name.below) if name.below else log_base(reader, text, argument)):
         value = build.div(value, build.apply(Op.LOG, base))
     return reader.raised(reader.raised(value, name.above), outer_power), 1 + used
 
@@ -165,13 +171,14 @@ def _is_a_density(items: Items) -> bool:
     return is_exponential and (width == 1 or bool(written_name(items[0]) and bracket_of(items[1])))
 
 
-def _log_base(reader: Translator, name: NameParts) -> Term | None:
-    if name.below:
-        return reader.term(name.below)
-    if reader.usage.log_base:
+def log_base(reader: Translator, word: str, argument: Term) -> Term | None:
+    """Of a logarithm that shows none."""
+    if reader.usage.log_base and word != "ln":
         return build.num(reader.usage.log_base)
-    if name.symbol.text == "lg":
+    if word == "lg":
         return build.num(10 if reader.takes(Ambiguity.DECIMAL_LG) else 2)
+    if is_number(argument) and reader.takes(Ambiguity.DECIMAL_LOG):
+        return build.num(10)
     return build.TWO if reader.takes(Ambiguity.BINARY_LOG) else None
 
 
@@ -337,6 +344,8 @@ def _is_call(reader: Translator, name: NameParts, bracket: Bracket, following: N
     simple = is_simple_argument(bracket.items[0]) or isinstance(bracket.items[0], Number)
     if known_as in usage.defined and known_as not in notation.DENSITY_LETTERS and not following.spaced:
         return simple or not any(is_symbol(part, text) for part in walk(bracket))
+    if (known_as in usage.applied and is_lone) or (text in "oO" and is_symbol(name.below or name.symbol, "p", "P")):
+        return True
     argument = written_name(bracket.items[0]) if simple and known_as in usage.called else None
     if argument and (argument.symbol.font == "bold" or r"\vec" in argument.accents):
         return True  # nobody brackets a lone vector to multiply it

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from symbolic.latex import spellings
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from symbolic.meaning.elaboration.translator import Items, Taken, Translator
 
 _BINDERS = dict(zip(RANGING, (Binder.SUM, Binder.PRODUCT, Binder.MAXIMUM, Binder.MINIMUM), strict=True))
+_UNSUMMED = "abcdeijkmnpqNT"
 _OPTIMISERS = ("arg", "argmax", "argmin", "sup", "inf")
 _Range = tuple[Var, tuple[Term, ...]]
 
@@ -63,7 +65,9 @@ def read(reader: Translator, items: Items) -> Taken | None:
     binder, body = _BINDERS[operator], items[1:]
     if binder in (Binder.MAXIMUM, Binder.MINIMUM):
         return _extreme(reader, binder, items)
-    indices = index_under(head)[0] or _implied_indices(reader, body)
+    is_indexed = getattr(head, "below", None) or any(_mentions(item, [*reader.usage.indices]) for item in body)
+    entries = body if is_indexed else _as_entries(reader, body, Symbol("i"))
+    indices, body = index_under(head)[0] or _implied_indices(reader, body), entries
     if binder is Binder.PRODUCT:
         body = _factors_reached(reader, indices, body)
     if members := _listed_members(reader, head):
@@ -123,6 +127,25 @@ def _subscripts(body: Items) -> dict[str, str]:
             if name and isinstance(part, Symbol):
                 found.setdefault(part.text, name.stem)
     return found
+
+
+def _as_entries(reader: Translator, body: Items, index: Symbol) -> Items:
+    """Σxy is the sum of the xᵢyᵢ, and not n times xy."""
+
+    def entries(node: Node) -> Node:
+        name = written_name(node)
+        if name is None:
+            return map_parts(node, entries)
+        text = name.symbol.text
+        if len(text) == 1 and text not in (*_UNSUMMED, *reader.bound) and not (name.accents or name.below):
+            return Script(name.symbol, index, name.above and entries(name.above), name.primes)
+        return replace(node, above=entries(node.above)) if isinstance(node, Script) and node.above else node
+
+    changed = [entries(item) for item in body]
+    pairs = (pair for part in walk(Product(tuple(body))) for pair in pairwise(factors(part)))
+    if changed != list(body) and any(written_name(first) and bracket_of(second) for first, second in pairs):
+        raise Uncheckable("the sum does not say what it runs over")
+    return changed
 
 
 def _implied_indices(reader: Translator, body: Items) -> list[str]:
@@ -287,7 +310,9 @@ def _extreme(reader: Translator, binder: Binder, items: Items) -> Taken | None:
 def _order_statistic(reader: Translator, node: Node) -> Term | None:
     """`x_{(1)}` is the least of the sample and `x_{(n)}` the greatest."""
     name = written_name(node)
-    if not (name and isinstance(name.below, Bracket) and name.below.opener == "(" and len(name.below.items) == 1):
+    if not (
+        name and isinstance(name.below, Bracket) and name.below.opener in ("(", "[") and len(name.below.items) == 1
+    ):
         return None
     rank, size = spell(name.below.items[0]), reader.usage.size_of(name.stem)
     if rank not in ("1", spell(size)):

@@ -197,13 +197,8 @@ class Translator:
             raise Unread("an operator lacks its operand")
         if is_inner_product(self.usage, items[0], items[1] if len(items) > 1 else None):
             return Call("", tuple(Var(spell(getattr(x, "base", x))) for x in items[:2]), Form.INNER_PRODUCT), 2
-        if (
-            is_symbol(items[0], r"\Delta")
-            and len(items) > 1
-            and (changed := written_name(items[1]))
-            and changed.is_bare
-        ):
-            return Var(rf"\Delta {changed.stem}"), 2
+        if is_symbol(items[0], r"\Delta") and items[1:] and (change := self.change_in(items[1])):
+            return change, 2
         operators = ranges.read, integrals.read, derivatives.read
         for read in (*operators, calls.indicator, calls.selections, matrices.read, calls.read):
             if taken := read(self, items):
@@ -211,6 +206,20 @@ class Translator:
         if calls.may_be_an_operator(items):
             raise Uncheckable(f"`{spell(items[0])}` may be an operator")
         return self.atom(items[0]), 1
+
+    def change_in(self, operand: Node) -> Term | None:
+        """Δ before a letter is a part of its name, and before a series in brackets it is no factor."""
+        name = written_name(operand)
+        if name and name.is_bare:
+            return Var(rf"\Delta {name.stem}")
+        times = (x.below for x in map(written_name, walk(operand)) if x and x.below)
+        if r"\Delta" in self.usage.operated or not any(is_symbol(x, "t") for time in times for x in walk(time)):
+            return None
+        if name is None:
+            return self.opaque(Symbol(r"\Delta"), operand) if bracket_of(operand) else None
+        series = self.variable_named(name)
+        change = replace(series, name=rf"\Delta {series.name}")
+        return change if self.usage.is_labelled(name) else self.raised(change, name.above)
 
     def atom(self, node: Node) -> Term:
         node = ungrouped(node)
@@ -394,6 +403,8 @@ class Translator:
             return calls.expectation_under(self, None, node)
         if node.opener == "[" and isinstance(node.items[0], Comparison):
             return build.indicator(conditions.condition(self, node.items[0]))
+        if node.opener == "[" and self.usage.rounds:
+            raise Uncheckable("square brackets may take the integer part")
         inner = self.term(node.items[0])
         return build.apply(_ROUNDING[node.opener], inner) if node.opener in _ROUNDING else inner
 

@@ -66,6 +66,9 @@ class Usage:
     grids: set[str] = field(default_factory=set)  # stems that have two indices that are both letters
     ranges: Ranges = field(default_factory=Ranges)
     nearby: Ranges = field(default_factory=Ranges)  # the same, for the current section alone
+    listed: dict[str, set[str]] = field(default_factory=dict)  # the n of each x_1, ..., x_n of this section, by stem
+    applied: set[str] = field(default_factory=set)  # names that a whole side has before one letter in brackets
+    rounds: bool = False  # [x] stands alone, so square brackets may take the integer part
     nonscalars: set[str] = field(default_factory=set)  # stems
     modelled: set[str] = field(default_factory=set)  # the letters on the left of ∼
     averaged: set[str] = field(default_factory=set)  # the letters whose own mean or variance is written
@@ -225,6 +228,10 @@ def _is_derivative_sign(node: Node) -> bool:
 
 def _note_function(usage: Usage, root: Node) -> None:
     match root:
+        case Product((head, Bracket("(", (Symbol(),)))) if (name := written_name(head)) and name.is_bare:
+            usage.applied.add(name.stem)
+        case Bracket("[", (Symbol("x" | r"\cdot"),)):
+            usage.rounds = True
         case Comparison((Product((head, Bracket("(", (argument,)))), body, *_), ("=" | ":=" | r"\equiv", *_)):
             name, letter, right = written_name(head), written_name(argument), list(walk(body))
             if name and letter and not (name.above or letter.above) and letter.symbol in right:
@@ -280,6 +287,8 @@ def _note_sequences(usage: Usage, node: Node) -> None:
         usage.sequences.add(stem)
         usage.ends.add(end.text)
         usage.ranges[stem, end] += 1
+        if isinstance(node, Bracket) and end.text in _SIZE_LETTERS:
+            usage.listed.setdefault(stem, set()).add(end.text)
 
 
 def _last_entries(node: Node) -> Iterator[tuple[str, Symbol]]:

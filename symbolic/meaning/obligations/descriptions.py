@@ -26,6 +26,7 @@ from symbolic.meaning.passages import chains_of
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.prose.descriptions import Description, Mood
 from symbolic.meaning.prose.lexicon import Word
+from symbolic.meaning.rewriting import names_in
 from symbolic.meaning.steps import Origin, Uncheckable, Unread
 from symbolic.records import replace
 
@@ -97,6 +98,12 @@ def _names(setting: Setting, texts: tuple[str, ...] | list[str]) -> list[Name]:
     return found
 
 
+def _letters(setting: Setting, texts: list[str]) -> Iterator[Name]:
+    for text in texts:
+        with suppress(LatexError, Unread, Uncheckable):
+            yield from names_in(Translator(setting.usage).term(parse(text)))
+
+
 def _cut_off(setting: Setting, description: Description, names: list[Name]) -> None:
     """What introduces a letter anew ends what was said of it before."""
     scope, words, place = setting.scope, description.words, setting.scope.place
@@ -116,6 +123,8 @@ def _cut_off(setting: Setting, description: Description, names: list[Name]) -> N
 def _note_unknown(setting: Setting, description: Description, names: list[Name]) -> None:
     scope, words = setting.scope, description.words
     sounds_random = bool(description.family or words & _RANDOM)
+    is_made_of_them = description.mood is Mood.SUPPOSED and Word.DEFINITE in words  # "let Z be the integral of ..."
+    mentions = list((_letters if is_made_of_them else _names)(setting, description.mentions))
     for name in names:
         if description.is_understood and (description.is_of_matrices or Word.MATRIX_TRAIT not in words):
             scope.withdraw(Unknown, name)
@@ -125,11 +134,12 @@ def _note_unknown(setting: Setting, description: Description, names: list[Name])
                 may_be_random=sounds_random or Word.STATISTIC in words or not words & _FIXED,
                 sounds_random=sounds_random and not description.size,
                 is_usual=Word.STATISTIC in words and Word.OTHER_DIVISOR not in words,
+                is_unusual=not words.isdisjoint((Word.OTHER_STATISTIC, Word.MAXIMUM_LIKELIHOOD)),
                 is_optimal=sounds_random or Word.EXTREMUM in words,
                 may_be_complex=Word.COMPLEX in words or not description.is_read,
                 lacks_a_mean=bool(description.family) and not named(description.family).has_mean,
                 may_be_vector=Word.MATRIX_TRAIT in words,
-                mentions=frozenset(_names(setting, description.mentions)),
+                mentions=frozenset(mentions) - {name},
             )
             scope.declare(unknown)
 

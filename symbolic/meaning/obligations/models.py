@@ -1,14 +1,14 @@
 r"""`\sim`: a model the first time, and a claim about a variable that has one already."""
 
 from symbolic.latex import Link, print_term
-from symbolic.latex.syntax import Bracket, walk
+from symbolic.latex.syntax import Bracket, Label, factors, is_symbol, walk
 from symbolic.meaning.binding.declarations import Definition, Fact, Independent, Modelled, NewModel, Unknown
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.conditions import subjects
 from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name, name_of
-from symbolic.meaning.notation import LIKELIHOODS, LOG_LIKELIHOODS
+from symbolic.meaning.notation import ERRORS, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.obligations import laws, matrices
 from symbolic.meaning.obligations.laws import WrittenLaw
 from symbolic.meaning.posing.setting import Setting
@@ -48,6 +48,8 @@ def read(setting: Setting, statement: Statement) -> Question:
         return unasked(problem)
     written = laws.written(setting, statement.right.node)
     readings = _as_the_prose_says(written, statement.lead) if written else ()
+    if any(getattr(item, "opener", "") == r"\{" for item in factors(statement.right.node or Label(""))):
+        readings = tuple(each for each in readings if each.law.discrete) or readings  # as in U{1, 6}
     if normal := matrices.normal_law(setting, statement):
         written, readings = WrittenLaw("", normal.args, normal), ()
     if is_conditioned(statement.left):
@@ -127,15 +129,16 @@ def _adopt(
         identical=general and names_in(*args).isdisjoint(names_in(*variable.indices)),
         vague=is_component or not general or not (readings or is_any),
         hedged=not lead.is_known,
+        is_prior=name.letter.startswith("\\") and not lead.mentions(Word.POSTERIOR),
     )
     is_guess = is_inexact or is_claimed(setting, statement)
     is_guess |= lead.mentions(Word.RESTRICTED, Word.APPROXIMATE, Word.DENIAL)
     lasts = Lasts.REACH if lead.is_conditional and lead.mentions(Word.IF) and old and old.readings else Lasts.ON
     scope.declare(model, lasts, Origin.GUESSED if is_guess else None)
-    scope.withdraw(Definition, name)
-    scope.withdraw(Unknown, name)
     if name.is_sequence and general and written and not is_component:
         _note_sample(setting, statement, model)
+    scope.withdraw(Definition, name)
+    scope.withdraw(Unknown, name)
     scope.withdraw(Fact, (name, Op.LAW_OF))
     if written and written.of_a_vector:
         if general and not model.vague:
@@ -147,14 +150,25 @@ def _adopt(
 
 
 def _note_sample(setting: Setting, statement: Statement, model: Modelled) -> None:
-    """A law for each entry makes them independent by convention, which words that are not read may overrule."""
+    """A law for each entry makes them independent by convention, which words that are not understood may overrule."""
     stated = setting.scope.get(Independent, model.subjects)
     if statement.mark in (Mark.INDEPENDENT, Mark.IDENTICAL):
         setting.scope.declare(Independent(model.subjects, model.text))
     elif not (stated and stated.extent.place.paragraph is setting.scope.place.paragraph):
-        origin = Origin.CONVENTIONAL if statement.lead.is_read else Origin.GUESSED
-        text = model.text if statement.lead.is_read else rf"{model.slot} \perp {model.slot.text}_j"
+        origin = Origin.CONVENTIONAL if _is_a_plain_sample(setting, statement, model) else Origin.GUESSED
+        text = model.text if origin is Origin.CONVENTIONAL else rf"{model.slot} \perp {model.slot.text}_j"
         setting.scope.declare(Independent(model.subjects, text), origin=origin)
+
+
+def _is_a_plain_sample(setting: Setting, statement: Statement, model: Modelled) -> bool:
+    """Estimates and residuals are made of the same data."""
+    scope, lead, name = setting.scope, statement.lead, model.slot
+    called = scope.last(Independent, model.subjects)  # if only among words that were not understood
+    if statement.is_given or (lead.is_read and called and called.extent.place.paragraph is scope.place.paragraph):
+        return True
+    is_listed = any(is_symbol(part, r"\ldots") for part in walk(statement.left.node or Label("")))
+    is_derived = name.is_estimate or (name.letter in ERRORS and lead.mentions(Word.STATISTIC))
+    return lead.is_read and (lead.is_known or is_listed) and not (is_derived or scope.unknown(name))
 
 
 def _leave_old_model(setting: Setting, name: Name, readings: tuple[Distribution, ...]) -> None:

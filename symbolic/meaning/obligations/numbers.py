@@ -1,5 +1,6 @@
 """Worked numbers: equal to the digits shown, give or take what rounding the inputs explains."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
@@ -17,7 +18,9 @@ from symbolic.records import replace
 from symbolic.terms import MOMENTS, Apply, Call, Claim, Num, Op, Relation, Term, build, substitute, subterms
 
 _SIGN = Name(EITHER_SIGN.name)
-_ROUGHLY = {"=": Fraction(2, 100), r"\approx": Fraction(10, 100)}  # within this, digits that differ are only a warning
+ROUGHLY = {"=": Fraction(2, 100), r"\approx": Fraction(10, 100)}  # within this, digits that differ are only a warning
+_SCALES = {Fraction(100): "per cent", Fraction(1, 1000): "thousands", Fraction(1, 10**6): "millions"}
+_GROUPED = re.compile(r"\d\.\d+\.\d")
 _MOST_INPUTS = 12
 _UNIT_VALUES = (4, 9, 25, 49)  # with these for the units, a wrong power of one shows
 
@@ -25,7 +28,7 @@ _UNIT_VALUES = (4, 9, 25, 49)  # with these for the units, a wrong power of one 
 def read(setting: Setting, statement: Statement) -> Question | None:
     r"""`\approx` between numbers, and an interval against `a \pm b`."""
     ends = _interval(setting, statement)
-    if statement.relation not in _ROUGHLY or statement.is_given or not (ends or statement.relation == r"\approx"):
+    if statement.relation not in ROUGHLY or statement.is_given or not (ends or statement.relation == r"\approx"):
         return None
     right = replace(statement.right, term=ends, problem=None) if ends else statement.right
     question = ask(setting, replace(statement, relation="=", right=right))
@@ -78,9 +81,11 @@ def _is_numeric(claim: Claim, units: list[str]) -> bool:
 
 def rounded(setting: Setting, statement: Statement, question: Question) -> Question:
     """Adds to each attempt between numbers the same to the digits shown."""
+    if statement.relation in ROUGHLY and question.claim and _is_numeric(question.claim, []):
+        question = _with_other_scales(statement, question, question.claim)
     is_decimal = any("." in text for side in (statement.left, statement.right) for text in _numbers(side.node))
     is_percentage = r"\%" in statement.right.excerpt.text
-    if statement.relation not in _ROUGHLY or not (is_decimal or is_percentage or statement.relation == r"\approx"):
+    if statement.relation not in ROUGHLY or not (is_decimal or is_percentage or statement.relation == r"\approx"):
         return question
     right = replace(statement.right, term=_interval(setting, statement) or statement.right.term)
     digits, units = _Digits(replace(statement, right=right)), _units(statement)
@@ -109,6 +114,17 @@ def rounded(setting: Setting, statement: Statement, question: Question) -> Quest
     return replace(
         question, attempts=tuple(attempts), rescues=(*rescues, *question.rescues), doubts=_doubts(statement, question)
     )
+
+
+def _with_other_scales(statement: Statement, question: Question, claim: Claim) -> Question:
+    """Words that are not understood may give a result in per cent or in thousands. Full stops may group digits."""
+    if any(_GROUPED.search(side.excerpt.text) for side in (statement.left, statement.right)):
+        return question.doubting(Doubt("grouped-digits", "a number has several full stops", weight=Weight.FIRM))
+    if statement.lead.is_known or not (statement.is_last and isinstance(claim.right, Num)):
+        return question
+    scaled = ((replace(claim, left=build.mul(claim.left, build.num(x))), words) for x, words in _SCALES.items())
+    rescues = (Rescue(each, f"the result is in {words}", rule="other-scale") for each, words in scaled)
+    return replace(question, rescues=(*question.rescues, *rescues))
 
 
 def _doubts(statement: Statement, question: Question) -> tuple[Doubt, ...]:
@@ -180,9 +196,12 @@ class _Digits:
 
     def rescues(self, claim: Claim) -> Iterator[Rescue]:
         yield Rescue(self.within(claim, inputs=True), "the numbers in it are rounded", warns=False, rule="rounded")
-        error, share = _size(build.sub(claim.left, claim.right)), _ROUGHLY[self.relation]
+        error, share = _size(build.sub(claim.left, claim.right)), ROUGHLY[self.relation]
         near = Claim(error, Relation.LESS_EQUAL, build.mul(build.num(share), _size(claim.right)), claim.context)
         yield Rescue(near, f"it is meant only to within {share * 100}%", rule="rounded")
+        if self.relation != "=" and isinstance(claim.right, Num) and claim.right.value.denominator == 1:
+            next_whole = Claim(error, Relation.LESS, build.ONE, claim.context)
+            yield Rescue(next_whole, "it is rounded up or down", warns=False, rule="rounded")
 
 
 def _moved(term: Term, moves: dict[Fraction, Fraction]) -> Term:

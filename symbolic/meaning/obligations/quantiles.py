@@ -6,11 +6,14 @@ from symbolic.latex.syntax import Number, factors, ungrouped, walk
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.names import written_name
 from symbolic.meaning.notation import TABULATED
+from symbolic.meaning.obligations.numbers import ROUGHLY
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.rewriting import is_number
-from symbolic.meaning.steps import Attempt, Doubt, Question, Rank, Rescue, Role, Route, Weight
+from symbolic.meaning.steps import Attempt, Doubt, Premise, Question, Rank, Rescue, Role, Route, Weight
 from symbolic.terms import Apply, Claim, Law, Num, Op, Relation, Term, build
+
+_TAIL = r"\text{the level is that of the %s tail}"
 
 
 def read(_: Setting, statement: Statement) -> Question | None:
@@ -36,23 +39,26 @@ def read(_: Setting, statement: Statement) -> Question | None:
         return None
     law, level, reading = readings[0].law, levels[0], statement.text
     digits = statement.right.excerpt.text.partition(".")[2]
-    unit = build.num(Fraction(1, 10 ** sum(map(str.isdigit, digits))))
+    last_digit = build.num(Fraction(1, 10 ** sum(map(str.isdigit, digits))))
 
-    def between(share: Fraction) -> Claim:
+    def between(share: Fraction, unit: Term = last_digit) -> Claim:
         """That the quantile lies within the last digit shown."""
         low, high = (
             build.sub(_below(law, end), build.num(share)) for end in (build.sub(value, unit), build.add(value, unit))
         )
         return Claim(build.mul(low, high), Relation.LESS_EQUAL, build.ZERO)
 
-    either = (Attempt(between(share), reading, rank=Rank.REDUCED, route=Route.ROUNDING) for share in (level, 1 - level))
+    tails = {level: Premise(_TAIL % "lower"), 1 - level: Premise(_TAIL % "upper")}
+    either = (Attempt(between(share), reading, (tail,), Rank.REDUCED, Route.ROUNDING) for share, tail in tails.items())
+    roughly = build.mul(build.num(ROUGHLY["="]), size)
+    near = (Rescue(between(share, roughly), "it is meant only to within 2%", rule="rounded") for share in tails)
     exact = Attempt(
         Claim(_below(law, value), Relation.EQUAL, build.num(max(level, 1 - level))), reading, route=Route.QUANTILE
     )
     two_sided = Rescue(between(1 - min(level, 1 - level) / 2), "the level is shared by both tails", rule="two-sided")
     is_table = len(degrees) > 0 or level.denominator > 10 or level == Fraction(1, 10)
     doubts = (Doubt("not-a-table", "the subscript may be no level", weight=Weight.FIRM),) * (not is_table)
-    return Question(Role.CLAIM, attempts=(*either, exact), rescues=(two_sided,), doubts=doubts)
+    return Question(Role.CLAIM, attempts=(*either, exact), rescues=(two_sided, *near), doubts=doubts)
 
 
 def _below(law: Law, point: Term) -> Term:

@@ -8,13 +8,14 @@ from symbolic.latex import Chain, Link, print_claim, print_term
 from symbolic.meaning.binding.declarations import Constraint, Equation, Estimate, Fact, Slope, Value
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.names import Name, as_name, estimated_by, name_of, written_name
+from symbolic.meaning.notation import SPREADS
 from symbolic.meaning.obligations import equations, matching
 from symbolic.meaning.obligations.declaring import DEFINITION, define
 from symbolic.meaning.passages import chains_of, first_name
 from symbolic.meaning.posing import doubts, standard
 from symbolic.meaning.posing.conventions import sizes_in
 from symbolic.meaning.posing.heads import Head, head_of
-from symbolic.meaning.posing.rescues import at_two_points
+from symbolic.meaning.posing.rescues import at_two_points, has_root
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement, statements_of
 from symbolic.meaning.posing.unfold import Manner
@@ -24,6 +25,7 @@ from symbolic.meaning.rewriting import has, names_in, parts_with, put, rewritten
 from symbolic.meaning.steps import Doubt, Needs, Question, Rank, Role, Route, Uncheckable, Weight, or_assumed, unchecked
 from symbolic.records import record, replace
 from symbolic.terms import Apply, Bind, Binder, Claim, Op, Relation, Term, Var, build, free_names, substitute
+from symbolic.terms.tree import op_of
 
 _EXTREMES = (Op.MAX, Op.MIN, Binder.MAXIMUM, Binder.MINIMUM)  # such an estimate lies on a boundary
 _APART = build.num(Fraction(1, 1000))
@@ -62,6 +64,9 @@ def read(setting: Setting, statement: Statement) -> Question | None:
         if (known and not setting.scope.is_stale(known)) or variable.name in free_names(value.term):
             continue
         solution = _Solution(head, variable, value.term, _parameter(setting, statement, variable))
+        is_negative = op_of(value.term) is Op.NEG and has_root(value.term)
+        if is_negative and head.name.is_estimate and head.name.letter in SPREADS:
+            return unchecked(f"the negative root is no estimate of {solution.parameter}")
         found = _against(setting, statement, solution, _written(setting, statement, solution))
         if question := found or (_implied(setting, statement, solution) if named is statement.left else None):
             _accept(setting, statement, solution)

@@ -243,6 +243,7 @@ def _properties(claims: list[Claim], typed: Typed) -> Iterator[Rescue]:
             letters = [Var(x.name) for x in group]
             stated = [build.equal(x, build.transpose(x)) if op is Op.EQUAL else build.apply(op, x) for x in letters]
             condition = f"{listed([x.name for x in letters])} {'is' if len(letters) == 1 else 'are'} {words}"
+            condition += " and not random" * any(x.variable in letters for x in claim.context.models)
             is_usual = all(letter_in(x.name) in COVARIANCES for x in letters)
             givens = tuple(map(print_term, stated))
             yield Rescue(

@@ -2,11 +2,12 @@
 
 import re
 
+from symbolic.latex.syntax import spell
 from symbolic.meaning.binding.declarations import Modelled
 from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.elaboration.usage import Usage
-from symbolic.meaning.names import Name, as_name, estimated_by, letter_of, name_of
+from symbolic.meaning.names import SIZES, Name, as_name, estimated_by, letter_of, name_of
 from symbolic.meaning.notation import LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.rewriting import names_in
 from symbolic.records import record
@@ -34,18 +35,27 @@ def sample_size(usage: Usage, stem: str) -> Term:
     return Translator(usage).term(usage.size_of(stem))
 
 
+def _length(usage: Usage, stem: str) -> Term:
+    """That of the sample as it was listed, though sums may stop sooner. Authors mix n and N."""
+    summed, listed = usage.size_of(stem), usage.listed.get(stem, set())
+    is_mixed = {spell(summed), *listed} <= {size.text for size in SIZES}
+    return Var(min(listed)) if len(listed) == 1 and not is_mixed else sample_size(usage, stem)
+
+
 def _mean(stem: str, size: Term) -> Term:
     return build.div(build.total(_I, Var(stem, (_I,)), build.ONE, size), size)
 
 
 def of_variable(name: str, scope: Scope, usage: Usage, *, lenient: bool) -> Meaning | None:
+    described = scope.unknown(Name(name))
     if found := _MEAN.fullmatch(name):
-        size = Var(found["size"]) if found["size"] else sample_size(usage, found["stem"])
+        if described and described.is_unusual:
+            return None
+        size = Var(found["size"]) if found["size"] else _length(usage, found["stem"])
         size = build.add(size, build.num(int(found["shift"]))) if found["shift"] else size
         return Meaning(_mean(found["stem"], size), certain=not lenient or _is_sample(found["stem"], scope, usage))
     found = _SPREAD.fullmatch(name) if lenient else None
-    described = scope.unknown(Name(name))
-    if found is None or (described and not described.is_usual):
+    if found is None or (described and (not described.is_usual or (described.is_unusual and len(name) == 1))):
         return None
     samples = [model.variable.name for model in scope.all(Modelled) if model.variable.indices]
     stems = found["of"] or (samples if len(samples) == 1 and found["letter"] != "r" and name in usage.squared else ())
@@ -139,7 +149,8 @@ def _of_model(call: Call, scope: Scope, usage: Usage) -> Meaning | None:
         return None
     if call.name in ("h", "H") and model.variable == first:
         surprise = build.neg(build.apply(Op.LOG, Call("", (first, first), Form.DENSITY_OF)))
-        return Meaning(build.expectation(surprise), certain=call.name == "h")
+        unit = [build.div(build.ONE, build.apply(Op.LOG, build.num(base))) for base in filter(None, [usage.log_base])]
+        return Meaning(build.mul(*unit, build.expectation(surprise)), certain=call.name == "h")
     conditional = "|" in call.name or ";" in call.name or (letter == "f" and len(call.args) > 1)
     is_prior_free = not any(scope.definition(Name(f"p({name})", 1, True)) for name in model.parameters)
     if (

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from symbolic.families import Family
 from symbolic.latex import print_term
 from symbolic.meaning import notation
-from symbolic.meaning.binding.declarations import Definition, Fact, History
+from symbolic.meaning.binding.declarations import Definition, Fact, Glossed, History
 from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.elaboration.laws import Distribution
@@ -52,6 +52,7 @@ from symbolic.terms.shapes import has_matrices
 
 MAX_SIZE = 20_000
 MAX_DEPTH = 90
+LIMITS = (Binder.LIMIT, Binder.LIMIT_FROM_ABOVE, Binder.LIMIT_FROM_BELOW)
 _TOO_LARGE = "it is past the limit on size once its definitions are put in"
 
 Bound = Mapping[str, Bind | None]  # the binder of each bound name; None for a function's parameter
@@ -176,7 +177,7 @@ class Unfolder:
             if (definition := self.definition(name)) and definition.body is not None:
                 args = variable.indices if name == own else definition.parameters
                 return self._once(definition, args, bound), under_square(definition.head) is not None
-        if own == Name(r"\delta", 2) and not self.scope.model(own):
+        if own == Name(r"\delta", 2) and not (self.scope.model(own) or self.scope.get(Glossed, own.text)):
             kronecker = standard.Meaning(build.indicator(build.equal(*variable.indices)), certain=not self.lenient)
             return self._meant(variable, kronecker, bound), False
         if len(variable.indices) == 1 and (vector := self._defined_vector(variable, bound)):
@@ -264,9 +265,10 @@ class Unfolder:
         for name, arg in zip(definition.parameters, args, strict=True) if key.is_function else ():
             if free_names(arg) & slopes and free_names(name).isdisjoint(free_names(value)) and free_names(value) - own:
                 raise Uncheckable(f"the definition of {print_term(definition.head)} does not show {print_term(name)}")
-        moving = {binder.binder for name in free_names(value) - own if (binder := bound.get(name))}
         if not key.is_function:
-            self.may_be_fixed.update([key] * (Binder.LIMIT in moving))
+            moving = {binder.binder for name in free_names(value) - own if (binder := bound.get(name))}
+            growing = (name for name in free_names(value) - own if (x := bound.get(name)) and x.binder in LIMITS)
+            self.may_be_fixed.update(key for name in growing if may_stay_fixed(value, name))
             self.varied.update([key] * (Binder.DERIVATIVE in moving))
         if not changed:
             self.conditions += [self.term(term, bound) for term in definition.domain if self._is_free(term, bound)]
@@ -337,7 +339,8 @@ class Unfolder:
                 return self._applied(density, call.args, bound)
             if meaning := standard.of_call(call, self.scope, self.usage, lenient=self.lenient):
                 return self._meant(call, meaning, bound)
-            return special_function(map_children(call, lambda arg: self.term(arg, bound)))
+            if not self.scope.get(Glossed, call.name):
+                return special_function(map_children(call, lambda arg: self.term(arg, bound)))
         return map_children(call, lambda arg: self.term(arg, bound))
 
     def _density_of_one(self, call: Call) -> Definition | None:
@@ -466,6 +469,12 @@ class Unfolder:
         lower, upper = Var(f"{name}_{{\\min}}"), Var(f"{name}_{{\\max}}")
         self.conditions.append(build.less(lower, upper))
         return lower, upper
+
+
+def may_stay_fixed(value: Term, growing: str) -> bool:
+    """As np does while n grows, where p shrinks."""
+    factors = operands(value, Op.MUL)
+    return Var(growing) in factors and len(names_in(*factors)) > 1
 
 
 def _entry_derivative(body: Term, entry: Term) -> Term:

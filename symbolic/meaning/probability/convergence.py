@@ -13,7 +13,7 @@ from symbolic.latex.spellings import IN_DISTRIBUTION, IN_PROBABILITY
 from symbolic.meaning.binding.declarations import Independent
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.elaboration.translator import Translator
-from symbolic.meaning.names import Name
+from symbolic.meaning.names import SIZES, Name
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.probability import lowered
@@ -166,6 +166,8 @@ def ask(setting: Setting, statement: Statement) -> Question:
     if term is None:
         raise Uncheckable(_NOT_OF_MEANS)
     term, law = rewritten(term, _as_exponential), claimed_law(setting, statement)
+    if law and statement.relation == IN_DISTRIBUTION and not SIZES.isdisjoint(names_in(*law[1]) & names_in(term)):
+        raise Uncheckable("a limit cannot depend on the size that grows")
     if law and statement.relation == IN_DISTRIBUTION and (found := _of_growing_law(setting, term, law[0])):
         return lowered.question(setting, statement, [found])
     statistic, premises = _statistic(setting, term, jointly=law is not None)

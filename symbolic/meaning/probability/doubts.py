@@ -131,7 +131,7 @@ def is_grounded(rereading: Rereading, sides: Sequence[Term]) -> bool:
 def find(rereading: Rereading, sides: Sequence[Term], chances: Sequence[Chance], claim: Claim) -> Iterator[Doubt]:
     statement = rereading.statement
     yield from _of_the_table(claim)
-    if any(_sums_over_a_list(part) for side in rereading.reader.sides for part in walk(side)):
+    if any(_sums_over_members(part) for side in rereading.reader.sides for part in walk(side)):
         yield Doubt("all-values", "its sum may run over all the values of a variable", weight=Weight.FIRM)
     yield from (
         Doubt("guessed-event", guess, weight=Weight.FIRM) for guess in dict.fromkeys(rereading.reader.loose_events)
@@ -166,7 +166,7 @@ def find(rereading: Rereading, sides: Sequence[Term], chances: Sequence[Chance],
         yield Doubt("may-be-condition", "it may be a condition", weight=Weight.FIRM, unless_impossible=True)
 
 
-def _sums_over_a_list(node: Node) -> bool:
+def _sums_over_members(node: Node) -> bool:
     match node:
         case Script(sign, Comparison((_, Bracket(r"\{")), (r"\in",))):
             return is_symbol(sign, r"\sum")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from symbolic.latex.syntax import Bracket, Node, Script, Symbol, factors, is_symbol, spell, walk
 from symbolic.meaning import notation
+from symbolic.meaning.elaboration.calls import log_base
 from symbolic.meaning.elaboration.usage import bracket_of
 from symbolic.meaning.names import NameParts, written_name
 from symbolic.meaning.probability import events
@@ -70,13 +71,8 @@ def _log(reader: LawTranslator, argument: Term) -> Term:
     """To the base that the statement's other logarithms have."""
     marked = (part for side in reader.sides for part in walk(side) if isinstance(part, Script) and part.below)
     base = next((reader.term(part.below) for part in marked if part.below and is_symbol(part.base, "log")), None)
-    is_natural = any(is_symbol(part, "ln") for side in reader.sides for part in walk(side))
-    if base is None and not is_natural and reader.usage.log_base:
-        base = build.num(reader.usage.log_base)
-    elif base is None and any(is_symbol(part, "lg") for side in reader.sides for part in walk(side)):
-        base = build.num(10 if reader.takes(notation.Ambiguity.DECIMAL_LG) else 2)
-    elif base is None and reader.takes(notation.Ambiguity.BINARY_LOG):
-        base = build.TWO
+    written = (x for x in ("ln", "lg") if any(is_symbol(part, x) for side in reader.sides for part in walk(side)))
+    base = base or log_base(reader, next(written, "log"), argument)
     value = build.apply(Op.LOG, argument)
     return build.div(value, build.apply(Op.LOG, base)) if base else value
 
@@ -129,7 +125,7 @@ def _of_variables(reader: LawTranslator, letter: str, bracket: Bracket) -> Term:
         raise Uncheckable(f"a variable stands twice in {letter}")
     values = [event.value for event in random if isinstance(event, Event) and isinstance(event.value, Var)]
     if letter != "I" or any(is_symbol(part, "H") for side in reader.sides for part in walk(side)):
-        (reader.continuous if letter == "h" else reader.discrete).update(value.name for value in values)
+        (reader.continuous if letter == "h" else reader.under_entropy).update(value.name for value in values)
     weight = values, Probability("p", random, tuple(event for event in given if not _is_free(event)))
     alone = Probability("p", first, given)
     if letter != "I":

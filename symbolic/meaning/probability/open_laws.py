@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from symbolic.english import listed
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Fact, Independent
+from symbolic.meaning.binding.declarations import Continuous, Fact, Independent
 from symbolic.meaning.names import Name
 from symbolic.meaning.posing.questions import RELATIONS
 from symbolic.meaning.probability import constants, doubts, unsaid, variables
@@ -145,8 +145,9 @@ def attempt(rereading: Rereading, sides: Sequence[Term], known: Known, *extra: s
     conditions = [*(naming.term(each.condition) for each in known.chances), *map(_of_events, of_events)]
     finite, ranges = _finite(known.facts, {variable.name for variable in variables_in(left, right)})
     conditions += [term for fact in known.facts for term in fact.conditions if term not in ranges]
+    counted = set() if rereading.setting.scope.all(Continuous) else reader.under_entropy
     discrete, integrated = (
-        {variables.variable_of(name) for name in each} for each in (reader.discrete, reader.continuous)
+        {variables.variable_of(name) for name in each} for each in (reader.discrete | counted, reader.continuous)
     )
     integrated |= doubts.with_densities(rereading, sides)
     names = {variable.name for variable in variables_in(left, right)} - naming.events - finite.keys()

@@ -103,7 +103,7 @@ class _Moments:
     def with_values(self, term: Term) -> Term:
         """With the numbers that the text has set for its letters."""
         scope = self.setting.scope
-        for value in (each for each in scope.remembered(Value) if each.name in names_in(term) and each.body):
+        for value in (each for each in scope.remembered(Value) if each.name in names_in(term)):
             if not (scope.holds(value) and value.body):
                 raise Uncheckable(f"{value.text} may still hold")
             self.premises[value.text] = value.source

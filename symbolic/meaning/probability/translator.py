@@ -66,6 +66,7 @@ class LawTranslator(Translator):
         self.random = frozenset(random)  # the variables that have a model, whose moments stay as they are
         self.continuous: set[str] = set()  # variables or values that the notation gives a density
         self.discrete: set[str] = set()
+        self.under_entropy: set[str] = set()  # H is that of discrete variables, unless the text says otherwise
         self.masses: set[str] = set()  # the variables in a P(X = x)
         self.loose_events: list[str] = []  # why an event may be tied to another
         self.met_law = self.met_divergence = False

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from symbolic.documents.model import Formula
 from symbolic.families import named
+from symbolic.meaning.notation import LAW_OF_FUNCTION
 from symbolic.meaning.prose.descriptions import Description, Mood, descriptions_in
 from symbolic.meaning.prose.lexicon import UNKNOWN, Token, Word
 from symbolic.meaning.prose.outline import Sentence
@@ -19,7 +20,7 @@ _UNSETTLING = (
     *(Word.NEGATION, Word.DENIAL, Word.APPROXIMATE, Word.RESTRICTED, Word.CASE, Word.WITHOUT_LOSS, Word.STANDARD),
     *(Word.DEPENDENT, Word.UNCORRELATED, Word.POSITIVE, Word.NEGATIVE, Word.NONNEGATIVE, Word.INTEGER, Word.COMPLEX),
     *(Word.HELD_FIXED, Word.OTHER_DIVISOR, Word.EXERCISE, Word.RESCALED, Word.RETRACTION),
-    *(Word.NONSTATIONARY, Word.RANDOM_PARAMETERS),
+    *(Word.NONSTATIONARY, Word.RANDOM_PARAMETERS, Word.OTHER_STATISTIC, Word.CENTRED, Word.SPECIAL),
 )
 SOLVING = (Word.ZERO, Word.SOLVE, Word.EXTREMUM, Word.MAXIMUM_LIKELIHOOD, Word.METHOD_OF_MOMENTS)
 _BEFORE_A_BOUND = (Word.WHERE, Word.LINK, Word.CAUSE, Word.AND, Word.ANY)
@@ -69,6 +70,7 @@ class Lead:
     law_symbols: frozenset[tuple[str, ...]] = frozenset()  # the first symbol of each family named just before it
     conventions: frozenset[str] = frozenset()
     parameters: Mapping[str, str] = field(default_factory=dict)  # what the sentence calls a formula: "rate"
+    names_a_moment: bool = False  # it has "for the mean" or "about the variance"
     quantified: tuple[str, ...] = ()  # the letters after "for all"
     log_base: int | None = None
     explained_by: tuple[Formula, ...] = ()  # the formulas of a "where" that follows it
@@ -102,9 +104,10 @@ class Cues:
     sentence: Sentence
     leads: Mapping[Formula, Lead]
     descriptions: Sequence[Description]
+    glossed: Sequence[Formula]  # those that words which were not understood give a meaning
     speaks_of_dependence: bool
     retracts: bool  # it turns to another case or model
-    denies_stationarity: bool
+    topics: frozenset[Word]  # the kinds of word in it
     has_random_parameters: bool  # it makes a size or a coefficient random, and does not name its letter
 
 
@@ -131,11 +134,33 @@ def read_prose(sentences: Sequence[Sentence]) -> Iterator[Cues]:
             sentence,
             leads,
             descriptions,
+            glossed=[formulas[k] for k in _glossed(phrases) if k < len(formulas)],
             speaks_of_dependence=_speaks_of_dependence(phrases.tokens, formulas),
             retracts=_retracts(phrases),
-            denies_stationarity=any(token.is_(Word.NONSTATIONARY) for token in phrases.tokens),
+            topics=frozenset[Word]().union(*(token.kinds for token in phrases.tokens)),
             has_random_parameters=_has_random_parameters(phrases.tokens),
         )
+
+
+def _glossed(phrases: Phrases) -> Iterator[int]:
+    """As in "let Γ(h) be the autocovariance" and "the AR polynomial is Φ(z)", with no word for a special function."""
+    tokens = phrases.tokens
+    if not phrases.is_read or any(token.is_(Word.SPECIAL) for token in tokens):
+        return
+    for position, token in enumerate(tokens):
+        before, after = tokens[:position][::-1], tokens[position + 1 :]
+        if token.formula is None or states_relation(phrases.text(position)):
+            continue
+        is_noun = any(each == UNKNOWN or each.is_(Word.DEFINITE, Word.ARTICLE) for each in after[1:2])
+        if is_noun and after[0].is_(Word.COPULA):
+            noun = list(takewhile(lambda each: each.formula is None and not each.is_(Word.STOP, Word.AND), after))
+        else:
+            is_named = before and before[0].is_(Word.COPULA) and not after
+            noun = list(takewhile(lambda each: each.formula is None, before)) if is_named else []
+        laws = {symbol for each in noun if each.family for symbol in named(each.family).symbols[:1]}
+        is_standard = any(phrases.text(position).startswith(x) and law in laws for x, law in LAW_OF_FUNCTION.items())
+        if not is_standard and any(each == UNKNOWN or each.family or each.is_(Word.OPERATOR) for each in noun):
+            yield token.formula
 
 
 def _has_random_parameters(tokens: list[Token]) -> bool:
@@ -144,7 +169,8 @@ def _has_random_parameters(tokens: list[Token]) -> bool:
     for position in (k for k, token in enumerate(unnamed) if token.is_(Word.RANDOM)):
         after = tokens[position + 1 : position + 3]
         is_unnamed = not any(each.formula is not None or each.is_(*_USUALLY_RANDOM) for each in after)
-        if is_unnamed and (tokens[position - 1].is_(Word.COPULA) or (after and after[0].is_(Word.QUANTITY))):
+        is_predicate = position > 0 and tokens[position - 1].is_(Word.COPULA)
+        if is_unnamed and (is_predicate or (after and after[0].is_(Word.QUANTITY))):
             return True
     return any(token.is_(Word.RANDOM_PARAMETERS) for token in tokens)
 
@@ -206,12 +232,19 @@ def _shared(phrases: Phrases, descriptions: list[Description], sentence: Sentenc
         unsettled=previous.unsettled + (not is_known or not topics.isdisjoint(SOLVING)),
         unread=previous.unread + (not is_known and bool(sentence.formulas)),
         law_symbols=laws or (frozenset() if previous.beside else previous.law_symbols),
-        conventions=frozenset(token.convention for token in tokens if token.convention),
+        conventions=frozenset(filter(None, (x.convention or (x.family and named(x.family).marked_by) for x in tokens))),
         parameters=dict(_parameters(phrases)),
+        names_a_moment=any(_is_a_moment_meant(tokens[k : k + 3]) for k in range(len(tokens))),
         quantified=tuple(name for each in descriptions if Word.UNIVERSAL in each.words for name in each.names),
         log_base=base,
         beside=tuple(sentence.formulas),
     )
+
+
+def _is_a_moment_meant(run: list[Token]) -> bool:
+    """The variance of something is not a quantity in its own right."""
+    is_named = len(run) > 1 and run[0].is_(Word.DEFINITE) and run[1].parameter not in ("", "parameter")
+    return is_named and not any(each.is_(Word.PREPOSITION) for each in run[2:])
 
 
 def _is_known(phrases: Phrases, position: int) -> bool:
@@ -236,7 +269,9 @@ def _parameters(phrases: Phrases) -> Iterator[tuple[str, str]]:
     for position, token in enumerate(tokens):
         if token.parameter and token.parameter != "parameter":
             is_predicate = position > 2 and tokens[position - 2].is_(Word.COPULA)
-            if text := phrases.text(position + 1) or (phrases.text(position - 3) if is_predicate else ""):
+            places = (position + 1, *[position - 3] * is_predicate)
+            texts = (phrases.text(k) or tokens[k].number for k in places if k < len(tokens))
+            if text := next(filter(None, texts), ""):
                 yield text, token.parameter
 
 

@@ -129,6 +129,7 @@ class _Reader:
         has_verb = (has_verb and not is_object) or self.subjects[-1].awaits_law or following.is_(Word.VARYING)
         # "Let X be random and a a constant" leaves the second verb out.
         has_verb |= following.is_(Word.ARTICLE) and self.previous is not None and opener.is_(Word.AND, Word.COMMA)
+        has_verb |= following.is_(Word.DEFINITE) and opener.is_(Word.AND) and found.mood is Mood.SUPPOSED
         has_verb |= opener.is_(Word.DEFINING) and following.is_(Word.FOR)  # "write q for ..."
         if not has_verb and start < self.first and following.is_(Word.COPULA) and self._is_chancy(self.last + 2):
             has_verb, found.is_understood = True, False  # "the number of claims N is Poisson"

@@ -83,6 +83,7 @@ class Word(QuickEnum):
     NONNEGATIVE = auto()
     INTEGER = auto()
     MATRIX = auto()
+    OPERATOR = auto()
     VECTOR = auto()
     MATRIX_TRAIT = auto()  # one that adds nothing to check by: an inverse that is written exists
     SYMMETRIC = auto()
@@ -114,6 +115,11 @@ class Word(QuickEnum):
     BOUND = auto()
     HELD_FIXED = auto()
     OTHER_DIVISOR = auto()
+    OTHER_STATISTIC = auto()  # than the one that a bar or an S stands for
+    SPECIAL = auto()  # it names a special function or constant
+    CENTRED = auto()
+    CONTINUOUS = auto()
+    DISCRETE = auto()
     PARTITION = auto()
     FLAT_PRIOR = auto()
     BASE_TWO = auto()

@@ -6,6 +6,7 @@ from symbolic.latex import Link
 from symbolic.meaning.binding.declarations import History
 from symbolic.meaning.names import name_of
 from symbolic.meaning.posing.doubts.step import UNREAD_WORDS, PosedStep, triable
+from symbolic.meaning.posing.unfold import LIMITS
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import (
     has,
@@ -14,9 +15,7 @@ from symbolic.meaning.rewriting import (
     parts_with,
 )
 from symbolic.meaning.steps import Doubt, Weight
-from symbolic.terms import Apply, Bind, Binder, Num, Op, Relation, Term, Var, subterms
-
-_LIMITS = (Binder.LIMIT, Binder.LIMIT_FROM_ABOVE, Binder.LIMIT_FROM_BELOW)
+from symbolic.terms import MOMENTS, Apply, Bind, Binder, Num, Op, Relation, Term, Var, subterms
 
 
 def unread_words(step: PosedStep) -> Iterator[Doubt]:
@@ -26,7 +25,9 @@ def unread_words(step: PosedStep) -> Iterator[Doubt]:
     if lead.mentions(Word.DENIAL) and (is_sentence or lead.mentions(Word.NEGATION)):
         yield Doubt("denied", "its sentence asks about it, or calls it wrong", weight=Weight.FIRM)
     if lead.mentions(Word.APPROXIMATE) and (statement.is_first or step.on_left != step.on_right):
-        yield Doubt("approximate", "its sentence speaks of an approximation or a limit")
+        is_cut_short = statement.stands_alone and not any(has(side, *Binder, *MOMENTS) for side in step.sides)
+        weight = Weight.FIRM if is_cut_short else Weight.SOFT  # an edit would find the terms that it leaves out
+        yield Doubt("approximate", "its sentence speaks of an approximation or a limit", weight=weight)
     if lead.mentions(Word.WITHOUT_LOSS):
         yield Doubt("without-loss", "the text has narrowed itself to a special case")
     families = {each.family.symbols[:1] for model in step.posed.models for each in model.readings if each.family}
@@ -98,6 +99,6 @@ def limit_of_data(step: PosedStep) -> Iterator[Doubt]:
 
 def dropped_limit(step: PosedStep) -> Iterator[Doubt]:
     """Authors leave the limit sign out until they take the limit."""
-    limits = (part for part in subterms(step.sides[0]) if isinstance(part, Bind) and part.binder in _LIMITS)
+    limits = (part for part in subterms(step.sides[0]) if isinstance(part, Bind) and part.binder in LIMITS)
     if any(name_of(each.variable) in step.on_right - step.on_left for each in limits):
         yield Doubt("dropped-limit", "the limit sign may have been left out", weight=Weight.FIRM)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from symbolic.english import listed
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Definition, Revisited, Tie
+from symbolic.meaning.binding.declarations import Centred, Definition, Revisited, Tie
 from symbolic.meaning.names import Name, as_name, name_of
 from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.conventions import ranges_in
@@ -156,6 +156,13 @@ def described(step: PosedStep) -> Iterator[Doubt]:
         one_sided = (step.on_left ^ step.on_right) - set(step.free) - step.posed.known
         if shared and (tie.names - step.posed.sizes <= shared or shared & one_sided):
             yield Doubt("unused-relation", f"it may rest on an earlier relation about {min(shared)} that was not used")
+
+
+def centred(step: PosedStep) -> Iterator[Doubt]:
+    left, right = (names_in(*filter(None, [side.term])) for side in (step.statement.left, step.statement.right))
+    for name in sorted(left - right) if step.setting.scope.all(Centred) else ():
+        if name.is_mean:
+            yield Doubt("centred", f"the text has centred some data, so {name} may be 0", weight=Weight.FIRM)
 
 
 def from_elsewhere(step: PosedStep) -> Iterator[Doubt]:

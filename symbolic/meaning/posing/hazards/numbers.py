@@ -1,0 +1,111 @@
+"""Letters that may be no real numbers: sets, vectors, matrices and complex numbers."""
+
+from collections.abc import Iterator
+from itertools import chain, combinations
+
+from symbolic.meaning.binding.declarations import Fact, OfSets
+from symbolic.meaning.names import Name, name_of
+from symbolic.meaning.posing import shaping
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.posing.statements import Statement
+from symbolic.meaning.prose.lexicon import Word
+from symbolic.meaning.rewriting import has, indices_in, moments_in, names_in, operands, parts_with
+from symbolic.meaning.shapes import Typed, infer_shapes
+from symbolic.terms import (
+    Apply,
+    Call,
+    Claim,
+    Op,
+    Relation,
+    Term,
+    Var,
+    build,
+    children,
+    free_names,
+)
+from symbolic.terms.shapes import has_matrices
+from symbolic.terms.tree import op_of
+
+
+def of_sets(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
+    sums = (part for side in sides for part in parts_with(side, Op.ADD) if op_of(part) is Op.ADD)
+    terms = (term for part in sums for term in children(part) if not has(term, Call, Op.IF))
+    for name in sorted(names_in(*terms)) if setting.scope.all(OfSets) else ():
+        if setting.scope.get(OfSets, name):
+            yield f"{name} is a set or an event, and is added as a number would be"
+
+
+def of_vectors(setting: Setting, statement: Statement, sides: tuple[Term, Term]) -> Iterator[str]:
+    """A covariance is symmetric only between numbers."""
+    pairs = [x.args[:2] for x in moments_in(*sides) if x.op is Op.COVARIANCE and x.args[0] != x.args[1]]
+    is_said = statement.lead.mentions(Word.VECTOR, Word.MATRIX_TRAIT)
+    for name in sorted(names_in(*chain(*pairs))) if not has_matrices(*sides) else ():
+        if is_said or ((described := setting.scope.unknown(name)) and described.may_be_vector):
+            yield f"the words about {name} may make it a vector"
+
+
+def not_commuting(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
+    """Two capitals that words describe, multiplied in both orders."""
+    orders = set()
+    for product in (part for side in sides for part in parts_with(side, Op.MUL)):
+        names = [name_of(x) for x in operands(product, Op.MUL) if isinstance(x, Var) and not has_matrices(x)]
+        orders |= set(combinations([x for x in names if x.is_capital and setting.scope.unknown(x)], 2))
+    if not any(moments_in(*sides)):
+        for first, second in sorted(orders):
+            if first != second and (second, first) in orders:
+                yield f"the text describes {first} and {second} in words, and they may not commute"
+
+
+def moved_as_a_number(sides: tuple[Term, Term]) -> Iterator[str]:
+    """Two matrices change places, and one of them only fits the step as a number, as the P of 1 - P does."""
+    left, right = map(_orders, sides)
+    if moved := {name for pair in left - right if pair[::-1] in right for name in pair}:
+        typed = infer_shapes(claim := Claim(sides[0], Relation.EQUAL, sides[1]))
+        for name in shaping.taken_as_numbers(claim, typed) if isinstance(typed, Typed) else ():
+            if name in moved:
+                yield f"{name} is a vector or a matrix elsewhere, and changes places here as only a number may"
+
+
+def _orders(side: Term) -> set[tuple[str, str]]:
+    """The pairs of matrices that are factors of one product, in their order."""
+    products = (operands(product, Op.MUL) for product in parts_with(side, Op.MUL) if has_matrices(product))
+    runs = ([x.name for x in factors if isinstance(x, Var) and has_matrices(x)] for factors in products)
+    return {pair for run in runs for pair in combinations(run, 2)}
+
+
+def not_real(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
+    powers = (part for side in sides for part in parts_with(side, Op.ABS) if isinstance(part, Apply))
+    moduli = [part.args[0] for part in powers if part.op is Op.POW and getattr(part.args[0], "op", None) is Op.ABS]
+    moduli += [part for side in sides for part in parts_with(side, Op.NORM, Op.FROBENIUS_NORM)]
+    exponents = (x for each in moduli for x in parts_with(each, Op.EXP) if op_of(x) is Op.EXP)
+    if any("i" in free_names(x) and Name("i") not in indices_in(*sides) for x in exponents):
+        yield "i may be the imaginary unit"
+    for name in sorted(names_in(*moduli)):
+        if _may_be_complex(setting, name):
+            yield f"the text describes {name} in words, and it may be complex"
+
+
+def _may_be_complex(setting: Setting, name: Name) -> bool:
+    described = setting.scope.unknown(name)
+    return described is not None and described.may_be_complex
+
+
+def divided_by(sides: tuple[Term, Term]) -> Iterator[str]:
+    """Between two letters that are said to be matrices, a fraction hides the order of the factors."""
+    for divisor in (children(x)[1] for side in sides for x in parts_with(side, Op.DIV) if op_of(x) is Op.DIV):
+        letters = {name_of(x) for x in operands(divisor, Op.ADD) if isinstance(x, Var) and has_matrices(x)}
+        if len(letters) > 1 and all(name.is_capital or name.letter[1:2].isupper() for name in letters):
+            yield f"{min(letters)} is a matrix elsewhere, and divides here as only a number may"
+
+
+def not_square(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
+    """Whoever inverts XᵀX does so because X has no inverse."""
+    parts = [x for side in sides for x in parts_with(side, Op.POW, Op.DETERMINANT) if isinstance(x, Apply)]
+    squares = {x.args[0] for x in parts if x.op is Op.DETERMINANT or x.args[1:] == (build.neg(build.ONE),)}
+    for letter in sorted((x for x in squares if isinstance(x, Var)), key=name_of):
+        name = name_of(letter)
+        described, shape = setting.scope.unknown(name), setting.scope.get(Fact, (name, Op.HAS_SHAPE))
+        is_open = shape is None or has(build.all_of(*shape.conditions), Op.UNDEFINED)
+        is_design = name.letter == "X" or (described is not None and described.may_be_vector)
+        if setting.lenient and is_open and is_design and build.mul(build.transpose(letter), letter) in squares:
+            yield f"{letter.name} need not be square, and is inverted or has a determinant here"

@@ -1,0 +1,42 @@
+"""Which hazards are looked for in a claim, and which in a skeleton too."""
+
+from itertools import chain
+
+from symbolic.meaning.posing.hazards import moments, numbers, symbols, variation
+from symbolic.meaning.posing.setting import Posed, Setting
+from symbolic.meaning.posing.statements import Statement
+from symbolic.terms import Term
+
+
+def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
+    """Why the claim may not be what the step says."""
+    sides = posed.claim.left, posed.claim.right
+    written = statement.left.term or sides[0], statement.right.term or sides[1]
+    found = chain(
+        moments.other_measure(statement, posed),
+        moments.chosen_index(setting, sides),
+        numbers.moved_as_a_number(written),
+        variation.vanishing_slopes(sides) if setting.lenient else (),
+        moments.may_be_random(setting, statement, posed),
+        moments.conditioned_in_words(setting, statement, posed),
+    )
+    return next(found, None) or of_algebra(setting, statement, sides)
+
+
+def of_algebra(setting: Setting, statement: Statement, sides: tuple[Term, Term]) -> str | None:
+    """Why its letters may not be fixed real numbers."""
+    found = chain(
+        numbers.not_commuting(setting, sides),
+        numbers.moved_as_a_number(sides),
+        numbers.not_real(setting, sides),
+        numbers.of_sets(setting, sides),
+        numbers.of_vectors(setting, statement, sides),
+        numbers.divided_by(sides),
+        numbers.not_square(setting, sides),
+        moments.without_a_mean(setting, sides),
+        variation.held_fixed(setting, sides),
+        symbols.sum_sign(sides),
+        symbols.repeated_law(statement),
+        symbols.glossed(setting, sides),
+    )
+    return next(found, None)

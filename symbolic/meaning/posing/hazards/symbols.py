@@ -1,0 +1,72 @@
+"""Symbols that were read as numbers, and may be operators, laws or something of the text's own."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from symbolic.families import written_as
+from symbolic.latex.syntax import Node, Product, Script, factors, is_symbol, spell, walk
+from symbolic.meaning.binding.declarations import Glossed
+from symbolic.meaning.elaboration.laws import written_law
+from symbolic.meaning.elaboration.special import special_function
+from symbolic.meaning.elaboration.usage import bracket_of
+from symbolic.meaning.names import written_name
+from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.posing.statements import Statement
+from symbolic.meaning.rewriting import has, names_in, operands, parts_with
+from symbolic.terms import Apply, Call, Op, Term, Var
+from symbolic.terms.shapes import has_matrices
+from symbolic.terms.tree import op_of
+
+_SIGMA = Var(r"\Sigma")
+
+
+def sum_sign(sides: tuple[Term, Term]) -> Iterator[str]:
+    products = (operands(x, Op.MUL) for side in sides for x in parts_with(side, Op.MUL) if op_of(x) is Op.MUL)
+    if not has_matrices(*sides) and any(_SIGMA in each[:-1] for each in products):
+        yield r"Σ may be meant as a sum; write \sum"
+
+
+def repeated_law(statement: Statement) -> Iterator[str]:
+    """N(0, 1) − N(0, 1) is not 0: a law or an order stands for another variable each time."""
+    for side in filter(None, (statement.left.node, statement.right.node)):
+        runs = (run for node in walk(side) for run in _runs(node))
+        for text, count in Counter(spell(run) for run in runs if _is_a_variable(run)).items():
+            if count > 1:
+                yield f"{text} may stand for another variable each time"
+
+
+def _runs(node: Node) -> Iterator[Node]:
+    if isinstance(node, Product):
+        yield from (Product(pair) for pair in pairwise(node.items) if bracket_of(pair[1]))
+    elif isinstance(node, Script) and is_symbol(node.base, r"\chi"):
+        yield node
+
+
+def _is_a_variable(node: Node) -> bool:
+    name = written_name(factors(node)[0])
+    if name is None or (len(name.symbol.text) == 1 and name.symbol.text not in "NUOo"):
+        return False
+    if name.symbol.text in "Oo":
+        return name.above is None
+    symbol, args = written_law(node) or ("", ())
+    is_at_a_point = isinstance(node, Product) and not {"|", ";"}.isdisjoint(getattr(node.items[1], "separators", ()))
+    is_function = isinstance(special_function(Call(name.stem, (Var("x"),) * len(args))), Apply)
+    return bool(args and written_as(symbol, len(args))) and not (is_at_a_point or is_function)
+
+
+def glossed(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
+    scope = setting.scope
+    if any(has(side, Op.PI) for side in sides) and scope.get(Glossed, r"\pi"):
+        yield r"the text describes \pi in words, and it may not be the circle's number"
+    for each in (each for each in scope.all(Glossed) if each.is_operator):
+        products = (operands(x, Op.MUL) for side in sides for x in parts_with(side, Op.MUL) if op_of(x) is Op.MUL)
+        for product in (x for x in products if any(getattr(factor, "name", "") == each.text for factor in x)):
+            if sum(_varies(x) for x in product if getattr(x, "name", "") != each.text) > 1:
+                yield f"{each.text} is an operator, and stands here as a factor of a product"
+
+
+def _varies(factor: Term) -> int:
+    """How many factors that move with the time it has."""
+    is_timed = any(name.is_sequence or name.text == "t" or name.text.endswith("_t") for name in names_in(factor))
+    return is_timed * (2 if op_of(factor) in (Op.POW, Op.DIV) else 1)
