@@ -70,7 +70,7 @@ def is_the_whole_change(left: Term, right: Term) -> bool:
     """Nobody writes a row twice. Where the sides as written differ by one edit alone, that is the point of the row."""
     if abs(len(list(subterms(left))) - len(list(subterms(right)))) > _LARGEST_EDIT:
         return False
-    changes = edited(Claim(left, Relation.EQUAL, right), (_inverse, _sign, _exponent, _matrix_inverse, _order))
+    changes = edited(Claim(left, Relation.EQUAL, right), (_inverse, _sign, _exponent, _number, _matrix_inverse, _order))
     return any(each.left == each.right for each in changes)
 
 

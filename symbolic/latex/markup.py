@@ -39,6 +39,8 @@ _AWAIT_ARGUMENT = spellings.ACCENTS | {"^", "_", r"\frac", r"\sqrt"}
 _NUMBER_OR_SIGN = re.compile(r"[0-9]+(?:\.[0-9]+)?|[+=<>]")
 _START_A_FACTOR = spellings.ACCENTS | spellings.BIG_OPERATORS | {"(", "[", r"\left", r"\frac", r"\sqrt", r"\binom"}
 _START_A_FACTOR |= {r"\mathbb", r"\mathbf", r"\boldsymbol"}
+_TYPED_FOR = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}  # where a range follows
+_RANGE_BELOW = re.compile(r"\s*(?:\^(?:\w|\{[^{}]*\})\s*)?_\s*\{\s*\\?[A-Za-z]+\s*=\s*\d")
 _TAKE_SETS = frozenset((r"\in", r"\to", r"\subset", r"\times", ":"))
 
 
@@ -129,6 +131,8 @@ class _Stripper(Cursor):
 
     def _name(self, token: TexToken) -> list[TexToken]:
         r"""The physics package writes a power as `\sin[2](x)`, and `\dd[2]{x}`."""
+        if token.text in _TYPED_FOR and _RANGE_BELOW.match(self.text, token.end):
+            return [replace(token, kind=TokenKind.MARK, text=_TYPED_FOR[token.text])]
         if self.text[token.start] != "\\" or token.text in spellings.GREEK or token.font == "bb":
             return [token]
         if _POWER_OPTION.match(self.text, token.end) and self.position + 3 <= self.stop:

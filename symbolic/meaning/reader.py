@@ -11,10 +11,10 @@ from symbolic.meaning.binding.declarations import Fact, Mention, Value
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.names import Name, estimated_by, written_name
 from symbolic.meaning.obligations import choosing, definitions, independence
-from symbolic.meaning.obligations.declaring import Answer
+from symbolic.meaning.obligations.declaring import Answer, note_formula_for_entry
 from symbolic.meaning.obligations.domains import side_conditions
 from symbolic.meaning.passages import Passage, first_name, passages
-from symbolic.meaning.posing import staleness
+from symbolic.meaning.posing import hazards, staleness
 from symbolic.meaning.posing.heads import head_of
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Statement, Tail, expression, statements_of
@@ -156,6 +156,7 @@ class Reader:
             else:
                 found = self.answer(statement)
             self._record(statement, found)
+            note_formula_for_entry(self.setting, statement)
             for name in sorted(name for name in names if not self.setting.scope.get(Mention, name)):
                 self.setting.scope.declare(Mention(name), Lasts.TOPIC)
             claim = found.question.claim if found.question.role is Role.CLAIM and statement.relation == "=" else None
@@ -172,6 +173,7 @@ class Reader:
 
     def answer(self, statement: Statement) -> Answer:
         try:
+            hazards.note_own_brackets(self.setting, statement)
             found = choosing.answer(self.setting, statement)
             previous = self.steps[-1].question.skeleton if self.steps and not statement.is_first else None
             question = with_skeleton(found.question, self.setting, statement, previous)
@@ -244,10 +246,11 @@ def _is_independence_beside(chain: Chain) -> bool:
 def _is_a_reason(formula: Formula, chain: Chain) -> bool:
     """It stands beside a row, and the next row carries on that row. What is aligned in a row of its own does not."""
     before = formula.text[: chain.signs[0].start].rpartition("\\\\")[2]
+    is_a_note = chain.link is Link.LABELLED and chain.row > 0 and bool(chain.words)
     if before.rstrip().endswith("&") and before.count("&") == 1 and "=" not in before:
-        return False
+        return is_a_note
     is_of_variables = chain.link is not Link.ROW and chain.signs[0].text == r"\perp"
-    return is_of_variables or chain.link in (Link.REMARK, Link.WHERE, Link.CONDITION)
+    return is_of_variables or chain.link in (Link.REMARK, Link.WHERE, Link.CONDITION) or is_a_note
 
 
 def _has_gap(chains: Sequence[Chain], chain: Chain, steps: Sequence[Step]) -> bool:

@@ -15,6 +15,7 @@ from symbolic.meaning.binding.declarations import (
     Centred,
     Continuous,
     Dependence,
+    FixedLayout,
     Glossed,
     Nonstationary,
     RandomParameters,
@@ -185,6 +186,7 @@ class Walk:
         for is_said, kind, lasts in (
             (cues.speaks_of_dependence, Dependence, Lasts.TOPIC),
             (Word.NONSTATIONARY in cues.topics, Nonstationary, Lasts.TOPIC),
+            (Word.LAYOUT in cues.topics, FixedLayout, Lasts.ON),
             (Word.CENTRED in cues.topics, Centred, Lasts.TOPIC),
             (Word.CONTINUOUS in cues.topics and Word.DISCRETE not in cues.topics, Continuous, Lasts.TOPIC),
             (cues.has_random_parameters, RandomParameters, Lasts.PARAGRAPH),
@@ -229,7 +231,7 @@ class Walk:
             for each, is_condition in (() if all(map(is_bounding, chains)) else lead.conditioned_by)
             for chain in chains_of(each.text)
             if is_bounding(chain) or (is_condition and chain.signs and chain.sides[0])
-            for fact in facts_of(reader.setting, each, chain)
+            for fact in facts_of(reader.setting, each, chain, chains[0] if chains else None)
         )
         constraints = tuple(
             fact

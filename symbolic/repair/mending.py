@@ -18,6 +18,7 @@ from symbolic.repair.trial import HOLDING
 from symbolic.terms import Binder, Op, build
 
 _ADDING = ("factor", "term", "function")
+_SELF_EVIDENT = ("sign", "variable", "braces", "relation")
 _LONGEST_SHOWN_WHOLE = 70  # characters
 
 
@@ -40,6 +41,8 @@ def mend(reading: Reading, report: FileReport, index: int) -> Mistake:
     is_placed = len(mistake.steps) > 1 or not (
         _starts_unconfirmed(reading, report, number) or _is_unplaced(report, number)
     )
+    # An edit to the side that was not blamed may as well bend it to the slip.
+    is_placed &= found.side.source_span == (mistake.start, mistake.end) or found.edits[0].kind in _SELF_EVIDENT
     if not (is_well_founded and is_placed):
         return replace(mistake, advice=f"perhaps {advice}: `{' '.join(fix.split())}` would hold")
     if later := len(found.edits) - 1:

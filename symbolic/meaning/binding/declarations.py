@@ -182,6 +182,7 @@ class Unknown(Named):
     is_usual: bool = False  # it is called a statistic, as its standard meaning is
     is_unusual: bool = False  # it is called another statistic than that
     may_be_complex: bool = False
+    is_foreign: bool = False  # the words are in a language that is not read
     may_be_vector: bool = False
     lacks_a_mean: bool = False  # as every member of the family that it is said to have does
     is_optimal: bool = False  # it is picked as the largest, the best or at random
@@ -236,6 +237,11 @@ class Tie(Declaration):
 
 
 @record
+class Tabulated(Named):
+    """An entry of the sequence has been equated to a formula in its index."""
+
+
+@record
 class Mention(Named):
     """The name has stood in a relation."""
 
@@ -266,6 +272,11 @@ class Glossed(Declaration):
 @record
 class Centred(Declaration):
     """The text has centred or standardised some of its data, and words alone say which."""
+
+
+@record
+class FixedLayout(Declaration):
+    """The text says that a gradient has the shape of its variable."""
 
 
 @record

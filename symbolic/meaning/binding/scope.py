@@ -198,7 +198,11 @@ class Scope:
 
     def _carries(self, declaration: Declaration) -> bool:
         """A later section goes on with a model if it uses that model's parameters."""
+        later = (self.last(Revisited, name.text) for name in declaration.subjects)
+        end = declaration.extent.place.section.end
         match declaration:
+            case Modelled() if any(each and each.extent.place.number > end for each in later):
+                return False  # words that were not understood may have made it another variable
             case Modelled(readings=readings) if readings:
                 return not declaration.parameters.isdisjoint(self.letters)
             case Density(model):

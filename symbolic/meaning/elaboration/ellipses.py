@@ -25,7 +25,6 @@ from symbolic.terms import (
     free_names,
     fresh,
     map_children,
-    substitute,
 )
 from symbolic.terms.tree import op_of
 
@@ -81,13 +80,15 @@ def _with_pattern(reader: Translator, before: list[Term], after: list[Term], op:
     index = fresh("k", free_names(last) | free_names(previous))
     ends: list[tuple[Term, Term]] = []
     pattern = _generalise(previous, last, index, ends)
-    start, end = ends[0] if len(set(ends)) == 1 else (None, None)
-    if not isinstance(start, Num) or end is None:
+    if not ends or not isinstance(start := ends[0][0], Num):
+        return None
+    end = ends[0][1]
+    if any(_gap(start, a) != _gap(end, b) or not isinstance(a, Num) for a, b in ends):
         return None
     if pattern == index and op_of(end) is Op.POW and isinstance(children(end)[0], Num):
         return None  # 1 + 2 + ... + 2ⁿ doubles
     first, kept = start.value, before[:-period]
-    while kept and substitute(pattern, {index.name: build.num(first - 1)}) == build.mul(*kept[-period:]):
+    while kept and _at(pattern, index, first - 1) == build.mul(*kept[-period:]):
         first, kept = first - 1, kept[:-period]
     if first == start.value and (first != 1 or (pattern == index and not isinstance(end, Var))):
         # Nothing shows that the run goes up in ones, save that a power series starts 1 + x + x^2.
@@ -97,13 +98,24 @@ def _with_pattern(reader: Translator, before: list[Term], after: list[Term], op:
     return [*kept, Bind(_BINDERS[op], index, pattern, (build.num(first), end)), *after[period:]]
 
 
+def _at(pattern: Term, index: Var, value: Fraction) -> Term:
+    def put_in(part: Term) -> Term:
+        shift = _gap(index, part)
+        if set(shift) <= {build.ONE}:
+            return build.num(value + shift.get(build.ONE, 0))
+        return map_children(part, put_in)
+
+    return put_in(pattern)
+
+
 def _generalise(first: Term, last: Term, index: Var, ends: list[tuple[Term, Term]]) -> Term:
-    """What the two have in common, with the index wherever they differ."""
+    """What the two have in common, with the index wherever they differ, shifted as in p(x₂ | x₁)."""
     if first == last:
         return first
     if not children(first) or map_children(first, lambda _: index) != map_children(last, lambda _: index):
         ends.append((first, last))
-        return index
+        shift = _gap(ends[0][0], first)
+        return build.add(index, _written(shift)) if shift else index
     others = iter(children(last))
     return map_children(first, lambda child: _generalise(child, next(others), index, ends))
 

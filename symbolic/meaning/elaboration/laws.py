@@ -188,6 +188,17 @@ def is_same(first: Term, second: Term) -> bool:
         return False
 
 
+def is_met(condition: Term) -> bool | None:
+    """For a comparison of plain numbers. None for any other condition."""
+    if not (isinstance(condition, Apply) and condition.op in (Op.LESS, Op.LESS_EQUAL)):
+        return None
+    try:
+        low, high = (_value(side, {}) for side in condition.args)
+    except (ArithmeticError, ValueError, KeyError):
+        return None
+    return low < high or (condition.op is Op.LESS_EQUAL and low == high)
+
+
 def _value(term: Term, values: Mapping[str, float]) -> float:
     if isinstance(term, Num):
         return float(term.value)

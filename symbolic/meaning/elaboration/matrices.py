@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
+from string import ascii_lowercase
 from typing import TYPE_CHECKING
 
 from symbolic.latex import spellings
@@ -215,7 +216,7 @@ def are_sizes(items: Items) -> bool:
     """(n × k)(k × 1), where each ends as the next begins."""
     brackets = [bracket_of(item) for item in items if not is_symbol(item, *spellings.TIMES)]
     pairs = [factors(each.items[0]) if each and len(each.items) == 1 else () for each in brackets]
-    if len(pairs) < 2 or not all(len(each) == 3 and is_symbol(each[1], *spellings.TIMES) for each in pairs):
+    if len(pairs) < 2 or not all(len(each) == 3 and is_symbol(each[1], r"\times") for each in pairs):
         return False
     return all(first[2] == second[0] for first, second in pairwise(pairs)) and any(written_name(x[0]) for x in pairs)
 
@@ -318,6 +319,8 @@ def dot_product(reader: Translator, before: Term, sign: Node, after: Term) -> Te
         return build.transpose(before)
     if has_matrices(before) and has_matrices(after) and not any(map(_is_plainly_laid_out, (before, after))):
         reader.guesses.append("a dot between vectors may be an inner product")
+        if is_symbol(sign, r"\cdot") and all(isinstance(x, Var) and x.name in ascii_lowercase for x in (before, after)):
+            return build.transpose(before)
     return before
 
 

@@ -1,19 +1,24 @@
 r"""What holds up to a constant: `\propto`, `+ const`, and log-likelihoods."""
 
+import re
 from collections.abc import Iterator
+from functools import partial
 
-from symbolic.meaning.names import as_name
+from symbolic.latex import print_term
+from symbolic.meaning.names import as_name, name_of
 from symbolic.meaning.notation import CONSTANT_TERMS, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.posing import doubts
 from symbolic.meaning.posing.rescues import at_two_points
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
-from symbolic.meaning.rewriting import calls_in, has, operands
+from symbolic.meaning.rewriting import calls_in, has, indices_in, names_in, operands, rewritten
+from symbolic.meaning.shapes.preparation import changed
 from symbolic.meaning.steps import Doubt, Question, Rank, Rescue, Route, Weight, unchecked
 from symbolic.records import replace
-from symbolic.terms import Apply, Binder, Call, Claim, Form, Op, Term, Var, free_names
+from symbolic.terms import Apply, Bind, Binder, Call, Claim, Form, Op, Term, Var, free_names, subterms
 
 _LETTERS = frozenset(("C", "c", "K"))
+_LABEL = re.compile(r"^[^|]*(?P<sign>[=(])(?P<letter>[a-z])\|")  # the k of P(Y = k | x) or p(k | x)
 _MOST_VARIABLES = 6
 
 
@@ -39,6 +44,11 @@ def _arguments(head: Term | None, claim: Claim) -> list[str]:
 def varying(setting: Setting, head: Term | None, claim: Claim) -> list[str]:
     """The variables of a likelihood or density: its arguments before any bar, or else every parameter."""
     call, listed = next(iter(calls_in(head)), None) if head else None, _arguments(head, claim)
+    label, present = _LABEL.search(call.name) if call else None, free_names(claim.left) | free_names(claim.right)
+    if label and (label["sign"] == "=" or label["letter"] not in present):  # all that has the subscript k
+        labelled = (name for name in present if re.search(rf"(?<![A-Za-z]){label['letter']}(?![A-Za-z])", name))
+        if names := sorted(labelled):
+            return names
     if call and (call.form is Form.NAMED_DENSITY or "|" in call.name):
         # A likelihood p(y | θ) has no plain y in it, and varies with θ.
         before = call.args[: call.name.partition("|")[0].count(",") + 1]
@@ -90,10 +100,28 @@ def up_to_constant(setting: Setting, statement: Statement, question: Question, *
     return replace(question, rescues=(rescue, *question.rescues))
 
 
+def _with_entries_as_letters(head: Term | None, question: Question) -> tuple[Term | None, Question]:
+    """In p(θⱼ | y) it is that one entry which varies, and not j."""
+    call, claim = next(iter(calls_in(head)), None) if head else None, question.claim
+    own = call.args[: call.name.partition("|")[0].count(",") + 1] if call else ()
+    entries = {x: Var(print_term(x)) for arg in own if (x := as_name(arg)) and x.indices}
+    if not (entries and head and claim):
+        return head, question
+    parts = [part for side in (claim.left, claim.right) for part in subterms(side)]
+    bound = names_in(*(part.variable for part in parts if isinstance(part, Bind)))
+    others = {name_of(part) for part in parts if isinstance(part, Var) and part not in entries}
+    if bound & indices_in(*entries) or others & set(map(name_of, entries)):
+        return head, unchecked("it is proportional in one entry of a sequence, and has others")
+    plain = partial(rewritten, change=lambda part: entries.get(part, part) if isinstance(part, Var) else part)
+    attempts = tuple(replace(each, claim=changed(each.claim, plain)) for each in question.attempts)
+    rescues = tuple(replace(each, claim=changed(each.claim, plain)) for each in question.rescues)
+    return plain(head), replace(question, attempts=attempts, rescues=rescues)
+
+
 def proportional(setting: Setting, statement: Statement, question: Question) -> Question:
     """The ratio of the sides is free of the variable that the chain's left side names."""
-    head, main = (statement.head or statement.left).term, question.main
-    if main is None:
+    head, question = _with_entries_as_letters((statement.head or statement.left).term, question)
+    if (main := question.main) is None:
         return question
     claim = main.claim
     names = varying(setting, head, claim)

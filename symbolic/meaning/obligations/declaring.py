@@ -1,5 +1,6 @@
 """How a definition or a value is declared."""
 
+from symbolic.latex import print_term
 from symbolic.meaning.binding.declarations import (
     Definition,
     Estimate,
@@ -7,6 +8,7 @@ from symbolic.meaning.binding.declarations import (
     History,
     Modelled,
     Said,
+    Tabulated,
     Tie,
     Unknown,
     Value,
@@ -83,6 +85,16 @@ def leave_unknown(setting: Setting, *names: Name) -> None:
         setting.scope.declare(Tie(frozenset(names)), Lasts.TOPIC)
 
 
+def note_formula_for_entry(setting: Setting, statement: Statement) -> None:
+    """After `u_{2m} = 4^{-m}` the sequence is not arbitrary, though that defines no entry that could be put in."""
+    sides = statement.left.term, statement.right.term
+    for entry, other in (sides, sides[::-1]) if statement.relation == "=" else ():
+        if isinstance(entry, Var) and other and not has_data(other):
+            stem, _, below = print_term(entry).partition("_")
+            if any(len(name) == 1 and name in below for name in free_names(other)):
+                setting.scope.declare(Tabulated(Name(stem, 1)))
+
+
 def define(setting: Setting, statement: Statement, head: Head, body: Term | None) -> None:
     scope = setting.scope
     domain = tuple(term for fact in statement.local for term in fact.conditions) if isinstance(head.term, Call) else ()
@@ -111,12 +123,11 @@ def define(setting: Setting, statement: Statement, head: Head, body: Term | None
 
 
 def set_value(setting: Setting, statement: Statement, head: Head, body: Term) -> Answer:
-    """A value holds for a sentence or a display. What the sample size is made of holds for the section."""
-    scope, lead = setting.scope, statement.lead
+    """What the sample size is made of holds for the section."""
+    scope = setting.scope
     is_checkable = any(moments_in(body)) or scope.model(head.name) or setting.unfolded(head.term) != head.term
     question = ask(setting, statement) if is_checkable else assumed("")
-    has_had_its_say = lead.mentions(Word.CONCLUDE) and statement.is_supposed and not statement.display
-    lasts = Lasts.TOPIC if names_in(body) and head.name in SIZES else Lasts.SENTENCE if has_had_its_say else Lasts.REACH
+    lasts = Lasts.TOPIC if names_in(body) and head.name in SIZES else _span_of_a_value(statement)
     scope.declare(Value(head.name, head.term, head.parameters, body), lasts)
     if isinstance(body, Var) and (hatted := rf"\hat{{{head.name}}}") in setting.usage.letters:
         # A parameter's estimate is renamed with it.
@@ -124,3 +135,15 @@ def set_value(setting: Setting, statement: Statement, head: Head, body: Term) ->
         if estimate.name in setting.usage.letters and not scope.definition(Name(hatted)):
             scope.declare(Value(Name(hatted), Var(hatted), (), estimate), lasts)
     return Answer(or_assumed(question, "a value that the text sets"))
+
+
+def _span_of_a_value(statement: Statement) -> Lasts:
+    """A sentence or a display. The centre of an expansion sets nothing, and the place of an extremum not for long."""
+    lead = statement.lead
+    if statement.display:
+        return Lasts.REACH
+    if lead.is_a_centre:
+        return Lasts.NEVER
+    is_located = lead.mentions(Word.EXTREMUM, Word.ZERO) and not lead.is_announced
+    has_had_its_say = lead.mentions(Word.CONCLUDE) and statement.is_supposed
+    return Lasts.SENTENCE if is_located or has_had_its_say else Lasts.REACH

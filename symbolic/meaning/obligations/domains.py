@@ -1,10 +1,10 @@
 """Where variables lie: domains, side conditions and hypotheses."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from symbolic.documents.model import Formula
 from symbolic.latex import Chain, Link
-from symbolic.latex.syntax import Comparison, is_symbol, listed
+from symbolic.latex.syntax import Bracket, Comparison, Product, Symbol, is_symbol, listed
 from symbolic.meaning.binding.declarations import Constant, Definition, Fact, Value
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.conditions import conditions, subjects
@@ -40,11 +40,11 @@ def is_membership(statement: Statement) -> bool:
     return statement.relation in (r"\in", r"\notin") or _is_range(statement)
 
 
-def _conditions(setting: Setting, statement: Statement) -> tuple[Term, ...]:
+def _conditions(setting: Setting, statement: Statement, arguments: Collection[str] = ()) -> tuple[Term, ...]:
     left, right = statement.left, statement.right
     if left.node is None or right.node is None:
         raise left.problem or right.problem or Unread("")
-    if setting.lenient and _is_range(statement) and is_symbol(left.node, *setting.usage.indices):
+    if setting.lenient and _is_range(statement) and is_symbol(left.node, *setting.usage.indices.difference(arguments)):
         return ()  # free indices are in range anyway
     relation = "=" if RELATIONS.get(statement.relation) is Relation.EQUAL else statement.relation
     found = conditions(Translator(setting.usage), Comparison((left.node, right.node), (relation,)))
@@ -61,14 +61,23 @@ def for_every_other_index(statement: Statement, condition: Term) -> Term:
 
 def side_conditions(setting: Setting, formula: Formula, passage: Passage) -> tuple[Fact, ...]:
     chains = filter(passage.is_side_condition, passage.chains)
-    return tuple(fact for chain in chains for fact in facts_of(setting, formula, chain))
+    return tuple(fact for chain in chains for fact in facts_of(setting, formula, chain, passage.main))
 
 
-def facts_of(setting: Setting, formula: Formula, chain: Chain) -> Iterator[Fact]:
+def _arguments(chain: Chain | None) -> list[str]:
+    """The k of a chain that starts with p(k), whose range is that of the function."""
+    match chain and chain.sides[0] and chain.sides[0].node:
+        case Product((Symbol("f" | "g" | "p"), Bracket("(", (Symbol(letter),)))):
+            return [letter]
+    return []
+
+
+def facts_of(setting: Setting, formula: Formula, chain: Chain, main: Chain | None = None) -> Iterator[Fact]:
+    """`main` is what they are conditions of."""
     for statement in statements_of(formula, chain, setting.usage):
         source = replace(setting.scope.source, location=statement.sign.location, step=None)
         try:
-            if (stated := _conditions(setting, statement)) or not _is_range(statement):
+            if (stated := _conditions(setting, statement, _arguments(main))) or not _is_range(statement):
                 about = next(iter(_free_names(setting, statement.left)), None)
                 yield Fact(stated, statement.text, about, source=source)
         except (Unread, Uncheckable):

@@ -125,6 +125,8 @@ def read(setting: Setting, statement: Statement, head: Head, old: Definition) ->
     scope, body = setting.scope, statement.right.term
     if statement.is_given:
         return definitions.read(setting, statement, head) if statement.replaces else None
+    if isinstance(head.term, Call) and body == build.ZERO and not statement.display and old.head == head.term:
+        return None if statement.cue is Cue.CONCLUDED else Answer(assumed("its value elsewhere"))
     if scope.is_outdated(old):
         scope.withdraw(Definition, head.name)
         return definitions.read(setting, statement, head)

@@ -7,8 +7,9 @@ from fractions import Fraction
 from symbolic.latex import Chain, Link, print_claim, print_term
 from symbolic.meaning.binding.declarations import Constraint, Equation, Estimate, Fact, Slope, Value
 from symbolic.meaning.binding.scope import Lasts
-from symbolic.meaning.names import Name, as_name, estimated_by, name_of, written_name
-from symbolic.meaning.notation import SPREADS
+from symbolic.meaning.elaboration.laws import is_met
+from symbolic.meaning.names import Name, as_name, estimated_by, letter_of, name_of, written_name
+from symbolic.meaning.notation import EITHER_SIGN, SPREADS
 from symbolic.meaning.obligations import equations, matching
 from symbolic.meaning.obligations.declaring import DEFINITION, define
 from symbolic.meaning.passages import chains_of, first_name
@@ -64,14 +65,24 @@ def read(setting: Setting, statement: Statement) -> Question | None:
         if (known and not setting.scope.is_stale(known)) or variable.name in free_names(value.term):
             continue
         solution = _Solution(head, variable, value.term, _parameter(setting, statement, variable))
-        is_negative = op_of(value.term) is Op.NEG and has_root(value.term)
-        if is_negative and head.name.is_estimate and head.name.letter in SPREADS:
-            return unchecked(f"the negative root is no estimate of {solution.parameter}")
         found = _against(setting, statement, solution, _written(setting, statement, solution))
         if question := found or (_implied(setting, statement, solution) if named is statement.left else None):
+            if _is_outside(setting, solution):
+                return unchecked(f"it is not a value that {solution.parameter} can have")
             _accept(setting, statement, solution)
             return question
     return None
+
+
+def _is_outside(setting: Setting, solution: _Solution) -> bool:
+    """A number past a stated bound, or the negative root for what is positive."""
+    parameter, value = Var(solution.parameter), solution.value
+    functions = (term for each in setting.scope.functions() for term in each.domain)
+    bounds = [x for x in (*setting.scope.bounds(), *functions) if free_names(x) == {parameter.name}]
+    if op_of(value) is Op.NEG and has_root(value):
+        return build.positive(parameter) in bounds or letter_of(parameter.name) in SPREADS
+    is_whole = solution.head.term == solution.variable
+    return is_whole and any(is_met(substitute(each, {parameter.name: value})) is False for each in bounds)
 
 
 def _parameter(setting: Setting, statement: Statement, variable: Var) -> str:
@@ -270,13 +281,12 @@ def _off_boundary(setting: Setting, parameter: Term, value: Term) -> Iterator[Fa
 
 
 def _lost_root(setting: Setting, statement: Statement, solution: _Solution, equation: Equation) -> Claim | None:
-    """For an equation in the unknown alone: that no value apart from those which the sentence lists solves it."""
+    """That only the listed values solve it: for an equation in the unknown alone, or with its square."""
     unknown = name_of(solution.variable)
-    if (
-        equation.unknown
-        or solution.head.term != solution.variable
-        or names_in(equation.left, equation.right) != {unknown}
-    ):
+    squares = (x for side in (equation.left, equation.right) for x in parts_with(side, Op.POW))
+    is_implied = statement.link is Link.ARROW and build.power(solution.variable, build.TWO) in squares
+    is_alone = names_in(equation.left, equation.right) == {unknown} and not names_in(solution.value)
+    if equation.unknown or solution.head.term != solution.variable or not (is_alone or is_implied):
         return None
     formulas = statement.lead.beside or (statement.sign.formula,)
     chains = ((formula, chain) for formula in formulas for chain in chains_of(formula.text))
@@ -286,8 +296,9 @@ def _lost_root(setting: Setting, statement: Statement, solution: _Solution, equa
         if first_name(chain) == unknown.text
         for x in statements_of(formula, chain, setting.usage)
     )
-    roots = [each.right.term for each in listed if each.is_first and each.right.term and not names_in(each.right.term)]
-    if not roots or names_in(solution.value):
+    roots = [each.right.term for each in listed if each.is_first and each.right.term]
+    roots = [root for root in roots if is_implied or not names_in(root)]
+    if not roots or Name(EITHER_SIGN.name) in names_in(*roots):
         return None
     distances = [build.apply(Op.ABS, build.sub(solution.variable, root)) for root in roots]
     facts = Fact(

@@ -1,8 +1,12 @@
 """Matches the arguments of a call with the parameters of a definition."""
 
+from collections.abc import Sequence
+
 from symbolic.latex import print_term
 from symbolic.meaning.binding.declarations import Definition
 from symbolic.meaning.names import Name, as_name, estimated_by, under_square
+from symbolic.meaning.rewriting import names_in
+from symbolic.meaning.shapes.letters import is_bold
 from symbolic.meaning.steps import Uncheckable
 from symbolic.terms import Call, Form, Term, Var, build
 
@@ -52,3 +56,11 @@ def respellings(density: Call) -> list[Name]:
     signatures = (x for each in (general, signature) for x in (each, each.replace("|", ";"), each.replace(";", "|")))
     names = (Name(f"{x}({each}", len(density.args), True) for each in signatures for x in (letter, letter.swapcase()))
     return list(dict.fromkeys(names))
+
+
+def refuse_other_font(definition: Definition, changed: Sequence[Term]) -> None:
+    """In g(θ) = 𝛉ᵀx, another argument would change nothing."""
+    inside = names_in(*filter(None, [definition.body]))
+    for name in sorted(names_in(*changed) - inside):
+        if any(is_bold(x.text) != is_bold(name.text) and x.letter == name.letter and not x.arity for x in inside):
+            raise Uncheckable(f"the definition of {print_term(definition.head)} has {name} in another font")

@@ -149,9 +149,13 @@ class Gathering:
             raise Uncheckable(f"the distribution of {print_term(model.variable)} has matrices in it, and is not normal")
         self.known |= parameters
         if not self.takes_moments:
-            self._add(model.text, [for_every_index(term) for term in laws.support_of(law, model.variable)])
+            support = laws.support_of(law, model.variable)
+            is_shown = self.unfolder.shows_support and not law.discrete
+            self._add(model.text, [for_every_index(x) for x in support if not (is_shown and names_in(x) & parameters)])
             return
-        if any(map(self.randomness.model_of, parameters)):
+        hedged = (x for name in parameters if (x := self.unfolder.scope.last(Modelled, name)))
+        is_layered = any(x.readings and x.extent.place.paragraph is model.extent.place.paragraph for x in hedged)
+        if is_layered or any(map(self.randomness.model_of, parameters)):
             raise Uncheckable(f"the distribution of {print_term(model.variable)} depends on another random variable")
         self.laws[name] = law
         self.names |= parameters

@@ -6,7 +6,7 @@ from contextlib import suppress
 from symbolic.english import listed
 from symbolic.families import Family
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Constraint, Fact, Value
+from symbolic.meaning.binding.declarations import Constraint, Fact, FixedLayout, Value
 from symbolic.meaning.elaboration.laws import support_of
 from symbolic.meaning.names import Name
 from symbolic.meaning.notation import EITHER_SIGN
@@ -267,7 +267,9 @@ class _Asking:
                 self.fullest.claim, self.setting.usage.nonscalars | self.setting.usage.letters
             )
         if self.setting.lenient and self.posed.typed and self.fullest.typed:
-            yield from shaping.other_layouts(self.posed.attempt, self.posed.typed)
+            for other in shaping.other_layouts(self.posed.attempt, self.posed.typed):
+                is_excluded = self.setting.scope.get(FixedLayout) and "gradient" in other.premises[-1].text
+                yield Rescue(other.claim, "the gradient is transposed", rule="other-layout") if is_excluded else other
             attempt = replace(self.posed.attempt, rank=Rank.FULLEST if self.fullest is self.posed else Rank.FAIR)
             usage = self.setting.usage
             yield from customs.attempts(attempt, self.posed.typed, usage.letters - usage.nonscalars - usage.called)
@@ -292,6 +294,7 @@ class _Asking:
             if not (name.arity or scope.unknown(name)) and name.twin != name and (model := scope.model(name.twin))
             for reading in model.readings[:1]
             for term in support_of(reading.law, name.variable)
+            if reading.law.discrete or not (self.posed.unfolder.shows_support and names_in(term) - {name})
         ]
         if supports and self.setting.lenient:
             facts = (Fact((term,), print_term(term)) for term in supports)

@@ -82,7 +82,8 @@ class Setting:
         varied = {name_of(x.args[1]) for x in slopes if isinstance(x.args[1], Var)}  # whatever was found for them
         unfolder = self.unfolder(replace(manner, hidden=manner.hidden | varied) if varied else manner)
         unfolder.dependents = _dependents(self.scope, left, right)
-        unfolder.assume_support = not (has(left, Op.IF) or has(right, Op.IF) or self._is_placed(left, right, local))
+        unfolder.shows_support = has(left, Op.IF) or has(right, Op.IF)
+        unfolder.assume_support = not (unfolder.shows_support or self._is_placed(left, right, local))
         sides = [unfolder.term(left), unfolder.term(right)]
         if unfolder.kept_data and any(moments_in(*sides)):
             return self.pose(left, relation, right, local, replace(unfolder.manner, observed=False))

@@ -53,6 +53,7 @@ from symbolic.terms.shapes import has_matrices
 MAX_SIZE = 20_000
 MAX_DEPTH = 90
 LIMITS = (Binder.LIMIT, Binder.LIMIT_FROM_ABOVE, Binder.LIMIT_FROM_BELOW)
+_RUNNING = (Binder.INTEGRAL, Binder.SUM)
 _TOO_LARGE = "it is past the limit on size once its definitions are put in"
 
 Bound = Mapping[str, Bind | None]  # the binder of each bound name; None for a function's parameter
@@ -80,6 +81,7 @@ class Unfolder:
     lenient: bool
     manner: Manner = field(default_factory=Manner)
     assume_support: bool = True  # that a density's free argument lies where the density is positive
+    shows_support: bool = False  # the step has indicators, so a support that moves with a parameter is its subject
     dependents: Mapping[str, str] = field(default_factory=dict)  # y is a function of x, where dy/dx is written
 
     used: dict[Name, Definition] = field(default_factory=dict)
@@ -245,6 +247,7 @@ class Unfolder:
             and (other := standard.target_of(changed[0][1]))
         ):
             changed.append((target, other))  # Bias(θ̂) mentions θ, so the bias of μ̂ mentions μ
+        arguments.refuse_other_font(definition, [name for name, _ in changed])
         if any(under_square(arg) == name for name, arg in changed):
             self.guesses.append(f"{print_term(definition.head)} may be the same function, written in the square")
         changed += [(each, each) for each in self._data()] if changed and key.is_function else []
@@ -272,7 +275,25 @@ class Unfolder:
             self.varied.update([key] * (Binder.DERIVATIVE in moving))
         if not changed:
             self.conditions += [self.term(term, bound) for term in definition.domain if self._is_free(term, bound)]
-        return self._put(value, values)
+        return self._in_range(definition, self._put(value, values), values, bound)
+
+    def _in_range(self, definition: Definition, value: Term, values: list[tuple[Term, Term]], bound: Bound) -> Term:
+        """A formula that was given for some arguments says nothing of the others, save that a density is 0 there."""
+        own = names_in(*definition.parameters) if definition.name.is_function else set()
+        inner = {**bound, **dict.fromkeys(name.text for name in own)}
+        stated = [put(self.term(term, inner), values) for term in definition.domain if own & names_in(term)]
+        running = (x for name in sorted(names_in(*stated)) if (x := bound.get(name.text)) and x.binder in _RUNNING)
+        if (binder := next(running, None)) is None:
+            self.conditions += [x for x in stated if values and names_in(x) and self._is_free(x, bound)]
+            if any(laws.is_met(term) is False for term in stated):
+                return _elsewhere(definition)
+            return value
+        law = laws.law_on(value, binder.variable, stated)
+        if law and not binder.limits and law.discrete == (binder.binder is Binder.SUM):
+            self.supports[binder.variable.name] = law
+        elif not (law and binder.limits == (law.lower, law.upper)):
+            return build.apply(Op.IF, build.all_of(*stated), value, _elsewhere(definition))
+        return value
 
     def _data(self) -> list[Term]:
         """After `Y = X B + E`, Y is still what was observed when a likelihood is taken at another B."""
@@ -400,6 +421,8 @@ class Unfolder:
             self.supports[binder.variable.name] = law
             if binder.limits in ((), (law.lower, law.upper)):
                 return value
+        elif self.shows_support and names_in(law.lower, law.upper) and not law.discrete:
+            pass
         elif isinstance(at, Var) and at.name != notation.DUMMY and (at.indices or self._is_free(at, bound)):
             self.conditions += [] if self.scope.model(name_of(at)) else map(for_every_index, support)
             return value
@@ -469,6 +492,12 @@ class Unfolder:
         lower, upper = Var(f"{name}_{{\\min}}"), Var(f"{name}_{{\\max}}")
         self.conditions.append(build.less(lower, upper))
         return lower, upper
+
+
+def _elsewhere(definition: Definition) -> Term:
+    if definition.name.letter not in ("f", "p", "P", "g"):
+        raise Uncheckable(f"{print_term(definition.head)} was defined for some arguments only")
+    return build.ZERO
 
 
 def may_stay_fixed(value: Term, growing: str) -> bool:

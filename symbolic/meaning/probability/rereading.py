@@ -10,6 +10,7 @@ from symbolic.latex.syntax import Node, Script, walk
 from symbolic.meaning.binding.declarations import Declaration
 from symbolic.meaning.names import name_of, under_square, written_name
 from symbolic.meaning.notation import Ambiguity
+from symbolic.meaning.posing.arguments import refuse_other_font
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.probability.declarations import Quantity, Signature, is_superseded
@@ -121,11 +122,12 @@ class Rereading:
         definition = self.setting.scope.definition(name_of(term))
         if definition is None or any(event.value == term for event in events_in(*self.written)):
             return None
-        names = [parameter.name for parameter in definition.parameters if isinstance(parameter, Var)]
+        names = [each.name for each in definition.parameters if isinstance(each, Var) and not each.indices]
         if definition.body is None or len(names) < len(definition.parameters) or under_square(definition.head):
             raise Uncheckable(f"the definition of {print_term(term)} could not be used")
         self.used[definition.text] = definition
         values = dict(zip(names, term.args if isinstance(term, Call) else term.indices, strict=True))
+        refuse_other_font(definition, [Var(name) for name, value in values.items() if value != Var(name)])
         return substitute(rewritten(definition.body, self.reader.over_values), values)
 
 

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import field
 from enum import Enum, auto
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from symbolic.documents.model import Formula
 from symbolic.families import named
+from symbolic.meaning.names import letter_of
 from symbolic.meaning.notation import LAW_OF_FUNCTION
 from symbolic.meaning.prose.descriptions import Description, Mood, descriptions_in
-from symbolic.meaning.prose.lexicon import UNKNOWN, Token, Word
+from symbolic.meaning.prose.lexicon import UNKNOWN, Token, Word, tokens_of
 from symbolic.meaning.prose.outline import Sentence
 from symbolic.meaning.prose.phrases import Phrases, states_relation
 from symbolic.records import record, replace
@@ -21,6 +22,7 @@ _UNSETTLING = (
     *(Word.DEPENDENT, Word.UNCORRELATED, Word.POSITIVE, Word.NEGATIVE, Word.NONNEGATIVE, Word.INTEGER, Word.COMPLEX),
     *(Word.HELD_FIXED, Word.OTHER_DIVISOR, Word.EXERCISE, Word.RESCALED, Word.RETRACTION),
     *(Word.NONSTATIONARY, Word.RANDOM_PARAMETERS, Word.OTHER_STATISTIC, Word.CENTRED, Word.SPECIAL),
+    Word.EXPANSION,
 )
 SOLVING = (Word.ZERO, Word.SOLVE, Word.EXTREMUM, Word.MAXIMUM_LIKELIHOOD, Word.METHOD_OF_MOMENTS)
 _BEFORE_A_BOUND = (Word.WHERE, Word.LINK, Word.CAUSE, Word.AND, Word.ANY)
@@ -60,6 +62,7 @@ class Lead:
     is_conditional: bool = False  # what it supposes ends with its sentence
     may_be_consequent: bool = False  # after "if ...," it may be what follows, and then holds only with the condition
     is_apart: bool = False  # something stands between it and the last formula of its sentence
+    is_a_centre: bool = False  # as in "expand around x = 0", which does not set x
     topics: frozenset[Word] = frozenset()  # the kinds of word in its sentence
     is_known: bool = True  # every word of its sentence is known, and none narrows it
     is_clause_known: bool = True  # the same of its words since the last display
@@ -107,7 +110,7 @@ class Cues:
     glossed: Sequence[Formula]  # those that words which were not understood give a meaning
     speaks_of_dependence: bool
     retracts: bool  # it turns to another case or model
-    topics: frozenset[Word]  # the kinds of word in it
+    topics: frozenset[Word]  # the kinds of word in it, and in a heading right before it
     has_random_parameters: bool  # it makes a size or a coefficient random, and does not name its letter
 
 
@@ -137,9 +140,15 @@ def read_prose(sentences: Sequence[Sentence]) -> Iterator[Cues]:
             glossed=[formulas[k] for k in _glossed(phrases) if k < len(formulas)],
             speaks_of_dependence=_speaks_of_dependence(phrases.tokens, formulas),
             retracts=_retracts(phrases),
-            topics=frozenset[Word]().union(*(token.kinds for token in phrases.tokens)),
+            topics=_topics([*(tokens_of(sentence.title)[0] if sentence.title else ()), *phrases.tokens]),
             has_random_parameters=_has_random_parameters(phrases.tokens),
         )
+
+
+def _topics(tokens: list[Token]) -> frozenset[Word]:
+    """To say that the mean is zero is to centre."""
+    is_centred = any({a.parameter or a.number, b.parameter or b.number} == {"mean", "0"} for a, b in pairwise(tokens))
+    return frozenset[Word]().union(*(token.kinds for token in tokens), [Word.CENTRED] * is_centred)
 
 
 def _glossed(phrases: Phrases) -> Iterator[int]:
@@ -158,8 +167,10 @@ def _glossed(phrases: Phrases) -> Iterator[int]:
             is_named = before and before[0].is_(Word.COPULA) and not after
             noun = list(takewhile(lambda each: each.formula is None, before)) if is_named else []
         laws = {symbol for each in noun if each.family for symbol in named(each.family).symbols[:1]}
-        is_standard = any(phrases.text(position).startswith(x) and law in laws for x, law in LAW_OF_FUNCTION.items())
-        if not is_standard and any(each == UNKNOWN or each.family or each.is_(Word.OPERATOR) for each in noun):
+        symbol, is_strange = letter_of(phrases.text(position)), any(x == UNKNOWN or x.is_(Word.OPERATOR) for x in noun)
+        if symbol in LAW_OF_FUNCTION:  # it may be called just a distribution function
+            yield from [token.formula] * ((is_strange or bool(laws)) and LAW_OF_FUNCTION[symbol] not in laws)
+        elif is_strange or laws or (noun and symbol.startswith("\\")):
             yield token.formula
 
 
@@ -324,10 +335,18 @@ def _lead(shared: Lead, phrases: Phrases, formulas: list[Formula], position: int
         is_conditional=is_conditional,
         may_be_consequent=is_conditional and any(token.is_(Word.COMMA) for token in tokens[start:position]),
         is_apart=position > 0 and tokens[position - 1].formula is None,
+        is_a_centre=_is_a_centre(last, tokens[phrase.start : position], after),
         explained_by=tuple(later) * is_explained,
         conditioned_by=conditions,
         followed_by=tuple(each for each in following if (each, True) not in conditions and "=" in each.text),
     )
+
+
+def _is_a_centre(last: Token, before: list[Token], after: list[Token]) -> bool:
+    rest = list(takewhile(lambda each: each.formula is None and not each.is_(Word.COMMA, Word.STOP), after))
+    is_around = last.is_(Word.AROUND) or any(x.is_(Word.AROUND) and not x.is_(Word.PREPOSITION) for x in rest[:2])
+    is_expanded = any(token.is_(Word.EXPANSION) for token in (*before, *rest))
+    return (is_around or is_expanded) and not last.is_(Word.SUPPOSE, Word.IF, Word.FOR, Word.LINK)
 
 
 def _conditions(after: list[Token], is_read: bool) -> Iterator[tuple[Token, bool]]:

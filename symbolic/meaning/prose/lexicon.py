@@ -51,6 +51,8 @@ class Word(QuickEnum):
     NEGATION = auto()
     DENIAL = auto()  # the formula is asked about, or shown as an error
     APPROXIMATE = auto()
+    AROUND = auto()  # next to a value, which is then only a centre
+    EXPANSION = auto()  # a value in its phrase is the centre of the expansion
     RESTRICTED = auto()  # a law or an independence is not the plain one
     ALTERED = auto()  # and conditioning is not the cause
     UNIVERSAL = auto()  # before the letters for which a formula holds
@@ -120,6 +122,7 @@ class Word(QuickEnum):
     CENTRED = auto()
     CONTINUOUS = auto()
     DISCRETE = auto()
+    LAYOUT = auto()  # a gradient has the shape of its variable
     PARTITION = auto()
     FLAT_PRIOR = auto()
     BASE_TWO = auto()

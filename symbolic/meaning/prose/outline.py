@@ -56,6 +56,7 @@ class Sentence:
     text: str = ""  # formula k stands in it as ⟦k⟧
     items: list[Formula | Given | Skip] = field(default_factory=list)
     is_question: bool = False
+    title: str = ""  # of the heading just before it
 
     @property
     def formulas(self) -> list[Formula]:
@@ -97,6 +98,7 @@ class _Outliner:
         self.example: tuple[int, Span] | None = None
         self.ended: int | None = None  # the level of an environment that has closed, unless a solution follows
         self.in_theorem = self.after_display = self.after_break = False
+        self.title = ""
 
     def current(self) -> Sentence:
         if self.open is None:
@@ -108,6 +110,7 @@ class _Outliner:
             before = self.sentences[-1].place if self.sentences else Place()
             is_argued = self.in_theorem or (before.is_argued and before.topic is self.topic)
             self.open = Sentence(Place(len(self.sentences), *spans, self.in_theorem, is_argued, example))
+            self.open.title, self.title = self.title, ""
             self.sentences.append(self.open)
         return self.open
 
@@ -128,7 +131,7 @@ class _Outliner:
 
     def heading(self, heading: Heading) -> None:
         self.end_paragraph()
-        words = _opening(heading.title)
+        self.title, words = heading.title, _opening(heading.title)
         if heading.kind in ("proof", "solution") or (words and words[0].is_(Word.PROOF)):
             self.in_theorem, self.ended = False, None
             return

@@ -54,6 +54,7 @@ class Checker:
         self.values: dict[Var, Call] = {}  # the letters that stand for values of functions
         self._names: dict[Term, str] = {}
         self.shapes: dict[Key, Shape] = {}
+        self.traced: list[tuple[Term, bool]] = []  # the size under each trace or determinant, and if a letter shows it
         self.progress = 0  # how many terms it has come to
         self._known: dict[Term, tuple[Shaped, int]] = {}  # with no bound letter in them, each with its number of terms
 
@@ -76,6 +77,15 @@ class Checker:
         if not bound and unknowns == len(self.sizes.unknowns):  # each identity has a size of its own
             self._known[term] = shaped, self.progress - before
         return shaped
+
+    def settle_identities(self) -> None:
+        """The I of tr(I) is as large as the other matrices of its step, where those are squares of one size."""
+        lengths = (size for shape in self.shapes.values() if ONE not in shape for size in shape)
+        shown = set(map(self.sizes.resolved, lengths))
+        for size, has_letter in self.traced:
+            is_open = not has_letter and getattr(self.sizes.resolved(size), "name", "") in self.sizes.unknowns
+            if is_open and not (len(shown) == 1 and self.sizes.unify(size, *shown)):
+                raise Misfit(build.ZERO)
 
     def _typed(self, term: Term, bound: Bound) -> Shaped:
         match term:
@@ -192,6 +202,8 @@ class Checker:
                 self.meant[term] = term.args[0]
             elif not has_matrices(body):
                 raise Misfit(term)
+            if op is not Op.INVERSE and shape != SCALAR:
+                self.traced.append((shape[0], any(map(has_matrices, variables(body)))))
             if shape == SCALAR:
                 return (build.div(ONE, body) if op is Op.INVERSE else body), SCALAR
             return apply(op, body), shape if op is Op.INVERSE else SCALAR

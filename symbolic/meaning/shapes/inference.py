@@ -155,6 +155,7 @@ def _typed(claim: Claim, conditions: list[Term], checker: Checker) -> Typed:
     sides, _ = checker.typed(relation, {})
     assert isinstance(sides, Apply)
     typed = [_condition(term, checker) for term in conditions]
+    checker.settle_identities()
     taken = {variable.name for variable in variables(relation, *claim.context.conditions)}
     names = (name for primes in count() for x in _NAMES_FOR_SIZES if (name := x + "'" * primes) not in taken)
     new = {unknown: next(names) for unknown in checker.sizes.unknowns if unknown not in checker.sizes.values}

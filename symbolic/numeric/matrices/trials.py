@@ -53,7 +53,11 @@ class MatrixSearch:
         """Sizes differ from each other and from 1, since most near-misses hold at 1×1 and some for squares."""
         number = len(self.sizes)
         least = 3 if attempt % 6 in (2, 5) and number < 3 else 2
-        sizes = least + np.arange(number) % 3 + (attempt % 6 == 5 and number == 1)
+        sizes = (
+            least
+            + np.arange(number) % 3
+            + (attempt % 6 == 5 and number != 2) * (np.arange(number) == min(number - 1, 2))
+        )
         if attempt % 8 == 7 or attempt > 24:
             sizes = self.generator.integers(2, 4 + 2 * (attempt % 2), number)
         sizes = sizes[::-1] if attempt == 0 else sizes if attempt == 1 else self.generator.permutation(sizes)
@@ -98,12 +102,12 @@ class MatrixSearch:
         return is_plain and are_far_apart(left, right)
 
     def outcomes(self, most_work: float) -> Iterator[MatrixResult]:
-        misses, fitting = 0, list[dict[str, int]]()
+        misses, fitting, outcome = 0, list[dict[str, int]](), None
         for attempt in range(FOR_AN_INEQUALITY + MOST_IN_VAIN):
             is_stuck = misses > 3 and not fitting
             counts = (
                 self.counts(attempt, is_stuck=is_stuck)
-                if misses % 3 != 2 or not fitting
+                if misses % 3 != 2 or not fitting or (outcome and attempt % 2)
                 else fitting[attempt % len(fitting)]
             )
             scale = 1.0 if attempt < FOR_AN_EQUATION else float(self.generator.choice((0.1, 0.5, 1, 1, 4)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from symbolic.english import listed
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Centred, Definition, Revisited, Tie
+from symbolic.meaning.binding.declarations import Centred, Definition, Revisited, Tabulated, Tie
 from symbolic.meaning.names import Name, as_name, name_of
 from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.conventions import ranges_in
@@ -158,8 +158,17 @@ def described(step: PosedStep) -> Iterator[Doubt]:
             yield Doubt("unused-relation", f"it may rest on an earlier relation about {min(shared)} that was not used")
 
 
+def tabulated(step: PosedStep) -> Iterator[Doubt]:
+    left, right = ({x for x in subterms(side) if isinstance(x, Var) and x.indices} for side in step.sides)
+    for name in sorted(set(map(name_of, left ^ right))):
+        if step.setting.scope.get(Tabulated, name):
+            reason = f"the text has given a formula for {name} that could not be put in"
+            yield Doubt("tabulated", reason, weight=Weight.FIRM)
+
+
 def centred(step: PosedStep) -> Iterator[Doubt]:
-    left, right = (names_in(*filter(None, [side.term])) for side in (step.statement.left, step.statement.right))
+    sides = step.statement.left.term, step.statement.right.term
+    left, right = (names_in(outside_moments(side)) if side else set() for side in sides)
     for name in sorted(left - right) if step.setting.scope.all(Centred) else ():
         if name.is_mean:
             yield Doubt("centred", f"the text has centred some data, so {name} may be 0", weight=Weight.FIRM)

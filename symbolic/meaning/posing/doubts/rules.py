@@ -25,6 +25,7 @@ _IN_A_TEXT: tuple[_Rule, ...] = (
     assertions.demanded,
     assertions.equation,
     letters.described,
+    letters.tabulated,
     letters.centred,
     letters.from_elsewhere,
     assertions.unread_words,

@@ -80,14 +80,11 @@ def not_real(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
     exponents = (x for each in moduli for x in parts_with(each, Op.EXP) if op_of(x) is Op.EXP)
     if any("i" in free_names(x) and Name("i") not in indices_in(*sides) for x in exponents):
         yield "i may be the imaginary unit"
+    looks_real = any(has(side, Op.TRANSPOSE) for side in sides)
     for name in sorted(names_in(*moduli)):
-        if _may_be_complex(setting, name):
+        described = setting.scope.unknown(name)
+        if described and (described.may_be_complex or (described.is_foreign and not looks_real)):
             yield f"the text describes {name} in words, and it may be complex"
-
-
-def _may_be_complex(setting: Setting, name: Name) -> bool:
-    described = setting.scope.unknown(name)
-    return described is not None and described.may_be_complex
 
 
 def divided_by(sides: tuple[Term, Term]) -> Iterator[str]:

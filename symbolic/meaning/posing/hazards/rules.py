@@ -37,6 +37,7 @@ def of_algebra(setting: Setting, statement: Statement, sides: tuple[Term, Term])
         variation.held_fixed(setting, sides),
         symbols.sum_sign(sides),
         symbols.repeated_law(statement),
+        symbols.own_brackets(setting, statement),
         symbols.glossed(setting, sides),
     )
     return next(found, None)

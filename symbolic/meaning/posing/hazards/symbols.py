@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from symbolic.families import written_as
-from symbolic.latex.syntax import Node, Product, Script, factors, is_symbol, spell, walk
+from symbolic.latex.syntax import Bracket, Node, Product, Script, Symbol, factors, is_symbol, spell, walk
 from symbolic.meaning.binding.declarations import Glossed
+from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.laws import written_law
 from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.elaboration.usage import bracket_of
@@ -18,6 +19,7 @@ from symbolic.terms import Apply, Call, Op, Term, Var
 from symbolic.terms.shapes import has_matrices
 from symbolic.terms.tree import op_of
 
+_BRACKETS = {r"\|": "a norm", r"\langle": "an inner product"}
 _SIGMA = Var(r"\Sigma")
 
 
@@ -70,3 +72,23 @@ def _varies(factor: Term) -> int:
     """How many factors that move with the time it has."""
     is_timed = any(name.is_sequence or name.text == "t" or name.text.endswith("_t") for name in names_in(factor))
     return is_timed * (2 if op_of(factor) in (Op.POW, Op.DIV) else 1)
+
+
+def own_brackets(setting: Setting, statement: Statement) -> Iterator[str]:
+    sides = filter(None, (statement.left.node, statement.right.node))
+    openers = {node.opener for side in sides for node in walk(side) if isinstance(node, Bracket)}
+    for opener in sorted(openers & _BRACKETS.keys()):
+        if setting.scope.get(Glossed, opener):
+            yield f"the text has defined {_BRACKETS[opener]} of its own"
+
+
+def note_own_brackets(setting: Setting, statement: Statement) -> None:
+    """A norm or inner product that is defined with a weight, a mean or absolute values is not the usual one."""
+    left, right = statement.left.node, statement.right.node
+    if not (isinstance(left, Bracket) and left.opener in _BRACKETS and right and statement.is_supposed):
+        return
+    own, others = ({x.text for x in walk(node) if isinstance(x, Symbol) and x.text.isalpha()} for node in (left, right))
+    is_weighted = bool(others - own - {*"ijkndmpNT"}) or r"\frac{1}{n}" in spell(right).lower()
+    has_root = r"\sqrt" in spell(right) or "1/2" in spell(right) or r"\frac{1}{2}" in spell(right)
+    if statement.relation in ("=", ":=") and own <= others and (is_weighted or (len(left.items) == 1 and not has_root)):
+        setting.scope.declare(Glossed(left.opener), Lasts.TOPIC)
