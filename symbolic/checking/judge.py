@@ -1,6 +1,6 @@
 """One question, two engines, one verdict."""
 
-from symbolic.checking import by_form, engines, policy
+from symbolic.checking import by_form, engines, policy, vacuity
 from symbolic.checking.results import Judgement, Verdict
 from symbolic.checking.trying import Tried, about
 from symbolic.meaning import Attempt, Question, Rank, Role, Route
@@ -110,6 +110,10 @@ def _proved(question: Question, tried: Tried, proof: Proof, trials: Held) -> Jud
 
 
 def _holding(question: Question, tried: Tried, judgement: Judgement) -> Judgement:
+    assert isinstance(tried.trials, Held)
+    if reason := vacuity.reason(question, tried.attempt, tried.trials):
+        vacuous = replace(about(tried.attempt, Verdict.UNDECIDED, reason), reading_rules=("vacuous",))
+        return Judgement(Verdict.ASSUMED, question.reason) if question.role is Role.ASSUMPTION else vacuous
     if question.lost_root and isinstance(lost := engines.try_out(question.lost_root, shrink=True), Counterexample):
         reason = f"it solves the equation, but so does {lost.trial.left}, which is not listed"
         return replace(

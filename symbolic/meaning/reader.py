@@ -13,6 +13,7 @@ from symbolic.meaning.names import Name, estimated_by, written_name
 from symbolic.meaning.obligations import choosing, definitions, independence
 from symbolic.meaning.obligations.declaring import Answer, note_formula_for_entry
 from symbolic.meaning.obligations.domains import side_conditions
+from symbolic.meaning.obligations.equations import differentiated_in
 from symbolic.meaning.passages import Passage, first_name, passages
 from symbolic.meaning.posing import hazards, staleness
 from symbolic.meaning.posing.heads import head_of
@@ -35,6 +36,7 @@ from symbolic.meaning.steps import (
     unchecked,
 )
 from symbolic.records import record, replace
+from symbolic.terms import build
 
 _CARRIED_ROWS = 6  # how far back a mistake is traced
 _AFTER_A_GAP = Doubt("after-a-gap", "it may follow from what stands before the arrow, which could not be used")
@@ -78,6 +80,7 @@ class Reader:
         outer = self.setting = self.setting.seen(
             display=self.setting.scope.display + formula.display, unsettled=lead.unsettled
         )
+        self.setting = outer.seen(case_at_most=_span_of_a_case(lead, chains))
         self._note_slips(formula, chains)
         probability.note(self.setting, chains, lead)
         self.define_early(formula, [chain for chain in chains if chain.link is Link.WHERE])
@@ -85,7 +88,7 @@ class Reader:
             for statement in statements_of(formula, chain, self.setting.usage):
                 independence.read(self.setting, statement)
         if self._quotes_a_fact(chains):
-            self.setting, lead = outer.copy(), replace(lead, cue=Cue.SUPPOSED)
+            self.setting, lead = self.setting.copy(), replace(lead, cue=Cue.SUPPOSED)
         first, doubts = len(self.steps), tuple[Doubt, ...]()
         for passage in passages(chains):
             if passage.main.link is Link.ARROW:
@@ -195,7 +198,8 @@ class Reader:
         texts.update(*(form.premises for form in question.other_forms))
         sources = {text: source for text, source in self.setting.sources.items() if text in texts}
         unsure = frozenset(text for text, source in sources.items() if self._may_stay_undecided(source))
-        question = replace(question, unsure=unsure).doubting(*staleness.doubts(self.setting, statement, question))
+        question = replace(question, unsure=unsure, is_said_to_vanish=_is_said_to_vanish(statement))
+        question = question.doubting(*staleness.doubts(self.setting, statement, question))
         values = scope.remembered(Value) if question.role is Role.CLAIM else ()
         step = Step(
             statement.left.excerpt,
@@ -236,6 +240,20 @@ class _Around:
     later: tuple[Fact, ...]
     doubts: tuple[Doubt, ...]
     skipped: Sequence[int | None]
+
+
+def _is_said_to_vanish(statement: Statement) -> bool:
+    head = (statement.head or statement.left).term
+    return any(side.term == build.ZERO for side in statement.rest[-1:]) and not differentiated_in(head)
+
+
+def _span_of_a_case(lead: Lead, chains: Sequence[Chain]) -> Lasts:
+    r"""`X \perp Y \Rightarrow ...` does not say that they are independent."""
+    if lead.is_disowned:
+        return Lasts.NEVER
+    is_a_rule = lead.cue is Cue.NONE and len(chains) == 2 and chains[1].link is Link.ARROW
+    is_a_rule = is_a_rule and any(x.text == r"\perp" for x in chains[0].signs)
+    return Lasts.SENTENCE if lead.is_hypothetical or is_a_rule else Lasts.ON
 
 
 def _is_independence_beside(chain: Chain) -> bool:

@@ -205,6 +205,7 @@ class Question:
     may_define: bool = False  # such a result gives a new name its formula, and no word says that it was derived
     lenient: bool = False  # whether to allow for what authors usually leave unsaid
     earlier: tuple[Claim, ...] = ()  # the steps before it in its chain, nearest first
+    is_said_to_vanish: bool = False  # its row goes on to 0, and is no derivative that is set to that
     blames_left: bool = False  # it is the left side that is ill shaped
     lost_root: Claim | None = None  # a counterexample to it solves the equation, and is not among the listed roots
     skeleton: Skeleton | None = None  # for a step that its attempts leave undecided

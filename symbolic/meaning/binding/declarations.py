@@ -12,10 +12,12 @@ from symbolic.latex import print_term
 from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.prose.outline import END, Place
-from symbolic.meaning.rewriting import moments_in, names_in
+from symbolic.meaning.rewriting import has, moments_in, names_in, parts_with
 from symbolic.meaning.steps import Source
 from symbolic.records import record
-from symbolic.terms import Bind, Binder, Term, Var, free_names
+from symbolic.terms import MOMENTS, Bind, Binder, Op, Term, Var, build, children, free_names
+from symbolic.terms.shapes import has_matrices
+from symbolic.terms.tree import op_of
 
 
 @record
@@ -45,6 +47,11 @@ class Declaration:
     def subjects(self) -> frozenset[Name]:
         """The names that a `Barrier` cuts it off by."""
         return frozenset()
+
+    @property
+    def is_special_case(self) -> bool:
+        """It narrows a model, as texts also do just to show what would follow."""
+        return False
 
     def is_carried_by(self, letters: frozenset[Name]) -> bool:
         """Whether it holds in a later section that uses these letters."""
@@ -94,6 +101,8 @@ class Function(Named):
 class Value(Definition):
     """What a free variable is for a while: "setting c = 0"."""
 
+    is_special_case = True
+
 
 @record
 class Modelled(Declaration):
@@ -137,6 +146,10 @@ class Independent(Declaration):
     text: str
 
     @property
+    def is_special_case(self) -> bool:
+        return len(self.names) > 1
+
+    @property
     def slot(self) -> Hashable:
         return self.names
 
@@ -162,10 +175,20 @@ class Fact(Declaration):
         moments = list(moments_in(*self.conditions))
         return frozenset(names_in(*(moments or self.conditions)))
 
+    @property
+    def is_special_case(self) -> bool:
+        """A moment vanishes, or a matrix has a property."""
+        equations = (x for term in self.conditions for x in parts_with(term, Op.EQUAL) if op_of(x) is Op.EQUAL)
+        return any(
+            build.ZERO in children(x) or (has_matrices(x) and not has(x, Op.LAW_OF, *MOMENTS)) for x in equations
+        )
+
 
 @record
 class Constraint(Fact):
     r"""An equation such as `\sum_i w_i = 1`."""
+
+    is_special_case = True
 
 
 @record
@@ -288,7 +311,7 @@ class Continuous(Declaration):
 class Retraction(Declaration):
     """The text has turned to another case or model, and may have taken back whatever it had supposed."""
 
-    only_conditions: bool = False  # "in general" takes back an "if", and leaves the model standing
+    only_conditions: bool = False  # "in general" takes back an "if" or a special case, and leaves the model standing
 
     @property
     def slot(self) -> Hashable:

@@ -54,6 +54,7 @@ class Scope:
     place: Place = field(default_factory=Place)
     source: Source = field(default_factory=Source)  # of what is declared now
     at_most: Lasts = Lasts.ON  # how long that can hold
+    case_at_most: Lasts = Lasts.ON  # the same, for a special case
     display: int = 0  # how many displays have been read
     unsettled: int = 0  # how many sentences so far were not plain
     unread: int = 0  # how many with a formula were not understood
@@ -70,7 +71,8 @@ class Scope:
 
     def stamped(self, declaration: D, lasts: Lasts = Lasts.SENTENCE, origin: Origin | None = None) -> D:
         place, is_given = self.place, self.source.origin is Origin.GIVEN
-        lasts = min(lasts, self.at_most, key=lambda each: each.value)
+        limit = self.case_at_most if declaration.is_special_case and not is_given else Lasts.ON
+        lasts = min(lasts, self.at_most, limit, key=lambda each: each.value)
         spans = {Lasts.REACH: place.reach, Lasts.PARAGRAPH: place.paragraph, Lasts.TOPIC: place.topic}
         holds = spans[lasts].end if lasts in spans else {Lasts.NEVER: -1, Lasts.SENTENCE: place.number}.get(lasts, END)
         recalled = min(END if lasts is Lasts.ON else place.topic.end, place.exercise.end if place.exercise else END)
@@ -136,7 +138,7 @@ class Scope:
         is_supposition = declaration.ends_at_barriers or isinstance(
             declaration, Modelled | Density | Independent | Fact
         )
-        if is_supposition and self._is_retracted(declaration):
+        if (is_supposition or declaration.is_special_case) and self._is_retracted(declaration):
             return False
         return not self._is_cut_off(declaration) and (not self.is_inherited(declaration) or self._carries(declaration))
 
@@ -166,7 +168,8 @@ class Scope:
     def _is_retracted(self, declaration: Declaration) -> bool:
         """A theorem's hypotheses stand through all the cases of its proof."""
         made = declaration.extent
-        found = (self.last(Retraction, False), self.last(Retraction, True) if made.is_passing else None)
+        is_special = made.is_passing or declaration.is_special_case
+        found = (self.last(Retraction, False), self.last(Retraction, True) if is_special else None)
         later = (each.extent for each in found if each and each.extent.order > made.order)
         return not made.place.in_theorem and any(each.place.topic is made.place.topic for each in later)
 

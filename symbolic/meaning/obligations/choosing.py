@@ -136,6 +136,7 @@ def _given(setting: Setting, statement: Statement) -> Answer | Question | None:
 def _equality(setting: Setting, statement: Statement) -> Answer:
     statement = equations.shortened(setting, statement)
     found = _first(_OF_AN_EQUALITY, setting, statement)
+    found = restatements.doubted_if_recomputed(setting, statement, found)
     restatements.remember(setting, statement, found.question)
     solutions.note_slope(setting, statement)
     return found

@@ -75,6 +75,8 @@ def _open(setting: Setting, statement: Statement, left: Term, right: Term, unkno
     for old in scope.remembered(Equation)[:-_REMEMBERED]:
         scope.table.forget(Equation, old.slot)
     lasts = Lasts.SENTENCE if statement.lead.may_be_consequent else Lasts.TOPIC
+    if not (statement.display or unknown or scope.case_at_most is Lasts.ON):
+        lasts = scope.case_at_most
     scope.declare(Equation(left, right, statement.number, scope.display, unknown, solving), lasts)
 
 

@@ -20,7 +20,8 @@ from symbolic.terms import MOMENTS, Apply, Call, Claim, Num, Op, Relation, Term,
 _SIGN = Name(EITHER_SIGN.name)
 ROUGHLY = {"=": Fraction(2, 100), r"\approx": Fraction(10, 100)}  # within this, digits that differ are only a warning
 _SCALES = {Fraction(100): "per cent", Fraction(1, 1000): "thousands", Fraction(1, 10**6): "millions"}
-_GROUPED = re.compile(r"\d\.\d+\.\d")
+_DOTTED = re.compile(r"\d+(?:\.\d+)+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _MOST_INPUTS = 12
 _UNIT_VALUES = (4, 9, 25, 49)  # with these for the units, a wrong power of one shows
 
@@ -118,8 +119,10 @@ def rounded(setting: Setting, statement: Statement, question: Question) -> Quest
 
 def _with_other_scales(statement: Statement, question: Question, claim: Claim) -> Question:
     """Words that are not understood may give a result in per cent or in thousands. Full stops may group digits."""
-    if any(_GROUPED.search(side.excerpt.text) for side in (statement.left, statement.right)):
-        return question.doubting(Doubt("grouped-digits", "a number has several full stops", weight=Weight.FIRM))
+    dotted = _DOTTED.findall(f"{statement.left.excerpt.text} {statement.right.excerpt.text}")
+    may_be_thousands = not statement.lead.is_read and dotted and all(map(_THOUSANDS.fullmatch, dotted))
+    if may_be_thousands or any(number.count(".") > 1 for number in dotted):
+        return question.doubting(Doubt("grouped-digits", "its full stops may group digits", weight=Weight.FIRM))
     if statement.lead.is_known or not (statement.is_last and isinstance(claim.right, Num)):
         return question
     scaled = ((replace(claim, left=build.mul(claim.left, build.num(x))), words) for x, words in _SCALES.items())

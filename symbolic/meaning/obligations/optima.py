@@ -9,19 +9,24 @@ from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.posing import doubts
 from symbolic.meaning.posing.heads import head_of
 from symbolic.meaning.posing.questions import ask
+from symbolic.meaning.posing.rescues import at_two_points
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Statement
+from symbolic.meaning.probability import claims, open_laws
+from symbolic.meaning.probability.rereading import Rereading
 from symbolic.meaning.rewriting import has
-from symbolic.meaning.steps import Attempt, Doubt, Question, Rank, Uncheckable, Unread
+from symbolic.meaning.steps import Attempt, Doubt, Question, Rank, Route, Uncheckable, Unread
 from symbolic.records import record, replace
-from symbolic.terms import Apply, Bind, Binder, Call, Op, Term, Var, build, children, free_names
+from symbolic.terms import Apply, Bind, Binder, Call, Num, Op, Probability, Term, Var, build, children, free_names
 from symbolic.terms.shapes import has_matrices
 
 
 @record
 class _Maximum:
     variable: Var
-    objective: Term
+    objective: Term  # negated, for a minimum
+    written: Node
+    is_minimum: bool
     met: frozenset[Ambiguity]
 
 
@@ -40,7 +45,33 @@ def read(setting: Setting, statement: Statement) -> Question | None:
         return None
     question = _same_optimum(setting, statement, first, second)
     others = tuple(_other_readings(setting, statement, first.met | second.met)) if question.attempts else ()
-    return replace(question, attempts=(*question.attempts, *others))
+    others += tuple(_for_every_law(setting, statement, first, second))
+    return replace(question, attempts=(*question.attempts, *others)) if question.attempts else question
+
+
+def _for_every_law(setting: Setting, statement: Statement, first: _Maximum, second: _Maximum) -> Iterator[Attempt]:
+    """Between open laws, as from a posterior to the joint law: on one scale, they differ by a constant."""
+    left, right = replace(statement.left, node=first.written), replace(statement.right, node=second.written)
+    rereading = Rereading.of(setting, replace(statement, left=left, right=right, earlier=()))
+    if not (rereading and claims.is_about_laws(rereading)):
+        return
+    name = first.variable.name
+    for each in open_laws.read(rereading).attempts:
+        sides = each.claim.left, each.claim.right
+        is_free = not any(name in free_names(term) for term in each.claim.context.conditions)
+        if is_free and each.route is Route.DIRECT and all(name in free_names(side) for side in sides):
+            scaled = (build.apply(Op.LOG, side) if _is_positive(side) else side for side in sides)
+            one, other = (build.neg(x) if y.is_minimum else x for x, y in zip(scaled, (first, second), strict=True))
+            claim = at_two_points(replace(each.claim, left=one, right=other), [name], Op.ADD)
+            yield replace(each, claim=claim, rank=Rank.REDUCED, route=Route.CONSTANT)
+
+
+def _is_positive(term: Term) -> bool:
+    if isinstance(term, Bind):
+        return term.binder in (Binder.SUM, Binder.PRODUCT, Binder.OVER_VALUES) and _is_positive(term.body)
+    if isinstance(term, Apply):
+        return term.op is Op.EXP or (term.op in (Op.ADD, Op.MUL, Op.DIV) and all(map(_is_positive, term.args)))
+    return isinstance(term, Probability) or (isinstance(term, Num) and term.value > 0)
 
 
 def _other_readings(setting: Setting, statement: Statement, met: frozenset[Ambiguity]) -> Iterator[Attempt]:
@@ -111,20 +142,21 @@ def _maximum(setting: Setting, side: Expression, chosen: Ambiguity | None = None
     elif not (items and _word(items[0]).startswith("arg")):
         return None
     operator, body = items[0], items[1:]
-    if not (isinstance(operator, Script) and operator.below and body and _word(operator)[-3:] in ("max", "min")):
+    if not (
+        isinstance(operator, Script) and operator.below and (body or later) and _word(operator)[-3:] in ("max", "min")
+    ):
         return None
-    reader = Translator(setting.usage, chosen)
+    reader, written = Translator(setting.usage, chosen), Sum((*[Product(tuple(body))] * bool(body), *later))
     try:
-        variable, objective = (
-            reader.term(_unrestricted(operator.below)),
-            reader.term(Sum((Product(tuple(body)), *later))),
-        )
+        variable, objective = reader.term(_unrestricted(operator.below)), reader.term(written)
     except (Unread, Uncheckable):
         return None
     if not isinstance(variable, Var) or variable.indices or any(not isinstance(each, Signed) for each in later):
         return None
-    is_maximum = _word(operator).endswith("max")
-    return _Maximum(variable, objective if is_maximum else build.neg(objective), frozenset(reader.met))
+    is_minimum = _word(operator).endswith("min")
+    return _Maximum(
+        variable, build.neg(objective) if is_minimum else objective, written, is_minimum, frozenset(reader.met)
+    )
 
 
 def _unrestricted(below: Node) -> Node:

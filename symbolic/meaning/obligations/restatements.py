@@ -63,6 +63,15 @@ def remember(setting: Setting, statement: Statement, question: Question) -> None
     scope.declare(History(left, (*kept[:1], *kept[1:][-_REMEMBERED:], said)))
 
 
+def doubted_if_recomputed(setting: Setting, statement: Statement, found: Answer) -> Answer:
+    """Words may have changed the inputs since the same expression was given another number."""
+    earlier, right = _history(setting, statement.left.term), statement.right.term
+    if not (statement.is_first and earlier and right) or statement.lead.is_known or not setting.lenient:
+        return found
+    is_recomputed = is_number(right) and is_number(earlier[-1].term) and not is_number(statement.left.term or right)
+    return replace(found, question=found.question.doubting(ANOTHER_CASE)) if is_recomputed else found
+
+
 def comparable(setting: Setting, left: Term) -> list[Said]:
     """What the left side was said to be, latest first, as far as that can be checked."""
     return [said for said in reversed(_history(setting, left)) if not setting.is_open(said.term)]

@@ -8,15 +8,15 @@ from symbolic.families import Family
 from symbolic.latex import print_term
 from symbolic.meaning.binding.declarations import Constraint, Fact, FixedLayout, Value
 from symbolic.meaning.elaboration.laws import support_of
-from symbolic.meaning.names import Name
+from symbolic.meaning.names import SIZES, Name, as_name
 from symbolic.meaning.notation import EITHER_SIGN
-from symbolic.meaning.posing import antiderivatives, customs, doubts, hazards, opaque, shaping
+from symbolic.meaning.posing import antiderivatives, customary, customs, doubts, hazards, opaque, shaping
 from symbolic.meaning.posing.rescues import with_euler_gamma, with_limits_of
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.posing.unfold import Manner
 from symbolic.meaning.prose.lexicon import Word
-from symbolic.meaning.rewriting import names_in
+from symbolic.meaning.rewriting import is_number, moments_in, names_in
 from symbolic.meaning.steps import (
     Attempt,
     Doubt,
@@ -118,6 +118,9 @@ class _Asking:
         self.setting, self.statement, self.manner = setting, statement, manner
         self.sides = statement.left.term, statement.right.term
         self.posed = self.fullest = self.pose()
+        if setting.lenient and (fitted := opaque.fitted(setting, self.posed, *self.sides)):
+            self.manner = replace(manner, hidden=manner.hidden | fitted)
+            self.posed = self.fullest = self.pose()
         if hazard := hazards.find(setting, statement, self.posed):
             raise Uncheckable(hazard)
 
@@ -132,7 +135,7 @@ class _Asking:
 
     def question(self, free: Collection[Name]) -> Question:
         self.setting.aliases.update(self.posed.randomness.aliases)
-        found: list[Attempt | Rescue] = []
+        found: list[Attempt | Rescue | Doubt] = []
         for source in (
             self._opaque,
             self._readings,
@@ -150,7 +153,10 @@ class _Asking:
             Role.CLAIM,
             attempts=tuple(attempts),
             rescues=tuple(each for each in found if isinstance(each, Rescue)),
-            doubts=doubts.find(self.setting, self.statement, self.fullest, free),
+            doubts=(
+                *doubts.find(self.setting, self.statement, self.fullest, free),
+                *(each for each in found if isinstance(each, Doubt)),
+            ),
             lenient=self.setting.lenient,
             earlier=self.statement.earlier,
         )
@@ -172,7 +178,7 @@ class _Asking:
                 choices = ambiguity.name * (ambiguity in left), ambiguity.name * (ambiguity in right)
                 yield replace(attempt, choices=choices)
 
-    def _supposed(self) -> Iterator[Attempt | Rescue]:
+    def _supposed(self) -> Iterator[Attempt | Rescue | Doubt]:
         """With the special cases and the constraints that the text has set."""
         scope, posed = self.setting.seen(trusting=False).scope, self.posed
         laws = (model.law.density for model in posed.claim.context.models if model.law)
@@ -181,11 +187,19 @@ class _Asking:
         values = [each for each in values if each.name not in posed.random]
         fresh = [each for each in values if scope.holds(each)]
         recent = self.setting.scope.all(Constraint)[-_RECALLED:]
+        shown = [each for each in fresh if self._still_shows(each)]
+        if shown and (used := [each for each in fresh if each not in shown]):
+            yield replace(self.pose(manner=self._with(used)).attempt, rank=Rank.REDUCED)
+        supposes = shown and f"{listed([each.text for each in shown])} is put into its right side too"
         if fresh:
             self.fullest = self.pose(manner=self._with(fresh))
-            yield replace(self.fullest.attempt, rank=Rank.FULLEST)
+            yield replace(self.fullest.attempt, rank=Rank.FULLEST, supposes=supposes or "")
         if constraints := [fact for fact in recent if self._bears_on(fact, names - posed.sizes)]:
-            yield replace(self.pose(*constraints, manner=self._with(fresh)).attempt, rank=Rank.FULLEST)
+            attempt = self.pose(*constraints, manner=self._with(fresh)).attempt
+            yield replace(attempt, rank=Rank.FULLEST, supposes=supposes or "")
+            taken = {premise.text for premise in attempt.premises}
+            for fact in (x for x in constraints if x.text not in taken and any(moments_in(*x.conditions))):
+                yield Doubt("unused-condition", f"it may be the condition {fact.text}, written out", weight=Weight.FIRM)
         for fact in scope.remembered(Constraint)[-_RECALLED:]:
             if fact not in recent and self._bears_on(fact, names - posed.sizes):
                 yield Rescue(self.pose(fact).claim, fact.text, (fact.text,), warns=False, rule="earlier-value")
@@ -199,7 +213,17 @@ class _Asking:
 
     def _bears_on(self, fact: Fact, names: set[Name]) -> bool:
         unfolded = [self.setting.unfolded(condition, self.manner) for condition in fact.conditions]
-        return bool(names & names_in(*filter(None, unfolded)))
+        own = names_in(*filter(None, unfolded))
+        models = filter(None, map(self.setting.scope.model, own))
+        return bool(names & own.union(*(model.parameters for model in models)))
+
+    def _still_shows(self, value: Value) -> bool:
+        """A result that keeps the letter is offered for any value of it, and one value cannot prove that."""
+        left, right = (value.name in names_in(side) for side in self.sides)
+        is_one_number = value.body is not None and is_number(value.body)
+        is_a_formula = as_name(self.sides[1]) is None or not is_number(self.sides[0])
+        is_equation = self.setting.lenient and self.statement.relation == "="
+        return is_equation and right and is_a_formula and (is_one_number or (left and value.name not in SIZES))
 
     def _with(self, values: Collection[Value]) -> Manner:
         return replace(self.manner, values=(*self.manner.values, *values))
@@ -220,6 +244,7 @@ class _Asking:
         if any(used.latest for used in unfolder.used.values()):
             # A mistake that is carried on from the name's last formula is reported there, and not again.
             yield replace(self.pose(manner=replace(self.manner, latest=True)).attempt, rank=Rank.INCIDENTAL)
+        yield from customary.attempts(self.posed.attempt, self.setting.scope)
         yield from self._unwritten_sizes()
         yield from self._unwritten_limits()
         yield from self._chosen_signs()

@@ -53,7 +53,6 @@ def unsaid(claim: Claim, *, diverges: bool, of_laws: bool = False) -> Iterator[R
     A claim `of_laws` compares them at a point of our own, which the author cannot have restricted.
     """
     yield from _rounding(claim)
-    yield from _named_moments(claim)
     yield from _independence(claim)
     yield from _sizes(claim)
     if diverges:
@@ -80,20 +79,6 @@ def _constants(claim: Claim) -> list[Var]:
     matrices = names_in(*(letter for letter, *sizes in shapes if sizes != [build.ONE, build.ONE]))
     names = sorted(names_in(claim.left, claim.right) - whole - lawful)
     return [name.variable for name in names if matrices.isdisjoint((name, Name(name.text)))]
-
-
-def _named_moments(claim: Claim) -> Iterator[Rescue]:
-    """μ_X and σ_X are so customary for the mean and the deviation of X that few authors say so."""
-    written, values = free_names(claim.left) | free_names(claim.right), dict[str, Term]()
-    for variable in claim.context.lawless:
-        entry = substitute(variable, dict.fromkeys(free_names(variable) - {variable.name}, build.ONE))
-        for letter in (variable.name, variable.name.swapcase()):
-            values.setdefault(rf"\mu_{letter}", build.expectation(entry))
-            values.setdefault(rf"\sigma_{letter}", build.sqrt(build.apply(Op.VARIANCE, entry)))
-    if named := [build.equal(Var(name), value) for name, value in values.items() if name in written]:
-        givens = tuple(map(print_term, named))
-        meant = replace(claim, left=substitute(claim.left, values), right=substitute(claim.right, values))
-        yield Rescue(meant, listed(givens), givens, warns=False, rule="named-moment")
 
 
 def _independence(claim: Claim) -> Iterator[Rescue]:

@@ -18,6 +18,7 @@ from symbolic.terms.joint import variables_in
 @record
 class _OfOneSection(Declaration):
     ends_at_barriers = True
+    is_special_case = True
 
     def is_carried_by(self, letters: frozenset[Name]) -> bool:
         return False

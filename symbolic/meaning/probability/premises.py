@@ -13,7 +13,7 @@ from symbolic.meaning.probability.rereading import Rereading
 from symbolic.meaning.probability.variables import Naming
 from symbolic.meaning.prose.cues import Cue
 from symbolic.meaning.prose.lexicon import Word
-from symbolic.meaning.rewriting import calls_in, names_in
+from symbolic.meaning.rewriting import calls_in, is_number, names_in
 from symbolic.meaning.steps import Question, Role, assumed, or_assumed
 from symbolic.terms import Apply, Call, Event, Form, Op, Probability, Relation, Term, Var, build
 from symbolic.terms.joint import events_in, probabilities_in, variables_in
@@ -153,7 +153,9 @@ def _condition(rereading: Rereading, ordinary: Ordinary) -> Question | None:
     question = open_laws.read(rereading)
     is_derived = isinstance(left, Probability) and models.follows(setting, left, statement.right)
     is_worked_out = statement.cue is Cue.CONCLUDED or (statement.display and not masses.number(right))
-    if not statement.is_supposed and (is_derived or (question.is_checkable and is_worked_out)):
+    # A second number for the same probability is that of another case.
+    is_anew = is_value and setting.lenient and is_number(right) and setting.scope.get(Chance, left) is not None
+    if not statement.is_supposed and (is_derived or (question.is_checkable and is_worked_out and not is_anew)):
         return None
     is_plain = not is_value or not (calls_in(right) or names_in(right) & names_in(left))
     if is_plain and doubts.is_tabular(left) and doubts.is_tabular(right) and not statement.lead.mentions(Word.NEGATION):

@@ -22,7 +22,7 @@ _UNSETTLING = (
     *(Word.DEPENDENT, Word.UNCORRELATED, Word.POSITIVE, Word.NEGATIVE, Word.NONNEGATIVE, Word.INTEGER, Word.COMPLEX),
     *(Word.HELD_FIXED, Word.OTHER_DIVISOR, Word.EXERCISE, Word.RESCALED, Word.RETRACTION),
     *(Word.NONSTATIONARY, Word.RANDOM_PARAMETERS, Word.OTHER_STATISTIC, Word.CENTRED, Word.SPECIAL),
-    Word.EXPANSION,
+    *(Word.EXPANSION, Word.REJECTION),
 )
 SOLVING = (Word.ZERO, Word.SOLVE, Word.EXTREMUM, Word.MAXIMUM_LIKELIHOOD, Word.METHOD_OF_MOMENTS)
 _BEFORE_A_BOUND = (Word.WHERE, Word.LINK, Word.CAUSE, Word.AND, Word.ANY)
@@ -62,6 +62,8 @@ class Lead:
     is_conditional: bool = False  # what it supposes ends with its sentence
     may_be_consequent: bool = False  # after "if ...," it may be what follows, and then holds only with the condition
     is_apart: bool = False  # something stands between it and the last formula of its sentence
+    is_disowned: bool = False  # as in "we do not assume" and "unless"
+    is_hypothetical: bool = False  # it follows from an "if" in its sentence, or ends the sentence as its condition
     is_a_centre: bool = False  # as in "expand around x = 0", which does not set x
     topics: frozenset[Word] = frozenset()  # the kinds of word in its sentence
     is_known: bool = True  # every word of its sentence is known, and none narrows it
@@ -335,11 +337,27 @@ def _lead(shared: Lead, phrases: Phrases, formulas: list[Formula], position: int
         is_conditional=is_conditional,
         may_be_consequent=is_conditional and any(token.is_(Word.COMMA) for token in tokens[start:position]),
         is_apart=position > 0 and tokens[position - 1].formula is None,
+        is_disowned=_is_disowned(tokens[phrase.start : position]) or shared.mentions(Word.DENIAL),
+        is_hypothetical=not word.is_(Word.SUPPOSE, Word.WHERE) and _is_hypothetical(tokens, position, word, own),
         is_a_centre=_is_a_centre(last, tokens[phrase.start : position], after),
         explained_by=tuple(later) * is_explained,
         conditioned_by=conditions,
         followed_by=tuple(each for each in following if (each, True) not in conditions and "=" in each.text),
     )
+
+
+def _is_disowned(before: list[Token]) -> bool:
+    words = list(takewhile(lambda each: each.formula is None and not each.is_(*_CONCLUDING), reversed(before)))
+    return any(token.is_(Word.NEGATION, Word.REJECTION) for token in words[:_NOUN_PHRASE])
+
+
+def _is_hypothetical(tokens: list[Token], position: int, cue: Token, own: Formula | None) -> bool:
+    """A condition that opens its sentence, or is displayed, may be meant for the rows that follow."""
+    conditions = [k for k, token in enumerate(tokens) if token.is_(Word.IF, Word.WHEN)]
+    if not cue.is_(Word.IF, Word.WHEN):
+        return bool(conditions)
+    is_last = all(token.formula is None for token in tokens[position + 1 :])
+    return is_last and not (own and own.display) and not any(token.is_(Word.STOP) for token in tokens[position:])
 
 
 def _is_a_centre(last: Token, before: list[Token], after: list[Token]) -> bool:

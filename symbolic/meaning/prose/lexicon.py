@@ -43,12 +43,14 @@ class Word(QuickEnum):
     HAVING = auto()  # a copula that gives a thing its data, and does not name it
     DEFINING = auto()  # its sentence only introduces notation
     IF = auto()  # it supposes for one sentence
+    WHEN = auto()  # like "if", it makes its sentence conditional
     NEAR = auto()  # it supposes only the formulas right after it
     FOR = auto()  # and those for one sentence
     WHERE = auto()
     CONCLUDE = auto()
     CAUSE = auto()  # it recalls, and says nothing new
     NEGATION = auto()
+    REJECTION = auto()  # the formula after it does not hold
     DENIAL = auto()  # the formula is asked about, or shown as an error
     APPROXIMATE = auto()
     AROUND = auto()  # next to a value, which is then only a centre

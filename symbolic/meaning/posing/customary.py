@@ -1,0 +1,74 @@
+"""Names whose meaning few authors state: σ_X, ρ_XY and z_{α/2}. A proof that needs one lists it."""
+
+import re
+from collections.abc import Iterator
+from itertools import permutations
+
+from symbolic.latex import print_term
+from symbolic.meaning.binding.scope import Scope
+from symbolic.meaning.elaboration.special import special_function
+from symbolic.meaning.names import Name
+from symbolic.meaning.rewriting import has, names_in
+from symbolic.meaning.steps import Attempt, Premise, Rank
+from symbolic.records import replace
+from symbolic.terms import MOMENTS, Call, Claim, Context, Op, Term, Var, build, free_names, substitute
+
+_ALPHA = r"\alpha"
+_QUANTILE = re.compile(r"[zZu]_\{(?P<lower>1-)?(?:\\alpha|(?P<half>\\alpha/2|\\frac\{\\alpha\}\{2\}))\}")
+
+
+def attempts(plain: Attempt, scope: Scope) -> Iterator[Attempt]:
+    claim, context = plain.claim, plain.claim.context
+    laws = (model.law.density for model in context.models if model.law)
+    stated = (term for term in context.conditions if has(term, Op.EQUAL, *MOMENTS))
+    taken = {name.text for name in names_in(*laws, *stated)}
+    free = (free_names(claim.left) | free_names(claim.right)) - taken
+    undescribed = {name for name in free if not scope.unknown(Name(name))}
+    if moments := [meaning for name, meaning in _moments(context).items() if name in undescribed]:
+        yield _with(plain, {}, moments, *moments)
+    quantiles = [found for name in sorted(free) if (found := _QUANTILE.fullmatch(name))]
+    if quantiles and _ALPHA in free:
+        yield from _with_levels(plain, quantiles)
+
+
+def _moments(context: Context) -> dict[str, Term]:
+    """What μ_X, σ_X, σ_XY and ρ_XY say of the variables that have no law."""
+    meanings, entries = dict[str, Term](), dict[str, Term]()
+    for variable in context.lawless:
+        entry = substitute(variable, dict.fromkeys(free_names(variable) - {variable.name}, build.ONE))
+        entries = {variable.name.swapcase(): entry, **entries, variable.name: entry}
+    spreads = {letter: Var(rf"\sigma_{letter}") for letter in entries}
+    for letter, entry in entries.items():
+        mean, variance = Var(rf"\mu_{letter}"), build.power(spreads[letter], build.TWO)
+        meanings[mean.name] = build.equal(build.expectation(entry), mean)
+        meanings[spreads[letter].name] = build.equal(build.apply(Op.VARIANCE, entry), variance)
+    for x, y in permutations(entries, 2):
+        covariance = build.apply(Op.COVARIANCE, entries[x], entries[y])
+        for below in (f"{{{x}{y}}}", f"{{{x},{y}}}"):
+            shared, correlation = Var(rf"\sigma_{below}"), Var(rf"\rho_{below}")
+            meanings[shared.name] = build.equal(covariance, shared)
+            meanings[correlation.name] = build.equal(covariance, build.mul(correlation, spreads[x], spreads[y]))
+    return meanings
+
+
+def _with_levels(plain: Attempt, quantiles: list[re.Match[str]]) -> Iterator[Attempt]:
+    """The level is written in terms of the quantile. A lone z_α may be of either tail, so it is left."""
+    upper = max(quantiles, key=lambda each: bool(each["lower"]))
+    forms = {(bool(each["lower"]), bool(each["half"])) for each in quantiles}
+    if len(forms) < len(quantiles) or len({half for _, half in forms}) > 1 or forms == {(False, False)}:
+        return
+    point, tails = Var(upper[0]), build.num(1 + bool(upper["half"]))
+    below = Call(r"\Phi", (point,))
+    values = {each[0]: build.neg(point) for each in quantiles if each is not upper}
+    values[_ALPHA] = build.mul(tails, build.sub(build.ONE, special_function(below)))
+    level = build.div(Var(_ALPHA), tails) if upper["half"] else Var(_ALPHA)
+    meaning = build.equal(below, build.sub(build.ONE, level))
+    yield _with(plain, values, [meaning], *[build.positive(point)] * bool(upper["half"]))
+
+
+def _with(plain: Attempt, values: dict[str, Term], meanings: list[Term], *conditions: Term) -> Attempt:
+    claim = plain.claim
+    left, right, *stated = (substitute(x, values) for x in (claim.left, claim.right, *claim.context.conditions))
+    context = replace(claim.context, conditions=(*stated, *conditions))
+    premises = (*plain.premises, *(Premise(print_term(each)) for each in meanings))
+    return replace(plain, claim=Claim(left, claim.relation, right, context), premises=premises, rank=Rank.REDUCED)
