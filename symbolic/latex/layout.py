@@ -214,6 +214,8 @@ def _is_break(tokens: list[TexToken], position: int) -> bool:
         return not (before in _OPERATORS | {"=", r"\sim"} or (after is not None and after.text in _OPERATORS))
     if token.text == "," and after is not None and before.isdigit() and after.kind is TokenKind.DIGIT:
         return after.start > token.end  # 0,5 is not two clauses
+    if token.text == ":" and after is not None and before.isdigit() and after.kind is TokenKind.DIGIT:
+        return False  # odds, a ratio or a division
     if token.text == ".":
         # Neither x.f(x) nor s.e.(b) ends at its first letter.
         is_times = any(each.text in ("(", ".") for each in tokens[position + 1 : position + 3])

@@ -109,6 +109,13 @@ def operands(term: Term, op: Op) -> list[Term]:
     return [term]
 
 
+def summands(term: Term, *, is_added: bool = True) -> list[tuple[bool, Term]]:
+    """The terms of a sum, each with whether it is added or subtracted."""
+    if isinstance(term, Apply) and term.op in (Op.ADD, Op.NEG):
+        return [x for arg in term.args for x in summands(arg, is_added=is_added == (term.op is Op.ADD))]
+    return [(is_added, term)]
+
+
 def put(term: Term, values: Iterable[tuple[Term, Term]]) -> Term:
     r"""Puts values for names, all at once. A name may be a square: with v for `\sigma^2`, `\sigma^4` is v²."""
     plain: dict[str, Term] = {}

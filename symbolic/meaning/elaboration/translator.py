@@ -395,6 +395,8 @@ class Translator:
     def bracket(self, node: Bracket) -> Term:
         if node.opener == r"\|":
             raise Uncheckable("double bars hold more than one thing")
+        if node.opener == "" and ":" in node.separators:
+            raise Uncheckable("a colon may stand for odds, a ratio or a division")
         if node.opener == "" and any(spell(item)[0].isdigit() for item in node.items[1:]):
             raise Unread("a comma stands between digits; write decimals with a point, and thousands without a comma")
         if len(node.items) != 1 or (node.opener == r"\{" and isinstance(node.items[0], Comparison)):

@@ -20,6 +20,7 @@ from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name, as_name, name_of
 from symbolic.meaning.obligations import matrices
+from symbolic.meaning.obligations.declaring import leave_unknown
 from symbolic.meaning.obligations.givens import learn
 from symbolic.meaning.obligations.independence import make_random
 from symbolic.meaning.passages import chains_of
@@ -180,6 +181,8 @@ def _declare_variables(setting: Setting, description: Description, names: list[N
             scope.declare(Independent(frozenset([name]), text))
         elif name.is_sequence and traits & {Word.IDENTICAL, Word.UNCORRELATED}:
             scope.declare(Dependence(frozenset([name])))
+    if is_identical and len(names) > 1 and not (description.law or any(map(scope.has_law, names))):
+        leave_unknown(setting, *names)  # a claim has no way to say that two names share a law
     others = _names(setting, description.independent_of)
     make_random(setting, *others)
     groups = [names] * (is_independent and len(names) > 1) + [[name, other] for name in names for other in others]

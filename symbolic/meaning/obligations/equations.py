@@ -188,6 +188,8 @@ def read_first(setting: Setting, statement: Statement) -> Question:
         claim = implied[0].claim
         premises = [each for each in claim.context.conditions if has(each, Op.EQUAL)]
         is_sure = (not scores or statement.lead.is_known) and names_in(claim.left, claim.right) <= names_in(*premises)
+        lost = names_in(recent[0].left, recent[0].right) - names_in(left, right)
+        is_sure &= not lost or recent[0].unknown is not None  # another equation may have been put in for that letter
         is_sure &= statement.is_last or right == build.ZERO  # a row that goes on is a calculation of its own
         return replace(question, doubts=(*found, *[_another_equation()] * (not is_sure)), rescues=(), rule="rearranged")
     if solving:
@@ -282,12 +284,22 @@ def _announced_scores(setting: Setting, statement: Statement, left: Term, right:
 def _continues(setting: Setting, statement: Statement, previous: Equation) -> bool:
     """Whether the row is offered as following from an equation that is being solved. Two rows "= 0" are a system."""
     next_row = previous.display == setting.scope.display and statement.link is Link.ROW and statement.display
-    if next_row and (statement.is_braced or _are_fixed_points(previous, statement)):
+    if next_row and (
+        statement.is_braced or _are_fixed_points(previous, statement) or _are_a_system(previous, statement)
+    ):
         return False
     if next_row and previous.unknown is None and build.ZERO in (statement.left.term, statement.right.term):
         return False
     is_offered = previous.unknown is not None or statement.is_solved or not statement.is_supposed
     return previous.solving and (statement.link is Link.ARROW or (next_row and is_offered))
+
+
+def _are_a_system(previous: Equation, statement: Statement) -> bool:
+    """Two rows each give a number for the same several letters."""
+    left, right, letters = statement.left.term, statement.right.term, names_in(previous.left)
+    is_alike = left is not None and right is not None and is_number(right) and is_number(previous.right)
+    are_unknowns = len(letters) > 1 and not any(name.is_sequence for name in letters)
+    return is_alike and are_unknowns and previous.unknown is None and bool(left and names_in(left) == letters)
 
 
 def _are_fixed_points(previous: Equation, statement: Statement) -> bool:

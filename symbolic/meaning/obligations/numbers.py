@@ -20,6 +20,10 @@ from symbolic.terms import MOMENTS, Apply, Call, Claim, Num, Op, Relation, Term,
 _SIGN = Name(EITHER_SIGN.name)
 ROUGHLY = {"=": Fraction(2, 100), r"\approx": Fraction(10, 100)}  # within this, digits that differ are only a warning
 _SCALES = {Fraction(100): "per cent", Fraction(1, 1000): "thousands", Fraction(1, 10**6): "millions"}
+_SCALES |= {Fraction(10**k): f"parts of {10**k:,}" for k in (3, 4, 5, 6)}
+_SCALES |= {Fraction(1, 10**4): "tens of thousands", Fraction(60): "minutes"}
+_E_NOTATION = re.compile(r"\d(?:\\(?:mathrm|text)\{)?[eE]\}?\{?[-+]\}?\d")
+_LARGE = 20  # a whole number from here on may well be rounded
 _DOTTED = re.compile(r"\d+(?:\.\d+)+")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _MOST_INPUTS = 12
@@ -82,6 +86,10 @@ def _is_numeric(claim: Claim, units: list[str]) -> bool:
 
 def rounded(setting: Setting, statement: Statement, question: Question) -> Question:
     """Adds to each attempt between numbers the same to the digits shown."""
+    if statement.relation in ROUGHLY and _E_NOTATION.search(statement.text) and "." in statement.text:
+        question = question.doubting(Doubt("e-notation", "its e may stand for a power of ten", weight=Weight.FIRM))
+    if statement.relation == "=" and setting.lenient:
+        question = replace(question, rescues=(*question.rescues, *_to_a_whole_number(question)))
     if statement.relation in ROUGHLY and question.claim and _is_numeric(question.claim, []):
         question = _with_other_scales(statement, question, question.claim)
     is_decimal = any("." in text for side in (statement.left, statement.right) for text in _numbers(side.node))
@@ -115,6 +123,17 @@ def rounded(setting: Setting, statement: Statement, question: Question) -> Quest
     return replace(
         question, attempts=tuple(attempts), rescues=(*rescues, *question.rescues), doubts=_doubts(statement, question)
     )
+
+
+def _to_a_whole_number(question: Question) -> Iterator[Rescue]:
+    """A count or a sample size is rounded either way. Sums and products of whole numbers need no rounding."""
+    for claim in (each.claim for each in question.attempts if each.route is Route.DIRECT):
+        left, right = claim.left, claim.right
+        if isinstance(right, Num) and right.value.denominator == 1 and _is_numeric(claim, []):
+            is_decimal = isinstance(left, Num) and right.value > 1
+            if is_decimal or right.value >= _LARGE:
+                near = Claim(_size(build.sub(left, right)), Relation.LESS, build.ONE, claim.context)
+                yield Rescue(near, "it is rounded to a whole number", warns=False, rule="rounded")
 
 
 def _with_other_scales(statement: Statement, question: Question, claim: Claim) -> Question:

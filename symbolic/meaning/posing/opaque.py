@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.unfold import Manner
-from symbolic.meaning.rewriting import OVER_INDICES, has, is_number, names_in, parts_with
+from symbolic.meaning.rewriting import OVER_INDICES, has, is_number, names_in, parts_with, summands
 from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Form, Op, Term, Var, children
 from symbolic.terms.tree import op_of
 
@@ -61,15 +61,9 @@ def fitted(setting: Setting, posed: Posed, left: Term, right: Term) -> frozenset
     if not used or is_number(left) or not (kept := names_in(right) & set(used)):
         return frozenset()
     for part in (x for side in (left, right) for x in parts_with(side, Op.ADD) if op_of(x) is Op.ADD):
-        names = {name_of(x) for _, x in _summands(part) if isinstance(x, Var)} & kept
+        names = {name_of(x) for _, x in summands(part) if isinstance(x, Var)} & kept
         if names and (value := setting.unfolded(part)):
-            summands = _summands(value)
-            if Counter(x for sign, x in summands if sign) == Counter(x for sign, x in summands if not sign):
+            terms = summands(value)
+            if Counter(x for sign, x in terms if sign) == Counter(x for sign, x in terms if not sign):
                 found |= names
     return frozenset(found)
-
-
-def _summands(term: Term, is_added: bool = True) -> list[tuple[bool, Term]]:
-    if op_of(term) in (Op.ADD, Op.NEG):
-        return [x for child in children(term) for x in _summands(child, is_added == (op_of(term) is Op.ADD))]
-    return [(is_added, term)]

@@ -22,7 +22,7 @@ _UNSETTLING = (
     *(Word.DEPENDENT, Word.UNCORRELATED, Word.POSITIVE, Word.NEGATIVE, Word.NONNEGATIVE, Word.INTEGER, Word.COMPLEX),
     *(Word.HELD_FIXED, Word.OTHER_DIVISOR, Word.EXERCISE, Word.RESCALED, Word.RETRACTION),
     *(Word.NONSTATIONARY, Word.RANDOM_PARAMETERS, Word.OTHER_STATISTIC, Word.CENTRED, Word.SPECIAL),
-    *(Word.EXPANSION, Word.REJECTION),
+    *(Word.EXPANSION, Word.REJECTION, Word.NEGLECT),
 )
 SOLVING = (Word.ZERO, Word.SOLVE, Word.EXTREMUM, Word.MAXIMUM_LIKELIHOOD, Word.METHOD_OF_MOMENTS)
 _BEFORE_A_BOUND = (Word.WHERE, Word.LINK, Word.CAUSE, Word.AND, Word.ANY)
@@ -62,6 +62,7 @@ class Lead:
     is_conditional: bool = False  # what it supposes ends with its sentence
     may_be_consequent: bool = False  # after "if ...," it may be what follows, and then holds only with the condition
     is_apart: bool = False  # something stands between it and the last formula of its sentence
+    gives_a_reason: bool = False  # words that were not understood follow "since", or lead up to "so"
     is_disowned: bool = False  # as in "we do not assume" and "unless"
     is_hypothetical: bool = False  # it follows from an "if" in its sentence, or ends the sentence as its condition
     is_a_centre: bool = False  # as in "expand around x = 0", which does not set x
@@ -337,6 +338,7 @@ def _lead(shared: Lead, phrases: Phrases, formulas: list[Formula], position: int
         is_conditional=is_conditional,
         may_be_consequent=is_conditional and any(token.is_(Word.COMMA) for token in tokens[start:position]),
         is_apart=position > 0 and tokens[position - 1].formula is None,
+        gives_a_reason=_gives_a_reason(phrases, range(start, position)),
         is_disowned=_is_disowned(tokens[phrase.start : position]) or shared.mentions(Word.DENIAL),
         is_hypothetical=not word.is_(Word.SUPPOSE, Word.WHERE) and _is_hypothetical(tokens, position, word, own),
         is_a_centre=_is_a_centre(last, tokens[phrase.start : position], after),
@@ -344,6 +346,14 @@ def _lead(shared: Lead, phrases: Phrases, formulas: list[Formula], position: int
         conditioned_by=conditions,
         followed_by=tuple(each for each in following if (each, True) not in conditions and "=" in each.text),
     )
+
+
+def _gives_a_reason(phrases: Phrases, clause: range) -> bool:
+    tokens = phrases.tokens
+    unclear = [k for k in clause if not _is_known(phrases, k) or tokens[k].is_(*SOLVING)]
+    causes = [k for k in clause if tokens[k].is_(Word.REASON)]
+    results = [k for k in clause if tokens[k].is_(Word.CONCLUDE) and tokens[k - 1].is_(Word.COMMA)]
+    return any(k > min(causes, default=len(tokens)) or k < max(results, default=0) for k in unclear)
 
 
 def _is_disowned(before: list[Token]) -> bool:

@@ -49,6 +49,8 @@ class Word(QuickEnum):
     WHERE = auto()
     CONCLUDE = auto()
     CAUSE = auto()  # it recalls, and says nothing new
+    REASON = auto()  # what follows it justifies the sentence's formula
+    NEGLECT = auto()  # constants or small terms are left out
     NEGATION = auto()
     REJECTION = auto()  # the formula after it does not hold
     DENIAL = auto()  # the formula is asked about, or shown as an error

@@ -1,6 +1,8 @@
 """Doubts whether a step is asserted as it stands: it may be a condition, an equation or a shorthand."""
 
+import re
 from collections.abc import Iterator
+from itertools import product
 
 from symbolic.latex import Link
 from symbolic.meaning.binding.declarations import History
@@ -9,13 +11,22 @@ from symbolic.meaning.posing.doubts.step import UNREAD_WORDS, PosedStep, triable
 from symbolic.meaning.posing.unfold import LIMITS
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import (
+    calls_in,
     has,
+    has_data,
     names_in,
+    open_calls_in,
     operands,
     parts_with,
+    summands,
 )
 from symbolic.meaning.steps import Doubt, Weight
 from symbolic.terms import MOMENTS, Apply, Bind, Binder, Num, Op, Relation, Term, Var, subterms
+from symbolic.terms.tree import op_of
+
+_BARE_SUM = re.compile(r"\\sum(?:\\limits)?_(?:[ijk]|\{[ijk]\})(?!\^)")
+_NEGATIVE_LAG = re.compile(r"(\\[a-z]+|(?<![A-Za-z])[A-Za-z])(?:\(-\w\)|_\{-\w\})")
+_COUNTING = (Op.FACTORIAL, Op.BINOMIAL)
 
 
 def unread_words(step: PosedStep) -> Iterator[Doubt]:
@@ -24,6 +35,8 @@ def unread_words(step: PosedStep) -> Iterator[Doubt]:
     is_sentence = statement.is_first or not statement.display
     if lead.mentions(Word.DENIAL) and (is_sentence or lead.mentions(Word.NEGATION)):
         yield Doubt("denied", "its sentence asks about it, or calls it wrong", weight=Weight.FIRM)
+    if lead.mentions(Word.NEGLECT):
+        yield Doubt("approximate", "its sentence says that something is left out")
     if lead.mentions(Word.APPROXIMATE) and (statement.is_first or step.on_left != step.on_right):
         is_cut_short = statement.stands_alone and not any(has(side, *Binder, *MOMENTS) for side in step.sides)
         weight = Weight.FIRM if is_cut_short else Weight.SOFT  # an edit would find the terms that it leaves out
@@ -38,6 +51,42 @@ def unread_words(step: PosedStep) -> Iterator[Doubt]:
         reason = "its sentence was not fully understood, and may make it a condition or a special case"
         letters = triable(step.names) * (not step.random)
         yield Doubt(UNREAD_WORDS, reason, letters=letters, unless_impossible=True)
+
+
+def unread_reason(step: PosedStep) -> Iterator[Doubt]:
+    """Any row of a chain may use the reason that its sentence gives, if it is about more than plain algebra."""
+    is_about_data = any(name.is_sequence for name in step.names) or bool(calls_in(*step.sides))
+    is_open = is_about_data or any(has(side, *MOMENTS) for side in step.sides)
+    if not step.statement.is_first and step.statement.lead.gives_a_reason and is_open:
+        yield Doubt("unread-reason", "its sentence gives a reason that was not understood")
+
+
+def open_range(step: PosedStep) -> Iterator[Doubt]:
+    """A sum with no limits was taken over a sample, but one over counts starts at 0 and may not end."""
+    is_bare = any(_BARE_SUM.search(side.excerpt.text) for side in (step.statement.left, step.statement.right))
+    sums = (x for side in step.sides for x in parts_with(side, Binder.SUM) if isinstance(x, Bind) and x.limits)
+    for each in sums if is_bare else ():
+        counts = (x for x in parts_with(each.body, *_COUNTING) if op_of(x) in _COUNTING)
+        if any(each.variable in subterms(x) and not has_data(x) for x in counts):
+            yield Doubt("all-values", "its sum may run over all the values of a count", weight=Weight.FIRM)
+
+
+def even_function(step: PosedStep) -> Iterator[Doubt]:
+    """Autocovariances and kernels are even, and authors use that without a word."""
+    left, right = step.statement.left.excerpt.text, step.statement.right.excerpt.text
+    lagged = {*_NEGATIVE_LAG.findall(left)} - {*_NEGATIVE_LAG.findall(right)}
+    names = [name for name in sorted(lagged) if f"{name}(" in right or f"{name}_" in right]
+    calls = ([x for x in open_calls_in(side) if len(x.args) == 1] for side in step.sides)
+    names += (x.name for x, y in product(*calls) if x.name == y.name and _are_opposite(x.args[0], y.args[0]))
+    for name in names[:1]:
+        yield Doubt("even-function", f"{name} may be an even function", weight=Weight.FIRM)
+
+
+def _are_opposite(one: Term, other: Term) -> bool:
+    match one, other:
+        case Apply(Op.DIV, (first, scale)), Apply(Op.DIV, (second, same)) if scale == same:
+            return _are_opposite(first, second)
+    return {*summands(one)} == {*summands(other, is_added=False)} and len(summands(one)) > 1
 
 
 def condition(step: PosedStep) -> Iterator[Doubt]:

@@ -16,6 +16,7 @@ _IN_A_TEXT: tuple[_Rule, ...] = (
     assertions.limit_of_data,
     assertions.dropped_limit,
     laws.mass_for_density,
+    assertions.even_function,
     assertions.condition,
     letters.one_sided,
     letters.values_put_in,
@@ -28,7 +29,9 @@ _IN_A_TEXT: tuple[_Rule, ...] = (
     letters.tabulated,
     letters.centred,
     letters.from_elsewhere,
+    assertions.open_range,
     assertions.unread_words,
+    assertions.unread_reason,
 )
 
 
