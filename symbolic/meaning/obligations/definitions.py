@@ -49,7 +49,8 @@ def _new_name_on_right(setting: Setting, statement: Statement) -> Head | None:
         return None
     if statement.relation in ("=:", ":=", r"\equiv"):
         return head
-    if isinstance(head.term, Call) or head.name.is_mean or not names_in(left):
+    is_shifted = isinstance(head.term, Var) and any(isinstance(index, Apply) for index in head.term.indices)
+    if isinstance(head.term, Call) or head.name.is_mean or is_shifted or not names_in(left):
         return None
     if isinstance(left, Apply) and left.op in MOMENTS:
         # In E[X] = μ the moment gets a name. The moment of a statistic is a result.

@@ -207,6 +207,8 @@ def _compared(setting: Setting, statement: Statement, head: Head, old: Definitio
     answer = against(setting, statement, earlier, free) if earlier else Answer(ask(setting, statement, free=free))
     question = constants.up_to_constant(setting, statement, answer.question)
     if not is_definable(setting, head, body):
+        if head.name.is_sequence and head.name in names_in(body) and _is_redefined(setting, statement, old, body):
+            setting.scope.withdraw(Definition, head.name)  # a recursion takes its place
         return replace(answer, question=question)
     if plugged := _with_estimates(setting, statement, old, body):
         question = replace(plugged, attempts=(*plugged.attempts, *question.attempts))

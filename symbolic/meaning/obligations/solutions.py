@@ -1,5 +1,6 @@
 """A value that an equation, an objective or a likelihood determines. It is substituted back."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -23,7 +24,19 @@ from symbolic.meaning.posing.unfold import Manner
 from symbolic.meaning.prose.cues import SOLVING, Cue
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import has, names_in, parts_with, put, rewritten
-from symbolic.meaning.steps import Doubt, Needs, Question, Rank, Role, Route, Uncheckable, Weight, or_assumed, unchecked
+from symbolic.meaning.steps import (
+    Doubt,
+    Needs,
+    Question,
+    Rank,
+    Rescue,
+    Role,
+    Route,
+    Uncheckable,
+    Weight,
+    or_assumed,
+    unchecked,
+)
 from symbolic.records import record, replace
 from symbolic.terms import Apply, Bind, Binder, Claim, Op, Relation, Term, Var, build, free_names, substitute
 from symbolic.terms.tree import op_of
@@ -185,6 +198,7 @@ def _against(
         attempts += [replace(x.attempt, rank=Rank.FAIR, equation=alone or x.attempt.equation) for x in implied[-1:]]
     lost = _lost_root(setting, statement, solution, solved[0])
     question = Question(Role.CLAIM, attempts=tuple(attempts), doubts=tuple(raised), lenient=True, lost_root=lost)
+    question = replace(question, rescues=tuple(_to_the_digits_shown(statement, solution, attempts[0].equation)))
     for equation in (each for each in solved if each.step >= 0):
         # It stays open for the other roots that this sentence lists.
         setting.scope.amend(replace(equation, extent=replace(equation.extent, holds=setting.scope.place.number)))
@@ -192,6 +206,16 @@ def _against(
             setting.scope.withdraw(Equation, equation.slot)
         setting.scope.withdraw(Constraint, (build.equal(equation.left, equation.right),))
     return question
+
+
+def _to_the_digits_shown(statement: Statement, solution: _Solution, equation: Claim | None) -> Iterator[Rescue]:
+    """That the equation changes sign within the last digit of a decimal."""
+    digits = re.fullmatch(r"\s*-?\s*\d*\.(\d+)\s*", statement.right.excerpt.text)
+    if digits and equation and free_names(zero := build.sub(equation.left, equation.right)) == {solution.parameter}:
+        unit = build.num(Fraction(1, 10 ** len(digits[1])))
+        ends = (substitute(zero, {solution.parameter: move(solution.value, unit)}) for move in (build.sub, build.add))
+        between = Claim(build.mul(*ends), Relation.LESS, build.ZERO)
+        yield Rescue(between, "the solution is rounded", warns=False, rule="rounded")
 
 
 def _needs_no_other(equation: Claim | None, parameter: str) -> Claim | None:
