@@ -77,9 +77,7 @@ class Reader:
         constraints: tuple[Fact, ...] = (),
     ) -> None:
         """`skipped` holds the lines that a comment excuses, or None for all. The facts follow it in the prose."""
-        outer = self.setting = self.setting.seen(
-            display=self.setting.scope.display + formula.display, unsettled=lead.unsettled
-        )
+        outer = self.setting.seen(display=self.setting.scope.display + formula.display, unsettled=lead.unsettled)
         self.setting = outer.seen(case_at_most=_span_of_a_case(lead, chains))
         self._note_slips(formula, chains)
         probability.note(self.setting, chains, lead)

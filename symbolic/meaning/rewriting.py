@@ -61,6 +61,11 @@ def _parts_with(term: Term, kinds: tuple[object, ...]) -> tuple[Term, ...]:
     return term, *chain.from_iterable(inside)
 
 
+def applications(op: Op, *terms: Term) -> Iterator[Apply]:
+    """The subterms that are this operation, outermost first."""
+    return (part for term in terms for part in parts_with(term, op) if isinstance(part, Apply) and part.op is op)
+
+
 def moments_in(*terms: Term) -> Iterator[Apply]:
     found = (part for term in terms for part in parts_with(term, *_AVERAGES))
     return (part for part in found if isinstance(part, Apply) and part.op in _AVERAGES)

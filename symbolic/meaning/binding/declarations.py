@@ -12,12 +12,11 @@ from symbolic.latex import print_term
 from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.prose.outline import END, Place
-from symbolic.meaning.rewriting import has, moments_in, names_in, parts_with
+from symbolic.meaning.rewriting import applications, has, moments_in, names_in
 from symbolic.meaning.steps import Source
 from symbolic.records import record
-from symbolic.terms import MOMENTS, Bind, Binder, Op, Term, Var, build, children, free_names
+from symbolic.terms import MOMENTS, Bind, Binder, Op, Term, Var, build, free_names
 from symbolic.terms.shapes import has_matrices
-from symbolic.terms.tree import op_of
 
 
 @record
@@ -178,10 +177,8 @@ class Fact(Declaration):
     @property
     def is_special_case(self) -> bool:
         """A moment vanishes, or a matrix has a property."""
-        equations = (x for term in self.conditions for x in parts_with(term, Op.EQUAL) if op_of(x) is Op.EQUAL)
-        return any(
-            build.ZERO in children(x) or (has_matrices(x) and not has(x, Op.LAW_OF, *MOMENTS)) for x in equations
-        )
+        equations = applications(Op.EQUAL, *self.conditions)
+        return any(build.ZERO in x.args or (has_matrices(x) and not has(x, Op.LAW_OF, *MOMENTS)) for x in equations)
 
 
 @record

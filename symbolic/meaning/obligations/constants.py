@@ -41,6 +41,10 @@ def _arguments(head: Term | None, claim: Claim) -> list[str]:
     return [name.name for arg in (call.args if call else ()) if (name := as_name(arg)) and name.name in present]
 
 
+def _before_the_bar(call: Call) -> tuple[Term, ...]:
+    return call.args[: call.name.partition("|")[0].count(",") + 1]
+
+
 def varying(setting: Setting, head: Term | None, claim: Claim) -> list[str]:
     """The variables of a likelihood or density: its arguments before any bar, or else every parameter."""
     call, listed = next(iter(calls_in(head)), None) if head else None, _arguments(head, claim)
@@ -51,7 +55,7 @@ def varying(setting: Setting, head: Term | None, claim: Claim) -> list[str]:
             return names
     if call and (call.form is Form.NAMED_DENSITY or "|" in call.name):
         # A likelihood p(y | θ) has no plain y in it, and varies with θ.
-        before = call.args[: call.name.partition("|")[0].count(",") + 1]
+        before = _before_the_bar(call)
         if first := [name for name in listed if any(name in free_names(arg) for arg in before)]:
             return sorted(first)
     return sorted(listed or _letters(setting, claim) - _LETTERS)
@@ -103,7 +107,7 @@ def up_to_constant(setting: Setting, statement: Statement, question: Question, *
 def _with_entries_as_letters(head: Term | None, question: Question) -> tuple[Term | None, Question]:
     """In p(θⱼ | y) it is that one entry which varies, and not j."""
     call, claim = next(iter(calls_in(head)), None) if head else None, question.claim
-    own = call.args[: call.name.partition("|")[0].count(",") + 1] if call else ()
+    own = _before_the_bar(call) if call else ()
     entries = {x: Var(print_term(x)) for arg in own if (x := as_name(arg)) and x.indices}
     if not (entries and head and claim):
         return head, question

@@ -132,8 +132,11 @@ def _to_a_whole_number(question: Question) -> Iterator[Rescue]:
         if isinstance(right, Num) and right.value.denominator == 1 and _is_numeric(claim, []):
             is_decimal = isinstance(left, Num) and right.value > 1
             if is_decimal or right.value >= _LARGE:
-                near = Claim(_size(build.sub(left, right)), Relation.LESS, build.ONE, claim.context)
-                yield Rescue(near, "it is rounded to a whole number", warns=False, rule="rounded")
+                yield Rescue(_within_one(claim), "it is rounded to a whole number", warns=False, rule="rounded")
+
+
+def _within_one(claim: Claim) -> Claim:
+    return Claim(_size(build.sub(claim.left, claim.right)), Relation.LESS, build.ONE, claim.context)
 
 
 def _with_other_scales(statement: Statement, question: Question, claim: Claim) -> Question:
@@ -222,8 +225,7 @@ class _Digits:
         near = Claim(error, Relation.LESS_EQUAL, build.mul(build.num(share), _size(claim.right)), claim.context)
         yield Rescue(near, f"it is meant only to within {share * 100}%", rule="rounded")
         if self.relation != "=" and isinstance(claim.right, Num) and claim.right.value.denominator == 1:
-            next_whole = Claim(error, Relation.LESS, build.ONE, claim.context)
-            yield Rescue(next_whole, "it is rounded up or down", warns=False, rule="rounded")
+            yield Rescue(_within_one(claim), "it is rounded up or down", warns=False, rule="rounded")
 
 
 def _moved(term: Term, moves: dict[Fraction, Fraction]) -> Term:

@@ -44,9 +44,10 @@ def read(setting: Setting, statement: Statement) -> Question | None:
     if second.variable != first.variable:
         return None
     question = _same_optimum(setting, statement, first, second)
-    others = tuple(_other_readings(setting, statement, first.met | second.met)) if question.attempts else ()
-    others += tuple(_for_every_law(setting, statement, first, second))
-    return replace(question, attempts=(*question.attempts, *others)) if question.attempts else question
+    if not question.attempts:
+        return question
+    others = _other_readings(setting, statement, first.met | second.met)
+    return replace(question, attempts=(*question.attempts, *others, *_for_every_law(setting, statement, first, second)))
 
 
 def _for_every_law(setting: Setting, statement: Statement, first: _Maximum, second: _Maximum) -> Iterator[Attempt]:

@@ -197,8 +197,10 @@ def _against(
         alone = _needs_no_other(attempts[0].equation, solution.parameter) if not raised else None
         attempts += [replace(x.attempt, rank=Rank.FAIR, equation=alone or x.attempt.equation) for x in implied[-1:]]
     lost = _lost_root(setting, statement, solution, solved[0])
-    question = Question(Role.CLAIM, attempts=tuple(attempts), doubts=tuple(raised), lenient=True, lost_root=lost)
-    question = replace(question, rescues=tuple(_to_the_digits_shown(statement, solution, attempts[0].equation)))
+    rescues = tuple(_to_the_digits_shown(statement, solution, attempts[0].equation))
+    question = Question(
+        Role.CLAIM, attempts=tuple(attempts), rescues=rescues, doubts=tuple(raised), lenient=True, lost_root=lost
+    )
     for equation in (each for each in solved if each.step >= 0):
         # It stays open for the other roots that this sentence lists.
         setting.scope.amend(replace(equation, extent=replace(equation.extent, holds=setting.scope.place.number)))

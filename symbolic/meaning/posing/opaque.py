@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.unfold import Manner
-from symbolic.meaning.rewriting import OVER_INDICES, has, is_number, names_in, parts_with, summands
+from symbolic.meaning.rewriting import OVER_INDICES, applications, has, is_number, names_in, parts_with, summands
 from symbolic.terms import MOMENTS, Apply, Bind, Binder, Call, Form, Op, Term, Var, children
-from symbolic.terms.tree import op_of
 
 _MOST_TRIED_APART = 3
 
@@ -60,7 +59,7 @@ def fitted(setting: Setting, posed: Posed, left: Term, right: Term) -> frozenset
     used, found = posed.unfolder.used, set[Name]()
     if not used or is_number(left) or not (kept := names_in(right) & set(used)):
         return frozenset()
-    for part in (x for side in (left, right) for x in parts_with(side, Op.ADD) if op_of(x) is Op.ADD):
+    for part in applications(Op.ADD, left, right):
         names = {name_of(x) for _, x in summands(part) if isinstance(x, Var)} & kept
         if names and (value := setting.unfolded(part)):
             terms = summands(value)

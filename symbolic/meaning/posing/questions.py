@@ -190,13 +190,13 @@ class _Asking:
         shown = [each for each in fresh if self._still_shows(each)]
         if shown and (used := [each for each in fresh if each not in shown]):
             yield replace(self.pose(manner=self._with(used)).attempt, rank=Rank.REDUCED)
-        supposes = shown and f"{listed([each.text for each in shown])} is put into its right side too"
+        supposes = f"{listed([each.text for each in shown])} is put into its right side too" if shown else ""
         if fresh:
             self.fullest = self.pose(manner=self._with(fresh))
-            yield replace(self.fullest.attempt, rank=Rank.FULLEST, supposes=supposes or "")
+            yield replace(self.fullest.attempt, rank=Rank.FULLEST, supposes=supposes)
         if constraints := [fact for fact in recent if self._bears_on(fact, names - posed.sizes)]:
             attempt = self.pose(*constraints, manner=self._with(fresh)).attempt
-            yield replace(attempt, rank=Rank.FULLEST, supposes=supposes or "")
+            yield replace(attempt, rank=Rank.FULLEST, supposes=supposes)
             taken = {premise.text for premise in attempt.premises}
             for fact in (x for x in constraints if x.text not in taken and any(moments_in(*x.conditions))):
                 yield Doubt("unused-condition", f"it may be the condition {fact.text}, written out", weight=Weight.FIRM)

@@ -279,7 +279,9 @@ class Unfolder:
 
     def _in_range(self, definition: Definition, value: Term, values: list[tuple[Term, Term]], bound: Bound) -> Term:
         """A formula that was given for some arguments says nothing of the others, save that a density is 0 there."""
-        own = names_in(*definition.parameters) if definition.name.is_function else set()
+        if not (definition.domain and definition.name.is_function):
+            return value
+        own = names_in(*definition.parameters)
         inner = {**bound, **dict.fromkeys(name.text for name in own)}
         stated = [put(self.term(term, inner), values) for term in definition.domain if own & names_in(term)]
         running = (x for name in sorted(names_in(*stated)) if (x := bound.get(name.text)) and x.binder in _RUNNING)

@@ -160,9 +160,9 @@ def _glossed(phrases: Phrases) -> Iterator[int]:
     if not phrases.is_read or any(token.is_(Word.SPECIAL) for token in tokens):
         return
     for position, token in enumerate(tokens):
-        before, after = tokens[:position][::-1], tokens[position + 1 :]
         if token.formula is None or states_relation(phrases.text(position)):
             continue
+        before, after = tokens[:position][::-1], tokens[position + 1 :]
         is_noun = any(each == UNKNOWN or each.is_(Word.DEFINITE, Word.ARTICLE) for each in after[1:2])
         if is_noun and after[0].is_(Word.COPULA):
             noun = list(takewhile(lambda each: each.formula is None and not each.is_(Word.STOP, Word.AND), after))

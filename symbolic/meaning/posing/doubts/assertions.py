@@ -11,6 +11,7 @@ from symbolic.meaning.posing.doubts.step import UNREAD_WORDS, PosedStep, triable
 from symbolic.meaning.posing.unfold import LIMITS
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import (
+    applications,
     calls_in,
     has,
     has_data,
@@ -22,7 +23,6 @@ from symbolic.meaning.rewriting import (
 )
 from symbolic.meaning.steps import Doubt, Weight
 from symbolic.terms import MOMENTS, Apply, Bind, Binder, Num, Op, Relation, Term, Var, subterms
-from symbolic.terms.tree import op_of
 
 _BARE_SUM = re.compile(r"\\sum(?:\\limits)?_(?:[ijk]|\{[ijk]\})(?!\^)")
 _NEGATIVE_LAG = re.compile(r"(\\[a-z]+|(?<![A-Za-z])[A-Za-z])(?:\(-\w\)|_\{-\w\})")
@@ -55,9 +55,10 @@ def unread_words(step: PosedStep) -> Iterator[Doubt]:
 
 def unread_reason(step: PosedStep) -> Iterator[Doubt]:
     """Any row of a chain may use the reason that its sentence gives, if it is about more than plain algebra."""
+    if step.statement.is_first or not step.statement.lead.gives_a_reason:
+        return
     is_about_data = any(name.is_sequence for name in step.names) or bool(calls_in(*step.sides))
-    is_open = is_about_data or any(has(side, *MOMENTS) for side in step.sides)
-    if not step.statement.is_first and step.statement.lead.gives_a_reason and is_open:
+    if is_about_data or any(has(side, *MOMENTS) for side in step.sides):
         yield Doubt("unread-reason", "its sentence gives a reason that was not understood")
 
 
@@ -66,7 +67,7 @@ def open_range(step: PosedStep) -> Iterator[Doubt]:
     is_bare = any(_BARE_SUM.search(side.excerpt.text) for side in (step.statement.left, step.statement.right))
     sums = (x for side in step.sides for x in parts_with(side, Binder.SUM) if isinstance(x, Bind) and x.limits)
     for each in sums if is_bare else ():
-        counts = (x for x in parts_with(each.body, *_COUNTING) if op_of(x) in _COUNTING)
+        counts = (x for op in _COUNTING for x in applications(op, each.body))
         if any(each.variable in subterms(x) and not has_data(x) for x in counts):
             yield Doubt("all-values", "its sum may run over all the values of a count", weight=Weight.FIRM)
 

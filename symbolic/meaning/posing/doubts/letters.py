@@ -167,9 +167,11 @@ def tabulated(step: PosedStep) -> Iterator[Doubt]:
 
 
 def centred(step: PosedStep) -> Iterator[Doubt]:
+    if not step.setting.scope.all(Centred):
+        return
     sides = step.statement.left.term, step.statement.right.term
     left, right = (names_in(outside_moments(side)) if side else set() for side in sides)
-    for name in sorted(left - right) if step.setting.scope.all(Centred) else ():
+    for name in sorted(left - right):
         if name.is_mean:
             yield Doubt("centred", f"the text has centred some data, so {name} may be 0", weight=Weight.FIRM)
 

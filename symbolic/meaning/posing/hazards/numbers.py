@@ -9,7 +9,7 @@ from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.prose.lexicon import Word
-from symbolic.meaning.rewriting import has, indices_in, moments_in, names_in, operands, parts_with
+from symbolic.meaning.rewriting import applications, has, indices_in, moments_in, names_in, operands, parts_with
 from symbolic.meaning.shapes import Typed, infer_shapes
 from symbolic.terms import (
     Apply,
@@ -20,16 +20,13 @@ from symbolic.terms import (
     Term,
     Var,
     build,
-    children,
     free_names,
 )
 from symbolic.terms.shapes import has_matrices
-from symbolic.terms.tree import op_of
 
 
 def of_sets(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
-    sums = (part for side in sides for part in parts_with(side, Op.ADD) if op_of(part) is Op.ADD)
-    terms = (term for part in sums for term in children(part) if not has(term, Call, Op.IF))
+    terms = (term for part in applications(Op.ADD, *sides) for term in part.args if not has(term, Call, Op.IF))
     for name in sorted(names_in(*terms)) if setting.scope.all(OfSets) else ():
         if setting.scope.get(OfSets, name):
             yield f"{name} is a set or an event, and is added as a number would be"
@@ -77,7 +74,7 @@ def not_real(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
     powers = (part for side in sides for part in parts_with(side, Op.ABS) if isinstance(part, Apply))
     moduli = [part.args[0] for part in powers if part.op is Op.POW and getattr(part.args[0], "op", None) is Op.ABS]
     moduli += [part for side in sides for part in parts_with(side, Op.NORM, Op.FROBENIUS_NORM)]
-    exponents = (x for each in moduli for x in parts_with(each, Op.EXP) if op_of(x) is Op.EXP)
+    exponents = applications(Op.EXP, *moduli)
     if any("i" in free_names(x) and Name("i") not in indices_in(*sides) for x in exponents):
         yield "i may be the imaginary unit"
     looks_real = any(has(side, Op.TRANSPOSE) for side in sides)
@@ -89,7 +86,7 @@ def not_real(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
 
 def divided_by(sides: tuple[Term, Term]) -> Iterator[str]:
     """Between two letters that are said to be matrices, a fraction hides the order of the factors."""
-    for divisor in (children(x)[1] for side in sides for x in parts_with(side, Op.DIV) if op_of(x) is Op.DIV):
+    for divisor in (x.args[1] for x in applications(Op.DIV, *sides)):
         letters = {name_of(x) for x in operands(divisor, Op.ADD) if isinstance(x, Var) and has_matrices(x)}
         if len(letters) > 1 and all(name.is_capital or name.letter[1:2].isupper() for name in letters):
             yield f"{min(letters)} is a matrix elsewhere, and divides here as only a number may"

@@ -14,7 +14,7 @@ from symbolic.meaning.elaboration.usage import bracket_of
 from symbolic.meaning.names import written_name
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
-from symbolic.meaning.rewriting import has, names_in, operands, parts_with
+from symbolic.meaning.rewriting import applications, has, names_in, operands
 from symbolic.terms import Apply, Call, Op, Term, Var
 from symbolic.terms.shapes import has_matrices
 from symbolic.terms.tree import op_of
@@ -24,7 +24,7 @@ _SIGMA = Var(r"\Sigma")
 
 
 def sum_sign(sides: tuple[Term, Term]) -> Iterator[str]:
-    products = (operands(x, Op.MUL) for side in sides for x in parts_with(side, Op.MUL) if op_of(x) is Op.MUL)
+    products = (operands(x, Op.MUL) for x in applications(Op.MUL, *sides))
     if not has_matrices(*sides) and any(_SIGMA in each[:-1] for each in products):
         yield r"Σ may be meant as a sum; write \sum"
 
@@ -62,7 +62,7 @@ def glossed(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
     if any(has(side, Op.PI) for side in sides) and scope.get(Glossed, r"\pi"):
         yield r"the text describes \pi in words, and it may not be the circle's number"
     for each in (each for each in scope.all(Glossed) if each.is_operator):
-        products = (operands(x, Op.MUL) for side in sides for x in parts_with(side, Op.MUL) if op_of(x) is Op.MUL)
+        products = (operands(x, Op.MUL) for x in applications(Op.MUL, *sides))
         for product in (x for x in products if any(getattr(factor, "name", "") == each.text for factor in x)):
             if sum(_varies(x) for x in product if getattr(x, "name", "") != each.text) > 1:
                 yield f"{each.text} is an operator, and stands here as a factor of a product"
