@@ -8,7 +8,7 @@ from symbolic.checking.policy import weakness
 from symbolic.checking.results import Evidence, Judgement, Verdict
 from symbolic.checking.trying import about
 from symbolic.meaning import Attempt, Question
-from symbolic.meaning.rewriting import has, names_in
+from symbolic.meaning.rewriting import calls_in, has, names_in
 from symbolic.meaning.skeletons import attempt_of, shows_matrices
 from symbolic.meaning.steps import Skeleton
 from symbolic.records import replace
@@ -21,6 +21,7 @@ _CONVENTIONS = {"constant", "rounded", "other-reading", "other-parametrisation",
 _CONVENTIONS |= {"unwritten-size", "unwritten-limits", "later-condition"}
 _WORK = 12_000  # nodes looked at
 _MOST_ONE_SIDED = 2
+_MOST_CANCELLED = 4  # letters that a true step may bring in, as in standardising
 
 
 def reconsidered(question: Question, judgement: Judgement) -> Judgement:
@@ -31,9 +32,12 @@ def reconsidered(question: Question, judgement: Judgement) -> Judgement:
     if _is_left_open(judgement):
         found = _judged(question.forms, may_accuse=_CONVENTIONS.isdisjoint(judgement.reading_rules))
         judgement = found if found and not (found.verdict is Verdict.UNDECIDED and judgement.trial) else judgement
-    elif judgement.verdict is Verdict.REFUTED and skeleton and _is_misread(question, judgement):
-        reason = "it holds in form, though not with what the text has said of its letters"
-        return Judgement(Verdict.UNDECIDED, reason, reading_rules=(RULE, "holds-in-form"))
+    elif judgement.verdict is Verdict.REFUTED and skeleton:
+        if _is_misread(question, judgement):
+            reason = "it holds in form, though not with what the text has said of its letters"
+            return Judgement(Verdict.UNDECIDED, reason, reading_rules=(RULE, "holds-in-form"))
+        if judgement.evidence is Evidence.ONE_EDIT:
+            judgement = replace(judgement, fails_in_form=_accused(question.forms) is not None)
     if judgement.verdict is Verdict.REFUTED and not judgement.rejoins and skeleton and skeleton.before:
         return replace(judgement, rejoins=int(holds(skeleton, skeleton.before, skeleton.right)))
     return judgement
@@ -59,8 +63,11 @@ def _judged(forms: Sequence[Skeleton], *, may_accuse: bool) -> Judgement | None:
         if found.verdict is Verdict.PROVED:
             return found
         excuse = found if found.verdict is Verdict.TESTED else excuse or found
-    suspects = (form for form in forms if may_accuse and form.may_accuse and not excuse)
-    return excuse or next(filter(None, map(_refuted, suspects)), None)
+    return excuse or (_accused(forms) if may_accuse else None)
+
+
+def _accused(forms: Sequence[Skeleton]) -> Judgement | None:
+    return next(filter(None, (_refuted(form) for form in forms if form.may_accuse)), None)
 
 
 def _proved(skeleton: Skeleton) -> Judgement | None:
@@ -75,7 +82,10 @@ def _proved(skeleton: Skeleton) -> Judgement | None:
 
 
 def _first_held(skeleton: Skeleton, left: Term, right: Term) -> Judgement | None:
-    return next(filter(None, (_held(x) for x in _attempts(skeleton, left, right) if _is_comparable(x.claim))), None)
+    return next(
+        filter(None, (_held(x) for x in _attempts(skeleton, left, right) if _is_comparable(x.claim, _MOST_CANCELLED))),
+        None,
+    )
 
 
 def _refuted(skeleton: Skeleton) -> Judgement | None:
@@ -85,29 +95,45 @@ def _refuted(skeleton: Skeleton) -> Judgement | None:
         return None
     if any(engines.quick_look(each.claim) for x in skeleton.others for each in _attempts(skeleton, x.left, x.right)):
         return None
-    is_false = isinstance(engines.try_out(attempts[-1].claim), Counterexample)
-    trials = engines.try_out(attempts[-1].claim, shrink=True) if is_false and _is_one_edit_away(skeleton) else None
-    if not isinstance(trials, Counterexample):
-        return None
     shown = attempts[-1]
+    evidence = _evidence(skeleton) if isinstance(engines.try_out(shown.claim), Counterexample) else None
+    if evidence is None or not isinstance(trials := engines.try_out(shown.claim, shrink=True), Counterexample):
+        return None
     granted = " and ".join(filter(None, (_AS_SUMS * (len(shown.premises) > len(skeleton.premises)), shown.supposes)))
     reason = "there is a counterexample" + f", in which {granted}" * bool(granted)
     refuted = about(
         replace(shown, premises=shown.premises[: len(skeleton.premises)]), Verdict.REFUTED, reason, trials.trial
     )
-    return replace(refuted, evidence=Evidence.ONE_EDIT, granted=granted, reading_rules=(RULE, Evidence.ONE_EDIT.value))
+    return replace(
+        refuted, evidence=evidence, granted=granted, fails_in_form=True, reading_rules=(RULE, evidence.value)
+    )
+
+
+def _evidence(skeleton: Skeleton) -> Evidence | None:
+    if _is_one_edit_away(skeleton):
+        return Evidence.ONE_EDIT
+    before, left, right = skeleton.before, skeleton.left, skeleton.right
+    # A row with a part of its own may be true by what that part stands for.
+    is_between = before is not None and before != right and _parts(left) <= _parts(before) | _parts(right)
+    return Evidence.REJOINS if before and is_between and holds(skeleton, before, right) else None
+
+
+def _parts(term: Term) -> set[object]:
+    return {*names_in(term), *(call.name for call in calls_in(term))}
 
 
 def is_proved(question: Question) -> bool:
-    return any(holds(form, form.left, form.right) for form in question.forms)
+    return any(holds(form, form.left, form.right, by_proof=True) for form in question.forms)
 
 
-def holds(skeleton: Skeleton, left: Term, right: Term) -> bool:
-    """By proof: an event that seldom occurs would pass any trials."""
+def holds(skeleton: Skeleton, left: Term, right: Term, *, by_proof: bool = False) -> bool:
+    """An event that seldom occurs would pass any trials, so with one it takes a proof."""
     attempt = attempt_of(skeleton, left, right, supposing=True)
     if attempt is None or not _is_comparable(claim := attempt.claim):
         return False
-    return engines.seems_to_hold(claim) and engines.holds(claim, to_confirm=True) and engines.prove(claim) is not None
+    if not (engines.seems_to_hold(claim) and engines.holds(claim, to_confirm=True)):
+        return False
+    return engines.prove(claim) is not None or (not by_proof and _tested(attempt) is not None)
 
 
 def _attempts(skeleton: Skeleton, left: Term, right: Term) -> Iterator[Attempt]:
@@ -138,16 +164,16 @@ def _tested(attempt: Attempt) -> Judgement | None:
     return replace(about(attempt, Verdict.TESTED, reason, trials.example), reading_rules=(RULE,))
 
 
-def _is_comparable(claim: Claim) -> bool:
+def _is_comparable(claim: Claim, most: int = _MOST_ONE_SIDED) -> bool:
     left, right = names_in(claim.left), names_in(claim.right)
-    return bool(left | right) and len(left ^ right) <= _MOST_ONE_SIDED
+    return bool(left | right) and len(left ^ right) <= most
 
 
 def _is_one_edit_away(skeleton: Skeleton) -> bool:
     size = edits.size(skeleton.left, skeleton.right)
     claim = Claim(skeleton.left, Relation.EQUAL, skeleton.right)
     is_scalar = not (shows_matrices(claim.left) or shows_matrices(claim.right))
-    kinds = None if is_scalar else edits.OF_SIGNS_AND_NUMBERS
+    kinds = edits.OF_INNER_SIGNS if skeleton.is_a_part else None if is_scalar else edits.OF_SIGNS_AND_NUMBERS
     mended = islice(edits.edited(claim, kinds, skeleton.quoted), _WORK // size)
     is_searched = size > edits.SMALLEST and not edits.is_the_whole_change(claim.left, claim.right)
     return is_searched and any(holds(skeleton, each.left, each.right) for each in mended)

@@ -101,6 +101,10 @@ def _sign(term: Term, parent: Term | None) -> Iterator[Term]:
         yield build.neg(term)
 
 
+def _inner_sign(term: Term, parent: Term | None) -> Iterator[Term]:
+    return _sign(term, parent) if parent else iter(())
+
+
 def _exponent(term: Term, parent: Term | None) -> Iterator[Term]:
     is_base = isinstance(parent, Apply) and parent.op is Op.POW and parent.args[0] == term
     if isinstance(term, Apply) and term.op is Op.POW:
@@ -208,3 +212,4 @@ OF_SIGNS_AND_POWERS = (_sign, _exponent)
 OF_VALUES = (_sign, _number, _exponent, _matrix_inverse, _bracket, partial(_factor, ()))
 OF_SIGNS_AND_ROOTS = (_sign, _root)
 OF_SIGNS_AND_NUMBERS = (_inverse, _sign, _number)  # no symmetry or idempotence of a matrix can explain these
+OF_INNER_SIGNS = (_inner_sign,)  # what stands round a part may be even, or may not care for a factor or a power

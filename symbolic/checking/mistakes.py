@@ -23,6 +23,8 @@ def conclude(reading: Reading, judgements: Sequence[Judgement]) -> FileReport:
         start = _chain_position(steps, number, judgement.rejoins)
         if judgement.evidence is Evidence.REJOINS and judged[start].is_suspect and judged[start].trial:
             judged[start] = _refuted(judged[start], Evidence.REJOINS)
+        elif judgement.evidence is Evidence.REJOINS and judgement.rejoins == 1 and judged[start].verdict in _SOUND:
+            judged[number] = _withdrawn(judgement, "it may rest on what the step before it does", "rests-on-a-step")
         if judgement.rests_on and judgement.trial and _is_corroborated(steps, judgements, number):
             judged[number] = _refuted(judgement, Evidence.CORROBORATED)
     checked: list[CheckedStep] = []

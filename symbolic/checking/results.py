@@ -42,6 +42,7 @@ class Judgement:
     evidence: Evidence | None = None  # why a refuted step is the author's mistake
     granted: str = ""  # what its counterexample takes for granted, in words
     is_suspect: bool = False  # it failed, and evidence of a slip would refute it
+    fails_in_form: bool = False  # its slip shows whatever its parts mean
     is_tentative: bool = False  # it failed, and is a mistake only if a fix is found; until then it is a warning
     rests_on: tuple[str, ...] = ()  # premises; where they are all that is in doubt, proofs from them would refute it
     choices: tuple[

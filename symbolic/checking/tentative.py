@@ -30,7 +30,8 @@ def _stands(mistake: Mistake, steps: tuple[CheckedStep, ...]) -> bool:
     if not all(map(_is_tentative, mistake.steps)) or len(mistake.steps) > 1:  # then its chain comes back to its value
         return True
     first = mistake.steps[0]
-    return mistake.has_likely_edit and any(first.left == each.right or first.right == each.left for each in steps)
+    is_a_slip = mistake.has_likely_edit or first.judgement.fails_in_form or bool(first.judgement.rejoins)
+    return is_a_slip and any(first.left == each.right or first.right == each.left for each in steps)
 
 
 def _excused(step: CheckedStep, hint: str) -> CheckedStep:

@@ -52,6 +52,8 @@ _EDGE = re.compile(
 _LISTS = re.compile(r"(?:itemize|enumerate|description|(?:compact|inpara)(?:item|enum)|questions|(?:sub)*parts)\*?")
 _NOT_WORDS = "label|(?:eq|auto|page|[cC])?ref|cite[a-z]*|index|documentclass|includegraphics|[hv]space|(?:text)?color"
 _SILENT = re.compile(rf"\\(?:{_NOT_WORDS}|pagestyle|bibliography(?:style)?)\*?{_OPTION}\{{[^{{}}]*+\}}")
+_ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303", "c": "\u0327"}
+_ACCENTED = re.compile(r"""\\(?P<accent>['`^"~]|c(?=[ {]))[ {]?(?P<letter>\\i(?![A-Za-z])|[A-Za-z])""")
 _MARKUP = re.compile(r"\\(?P<sign>[%$&#_])|(?P<space>\\[\\ ,;:\n@]|~)|\\(?P<command>[A-Za-z]+)\*?|\\.|[{}]")
 
 
@@ -135,6 +137,7 @@ def _words(found: re.Match[str]) -> str:
 def _plain(text: str) -> str:
     text = _TABLE.sub(" ", _FOOTNOTE.sub(" ", text))
     text = _FRAME.sub(r"\\frametitle", _OVERLAY.sub(r"\1", text))
+    text = _ACCENTED.sub(lambda found: found["letter"][-1] + _ACCENTS[found["accent"]], text)
     return _MARKUP.sub(_words, _EDGE.sub(_environment, _SECTION.sub(_section, _SILENT.sub("", text))))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 from string import ascii_letters
+from typing import NamedTuple
 
 from symbolic.latex import spellings
 from symbolic.latex.brackets import settled
@@ -44,6 +45,15 @@ _RANGE_BELOW = re.compile(r"\s*(?:\^(?:\w|\{[^{}]*\})\s*)?_\s*\{\s*\\?[A-Za-z]+\
 _TAKE_SETS = frozenset((r"\in", r"\to", r"\subset", r"\times", ":"))
 
 
+class Labelled(NamedTuple):
+    """A part under or over a brace. The span takes in its label."""
+
+    start: int
+    end: int
+    part: str
+    label: str
+
+
 def tokenise(text: str) -> list[TexToken]:
     """The tokens that carry mathematics."""
     return settled(text, without_idle_groups(_stripped(text)))
@@ -52,6 +62,13 @@ def tokenise(text: str) -> list[TexToken]:
 def held_by_braces_alone(text: str) -> list[tuple[int, int]]:
     """The spans that their author may take to be in brackets, though the page shows none."""
     return unprinted_brackets(_stripped(text))
+
+
+def labelled_parts(text: str) -> list[Labelled]:
+    """The innermost come first."""
+    stripper = _Stripper(text, tokens := scan(text))
+    stripper.strip(0, len(tokens))
+    return stripper.labelled
 
 
 def _stripped(text: str) -> list[TexToken]:
@@ -88,6 +105,7 @@ class _Stripper(Cursor):
     def __init__(self, text: str, tokens: list[TexToken]) -> None:
         super().__init__(text, tokens)
         self.slides = Slides(tokens)
+        self.labelled: list[Labelled] = []
         self.after_colour = -1  # the position after the last `\color{…}`
 
     def strip(self, start: int, stop: int) -> list[TexToken]:
@@ -163,11 +181,13 @@ class _Stripper(Cursor):
         return is_brace and self.partners.get(start + 1) == stop - 1
 
     def _labelled(self, command: TexToken, inner: list[TexToken]) -> list[TexToken]:
+        part = self.text[command.start : self.last().end]
         self.position += self.next() == r"\limits"
         if self.next() in ("_", "^"):
             self.position += 1
             self.position += self.next() in spellings.TEXT or self.next() in spellings.FONTS
-            self.argument(command)
+            label = self.source(*self.argument(command))
+            self.labelled.append(Labelled(command.start, self.last().end, part, label))
         return inner
 
     def _follows_a_name(self) -> bool:

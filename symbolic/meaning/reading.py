@@ -181,7 +181,7 @@ class Walk:
         reader, formulas = self.reader, cues.sentence.formulas
         unread = next((lead.unread for lead in cues.leads.values()), reader.setting.scope.unread)
         reader.setting = reader.setting.seen(place=cues.sentence.place, unread=unread)
-        if cues.retracts or any(lead.mentions(Word.IDENTITY) for lead in cues.leads.values()):
+        if cues.retracts or cues.generalises:
             reader.setting.scope.declare(Retraction(only_conditions=not cues.retracts))
         for is_said, kind, lasts in (
             (cues.speaks_of_dependence, Dependence, Lasts.TOPIC),

@@ -18,6 +18,7 @@ from symbolic.repair.trial import HOLDING
 from symbolic.terms import Binder, Op, build
 
 _ADDING = ("factor", "term", "function")
+_LIKELY = ("sign", "exponent", "inverse")
 _SELF_EVIDENT = ("sign", "variable", "braces", "relation")
 _LONGEST_SHOWN_WHOLE = 70  # characters
 
@@ -37,7 +38,7 @@ def mend(reading: Reading, report: FileReport, index: int) -> Mistake:
         return replace(mistake, advice=advice)
     number = report.steps.index(mistake.steps[0])
     is_well_founded = _is_well_founded(found, mistake, reading.steps[number])
-    mistake = replace(mistake, has_likely_edit=is_well_founded or found.edits[0].kind in ("sign", "exponent"))
+    mistake = replace(mistake, has_likely_edit=is_well_founded or found.edits[0].kind in _LIKELY)
     is_placed = len(mistake.steps) > 1 or not (
         _starts_unconfirmed(reading, report, number) or _is_unplaced(report, number)
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sympy import Expr, Mul, S, floor
+from sympy import Add, Expr, Mul, S, floor
 
 from symbolic.exact.context.knowledge import Is, KnownFact
 from symbolic.exact.context.scope import ProofScope
@@ -33,7 +33,7 @@ def above(node: Above, scope: ProofScope) -> Expr:
         return S.One
     if scope.is_nonnegative(-value):
         return S.Zero
-    value = _primitive(value)
+    value = _primitive(value, scope)
     if (compared := _exceeds(value, scope)) is not None:
         return compared
     if not value.could_extract_minus_sign():
@@ -47,7 +47,7 @@ def vanishes(node: Vanishes, scope: ProofScope) -> Expr:
     value = scope.normal(node.args[0])
     if is_infinite(value):
         return _against_infinity(value) * 0
-    value = _primitive(value)
+    value = _primitive(value, scope)
     if (number := _fractional(value)) is not None and scope.is_integer(number):
         return S.One
     if scope.is_zero(value) or KnownFact(Is.ZERO, -value) in scope.facts:
@@ -69,8 +69,17 @@ def _against_infinity(value: Expr) -> Expr:
     return S.One if value is S.Infinity else S.Zero
 
 
-def _primitive(value: Expr) -> Expr:
-    return expand(value).primitive()[1] if not value.is_Rational else value
+def _primitive(value: Expr, scope: ProofScope) -> Expr:
+    """Without the positive factors that all its terms share."""
+    if value.is_Rational:
+        return value
+    value = expand(value).primitive()[1]
+    first, *others = (Mul.make_args(term) for term in Add.make_args(value))
+    shared = [x for x in first if others and all(x in each for each in others) and not x.is_Rational]
+    if not (scales := [factor for factor in shared if scope.is_positive(factor)]):
+        return value
+    scope.used("scaling both sides of a condition")
+    return Add(*(Mul(*(x for x in term if x not in scales)) for term in (first, *others)))
 
 
 def branch(node: If, scope: ProofScope) -> Expr:

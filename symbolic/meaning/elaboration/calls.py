@@ -358,7 +358,8 @@ def _is_call(reader: Translator, name: NameParts, bracket: Bracket, following: N
         return simple and known_as in usage.called
     worded = len(text) > 1 and text.isalpha()
     of_variable = name.below is not None and (text.isupper() or text == "p") and not usage.is_index(name.below)
-    usual = text in notation.FUNCTION_LETTERS or worded or of_variable or name.symbol.font == "cal"
+    is_kernel = text == "K" and bracket.opener == "("
+    usual = text in notation.FUNCTION_LETTERS or is_kernel or worded or of_variable or name.symbol.font == "cal"
     return usual or known_as in usage.called or (text in ("I", r"\zeta") and bracket.opener == "(")
 
 

@@ -35,6 +35,8 @@ _MIRRORED = {">": "<", r"\ge": r"\le"}
 # A mark on ℝ, ℕ or ℤ, and whether it leaves zero in.
 _HALF_LINES = {"+": False, ">0": False, "++": False, "*": False, r"\ge0": True, "0": True, "0+": True}
 
+_SUPPORTS = ("R", "S", r"\Omega")
+
 
 def condition(reader: Translator, node: Node) -> Term:
     return build.all_of(*conditions(reader, node))
@@ -140,7 +142,9 @@ def _number_set(node: Node, letters: str) -> str:
 
 
 def is_support_of(variable: str, values: Node) -> bool:
-    """Whether a set is named after the variable, as 𝒳 is after x: then it holds all the variable's values."""
+    """Whether a set is named after the variable, as 𝒳 and R_X are after x: then it holds all the variable's values."""
+    if isinstance(values, Script) and values.above is None and is_symbol(values.base, *_SUPPORTS):
+        return is_symbol(values.below, variable.upper())
     return isinstance(values, Symbol) and values.font != "bb" and values.text.lower() == variable.lower()
 
 

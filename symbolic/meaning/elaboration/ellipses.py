@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 _UNCLEAR = "the dots leave out what would be checked"
 _LONGEST_PERIOD = 5  # factors that are repeated together
+_MOST_IRREGULAR = 2  # terms before a series starts
 _BINDERS = {Op.ADD: Binder.SUM, Op.MUL: Binder.PRODUCT}
 _Linear = dict[Term, Fraction]  # each part with its coefficient; the constant is that of 1
 
@@ -44,9 +45,10 @@ def _are_dots(node: Node) -> bool:
 def terms(reader: Translator, nodes: Items) -> list[Term]:
     """The terms of a sum, with each run of dots made one of them."""
     runs = [list(map(reader.term, run)) for run in _between_dots(nodes)]
-    if len(runs) == 2 and not runs[1] and (series := continued(runs[0])):
-        reader.guesses.append("the dots were taken to carry on the pattern of the terms before them")
-        return [series]
+    for start in range(_MOST_IRREGULAR + 1) if len(runs) == 2 and not runs[1] else ():
+        if series := continued(runs[0][start:]):
+            reader.guesses.append("the dots were taken to carry on the pattern of the terms before them")
+            return [*runs[0][:start], series]
     return _filled(reader, runs, Op.ADD)
 
 

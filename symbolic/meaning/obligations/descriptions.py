@@ -185,6 +185,8 @@ def _declare_variables(setting: Setting, description: Description, names: list[N
         leave_unknown(setting, *names)  # a claim has no way to say that two names share a law
     others = _names(setting, description.independent_of)
     make_random(setting, *others)
-    groups = [names] * (is_independent and len(names) > 1) + [[name, other] for name in names for other in others]
+    groups = [names] * (is_independent and len(names) > 1) + [
+        [name, other] for name in names for other in others if other != name
+    ]
     for group in groups:
         scope.declare(Independent(frozenset(group), r" \perp ".join(map(str, group))))

@@ -7,7 +7,7 @@ from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.conditions import subjects
 from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.elaboration.translator import Translator
-from symbolic.meaning.names import Name, name_of
+from symbolic.meaning.names import Name, name_of, written_name
 from symbolic.meaning.notation import ERRORS, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.obligations import laws, matrices
 from symbolic.meaning.obligations.laws import WrittenLaw
@@ -161,14 +161,21 @@ def _note_sample(setting: Setting, statement: Statement, model: Modelled) -> Non
 
 
 def _is_a_plain_sample(setting: Setting, statement: Statement, model: Modelled) -> bool:
-    """Estimates and residuals are made of the same data."""
+    """Estimates and residuals are made of the same data, and a series of its own past."""
     scope, lead, name = setting.scope, statement.lead, model.slot
     called = scope.last(Independent, model.subjects)  # if only among words that were not understood
     if statement.is_given or (lead.is_read and called and called.extent.place.paragraph is scope.place.paragraph):
         return True
     is_listed = any(is_symbol(part, r"\ldots") for part in walk(statement.left.node or Label("")))
     is_derived = name.is_estimate or (name.letter in ERRORS and lead.mentions(Word.STATISTIC))
+    is_derived |= name.letter not in ERRORS and _is_a_series(statement)
     return lead.is_read and (lead.is_known or is_listed) and not (is_derived or scope.unknown(name))
+
+
+def _is_a_series(statement: Statement) -> bool:
+    """The law at each time t says nothing of how the times are related."""
+    name = written_name(statement.left.node) if statement.left.node else None
+    return name is not None and is_symbol(name.below, "t") and not statement.lead.mentions(Word.SAMPLE)
 
 
 def _leave_old_model(setting: Setting, name: Name, readings: tuple[Distribution, ...]) -> None:

@@ -1,27 +1,31 @@
-"""Names whose meaning few authors state: σ_X, ρ_XY and z_{α/2}. A proof that needs one lists it."""
+"""Names whose meaning few authors state: σ_X, ρ_XY, Z and z_{α/2}. A proof that needs one lists it."""
 
 import re
 from collections.abc import Iterator
 from itertools import permutations
 
 from symbolic.latex import print_term
+from symbolic.meaning.binding.declarations import Definition, Modelled
 from symbolic.meaning.binding.scope import Scope
+from symbolic.meaning.elaboration import laws
 from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.names import Name
-from symbolic.meaning.rewriting import has, names_in
+from symbolic.meaning.rewriting import has, moments_in, names_in, outside_moments
 from symbolic.meaning.steps import Attempt, Premise, Rank
 from symbolic.records import replace
-from symbolic.terms import MOMENTS, Call, Claim, Context, Op, Term, Var, build, free_names, substitute
+from symbolic.terms import MOMENTS, Call, Claim, Context, Op, Term, Var, build, children, free_names, substitute
+from symbolic.terms.tree import op_of
 
 _ALPHA = r"\alpha"
+_Z = Name("Z")
 _QUANTILE = re.compile(r"[zZu]_\{(?P<lower>1-)?(?:\\alpha|(?P<half>\\alpha/2|\\frac\{\\alpha\}\{2\}))\}")
 
 
 def attempts(plain: Attempt, scope: Scope) -> Iterator[Attempt]:
     claim, context = plain.claim, plain.claim.context
-    laws = (model.law.density for model in context.models if model.law)
+    densities = (model.law.density for model in context.models if model.law)
     stated = (term for term in context.conditions if has(term, Op.EQUAL, *MOMENTS))
-    taken = {name.text for name in names_in(*laws, *stated)}
+    taken = {name.text for name in names_in(*densities, *stated)}
     free = (free_names(claim.left) | free_names(claim.right)) - taken
     undescribed = {name for name in free if not scope.unknown(Name(name))}
     if moments := [meaning for name, meaning in _moments(context).items() if name in undescribed]:
@@ -29,6 +33,19 @@ def attempts(plain: Attempt, scope: Scope) -> Iterator[Attempt]:
     quantiles = [found for name in sorted(free) if (found := _QUANTILE.fullmatch(name))]
     if quantiles and _ALPHA in free:
         yield from _with_levels(plain, quantiles)
+
+
+def standard_normal(scope: Scope, sides: tuple[Term, Term]) -> Modelled | None:
+    """For a Z of which nothing has been said, where one side has probabilities of it and the other does not."""
+    if sum(_Z in names_in(side) for side in sides) != 1 or scope.unknown(_Z):
+        return None
+    moments = [each for each in moments_in(*sides) if _Z in names_in(each)]
+    is_in_events = all(op_of(children(each)[0]) is Op.IF for each in moments)
+    is_free = not (
+        scope.last(Modelled, _Z) or scope.last(Definition, _Z) or _Z in names_in(*map(outside_moments, sides))
+    )
+    readings = laws.named("N", (build.ZERO, build.ONE))[:1]
+    return Modelled(_Z.variable, r"Z \sim N(0, 1)", readings, identical=True) if is_in_events and is_free else None
 
 
 def _moments(context: Context) -> dict[str, Term]:

@@ -10,7 +10,7 @@ from symbolic.meaning.binding.declarations import Constraint, Fact, FixedLayout,
 from symbolic.meaning.elaboration.laws import support_of
 from symbolic.meaning.names import SIZES, Name, as_name
 from symbolic.meaning.notation import EITHER_SIGN
-from symbolic.meaning.posing import antiderivatives, customary, customs, doubts, hazards, opaque, shaping
+from symbolic.meaning.posing import antiderivatives, braces, customary, doubts, hazards, matrix_customs, opaque, shaping
 from symbolic.meaning.posing.rescues import with_euler_gamma, with_limits_of
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
@@ -25,6 +25,7 @@ from symbolic.meaning.steps import (
     Rescue,
     Role,
     Route,
+    Source,
     Uncheckable,
     Weight,
     assumed,
@@ -198,7 +199,8 @@ class _Asking:
             attempt = self.pose(*constraints, manner=self._with(fresh)).attempt
             yield replace(attempt, rank=Rank.FULLEST, supposes=supposes)
             taken = {premise.text for premise in attempt.premises}
-            for fact in (x for x in constraints if x.text not in taken and any(moments_in(*x.conditions))):
+            unused = (x for x in constraints if x.text not in taken and any(moments_in(*x.conditions)))
+            for fact in unused if self.statement.is_first else ():
                 yield Doubt("unused-condition", f"it may be the condition {fact.text}, written out", weight=Weight.FIRM)
         for fact in scope.remembered(Constraint)[-_RECALLED:]:
             if fact not in recent and self._bears_on(fact, names - posed.sizes):
@@ -222,8 +224,8 @@ class _Asking:
         left, right = (value.name in names_in(side) for side in self.sides)
         is_one_number = value.body is not None and is_number(value.body)
         is_a_formula = as_name(self.sides[1]) is None or not is_number(self.sides[0])
-        is_equation = self.setting.lenient and self.statement.relation == "="
-        return is_equation and right and is_a_formula and (is_one_number or (left and value.name not in SIZES))
+        is_kept = (is_one_number and self.statement.relation == "=") or (left and value.name not in SIZES)
+        return self.setting.lenient and right and is_a_formula and is_kept
 
     def _with(self, values: Collection[Value]) -> Manner:
         return replace(self.manner, values=(*self.manner.values, *values))
@@ -245,6 +247,8 @@ class _Asking:
             # A mistake that is carried on from the name's last formula is reported there, and not again.
             yield replace(self.pose(manner=replace(self.manner, latest=True)).attempt, rank=Rank.INCIDENTAL)
         yield from customary.attempts(self.posed.attempt, self.setting.scope)
+        yield from self._standard_normal()
+        yield from self._labelled()
         yield from self._unwritten_sizes()
         yield from self._unwritten_limits()
         yield from self._chosen_signs()
@@ -255,6 +259,20 @@ class _Asking:
                 yield fixed.attempt
             elif name in names_in(fixed.claim.right) & names_in(fixed.claim.left):
                 yield Rescue(fixed.claim, f"{name} is held fixed", rule="held-fixed")
+
+    def _standard_normal(self) -> Iterator[Attempt]:
+        if model := customary.standard_normal(self.setting.scope, self.sides):
+            setting = self.setting.copy()
+            setting.seen(source=Source()).scope.declare(model)
+            posed = setting.pose(
+                self.sides[0], self.posed.claim.relation, self.sides[1], self.statement.local, self.manner
+            )
+            yield replace(posed.attempt, rank=Rank.REDUCED)
+
+    def _labelled(self) -> Iterator[Rescue]:
+        if found := braces.with_labels_put_in(self.setting, self.statement.left):
+            claim = self.pose(sides=(found[0], self.sides[1])).claim
+            yield Rescue(claim, f"{listed(found[1])}, as its brace says", found[1], warns=False, rule="brace-label")
 
     def _with_data_equations(self) -> Attempt:
         """A step that names the errors may well use the equation that they come from."""
@@ -297,7 +315,9 @@ class _Asking:
                 yield Rescue(other.claim, "the gradient is transposed", rule="other-layout") if is_excluded else other
             attempt = replace(self.posed.attempt, rank=Rank.FULLEST if self.fullest is self.posed else Rank.FAIR)
             usage = self.setting.usage
-            yield from customs.attempts(attempt, self.posed.typed, usage.letters - usage.nonscalars - usage.called)
+            yield from matrix_customs.attempts(
+                attempt, self.posed.typed, usage.letters - usage.nonscalars - usage.called
+            )
             yield from shaping.rescues(self.fullest.claim, self.fullest.typed)
 
     def _laws(self) -> Iterator[Rescue]:

@@ -63,7 +63,7 @@ class Randomness:
         for moment in reversed(list(moments_in(*terms))):
             count = 2 if moment.op is Op.COVARIANCE else 1
             for operand in moment.args[:count]:
-                self._guess(names_in(operand) - bound - _NEVER_RANDOM)
+                self._guess(names_in(operand) - bound - indices_in(operand) - _NEVER_RANDOM)
             for given in moment.args[count:]:
                 self._guess({name for name in names_in(given) if name.letter in _USUALLY_RANDOM})
         return [rewritten(term, self._without_constant_givens) if any(moments_in(term)) else term for term in terms]

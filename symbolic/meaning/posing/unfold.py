@@ -340,7 +340,11 @@ class Unfolder:
             settings = [(name, self.term(value, bound)) for name, value in zip(names, values, strict=True)]
             return self._put(self.term(call.args[0], {**bound, **held}), settings)
         if call.form is Form.ENTRY_DERIVATIVE:
-            return _entry_derivative(self._operand(call.args[0], call.args[1], bound), self.term(call.args[1], bound))
+            body, entry = self._operand(call.args[0], call.args[1], bound), self.term(call.args[1], bound)
+            if isinstance(entry, Var):
+                for varied in (entry, Var(print_term(entry))):
+                    self._guard_models(varied, body)
+            return _entry_derivative(body, entry)
         if call.form is Form.DENSITY_OF and isinstance(entry := call.args[0], Var):
             model = self.scope.model(name_of(entry))
             if model is None:
@@ -510,7 +514,7 @@ def may_stay_fixed(value: Term, growing: str) -> bool:
 
 def _entry_derivative(body: Term, entry: Term) -> Term:
     """The derivative in x₁ is the one in t, at 0, of the term with x₁ + t for x₁."""
-    if not isinstance(entry, Var) or any(moments_in(body)):
+    if not isinstance(entry, Var) or any(x.letter == name_of(entry).letter for x in names_in(*moments_in(body))):
         raise Uncheckable("the derivative is not in a free variable")
     if has_matrices(body) and (whole := shaping.in_whole(body, entry.name, entry.indices)):
         return whole

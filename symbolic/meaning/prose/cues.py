@@ -11,7 +11,8 @@ from symbolic.families import named
 from symbolic.meaning.names import letter_of
 from symbolic.meaning.notation import LAW_OF_FUNCTION
 from symbolic.meaning.prose.descriptions import Description, Mood, descriptions_in
-from symbolic.meaning.prose.lexicon import UNKNOWN, Token, Word, tokens_of
+from symbolic.meaning.prose.languages import words_of
+from symbolic.meaning.prose.lexicon import UNKNOWN, Token, Word
 from symbolic.meaning.prose.outline import Sentence
 from symbolic.meaning.prose.phrases import Phrases, states_relation
 from symbolic.records import record, replace
@@ -113,6 +114,7 @@ class Cues:
     glossed: Sequence[Formula]  # those that words which were not understood give a meaning
     speaks_of_dependence: bool
     retracts: bool  # it turns to another case or model
+    generalises: bool  # it leaves the special cases behind, and keeps the model
     topics: frozenset[Word]  # the kinds of word in it, and in a heading right before it
     has_random_parameters: bool  # it makes a size or a coefficient random, and does not name its letter
 
@@ -121,7 +123,7 @@ def read_prose(sentences: Sequence[Sentence]) -> Iterator[Cues]:
     shared, narrowed = Lead(), None
     for sentence in sentences:
         formulas = sentence.formulas
-        phrases = Phrases(sentence.text, [formula.text for formula in formulas])
+        phrases = Phrases(sentence.text, [formula.text for formula in formulas], sentence.languages)
         descriptions = descriptions_in(phrases)
         shared = _shared(phrases, descriptions, sentence, shared)
         narrowed = sentence.place.topic if shared.mentions(Word.WITHOUT_LOSS) else narrowed
@@ -143,7 +145,8 @@ def read_prose(sentences: Sequence[Sentence]) -> Iterator[Cues]:
             glossed=[formulas[k] for k in _glossed(phrases) if k < len(formulas)],
             speaks_of_dependence=_speaks_of_dependence(phrases.tokens, formulas),
             retracts=_retracts(phrases),
-            topics=_topics([*(tokens_of(sentence.title)[0] if sentence.title else ()), *phrases.tokens]),
+            generalises=_widens(phrases.tokens) or (bool(formulas) and shared.mentions(Word.IDENTITY)),
+            topics=_topics([*words_of(sentence.title, sentence.languages).tokens, *phrases.tokens]),
             has_random_parameters=_has_random_parameters(phrases.tokens),
         )
 
@@ -197,6 +200,16 @@ def _retracts(phrases: Phrases) -> bool:
         if token.formula is not None:
             return 0 < position < 3 and bool(_HYPOTHESIS.fullmatch(phrases.text(position)))
     return False
+
+
+def _widens(tokens: list[Token]) -> bool:
+    """It opens with "for any two events," or "without centring,". In "for any constant c," the phrase is about c."""
+    phrase = list(takewhile(lambda each: not each.is_(Word.COMMA, Word.COPULA, Word.CONCLUDE), tokens))
+    if not phrase or len(phrase) > _REACH or any(each.formula is not None for each in phrase):
+        return False
+    start = next((k for k, each in enumerate(phrase) if each.is_(Word.FOR)), len(phrase))
+    is_general = any(each.is_(Word.UNIVERSAL, Word.ANY) for each in phrase[start:])
+    return is_general or (phrase[0].is_(Word.NEGATION) and not any(each.is_(Word.WITHOUT_LOSS) for each in phrase))
 
 
 def _acts_on_the_sample(tokens: list[Token], position: int) -> bool:

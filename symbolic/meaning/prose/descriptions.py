@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import takewhile
 
 from symbolic.meaning.prose.lexicon import UNKNOWN, Token, Word
 from symbolic.meaning.prose.phrases import Phrases, Subjects, is_known_law, law_in_symbols, states_relation
@@ -64,6 +65,18 @@ class Description:
 
 
 def descriptions_in(phrases: Phrases) -> list[Description]:
+    """Where the word order is not followed, a description may have been missed, and then the sentence is not read."""
+    found = _found_in(phrases)
+    if phrases.is_read and not phrases.is_thorough:
+        understood = set[int]().union(*(each.tokens for each in found if each.is_understood))
+        left_over = (token for k, token in enumerate(phrases.tokens) if k not in understood)
+        if any(x.family or x.is_(*TRAITS) for x in left_over) or not all(each.is_understood for each in found):
+            phrases.is_read = False
+            return _found_in(phrases)
+    return found
+
+
+def _found_in(phrases: Phrases) -> list[Description]:
     found: list[Description] = []
     position, taken = 0, set[int]()
     while position < len(phrases.tokens):
@@ -213,6 +226,8 @@ class _Reader:
                 return verb.is_(Word.COPULA, Word.ARTICLE) or not self.phrases.text(position - 1)
             if token.is_(Word.AND) and following.is_(Word.NEGATION):
                 return True
+            if self.token(position + 2).is_(Word.COPULA) and self._is_chancy(position + 3):
+                return False  # ", which is Poisson"
             is_word = following.number or following.parameter or following.family or following == UNKNOWN
             return not (is_word or following.is_(*_CARRYING_ON, Word.AND, Word.COPULA, Word.INDEPENDENT_OF))
         return token.is_(*_CLAUSE)
@@ -299,6 +314,9 @@ class _Reader:
         """The names, and whichever other letters and laws stand in their sentence."""
         found = self.found
         found.is_understood = False
+        if self.token(self.last + 1).is_(Word.COPULA):
+            predicate = takewhile(lambda each: each.formula is None, self.phrases.tokens[self.last + 1 :])
+            found.words |= {Word.RANDOM} if any(each.is_(Word.RANDOM) for each in predicate) else set()
         for position, token in enumerate(self.phrases.tokens):
             text = self.phrases.text(position)
             found.family = found.family or token.family

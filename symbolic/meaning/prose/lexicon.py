@@ -1,14 +1,13 @@
-"""The lexicons, and a sentence's words as tokens. A new language is a new file in `lexicons/`."""
+"""What words do in a sentence, and each language's table of them."""
 
 import re
 import tomllib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import auto
 from functools import cache
-from itertools import product
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from symbolic.families import catalogue
 from symbolic.records import record, replace
@@ -16,8 +15,6 @@ from symbolic.terms.sharing import QuickEnum
 
 FORMULA = r"⟦\d+⟧"  # formula k stands in a sentence as ⟦k⟧
 _LONGEST_PHRASE = 7
-_KNOWN_SHARE = 0.4  # of its words, for a sentence to be in a language that is read
-_REFERENCE = re.compile(r"\\[a-z]*ref\{[^}]*\}|[(（]\s*[A-Z]?\d[\d.]*[a-z]?\s*[)）]|@[\w:.-]+|^\W*(?:\d+|[a-z])[.)] ")
 _PIECE = re.compile(
     rf"{FORMULA}|n't|\d+(?:\.\d+)?|[a-z](?:\.[a-z])+|[a-zß-ɏ]+(?=n't)|[a-zß-ɏ]+(?:'s)?|[а-ӿ]+|[^\W_]|[,;:，；：、]"
 )
@@ -38,6 +35,7 @@ class Word(QuickEnum):
     STOP = auto()  # a colon or a semicolon
     # How a formula is offered
     SUPPOSE = auto()
+    LET_BE = auto()  # at the start of a clause it supposes, and is the verb of the names after it
     DEMAND = auto()  # it supposes, but may as well announce what is to be shown
     NAMING = auto()  # like a copula, it leads from a noun to its formula
     HAVING = auto()  # a copula that gives a thing its data, and does not name it
@@ -150,14 +148,11 @@ class Token:
 
 
 UNKNOWN = Token()
-_MARKS = dict.fromkeys(",，、", Token(frozenset([Word.COMMA]))) | dict.fromkeys(";:；：", Token(frozenset([Word.STOP])))
 _TABLES = {"parameters": "parameter", "families": "family", "conventions": "convention", "numbers": "number"}
 
 
 @dataclass(slots=True)
-class _Lexicon:
-    letters: re.Pattern[str]
-    unless: re.Pattern[str] | None
+class Lexicon:
     suffixes: list[str]
     variants: dict[str, str]
     phrases: dict[tuple[str, ...], Token] = field(default_factory=dict)
@@ -165,13 +160,14 @@ class _Lexicon:
 
     def add(self, phrases: str, **meaning: Any) -> None:
         for phrase in filter(str.strip, phrases.split(",")):
-            pieces = tuple(_PIECE.findall(phrase.lower()))
+            pieces = tuple(pieces_of(phrase))
             self.starts.update(pieces[:count] for count in range(1, len(pieces)))
             known = self.phrases.get(pieces, UNKNOWN)
             self.phrases[pieces] = replace(known, **meaning | {"kinds": known.kinds | meaning.get("kinds", set())})
 
     def longest(self, pieces: list[str]) -> tuple[Token, int] | None:
-        pieces = [self.variants.get(piece, piece) for piece in pieces]
+        """The phrase that these start with, and how many of them it takes."""
+        pieces = [self.variants.get(piece, piece) for piece in pieces[:_LONGEST_PHRASE]]
         begun = next((k for k in range(1, len(pieces)) if tuple(pieces[:k]) not in self.starts), len(pieces))
         for count in range(begun, 0, -1):
             *first, last = pieces[:count]
@@ -182,60 +178,22 @@ class _Lexicon:
         return None
 
 
+def pieces_of(text: str) -> list[str]:
+    """Formulas, numbers, marks and words. In a script without spaces, each character is one."""
+    return _PIECE.findall(normalize("NFC", text).replace("’", "'").lower())
+
+
 @cache
-def _lexicons() -> list[_Lexicon]:
-    """English comes first, and so wins a tie."""
-    files = sorted(Path(__file__).with_name("lexicons").glob("*.toml"), key=lambda file: (file.stem != "en", file))
-    return [_read(tomllib.loads(file.read_text(encoding="utf-8"))) for file in files]
-
-
-def _read(data: dict[str, Any]) -> _Lexicon:
-    unless = re.compile(data["unless"]) if "unless" in data else None
-    variants = {pair[0]: pair[1] for pair in data.get("variants", "").split()}
-    lexicon = _Lexicon(re.compile(data["letters"]), unless, data.get("suffixes", []), variants)
+def lexicon_of(language: str) -> Lexicon:
+    data = tomllib.loads((Path(__file__).with_name("lexicons") / f"{language}.toml").read_text(encoding="utf-8"))
+    lexicon = Lexicon(data.get("suffixes", []), {pair[0]: pair[1] for pair in data.get("variants", "").split()})
     for kind, phrases in data["words"].items():
         lexicon.add(phrases, kinds={Word[kind.upper()]})
     for table, slot in _TABLES.items():
         for value, phrases in data.get(table, {}).items():
             lexicon.add(phrases, **{slot: value})
-    for family in reversed(catalogue()):
-        # Short aliases, such as "exp" and "t", are too easily met by chance.
-        for name in (name for name in (family.name, *family.aliases) if family.symbols and len(name) > 4):
-            lexicon.add(name if lexicon.letters.match(name) else "", family=family.name)
-        if family.symbols and len(family.name) == 4 and lexicon.letters.match(family.name):
-            lexicon.add(family.name, family=family.name)
+    for family in (each for each in reversed(catalogue()) if each.symbols):
+        # Short names, such as "exp" and "t", are too easily met by chance.
+        names = [family.name] * (len(family.name) > 3) + [alias for alias in family.aliases if len(alias) > 4]
+        lexicon.add(",".join(names), family=family.name)
     return lexicon
-
-
-def tokens_of(text: str) -> tuple[list[Token], bool]:
-    """The tokens, and whether the sentence is in a language that is read. If not, only names of laws are kept."""
-    pieces = _PIECE.findall(_REFERENCE.sub(" ", text.replace("’", "'")).lower())
-    lexicons = [each for each in _lexicons() if not (each.unless and each.unless.search(text))]
-    # Languages with one alphabet share words that differ in meaning, so the one that knows the most reads it all.
-    alphabets: dict[str, list[_Lexicon]] = {}
-    for lexicon in lexicons:
-        alphabets.setdefault(lexicon.letters.pattern, []).append(lexicon)
-    found = max((list(_matched(pieces, choice)) for choice in product(*alphabets.values())), key=_known)
-    if _known(found) >= _KNOWN_SHARE * sum(count for _, count, is_word in found if is_word):
-        return [token for token, _, _ in found], True
-    return [Token(family=token.family) if is_word else token for token, _, is_word in found], False
-
-
-def _known(found: list[tuple[Token, int, bool]]) -> int:
-    return sum(count for token, count, is_word in found if is_word and token != UNKNOWN)
-
-
-def _matched(pieces: list[str], lexicons: tuple[_Lexicon, ...]) -> Iterator[tuple[Token, int, bool]]:
-    position = 0
-    while position < len(pieces):
-        piece, count = pieces[position], 1
-        if piece.startswith("⟦"):
-            yield Token(formula=int(piece[1:-1])), 1, False
-        elif piece in _MARKS or piece[0].isdigit():
-            yield _MARKS.get(piece) or Token(frozenset([Word.ZERO] * (piece == "0")), number=piece), 1, False
-        else:
-            ahead = pieces[position : position + _LONGEST_PHRASE]
-            matches = (each.longest(ahead) for each in lexicons if each.letters.match(piece))
-            token, count = next(filter(None, matches), (UNKNOWN, 1))
-            yield token, count, True
-        position += count

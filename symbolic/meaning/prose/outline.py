@@ -17,7 +17,8 @@ from symbolic.documents.model import (
     Prose,
     Skip,
 )
-from symbolic.meaning.prose.lexicon import Token, Word, tokens_of
+from symbolic.meaning.prose.languages import Language, languages_of, words_of
+from symbolic.meaning.prose.lexicon import Token, Word
 
 END = sys.maxsize
 _LONGEST_SENTENCE = 1500
@@ -53,6 +54,7 @@ class Place:
 @dataclass(slots=True)
 class Sentence:
     place: Place
+    languages: tuple[Language, ...]  # of its document
     text: str = ""  # formula k stands in it as ⟦k⟧
     items: list[Formula | Given | Skip] = field(default_factory=list)
     is_question: bool = False
@@ -64,7 +66,7 @@ class Sentence:
 
 
 def outline(parts: Sequence[Part]) -> list[Sentence]:
-    reader = _Outliner()
+    reader = _Outliner(languages_of(" ".join(part.text for part in parts if isinstance(part, Prose))))
     for part in parts:
         match part:
             case Prose(text):
@@ -83,12 +85,9 @@ def outline(parts: Sequence[Part]) -> list[Sentence]:
     return reader.sentences
 
 
-def _opening(text: str) -> list[Token]:
-    return tokens_of(" ".join(text.split()[:3])[:24])[0][:3]
-
-
 class _Outliner:
-    def __init__(self) -> None:
+    def __init__(self, languages: tuple[Language, ...]) -> None:
+        self.languages = languages
         self.sentences: list[Sentence] = []
         self.open: Sentence | None = None
         self.reach, self.paragraph, self.topic = Span(), Span(), Span()
@@ -109,7 +108,9 @@ class _Outliner:
             spans = self.reach, self.paragraph, self.case, self.topic, self.sections[-1][1], exercise
             before = self.sentences[-1].place if self.sentences else Place()
             is_argued = self.in_theorem or (before.is_argued and before.topic is self.topic)
-            self.open = Sentence(Place(len(self.sentences), *spans, self.in_theorem, is_argued, example))
+            self.open = Sentence(
+                Place(len(self.sentences), *spans, self.in_theorem, is_argued, example), self.languages
+            )
             self.open.title, self.title = self.title, ""
             self.sentences.append(self.open)
         return self.open
@@ -131,7 +132,7 @@ class _Outliner:
 
     def heading(self, heading: Heading) -> None:
         self.end_paragraph()
-        self.title, words = heading.title, _opening(heading.title)
+        self.title, words = heading.title, self._opening(heading.title)
         if heading.kind in ("proof", "solution") or (words and words[0].is_(Word.PROOF)):
             self.in_theorem, self.ended = False, None
             return
@@ -191,7 +192,7 @@ class _Outliner:
     def prose(self, text: str) -> None:
         position = 0
         for end in _SENTENCE_END.finditer(text):
-            if end[0] == "." and text[: end.start()][-2:-1] == "." and _goes_on(text[end.end() :]):
+            if end[0] == "." and text[: end.start()][-2:-1] == "." and self._goes_on(text[end.end() :]):
                 continue  # "i.i.d. Poisson"
             self._words(text[position : end.start()])
             position = end.end()
@@ -207,13 +208,13 @@ class _Outliner:
             if self.open:
                 self.open.text += text
             return
-        if not (self.after_display and _carries_on(text)):
+        if not (self.after_display and self._carries_on(text)):
             if self.after_break:
                 self.end_paragraph()
             elif self.after_display:
                 self.end_sentence()
         if self.open is None:
-            self._note_opening(_opening(text))
+            self._note_opening(self._opening(text))
         self.after_display = self.after_break = False
         self.current().text += text
 
@@ -225,12 +226,15 @@ class _Outliner:
         elif words and words[0].is_(Word.PROOF):
             self.in_theorem = False
 
+    def _opening(self, text: str) -> list[Token]:
+        return words_of(" ".join(text.split()[:3])[:24], self.languages).tokens[:3]
 
-def _goes_on(text: str) -> bool:
-    return not any(word.is_(Word.CONCLUDE, Word.DEFINITE, Word.SUPPOSE, Word.PLAIN) for word in _opening(text)[:1])
+    def _goes_on(self, text: str) -> bool:
+        return not any(
+            word.is_(Word.CONCLUDE, Word.DEFINITE, Word.SUPPOSE, Word.PLAIN) for word in self._opening(text)[:1]
+        )
 
-
-def _carries_on(text: str) -> bool:
-    """Whether the words after a display belong to its sentence."""
-    first = text.lstrip()[0]
-    return first.islower() or first in ",，;；(（" or any(word.is_(Word.WHERE) for word in _opening(text)[:1])
+    def _carries_on(self, text: str) -> bool:
+        """Whether the words after a display belong to its sentence."""
+        first = text.lstrip()[0]
+        return first.islower() or first in ",，;；(（" or any(word.is_(Word.WHERE) for word in self._opening(text)[:1])

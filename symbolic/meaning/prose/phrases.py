@@ -7,13 +7,14 @@ from symbolic.families import Family, named, written_as
 from symbolic.latex import LatexError, parse
 from symbolic.meaning.elaboration.laws import written_law
 from symbolic.meaning.passages import chains_of
-from symbolic.meaning.prose.lexicon import FORMULA, tokens_of
+from symbolic.meaning.prose.languages import Language, words_of
+from symbolic.meaning.prose.lexicon import FORMULA
 from symbolic.records import record
 
 _DOTS = r"\\[lc]?dots[bc]?|\.\.\.|…"
 _NAME = re.compile(
     r"\s*(?:\\(?:hat|tilde|bar)\s*)?(?:\\[a-z]+\{\\?[A-Za-z]+\}|\{?\\[A-Za-z]+\}?|\{?[A-Za-z]\}?|[Α-ω])"
-    r"(?:_\w|_\{\w+\}|[₀-₉ᵢₙ])?(?:\^2|\^\{2\})?\s*"
+    r"(?:_\w|_\{\w+\}|[₀-₉ᵢₙ])?'?(?:\^2|\^\{2\})?\s*"
 )
 _FIRST_ENTRY = re.compile(r"(\\[a-z]+\{\\?\w+\}|\\[a-z]+|[A-Za-z])(?:_\{?1|₁)")
 _SIZE = re.compile(rf"(?:{_DOTS})[\s,]*\\?[A-Za-z]+_\{{?([nNm])\b")
@@ -35,12 +36,12 @@ class Subjects:
 
 
 class Phrases:
-    def __init__(self, text: str, formulas: Sequence[str]) -> None:
+    def __init__(self, text: str, formulas: Sequence[str], languages: Sequence[Language]) -> None:
         self.formulas = [formula.strip().rstrip(",.") for formula in formulas]
         self.origins = list(range(len(formulas)))  # for each formula, the first of the document's that it was made from
         text = _PLAIN_SAMPLE.sub(self._plain_sample, " ".join(text.split()))
         text = _SPELT_LAW.sub(self._spelt_law, _SPLIT_SAMPLE.sub(self._split_sample, text))
-        self.tokens, self.is_read = tokens_of(text)
+        self.tokens, self.is_read, self.is_thorough = words_of(text, languages)
 
     def _added(self, formula: str, found: re.Match[str]) -> str:
         after = re.search(r"⟦(\d+)⟧", found.string[found.start() :])

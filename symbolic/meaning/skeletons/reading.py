@@ -55,7 +55,7 @@ def _narrowed(setting: Setting, statement: Statement, whole: Skeleton | None) ->
         # Only what stands round a capital may show that it is a matrix.
         letters = variables(found.left, found.right) if found else ()
         if found and (is_scalar or all(has_matrices(x) or not is_capital(x.name) for x in letters)):
-            yield replace(found, may_accuse=False)
+            yield replace(found, is_a_part=True, may_accuse=found.may_accuse and (whole is None or whole.may_accuse))
 
 
 def _substituted(setting: Setting, statement: Statement) -> Iterator[Skeleton]:

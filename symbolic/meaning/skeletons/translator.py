@@ -293,11 +293,12 @@ def _with_mark_as_measure(name: NameParts) -> NameParts:
 
 
 def _at_given_values(reader: Translator, operand: Term, givens: Items) -> Term:
-    """Given D = 1, the operand has 1 for D. Under a further operator or in an open part, D may be bound."""
+    """Given D = 1 or μ = μ₀, the operand has that value. Under a further operator or in an open part, D may be bound."""
     for given in givens:
         match given:
-            case Comparison((variable, Number() as value), ("=",)) if written_name(variable):
-                known = reader.term(variable)
+            case Comparison((variable, value), ("=",)) if name := written_name(variable):
+                is_a_value = isinstance(value, Number) or (written_name(value) and not name.symbol.text.isupper())
+                known = reader.term(variable) if is_a_value else None
                 if isinstance(known, Var) and not has(operand, Call, *Binder, *MOMENTS):
                     operand = put(operand, [(known, reader.term(value))])
     return operand

@@ -1,12 +1,13 @@
 """Doubts whether a step is asserted as it stands: it may be a condition, an equation or a shorthand."""
 
-import re
 from collections.abc import Iterator
 from itertools import product
 
 from symbolic.latex import Link
+from symbolic.latex.syntax import Node, Number, Script, Signed, Symbol, factors, is_symbol, ungrouped, walk
 from symbolic.meaning.binding.declarations import History
-from symbolic.meaning.names import name_of
+from symbolic.meaning.elaboration.usage import bracket_of
+from symbolic.meaning.names import name_of, written_name
 from symbolic.meaning.posing.doubts.step import UNREAD_WORDS, PosedStep, triable
 from symbolic.meaning.posing.unfold import LIMITS
 from symbolic.meaning.prose.lexicon import Word
@@ -24,8 +25,6 @@ from symbolic.meaning.rewriting import (
 from symbolic.meaning.steps import Doubt, Weight
 from symbolic.terms import MOMENTS, Apply, Bind, Binder, Num, Op, Relation, Term, Var, subterms
 
-_BARE_SUM = re.compile(r"\\sum(?:\\limits)?_(?:[ijk]|\{[ijk]\})(?!\^)")
-_NEGATIVE_LAG = re.compile(r"(\\[a-z]+|(?<![A-Za-z])[A-Za-z])(?:\(-\w\)|_\{-\w\})")
 _COUNTING = (Op.FACTORIAL, Op.BINOMIAL)
 
 
@@ -64,7 +63,11 @@ def unread_reason(step: PosedStep) -> Iterator[Doubt]:
 
 def open_range(step: PosedStep) -> Iterator[Doubt]:
     """A sum with no limits was taken over a sample, but one over counts starts at 0 and may not end."""
-    is_bare = any(_BARE_SUM.search(side.excerpt.text) for side in (step.statement.left, step.statement.right))
+    signs = (x for side in (step.statement.left, step.statement.right) if side.node for x in walk(side.node))
+    is_bare = any(
+        isinstance(x, Script) and is_symbol(x.base, r"\sum") and is_symbol(x.below, *"ijk") and not x.above
+        for x in signs
+    )
     sums = (x for side in step.sides for x in parts_with(side, Binder.SUM) if isinstance(x, Bind) and x.limits)
     for each in sums if is_bare else ():
         counts = (x for op in _COUNTING for x in applications(op, each.body))
@@ -74,13 +77,27 @@ def open_range(step: PosedStep) -> Iterator[Doubt]:
 
 def even_function(step: PosedStep) -> Iterator[Doubt]:
     """Autocovariances and kernels are even, and authors use that without a word."""
-    left, right = step.statement.left.excerpt.text, step.statement.right.excerpt.text
-    lagged = {*_NEGATIVE_LAG.findall(left)} - {*_NEGATIVE_LAG.findall(right)}
-    names = [name for name in sorted(lagged) if f"{name}(" in right or f"{name}_" in right]
+    left, right = (
+        set(_lags(side.node)) if side.node else set() for side in (step.statement.left, step.statement.right)
+    )
+    names = sorted(name for name, is_negative in left - right if is_negative and (name, False) in right)
     calls = ([x for x in open_calls_in(side) if len(x.args) == 1] for side in step.sides)
     names += (x.name for x, y in product(*calls) if x.name == y.name and _are_opposite(x.args[0], y.args[0]))
     for name in names[:1]:
         yield Doubt("even-function", f"{name} may be an even function", weight=Weight.FIRM)
+
+
+def _lags(side: Node) -> Iterator[tuple[str, bool]]:
+    """Each name with a subscript or a round bracket, and whether that holds a negative letter or number."""
+    for node in walk(side):
+        items = factors(node)
+        for item, following in zip(items, (*items[1:], None), strict=True):
+            name, bracket = written_name(item), bracket_of(following)
+            if name is None:
+                continue
+            lags = bracket.items[:1] if bracket and bracket.opener == "(" else ()
+            for lag in map(ungrouped, (*lags, *filter(None, [name.below]))):
+                yield name.stem, isinstance(lag, Signed) and lag.sign == "-" and isinstance(lag.body, Symbol | Number)
 
 
 def _are_opposite(one: Term, other: Term) -> bool:
