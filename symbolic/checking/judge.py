@@ -4,9 +4,10 @@ from symbolic.checking import by_form, engines, policy, vacuity
 from symbolic.checking.results import Judgement, Verdict
 from symbolic.checking.trying import Tried, about
 from symbolic.meaning import Attempt, Question, Rank, Role, Route
+from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Premise
 from symbolic.records import replace
-from symbolic.terms import Context, Counterexample, Held, Proof, Untried
+from symbolic.terms import MOMENTS, Call, Claim, Context, Counterexample, Held, Probability, Proof, Untried
 from symbolic.terms.domain import assumed_positive
 
 _WITHOUT_ENGINES = {
@@ -130,10 +131,17 @@ def _unproved(question: Question, tried: list[Tried]) -> Judgement:
     held = [(each, each.trials) for each in tried if isinstance(each.trials, Held)]
     if question.role is Role.CHOICE and isinstance(tried[0].trials, Untried):
         return Judgement(Verdict.ASSUMED, question.reason)
-    for each, trials in held if not question.is_open else ():
-        if not (each.attempt.supposes or policy.weakness(trials)):
+    for each, trials in held:
+        if not (_is_open(question, each.attempt.claim) or each.attempt.supposes or policy.weakness(trials)):
             reason = f"no proof was found, and it held in all {trials.count} numeric trials"
             return _holding(question, each, about(each.attempt, Verdict.TESTED, reason, trials.example))
     if question.role is Role.ASSUMPTION:
         return Judgement(Verdict.ASSUMED, question.reason)
     return policy.unsettled(question, tried)
+
+
+def _is_open(question: Question, claim: Claim) -> bool:
+    """What is undefined in another attempt does not weaken the trials of a plain formula."""
+    terms = claim.left, claim.right, *claim.context.conditions
+    is_plain = question.role is Role.CLAIM and not any(has(term, Call, Probability, *MOMENTS) for term in terms)
+    return question.is_open and not is_plain

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from itertools import islice
@@ -12,15 +12,13 @@ from symbolic.errors import InputError
 from symbolic.latex import LatexError
 from symbolic.latex.syntax import factors, listed
 from symbolic.meaning.binding.declarations import (
-    Centred,
-    Continuous,
+    Declaration,
     Dependence,
-    FixedLayout,
     Glossed,
-    Nonstationary,
     RandomParameters,
     Retraction,
     Revisited,
+    SpokenOf,
 )
 from symbolic.meaning.binding.scope import Lasts, Scope
 from symbolic.meaning.names import estimated_by, written_name
@@ -37,6 +35,7 @@ from symbolic.meaning.reader import Reader
 from symbolic.meaning.steps import Origin, Source, Step
 from symbolic.records import record, replace
 
+_SPOKEN_OF = dict.fromkeys((Word.NONSTATIONARY, Word.CENTRED, Word.CONTINUOUS), Lasts.TOPIC) | {Word.LAYOUT: Lasts.ON}
 _STEPS_APART = 3  # between two bookmarks, at least
 _ENTRIES_A_STEP = 50  # each copies the table, so they are further apart where that is large
 
@@ -74,6 +73,16 @@ def _leading_names(formulas: Iterable[Formula]) -> set[str]:
     sides = (chain.sides[0] for formula in formulas for chain in chains_of(formula.text) if not chain.signs)
     names = (written_name(factors(item)[0]) for side in sides if side and side.node for item in listed(side.node))
     return {text for name in names if name for text in (name.stem, name.subscripted)}
+
+
+def _overruling(cues: Cues) -> Iterator[tuple[Declaration, Lasts]]:
+    """What a sentence says that sets a convention aside."""
+    if cues.speaks_of_dependence:
+        yield Dependence(), Lasts.TOPIC
+    words = cues.topics - {Word.CONTINUOUS} if Word.DISCRETE in cues.topics else cues.topics
+    yield from ((SpokenOf(word), lasts) for word, lasts in _SPOKEN_OF.items() if word in words)
+    if cues.has_random_parameters:
+        yield RandomParameters(), Lasts.PARAGRAPH
 
 
 @record
@@ -183,16 +192,9 @@ class Walk:
         reader.setting = reader.setting.seen(place=cues.sentence.place, unread=unread)
         if cues.retracts or cues.generalises:
             reader.setting.scope.declare(Retraction(only_conditions=not cues.retracts))
-        for is_said, kind, lasts in (
-            (cues.speaks_of_dependence, Dependence, Lasts.TOPIC),
-            (Word.NONSTATIONARY in cues.topics, Nonstationary, Lasts.TOPIC),
-            (Word.LAYOUT in cues.topics, FixedLayout, Lasts.ON),
-            (Word.CENTRED in cues.topics, Centred, Lasts.TOPIC),
-            (Word.CONTINUOUS in cues.topics and Word.DISCRETE not in cues.topics, Continuous, Lasts.TOPIC),
-            (cues.has_random_parameters, RandomParameters, Lasts.PARAGRAPH),
-        ):
-            if is_said:
-                reader.setting.seen(source=Source(Origin.STATED)).scope.declare(kind(), lasts)
+        stated = reader.setting.seen(source=Source(Origin.STATED)).scope
+        for declaration, lasts in _overruling(cues):
+            stated.declare(declaration, lasts)
         for text in sorted(_leading_names(formula for formula, lead in cues.leads.items() if not lead.is_known)):
             reader.setting.scope.declare(Revisited(text))
         for text in sorted(_leading_names(cues.glossed)):

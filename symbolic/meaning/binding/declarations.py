@@ -11,6 +11,7 @@ from symbolic.documents.model import Excerpt
 from symbolic.latex import print_term
 from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.names import Name, name_of
+from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.prose.outline import END, Place
 from symbolic.meaning.rewriting import applications, has, moments_in, names_in
 from symbolic.meaning.steps import Source
@@ -236,11 +237,6 @@ class Dependence(Declaration):
 
 
 @record
-class Nonstationary(Declaration):
-    """The text speaks of a series that is not stationary, so none is taken to be."""
-
-
-@record
 class RandomParameters(Declaration):
     """The text calls a size or a coefficient random, so only what it declares to be fixed is."""
 
@@ -290,18 +286,14 @@ class Glossed(Declaration):
 
 
 @record
-class Centred(Declaration):
-    """The text has centred or standardised some of its data, and words alone say which."""
+class SpokenOf(Declaration):
+    """The text has used a word that overrules a convention: a series is not stationary, or data are centred."""
 
+    word: Word
 
-@record
-class FixedLayout(Declaration):
-    """The text says that a gradient has the shape of its variable."""
-
-
-@record
-class Continuous(Declaration):
-    """The text speaks of continuous variables, whose entropy may be negative."""
+    @property
+    def slot(self) -> Hashable:
+        return self.word
 
 
 @record
@@ -324,6 +316,7 @@ class NewModel(Declaration):
 class Equation(Declaration):
     """One that the next rows may rearrange or solve."""
 
+    is_special_case = True
     left: Term
     right: Term
     step: int

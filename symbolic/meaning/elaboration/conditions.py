@@ -13,6 +13,7 @@ from symbolic.latex.syntax import (
     Label,
     Node,
     Number,
+    Script,
     Symbol,
     factors,
     is_symbol,

@@ -6,7 +6,7 @@ from contextlib import suppress
 from symbolic.english import listed
 from symbolic.families import Family
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Constraint, Fact, FixedLayout, Value
+from symbolic.meaning.binding.declarations import Constraint, Fact, SpokenOf, Value
 from symbolic.meaning.elaboration.laws import support_of
 from symbolic.meaning.names import SIZES, Name, as_name
 from symbolic.meaning.notation import EITHER_SIGN
@@ -310,9 +310,8 @@ class _Asking:
                 self.fullest.claim, self.setting.usage.nonscalars | self.setting.usage.letters
             )
         if self.setting.lenient and self.posed.typed and self.fullest.typed:
-            for other in shaping.other_layouts(self.posed.attempt, self.posed.typed):
-                is_excluded = self.setting.scope.get(FixedLayout) and "gradient" in other.premises[-1].text
-                yield Rescue(other.claim, "the gradient is transposed", rule="other-layout") if is_excluded else other
+            is_laid_out = self.setting.scope.get(SpokenOf, Word.LAYOUT) is not None
+            yield from shaping.other_layouts(self.posed.attempt, self.posed.typed, is_laid_out=is_laid_out)
             attempt = replace(self.posed.attempt, rank=Rank.FULLEST if self.fullest is self.posed else Rank.FAIR)
             usage = self.setting.usage
             yield from matrix_customs.attempts(

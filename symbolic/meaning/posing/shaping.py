@@ -11,7 +11,7 @@ from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.rewriting import has, names_in, parts_with, rewritten
 from symbolic.meaning.shapes import ShapeClash, Taste, Typed, infer_shapes
 from symbolic.meaning.shapes.checking import outside_calls
-from symbolic.meaning.shapes.letters import evident_numbers, is_bold, is_capital, letter_in, variables, whole_of
+from symbolic.meaning.shapes.letters import evident_numbers, is_bold, is_capital, letter_in, variables
 from symbolic.meaning.shapes.preparation import changed
 from symbolic.meaning.steps import Attempt, Premise, Rescue, Uncheckable
 from symbolic.records import replace
@@ -39,6 +39,7 @@ _SIZE_LETTERS = frozenset("dkmnpqrvDKMNT")
 _CONSTANTS = (Op.IDENTITY, Op.ONES, Op.ZEROS)
 COVARIANCES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi", "V")
 _PROJECTIONS_AND_ROTATIONS = frozenset("HMOPQRU")
+_TRANSPOSED = "a gradient is transposed"
 _MOST_GUESSES_AT_SIZES = 12
 
 
@@ -121,7 +122,7 @@ def _layouts(claim: Claim) -> Iterator[tuple[str, Claim]]:
         return build.sub(build.add(term, build.transpose(term)), diagonal) if is_capital(term.variable.name) else term
 
     changes: dict[str, Callable[[Bind], Term]] = {
-        "a gradient is transposed": turned,
+        _TRANSPOSED: turned,
         "a Jacobian is transposed": lambda term: build.transpose(turned(term)),
         "a symmetric matrix varies as one": symmetric,
     }
@@ -135,10 +136,15 @@ def _laid_out(change: Callable[[Bind], Term], term: Term) -> Term:
     return change(term) if isinstance(term, Bind) and term.binder is Binder.DERIVATIVE and has_matrices(term) else term
 
 
-def other_layouts(attempt: Attempt, typed: Typed) -> Iterator[Attempt]:
+def other_layouts(attempt: Attempt, typed: Typed, *, is_laid_out: bool) -> Iterator[Attempt | Rescue]:
+    """`is_laid_out` says that the text gives a gradient the shape of its variable."""
     for words, claim in _layouts(attempt.claim):
         other = infer_shapes(claim)
-        if isinstance(other, Typed) and other.claim != typed.claim:
+        if not isinstance(other, Typed) or other.claim == typed.claim:
+            continue
+        if is_laid_out and words == _TRANSPOSED:
+            yield Rescue(claim, "the gradient is transposed", rule="other-layout")
+        else:
             yield replace(attempt, claim=claim, premises=(*attempt.premises, Premise(rf"\text{{{words}}}")))
 
 
@@ -279,22 +285,6 @@ def taken_as_numbers(claim: Claim, typed: Typed) -> list[str]:
 def has_constant_blocks(term: Term) -> bool:
     cells = (cell for row in parts_with(term, Op.ROW) if op_of(row) is Op.ROW for cell in children(row))
     return any(op_of(cell) in (Op.IDENTITY, Op.ZEROS) for cell in cells)
-
-
-def in_whole(body: Term, stem: str, places: tuple[Term, ...], *, is_clear: bool = True) -> Term | None:
-    """The derivative in an entry is an entry of the gradient. None if the body has nothing that it is an entry of."""
-    letter = letter_in(stem).lower()
-    wholes = {
-        x.name: x
-        for x in variables(body)
-        if not x.indices and "_" not in x.name and letter_in(x.name).lower() == letter
-    }
-    if not wholes:
-        return None
-    key = whole_of((stem, len(places)), [(name, 0) for name in wholes])
-    if key is None or not is_clear:
-        raise Uncheckable(f"the derivative may be in a part of {min(wholes)}")
-    return build.apply(Op.ENTRY, build.derivative(wholes[key[0]], body), *places)
 
 
 def without_sizes(term: Term) -> Term:

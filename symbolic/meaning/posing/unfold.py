@@ -13,7 +13,7 @@ from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.names import Name, as_name, name_of, under_square
-from symbolic.meaning.posing import arguments, shaping, standard, supports
+from symbolic.meaning.posing import arguments, slopes, standard, supports
 from symbolic.meaning.rewriting import (
     OVER_INDICES,
     for_every_index,
@@ -23,7 +23,6 @@ from symbolic.meaning.rewriting import (
     operands,
     power_of_square,
     put,
-    rewritten,
 )
 from symbolic.meaning.steps import Source, Uncheckable
 from symbolic.records import record, replace
@@ -43,7 +42,6 @@ from symbolic.terms import (
     Var,
     build,
     free_names,
-    fresh,
     map_children,
     substitute,
     subterms,
@@ -264,9 +262,9 @@ class Unfolder:
             )
         if set(map(Name, names)) & names_in(*definition.domain) and not all(isinstance(arg, Var) for _, arg in changed):
             self.guesses.append(f"{print_term(definition.head)} was defined for some arguments only")
-        slopes = {name for name, binder in bound.items() if binder and binder.binder is Binder.DERIVATIVE}
+        varied = {name for name, binder in bound.items() if binder and binder.binder is Binder.DERIVATIVE}
         for name, arg in zip(definition.parameters, args, strict=True) if key.is_function else ():
-            if free_names(arg) & slopes and free_names(name).isdisjoint(free_names(value)) and free_names(value) - own:
+            if free_names(arg) & varied and free_names(name).isdisjoint(free_names(value)) and free_names(value) - own:
                 raise Uncheckable(f"the definition of {print_term(definition.head)} does not show {print_term(name)}")
         if not key.is_function:
             moving = {binder.binder for name in free_names(value) - own if (binder := bound.get(name))}
@@ -344,7 +342,7 @@ class Unfolder:
             if isinstance(entry, Var):
                 for varied in (entry, Var(print_term(entry))):
                     self._guard_models(varied, body)
-            return _entry_derivative(body, entry)
+            return slopes.in_entry(body, entry)
         if call.form is Form.DENSITY_OF and isinstance(entry := call.args[0], Var):
             model = self.scope.model(name_of(entry))
             if model is None:
@@ -452,19 +450,10 @@ class Unfolder:
         self._guard_models(term.variable, body)
         if term.binder is Binder.INTEGRAL and "_" in name and Name(name.partition("_")[0], 1) in names_in(body):
             raise Uncheckable(f"it integrates over {name}, and has other entries of that sequence")
-        if term.binder is Binder.DERIVATIVE and "_" in name and has_matrices(body) and limits == (term.variable,):
-            stem, _, below = name.partition("_")
-            place = build.num(int(below)) if below.isdigit() else Var(below)
-            if whole := shaping.in_whole(
-                body, stem, (place,), is_clear=len(below) == 1 and name not in free_names(body)
-            ):
-                return whole
         if term.binder is Binder.DERIVATIVE:
-            if "_" in name and name not in free_names(body) and Name(name.partition("_")[0], 1) in names_in(body):
-                raise Uncheckable(f"it is not clear which entry of its sequence {name} is")
-            is_primed = name.startswith(notation.DUMMY) and name not in free_names(body)
-            if is_primed and any(each.is_sequence for each in names_in(body)):
-                raise Uncheckable("it is not clear which variable the prime differentiates in")
+            if limits == (term.variable,) and (whole := slopes.in_named_entry(body, name)):
+                return whole
+            slopes.refuse_unclear(body, name)
             if self.scope.definition(Name(name)) or (self.lenient and name not in free_names(body)):
                 self.guesses.append(f"the text does not say how the other letters depend on {name}")
         elif not limits:
@@ -510,27 +499,3 @@ def may_stay_fixed(value: Term, growing: str) -> bool:
     """As np does while n grows, where p shrinks."""
     factors = operands(value, Op.MUL)
     return Var(growing) in factors and len(names_in(*factors)) > 1
-
-
-def _entry_derivative(body: Term, entry: Term) -> Term:
-    """The derivative in x₁ is the one in t, at 0, of the term with x₁ + t for x₁."""
-    if not isinstance(entry, Var) or any(x.letter == name_of(entry).letter for x in names_in(*moments_in(body))):
-        raise Uncheckable("the derivative is not in a free variable")
-    if has_matrices(body) and (whole := shaping.in_whole(body, entry.name, entry.indices)):
-        return whole
-    shift = fresh(notation.DUMMY, {part.variable.name for part in subterms(body) if isinstance(part, Bind)})
-    # The entry's indices stay outside, so that a sum in the body that reuses their letters does not bind them.
-    outer = [Var(f"@{position}") for position, _ in enumerate(entry.indices)]
-
-    entries = {part for part in subterms(body) if isinstance(part, Var) and name_of(part) == name_of(entry)}
-    rebound = names_in(*(part.variable for part in subterms(body) if isinstance(part, Bind)))
-    is_alone = has_matrices(body) and entries == {entry} and rebound.isdisjoint(names_in(*entry.indices))
-
-    def moved(term: Term) -> Term:
-        if not (isinstance(term, Var) and name_of(term) == name_of(entry)):
-            return term
-        same = build.all_of(*map(build.equal, term.indices, outer))
-        return build.add(term, shift if is_alone else build.mul(shift, build.indicator(same)))
-
-    indices = {placeholder.name: index for placeholder, index in zip(outer, entry.indices, strict=True)}
-    return build.derivative(shift, substitute(rewritten(body, moved), indices), build.ZERO)

@@ -5,13 +5,14 @@ from contextlib import suppress
 
 from symbolic.english import listed
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Continuous, Fact, Independent
+from symbolic.meaning.binding.declarations import Fact, Independent, SpokenOf
 from symbolic.meaning.names import Name
 from symbolic.meaning.posing.questions import RELATIONS
 from symbolic.meaning.probability import constants, doubts, unsaid, variables
 from symbolic.meaning.probability.declarations import Chance, DensityFormula, Partition, Separation, shape_of
 from symbolic.meaning.probability.rereading import Rereading
 from symbolic.meaning.probability.variables import Naming
+from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import names_in, rewritten
 from symbolic.meaning.steps import Attempt, Premise, Question, Rank, Rescue, Role, Route, Uncheckable, unasked
 from symbolic.records import record, replace
@@ -145,7 +146,7 @@ def attempt(rereading: Rereading, sides: Sequence[Term], known: Known, *extra: s
     conditions = [*(naming.term(each.condition) for each in known.chances), *map(_of_events, of_events)]
     finite, ranges = _finite(known.facts, {variable.name for variable in variables_in(left, right)})
     conditions += [term for fact in known.facts for term in fact.conditions if term not in ranges]
-    counted = set() if rereading.setting.scope.all(Continuous) else reader.under_entropy
+    counted = set() if rereading.setting.scope.get(SpokenOf, Word.CONTINUOUS) else reader.under_entropy
     discrete, integrated = (
         {variables.variable_of(name) for name in each} for each in (reader.discrete | counted, reader.continuous)
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from symbolic.latex import print_term
 from symbolic.latex.syntax import Node, Number, Script, Sum, Symbol, is_symbol, walk
-from symbolic.meaning.binding.declarations import Dependence, Modelled, Nonstationary, Value
+from symbolic.meaning.binding.declarations import Dependence, Modelled, SpokenOf, Value
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name, written_name
 from symbolic.meaning.posing.setting import Setting
@@ -16,6 +16,7 @@ from symbolic.meaning.probability.declarations import Process, Separation, Start
 from symbolic.meaning.probability.lags import LAG, Shocks, Time, summed
 from symbolic.meaning.probability.lowered import Lowered
 from symbolic.meaning.probability.masses import number
+from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import is_number, moments_in, names_in, operands, outside_moments, put, rewritten
 from symbolic.meaning.steps import Doubt, Question, Route, Source, Uncheckable, Unread, Weight
 from symbolic.records import replace
@@ -284,7 +285,7 @@ class _Moments:
         is_stated = stable in scope.bounds() or build.less(rate, build.ONE) in scope.bounds()
         value = number(rate.args[0] if isinstance(rate, Apply) and rate.op is Op.NEG else rate)
         is_usual = isinstance(rate, Var) or (value is not None and abs(value) < 1)
-        is_usual &= self.setting.lenient and not scope.all(Nonstationary)
+        is_usual &= self.setting.lenient and not scope.get(SpokenOf, Word.NONSTATIONARY)
         if stated and not scope.is_inherited(stated):
             raise Uncheckable(f"it may rest on {stated.text}, which could not be used as a start")
         if not (is_stated or is_usual):

@@ -293,7 +293,7 @@ def _with_mark_as_measure(name: NameParts) -> NameParts:
 
 
 def _at_given_values(reader: Translator, operand: Term, givens: Items) -> Term:
-    """Given D = 1 or μ = μ₀, the operand has that value. Under a further operator or in an open part, D may be bound."""
+    """Given D = 1 or μ = μ₀, the operand has that value. Under an operator or in an open part, D may be bound."""
     for given in givens:
         match given:
             case Comparison((variable, value), ("=",)) if name := written_name(variable):

@@ -141,11 +141,11 @@ def _monomials(side: Term) -> set[frozenset[Term]]:
     """Its terms without their numbers; none unless each is a different product of powers of letters."""
     terms = [term.args[0] if isinstance(term, Apply) and term.op is Op.NEG else term for term in operands(side, Op.ADD)]
     found = [[x for x in operands(term, Op.MUL) if not isinstance(x, Num)] for term in terms]
-    for factors in found:
-        bases = [x.args[0] if isinstance(x, Apply) and x.op is Op.POW else x for x in factors]
+    for powers in found:
+        bases = [x.args[0] if isinstance(x, Apply) and x.op is Op.POW else x for x in powers]
         if not all(isinstance(base, Var) for base in bases) or len(set(bases)) < len(bases):
             return set()
-    distinct = {frozenset[Term](factors) for factors in found}
+    distinct = {frozenset[Term](powers) for powers in found}
     return distinct if len(distinct) == len(found) else set()
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from symbolic.english import listed
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Centred, Definition, Revisited, Tabulated, Tie
+from symbolic.meaning.binding.declarations import Definition, Revisited, SpokenOf, Tabulated, Tie
 from symbolic.meaning.names import Name, as_name, name_of
 from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.conventions import ranges_in
@@ -19,6 +19,7 @@ from symbolic.meaning.posing.doubts.step import (
 )
 from symbolic.meaning.posing.rescues import has_root
 from symbolic.meaning.posing.statements import Mark
+from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import (
     calls_in,
     has,
@@ -167,7 +168,7 @@ def tabulated(step: PosedStep) -> Iterator[Doubt]:
 
 
 def centred(step: PosedStep) -> Iterator[Doubt]:
-    if not step.setting.scope.all(Centred):
+    if not step.setting.scope.get(SpokenOf, Word.CENTRED):
         return
     sides = step.statement.left.term, step.statement.right.term
     left, right = (names_in(outside_moments(side)) if side else set() for side in sides)

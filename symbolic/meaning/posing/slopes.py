@@ -1,0 +1,82 @@
+"""Derivatives in one entry of a sequence or of a matrix."""
+
+from symbolic.meaning import notation
+from symbolic.meaning.names import Name, name_of
+from symbolic.meaning.rewriting import (
+    moments_in,
+    names_in,
+    rewritten,
+)
+from symbolic.meaning.shapes.letters import letter_in, variables, whole_of
+from symbolic.meaning.steps import Uncheckable
+from symbolic.terms import (
+    Bind,
+    Op,
+    Term,
+    Var,
+    build,
+    free_names,
+    fresh,
+    substitute,
+    subterms,
+)
+from symbolic.terms.shapes import has_matrices
+
+
+def in_entry(body: Term, entry: Term) -> Term:
+    """The derivative in x₁ is the one in t, at 0, of the term with x₁ + t for x₁."""
+    if not isinstance(entry, Var) or any(x.letter == name_of(entry).letter for x in names_in(*moments_in(body))):
+        raise Uncheckable("the derivative is not in a free variable")
+    if has_matrices(body) and (whole := _in_whole(body, entry.name, entry.indices)):
+        return whole
+    shift = fresh(notation.DUMMY, {part.variable.name for part in subterms(body) if isinstance(part, Bind)})
+    # The entry's indices stay outside, so that a sum in the body that reuses their letters does not bind them.
+    outer = [Var(f"@{position}") for position, _ in enumerate(entry.indices)]
+
+    entries = {part for part in subterms(body) if isinstance(part, Var) and name_of(part) == name_of(entry)}
+    rebound = names_in(*(part.variable for part in subterms(body) if isinstance(part, Bind)))
+    is_alone = has_matrices(body) and entries == {entry} and rebound.isdisjoint(names_in(*entry.indices))
+
+    def moved(term: Term) -> Term:
+        if not (isinstance(term, Var) and name_of(term) == name_of(entry)):
+            return term
+        same = build.all_of(*map(build.equal, term.indices, outer))
+        return build.add(term, shift if is_alone else build.mul(shift, build.indicator(same)))
+
+    indices = {placeholder.name: index for placeholder, index in zip(outer, entry.indices, strict=True)}
+    return build.derivative(shift, substitute(rewritten(body, moved), indices), build.ZERO)
+
+
+def in_named_entry(body: Term, name: str) -> Term | None:
+    """For a variable such as β₁, whose subscript is a part of its name."""
+    stem, _, below = name.partition("_")
+    if not (below and has_matrices(body)):
+        return None
+    place = build.num(int(below)) if below.isdigit() else Var(below)
+    return _in_whole(body, stem, (place,), is_clear=len(below) == 1 and name not in free_names(body))
+
+
+def refuse_unclear(body: Term, name: str) -> None:
+    """An operand that lacks its variable, and has a sequence, may be meant to vary with an entry of that."""
+    if name in free_names(body):
+        return
+    if "_" in name and Name(name.partition("_")[0], 1) in names_in(body):
+        raise Uncheckable(f"it is not clear which entry of its sequence {name} is")
+    if name.startswith(notation.DUMMY) and any(each.is_sequence for each in names_in(body)):
+        raise Uncheckable("it is not clear which variable the prime differentiates in")
+
+
+def _in_whole(body: Term, stem: str, places: tuple[Term, ...], *, is_clear: bool = True) -> Term | None:
+    """The derivative in an entry is an entry of the gradient. None if the body has nothing that it is an entry of."""
+    letter = letter_in(stem).lower()
+    wholes = {
+        x.name: x
+        for x in variables(body)
+        if not x.indices and "_" not in x.name and letter_in(x.name).lower() == letter
+    }
+    if not wholes:
+        return None
+    key = whole_of((stem, len(places)), [(name, 0) for name in wholes])
+    if key is None or not is_clear:
+        raise Uncheckable(f"the derivative may be in a part of {min(wholes)}")
+    return build.apply(Op.ENTRY, build.derivative(wholes[key[0]], body), *places)
