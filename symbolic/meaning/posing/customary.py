@@ -40,7 +40,7 @@ def standard_normal(scope: Scope, sides: tuple[Term, Term]) -> Modelled | None:
     if sum(_Z in names_in(side) for side in sides) != 1 or scope.unknown(_Z):
         return None
     moments = [each for each in moments_in(*sides) if _Z in names_in(each)]
-    is_in_events = all(op_of(children(each)[0]) is Op.IF for each in moments)
+    is_in_events = all(op_of(children(each)[0]) is Op.IF and not has(each, Op.EQUAL) for each in moments)
     is_free = not (
         scope.last(Modelled, _Z) or scope.last(Definition, _Z) or _Z in names_in(*map(outside_moments, sides))
     )

@@ -261,7 +261,7 @@ class _Asking:
                 yield Rescue(fixed.claim, f"{name} is held fixed", rule="held-fixed")
 
     def _standard_normal(self) -> Iterator[Attempt]:
-        if model := customary.standard_normal(self.setting.scope, self.sides):
+        if not self.statement.is_supposed and (model := customary.standard_normal(self.setting.scope, self.sides)):
             setting = self.setting.copy()
             setting.seen(source=Source()).scope.declare(model)
             posed = setting.pose(

@@ -193,6 +193,8 @@ def _is_known(phrases: Phrases, position: int) -> bool:
     if token.formula is not None:
         text = phrases.text(position)
         return text == "0" or not _NUMBERS.fullmatch(text) or states_relation(text)
+    if position == 0 and token.is_(Word.FOR) and any(each.is_(Word.ARTICLE) for each in phrases.tokens[1:2]):
+        return not any(each.parameter for each in phrases.tokens[2 : _NOUN_PHRASE + 1])  # "for a law with mean two"
     if token.is_(Word.PLAIN, Word.ZERO) or (token.is_(Word.NEAR) and not _is_given_a_variable(phrases, position)):
         return True
     return not (token == UNKNOWN or token.number or token.is_(*_UNSETTLING))
