@@ -68,6 +68,9 @@ def size(*terms: Term) -> int:
 
 def is_the_whole_change(left: Term, right: Term) -> bool:
     """Nobody writes a row twice. Where the sides as written differ by one edit alone, that is the point of the row."""
+    terms = children(left) if _is_in(left, Op.ADD) else ()
+    if any(right == build.add(*terms[:k], *terms[k + 1 :]) for k in range(len(terms))):
+        return True  # it says that a term vanishes
     if abs(len(list(subterms(left))) - len(list(subterms(right)))) > _LARGEST_EDIT:
         return False
     changes = edited(Claim(left, Relation.EQUAL, right), (_inverse, _sign, _exponent, _number, _matrix_inverse, _order))

@@ -4,6 +4,7 @@ from symbolic.checking import by_form, engines, policy, vacuity
 from symbolic.checking.results import Judgement, Verdict
 from symbolic.checking.trying import Tried, about
 from symbolic.meaning import Attempt, Question, Rank, Role, Route
+from symbolic.meaning.obligations.equations import ANOTHER_EQUATION
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Premise
 from symbolic.records import replace
@@ -36,6 +37,8 @@ def _judged(question: Question, exact: bool) -> Judgement:
     tried: list[Tried] = []
     for attempt in question.attempts:
         if attempt.equation is not None and engines.holds(attempt.equation):
+            # Nothing follows from an identity, so what is concluded from one rests on something else.
+            question = question.doubting(ANOTHER_EQUATION) if attempt.rank is Rank.FULLEST else question
             continue
         if attempt.rank is Rank.REDUCED and not engines.quick_look(attempt.claim):
             tried.append(Tried(attempt, None))

@@ -23,7 +23,7 @@ def conclude(reading: Reading, judgements: Sequence[Judgement]) -> FileReport:
         start = _chain_position(steps, number, judgement.rejoins)
         if judgement.evidence is Evidence.REJOINS and judged[start].is_suspect and judged[start].trial:
             judged[start] = _refuted(judged[start], Evidence.REJOINS)
-        elif judgement.evidence is Evidence.REJOINS and judgement.rejoins == 1 and judged[start].verdict in _SOUND:
+        elif judgement.evidence is Evidence.REJOINS and judgement.rejoins == 1 and _may_hold(judged[start]):
             judged[number] = _withdrawn(judgement, "it may rest on what the step before it does", "rests-on-a-step")
         if judgement.rests_on and judgement.trial and _is_corroborated(steps, judgements, number):
             judged[number] = _refuted(judgement, Evidence.CORROBORATED)
@@ -36,6 +36,11 @@ def conclude(reading: Reading, judgements: Sequence[Judgement]) -> FileReport:
     checked = _with_definitions_in_use(steps, checked)
     formulas = tuple(part for part in reading.document.parts if isinstance(part, Formula))
     return FileReport(reading.document.path, tuple(checked), tuple(_mistakes(steps, checked)), reading.notes, formulas)
+
+
+def _may_hold(judgement: Judgement) -> bool:
+    """A chain also comes back where a property that was left unsaid is used twice."""
+    return judgement.verdict in _SOUND or judgement.holds_if is not None
 
 
 def _tentative(step: Step, checked: CheckedStep) -> CheckedStep:

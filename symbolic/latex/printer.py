@@ -1,5 +1,6 @@
 """Terms to LaTeX that reads back as the same value."""
 
+import re
 from functools import lru_cache
 
 from symbolic.latex.syntax import braced
@@ -78,6 +79,7 @@ _CONNECTIVES = {
 }
 _RANGES = {Binder.SUM: r"\sum", Binder.PRODUCT: r"\prod"}
 _APPROACHES = {Binder.LIMIT: "", Binder.LIMIT_FROM_ABOVE: "^+", Binder.LIMIT_FROM_BELOW: "^-"}
+_SEPARATOR = re.compile("[,;|]")
 
 
 def print_claim(claim: Claim) -> str:
@@ -113,7 +115,7 @@ def _printed(term: Term) -> tuple[str, int]:
                 name = f"{base}_{braced(','.join(map(print_term, indices)))}"
             return name, _POWER if "^" in name else _ATOM
         case Call(name, args, Form.FUNCTION | Form.OPAQUE as form):
-            return name if name.endswith((")", "]")) or form is Form.OPAQUE else name + _arguments(args), _POWER
+            return name if form is Form.OPAQUE else _printed_call(name, args), _POWER
         case Call(name, args, form):
             return _printed_notation(name, args, form), _OPEN if form in (Form.AT, Form.ENTRY_DERIVATIVE) else _POWER
         case Bind():
@@ -194,6 +196,17 @@ def _printed_notation(name: str, args: tuple[Term, ...], form: Form) -> str:
         case Form.DENSITY_OF:
             return f"f_{{{first}}}({rest[0]})"
     return rf"\mathrm{{{name}}}({first}; {', '.join(rest)})"
+
+
+def _printed_call(name: str, args: tuple[Term, ...]) -> str:
+    """A density is named with the letters of its arguments, which p(x) and p(x') share."""
+    if not name.endswith((")", "]")):
+        return name + _arguments(args)
+    head, _, letters = name.partition("(")
+    signs = [*_SEPARATOR.findall(letters), ")"]
+    if len(signs) != len(args) or not letters.endswith(")") or "(" in letters:
+        return name
+    return f"{head}(" + "".join(print_term(arg) + sign for arg, sign in zip(args, signs, strict=True))
 
 
 def _arguments(args: tuple[Term, ...], given: tuple[Term, ...] = (), brackets: str = "()") -> str:

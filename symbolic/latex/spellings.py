@@ -142,7 +142,9 @@ MATRIX_BARS = {"vmatrix": "|", "Vmatrix": r"\|"}
 SET_OPERATORS = _commands("cup cap setminus otimes odot oplus circ wedge vee bmod")
 ACCENTS = _commands("hat bar tilde check dot ddot vec underline breve")
 BIG_OPERATORS = _commands("sum prod int iint iiint bigcup bigcap bigwedge bigvee")
-SPECIAL_SYMBOLS = _commands("infty partial nabla ldots top bullet emptyset forall exists neg prime dagger ddagger % #")
+SPECIAL_SYMBOLS = _commands(
+    "infty partial nabla ldots top bullet emptyset forall exists neg prime dagger ddagger complement % #"
+)
 
 # Written as a command, upright, or (in a hurry) as plain letters.
 FUNCTION_WORDS = _words(

@@ -317,7 +317,10 @@ class Search:
             self.stage.budget = Budget(IN_ALL)
             plain = [o for o in self.outcomes if o.unreal == unreal.unreal and is_plain_point(o)]
             return Counterexample(described([*plain, unreal][0]))
-        if held := self.having(Finding.HOLDS) or self.having(Finding.ROUGHLY_HOLDS):
+        held = self.having(Finding.HOLDS) or self.having(Finding.ROUGHLY_HOLDS)
+        # Only a failure needs a second opinion, so where that cannot be had, the points that remain hold by chance.
+        unconfirmed = [each for each in self.having(Finding.VAGUE) if self.relation is Relation.EQUAL and each.is_apart]
+        if len(held) > len(unconfirmed):
             return self.held(held)
         if self.having(Finding.VAGUE, Finding.TIE):
             return Untried("its sides could not be computed accurately enough")

@@ -44,6 +44,7 @@ CASES = {
     "inline code in a formula": ("$`{python} x` = `r d$y`$ $a$", ["` = `", "a"]),
     "Obsidian": ("%% $a$ %% $b$\n\n%%\n$c$\n\n$d$\n%%\n```ad-note\n$e$\n```", ["b", "e"]),
     "TeX's comments are not Obsidian's": ("%% one\n$a$\n%% two\n\n$$b %% c\n+ d %% e\n$$", ["a", "b + d"]),
+    "a fence named after the renderer": ("```mathjax\na\n```\n\n```javascript\nb\n```", ["a"]),
     "kramdown": ("{::comment}\n$$a$$\n\n{:/comment}\n$$b$$ {::comment}$c${:/}", ["b"]),
     "a reference as a comment": ("[//]: # ($a$)\n$b$", ["b"]),
     "Liquid": ("{% m %}a{% em %} {% math %}\nb\n+ c{% endmath %} {% comment %}$d${% endcomment %}", ["a", "b + c"]),

@@ -119,3 +119,9 @@ def test_products(tells_apart, left, true, false, givens):
 )
 def test_what_is_too_large_is_refused(proves, claim, givens):
     assert not proves(claim, givens)
+
+
+def test_both_sides_of_a_condition_are_scaled_by_a_positive_factor_only(proves):
+    claim = r"\mathbb{1}(c u < c v) = \mathbb{1}(u < v)"
+    assert proves(claim, "c > 0")
+    assert not proves(claim, r"c \neq 0")

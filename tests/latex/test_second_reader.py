@@ -110,3 +110,7 @@ def test_both_readers_agree_on_what_people_type(text):
 def test_the_second_reader_can_disagree():
     assert isinstance(LatexCalculator().parse("a - b"), sympy.Expr)
     assert abs(their_value("a - b") - value(term_of("b - a"))) > 1
+
+
+def test_a_density_is_printed_with_its_own_arguments():
+    assert print_term(term_of(r"\pi(u') + \pi(u)")) == r"\pi(u') + \pi(u)"

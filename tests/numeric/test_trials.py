@@ -203,3 +203,10 @@ def test_trials_that_say_little_say_so(latex, given, weakness):
     trials = try_out(claim_of(latex, given))
     assert weakness in trials.weakness
     assert bool(weakness) == bool(trials.weakness)
+
+
+@pytest.mark.parametrize(("factor", "holds"), [("k", True), ("", False)])
+def test_failures_that_cannot_be_confirmed_outweigh_the_points_where_it_holds_by_chance(factor, holds):
+    latex = rf"k \left[t^a\right]_{{t=0}}^1 + k [-e^{{-t}}]_{{t=1}}^u = k - k e^{{-u}} + {factor} e^{{-1}}"
+    trials = try_out(claim_of(latex, ["a > 0", "a < 1", "k > 0", r"u \ge 1"]))
+    assert isinstance(trials, Held) == holds

@@ -41,7 +41,13 @@ def contents(info: str) -> Holds:
     found = _NAME.match(info)
     braced, bare = ((name or "").lower() for name in (found.groups() if found else ("", "")))
     if not braced:
-        return Holds.FORMULA if bare in ("math", "katex") else Holds.MARKDOWN if bare.startswith("ad-") else Holds.CODE
+        return (
+            Holds.FORMULA
+            if bare in ("math", "katex", "mathjax")
+            else Holds.MARKDOWN
+            if bare.startswith("ad-")
+            else Holds.CODE
+        )
     if braced == "raw" and info.split()[-1] in ("latex", "tex"):
         return Holds.TEX
     if braced.startswith("prf:") or kind_of(braced):

@@ -36,6 +36,7 @@ _MIRRORED = {">": "<", r"\ge": r"\le"}
 # A mark on ℝ, ℕ or ℤ, and whether it leaves zero in.
 _HALF_LINES = {"+": False, ">0": False, "++": False, "*": False, r"\ge0": True, "0": True, "0+": True}
 
+_RANGES_OF = ("supp", "Supp", "support", "range", "Range", "Im", "im", "Image", "image", "Val")
 _SUPPORTS = ("R", "S", r"\Omega")
 
 
@@ -146,6 +147,9 @@ def is_support_of(variable: str, values: Node) -> bool:
     """Whether a set is named after the variable, as 𝒳 and R_X are after x: then it holds all the variable's values."""
     if isinstance(values, Script) and values.above is None and is_symbol(values.base, *_SUPPORTS):
         return is_symbol(values.below, variable.upper())
+    match factors(values):
+        case name, Bracket(items=(Symbol(text),)) if is_symbol(name, *_RANGES_OF):
+            return text == variable.upper()
     return isinstance(values, Symbol) and values.font != "bb" and values.text.lower() == variable.lower()
 
 

@@ -106,6 +106,12 @@ def _with_sign_as_a_factor(items: Items) -> Items:
     return (*items[:-1], Bracket("(", (Signed(last.sign, Number("1")),), (), ")"), *factors(last.body))
 
 
+def _unbraced(item: Node) -> Items:
+    """Braces round a differential print nothing."""
+    inner = factors(ungrouped(item))
+    return inner if len(inner) == 2 and _differentials(inner) else (item,)
+
+
 def _reach_after_differential(items: Items, later: Items) -> int:
     r"""`\int dx\, a + b` takes the terms up to the last one that has x, unless its first is in brackets."""
     if _differentials(items)[:1] != [0] or not items[2:] or isinstance(items[-1], Bracket):
@@ -157,7 +163,7 @@ def with_plain_differentials(items: Items) -> Items:
     r"""With `dx` at the end for a `\frac{dx}{x}`, and with d𝐱 for the dⁿx of an integrand that has 𝐱."""
     symbols, plain = (
         {part for item in items for part in walk(item) if isinstance(part, Symbol)},
-        list(_with_sign_as_a_factor(items)),
+        [part for item in _with_sign_as_a_factor(items) for part in _unbraced(item)],
     )
     for position, (sign, letter) in enumerate(pairwise(tuple(plain))):
         bold = Symbol(spell(letter), "bold")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -156,6 +157,16 @@ def _implied_indices(reader: Translator, body: Items) -> list[str]:
     return unbound[:1] or ["i"]
 
 
+def _each_a_member(items: Sequence[Node]) -> Iterator[Node]:
+    r"""In `i, j \in C`, both are in C."""
+    for position, item in enumerate(items):
+        match item, next((each for each in items[position:] if not isinstance(each, Symbol)), None):
+            case Symbol(), Comparison((Symbol(), values), (r"\in",)):
+                yield Comparison((item, values), (r"\in",))
+            case _:
+                yield item
+
+
 def _limits(reader: Translator, head: Node, indices: list[str], body: Items) -> tuple[list[_Range], list[Term]]:
     """Each index with its limits, outermost first, and the conditions that thin them out."""
     below, above = (head.below, head.above) if isinstance(head, Script) else (None, None)
@@ -168,7 +179,7 @@ def _limits(reader: Translator, head: Node, indices: list[str], body: Items) -> 
 
     limits: dict[str, tuple[Term, ...]] = {}
     restrictions: list[Term] = []
-    for item in listed(below) if below else map(Symbol, indices):
+    for item in _each_a_member(listed(below)) if below else map(Symbol, indices):
         match item:
             case Symbol(index):
                 limits[index] = whole(index)

@@ -50,6 +50,7 @@ from symbolic.terms import (
 ANOTHER_CASE = Doubt("another-case", "the earlier value may belong to another case", weight=Weight.FIRM)
 _SET_TO_ZERO = "the derivative is set to zero"
 _REMEMBERED = 8
+ANOTHER_EQUATION = Doubt("another-equation", "it may follow from an equation that is not written out")
 
 
 def differentiated_in(term: Term | None) -> str | None:
@@ -191,7 +192,7 @@ def read_first(setting: Setting, statement: Statement) -> Question:
         lost = names_in(recent[0].left, recent[0].right) - names_in(left, right)
         is_sure &= not lost or recent[0].unknown is not None  # another equation may have been put in for that letter
         is_sure &= statement.is_last or right == build.ZERO  # a row that goes on is a calculation of its own
-        return replace(question, doubts=(*found, *[_another_equation()] * (not is_sure)), rescues=(), rule="rearranged")
+        return replace(question, doubts=(*found, *[ANOTHER_EQUATION] * (not is_sure)), rescues=(), rule="rearranged")
     if solving:
         is_concluded = statement.cue is Cue.CONCLUDED and not (is_solved or statement.lead.mentions(*SOLVING))
         source = replace(setting.scope.source, needs=Needs.UNREFUTED)
@@ -203,10 +204,6 @@ def read_first(setting: Setting, statement: Statement) -> Question:
         return replace(or_assumed(question, CONDITION), rule="condition")
     is_near = any(each.solving and names_in(each.left, each.right) & names_in(left, right) for each in recent[:1])
     return _as_identity(setting, statement, question, is_adrift=is_near)
-
-
-def _another_equation() -> Doubt:
-    return Doubt("another-equation", "it may follow from an equation that is not written out")
 
 
 def _note_constraint(setting: Setting, statement: Statement, left: Term, right: Term, *, is_solved: bool) -> None:
@@ -227,7 +224,7 @@ def _as_identity(setting: Setting, statement: Statement, question: Question, *, 
     if is_uneven and question.doubts and not question.is_open and not has(sides, Binder.DERIVATIVE, *MOMENTS):
         leave_unknown(setting, *names_in(sides))
     is_computed = has(sides, Binder.DERIVATIVE, Binder.INTEGRAL, *MOMENTS)
-    return question.doubting(_another_equation()) if is_adrift and not is_computed else question
+    return question.doubting(ANOTHER_EQUATION) if is_adrift and not is_computed else question
 
 
 def _recent(setting: Setting, statement: Statement) -> list[Equation]:

@@ -164,7 +164,9 @@ def _shared(phrases: Phrases, descriptions: list[Description], sentence: Sentenc
         _is_known(phrases, k) for k in range(len(tokens)) if k not in understood
     )
     laws = frozenset(tuple(named(token.family).symbols[:1]) for token in tokens if token.family)
-    base = 2 if Word.BASE_TWO in topics else 10 if Word.BASE_TEN in topics else previous.log_base
+    bases = [base for word, base in ((Word.BASE_TWO, 2), (Word.BASE_TEN, 10)) if word in topics]
+    is_one_base = len(bases) == 1 and Word.BASE_E not in topics  # a text that lists several has chosen none
+    base = bases[0] if is_one_base else None if bases or Word.BASE_E in topics else previous.log_base
     return Lead(
         topics=topics,
         is_known=is_known,

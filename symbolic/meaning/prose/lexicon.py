@@ -129,6 +129,7 @@ class Word(QuickEnum):
     FLAT_PRIOR = auto()
     BASE_TWO = auto()
     BASE_TEN = auto()
+    BASE_E = auto()
     PLAIN = auto()
 
 

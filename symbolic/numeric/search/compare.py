@@ -41,6 +41,12 @@ class TrialResult:
     approximate: bool
     signless: bool
 
+    @property
+    def is_apart(self) -> bool:
+        """Whether the sides differ at a glance, and by more than their errors."""
+        left, right = self.left, self.right
+        return bool(abs(left.mid - right.mid) > 2 * (left.rad + right.rad) + SHARP * (abs(left.mid) + abs(right.mid)))
+
 
 def compare(point: Point, relation: Relation, digits: int = 0, *, second_rule: bool = False) -> TrialResult:
     """With `digits` or a second rule, the point's equations are solved and its conditions checked once more."""
