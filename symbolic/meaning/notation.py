@@ -96,6 +96,7 @@ class Ambiguity(Enum):
     OVER_SUPPORT = 10, "the integral runs only over the values that the variable can take"
     BINARY_LOG = 8, r"\log is to base 2"
     DECIMAL_LOG = 33, r"\log is to base 10"  # of a number
+    NATURALS_FROM_ONE = 35, ""  # \mathbb{N}
     DEGREES = 34, "the angle is in degrees"
 
     @property

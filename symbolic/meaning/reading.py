@@ -23,7 +23,7 @@ from symbolic.meaning.binding.declarations import (
 from symbolic.meaning.binding.scope import Lasts, Scope
 from symbolic.meaning.names import estimated_by, written_name
 from symbolic.meaning.obligations import descriptions
-from symbolic.meaning.obligations.domains import facts_of
+from symbolic.meaning.obligations.domains import facts_of, on_an_interval
 from symbolic.meaning.obligations.givens import learn
 from symbolic.meaning.passages import chains_of, first_name, is_bounding
 from symbolic.meaning.planning import MOMENT_OF_ESTIMATE, Planned, plan, texts_of, topics_of, usage_of
@@ -234,6 +234,12 @@ class Walk:
             for chain in chains_of(each.text)
             if is_bounding(chain) or (is_condition and chain.signs and chain.sides[0])
             for fact in facts_of(reader.setting, each, chain, chains[0] if chains else None)
+        )
+        conditions += tuple(
+            fact
+            for each, _ in lead.conditioned_by[:1]
+            for chain, main in zip(chains_of(each.text), chains[:1], strict=False)
+            for fact in on_an_interval(reader.setting, each, chain, main)
         )
         constraints = tuple(
             fact

@@ -174,7 +174,7 @@ def _is_a_density(items: Items) -> bool:
 def log_base(reader: Translator, word: str, argument: Term) -> Term | None:
     """Of a logarithm that shows none."""
     if reader.usage.log_base and word != "ln":
-        return build.num(reader.usage.log_base)
+        return reader.usage.log_base
     if word == "lg":
         return build.num(10 if reader.takes(Ambiguity.DECIMAL_LG) else 2)
     if is_number(argument) and reader.takes(Ambiguity.DECIMAL_LOG):
@@ -190,6 +190,8 @@ def is_moment(reader: Translator, name: NameParts, rest: Items) -> bool:
         return False
     if len(text) > 1 or (font and text != "D"):
         return font != "cal"
+    if text == "D" and name.is_bare and not font and reader.usage.d_is_variance:
+        return True
     if bracket := bracket_of(rest[0]):
         of_statistic = len(bracket.items) == 1 and re.search(r"[A-Z]|\\bar|\\hat", spell(bracket)) is not None
         if text == "D" and name.is_bare and of_statistic and text in reader.usage.plain:

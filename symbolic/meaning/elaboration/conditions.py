@@ -24,6 +24,7 @@ from symbolic.latex.syntax import (
 )
 from symbolic.meaning.elaboration import matrices
 from symbolic.meaning.names import written_name
+from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable
 from symbolic.terms import Apply, Call, Form, Num, Op, Term, Var, build
@@ -166,11 +167,12 @@ def interval(reader: Translator, node: Node) -> tuple[Term, Term] | None:
     return None
 
 
-def integer_range(reader: Translator, node: Node) -> tuple[Term, Term] | None:
-    r"""The ends of a run of whole numbers: ℕ (which starts at 0), ℤ, `\{0, 1\}` or `\{a, a+1, \ldots, b\}`."""
+def integer_range(reader: Translator, node: Node, *, is_summed: bool = False) -> tuple[Term, Term] | None:
+    r"""The ends of a run of whole numbers: ℕ (from 0, or in a sum from 1), ℤ, `\{0, 1\}` or `\{a, a+1, \ldots, b\}`."""
     if letter := _number_set(node, "NZ"):
         mark = _mark_on(node)
-        lowest = build.ZERO if _HALF_LINES.get(mark, True) else build.ONE
+        is_from_one = letter == "N" and not mark and is_summed and reader.takes(Ambiguity.NATURALS_FROM_ONE)
+        lowest = build.ZERO if _HALF_LINES.get(mark, True) and not is_from_one else build.ONE
         return build.MINUS_INFINITY if letter == "Z" and not mark else lowest, build.INFINITY
     if not (isinstance(node, Bracket) and node.opener in (r"\{", "") and node.items):
         return None

@@ -189,7 +189,9 @@ def _limits(reader: Translator, head: Node, indices: list[str], body: Items) -> 
                 lower = reader.term(start)
                 limits = dict.fromkeys((*limits, index), (lower, whole(index)[1]))
             case Comparison((Symbol(index), values), (r"\in",)):
-                if (ends := conditions.integer_range(reader, values)) or conditions.is_support_of(index, values):
+                if (ends := conditions.integer_range(reader, values, is_summed=True)) or conditions.is_support_of(
+                    index, values
+                ):
                     limits[index] = ends or ()
                 elif index in used and written_name(values):
                     # Whether an index is in a set that is only named is an open function of it.

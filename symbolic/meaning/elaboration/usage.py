@@ -30,10 +30,12 @@ from symbolic.latex.syntax import (
 from symbolic.meaning.elaboration.arrays import note_nonscalars
 from symbolic.meaning.names import NameParts, is_label, written_name
 from symbolic.records import replace
+from symbolic.terms import Term
 
 RANGING = (r"\sum", r"\prod", "max", "min")
 _ONE, _TWO = Number("1"), Number("2")
 _SIZE_LETTERS = ("n", "N", "m")
+_D, _RANDOM_LETTERS = Symbol("D"), ("X", "Y", "Z", r"\xi", r"\eta")
 
 
 class Ranges(Counter[tuple[str, Node]]):
@@ -78,9 +80,10 @@ class Usage:
     transposers: set[str] = field(default_factory=set)  # t or T, where XᵗX shows that it is no power
     columns_choose: bool = False  # a column of two is a binomial coefficient
     c_chooses: bool = False  # so is C with two scripts
+    d_is_variance: bool = False
     operated: set[str] = field(default_factory=set)  # the letters that are transposed
     counts_from_zero: bool = False
-    log_base: int | None = None
+    log_base: Term | None = None
     pi_varies: bool = False
     e_varies: bool = False  # where it has no exponent
 
@@ -165,6 +168,7 @@ def survey(statements: Iterable[Node]) -> Usage:
     _note_formulas(usage, roots, nodes)
     _note_marks(usage, nodes)
     usage.c_chooses = _is_c_binomial(roots, nodes)
+    usage.d_is_variance = _is_d_variance(nodes)
     note_nonscalars(usage, roots)
     return replace(usage, letters=usage.letters | usage.plain, nearby=usage.ranges)
 
@@ -333,6 +337,16 @@ def _is_c_binomial(roots: list[Node], nodes: list[Node]) -> bool:
     given = (root.operands[1] for root in roots if isinstance(root, Comparison) and is_one(root.operands[0]))
     is_defined = any(not (isinstance(body, Number) or re.search(r"!|binom|C|ldots", spell(body))) for body in given)
     return are_counts and not is_defined and (not is_plain or all(isinstance(x, Number) for x, _ in scripts))
+
+
+def _is_d_variance(nodes: list[Node]) -> bool:
+    """Every D stands before a random variable, or before a bracket with one, and some before a bracket."""
+    products = (node.items for node in nodes if isinstance(node, Product))
+    operands = [following for items in products for item, following in pairwise(items) if item == _D]
+    if not any(map(bracket_of, operands)) or len(operands) < nodes.count(_D):
+        return False
+    heads = (walk(each) if bracket_of(each) else [getattr(each, "base", each)] for each in operands)
+    return all(any(is_symbol(node, *_RANDOM_LETTERS) for node in head) for head in heads)
 
 
 def _is_dots(node: Node) -> bool:

@@ -1,10 +1,11 @@
 """Where variables lie: domains, side conditions and hypotheses."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 from symbolic.documents.model import Formula
 from symbolic.latex import Chain, Link
-from symbolic.latex.syntax import Bracket, Comparison, Product, Symbol, is_symbol, listed
+from symbolic.latex.syntax import Bracket, Comparison, Product, Symbol, is_symbol, listed, spell
 from symbolic.meaning.binding.declarations import Constant, Definition, Fact, Value
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.conditions import conditions, subjects
@@ -82,6 +83,17 @@ def facts_of(setting: Setting, formula: Formula, chain: Chain, main: Chain | Non
                 yield Fact(stated, statement.text, about, source=source)
         except (Unread, Uncheckable):
             _leave_unknown(setting, statement)
+
+
+def on_an_interval(setting: Setting, formula: Formula, chain: Chain, main: Chain) -> Iterator[Fact]:
+    """The range of a function, as in "f(u) = ... on [0, 1]"."""
+    head, side = main.sides[0], chain.sides[0]
+    match head and head.node, None if chain.signs else side and side.node:
+        case Product((_, Bracket("(", (Symbol() as letter,)))), Bracket("(" | "[", (_, _)) as interval:
+            with suppress(Unread, Uncheckable):
+                stated = conditions(Translator(setting.usage), Comparison((letter, interval), (r"\in",)))
+                text = rf"{spell(letter)} \in {formula.text}"
+                yield Fact(tuple(stated), text, Name(spell(letter)), source=setting.scope.source)
 
 
 def _leave_unknown(setting: Setting, statement: Statement) -> None:

@@ -13,7 +13,7 @@ from symbolic.meaning.obligations import laws, matrices
 from symbolic.meaning.obligations.laws import WrittenLaw
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Mark, Statement
-from symbolic.meaning.prose.cues import Cue, Lead
+from symbolic.meaning.prose.cues import SOME_PARAMETER, Cue, Lead
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import for_every_index, names_in
 from symbolic.meaning.steps import Origin, Question, Uncheckable, Unread, assumed, or_assumed, unasked, unchecked
@@ -77,6 +77,8 @@ def _as_the_prose_says(written: WrittenLaw, lead: Lead) -> tuple[Distribution, .
     if marked := [each for each, family in families if family.marked_by in lead.conventions]:
         return tuple(marked[:1])
     spoken = [(each, family.spoken) for each, family in families if family.spoken]
+    if (word := lead.parameters.get(SOME_PARAMETER)) and spoken and not called:
+        return tuple(each for each, words in spoken if word in "|".join(words).split("|"))[:1] or readings
     if not (called and spoken):
         return readings
     return tuple(each for each, words in spoken if all(word in words[k].split("|") for k, word in called))[:1]

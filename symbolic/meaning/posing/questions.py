@@ -261,7 +261,11 @@ class _Asking:
                 yield Rescue(fixed.claim, f"{name} is held fixed", rule="held-fixed")
 
     def _standard_normal(self) -> Iterator[Attempt]:
-        if not self.statement.is_supposed and (model := customary.standard_normal(self.setting.scope, self.sides)):
+        lead = self.statement.lead
+        is_another_law = lead.mentions(Word.ANY, Word.RETRACTION) or bool(lead.law_symbols - {("N",)})
+        if not (self.statement.is_supposed or is_another_law) and (
+            model := customary.standard_normal(self.setting.scope, self.sides)
+        ):
             setting = self.setting.copy()
             setting.seen(source=Source()).scope.declare(model)
             posed = setting.pose(

@@ -149,7 +149,7 @@ def _of_model(call: Call, scope: Scope, usage: Usage) -> Meaning | None:
         return None
     if call.name in ("h", "H") and model.variable == first:
         surprise = build.neg(build.apply(Op.LOG, Call("", (first, first), Form.DENSITY_OF)))
-        unit = [build.div(build.ONE, build.apply(Op.LOG, build.num(base))) for base in filter(None, [usage.log_base])]
+        unit = [build.div(build.ONE, build.apply(Op.LOG, base)) for base in filter(None, [usage.log_base])]
         return Meaning(build.mul(*unit, build.expectation(surprise)), certain=call.name == "h")
     conditional = "|" in call.name or ";" in call.name or (letter == "f" and len(call.args) > 1)
     is_prior_free = not any(scope.definition(Name(f"p({name})", 1, True)) for name in model.parameters)

@@ -15,6 +15,7 @@ from symbolic.meaning.prose.lexicon import UNKNOWN, Token, Word
 from symbolic.meaning.prose.outline import Sentence
 from symbolic.meaning.prose.phrases import Phrases, states_relation
 from symbolic.records import record, replace
+from symbolic.terms import Term
 
 # Known words that may still narrow a formula to a special case, or make a demand of it.
 _UNSETTLING = (
@@ -24,9 +25,11 @@ _UNSETTLING = (
     *(Word.NONSTATIONARY, Word.RANDOM_PARAMETERS, Word.OTHER_STATISTIC, Word.CENTRED, Word.SPECIAL),
     *(Word.EXPANSION, Word.REJECTION, Word.NEGLECT),
 )
+SOME_PARAMETER = "?"  # in the place of one that the words do not name by its formula
 SOLVING = (Word.ZERO, Word.SOLVE, Word.EXTREMUM, Word.MAXIMUM_LIKELIHOOD, Word.METHOD_OF_MOMENTS)
 _BEFORE_A_BOUND = (Word.WHERE, Word.LINK, Word.CAUSE, Word.AND, Word.ANY)
 _AFTER_A_NOUN = (Word.COMMA, Word.STOP, Word.COPULA, Word.PREPOSITION, Word.LINK, Word.CONCLUDE, Word.CAUSE)
+_STARTING_A_CLAUSE = (Word.COMMA, Word.STOP, Word.AND, Word.IF, Word.WHERE, Word.CAUSE, Word.CONCLUDE)
 _CONCLUDING = (Word.CONCLUDE, Word.CAUSE, Word.ASK)
 _NUMBERS = re.compile(r"[^A-Za-z]*\d[^A-Za-z]*")
 _MUCH = 3  # sentences with a formula that were not understood
@@ -75,7 +78,7 @@ class Lead:
     parameters: Mapping[str, str] = field(default_factory=dict)  # what the sentence calls a formula: "rate"
     names_a_moment: bool = False  # it has "for the mean" or "about the variance"
     quantified: tuple[str, ...] = ()  # the letters after "for all"
-    log_base: int | None = None
+    log_base: Term | None = None
     explained_by: tuple[Formula, ...] = ()  # the formulas of a "where" that follows it
     conditioned_by: tuple[tuple[Formula, bool], ...] = ()  # what follows "for" or "if"; true if so even as an equation
     followed_by: tuple[Formula, ...] = ()  # for a display: the other inline formulas before the next, in its sentence
@@ -116,7 +119,7 @@ class Cues:
 
 
 def read_prose(sentences: Sequence[Sentence]) -> Iterator[Cues]:
-    shared, narrowed = Lead(), None
+    shared, narrowed, quiz = Lead(), None, None
     for sentence in sentences:
         formulas = sentence.formulas
         phrases = Phrases(sentence.text, [formula.text for formula in formulas], sentence.languages)
@@ -125,6 +128,15 @@ def read_prose(sentences: Sequence[Sentence]) -> Iterator[Cues]:
         narrowed = sentence.place.topic if shared.mentions(Word.WITHOUT_LOSS) else narrowed
         is_narrowed = narrowed is sentence.place.topic
         common = replace(shared, topics=shared.topics | {Word.WITHOUT_LOSS}) if is_narrowed else shared
+        opening = (*words_of(sentence.title, sentence.languages).tokens, *phrases.tokens[:1])
+        quiz = (
+            None
+            if any(token.is_(Word.PROOF) for token in opening)
+            or (formulas and shared.mentions(Word.CONCLUDE, Word.CAUSE))
+            else quiz
+        )
+        quiz = sentence.place.topic if any(x.is_(Word.QUIZ) for x in (*opening, *phrases.tokens)) else quiz
+        common = replace(common, topics=common.topics | {Word.DENIAL}) if quiz is sentence.place.topic else common
         positions = {token.formula: position for position, token in enumerate(phrases.tokens)}
         leads = {
             formula: _lead(common, phrases, formulas, positions[number]) if number in positions else common
@@ -164,9 +176,6 @@ def _shared(phrases: Phrases, descriptions: list[Description], sentence: Sentenc
         _is_known(phrases, k) for k in range(len(tokens)) if k not in understood
     )
     laws = frozenset(tuple(named(token.family).symbols[:1]) for token in tokens if token.family)
-    bases = [base for word, base in ((Word.BASE_TWO, 2), (Word.BASE_TEN, 10)) if word in topics]
-    is_one_base = len(bases) == 1 and Word.BASE_E not in topics  # a text that lists several has chosen none
-    base = bases[0] if is_one_base else None if bases or Word.BASE_E in topics else previous.log_base
     return Lead(
         topics=topics,
         is_known=is_known,
@@ -179,7 +188,7 @@ def _shared(phrases: Phrases, descriptions: list[Description], sentence: Sentenc
         parameters=dict(_parameters(phrases)),
         names_a_moment=any(_is_a_moment_meant(tokens[k : k + 3]) for k in range(len(tokens))),
         quantified=tuple(name for each in descriptions if Word.UNIVERSAL in each.words for name in each.names),
-        log_base=base,
+        log_base=turns.log_base(phrases, previous.log_base),
         beside=tuple(sentence.formulas),
     )
 
@@ -209,14 +218,20 @@ def _is_given_a_variable(phrases: Phrases, position: int) -> bool:
 
 
 def _parameters(phrases: Phrases) -> Iterator[tuple[str, str]]:
-    """ "With rate λ", or "where λ is the rate"."""
+    """ "With rate λ", "where λ is the rate", or "the second parameter is the rate"."""
     tokens = phrases.tokens
     for position, token in enumerate(tokens):
         if token.parameter and token.parameter != "parameter":
             is_predicate = position > 2 and tokens[position - 2].is_(Word.COPULA)
-            places = (position + 1, *[position - 3] * is_predicate)
+            between = takewhile(
+                lambda each: each == UNKNOWN or each.is_(Word.COPULA, Word.NAMING, Word.PREPOSITION),
+                tokens[position + 1 : position + 3],
+            )
+            places = (position + 1, *[position - 3] * is_predicate, position + 1 + len(list(between)))
             texts = (phrases.text(k) or tokens[k].number for k in places if k < len(tokens))
-            if text := next(filter(None, texts), ""):
+            if any(each.parameter == "parameter" for each in tokens[max(position - 3, 0) : position]):
+                yield next(filter(None, texts), SOME_PARAMETER), token.parameter
+            elif text := next(filter(None, texts), ""):
                 yield text, token.parameter
 
 
@@ -253,6 +268,7 @@ def _lead(shared: Lead, phrases: Phrases, formulas: list[Formula], position: int
     )
     return replace(
         shared,
+        topics=shared.topics | ({Word.DENIAL} if _is_negated(after) else set()),
         cue=cue,
         is_announced=cue is Cue.SUPPOSED and word.is_(Word.SUPPOSE, Word.IF, Word.WHERE) and not word.is_(Word.DEMAND),
         is_named=last.is_(Word.COPULA, Word.NAMING),
@@ -285,6 +301,12 @@ def _gives_a_reason(phrases: Phrases, clause: range) -> bool:
     causes = [k for k in clause if tokens[k].is_(Word.REASON)]
     results = [k for k in clause if tokens[k].is_(Word.CONCLUDE) and tokens[k - 1].is_(Word.COMMA)]
     return any(k > min(causes, default=len(tokens)) or k < max(results, default=0) for k in unclear)
+
+
+def _is_negated(after: list[Token]) -> bool:
+    """The formula is the subject of a short clause that ends its sentence, and has a "not"."""
+    is_one_clause = not any(each.formula is not None or each.is_(*_STARTING_A_CLAUSE) for each in after)
+    return is_one_clause and len(after) <= _NOUN_PHRASE + 1 and any(each.is_(Word.NEGATION) for each in after)
 
 
 def _is_disowned(before: list[Token]) -> bool:

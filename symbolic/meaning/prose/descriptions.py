@@ -304,7 +304,7 @@ class _Reader:
         found = self.found
         if found.family and not (found.law or found.has_law):
             found.law = law_in_symbols(found.family, found.values, standard=Word.STANDARD in found.traits)
-            found.is_understood &= found.law is not None
+            found.is_understood &= found.law is not None and Word.NEGATIVE not in found.traits  # as in a law's name
         elif not (found.law or found.has_law):
             found.is_understood &= found.values.keys() <= {"mean", "variance", "standard deviation"}
             found.is_understood &= Word.STANDARD not in found.traits

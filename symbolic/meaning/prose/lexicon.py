@@ -52,6 +52,7 @@ class Word(QuickEnum):
     NEGATION = auto()
     REJECTION = auto()  # the formula after it does not hold
     DENIAL = auto()  # the formula is asked about, or shown as an error
+    QUIZ = auto()  # so are all that follow it, up to the answer
     APPROXIMATE = auto()
     AROUND = auto()  # next to a value, which is then only a centre
     EXPANSION = auto()  # a value in its phrase is the centre of the expansion
@@ -60,6 +61,7 @@ class Word(QuickEnum):
     UNIVERSAL = auto()  # before the letters for which a formula holds
     IDENTITY = auto()  # it holds for all its letters
     RETRACTION = auto()  # before its sentence's formulas, it ends what has been supposed so far
+    PREMISE = auto()  # a noun for what has been supposed
     NEXT = auto()  # what follows it is done after what came before
     THEM = auto()  # it may stand for the sample
     WITHOUT_LOSS = auto()  # the rest of the section is about a special case
@@ -127,6 +129,7 @@ class Word(QuickEnum):
     LAYOUT = auto()  # a gradient has the shape of its variable
     PARTITION = auto()
     FLAT_PRIOR = auto()
+    BASE = auto()  # before the base of logarithms
     BASE_TWO = auto()
     BASE_TEN = auto()
     BASE_E = auto()

@@ -10,8 +10,11 @@ from symbolic.meaning.names import letter_of
 from symbolic.meaning.notation import LAW_OF_FUNCTION
 from symbolic.meaning.prose.lexicon import UNKNOWN, Token, Word
 from symbolic.meaning.prose.phrases import Phrases, states_relation
+from symbolic.terms import Term, Var, build
 
 _USUALLY_RANDOM = (Word.SAMPLE, Word.STATISTIC, Word.VECTOR)
+_BASES = {Word.BASE_TWO: build.TWO, Word.BASE_TEN: build.num(10), Word.BASE_E: None}
+_BASE = re.compile(r"[2-9]|[1-9]\d|[abeqD]")
 _LONGEST_OPENING = 6  # words
 _HYPOTHESIS = re.compile(r"(?:\\math\w+)?\W*H\W*_\W*[01aA]\W*")
 _CONDITIONAL_LAW = re.compile(r"(?:\||\\mid\b)[^=()|]{1,80}\\sim")
@@ -63,6 +66,8 @@ def retracts(phrases: Phrases) -> bool:
     for position, token in enumerate(phrases.tokens):
         if token.is_(Word.RETRACTION) or _acts_on_the_sample(phrases.tokens, position):
             return True
+        if token.is_(Word.PREMISE) and _acts_on_the_premise(phrases.tokens, position):
+            return True
         if token.formula is not None:
             return 0 < position < 3 and bool(_HYPOTHESIS.fullmatch(phrases.text(position)))
     return False
@@ -71,11 +76,18 @@ def retracts(phrases: Phrases) -> bool:
 def widens(tokens: list[Token]) -> bool:
     """It opens with "for any two events," or "without centring,". In "for any constant c," the phrase is about c."""
     phrase = list(takewhile(lambda each: not each.is_(Word.COMMA, Word.COPULA, Word.CONCLUDE), tokens))
+    phrase = phrase[:-1] if phrase == tokens and phrase[-1:] and phrase[-1].formula is not None else phrase
     if not phrase or len(phrase) > _LONGEST_OPENING or any(each.formula is not None for each in phrase):
         return False
     start = next((k for k, each in enumerate(phrase) if each.is_(Word.FOR)), len(phrase))
     is_general = any(each.is_(Word.UNIVERSAL, Word.ANY) for each in phrase[start:])
     return is_general or (phrase[0].is_(Word.NEGATION) and not any(each.is_(Word.WITHOUT_LOSS) for each in phrase))
+
+
+def _acts_on_the_premise(tokens: list[Token], position: int) -> bool:
+    """In "we lift this assumption" or "if this assumption fails", a word that is not known may take it back."""
+    *before, article = tokens[max(position - 3, 0) : position] or [UNKNOWN]
+    return article.is_(Word.DEFINITE) and any(x == UNKNOWN or x.is_(Word.NEGATION, Word.IF) for x in before)
 
 
 def _acts_on_the_sample(tokens: list[Token], position: int) -> bool:
@@ -97,3 +109,15 @@ def speaks_of_dependence(tokens: list[Token], formulas: list[Formula]) -> bool:
     return any(token.is_(Word.DEPENDENT) for token in tokens) or any(
         near.is_(*qualifiers) and not near.is_(Word.NEAR) for k in independent for near in tokens[max(k - 3, 0) : k]
     )
+
+
+def log_base(phrases: Phrases, before: Term | None) -> Term | None:
+    """None is for the natural logarithm, and for a sentence that lists several bases."""
+    bases: set[Term | None] = set()
+    for position, token in enumerate(phrases.tokens):
+        bases.update(base for word, base in _BASES.items() if token.is_(word))
+        if token.is_(Word.BASE) and phrases.tokens[position + 1 :]:
+            text = phrases.text(position + 1) or phrases.tokens[position + 1].number
+            if _BASE.fullmatch(text):
+                bases.add(None if text == "e" else build.num(int(text)) if text.isdigit() else Var(text))
+    return bases.pop() if len(bases) == 1 else None if bases else before
