@@ -154,5 +154,5 @@ def _holds_in_earnest(claim: Claim) -> bool:
     trials = engines.try_out(claim)
     if not isinstance(trials, Held) or trials.is_narrowed or engines.diverges(trials.example):
         return False
-    is_empty = trials.example.left == "0" and trials.weakness
+    is_empty = trials.example.left in ("0", "1") and trials.weakness
     return not is_empty or build.ZERO in (claim.left, claim.right)

@@ -331,7 +331,11 @@ class Search:
     def held(self, held: list[TrialResult]) -> Held:
         telling = (o for o in held if o.point.style.manner is NumberKind.ROUND and abs(o.left.mid) > o.left.rad)
         outer, self.stage.budget = self.stage.budget, Budget(IN_ALL)
-        trials = Held(len(held), described(next(telling, held[0])), weakness(held, may_turn=self.may_turn))
+        is_sparse = len(self.having(Finding.NO_VALUE)) > len(held) and len({o.left.mid for o in held} - {0, 1}) < 2
+        weak = (
+            weakness(held, may_turn=self.may_turn) or "its sides have values only at a few special points" * is_sparse
+        )
+        trials = Held(len(held), described(next(telling, held[0])), weak)
         self.stage.budget = outer
         return trials
 

@@ -194,6 +194,8 @@ def test_conditioning_on_a_function_meets_values_that_it_merges():
         (r"\mathbb{1}(u^2 + 1 < u) = \mathbb{1}(u^2 + 2 < u)", [], "both sides were 0"),
         (r"E[\max_{j=1}^m u_j] \le 3.1", [r"u_j \sim N(0, 1)"], "draw together"),
         (r"E[U^2 V^4] = 3", [r"U \sim N(0, 1)", r"V \sim N(0, 1)", r"\mathrm{Cov}(U, V) = 0"], "only independent"),
+        (r"\arccos(1 + u^2) + 2 = 2 e^u", [], "special points"),
+        (r"\arccos(9u) + \arcsin(9u) + u = \pi/2 + u", [], ""),
         (r"(u + 1)^2 - u^2 - 2u - 1 = 0", [], ""),
         (r"\sin(\pi) = \log 1", [], ""),
         (r"\frac{m-1}{m} \le \sum_{j=1}^m \frac{1}{m}", [], ""),
