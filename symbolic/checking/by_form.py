@@ -174,6 +174,6 @@ def _is_one_edit_away(skeleton: Skeleton) -> bool:
     claim = Claim(skeleton.left, Relation.EQUAL, skeleton.right)
     is_scalar = not (shows_matrices(claim.left) or shows_matrices(claim.right))
     kinds = edits.OF_INNER_SIGNS if skeleton.is_a_part else None if is_scalar else edits.OF_SIGNS_AND_NUMBERS
-    mended = islice(edits.edited(claim, kinds, skeleton.quoted), _WORK // size)
+    mended = islice(edits.edited(claim, kinds, skeleton.quoted, is_scalar=is_scalar), _WORK // size)
     is_searched = size > edits.SMALLEST and not edits.is_the_whole_change(claim.left, claim.right)
     return is_searched and any(holds(skeleton, each.left, each.right) for each in mended)

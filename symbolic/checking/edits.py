@@ -34,7 +34,9 @@ SMALLEST = 11  # nodes on both sides together; between smaller ones, one edit su
 Slip = Callable[[Term, Term | None], Iterator[Term]]  # of a term, given its parent
 
 
-def edited(claim: Claim, kinds: Sequence[Slip] | None, closed: Set[Term] = frozenset()) -> Iterator[Claim]:
+def edited(
+    claim: Claim, kinds: Sequence[Slip] | None, closed: Set[Term] = frozenset(), *, is_scalar: bool = False
+) -> Iterator[Claim]:
     """The slips with few places first, and then the likeliest. None is inside a `closed` term."""
     seen = {claim}
     sums = (
@@ -45,7 +47,8 @@ def edited(claim: Claim, kinds: Sequence[Slip] | None, closed: Set[Term] = froze
     sizes = list(dict.fromkeys(end for each in sums for end in each.limits[1:] if isinstance(end, Var)))[:1]
     # In a sum, a mean or a norm the cross terms often do vanish.
     is_plain = not any(has(side, *Binder, *MOMENTS) or has_matrices(side) for side in (claim.left, claim.right))
-    edits: list[Slip] = [_lost_plus, _inverse, _sign, _number, _exponent, _bracket, _termwise, _matrix_inverse, _order]
+    edits: list[Slip] = [_lost_plus, _inverse, _sign, _number, _exponent, _bracket, _termwise]
+    edits += () if is_scalar else (_matrix_inverse, _order)
     shapes = (x.args[1:] for x in claim.context.conditions if isinstance(x, Apply) and x.op is Op.HAS_SHAPE)
     lengths = list(dict.fromkeys(size for shape in shapes for size in shape if isinstance(size, Var)))
     edits += [partial(_other_size, lengths), _last_term, partial(_factor, sizes)]

@@ -1,5 +1,6 @@
 """Reads one formula after another, and makes a step of each relation sign."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -39,6 +40,8 @@ from symbolic.records import record, replace
 from symbolic.terms import build
 
 _CARRIED_ROWS = 6  # how far back a mistake is traced
+_EQUIVALENT_TO_WORDS = re.compile(r"[\s{}]*\\(?:iff|Leftrightarrow|Longleftrightarrow)\b")
+_CONDITION_OF_WORDS = Doubt("may-be-condition", "it is the condition for what the words say", weight=Weight.FIRM)
 _AFTER_A_GAP = Doubt("after-a-gap", "it may follow from what stands before the arrow, which could not be used")
 _INTERRUPTED = Doubt("interrupted-chain", "it may carry on another formula than the last display")
 _AFTER_WORDS = Doubt("words-as-side", "the words before the sign may be its left side", weight=Weight.FIRM)
@@ -88,6 +91,8 @@ class Reader:
         if self._quotes_a_fact(chains):
             self.setting, lead = self.setting.copy(), replace(lead, cue=Cue.SUPPOSED)
         first, doubts = len(self.steps), tuple[Doubt, ...]()
+        if lead.is_apart and not formula.display and _EQUIVALENT_TO_WORDS.match(formula.text):
+            self.setting, doubts = self.setting.copy(), (_CONDITION_OF_WORDS,)
         for passage in passages(chains):
             if passage.main.link is Link.ARROW:
                 doubts = (_AFTER_A_GAP,) if _has_gap(chains, passage.main, self.steps[first:]) else doubts

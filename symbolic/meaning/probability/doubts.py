@@ -16,8 +16,9 @@ from symbolic.meaning.probability import constants
 from symbolic.meaning.probability.declarations import Chance, DensityFormula, shape_of
 from symbolic.meaning.probability.network import Network
 from symbolic.meaning.probability.variables import Naming, families, overlapping, variable_of
+from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import OVER_INDICES, calls_in, has, is_number, names_in, operands
-from symbolic.meaning.steps import Doubt, Uncheckable, Weight
+from symbolic.meaning.steps import Doubt, Origin, Uncheckable, Weight
 from symbolic.terms import (
     MOMENTS,
     Apply,
@@ -154,6 +155,11 @@ def find(rereading: Rereading, sides: Sequence[Term], chances: Sequence[Chance],
     weight = Weight.SOFT if all(has(side, Probability) for side in rereading.written) else Weight.FIRM
     for text in (text for text, each in rereading.used.items() if rereading.setting.scope.is_inherited(each)):
         yield Doubt("earlier-definition", f"{text} comes from an earlier section", weight=weight)
+    stated = (each.source.unread for each in chances if each.source.origin is Origin.STATED)
+    if any(unread is not None and unread < statement.lead.unread_before for unread in stated):
+        yield Doubt("words-between", "words that were not understood stand between it and what it rests on")
+    if statement.lead.mentions(Word.INDEPENDENT) and not statement.lead.is_known:
+        yield Doubt("unsaid-model", "its sentence speaks of an independence, in words that were not understood")
     yield from _of_the_text(rereading, sides, chances)
     if claim.relation is not Relation.EQUAL and (calls := calls_in(*sides)) and not has(build.add(*sides), Op.LOG):
         yield Doubt("particular-function", f"it may rest on what {calls[0].name} is", weight=Weight.FIRM)
