@@ -71,8 +71,7 @@ def size(*terms: Term) -> int:
 
 def is_the_whole_change(left: Term, right: Term) -> bool:
     """Nobody writes a row twice. Where the sides as written differ by one edit alone, that is the point of the row."""
-    terms = children(left) if _is_in(left, Op.ADD) else ()
-    if any(right == build.add(*terms[:k], *terms[k + 1 :]) for k in range(len(terms))):
+    if right in _everywhere(left, _lost_term, None, frozenset()):
         return True  # it says that a term vanishes
     if abs(len(list(subterms(left))) - len(list(subterms(right)))) > _LARGEST_EDIT:
         return False
@@ -143,6 +142,11 @@ def _bracket(term: Term, _: Term | None) -> Iterator[Term]:
     elif _is_in(term, Op.MUL) and _is_in(parts[-1], Op.ADD):
         nearest, *others = children(parts[-1])
         yield build.add(build.mul(*parts[:-1], nearest), *others)
+
+
+def _lost_term(term: Term, _: Term | None) -> Iterator[Term]:
+    terms = children(term) if _is_in(term, Op.ADD) else ()
+    return (build.add(*terms[:k], *terms[k + 1 :]) for k in range(len(terms)))
 
 
 def _lost_plus(term: Term, parent: Term | None) -> Iterator[Term]:

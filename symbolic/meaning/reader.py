@@ -8,6 +8,7 @@ from symbolic.documents.model import Excerpt, Formula, Note
 from symbolic.errors import our_fault
 from symbolic.latex import Chain, Link, print_term
 from symbolic.latex.syntax import walk
+from symbolic.meaning import arrangement
 from symbolic.meaning.binding.declarations import Fact, Mention, Value
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.names import Name, estimated_by, written_name
@@ -100,7 +101,8 @@ class Reader:
             local = (*side_conditions(self.setting, formula, passage), *conditions)
             for chain in passage.chains:
                 if chain.signs:
-                    self._read_chain(formula, chain, passage, _Around(lead, local, constraints, doubts, skipped))
+                    own = (*doubts, *arrangement.doubts(formula, chains, chain))
+                    self._read_chain(formula, chain, passage, _Around(lead, local, constraints, own, skipped))
                 elif chain is passage.main and chain.sides[0] and chain.link in (Link.ROW, Link.ARROW):
                     alone = expression(formula, chain.sides[0], self.setting.usage)
                     self.tails[formula.display] = Tail(alone, alone)

@@ -9,7 +9,7 @@ from symbolic.latex import print_term
 from symbolic.meaning.elaboration.laws import POINT
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.posing import conventions
-from symbolic.meaning.rewriting import for_every_index, has, names_in, operands, parts_with, rewritten
+from symbolic.meaning.rewriting import for_every_index, has, indices_in, names_in, operands, parts_with, rewritten
 from symbolic.meaning.steps import Rescue
 from symbolic.records import replace
 from symbolic.terms import (
@@ -254,6 +254,13 @@ def _symmetry(claim: Claim) -> Iterator[Rescue]:
         given = print_term(build.equal(entry, mirrored))
         left, right = rewritten(claim.left, symmetric), rewritten(claim.right, symmetric)
         yield Rescue(replace(claim, left=left, right=right), given, (given,))
+    indices = sorted(indices_in(claim.left) & indices_in(claim.right) & names_in(claim.left))
+    if len(indices) == 2 and claim.relation is Relation.EQUAL and any(x.arity == 2 for x in names_in(claim.left)):
+        first, second = (each.variable for each in indices)
+        mirrored_side = substitute(claim.left, {first.name: second, second.name: first})
+        yield Rescue(
+            replace(claim, left=mirrored_side), f"its left side is symmetric in {first.name} and {second.name}"
+        )
 
 
 def ties(claim: Claim) -> Iterator[Rescue]:

@@ -159,7 +159,8 @@ def find(rereading: Rereading, sides: Sequence[Term], chances: Sequence[Chance],
     if any(unread is not None and unread < statement.lead.unread_before for unread in stated):
         yield Doubt("words-between", "words that were not understood stand between it and what it rests on")
     if statement.lead.mentions(Word.INDEPENDENT) and not statement.lead.is_known:
-        yield Doubt("unsaid-model", "its sentence speaks of an independence, in words that were not understood")
+        reason = "its sentence speaks of an independence, in words that were not understood"
+        yield Doubt("unsaid-model", reason, weight=Weight.FIRM)
     yield from _of_the_text(rereading, sides, chances)
     if claim.relation is not Relation.EQUAL and (calls := calls_in(*sides)) and not has(build.add(*sides), Op.LOG):
         yield Doubt("particular-function", f"it may rest on what {calls[0].name} is", weight=Weight.FIRM)
