@@ -44,6 +44,7 @@ from symbolic.terms.shapes import has_matrices
 _ROUNDING = {r"\lfloor": Op.FLOOR, r"\lceil": Op.CEILING, "|": Op.ABS}
 
 _LONG = 12  # characters
+_EVENTS = "ABCDEF"  # under a 1, other capitals may be the length of a vector
 
 Items = Sequence[Node]
 Taken = tuple[Term, int]  # a term, and how many items it was made from
@@ -329,6 +330,8 @@ class Translator:
     def scripted(self, node: Script) -> Term:
         if isinstance(node.base, Bracket) and not node.base.items:
             raise Uncheckable("a script stands before its letter, as for a hypergeometric function")
+        if node.base == Number("1") and node.below and is_symbol(getattr(node.below, "base", node.below), *_EVENTS):
+            return self.term(replace(node, base=Symbol("1", "bb")))
         if isinstance(ungrouped(node.base), Number) and node.below:
             raise Uncheckable("a number has a subscript")
         base = ungrouped(node.base)

@@ -206,3 +206,9 @@ def of_matrices(step: PosedStep) -> Iterator[Doubt]:
         yield Doubt("spoken-of", f"words that were not understood may have said more of the matrix {letter.name}")
     for name in shaping.taken_as_numbers(step.posed.claim, typed)[:1] if typed else ():
         yield Doubt("taken-as-a-number", f"{name} is a vector or a matrix elsewhere, and was taken as a number")
+
+
+def indicators(step: PosedStep) -> Iterator[Doubt]:
+    """That of an event which is only named was read as any number."""
+    for name in sorted(name for name in step.names if name.text.startswith(r"\mathbb{1}_"))[:1]:
+        yield Doubt("indicator", f"{name} may be the indicator of an event", weight=Weight.FIRM)

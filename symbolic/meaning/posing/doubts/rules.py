@@ -10,7 +10,7 @@ from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.steps import Doubt
 
 _Rule = Callable[[PosedStep], Iterator[Doubt]]
-_ALWAYS: tuple[_Rule, ...] = (letters.undefined, laws.unknown_laws, laws.untied, letters.guessed)
+_ALWAYS: tuple[_Rule, ...] = (letters.undefined, laws.unknown_laws, laws.untied, letters.guessed, letters.indicators)
 _IN_A_TEXT: tuple[_Rule, ...] = (
     letters.of_matrices,
     assertions.limit_of_data,
