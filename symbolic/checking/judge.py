@@ -53,7 +53,8 @@ def _judged(question: Question, exact: bool) -> Judgement:
     if all(each.attempt.rank is Rank.REDUCED for each in tried):
         return Judgement(Verdict.ASSUMED, question.reason or "a value that the text sets")
     judgement, shown = _unproved(question, tried), policy.shown(tried)
-    if judgement.verdict is Verdict.REFUTED and exact and engines.prove(shown.attempt.claim):
+    is_met = isinstance(shown.trials, Counterexample)  # from premises that no point meets, anything may follow
+    if judgement.verdict is Verdict.REFUTED and exact and is_met and engines.prove(shown.attempt.claim):
         return about(shown.attempt, Verdict.UNDECIDED, DISAGREEMENT, judgement.trial)
     return judgement
 

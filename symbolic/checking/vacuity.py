@@ -2,7 +2,7 @@
 
 import re
 
-from symbolic.checking import engines
+from symbolic.checking import by_form, engines
 from symbolic.english import listed
 from symbolic.meaning import Attempt, Question, Role, Route
 from symbolic.meaning.posing.staleness import is_a_bound
@@ -16,6 +16,8 @@ _WEAK = (Relation.LESS_EQUAL, Relation.GREATER_EQUAL)
 
 def reason(question: Question, attempt: Attempt, trials: Held) -> str:
     """Empty for a proof that does show something. `attempt` has just the premises that it needs."""
+    if _only_diverges(question, attempt.claim, trials):
+        return "both sides are infinite, which hides any slip in a factor"
     premises = [each.text for each in attempt.premises if not is_a_bound(each)]
     is_of_a_text = question.lenient or question.role is Role.ASSUMPTION
     if not (is_of_a_text and premises) or attempt.route not in (Route.DIRECT, Route.REARRANGEMENT):
@@ -36,6 +38,15 @@ def reason(question: Question, attempt: Attempt, trials: Held) -> str:
         if is_written and engines.visibly_fails(_vanishes(bare.claim)) and engines.holds(_vanishes(claim)):
             return f"both sides are 0 where {listed(premises)}, which hides any slip in a sign or a factor"
     return ""
+
+
+def _only_diverges(question: Question, claim: Claim, trials: Held) -> bool:
+    """It does not say so, and its sides are not equal in form either."""
+    if not (question.lenient and claim.relation is Relation.EQUAL and engines.diverges(trials.example)):
+        return False
+    is_said = any(side in (build.INFINITY, build.neg(build.INFINITY)) for side in (claim.left, claim.right))
+    skeleton = question.skeleton
+    return not (is_said or (skeleton and by_form.holds(skeleton, skeleton.left, skeleton.right)))
 
 
 def _set_to_zero(condition: Term) -> Term | None:

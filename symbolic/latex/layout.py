@@ -70,6 +70,7 @@ _BREAKS = _SOFT_BREAKS | spellings.ARROWS | {",", ";", ".", ":", r"\forall", r"\
 _OPERATORS = spellings.SIGNS | spellings.TIMES | {"/"}
 _TAKING_EVENTS = frozenset(("P", "Pr", "Prob", "p", "q", "f", "E", "I", "1", r"\chi", r"\delta", r"\pi"))
 _ROMAN = re.compile(r"iii?|i[vx]|vi{1,3}")
+_ROW_LABEL = re.compile(rf"\((?:\d\d?|[a-h]|{_ROMAN.pattern}|i|v)\)|\d\d?[.)]")
 _FONTS_AND_MARKS = re.compile(r"\\[A-Za-z]+|\W")
 _BRACE = re.compile(r"\\.|[{}]")
 _OPENER = re.compile(r"(?:\\[A-Za-z]+(?:\{\w+\})?)?(?<!\\)\{\s*\Z")
@@ -85,7 +86,7 @@ def read_chains(text: str) -> list[Chain]:
     chains, row = [], 0
     inner = _without_outer_array(_with_convergences(tokens))
     is_braced = len(inner) < len(tokens) and tokens[0].detail == "cases"
-    for piece in _join_lists(_join_rows(_pieces(_with_reasons_set_off(_without_margins(inner))))):
+    for piece in _join_lists(_join_rows(_pieces(_with_reasons_set_off(_without_margins(_without_row_labels(inner)))))):
         row += piece.broken_by(r"\\")
         words = " ".join(token.text for token in piece.breaks if token.kind is TokenKind.WORDS)
         chains += [_chain(text, part, link, row, words) for part, link in _with_bracketed_condition(piece)]
@@ -122,6 +123,20 @@ def _without_outer_array(tokens: list[TexToken]) -> list[TexToken]:
         if not any(token.text in spellings.RELATIONS for token in tokens):
             break
         tokens = tokens[1:closer]
+    return tokens
+
+
+def _without_row_labels(tokens: list[TexToken]) -> list[TexToken]:
+    """`(2)` or `(b)` before a row's left side, in a column of its own or set off by a space, numbers that row."""
+    signs = _OPERATORS | spellings.RELATIONS
+    starts = (k + 1 for k, token in enumerate(tokens) if token.text == r"\\" and tokens[k - 1].text not in signs)
+    for start in reversed([0, *starts]):
+        closer = next((k for k in range(start, len(tokens) - 2)[:5] if tokens[k].text in (")", ".")), None)
+        if closer and _ROW_LABEL.fullmatch("".join(token.text for token in tokens[start : closer + 1])):
+            first, second = tokens[closer + 1 : closer + 3]
+            is_set_off = first.spaced and first.kind is TokenKind.NAME and tokens[closer - 1].kind is TokenKind.DIGIT
+            if is_set_off or (first.text == "&" and second.text not in signs):
+                tokens = tokens[:start] + tokens[closer + 1 :]
     return tokens
 
 

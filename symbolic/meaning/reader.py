@@ -41,6 +41,7 @@ from symbolic.records import record, replace
 from symbolic.terms import build
 
 _CARRIED_ROWS = 6  # how far back a mistake is traced
+_ALIGNED_ROW = re.compile(r"[^&=]*&\s*(?:=|\\[lg]e)")
 _EQUIVALENT_TO_WORDS = re.compile(r"[\s{}]*\\(?:iff|Leftrightarrow|Longleftrightarrow)\b")
 _CONDITION_OF_WORDS = Doubt("may-be-condition", "it is the condition for what the words say", weight=Weight.FIRM)
 _AFTER_A_GAP = Doubt("after-a-gap", "it may follow from what stands before the arrow, which could not be used")
@@ -272,6 +273,8 @@ def _is_a_reason(formula: Formula, chain: Chain) -> bool:
     is_a_note = chain.link is Link.LABELLED and chain.row > 0 and bool(chain.words)
     if before.rstrip().endswith("&") and before.count("&") == 1 and "=" not in before:
         return is_a_note
+    if chain.link is Link.AND and _ALIGNED_ROW.match(before) and not before.rstrip().endswith("&"):
+        return True
     is_of_variables = chain.link is not Link.ROW and chain.signs[0].text == r"\perp"
     return is_of_variables or chain.link in (Link.REMARK, Link.WHERE, Link.CONDITION) or is_a_note
 

@@ -40,7 +40,9 @@ def mend(reading: Reading, report: FileReport, index: int) -> Mistake:
     is_well_founded = _is_well_founded(found, mistake, reading.steps[number])
     mistake = replace(mistake, has_likely_edit=is_well_founded or found.edits[0].kind in _LIKELY)
     is_placed = len(mistake.steps) > 1 or not (
-        _starts_unconfirmed(reading, report, number) or _is_unplaced(report, number)
+        _starts_unconfirmed(reading, report, number)
+        or _rests_on_the_unchecked(reading, report, number)
+        or _is_unplaced(report, number)
     )
     # An edit to the side that was not blamed may as well bend it to the slip.
     is_placed &= found.side.source_span == (mistake.start, mistake.end) or found.edits[0].kind in _SELF_EVIDENT
@@ -60,6 +62,13 @@ def _starts_unconfirmed(reading: Reading, report: FileReport, number: int) -> bo
     pairs = zip(reading.steps[:number], report.steps, strict=False)
     before = (checked for step, checked in pairs if step.question.role is not Role.ASSUMPTION)
     return any(each.right == report.steps[number].left and each.verdict not in HOLDING for each in before)
+
+
+def _rests_on_the_unchecked(reading: Reading, report: FileReport, number: int) -> bool:
+    """The slip may as well be in an earlier result that was put into the step."""
+    assumes, sources = report.steps[number].judgement.assumes, reading.steps[number].sources
+    used = (source.step for text, source in sources.items() if text in assumes and source.step is not None)
+    return any(k < number and report.steps[k].verdict is Verdict.UNDECIDED for k in used)
 
 
 def _is_unplaced(report: FileReport, number: int) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 
 from symbolic.checking import by_form
@@ -18,6 +19,7 @@ from symbolic.repair.edits import Edit, rewritten
 from symbolic.terms import Apply, Bind, Binder, Claim, Held, Op, Term, free_names, subterms
 
 HOLDING = (Verdict.PROVED, Verdict.TESTED)
+_ROUND_ONE_TERM = re.compile(r"\(([^-+()]*)\)")
 _TERMS_PER_UNIT = 100
 _COST_OF_QUADRATURE = 3
 _STEPS_AFTER = 60  # how far past a mistake the edited document is read
@@ -60,8 +62,12 @@ def _parameters(question: Question) -> frozenset[str]:
 def is_idle(new: str, old: str, neighbours: Sequence[str]) -> bool:
     """Whether it holds only by copying a neighbour, or by wiping something out as `a - a`."""
     node = _syntax(new)
-    is_copy = any(spell(node) == spell(_syntax(neighbour)) for neighbour in neighbours)
+    is_copy = any(_bare(node) == _bare(_syntax(neighbour)) for neighbour in neighbours)
     return is_copy or _self_differences(node) > _self_differences(_syntax(old))
+
+
+def _bare(node: Node) -> str:
+    return _ROUND_ONE_TERM.sub(r"\1", spell(node))
 
 
 def _syntax(text: str) -> Node:

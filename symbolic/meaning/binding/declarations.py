@@ -13,7 +13,7 @@ from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.prose.outline import END, Place
-from symbolic.meaning.rewriting import applications, has, moments_in, names_in
+from symbolic.meaning.rewriting import applications, has, indices_in, moments_in, names_in
 from symbolic.meaning.steps import Source
 from symbolic.records import record
 from symbolic.terms import MOMENTS, Bind, Binder, Op, Term, Var, build, free_names
@@ -90,6 +90,12 @@ class Definition(Named):
     @cached_property
     def text(self) -> str:
         return f"{print_term(self.head)} = {print_term(self.body) if self.body else '?'}"
+
+    @cached_property
+    def sequence(self) -> Name | None:
+        """Where it gives a number to one entry, as x₀ = 1 does."""
+        is_entry = isinstance(self.head, Var) and self.head.indices and not indices_in(self.head)
+        return name_of(self.head) if is_entry and self.body and not names_in(self.body) else None
 
 
 @record

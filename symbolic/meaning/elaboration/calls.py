@@ -379,6 +379,8 @@ def _call(reader: Translator, name: NameParts, bracket: Bracket, head: Node) -> 
     text = name.symbol.text
     if not bracket.items:
         raise Unread(f"`{text}` has nothing between its brackets")
+    if any(map(is_one_sided, bracket.items)):
+        return reader.opaque(head, bracket)
     try:
         if text in notation.PROBABILITIES and any(map(conditions.is_relation, bracket.items)):
             return _probability(reader, name, bracket)
@@ -412,6 +414,12 @@ def _call(reader: Translator, name: NameParts, bracket: Bracket, head: Node) -> 
     is_ambiguous = name.primes and bracket.separators in (("|",), (";",))
     place = int(bool(is_ambiguous) and reader.takes(Ambiguity.PRIME_IN_PARAMETER))
     return reader.raised(_derivative_of(function, (*args, *variable.indices), place, name.primes), name.above)
+
+
+def is_one_sided(argument: Node) -> bool:
+    """F(x - 0) is the limit from the left."""
+    last = argument.terms[-1] if isinstance(argument, Sum) else None
+    return isinstance(last, Signed) and last.body == Number("0")
 
 
 def _names_a_law(name: NameParts, parameters: int) -> bool:

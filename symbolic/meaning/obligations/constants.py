@@ -1,10 +1,11 @@
 r"""What holds up to a constant: `\propto`, `+ const`, and log-likelihoods."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from symbolic.latex import print_term
+from symbolic.latex.spellings import GREEK
 from symbolic.meaning.names import as_name, name_of
 from symbolic.meaning.notation import CONSTANT_TERMS, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.posing import doubts
@@ -12,10 +13,13 @@ from symbolic.meaning.posing.rescues import at_two_points
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.rewriting import calls_in, has, indices_in, names_in, operands, rewritten
+from symbolic.meaning.shapes.letters import is_bold, letter_in
 from symbolic.meaning.shapes.preparation import changed
 from symbolic.meaning.steps import Doubt, Question, Rank, Rescue, Route, Weight, unchecked
 from symbolic.records import replace
-from symbolic.terms import Apply, Bind, Binder, Call, Claim, Form, Op, Term, Var, free_names, subterms
+from symbolic.terms import Apply, Bind, Binder, Call, Claim, Form, Op, Term, Var, build, free_names, subterms
+from symbolic.terms.tree import op_of
+from symbolic.terms.walk import sequence_names
 
 _LETTERS = frozenset(("C", "c", "K"))
 _LABEL = re.compile(r"^[^|]*(?P<sign>[=(])(?P<letter>[a-z])\|")  # the k of P(Y = k | x) or p(k | x)
@@ -38,7 +42,12 @@ def _letters(setting: Setting, claim: Claim) -> set[str]:
 def _arguments(head: Term | None, claim: Claim) -> list[str]:
     call = next(iter(calls_in(head)), None) if head else None
     present = free_names(claim.left) | free_names(claim.right)
-    return [name.name for arg in (call.args if call else ()) if (name := as_name(arg)) and name.name in present]
+    return [name for name in _names(call.args if call else ()) if name in present]
+
+
+def _names(arguments: Sequence[Term]) -> list[str]:
+    named = (Var(r"\pi") if op_of(arg) is Op.PI else as_name(arg) for arg in arguments)  # weights, in π_k
+    return [name.name for name in named if name]
 
 
 def _before_the_bar(call: Call) -> tuple[Term, ...]:
@@ -53,18 +62,62 @@ def varying(setting: Setting, head: Term | None, claim: Claim) -> list[str]:
         labelled = (name for name in present if re.search(rf"(?<![A-Za-z]){label['letter']}(?![A-Za-z])", name))
         if names := sorted(labelled):
             return names
+    arguments = call.args if call else ()
     if call and (call.form is Form.NAMED_DENSITY or "|" in call.name):
         # A likelihood p(y | θ) has no plain y in it, and varies with θ.
         before = _before_the_bar(call)
-        if first := [name for name in listed if any(name in free_names(arg) for arg in before)]:
+        first = {name for name in listed if any(name in free_names(arg) for arg in before)}
+        if first := first | _components(before, arguments, claim):
             return sorted(first)
-    return sorted(listed or _letters(setting, claim) - _LETTERS)
+        if _is_a_posterior(call):
+            return []
+    if own := {*listed, *_components(arguments, arguments, claim)}:
+        return sorted(own)
+    return sorted(_letters(setting, claim) - _LETTERS | set(filter(_is_greek, _sequences(claim))))
+
+
+def _is_greek(name: str) -> bool:
+    return letter_in(name) in GREEK
+
+
+def _is_a_posterior(call: Call) -> bool:
+    """Unlike a likelihood, it is no function of what it is given."""
+    own = _names(_before_the_bar(call)) if "|" in call.name else []
+    return bool(own) and all(map(_is_greek, own))
+
+
+def _sequences(claim: Claim) -> frozenset[str]:
+    """Those that are not random, and not also plain letters."""
+    both = build.add(claim.left, claim.right)
+    return sequence_names(both) - free_names(both) - {model.variable.name for model in claim.context.models}
+
+
+def _components(wanted: Sequence[Term], arguments: Sequence[Term], claim: Claim) -> set[str]:
+    """The θⱼ, or θ₁ and θ₂, of an argument θ. Latin letters are data, unless there is no other parameter."""
+    names = _names(arguments)
+    parameters = set(filter(_is_greek, names)) or set(names[:1])
+    present, found = free_names(claim.left) | free_names(claim.right), set[str]()
+    for name in parameters & set(_names(wanted)):
+        parts = _sequences(claim) if is_bold(name) or name not in present else frozenset()
+        parts |= {each for each in present if "_" in each and "_" not in name and name not in present}
+        found |= {each for each in parts if letter_in(each) == letter_in(name)}
+    return found
 
 
 def _in_one_variable(setting: Setting, head: Term | None, claim: Claim, op: Op) -> Iterator[Rescue]:
     """What is constant depends on which letter varies, and that is seldom written."""
-    for name in (_arguments(head, claim) or sorted(_letters(setting, claim)))[:_MOST_VARIABLES]:
+    call, names = next(iter(calls_in(head)), None) if head else None, _arguments(head, claim)
+    if call:
+        names += sorted(_components(call.args, call.args, claim))
+        if _is_a_posterior(call):
+            own = set(map(letter_in, _names(_before_the_bar(call))))
+            names = [name for name in names if letter_in(name) in own] or names
+    for name in (names or sorted(_letters(setting, claim)))[:_MOST_VARIABLES]:
         yield Rescue(at_two_points(claim, [name], op), f"only {name} varies", warns=False, rule="constant")
+
+
+def _mentions(term: Term, names: list[str]) -> bool:
+    return not (free_names(term) | sequence_names(term)).isdisjoint(names)
 
 
 def _absorbs(head: Term | None, claim: Claim) -> bool:
@@ -84,17 +137,21 @@ def up_to_constant(setting: Setting, statement: Statement, question: Question, *
     head, main = (statement.head or statement.left).term, question.main
     if main is None or statement.relation != "=":
         return question
+    is_written = bool(free_names(build.add(main.claim.left, main.claim.right)) & CONSTANT_TERMS)
+    is_written = is_written or _absorbs(head, main.claim)
+    if is_written:
+        head, question = _with_entries_as_letters(head, question)
+        main = question.main or main
     claim = main.claim
-    is_written = bool((free_names(claim.left) | free_names(claim.right)) & CONSTANT_TERMS) or _absorbs(head, claim)
     names = varying(setting, head, claim) if is_written or _is_log_likelihood(head) else []
     if not names:
         return question
-    constants = [term for term in operands(claim.right, Op.ADD) if free_names(term).isdisjoint(names)]
+    constants = [term for term in operands(claim.right, Op.ADD) if not _mentions(term, names)]
     loose = at_two_points(claim, names, Op.ADD)
     if is_written or (by_name and not constants) or any(free_names(term) & _LETTERS for term in constants):
         attempt = replace(main, claim=loose, route=Route.CONSTANT, rank=Rank.FULLEST)
         unread = (x for x in calls_in(claim.left, claim.right) if x.form is Form.OPAQUE and x.args)
-        if hiding := next((x for x in unread if free_names(x).isdisjoint(names)), None):
+        if hiding := next((x for x in unread if not _mentions(x, names)), None):
             attempt = replace(attempt, supposes=f"{hiding.name} is a constant")
         attempts = (*question.attempts, attempt)
         rescues = (*question.rescues, *(_in_one_variable(setting, head, claim, Op.ADD) if is_written else ()))
@@ -105,7 +162,7 @@ def up_to_constant(setting: Setting, statement: Statement, question: Question, *
 
 
 def _with_entries_as_letters(head: Term | None, question: Question) -> tuple[Term | None, Question]:
-    """In p(θⱼ | y) it is that one entry which varies, and not j."""
+    """In p(θⱼ | y) that one entry varies, and not j. Where others may be the same entry, they all vary."""
     call, claim = next(iter(calls_in(head)), None) if head else None, question.claim
     own = _before_the_bar(call) if call else ()
     entries = {x: Var(print_term(x)) for arg in own if (x := as_name(arg)) and x.indices}
@@ -113,9 +170,10 @@ def _with_entries_as_letters(head: Term | None, question: Question) -> tuple[Ter
         return head, question
     parts = [part for side in (claim.left, claim.right) for part in subterms(side)]
     bound = names_in(*(part.variable for part in parts if isinstance(part, Bind)))
-    others = {name_of(part) for part in parts if isinstance(part, Var) and part not in entries}
-    if bound & indices_in(*entries) or others & set(map(name_of, entries)):
-        return head, unchecked("it is proportional in one entry of a sequence, and has others")
+    kin = [part for part in parts if isinstance(part, Var) and name_of(part) in map(name_of, entries)]
+    if bound & indices_in(*entries) or (indices_in(*kin) and not entries.keys() >= set(kin)):
+        reason = "its constant is free of one entry of a sequence, and it has others"
+        return head, question.doubting(Doubt("one-entry", reason, weight=Weight.FIRM))
     plain = partial(rewritten, change=lambda part: entries.get(part, part) if isinstance(part, Var) else part)
     attempts = tuple(replace(each, claim=changed(each.claim, plain)) for each in question.attempts)
     rescues = tuple(replace(each, claim=changed(each.claim, plain)) for each in question.rescues)

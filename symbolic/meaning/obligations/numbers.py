@@ -24,6 +24,7 @@ _SCALES |= {Fraction(10**k): f"parts of {10**k:,}" for k in (3, 4, 5, 6)}
 _SCALES |= {Fraction(1, 10**4): "tens of thousands", Fraction(60): "minutes"}
 _E_NOTATION = re.compile(r"\d(?:\\(?:mathrm|text)\{)?[eE]\}?\{?[-+]\}?\d")
 _LARGE = 20  # a whole number from here on may well be rounded
+_NEGLIGIBLE = build.num(Fraction(1, 10**4))
 _DOTTED = re.compile(r"\d+(?:\.\d+)+")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _MOST_INPUTS = 12
@@ -132,11 +133,13 @@ def _to_a_whole_number(question: Question) -> Iterator[Rescue]:
         if isinstance(right, Num) and right.value.denominator == 1 and _is_numeric(claim, []):
             is_decimal = isinstance(left, Num) and right.value > 1
             if is_decimal or right.value >= _LARGE:
-                yield Rescue(_within_one(claim), "it is rounded to a whole number", warns=False, rule="rounded")
+                yield Rescue(_within(claim, build.ONE), "it is rounded to a whole number", warns=False, rule="rounded")
+            else:  # as where a tail probability is given as 0
+                yield Rescue(_within(claim, _NEGLIGIBLE), "it is rounded", warns=False, rule="rounded")
 
 
-def _within_one(claim: Claim) -> Claim:
-    return Claim(_size(build.sub(claim.left, claim.right)), Relation.LESS, build.ONE, claim.context)
+def _within(claim: Claim, error: Term) -> Claim:
+    return Claim(_size(build.sub(claim.left, claim.right)), Relation.LESS, error, claim.context)
 
 
 def _with_other_scales(statement: Statement, question: Question, claim: Claim) -> Question:
@@ -225,7 +228,7 @@ class _Digits:
         near = Claim(error, Relation.LESS_EQUAL, build.mul(build.num(share), _size(claim.right)), claim.context)
         yield Rescue(near, f"it is meant only to within {share * 100}%", rule="rounded")
         if self.relation != "=" and isinstance(claim.right, Num) and claim.right.value.denominator == 1:
-            yield Rescue(_within_one(claim), "it is rounded up or down", warns=False, rule="rounded")
+            yield Rescue(_within(claim, build.ONE), "it is rounded up or down", warns=False, rule="rounded")
 
 
 def _moved(term: Term, moves: dict[Fraction, Fraction]) -> Term:

@@ -47,6 +47,8 @@ def remember(setting: Setting, statement: Statement, question: Question) -> None
     history = _history(setting, left)
     if left is None or right.term is None or not (statement.is_first or history):
         return
+    if statement.is_first and statement.is_last and statement.is_supposed and statement.lead.is_conditional:
+        return  # what follows "if" was not found
     proportional = statement.relation == r"\propto" or (not statement.is_first and history[-1].proportional)
     since = statement.number if statement.is_first else history[-1].source.since
     is_checkable, head = not setting.is_open(right.term), head_of(setting, left)

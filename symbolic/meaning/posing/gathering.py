@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Constant, Fact, Independent, Modelled
+from symbolic.meaning.binding.declarations import Constant, Definition, Fact, Independent, Modelled
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.names import SIZES, Name, name_of
 from symbolic.meaning.posing import conventions, shaping
@@ -12,7 +12,7 @@ from symbolic.meaning.posing.randomness import Randomness
 from symbolic.meaning.posing.unfold import Unfolder
 from symbolic.meaning.rewriting import for_every_index, has, moments_in, names_in
 from symbolic.meaning.steps import Premise, Source, Uncheckable
-from symbolic.terms import Apply, Context, Law, Model, Op, Relation, Term, build, subterms
+from symbolic.terms import Apply, Binder, Context, Law, Model, Op, Relation, Term, build, subterms
 from symbolic.terms.shapes import has_matrices
 
 _Unfoldings = dict[tuple[Term, ...], tuple[list[Term], set[Name]] | None]  # with the defined names that were met
@@ -47,6 +47,7 @@ class Gathering:
         for condition in map(self.randomness.with_aliases, own):
             self._add(print_term(condition), [condition])
         self._add_facts([*scope.all(Fact), *local])
+        self._add_entries()
         self._add_conventions()
         data = (each.body for each in self.unfolder.used.values() if each.body and self.unfolder.is_data_equation(each))
         self.known |= self.sizes | constants | names_in(*data)
@@ -72,6 +73,14 @@ class Gathering:
                 elif self.takes_moments or self.relation is not Relation.EQUAL or not any(moments_in(*found)):
                     self._add_fact(fact, found)
             pending = waiting
+
+    def _add_entries(self) -> None:
+        """An entry with a value, such as x₀ = 1, is also inside a sum, where unfolding does not meet it."""
+        if not has(build.add(*self.sides), Binder.SUM, Binder.PRODUCT):
+            return
+        for each in (*self.unfolder.scope.all(Definition), *self.unfolder.manner.values):
+            if (name := each.sequence) and each.body and name in self.names and name not in self.models:
+                self._add(each.text, [build.equal(each.head, each.body)], each.source)
 
     def _is_left_out(self, fact: Fact, conditions: list[Term]) -> bool:
         if not (self.unfolder.manner.is_alone and has_matrices(*conditions)):

@@ -184,7 +184,8 @@ class _Asking:
         scope, posed = self.setting.seen(trusting=False).scope, self.posed
         laws = (model.law.density for model in posed.claim.context.models if model.law)
         names = names_in(posed.claim.left, posed.claim.right, *posed.claim.context.conditions, *laws)
-        values = [each for each in scope.remembered(Value) if each.name in names or each.name in posed.unfolder.used]
+        met = {*names, *posed.unfolder.used}
+        values = [each for each in scope.remembered(Value) if each.name in met or each.sequence in met]
         values = [each for each in values if each.name not in posed.random]
         fresh = [each for each in values if scope.holds(each)]
         recent = self.setting.scope.all(Constraint)[-_RECALLED:]

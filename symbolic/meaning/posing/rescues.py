@@ -31,6 +31,7 @@ from symbolic.terms import (
 from symbolic.terms.domain import assumed_positive
 from symbolic.terms.joint import events_in
 from symbolic.terms.tree import op_of
+from symbolic.terms.walk import sequence_names
 
 _SIGN_SENSITIVE = (
     Op.ABS,
@@ -109,6 +110,11 @@ def _sizes(claim: Claim) -> Iterator[Rescue]:
     if sizes:
         yield _assuming(claim, *(build.at_most(build.TWO, Var(size)) for size in sizes))
         yield _assuming(claim, *(build.at_most(build.num(3), Var(size)) for size in sizes))
+    counts = [Var(name) for name in sorted(free) if build.is_integer(Var(name)) in claim.context.conditions]
+    if counts := [
+        x for x in counts if build.at_most(build.ZERO, x) in claim.context.conditions and _is_a_limit(x, claim)
+    ]:
+        yield _assuming(claim, *(build.at_most(build.ONE, count) for count in counts))
     ends = (each.limits for each in conventions.ranges_in([claim.left, claim.right]))
     loose = [each for each in ends if len(names := free_names(build.add(*each))) > 1 and names <= free]
     if loose:  # a range whose ends may be the wrong way round
@@ -117,6 +123,11 @@ def _sizes(claim: Claim) -> Iterator[Rescue]:
         yield _assuming(claim, build.equal(Var("n"), Var("N")))
     for first, second in combinations(sorted(free & {"i", "j", "k"}), 2):
         yield _assuming(claim, build.apply(Op.UNEQUAL, Var(first), Var(second)))
+
+
+def _is_a_limit(letter: Var, claim: Claim) -> bool:
+    sums = (x for side in (claim.left, claim.right) for x in parts_with(side, Binder.SUM) if isinstance(x, Bind))
+    return any(letter in each.limits for each in sums)
 
 
 def with_limits_of(others: Iterable[Term], term: Term) -> Term:
@@ -317,10 +328,22 @@ def _rounding(claim: Claim) -> Iterator[Rescue]:
 
 
 def at_two_points(claim: Claim, names: list[str], op: Op) -> Claim:
-    """That the two sides have the same ratio (MUL) or difference (ADD) whatever values the names take."""
+    """That the two sides have the same ratio (MUL) or difference (ADD) whatever values the names take.
+
+    A name that is not a plain letter of the claim is its sequence.
+    """
     other: dict[str, Term] = {name: Var(f"{{{name}}}'") for name in names}
-    left, right = substitute(claim.left, other), substitute(claim.right, other)
-    conditions = (*claim.context.conditions, *(substitute(term, other) for term in claim.context.conditions))
+    sequences = set(names) - free_names(claim.left) - free_names(claim.right)
+
+    def entry(part: Term) -> Term:
+        is_moved = isinstance(part, Var) and part.indices and part.name in sequences
+        return replace(part, name=f"{{{part.name}}}'") if isinstance(part, Var) and is_moved else part
+
+    def moved(term: Term) -> Term:
+        return substitute(rewritten(term, entry) if sequences & sequence_names(term) else term, other)
+
+    left, right = moved(claim.left), moved(claim.right)
+    conditions = (*claim.context.conditions, *map(moved, claim.context.conditions))
     context = replace(claim.context, conditions=tuple(dict.fromkeys(conditions)))
     return Claim(build.apply(op, claim.left, right), Relation.EQUAL, build.apply(op, left, claim.right), context)
 

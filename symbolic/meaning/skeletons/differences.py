@@ -19,7 +19,7 @@ from symbolic.latex.syntax import (
     ungrouped,
     walk,
 )
-from symbolic.meaning.elaboration import derivatives, ranges
+from symbolic.meaning.elaboration import calls, derivatives, ranges
 from symbolic.meaning.elaboration.usage import bracket_of
 from symbolic.meaning.names import written_name
 
@@ -42,6 +42,8 @@ def _narrowed(left: Node, right: Node) -> Pair | None:
     if isinstance(left, Product) and isinstance(right, Product):
         return _factors(left.items, right.items)
     if type(left) is not type(right) or len(parts(left)) != len(parts(right)):
+        return None
+    if isinstance(left, Bracket) and any(map(calls.is_one_sided, (*parts(left), *parts(right)))):
         return None
     differing = [pair for pair in zip(parts(left), parts(right), strict=True) if pair[0] != pair[1]]
     is_alike = map_parts(left, lambda _: Symbol("")) == map_parts(right, lambda _: Symbol(""))

@@ -11,8 +11,9 @@ from symbolic.numeric.matrices.draws import MatrixDice
 from symbolic.numeric.matrices.evaluation import TOLERANCE, MatrixEvaluator, least_eigenvalue, transposed
 from symbolic.numeric.matrices.instances import Unfit, dimensions
 from symbolic.records import record, replace
-from symbolic.terms import Apply, Op, Term, Var, build, children, free_names
+from symbolic.terms import Apply, Num, Op, Term, Var, build, children, free_names
 from symbolic.terms.shapes import diagonal_blocks, shape_of
+from symbolic.terms.walk import distinct_subterms, summary
 
 NEWTON_STEPS = 30
 FAILURES = (Unfit, np.linalg.LinAlgError)
@@ -36,6 +37,8 @@ class Conditions:
             if (names := self._letters(condition)) and names <= set(self.drawn):
                 is_own = len(names) == 1 or _residual(condition) is None
                 self._tests.setdefault(max(names, key=self.drawn.index), []).extend([condition] * is_own)
+        for base in _under_roots(*chance.instance.sides):
+            self._tests.setdefault(base.name, []).append(build.apply(Op.POSITIVE_DEFINITE, base))
 
     def _letters(self, term: Term) -> set[str]:
         """With those behind the laws of its random letters."""
@@ -129,6 +132,17 @@ class Conditions:
                 break
             entries, before = entries - move, error
         raise Unfit
+
+
+def _under_roots(*sides: Term) -> list[Var]:
+    """The matrices that must be definite for a power to have a value. The others stay general."""
+    powers = (part.args for part in distinct_subterms(*sides) if isinstance(part, Apply) and part.op is Op.POW)
+    bases = (base for base, exponent in powers if Op.DIV in summary(exponent).kinds or _is_a_fraction(exponent))
+    return [base for base in dict.fromkeys(bases) if isinstance(base, Var) and dimensions(base) != (1, 1)]
+
+
+def _is_a_fraction(exponent: Term) -> bool:
+    return any(isinstance(part, Num) and part.value.denominator > 1 for part in distinct_subterms(exponent))
 
 
 def _by_blocks(condition: Term) -> list[Term]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import inf
 
-from symbolic.numeric.graph.nodes import NodeKind
-from symbolic.numeric.graph.problem import SlotRole
+from symbolic.numeric.graph.nodes import NodeKind, walk
+from symbolic.numeric.graph.problem import ClaimGraph, SlotRole
 from symbolic.numeric.search.compare import TrialResult
 from symbolic.numeric.search.points import Point
 from symbolic.numeric.search.styles import Style
+from symbolic.terms import Op
 
 MOST_VARIED = 6
 
@@ -44,6 +45,8 @@ def weakness(held: Sequence[TrialResult], *, may_turn: bool) -> str:
         return ""
     if may_turn:
         return "its sides draw together as the sample grows, and no large enough sample could be tried"
+    if _tests_a_real_number(problem):
+        return "an equation inside it is seldom met by a number that is drawn at random"
     is_about_zero = any(side.head is NodeKind.NUMBER for side in problem.sides)
     telling = [outcome for outcome in held if is_about_zero or outcome.left.mid != 0 or outcome.right.mid != 0]
     if not telling:
@@ -62,3 +65,11 @@ def weakness(held: Sequence[TrialResult], *, may_turn: bool) -> str:
     if shares and max(shares) < 1e-6:
         return "its variables may depend on each other, and only independent ones were found to meet its assumptions"
     return ""
+
+
+def _tests_a_real_number(problem: ClaimGraph) -> bool:
+    """As 1(xᵢ = 3) does, where nothing says which values the xᵢ take."""
+    free = frozenset[str]().union(*(side.free for side in problem.sides))
+    real = free - problem.integers - problem.choices.keys() - problem.randoms.keys()
+    tested = (arg for part in walk(*problem.sides) if part.head is Op.EQUAL for arg in part.args)
+    return any(arg.head is NodeKind.ENTRY and arg.name in real for arg in tested)
