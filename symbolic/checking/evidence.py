@@ -9,6 +9,7 @@ from symbolic.latex import print_term
 from symbolic.meaning import Attempt, Doubt, Question, Rank, Route
 from symbolic.meaning.names import SIZES, Name, is_plain, name_of
 from symbolic.meaning.posing.doubts import CITED, DESCRIBED, NEW_LETTER
+from symbolic.meaning.posing.rescues import at_one_point, at_two_points
 from symbolic.meaning.posing.shaping import assuming
 from symbolic.meaning.rewriting import calls_in, has, names_in
 from symbolic.meaning.steps import Weight
@@ -83,6 +84,9 @@ def of_a_slip(question: Question, shown: Attempt, doubts: Sequence[Doubt], rejoi
         is_opaque = each.rank is Rank.REDUCED and names_in(each.claim.left) != names_in(claim.left)
         if _is_one_edit_away(each, edits.OF_SIGNS_AND_ROOTS if is_of_a_name and not is_opaque else kinds):
             return Evidence.ONE_EDIT
+    loose = {each.claim: each for each in (*question.attempts[:_MOST_READINGS], shown) if each.varying}
+    if any(_is_one_edit_away(each, edits.OF_SIGNS_AND_ROOTS if is_of_a_name else kinds) for each in loose.values()):
+        return Evidence.ONE_EDIT
     is_stray = shown.route in _AS_WRITTEN and not is_of_a_name and _has_a_stray_letter(claim, doubts)
     return Evidence.STRAY_LETTER if is_stray else None
 
@@ -99,7 +103,9 @@ def _is_off_by_one(claim: Claim) -> bool:
 
 
 def is_mistyped(attempt: Attempt) -> bool:
-    return attempt.route is Route.DIRECT and _is_one_edit_away(attempt, edits.OF_SIGNS_AND_POWERS)
+    return (attempt.route is Route.DIRECT or bool(attempt.varying)) and _is_one_edit_away(
+        attempt, edits.OF_SIGNS_AND_POWERS
+    )
 
 
 def _has_a_stray_letter(claim: Claim, doubts: Sequence[Doubt]) -> bool:
@@ -141,14 +147,17 @@ def _is_searched(claim: Claim) -> bool:
 
 
 def _is_one_edit_away(attempt: Attempt, kinds: Sequence[edits.Slip] | None) -> bool:
-    claim, both = attempt.claim, build.add(attempt.claim.left, attempt.claim.right)
-    if not _is_searched(claim):
+    claim, op = at_one_point(attempt.claim) if attempt.varying else (attempt.claim, None)
+    both = build.add(claim.left, claim.right)
+    if not _is_searched(claim) or (op and edits.is_the_whole_change(claim.left, claim.right)):
         return False
     has_calculus = has(both, Binder.INTEGRAL, Op.INFINITY, Binder.LIMIT, *MOMENTS)
     cost = edits.size(claim.left, claim.right) * (_COST_OF_CALCULUS if has_calculus else 1)
     edited = edits.edited(claim, kinds)
+    if op:
+        edited, cost = (at_two_points(each, list(attempt.varying), op) for each in edited), 2 * cost
     edited = islice(edited, _WORK // (cost * (_COST_OF_MATRICES if has_matrices(both) else 1)))
-    return any(map(_holds_in_earnest, filter(engines.quick_looks_near(claim), edited)))
+    return any(map(_holds_in_earnest, filter(engines.quick_looks_near(attempt.claim), edited)))
 
 
 def _holds_in_earnest(claim: Claim) -> bool:

@@ -108,6 +108,7 @@ class Attempt:
     choices: tuple[str, str] = ("", "")  # the second reading of an ambiguous notation that each side takes
     supposes: str = ""  # completes "true if ...": it rests on a guess, so it proves nothing
     givens: tuple[str, ...] = ()  # those that would confirm the guess
+    varying: tuple[str, ...] = ()  # where it holds up to a constant, the names that the constant is free of
 
     def assuming(self, text: str) -> "Attempt":
         return replace(self, premises=(Premise(text), *self.premises))

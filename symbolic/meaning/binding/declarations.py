@@ -363,6 +363,7 @@ class Said(Declaration):
     is_premise: bool = False  # it was assumed, not shown
     proportional: bool = False
     local: tuple[Fact, ...] = ()
+    is_conditional: bool = False  # it follows an "if", and so was not found
 
     @property
     def in_theorem(self) -> bool:

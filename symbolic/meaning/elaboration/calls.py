@@ -335,8 +335,10 @@ def _is_call(reader: Translator, name: NameParts, bracket: Bracket, following: N
     is_lone = bracket.opener == "(" and is_simple_argument(bracket.items[0]) and not following.spaced
     if name.above and not (usage.is_labelled(name) or name.above == _MINUS_ONE) and known_as not in usage.called:
         return text in spellings.FUNCTION_WORDS or (is_lone and text in "fghFG")
-    if text in reader.bound or (text == "e" and name.is_bare) or (isinstance(following, Script) and following.below):
+    if text in reader.bound or (isinstance(following, Script) and following.below):
         return False
+    if text == "e" and name.is_bare:
+        return is_lone  # an error at a time, or a propensity
     if name.primes or text in spellings.FUNCTION_WORDS or (name.above == _MINUS_ONE and known_as in usage.defined):
         return True
     if text.isupper() and bracket.items[0] in (Number("0"), Number("1")):

@@ -1,7 +1,7 @@
 r"""What holds up to a constant: `\propto`, `+ const`, and log-likelihoods."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from symbolic.latex import print_term
@@ -55,7 +55,17 @@ def _before_the_bar(call: Call) -> tuple[Term, ...]:
 
 
 def varying(setting: Setting, head: Term | None, claim: Claim) -> list[str]:
-    """The variables of a likelihood or density: its arguments before any bar, or else every parameter."""
+    """The variables of a likelihood or density. One with a definition, as τ = 1/σ², varies under both its names."""
+    call = next(iter(calls_in(head)), None) if head else None
+    plain = ((name, arg) for arg in (call.args if call else ()) if (name := as_name(arg)) and not name.indices)
+    bodies = {name.name: free_names(setting.unfolded(arg) or arg) for name, arg in plain}
+    renamed = {name: inner for name, inner in bodies.items() if len(inner) == 1 and name not in inner}
+    names = _varying(setting, head, replace(claim, left=build.add(claim.left, *map(Var, renamed))), renamed)
+    return sorted(set(names).union(*(renamed.get(name, ()) for name in names)))
+
+
+def _varying(setting: Setting, head: Term | None, claim: Claim, renamed: Mapping[str, frozenset[str]]) -> list[str]:
+    """The arguments before any bar, or else every parameter."""
     call, listed = next(iter(calls_in(head)), None) if head else None, _arguments(head, claim)
     label, present = _LABEL.search(call.name) if call else None, free_names(claim.left) | free_names(claim.right)
     if label and (label["sign"] == "=" or label["letter"] not in present):  # all that has the subscript k
@@ -64,16 +74,25 @@ def varying(setting: Setting, head: Term | None, claim: Claim) -> list[str]:
             return names
     arguments = call.args if call else ()
     if call and (call.form is Form.NAMED_DENSITY or "|" in call.name):
-        # A likelihood p(y | θ) has no plain y in it, and varies with θ.
         before = _before_the_bar(call)
         first = {name for name in listed if any(name in free_names(arg) for arg in before)}
-        if first := first | _components(before, arguments, claim):
+        first |= _components(before, arguments, claim)
+        given = [name for name in listed if name not in first] * ("|" in call.name and not _is_a_posterior(call))
+        inner = [each for name in given for each in (name, *renamed.get(name, ()))]
+        if first and _keeps_a_factor(claim, inner, sorted(first)):  # only a likelihood needs that
+            is_likelihood = any(map(_is_greek, given)) and not _keeps_a_factor(claim, sorted(first), inner)
+            return given if is_likelihood else sorted({*first, *given})
+        if first:
             return sorted(first)
         if _is_a_posterior(call):
             return []
     if own := {*listed, *_components(arguments, arguments, claim)}:
         return sorted(own)
     return sorted(_letters(setting, claim) - _LETTERS | set(filter(_is_greek, _sequences(claim))))
+
+
+def _keeps_a_factor(claim: Claim, names: list[str], free_of: list[str]) -> bool:
+    return any(_mentions(x, names) and not _mentions(x, free_of) for x in operands(claim.right, Op.MUL))
 
 
 def _is_greek(name: str) -> bool:
@@ -106,13 +125,14 @@ def _components(wanted: Sequence[Term], arguments: Sequence[Term], claim: Claim)
 
 def _in_one_variable(setting: Setting, head: Term | None, claim: Claim, op: Op) -> Iterator[Rescue]:
     """What is constant depends on which letter varies, and that is seldom written."""
-    call, names = next(iter(calls_in(head)), None) if head else None, _arguments(head, claim)
+    call = next(iter(calls_in(head)), None) if head else None
+    names = _arguments(head, claim) or sorted(_letters(setting, claim))
     if call:
         names += sorted(_components(call.args, call.args, claim))
         if _is_a_posterior(call):
             own = set(map(letter_in, _names(_before_the_bar(call))))
             names = [name for name in names if letter_in(name) in own] or names
-    for name in (names or sorted(_letters(setting, claim)))[:_MOST_VARIABLES]:
+    for name in names[:_MOST_VARIABLES]:
         yield Rescue(at_two_points(claim, [name], op), f"only {name} varies", warns=False, rule="constant")
 
 
@@ -149,7 +169,7 @@ def up_to_constant(setting: Setting, statement: Statement, question: Question, *
     constants = [term for term in operands(claim.right, Op.ADD) if not _mentions(term, names)]
     loose = at_two_points(claim, names, Op.ADD)
     if is_written or (by_name and not constants) or any(free_names(term) & _LETTERS for term in constants):
-        attempt = replace(main, claim=loose, route=Route.CONSTANT, rank=Rank.FULLEST)
+        attempt = replace(main, claim=loose, route=Route.CONSTANT, rank=Rank.FULLEST, varying=tuple(names))
         unread = (x for x in calls_in(claim.left, claim.right) if x.form is Form.OPAQUE and x.args)
         if hiding := next((x for x in unread if not _mentions(x, names)), None):
             attempt = replace(attempt, supposes=f"{hiding.name} is a constant")
@@ -189,7 +209,10 @@ def proportional(setting: Setting, statement: Statement, question: Question) -> 
     names = varying(setting, head, claim)
     if not names or claim.context.models or not (head and (calls_in(head) or free_names(head) & LIKELIHOODS)):
         return unchecked("it does not say in which variable the sides are proportional")
-    attempts = [replace(x, claim=at_two_points(x.claim, names, Op.MUL), route=Route.FACTOR) for x in question.attempts]
+    attempts = [
+        replace(x, claim=at_two_points(x.claim, names, Op.MUL), route=Route.FACTOR, varying=tuple(names))
+        for x in question.attempts
+    ]
     rescues = [replace(each, claim=at_two_points(each.claim, names, Op.MUL)) for each in question.rescues]
     rescues += _in_one_variable(setting, head, claim, Op.MUL)
     if _is_log_likelihood(head) or (isinstance(head, Apply) and head.op is Op.LOG):

@@ -47,8 +47,6 @@ def remember(setting: Setting, statement: Statement, question: Question) -> None
     history = _history(setting, left)
     if left is None or right.term is None or not (statement.is_first or history):
         return
-    if statement.is_first and statement.is_last and statement.is_supposed and statement.lead.is_conditional:
-        return  # what follows "if" was not found
     proportional = statement.relation == r"\propto" or (not statement.is_first and history[-1].proportional)
     since = statement.number if statement.is_first else history[-1].source.since
     is_checkable, head = not setting.is_open(right.term), head_of(setting, left)
@@ -60,7 +58,8 @@ def remember(setting: Setting, statement: Statement, question: Question) -> None
         scope.amend(replace(known, latest=(right.term, replace(scope.source, needs=needs, since=since))))
     is_premise = statement.is_first and question.role is Role.ASSUMPTION and (not question.attempts or question.is_open)
     said = scope.stamped(Said(right.term, right.excerpt, is_premise, proportional, statement.local))
-    said = replace(said, source=replace(said.source, since=since))
+    is_conditional = statement.is_first and statement.is_supposed and statement.lead.is_conditional
+    said = replace(said, source=replace(said.source, since=since), is_conditional=is_conditional)
     kept = history[:-1] if is_checkable and not statement.is_first else history
     scope.declare(History(left, (*kept[:1], *kept[1:][-_REMEMBERED:], said)))
 

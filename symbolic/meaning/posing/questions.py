@@ -11,6 +11,7 @@ from symbolic.meaning.elaboration.laws import support_of
 from symbolic.meaning.names import SIZES, Name, as_name
 from symbolic.meaning.notation import EITHER_SIGN
 from symbolic.meaning.posing import antiderivatives, braces, customary, doubts, hazards, matrix_customs, opaque, shaping
+from symbolic.meaning.posing.randomness import doubting_processes
 from symbolic.meaning.posing.rescues import with_euler_gamma, with_limits_of
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
@@ -152,7 +153,7 @@ class _Asking:
         attempts.insert(sum(each.rank is Rank.REDUCED for each in attempts), self.posed.attempt)
         return Question(
             Role.CLAIM,
-            attempts=tuple(attempts),
+            attempts=tuple(map(doubting_processes, attempts) if self.setting.lenient else attempts),
             rescues=tuple(each for each in found if isinstance(each, Rescue)),
             doubts=(
                 *doubts.find(self.setting, self.statement, self.fullest, free),

@@ -3,17 +3,19 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from symbolic.latex import print_term
 from symbolic.meaning.binding.declarations import Fact, Modelled
 from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.names import Name, is_plain, name_of
 from symbolic.meaning.notation import CONSTANT_TERMS, DUMMY, ERRORS
 from symbolic.meaning.rewriting import calls_in, indices_in, moments_in, names_in, outside_moments, rewritten
-from symbolic.meaning.steps import Doubt, Uncheckable, Weight
+from symbolic.meaning.steps import Attempt, Doubt, Uncheckable, Weight
 from symbolic.records import replace
-from symbolic.terms import MOMENTS, Apply, Bind, Op, Term, Var, substitute, subterms
+from symbolic.terms import MOMENTS, Apply, Bind, Form, Op, Term, Var, substitute, subterms
 from symbolic.terms.shapes import has_matrices
 
 _USUALLY_RANDOM = frozenset((*"xyzuvwes", r"\epsilon", r"\varepsilon", r"\xi", r"\eta"))
+_PROCESSES = _USUALLY_RANDOM | {r"\ell", "l", "1"}
 USUALLY_CONSTANT = frozenset((*"abcdijkmnN", r"\mu", r"\sigma", r"\alpha", r"\beta", r"\lambda", r"\pi"))
 _NEVER_RANDOM = frozenset(map(Name, (DUMMY, *CONSTANT_TERMS)))
 
@@ -169,3 +171,15 @@ class Randomness:
 def _bound_in(terms: list[Term]) -> set[Name]:
     bound = {Name(part.variable.name) for term in terms for part in subterms(term) if isinstance(part, Bind)}
     return bound - names_in(*terms)
+
+
+def doubting_processes(attempt: Attempt) -> Attempt:
+    """X(n) or ℓ(θ) may be random in itself, where the engines take a function to be only as random as its arguments."""
+    claim = attempt.claim
+    random = {name_of(model.variable) for model in claim.context.models}
+    for call in calls_in(*moments_in(claim.left, claim.right)):
+        letter = Name(call.name).letter
+        looks_random = letter in _PROCESSES or (len(letter) == 1 and letter.isupper() and letter not in "AFGHK")
+        if looks_random and call.form is Form.FUNCTION and random.isdisjoint(names_in(call)):
+            return replace(attempt, supposes=attempt.supposes or f"{print_term(call)} is not random")
+    return attempt

@@ -30,6 +30,7 @@ from symbolic.terms import (
 )
 from symbolic.terms.domain import assumed_positive
 from symbolic.terms.joint import events_in
+from symbolic.terms.shapes import has_matrices
 from symbolic.terms.tree import op_of
 from symbolic.terms.walk import sequence_names
 
@@ -243,10 +244,14 @@ def _growth(power: Term, index: Var) -> Term:
 def _whole_numbers(claim: Claim) -> Iterator[Rescue]:
     letters = _constants(claim)
     both = build.add(claim.left, claim.right)
-    if letters and (has(both, Op.FACTORIAL, Op.BINOMIAL, Op.FLOOR, Op.SIN, Op.COS) or has_root(both)):
+    if (
+        letters
+        and not has_matrices(both)
+        and (has(both, Op.FACTORIAL, Op.BINOMIAL, Op.FLOOR, Op.SIN, Op.COS) or has_root(both))
+    ):
         for group in (*([letter] for letter in letters[:_MOST_LETTERS]), *[letters] * (len(letters) > 1)):
             whole = (term for letter in group for term in (build.is_integer(letter), build.at_most(build.ONE, letter)))
-            yield _assuming(claim, *whole)
+            yield replace(_assuming(claim, *whole), by_chance=True)
 
 
 def _symmetry(claim: Claim) -> Iterator[Rescue]:
@@ -346,6 +351,12 @@ def at_two_points(claim: Claim, names: list[str], op: Op) -> Claim:
     conditions = (*claim.context.conditions, *map(moved, claim.context.conditions))
     context = replace(claim.context, conditions=tuple(dict.fromkeys(conditions)))
     return Claim(build.apply(op, claim.left, right), Relation.EQUAL, build.apply(op, left, claim.right), context)
+
+
+def at_one_point(claim: Claim) -> tuple[Claim, Op]:
+    """What `at_two_points` was given."""
+    assert isinstance(claim.left, Apply)
+    return replace(claim, left=children(claim.left)[0], right=children(claim.right)[1]), claim.left.op
 
 
 def with_euler_gamma(claim: Claim) -> Claim | None:

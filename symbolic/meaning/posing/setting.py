@@ -121,7 +121,8 @@ class Setting:
         """The definitions that were not put in, where they may make a name a matrix."""
         written = names_in(claim.left, claim.right) | set(map(name_of, calls_in(claim.left, claim.right)))
         definitions = filter(None, map(self.scope.definition, sorted(written)))
-        bodies = ((each.head, self.unfolded(each.body, manner) or each.body) for each in definitions if each.body)
+        telling = (each for each in definitions if not self.unfolder().is_some_matrix(each))
+        bodies = ((each.head, self.unfolded(each.body, manner) or each.body) for each in telling if each.body)
         equations = [(head, body) for head, body in bodies if has_matrices(body)]
         if manner.is_alone:
             hints = (replace(head, type=Matrix()) for head, _ in equations if isinstance(head, Var))

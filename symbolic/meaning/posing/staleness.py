@@ -7,7 +7,7 @@ from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.rewriting import has, moments_in, names_in, rewritten
 from symbolic.meaning.steps import Attempt, Doubt, Origin, Premise, Question, Rank, Route, Weight
-from symbolic.terms import MOMENTS, Binder, Call, Claim, Op, Probability, Relation, subterms
+from symbolic.terms import MOMENTS, Binder, Call, Claim, Op, Probability, Relation, build, subterms
 from symbolic.terms.shapes import is_about_matrices
 
 _FAR = 40  # steps
@@ -41,14 +41,21 @@ def _is_among_unread(setting: Setting, statement: Statement, question: Question)
 
 
 def may_rest_on_words(setting: Setting, statement: Statement, question: Question) -> bool:
-    """Not so an equation of algebra or calculus that has the same letters on both sides, and nothing else."""
+    """Not so an equation of algebra, calculus or moments that has the same letters on both sides, and nothing else."""
     if not _is_among_unread(setting, statement, question):
         return False
     left, right, claim = statement.left.term, statement.right.term, question.claim
     if left is None or right is None or claim is None or statement.relation != "=" or is_about_matrices(claim):
         return True
-    has_meanings = any(has(rewritten(side, special_function), Call, Probability, *MOMENTS) for side in (left, right))
-    return has_meanings or names_in(left) != names_in(right)
+    sides = [rewritten(side, special_function) for side in (left, right)]
+    # One that stands alone is in doubt as it is, so it takes one edit to make it an identity for every law.
+    is_general = statement.stands_alone and all(has(side, *MOMENTS) for side in sides) and not _has_premises(question)
+    meanings = (Call, Probability) if is_general else (Call, Probability, *MOMENTS)
+    return any(has(side, *meanings) for side in sides) or names_in(left) != names_in(right)
+
+
+def _has_premises(question: Question) -> bool:
+    return not all(is_a_bound(premise) for attempt in question.attempts for premise in attempt.premises)
 
 
 def is_a_bound(premise: Premise) -> bool:
@@ -71,7 +78,9 @@ def _lone(statement: Statement, claim: Claim) -> Iterator[Doubt]:
 
 def _unstated(claim: Claim) -> Iterator[Doubt]:
     """Properties of matrices, and how random variables are related, are mostly given in words."""
-    if is_about_matrices(claim):
+    if is_about_matrices(claim) and (
+        names_in(claim.left, claim.right) or has(build.add(claim.left, claim.right), Call, *MOMENTS)
+    ):
         reason = "words that were not understood may have given its matrices a property"
         yield Doubt("unread-properties", reason, weight=Weight.OF_A_PROPERTY)
     lawless = names_in(*claim.context.lawless)

@@ -136,6 +136,8 @@ class Unfolder:
         has_law = not isinstance(term, Call) and any(map(self.scope.has_law, names_in(term)))
         if said.in_theorem or said.local or said.proportional or has_law or term in subterms(said.term):
             return None
+        if said.is_conditional and not (self.scope.trusting or self.scope.holds(said)):
+            return None
         self.could_recall = True
         if not self.manner.recalling:
             return None
@@ -145,10 +147,19 @@ class Unfolder:
         self._recalling.pop()
         return value
 
+    def is_some_matrix(self, found: Definition) -> bool:
+        """W = f(Y) says nothing of W, and a small f would be taken to give a number."""
+        body = found.body
+        if not (isinstance(body, Call) and body.name in ("f", "g", "h") and found.name.is_capital):
+            return False
+        return has_matrices(found.head, body) and not self.scope.definition(name_of(body))
+
     def definition(self, name: Name) -> Definition | None:
         if name in self.manner.hidden or name in self._active:
             return None
         found = next((each for each in self.manner.values if each.name == name), None) or self.scope.definition(name)
+        if found and self.is_some_matrix(found):
+            return None
         if found and self.is_data_equation(found):
             if self.manner.observed:
                 self.kept_data = True
