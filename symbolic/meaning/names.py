@@ -96,6 +96,13 @@ def letter_of(name: str) -> str:
     return found[1] if found else name
 
 
+def subscript_letters(name: str) -> set[str]:
+    r"""Those on which a name may depend, as `Z_\theta` and `V_t` do. The x of σ_x only says whose it is."""
+    stem, _, below = name.partition("_")
+    pieces = re.findall(r"\\(?:math(?:rm|sf)|text)\{[^{}]*\}|\\[A-Za-z]+|[A-Za-z]", below.partition("^")[0])
+    return {each for each in pieces if each in spellings.GREEK or each in ("t", "w") or (each == "n" and stem != "N")}
+
+
 def without_accent(name: str) -> str:
     r"""`\sigma_{ML}` for `\hat{\sigma}_{ML}`."""
     return re.sub(r"^\\(?:hat|tilde|check)\{(\\?\w+)\}", r"\1", name)

@@ -273,6 +273,12 @@ def _evident(usage: Usage, node: Node) -> Iterator[str]:
             yield from _stems(spread)
         case Bracket("(", (Sum((Symbol("I"), Signed(_, other))),)) if any(map(_is_capital, _operands(other))):
             yield "I"
+        case Script(Bracket("(", (Sum((first, Signed(_, Product((*_, Symbol("I")))))),)), None, Signed()):
+            yield from ("I", *_stems(first)) if any(map(_is_capital, _operands(first))) else ()
+        case Script(Symbol(r"\Sigma" | r"\Lambda") as letter, Product() | Number() as below, Signed()) if (
+            len(spell(below)) == 2
+        ):
+            yield spell(letter)  # an inverted block
         case Command(r"\matrix") if not usage.columns_choose:
             yield ""
         case Command(r"\otimes"):

@@ -101,6 +101,23 @@ def may_be_an_operator(items: Items) -> bool:
     return is_word and len(items) > 1 and not is_symbol(items[1], "/", *spellings.TIMES)
 
 
+def unchecked_operator(items: Items) -> str | None:
+    """What looks like a product, and is none."""
+    match items[:2]:
+        case [Bracket("[", (Script(Symbol("s" | "t" | "x" | "z"), None, Symbol() | Sum()),)), following] if (
+            not is_symbol(following, "/", *spellings.TIMES)
+        ):
+            return f"`{spell(items[0])}` may take a coefficient of a series"
+        case [Bracket("(", (Product((_, Symbol("*"), _)),)), Bracket("(" | "[", (Symbol(),))]:
+            return f"`{spell(items[0])}` may be a convolution"
+    return None
+
+
+def names_a_measure(above: Node | None) -> bool:
+    """Over E, a star, a capital or a Greek letter is no power."""
+    return is_label(above) or (isinstance(above, Symbol) and above.text not in "kmnpqrs")
+
+
 def is_binomial(node: Node) -> bool:
     return isinstance(node, Command) and node.name == r"\binom"
 
@@ -227,10 +244,10 @@ def _moment(reader: Translator, name: NameParts, items: Items) -> Taken:
         operand, used = reader.bare_argument(items[1:])
         if op is Op.COVARIANCE:
             raise Unread("`Cov` lacks its brackets")
-        if is_label(name.above) or _is_partial(reader, name.below, Bracket("", tuple(items[1 : 1 + used]))):
+        if names_a_measure(name.above) or _is_partial(reader, name.below, Bracket("", tuple(items[1 : 1 + used]))):
             return reader.opaque(Product(tuple(items[: 1 + used]))), 1 + used
         return reader.raised(build.apply(op, operand), name.above), 1 + used
-    if is_label(name.above):
+    if names_a_measure(name.above):
         return reader.opaque(Product(tuple(items[:2]))), 2
     if isinstance(marked := items[1], Script) and (marked.primes or marked.below):
         if marked.primes != 1 or marked.below or marked.above or not reader.usage.primes_transpose:
@@ -343,6 +360,10 @@ def _is_call(reader: Translator, name: NameParts, bracket: Bracket, following: N
         return True
     if text.isupper() and bracket.items[0] in (Number("0"), Number("1")):
         return True  # a potential outcome or a process at a time: nobody writes such a factor
+    if bracket.opener == "[" and known_as in usage.signals:
+        return True
+    if known_as not in usage.plain and text != r"\pi" and following is bracket and spell(bracket.items[0]).isdigit():
+        return True  # a lag or a state
     if text == r"\pi" and isinstance(following, Bracket) and _is_a_point(bracket.items[0]):
         return True  # the mass of a prior
     simple = is_simple_argument(bracket.items[0]) or isinstance(bracket.items[0], Number)

@@ -225,7 +225,14 @@ def with_whole_operand(reader: Translator, terms: Items) -> Items:
     r"""`\frac{d}{dx} a + b` is often written for the derivative of both terms."""
     items = factors(terms[0]) if terms else ()
     head = ungrouped(items[0]) if len(items) > 1 and len(terms) > 1 else None
-    if not _is_operator(head) or bracket_of(items[1]) or any(_is_operator(x) for t in terms[1:] for x in walk(t)):
+    is_a_gradient = isinstance(head, Script) and is_symbol(head.base, r"\nabla")
+    if is_a_gradient and any(is_symbol(x, r"\nabla") for term in terms[1:] for x in walk(term)):
+        return terms
+    if (
+        not (is_a_gradient or _is_operator(head))
+        or bracket_of(items[1])
+        or any(_is_operator(x) for t in terms[1:] for x in walk(t))
+    ):
         return terms
     if not reader.takes(Ambiguity.DERIVATIVE_TO_END):
         return terms

@@ -116,6 +116,8 @@ def _ranged(reader: Translator, binder: Binder, head: Node, indices: list[str], 
         neutral = build.ZERO if binder is Binder.SUM else build.ONE
         term = build.apply(Op.IF, build.all_of(*restrictions), term, neutral)
     for index, limits in reversed(ranges):
+        if binder is Binder.PRODUCT and not limits:
+            raise Uncheckable(f"the product does not say what {index.name} runs over")
         term = Bind(binder, index, term, limits)
     return term
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
@@ -43,6 +44,7 @@ from symbolic.terms.shapes import has_matrices
 
 _ROUNDING = {r"\lfloor": Op.FLOOR, r"\lceil": Op.CEILING, "|": Op.ABS}
 
+_DOTTED = re.compile(r"(?=.*[.+])(?=.*[a-z])[.+ijklmnrst]{2,4}")
 _LONG = 12  # characters
 _EVENTS = "ABCDEF"  # under a 1, other capitals may be the length of a vector
 
@@ -198,6 +200,8 @@ class Translator:
             raise Unread("an operator lacks its operand")
         if is_inner_product(self.usage, items[0], items[1] if len(items) > 1 else None):
             return Call("", tuple(Var(spell(getattr(x, "base", x))) for x in items[:2]), Form.INNER_PRODUCT), 2
+        if notation := calls.unchecked_operator(items):
+            raise Uncheckable(notation)
         if is_symbol(items[0], r"\Delta") and items[1:] and (change := self.change_in(items[1])):
             return change, 2
         operators = ranges.read, integrals.read, derivatives.read
@@ -298,7 +302,7 @@ class Translator:
 
     def subscript(self, name: NameParts) -> tuple[str, tuple[Term, ...]]:
         """A subscript is an index where the text sums over that sequence, and part of the name elsewhere."""
-        below = name.below
+        below = _with_dots_apart(name.below)
         bound = below is not None and any(is_symbol(part, *self.bound) for part in walk(below))
         if below is None or not (name.stem in self.usage.sequences or bound):
             return name.subscripted, ()
@@ -423,6 +427,13 @@ class Translator:
         text = spell(Product(nodes))
         compound = len(nodes) == 1 or any(isinstance(part, Sum | Product | Command) for part in inside)
         return Call(f"{{{text}}}", tuple(arguments), Form.OPAQUE) if compound else Call(text, tuple(arguments))
+
+
+def _with_dots_apart(below: Node | None) -> Node | None:
+    """`i.` and `⋅j` have an index beside the dot, which stands for the one that was summed over."""
+    if not (isinstance(below, Label) and _DOTTED.fullmatch(text := below.text.replace(r"\cdot", ".").replace(" ", ""))):
+        return below
+    return Product(tuple(Symbol(each if each.isalpha() else r"\bullet") for each in text))
 
 
 def _slots(below: Node) -> list[Node]:

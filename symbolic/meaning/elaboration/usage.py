@@ -53,6 +53,8 @@ class Ranges(Counter[tuple[str, Node]]):
 class Usage:
     plain: set[str] = field(default_factory=set)  # names that stand somewhere with no bracket after them
     called: set[str] = field(default_factory=set)  # names that stand before a bracket of plain arguments
+    signals: set[str] = field(default_factory=set)  # those that stand before one letter in square brackets
+    raised: set[str] = field(default_factory=set)  # those that stand squared before one letter in brackets
     defined: set[str] = field(default_factory=set)  # names that a formula gives as functions: h(u) = u(1 - u)
     letters: set[str] = field(default_factory=set)  # the plain names of this section alone
     numbered: set[str] = field(default_factory=set)  # stems that carry a 1 above, which nobody writes as a power
@@ -65,6 +67,7 @@ class Usage:
     formulas: dict[str, str] = field(
         default_factory=dict
     )  # stems given for any index, as in S_n = n(n+1)/2, and its letter
+    subscripted: dict[str, set[str]] = field(default_factory=dict)  # the stems under which a letter stands alone
     grids: set[str] = field(default_factory=set)  # stems that have two indices that are both letters
     ranges: Ranges = field(default_factory=Ranges)
     nearby: Ranges = field(default_factory=Ranges)  # the same, for the current section alone
@@ -119,18 +122,23 @@ class Usage:
                 return (name.stem, letter) in self.iterates
             case Bracket("(", (Sum((first, _)),)) if first == _ONE and name.below and name.stem in ("t", "F"):
                 return True  # the level of a quantile
-            case Symbol(letter) if (name.stem, letter) in self.marks:
+            case Symbol(letter) | Number(letter) if (name.stem, letter) in self.marks:
                 return True
         return is_label(name.above)
 
     def size_of(self, *keys: str) -> Node:
         """Where a sum with no limits ends: as other sums over the same sequence or index do, the nearer the better."""
+        index, others = keys[-1], self.subscripted.get("i", set()) | self.subscripted.get("n", set())
+        has_its_own = (
+            index in "kmt" and index.upper() in self.letters and others.isdisjoint(self.subscripted.get(index, ()))
+        )
         for ranges in (self.nearby, self.ranges):
-            for wanted in (*keys, None):
+            for wanted in (*keys, *[None] * (not has_its_own)):
                 for key, upper in ranges.ranking:
                     if key == wanted or (wanted is None and is_symbol(upper, *_SIZE_LETTERS)):
                         return upper
-        return Symbol("N" if "N" in self.plain and "n" not in self.plain else "n")
+        is_capital = "n" in self.indices or ("N" in self.plain and "n" not in self.plain)
+        return Symbol(index.upper() if has_its_own else "N" if is_capital else "n")
 
     def is_transposition(self, above: Node | None) -> bool:
         if not isinstance(above, Symbol):
@@ -160,6 +168,7 @@ def survey(statements: Iterable[Node]) -> Usage:
         else:
             _note_brackets(usage, root)
             _note_function(usage, root)
+    usage.plain |= usage.raised - usage.called  # x²(t) is a function only beside x(t)
     compound = [node for node in nodes if parts(node)]
     for node in compound:
         _note_ranges(usage, node)
@@ -217,7 +226,13 @@ def _note_brackets(usage: Usage, node: Node) -> None:
             usage.squared.add(name.subscripted)
         if name.symbol.text == "E" and name.below:
             usage.measures.add(spell(name.below))
-        if bracket is None or (name.above and not isinstance(name.above, Bracket | Signed)):
+        is_lone = bracket is not None and following is bracket and len(bracket.items) == 1
+        is_lone = is_lone and bracket is not None and isinstance(bracket.items[0], Symbol) and not bracket.spaced
+        if is_lone and getattr(bracket, "opener", "") == "[" and name.symbol.text not in "EPVDI":
+            usage.signals.add(name.subscripted)
+        if is_lone and name.above == _TWO:
+            usage.raised.add(name.subscripted)
+        elif bracket is None or (name.above and not isinstance(name.above, Bracket | Signed)):
             differential = name.symbol.text == "d" and following is not None and written_name(following) is not None
             usage.plain.update(() if differential else (name.subscripted,))
         elif len(bracket.items) > 1 or (following is bracket and all(map(is_simple_argument, bracket.items))):
@@ -281,6 +296,8 @@ def _note_sequences(usage: Usage, node: Node) -> None:
     name = written_name(node) if isinstance(node, Script | Command) else None
     if name and isinstance(name.above, Bracket) and is_label(name.above):
         usage.iterates.add((name.stem, spell(name.above.items[0])))
+    if name and isinstance(name.below, Symbol):
+        usage.subscripted.setdefault(name.below.text, set()).add(name.stem)
     if name and name.below:
         letters = {part.text for part in walk(name.below) if isinstance(part, Symbol)} - {r"\bullet"}
         if letters & usage.indices and letters <= usage.indices | usage.ends | set(_SIZE_LETTERS):
@@ -311,7 +328,7 @@ def _last_entries(node: Node) -> Iterator[tuple[str, Symbol]]:
 
 
 def _note_marks(usage: Usage, nodes: list[Node]) -> None:
-    """Capitals that stand nowhere but over names are no powers, where one name has two of them."""
+    """Capitals that stand nowhere but over names are no powers, where one name has two of them. Nor are Y⁰ and Y¹."""
     names = filter(None, (written_name(node) for node in nodes if isinstance(node, Script) and node.above))
     over = [(x.stem, x.above.text) for x in names if isinstance(x.above, Symbol) and x.above.text.isupper()]
     uses = Counter(node.text for node in nodes if isinstance(node, Symbol)) if over else Counter[str]()
@@ -320,6 +337,11 @@ def _note_marks(usage: Usage, nodes: list[Node]) -> None:
     stems = Counter(stem for stem, _ in found)
     usage.marks = {(stem, letter) for stem, letter in found if stems[stem] > 1}
     usage.plain -= {letter for _, letter in usage.marks}
+    powers: defaultdict[str, set[str]] = defaultdict(set)
+    for name in (written_name(node) for node in nodes if isinstance(node, Script) and node.above):
+        if name and name.above and name.stem.isupper():
+            powers[name.stem].add(spell(name.above))
+    usage.marks |= {(stem, mark) for stem, found in powers.items() if found == {"0", "1"} for mark in found}
 
 
 def _is_c_binomial(roots: list[Node], nodes: list[Node]) -> bool:

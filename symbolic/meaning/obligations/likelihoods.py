@@ -4,6 +4,7 @@ from symbolic.latex import print_term
 from symbolic.meaning.names import Name
 from symbolic.meaning.notation import LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.obligations import constants
+from symbolic.meaning.obligations.varying import Variables
 from symbolic.meaning.posing import doubts, standard
 from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.rescues import at_two_points
@@ -32,7 +33,7 @@ def read(setting: Setting, statement: Statement) -> Question | None:
     if question.claim is None or question.is_open:
         return None
     if not is_log:
-        scaled = at_two_points(question.claim, constants.varying(setting, left, question.claim), Op.MUL)
+        scaled = at_two_points(question.claim, Variables(setting, left, question.claim).named(), Op.MUL)
         rescue = Rescue(scaled, "a constant factor is ignored", rule="constant")
         question = replace(question, rescues=(rescue, *question.rescues))
     question = constants.up_to_constant(setting, statement, question, by_name=True)

@@ -10,7 +10,17 @@ from symbolic.meaning.binding.declarations import Constraint, Fact, SpokenOf, Va
 from symbolic.meaning.elaboration.laws import support_of
 from symbolic.meaning.names import SIZES, Name, as_name
 from symbolic.meaning.notation import EITHER_SIGN
-from symbolic.meaning.posing import antiderivatives, braces, customary, doubts, hazards, matrix_customs, opaque, shaping
+from symbolic.meaning.posing import (
+    antiderivatives,
+    braces,
+    customary,
+    doubts,
+    filtrations,
+    hazards,
+    matrix_customs,
+    opaque,
+    shaping,
+)
 from symbolic.meaning.posing.randomness import doubting_processes
 from symbolic.meaning.posing.rescues import with_euler_gamma, with_limits_of
 from symbolic.meaning.posing.setting import Posed, Setting
@@ -232,7 +242,7 @@ class _Asking:
     def _with(self, values: Collection[Value]) -> Manner:
         return replace(self.manner, values=(*self.manner.values, *values))
 
-    def _conventions(self) -> Iterator[Attempt | Rescue]:
+    def _conventions(self) -> Iterator[Attempt | Rescue | Doubt]:
         unfolder = self.posed.unfolder
         if euler := with_euler_gamma(self.posed.claim):
             yield replace(self.posed.attempt, claim=euler, route=Route.EULER)
@@ -249,6 +259,7 @@ class _Asking:
             # A mistake that is carried on from the name's last formula is reported there, and not again.
             yield replace(self.pose(manner=replace(self.manner, latest=True)).attempt, rank=Rank.INCIDENTAL)
         yield from customary.attempts(self.posed.attempt, self.setting.scope)
+        yield from filtrations.adapted(self.posed.attempt)
         yield from self._standard_normal()
         yield from self._labelled()
         yield from self._unwritten_sizes()

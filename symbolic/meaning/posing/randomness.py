@@ -1,22 +1,24 @@
 """Which letters under an expectation are random."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Fact, Modelled
+from symbolic.meaning.binding.declarations import Constant, Fact, Modelled
 from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.names import Name, is_plain, name_of
 from symbolic.meaning.notation import CONSTANT_TERMS, DUMMY, ERRORS
+from symbolic.meaning.posing.filtrations import is_filtration
 from symbolic.meaning.rewriting import calls_in, indices_in, moments_in, names_in, outside_moments, rewritten
 from symbolic.meaning.steps import Attempt, Doubt, Uncheckable, Weight
 from symbolic.records import replace
-from symbolic.terms import MOMENTS, Apply, Bind, Form, Op, Term, Var, substitute, subterms
+from symbolic.terms import MOMENTS, Apply, Bind, Call, Form, Op, Term, Var, substitute, subterms
 from symbolic.terms.shapes import has_matrices
 
 _USUALLY_RANDOM = frozenset((*"xyzuvwes", r"\epsilon", r"\varepsilon", r"\xi", r"\eta"))
 _PROCESSES = _USUALLY_RANDOM | {r"\ell", "l", "1"}
 USUALLY_CONSTANT = frozenset((*"abcdijkmnN", r"\mu", r"\sigma", r"\alpha", r"\beta", r"\lambda", r"\pi"))
+_ALWAYS_CONSTANT = USUALLY_CONSTANT - {*"kmnN", r"\pi"}
 _NEVER_RANDOM = frozenset(map(Name, (DUMMY, *CONSTANT_TERMS)))
 
 
@@ -62,13 +64,43 @@ class Randomness:
         self.constants = {*self.constants, *fixed}
         for name in sorted(names_in(*moments_in(*terms)) - bound - indices_in(*terms)):
             self._imply(name)
+        for name in sorted(self._shown_to_be_random(terms) - bound - indices_in(*terms)) if self.lenient else ():
+            self._take_as_random(name)
         for moment in reversed(list(moments_in(*terms))):
             count = 2 if moment.op is Op.COVARIANCE else 1
             for operand in moment.args[:count]:
                 self._guess(names_in(operand) - bound - indices_in(operand) - _NEVER_RANDOM)
             for given in moment.args[count:]:
                 self._guess({name for name in names_in(given) if name.letter in _USUALLY_RANDOM})
+        unmodelled = (x for x in names_in(*moments_in(*terms)) - bound if self._is_candidate(x))
+        self.taken_as_fixed |= {x for x in unmodelled if x.letter in _USUALLY_RANDOM and self.lenient and "_" in str(x)}
         return [rewritten(term, self._without_constant_givens) if any(moments_in(term)) else term for term in terms]
+
+    def _shown_to_be_random(self, terms: list[Term]) -> set[Name]:
+        """By its own mean in the result, by being given and then averaged out, or by standing under a condition."""
+        found = set() if has_matrices(*terms) else with_own_moments(terms[-1])
+        moments = list(moments_in(*terms))
+        is_mixed = not all(map(_givens, moments))
+        for moment in filter(_givens, moments):
+            givens = names_in(*_givens(moment))
+            is_inner = any(moment in subterms(other) for other in moments if other != moment and not _givens(other))
+            found |= {
+                x
+                for x in givens
+                if is_inner or is_filtration(x) or (is_mixed and x.text in ("N", r"\Theta", r"\Lambda"))
+            }
+            known = {each.letter.lower() for each in givens}
+            small = (x for x in names_in(moment) - givens if x.letter in _USUALLY_RANDOM and not has_matrices(moment))
+            is_conditional = any(x.is_capital or x.letter in _USUALLY_RANDOM or is_filtration(x) for x in givens)
+            found |= {x for x in small if is_conditional and x.letter not in known and "_" in str(x)}
+        return found
+
+    def _take_as_random(self, name: Name) -> None:
+        scope, density = self.scope, self.scope.density
+        is_settled = self.model_of(name) or scope.get(Constant, name) or name in scope.parameters
+        if not (is_settled or (density and name.text == density.variable.name)):
+            self.models[name] = Modelled(name.variable)
+            self.doubts.append(Doubt("no-model", f"nothing says whether {name} is random"))
 
     def _fixed_matrices(self, terms: list[Term]) -> set[Name]:
         """A letter with no model is a constant if it is also a value or a parameter, or has a given shape."""
@@ -168,6 +200,10 @@ class Randomness:
         return Apply(term.op, (*term.args[:count], *givens))
 
 
+def _givens(moment: Apply) -> tuple[Term, ...]:
+    return moment.args[2 if moment.op is Op.COVARIANCE else 1 :]
+
+
 def _bound_in(terms: list[Term]) -> set[Name]:
     bound = {Name(part.variable.name) for term in terms for part in subterms(term) if isinstance(part, Bind)}
     return bound - names_in(*terms)
@@ -178,8 +214,23 @@ def doubting_processes(attempt: Attempt) -> Attempt:
     claim = attempt.claim
     random = {name_of(model.variable) for model in claim.context.models}
     for call in calls_in(*moments_in(claim.left, claim.right)):
-        letter = Name(call.name).letter
-        looks_random = letter in _PROCESSES or (len(letter) == 1 and letter.isupper() and letter not in "AFGHK")
-        if looks_random and call.form is Form.FUNCTION and random.isdisjoint(names_in(call)):
+        if may_be_a_process(call) and not Name(call.name).is_estimate and random.isdisjoint(names_in(call)):
             return replace(attempt, supposes=attempt.supposes or f"{print_term(call)} is not random")
     return attempt
+
+
+def may_be_a_process(call: Call) -> bool:
+    name = Name(call.name)
+    is_capital = len(name.letter) == 1 and name.letter.isupper() and name.letter not in "AFGHK"
+    return call.form is Form.FUNCTION and (is_capital or name.is_estimate or name.letter in _PROCESSES)
+
+
+def with_own_moments(term: Term) -> set[Name]:
+    """Nobody leaves the mean of a constant standing in a result, unless on the way to dropping it."""
+    operands = (arg for moment in _means_in(term) for arg in moment if isinstance(arg, Var))
+    return {name_of(each) for each in operands if each.indices or each.name not in _ALWAYS_CONSTANT}
+
+
+def _means_in(term: Term) -> Iterator[tuple[Term, ...]]:
+    for part in (x for x in subterms(term) if isinstance(x, Apply) and x.op in MOMENTS):
+        yield part.args[: 2 if part.op is Op.COVARIANCE else 1]

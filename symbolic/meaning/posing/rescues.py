@@ -62,6 +62,7 @@ def unsaid(claim: Claim, *, diverges: bool, of_laws: bool = False) -> Iterator[R
     yield from _signs(claim, in_order=not of_laws)
     yield from () if of_laws else _whole_numbers(claim)
     yield from _symmetry(claim)
+    yield from _one_case(claim)
     yield from _indicators(claim)
 
 
@@ -277,6 +278,18 @@ def _symmetry(claim: Claim) -> Iterator[Rescue]:
         yield Rescue(
             replace(claim, left=mirrored_side), f"its left side is symmetric in {first.name} and {second.name}"
         )
+
+
+def _one_case(claim: Claim) -> Iterator[Rescue]:
+    """Ȳ is often the mean of the yᵢ."""
+    names = names_in(claim.left, claim.right) - {name_of(model.variable) for model in claim.context.models}
+    for name in sorted(x for x in names if x.is_sequence and x.is_capital and x.twin in names):
+
+        def small(part: Term, name: Name = name) -> Term:
+            return replace(part, name=name.twin.text) if isinstance(part, Var) and name_of(part) == name else part
+
+        left, right = rewritten(claim.left, small), rewritten(claim.right, small)
+        yield Rescue(replace(claim, left=left, right=right), f"{name} is {name.twin}", warns=False, rule="one-case")
 
 
 def ties(claim: Claim) -> Iterator[Rescue]:

@@ -14,9 +14,10 @@ from functools import cached_property
 
 from symbolic.english import listed
 from symbolic.latex import print_term
-from symbolic.meaning.names import SIZES, Name, is_plain, letter_of, name_of
+from symbolic.meaning.names import SIZES, Name, is_plain, letter_of, name_of, subscript_letters
 from symbolic.meaning.notation import ERRORS, FUNCTION_LETTERS
 from symbolic.meaning.posing import conventions, shaping
+from symbolic.meaning.posing.randomness import may_be_a_process
 from symbolic.meaning.rewriting import (
     OVER_INDICES,
     calls_in,
@@ -172,7 +173,7 @@ class _Lowering:
         if isinstance(term, Call) and term.form in OPERATORS:
             return self._total(term, term.args[0], around, indices)
         if isinstance(term, Call) and term.form is Form.FUNCTION and term.name in self._functions:
-            points = self._points(Var(term.name), around) if Name(term.name).is_estimate else ()
+            points = self._points(Var(term.name), around) if may_be_a_process(term) else ()
             return Call(term.name, (*(self._term(arg, around, indices) for arg in term.args), *points))
         if isinstance(term, Var | Call):
             return self._part(term, around, indices)
@@ -261,6 +262,7 @@ class _Lowering:
             is_sure = letters.isdisjoint(skeleton.dependent) if own else letters <= {name.text for name in SIZES}
             if operator.form is Form.SLOPE:
                 is_letter = isinstance(part, Var) and is_plain(part.name) and part.name not in FUNCTION_LETTERS
+                is_letter &= own.isdisjoint(subscript_letters(part.name))
                 is_sure &= (is_letter and part != operator.args[0]) or (of is not None and of.form is not Form.UNDER)
         if is_sure or not (self.supposing and self._is_taken_out(part, operator)):
             return is_sure

@@ -9,7 +9,7 @@ from symbolic.meaning.names import Name, letter_of
 from symbolic.meaning.notation import CONSTANT_TERMS, EITHER_SIGN, Ambiguity
 from symbolic.meaning.posing import hazards
 from symbolic.meaning.posing.conventions import sizes_in
-from symbolic.meaning.posing.randomness import USUALLY_CONSTANT
+from symbolic.meaning.posing.randomness import USUALLY_CONSTANT, with_own_moments
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Mark, Statement
 from symbolic.meaning.prose.lexicon import Word
@@ -132,7 +132,8 @@ def _constants(setting: Setting, sides: tuple[Term, Term]) -> set[str]:
     stated |= {x.letter for x in scope.parameters if not x.is_capital}
     stated |= {letter_of(size) for size in sizes_in([_outside_laws(side) for side in sides])}
     modelled = {letter_of(each.variable.name) for each in scope.remembered(Modelled)}
-    return (stated | USUALLY_CONSTANT) - modelled - setting.usage.averaged
+    shown = {name.letter for name in with_own_moments(sides[1])} - stated
+    return (stated | USUALLY_CONSTANT) - modelled - setting.usage.averaged - shown
 
 
 def _outside_laws(term: Term) -> Term:

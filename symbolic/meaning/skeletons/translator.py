@@ -255,6 +255,8 @@ def _moment(reader: Translator, items: Items) -> Taken | None:
     angles = ungrouped(head.base) if isinstance(head, Script) else head
     if isinstance(angles, Bracket) and angles.opener == r"\langle" and len(angles.items) == 1:
         below, above = _scripts(head)
+        if below and is_symbol(below, *"nstT"):
+            return part(head), 1  # it may be a quadratic variation
         return reader.raised(_under(reader, build.expectation(reader.term(angles.items[0])), below, ()), above), 1
     name = written_name(head)
     if name is None or name.accents or name.primes:
@@ -287,7 +289,11 @@ def _moment(reader: Translator, items: Items) -> Taken | None:
 
 def _with_mark_as_measure(name: NameParts) -> NameParts:
     """The star of the bootstrap's E* names a law, as a subscript does."""
-    if not is_label(name.above) or name.above is None:
+    if (
+        not calls.names_a_measure(name.above)
+        or name.above is None
+        or (name.symbol.text in notation.PROBABILITIES and not is_label(name.above))
+    ):
         return name
     return replace(name, below=Product((*filter(None, [name.below]), name.above)), above=None)
 
@@ -337,6 +343,8 @@ def _probability(reader: Translator, items: Items) -> Taken | None:
     events, givens = _split(bracket)
     if len(events) != 1 or not isinstance(events[0], Comparison) or bracket is not ungrouped(items[1]):
         return None
+    if any(is_symbol(each, r"\infty") for each in walk(events[0])):
+        return part(*items[:2]), 2  # the variable may be infinite
     if name.symbol.text == "p" and events[0].relations == ("=",):
         return part(*items[:2]), 2  # a mass or a density, of which logarithms and ratios are taken
     try:

@@ -157,6 +157,8 @@ class MatrixSearch:
     def weakness(self, held: list[MatrixResult]) -> str:
         if len(held) == 1:
             return "only one could be made"
+        if self.is_narrowed(held):
+            return "its sides have values only where two of its sizes are equal"
         is_about_zero = not (free_names(self.claim.left) and free_names(self.claim.right))
         if not is_about_zero and all(max(abs(o.left).max(), abs(o.right).max()) < 1e-12 for o in held):
             return "both sides were 0 in every one"

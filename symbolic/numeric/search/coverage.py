@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import combinations
 from math import inf
 
 from symbolic.numeric.graph.nodes import NodeKind, walk
@@ -15,12 +16,18 @@ MOST_VARIED = 6
 
 
 def variations(point: Point) -> Iterator[dict[str, Fraction]]:
-    """Changes to the point: a letter at a closed end, alone negative, or at an atom; atoms that mirror each other."""
+    """Changes to the point: a letter at a closed end, alone negative, or at an atom; equal indices; mirrored atoms."""
     slot = point.stage.problem.slot
     names = [name for name in point.scene().slots if name not in point.solved]
     spans = {name: point.span(name) for name in names if slot(name).role is SlotRole.VALUE}
     for name, span in list(spans.items())[:MOST_VARIED]:
         yield from ({name: end} for end in (span.lower, span.upper) if isinstance(end, Fraction) and end in span)
+    places = [name for name in point.scene().sizes if name in ("i", "j", "k", "l")]
+    yield from (
+        {second: point.value(first)}
+        for first, second in combinations(sorted(places), 2)
+        if point.value(first) in point.span(second)
+    )
     signed = {name: abs(point.value(name)) for name, span in spans.items() if -point.value(name) in span}
     for name in list(signed)[:MOST_VARIED]:
         yield {other: size for other, size in signed.items() if other != name} | {name: -signed[name]}

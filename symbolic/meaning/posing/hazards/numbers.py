@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, combinations
 
+from symbolic.latex import print_term
 from symbolic.meaning.binding.declarations import Fact, OfSets
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.posing import shaping
@@ -15,14 +16,18 @@ from symbolic.terms import (
     Apply,
     Call,
     Claim,
+    Form,
     Op,
     Relation,
     Term,
     Var,
     build,
+    children,
     free_names,
 )
 from symbolic.terms.shapes import has_matrices
+
+_TRANSFORMS = (r"\phi", r"\varphi", r"\psi", "H")
 
 
 def of_sets(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
@@ -74,9 +79,16 @@ def not_real(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
     powers = (part for side in sides for part in parts_with(side, Op.ABS) if isinstance(part, Apply))
     moduli = [part.args[0] for part in powers if part.op is Op.POW and getattr(part.args[0], "op", None) is Op.ABS]
     moduli += [part for side in sides for part in parts_with(side, Op.NORM, Op.FROBENIUS_NORM)]
-    exponents = applications(Op.EXP, *moduli)
-    if any("i" in free_names(x) and Name("i") not in indices_in(*sides) for x in exponents):
-        yield "i may be the imaginary unit"
+    exponents = list(applications(Op.EXP, *moduli))
+    for unit in "ij":
+        if any(unit in free_names(x) and Name(unit) not in indices_in(*sides) for x in exponents):
+            yield f"{unit} may be the imaginary unit"
+    for call in (
+        x
+        for x in chain(*map(children, moduli))
+        if isinstance(x, Call) and x.form is Form.FUNCTION and x.name in _TRANSFORMS
+    ):
+        yield f"{print_term(call)} may be complex"
     looks_real = any(has(side, Op.TRANSPOSE) for side in sides)
     for name in sorted(names_in(*moduli)):
         described = setting.scope.unknown(name)

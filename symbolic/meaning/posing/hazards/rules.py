@@ -17,6 +17,7 @@ def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
         moments.chosen_index(setting, sides),
         numbers.moved_as_a_number(written),
         variation.vanishing_slopes(sides) if setting.lenient else (),
+        variation.in_a_subscript(sides),
         moments.may_be_random(setting, statement, posed),
         moments.conditioned_in_words(setting, statement, posed),
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from symbolic.latex import print_term
 from symbolic.meaning.binding.declarations import Constant, Constraint, Glossed, Revisited, Value
-from symbolic.meaning.names import SIZES, Name, name_of
+from symbolic.meaning.names import SIZES, Name, estimated_by, name_of, subscript_letters
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.unfold import LIMITS, may_stay_fixed
 from symbolic.meaning.rewriting import (
@@ -23,6 +23,7 @@ from symbolic.terms import (
     Term,
     Var,
     children,
+    subterms,
 )
 from symbolic.terms.tree import op_of
 
@@ -37,6 +38,16 @@ def vanishing_slopes(sides: tuple[Term, Term]) -> Iterator[str]:
         yield f"the text does not say how {print_term(name)} varies under the derivative"
     if left and right:
         yield "on each side a derivative's operand does not show its variable"
+
+
+def in_a_subscript(sides: tuple[Term, Term]) -> Iterator[str]:
+    for binder, variable, body in (found for side in sides for found in _operators(side)):
+        parts = (x for x in subterms(body) if isinstance(x, Var | Call) and binder is not Binder.SUM)
+        for part in parts:
+            is_hidden = variable.text in subscript_letters(part.name) and variable not in names_in(part)
+            is_open = binder in LIMITS and isinstance(part, Var) and variable in names_in(*part.indices)
+            if is_hidden or (is_open and part in subterms(outside_moments(body))):
+                yield f"{print_term(part)} may vary with {variable}"
 
 
 def held_fixed(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
@@ -88,6 +99,8 @@ def _in_a_derivative(setting: Setting, binder: Binder, name: Name, variable: Nam
     scope = setting.scope
     if binder is not Binder.DERIVATIVE or not setting.lenient or scope.definition(name) or scope.get(Constant, name):
         return False
+    if estimated_by(name.text) in ("y", "Y") and variable.letter not in "yY":
+        return True  # a prediction
     own = scope.definition(variable)
     if own and own.body and names_in(own.body) == {name}:
         return True
