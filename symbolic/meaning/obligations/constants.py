@@ -123,7 +123,9 @@ def proportional(setting: Setting, statement: Statement, question: Question) -> 
     names = variables.named()
     if not names or main.claim.context.models or not (head and (calls_in(head) or free_names(head) & LIKELIHOODS)):
         return unchecked("it does not say in which variable the sides are proportional")
-    attempts = [_loosened(each, variables.with_kept(names, Op.MUL), Op.MUL) for each in question.attempts]
+    names_a_law = any(x.form is Form.NAMED_DENSITY for x in calls_in(*filter(None, [statement.right.term])))
+    varying = names if names_a_law else variables.with_kept(names, Op.MUL)
+    attempts = [_loosened(each, varying, Op.MUL) for each in question.attempts]
     rescues = [replace(each, claim=at_two_points(each.claim, names, Op.MUL)) for each in question.rescues]
     rescues += _in_fewer_variables(variables, Op.MUL)
     if _is_log_likelihood(head) or (isinstance(head, Apply) and head.op is Op.LOG):

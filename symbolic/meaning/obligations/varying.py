@@ -39,10 +39,12 @@ class Variables:
         return self._with_dependents(replace(self, claim=written)._named())
 
     def with_kept(self, names: list[str], op: Op) -> list[str]:
-        """A constant is dropped, and not copied. So the letters of a part that the right side keeps vary too."""
+        """Unless it is a posterior, the letters of a part that the right side keeps may be the ones that vary."""
         kept = (part for part in _parts(self.claim.right, op) if not mentions(part, names))
         own = {name for part in kept for name in (*free_names(part), *sequence_names(part))}
         call = self.call
+        if call and _is_a_posterior(call):
+            return names
         given = self._with_dependents(_names(call.args)) if call else []
         if names and call and self._is_a_likelihood(call, names, own.intersection(given), op):
             return self._with_dependents([name for name in given if name not in names and name in self._present])
