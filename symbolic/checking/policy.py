@@ -192,5 +192,7 @@ def _rescued(attempt: Attempt, rescue: Rescue, *, by_convention: bool) -> Judgem
 def _untried_rescues(question: Question) -> list[Doubt]:
     """What the text has said, or may mean by a law's name, stands in the way unless it is shown not to help."""
     stated = (rescue for rescue in question.rescues if rescue.by_convention or not rescue.warns)
-    untried = (each for each in stated if isinstance(engines.try_out(each.claim), Untried))
+    untried = [each for each in stated if isinstance(engines.try_out(each.claim), Untried)]
+    unseen = (x for x in question.rescues if engines.quick_look(x.claim) and not engines.seems_to_hold(x.claim))
+    untried += [each for each in unseen if engines.holds(each.claim)]  # a look is too short for hard conditions
     return [Doubt(each.rule, f"it may be true if {each.condition}", each.givens) for each in untried]

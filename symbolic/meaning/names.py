@@ -12,6 +12,7 @@ from symbolic.latex.syntax import (
     Node,
     Number,
     Script,
+    Sum,
     Symbol,
     braced,
     once_a_node,
@@ -74,6 +75,8 @@ def is_label(above: Node | None) -> bool:
     """Whether a superscript marks a name rather than raising it to a power."""
     match above:
         case Label() | Bracket("(", (Number() | Symbol(),)) | Bracket("", (_, _, *_)):
+            return True
+        case Bracket("[", (Number() | Symbol() | Sum((Symbol(), _)),)):  # a layer
             return True
         case Symbol(text):
             return text in (r"\dagger", r"\ddagger") or (len(text) > 1 and text.isalpha())

@@ -199,7 +199,7 @@ def _declared(node: Comparison) -> Iterator[str]:
 
 
 def _shows_primes(node: Node, declared: set[str]) -> bool:
-    """Whether a prime plainly transposes: in X'X or x'Ax, or on a bold or declared letter that multiplies."""
+    """Whether a prime plainly transposes: in X'X, x'Ax or xᵢ'β, or on a bold or declared letter that multiplies."""
     names = [written_name(item) for item in factors(node)] if isinstance(node, Product) else []
     for position, name in enumerate(names):
         if name and name.primes == 1:
@@ -211,6 +211,11 @@ def _shows_primes(node: Node, declared: set[str]) -> bool:
                 return True
             if is_known and (later or position):
                 return True
+            neighbours = (names[position - 1 : position], names[position + 1 : position + 2])
+            before, after = (next(iter(each), None) for each in neighbours)
+            is_outer = before is not None and not before.primes and before.subscripted == name.subscripted
+            if name.stem in "xzXZ" and name.below and (is_outer or (after and after.symbol.text == r"\beta")):
+                return True  # a row of regressors
     is_primed = isinstance(node, Script) and node.primes == 1 and isinstance(ungrouped(node.base), Bracket)
     return is_primed and not declared.isdisjoint(_stems(node))
 

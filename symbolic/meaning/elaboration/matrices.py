@@ -317,11 +317,24 @@ def dot_product(reader: Translator, before: Term, sign: Node, after: Term) -> Te
         if not is_symbol(sign, r"\cdot"):
             raise Uncheckable("it is a cross product or a convolution")
         return build.transpose(before)
+    if is_symbol(sign, r"\cdot") and _is_made_of_vectors(before) and _is_made_of_vectors(after):
+        return build.transpose(before)
     if has_matrices(before) and has_matrices(after) and not any(map(_is_plainly_laid_out, (before, after))):
         reader.guesses.append("a dot between vectors may be an inner product")
         if is_symbol(sign, r"\cdot") and all(isinstance(x, Var) and x.name in ascii_lowercase for x in (before, after)):
             return build.transpose(before)
     return before
+
+
+def _is_made_of_vectors(term: Term) -> bool:
+    """Bold small letters, scaled and added."""
+    if isinstance(term, Bind):
+        return term.binder is Binder.SUM and _is_made_of_vectors(term.body)
+    if not isinstance(term, Apply):
+        return isinstance(term, Var) and _is_bold_vector(term.name)
+    vectors = [arg for arg in term.args if has_matrices(arg)]
+    is_linear = len(vectors) == (1 if term.op is Op.MUL else len(term.args)) and term.op in (Op.ADD, Op.NEG, Op.MUL)
+    return is_linear and all(map(_is_made_of_vectors, vectors))
 
 
 def _is_bold_vector(name: str) -> bool:

@@ -34,6 +34,7 @@ from symbolic.terms import Term
 
 RANGING = (r"\sum", r"\prod", "max", "min")
 _ONE, _TWO = Number("1"), Number("2")
+_MINUS_T = Signed("-", Symbol("T"))
 _SIZE_LETTERS = ("n", "N", "m")
 _D, _RANDOM_LETTERS = Symbol("D"), ("X", "Y", "Z", r"\xi", r"\eta")
 
@@ -174,6 +175,8 @@ def survey(statements: Iterable[Node]) -> Usage:
         _note_ranges(usage, node)
     for node in compound:
         _note_sequences(usage, node)
+    for node in compound:
+        _note_length(usage, node)
     _note_formulas(usage, roots, nodes)
     _note_marks(usage, nodes)
     usage.c_chooses = _is_c_binomial(roots, nodes)
@@ -213,12 +216,12 @@ def _note_brackets(usage: Usage, node: Node) -> None:
         if name is None:
             for part in parts(item)[_is_derivative_sign(item) :]:
                 if (
-                    not (isinstance(item, Script) and part is item.above and is_symbol(part, "T"))
+                    not (isinstance(item, Script) and part is item.above and (is_symbol(part, "T") or part == _MINUS_T))
                     or index_under(item)[0]
                 ):
                     _note_brackets(usage, part)
             continue
-        if name.above and not is_symbol(name.above, "T"):
+        if name.above and not (is_symbol(name.above, "T") or (name.above == _MINUS_T and name.symbol.text.isupper())):
             _note_brackets(usage, name.above)
         if name.above == _ONE and (name.below or name.accents) and len(items) == 1:
             usage.numbered.add(name.stem)
@@ -310,6 +313,16 @@ def _note_sequences(usage: Usage, node: Node) -> None:
         usage.ranges[stem, end] += 1
         if isinstance(node, Bracket) and end.text in _SIZE_LETTERS:
             usage.listed.setdefault(stem, set()).add(end.text)
+
+
+def _note_length(usage: Usage, node: Node) -> None:
+    """A sample that is listed up to x₁₀ or x₂ₙ has that size. A text that also has an n may mean that by it."""
+    items = node.items if isinstance(node, Bracket) and set(node.separators) == {","} else ()
+    first, last = (written_name(items[0]), written_name(items[-1])) if any(map(_is_dots, items[1:-1])) else (None, None)
+    if first and last and first.below == _ONE and first.stem == last.stem and last.below:
+        is_a_number = isinstance(last.below, Number) and usage.plain.isdisjoint(_SIZE_LETTERS)
+        if is_a_number or (isinstance(last.below, Product) and last.below.items[0] == _TWO):
+            usage.ranges[last.stem, last.below] += 1
 
 
 def _last_entries(node: Node) -> Iterator[tuple[str, Symbol]]:

@@ -11,7 +11,7 @@ from symbolic.meaning.elaboration import laws
 from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.names import Name
 from symbolic.meaning.rewriting import has, moments_in, names_in, outside_moments
-from symbolic.meaning.steps import Attempt, Premise, Rank
+from symbolic.meaning.steps import Attempt, Doubt, Premise, Rank, Weight
 from symbolic.records import replace
 from symbolic.terms import MOMENTS, Call, Claim, Context, Op, Term, Var, build, children, free_names, substitute
 from symbolic.terms.tree import op_of
@@ -21,7 +21,7 @@ _Z = Name("Z")
 _QUANTILE = re.compile(r"[zZu]_\{(?P<lower>1-)?(?:\\alpha|(?P<half>\\alpha/2|\\frac\{\\alpha\}\{2\}))\}")
 
 
-def attempts(plain: Attempt, scope: Scope) -> Iterator[Attempt]:
+def attempts(plain: Attempt, scope: Scope) -> Iterator[Attempt | Doubt]:
     claim, context = plain.claim, plain.claim.context
     densities = (model.law.density for model in context.models if model.law)
     stated = (term for term in context.conditions if has(term, Op.EQUAL, *MOMENTS))
@@ -32,7 +32,10 @@ def attempts(plain: Attempt, scope: Scope) -> Iterator[Attempt]:
         yield _with(plain, {}, moments, *moments)
     quantiles = [found for name in sorted(free) if (found := _QUANTILE.fullmatch(name))]
     if quantiles and _ALPHA in free:
-        yield from _with_levels(plain, quantiles)
+        may_be_upper = any(Name(each[0][0] + r"_{\alpha}") in scope.letters for each in quantiles)
+        yield from () if may_be_upper and quantiles[0]["lower"] else _with_levels(plain, quantiles)
+        if any(moments_in(claim.left, claim.right)):
+            yield Doubt("which-tail", f"{quantiles[0][0]} may be a quantile of either tail", weight=Weight.FIRM)
 
 
 def standard_normal(scope: Scope, sides: tuple[Term, Term]) -> Modelled | None:

@@ -6,9 +6,10 @@ from itertools import islice, permutations
 from symbolic.english import listed
 from symbolic.latex import print_term
 from symbolic.meaning.posing.shaping import COVARIANCES, assuming, size_letters
-from symbolic.meaning.rewriting import parts_with
+from symbolic.meaning.rewriting import applications, parts_with, rewritten
 from symbolic.meaning.shapes import Typed, infer_shapes
 from symbolic.meaning.shapes.letters import letter_in, variables
+from symbolic.meaning.shapes.preparation import changed
 from symbolic.meaning.steps import Attempt, Premise, Rank
 from symbolic.records import replace
 from symbolic.terms import Apply, Bind, Binder, Context, Op, Term, Var, build, children, free_names, substitute
@@ -20,6 +21,7 @@ _DIMENSIONS = frozenset("dkmnpqvDK")
 
 def attempts(plain: Attempt, typed: Typed, letters: Collection[str]) -> Iterator[Attempt]:
     """The one that assumes most comes last. `letters` are the numbers that the section has."""
+    yield from _with_ones(plain)
     stacked = list(_with_parts(plain, typed))
     yield from (attempt for attempt, _ in stacked)
     plain, typed = stacked[-1] if stacked else (plain, typed)
@@ -43,6 +45,22 @@ def _with(attempt: Attempt, conditions: list[Term], *, is_sure: bool, is_needed:
         supposes=listed(givens) if givens else "",
         givens=givens,
     )
+
+
+def _with_ones(attempt: Attempt) -> Iterator[Attempt]:
+    """Beside 1/n, a vector of ones has n entries. J may be a square of them."""
+    claim = attempt.claim
+    divisors = {x.args[1] for x in applications(Op.DIV, claim.left, claim.right)} & {Var("n"), Var("N")}
+    if len(divisors) != 1:
+        return
+    ones, size = build.apply(Op.ONES, *divisors, build.ONE), print_term(*divisors)
+    squares = [x for x in variables(claim.left, claim.right) if x.name in ("J", f"J_{size}")]
+    values: dict[Term, Term] = {Apply(Op.ONES): ones, **dict.fromkeys(squares, build.mul(ones, build.transpose(ones)))}
+    sized = changed(claim, lambda term: rewritten(term, lambda part: values.get(part, part)))
+    if sized != claim:
+        guesses = tuple(f"{x.name} = {print_term(values[x])}" for x in squares[:1])
+        found = replace(attempt, claim=sized, rank=Rank.FULLEST, supposes="".join(guesses), givens=guesses)
+        yield found.assuming("".join(guesses) or rf"\mathbf{{1}} \in \mathbb{{R}}^{size}")
 
 
 def _with_parts(attempt: Attempt, typed: Typed) -> Iterator[tuple[Attempt, Typed]]:

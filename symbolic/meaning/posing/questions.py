@@ -27,7 +27,7 @@ from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.posing.unfold import Manner
 from symbolic.meaning.prose.lexicon import Word
-from symbolic.meaning.rewriting import is_number, moments_in, names_in
+from symbolic.meaning.rewriting import applications, has, is_number, moments_in, names_in, outside_moments
 from symbolic.meaning.steps import (
     Attempt,
     Doubt,
@@ -345,10 +345,11 @@ class _Asking:
             yield Rescue(other.claim, condition, givens[:1], by_convention=True, rule="other-parametrisation")
 
     def _on_supports(self) -> Iterator[Attempt]:
-        """A small letter stands for a value that its capital can take."""
+        """A small letter stands for a value that its capital can take, unless the step has cases for it."""
         scope, claim = self.setting.scope, self.posed.claim
         placed = names_in(*claim.context.conditions) | {fact.about for fact in scope.all(Fact)}
         points = [name for name in sorted(names_in(claim.left, claim.right) - placed) if name.text.islower()]
+        by_cases = names_in(*(x.args[0] for x in applications(Op.IF, *map(outside_moments, self.sides))))
         supports = [
             term
             for name in points
@@ -356,6 +357,7 @@ class _Asking:
             for reading in model.readings[:1]
             for term in support_of(reading.law, name.variable)
             if reading.law.discrete or not (self.posed.unfolder.shows_support and names_in(term) - {name})
+            if name not in by_cases or has(term, Op.IS_INTEGER)
         ]
         if supports and self.setting.lenient:
             facts = (Fact((term,), print_term(term)) for term in supports)

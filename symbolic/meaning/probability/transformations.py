@@ -8,7 +8,7 @@ from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.probability import lowered
 from symbolic.meaning.probability.lowered import Lowered
 from symbolic.meaning.rewriting import calls_in, has, names_in
-from symbolic.meaning.steps import Question, Route
+from symbolic.meaning.steps import Question, Route, Source
 from symbolic.terms import Apply, Call, Form, Num, Op, Term, Var, build, free_names, substitute
 
 _INCREASING = (Op.NEG, Op.EXP, Op.LOG, Op.ARCTAN, Op.TANH, Op.SINH)
@@ -43,6 +43,7 @@ def read(setting: Setting, statement: Statement) -> Question | None:
     left = build.div(density, build.apply(Op.ABS, build.derivative(source, change)))
     definition = scope.definition(Name(variable.name))
     premises = {definition.text: definition.source} if definition else {}
+    premises[rf"{point.subscripted} \text{{ is a value that }} {variable.name} \text{{ can take}}"] = Source()
     at = substitute(right, {point.subscripted: change})
     known = frozenset([Name(density.name), *names_in(change)])
     return lowered.question(setting, statement, [Lowered(left, at, Route.CHANGE_OF_VARIABLE, (), premises, known)])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from symbolic.latex.syntax import Node
-from symbolic.meaning.binding.declarations import Constant, Definition, Modelled, RandomParameters
+from symbolic.meaning.binding.declarations import Constant, Definition, Fact, Modelled, RandomParameters
 from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.names import Name, letter_of
 from symbolic.meaning.notation import CONSTANT_TERMS, EITHER_SIGN, Ambiguity
@@ -11,9 +11,11 @@ from symbolic.meaning.posing import hazards
 from symbolic.meaning.posing.conventions import sizes_in
 from symbolic.meaning.posing.randomness import USUALLY_CONSTANT, with_own_moments
 from symbolic.meaning.posing.setting import Setting
+from symbolic.meaning.posing.shaping import assuming, may_have_changed
 from symbolic.meaning.posing.statements import Mark, Statement
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import calls_in, is_number, names_in
+from symbolic.meaning.shapes import Typed, infer_shapes
 from symbolic.meaning.shapes.letters import is_capital, variables
 from symbolic.meaning.skeletons import substitutions
 from symbolic.meaning.skeletons.differences import narrowings
@@ -83,9 +85,19 @@ def _skeleton(setting: Setting, statement: Statement, left: Node, right: Node) -
         others=tuple(_other_readings(setting.usage, reader.met, left, right)),
         dependent=frozenset(letters & _dependent(setting, names)),
         constants=frozenset(letters & _constants(setting, sides)),
-        may_prove=is_clear and not statement.doubts,
+        may_prove=is_clear and not statement.doubts and _has_its_shapes(setting, sides),
         may_accuse=is_clear and _is_asserted(statement),
     )
+
+
+def _has_its_shapes(setting: Setting, sides: tuple[Term, Term]) -> bool:
+    """By form alone, a matrix that was declared oblong could be made square."""
+    scope, whole = setting.scope, Claim(sides[0], Relation.EQUAL, sides[1])
+    facts = (scope.get(Fact, (name, Op.HAS_SHAPE)) for name in sorted(names_in(*sides)))
+    shapes = tuple(x for fact in facts if fact and not may_have_changed(scope, fact) for x in fact.conditions)
+    if not shapes or calls_in(*sides) or not isinstance(infer_shapes(whole), Typed):
+        return True
+    return isinstance(infer_shapes(assuming(whole, *shapes)), Typed)
 
 
 def _translated(reader: SkeletonTranslator, left: Node, right: Node) -> tuple[Term, Term] | None:

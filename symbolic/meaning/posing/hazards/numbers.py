@@ -10,8 +10,19 @@ from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.prose.lexicon import Word
-from symbolic.meaning.rewriting import applications, has, indices_in, moments_in, names_in, operands, parts_with
+from symbolic.meaning.rewriting import (
+    applications,
+    calls_in,
+    has,
+    indices_in,
+    moments_in,
+    names_in,
+    operands,
+    parts_with,
+)
 from symbolic.meaning.shapes import Typed, infer_shapes
+from symbolic.meaning.shapes.checking import outside_calls
+from symbolic.meaning.shapes.letters import is_bold, is_capital
 from symbolic.terms import (
     Apply,
     Call,
@@ -115,3 +126,28 @@ def not_square(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
         is_design = name.letter == "X" or (described is not None and described.may_be_vector)
         if setting.lenient and is_open and is_design and build.mul(build.transpose(letter), letter) in squares:
             yield f"{letter.name} need not be square, and is inverted or has a determinant here"
+
+
+def matrix_valued(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
+    """The values of functions are numbers, unless a letter of the step is a matrix."""
+
+    def arrays(term: Term) -> list[Call]:
+        called = (x for x in calls_in(term) if x.form is Form.FUNCTION and is_capital(x.name))
+        return [x for x in called if x.name in setting.usage.nonscalars and not is_bold(x.name)]
+
+    for product in applications(Op.MUL, *sides) if not has_matrices(*map(outside_calls, sides)) else ():
+        if len(found := [each for factor in product.args for each in arrays(factor)[:1]]) > 1:
+            yield f"{print_term(found[0])} is a matrix, and would be multiplied as a number"
+
+
+def bold_functions(sides: tuple[Term, Term]) -> Iterator[str]:
+    """By form they are matrices."""
+    bold = {x for x in calls_in(*sides) if is_bold(x.name) and is_capital(x.name) and x.form is Form.FUNCTION}
+    if len(bold) > 1 and not has_matrices(*sides):
+        yield f"{min(map(print_term, bold))} is a matrix, and would be multiplied as a number"
+
+
+def marked_as_transposed(sides: tuple[Term, Term]) -> Iterator[str]:
+    for base, exponent in (x.args for x in applications(Op.POW, *sides) if has_matrices(x.args[0])):
+        if exponent == Var("H") or (exponent == Var("t") and len(operands(base, Op.MUL)) > 1):
+            yield f"the raised {print_term(exponent)} may be a transpose"

@@ -18,6 +18,7 @@ def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
         numbers.moved_as_a_number(written),
         variation.vanishing_slopes(sides) if setting.lenient else (),
         variation.in_a_subscript(sides),
+        numbers.bold_functions(sides),
         moments.may_be_random(setting, statement, posed),
         moments.conditioned_in_words(setting, statement, posed),
     )
@@ -33,6 +34,8 @@ def of_algebra(setting: Setting, statement: Statement, sides: tuple[Term, Term])
         numbers.of_sets(setting, sides),
         numbers.of_vectors(setting, statement, sides),
         numbers.divided_by(sides),
+        numbers.matrix_valued(setting, sides),
+        numbers.marked_as_transposed(sides),
         numbers.not_square(setting, sides),
         moments.without_a_mean(setting, sides),
         variation.held_fixed(setting, sides),
