@@ -57,6 +57,7 @@ def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
     usage.columns_choose = _shows_binomials(nodes)
     usage.marks_transposes = any(isinstance(node, Script) and usage.is_transposition(node.above) for node in nodes)
     declared = {stem for node in nodes if isinstance(node, Comparison) for stem in _declared(node)}
+    usage.declared = declared
     usage.primes_transpose = not usage.marks_transposes and any(_shows_primes(node, declared) for node in nodes)
     usage.primes_transpose &= not any(map(_is_product_rule, nodes))
     marked = (node for node in nodes if isinstance(node, Script) and isinstance(node.base, Symbol))

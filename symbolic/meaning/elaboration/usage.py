@@ -76,6 +76,7 @@ class Usage:
     applied: set[str] = field(default_factory=set)  # names that a whole side has before one letter in brackets
     rounds: bool = False  # [x] stands alone, so square brackets may take the integer part
     nonscalars: set[str] = field(default_factory=set)  # stems
+    declared: set[str] = field(default_factory=set)  # those of them whose shape is stated
     modelled: set[str] = field(default_factory=set)  # the letters on the left of ∼
     averaged: set[str] = field(default_factory=set)  # the letters whose own mean or variance is written
     measures: set[str] = field(default_factory=set)  # what is written under E

@@ -133,7 +133,7 @@ def matrix_valued(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
 
     def arrays(term: Term) -> list[Call]:
         called = (x for x in calls_in(term) if x.form is Form.FUNCTION and is_capital(x.name))
-        return [x for x in called if x.name in setting.usage.nonscalars and not is_bold(x.name)]
+        return [x for x in called if x.name in setting.usage.declared and not is_bold(x.name)]
 
     for product in applications(Op.MUL, *sides) if not has_matrices(*map(outside_calls, sides)) else ():
         if len(found := [each for factor in product.args for each in arrays(factor)[:1]]) > 1:
