@@ -152,3 +152,17 @@ def test_an_edit_between_two_failing_steps_is_a_hint_unless_a_step_confirms_its_
 
     assert first("").fix is None and first("").advice.startswith("perhaps")
     assert first("(w + u)^2 = ").fix == "u^2 + 2 u w + w^2"
+
+
+def test_an_edit_that_copies_the_other_side_but_for_brackets_is_not_offered(mended):
+    text = r"$$\frac{1}{m} \sum_{j=1}^m w_j^2 - \bar{w} = \frac{1}{m} \sum_{j=1}^m (w_j - \bar{w})^2$$"
+    mistake, _ = mended(text)
+    assert "(w_j)^2" not in f"{mistake.fix} {mistake.advice}"
+    assert mended(r"$$u^2 + 2 u w + w^2 = (u - w)^2$$")[0].fix == "(u + w)^2"
+
+
+def test_an_edit_to_a_step_that_rests_on_an_unchecked_result_is_a_hint(mended):
+    text = "%s $$v = a^2 + 2 b$$ so $$(v + c)^2 = (a^2 + 2b)^2 - 2 c v + c^2$$"
+    mistake, fixed = mended(text % "Hence")
+    assert fixed is None and mistake.advice.startswith("perhaps")
+    assert "+ 2 c v" in mended(text % "Let")[1]
