@@ -8,6 +8,7 @@ from symbolic.checking.policy import weakness
 from symbolic.checking.results import Evidence, Judgement, Verdict
 from symbolic.checking.trying import about
 from symbolic.meaning import Attempt, Question
+from symbolic.meaning.posing.randomness import may_be_a_process
 from symbolic.meaning.rewriting import calls_in, has, names_in
 from symbolic.meaning.skeletons import attempt_of, shows_matrices
 from symbolic.meaning.steps import Skeleton
@@ -174,6 +175,7 @@ def _is_one_edit_away(skeleton: Skeleton) -> bool:
     claim = Claim(skeleton.left, Relation.EQUAL, skeleton.right)
     is_scalar = not (shows_matrices(claim.left) or shows_matrices(claim.right))
     kinds = edits.OF_INNER_SIGNS if skeleton.is_a_part else None if is_scalar else edits.OF_SIGNS_AND_NUMBERS
-    mended = islice(edits.edited(claim, kinds, skeleton.quoted, is_scalar=is_scalar), _WORK // size)
+    processes = filter(may_be_a_process, calls_in(claim.left, claim.right))  # a shift in time may change nothing
+    mended = islice(edits.edited(claim, kinds, skeleton.quoted | set(processes), is_scalar=is_scalar), _WORK // size)
     is_searched = size > edits.SMALLEST and not edits.is_the_whole_change(claim.left, claim.right)
     return is_searched and any(holds(skeleton, each.left, each.right) for each in mended)

@@ -243,7 +243,7 @@ def _join_rows(pieces: list[_Piece]) -> list[_Piece]:
     joined: list[_Piece] = []
     for position, piece in enumerate(pieces):
         following = pieces[position + 1] if position + 1 < len(pieces) else None
-        if joined and _interrupts(joined[-1], piece, following):
+        if joined and (_interrupts(joined[-1], piece, following) or _is_an_operation(joined[-1], piece)):
             continue
         if joined and _carries_on(joined[-1], piece, following):
             repeated = joined[-1].tokens[-1].text == piece.tokens[0].text != "-"
@@ -301,6 +301,12 @@ def _interrupts(earlier: _Piece, piece: _Piece, following: _Piece | None) -> boo
     if not earlier.signs or earlier.tokens[-1].text in signs or (following and not following.broken_by(r"\\")):
         return False
     return _is_tag(piece) and (_is_stars(piece.tokens) or (following is not None and following.tokens[0].text in signs))
+
+
+def _is_an_operation(earlier: _Piece, piece: _Piece) -> bool:
+    """`&& ÷ 2` beside an equation says what is done to it next."""
+    is_beside = [token.text for token in piece.breaks] == ["&", "&"] and bool(earlier.signs) and not piece.signs
+    return is_beside and piece.tokens[0].text in (r"\times", "/")
 
 
 def _is_tag(piece: _Piece) -> bool:

@@ -59,7 +59,7 @@ def note_nonscalars(usage: Usage, roots: list[Node]) -> None:
     declared = {stem for node in nodes if isinstance(node, Comparison) for stem in _declared(node)}
     usage.declared = declared
     usage.primes_transpose = not usage.marks_transposes and any(_shows_primes(node, declared) for node in nodes)
-    usage.primes_transpose &= not any(map(_is_product_rule, nodes))
+    usage.primes_transpose &= not any(map(_is_product_rule, nodes)) and not any(map(_defines_a_primed_entry, roots))
     marked = (node for node in nodes if isinstance(node, Script) and isinstance(node.base, Symbol))
     usage.operated = {spell(x.base) for x in marked if usage.is_transposition(x.above) and x.below is None} - {"e"}
     usage.operated |= {"e"} if any(_shows_e(usage, node) for node in nodes if isinstance(node, Product)) else set()
@@ -257,6 +257,13 @@ def _shows_e(usage: Usage, node: Product) -> bool:
     is_marked = any(usage.is_transposition(x.above) or (x.primes == 1 and usage.primes_transpose) for x in marked)
     follows = any(_is_transposed(usage, first) and second == Symbol("e") for first, second in pairwise(node.items))
     return follows or (is_marked and Symbol("e") in node.items)
+
+
+def _defines_a_primed_entry(root: Node) -> bool:
+    """As xᵢ′ = xᵢ − x̄ does, where no transpose stands on the right."""
+    name = written_name(root.operands[0]) if isinstance(root, Comparison) else None
+    others = (written_name(node) for node in walk(parts(root)[1])) if name and name.primes and name.below else ()
+    return name is not None and any(x and not x.primes and x.subscripted == name.subscripted for x in others)
 
 
 def _is_product_rule(node: Node) -> bool:

@@ -358,7 +358,8 @@ def _is_call(reader: Translator, name: NameParts, bracket: Bracket, following: N
         return is_lone  # an error at a time, or a propensity
     if name.primes or text in spellings.FUNCTION_WORDS or (name.above == _MINUS_ONE and known_as in usage.defined):
         return True
-    if text.isupper() and bracket.items[0] in (Number("0"), Number("1")):
+    is_at_a_level = text == "Y" and is_lone and spell(bracket.items[0]).islower()
+    if is_at_a_level or (text.isupper() and bracket.items[0] in (Number("0"), Number("1"))):
         return True  # a potential outcome or a process at a time: nobody writes such a factor
     if bracket.opener == "[" and known_as in usage.signals:
         return True

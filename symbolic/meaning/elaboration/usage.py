@@ -73,6 +73,7 @@ class Usage:
     ranges: Ranges = field(default_factory=Ranges)
     nearby: Ranges = field(default_factory=Ranges)  # the same, for the current section alone
     listed: dict[str, set[str]] = field(default_factory=dict)  # the n of each x_1, ..., x_n of this section, by stem
+    from_zero: dict[str, str] = field(default_factory=dict)  # the n of each x_0, ..., x_{n-1}, by stem
     applied: set[str] = field(default_factory=set)  # names that a whole side has before one letter in brackets
     rounds: bool = False  # [x] stands alone, so square brackets may take the integer part
     nonscalars: set[str] = field(default_factory=set)  # stems
@@ -320,6 +321,9 @@ def _note_length(usage: Usage, node: Node) -> None:
     """A sample that is listed up to x₁₀ or x₂ₙ has that size. A text that also has an n may mean that by it."""
     items = node.items if isinstance(node, Bracket) and set(node.separators) == {","} else ()
     first, last = (written_name(items[0]), written_name(items[-1])) if any(map(_is_dots, items[1:-1])) else (None, None)
+    if first and last and first.below == Number("0") and first.stem == last.stem and isinstance(last.below, Sum):
+        size, *rest = last.below.terms
+        usage.from_zero |= {last.stem: size.text} if isinstance(size, Symbol) and rest == [Signed("-", _ONE)] else {}
     if first and last and first.below == _ONE and first.stem == last.stem and last.below:
         is_a_number = isinstance(last.below, Number) and usage.plain.isdisjoint(_SIZE_LETTERS)
         if is_a_number or (isinstance(last.below, Product) and last.below.items[0] == _TWO):

@@ -33,7 +33,11 @@ def attempts(plain: Attempt, scope: Scope) -> Iterator[Attempt | Doubt]:
     quantiles = [found for name in sorted(free) if (found := _QUANTILE.fullmatch(name))]
     if quantiles and _ALPHA in free:
         may_be_upper = any(Name(each[0][0] + r"_{\alpha}") in scope.letters for each in quantiles)
-        yield from () if may_be_upper and quantiles[0]["lower"] and not quantiles[0]["half"] else _with_levels(plain, quantiles)
+        yield from (
+            ()
+            if may_be_upper and quantiles[0]["lower"] and not quantiles[0]["half"]
+            else _with_levels(plain, quantiles)
+        )
         if any(moments_in(claim.left, claim.right)):
             yield Doubt("untied", f"{quantiles[0][0]} may be a quantile of either tail", weight=Weight.FIRM)
 

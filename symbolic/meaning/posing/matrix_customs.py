@@ -16,6 +16,7 @@ from symbolic.terms import Apply, Bind, Binder, Context, Op, Term, Var, build, c
 from symbolic.terms.shapes import has_matrices, shape_of
 from symbolic.terms.tree import op_of
 
+_ONES = (r"\iota", "e", "i", "j")
 _DIMENSIONS = frozenset("dkmnpqvDK")
 
 
@@ -48,17 +49,19 @@ def _with(attempt: Attempt, conditions: list[Term], *, is_sure: bool, is_needed:
 
 
 def _with_ones(attempt: Attempt) -> Iterator[Attempt]:
-    """Beside 1/n, a vector of ones has n entries. J may be a square of them."""
+    """Beside 1/n, a vector of ones has n entries. ι may be that vector, and J a square of ones."""
     claim = attempt.claim
     divisors = {x.args[1] for x in applications(Op.DIV, claim.left, claim.right)} & {Var("n"), Var("N")}
     if len(divisors) != 1:
         return
     ones, size = build.apply(Op.ONES, *divisors, build.ONE), print_term(*divisors)
     squares = [x for x in variables(claim.left, claim.right) if x.name in ("J", f"J_{size}")]
-    values: dict[Term, Term] = {Apply(Op.ONES): ones, **dict.fromkeys(squares, build.mul(ones, build.transpose(ones)))}
+    columns = [x for x in variables(claim.left, claim.right) if letter_in(x.name) in _ONES and has_matrices(x)]
+    values: dict[Term, Term] = dict.fromkeys((Apply(Op.ONES), *columns), ones)
+    values |= dict.fromkeys(squares, build.mul(ones, build.transpose(ones)))
     sized = changed(claim, lambda term: rewritten(term, lambda part: values.get(part, part)))
     if sized != claim:
-        guesses = tuple(f"{x.name} = {print_term(values[x])}" for x in squares[:1])
+        guesses = tuple(f"{x.name} = {print_term(values[x])}" for x in (*squares, *columns)[:1])
         found = replace(attempt, claim=sized, rank=Rank.FULLEST, supposes="".join(guesses), givens=guesses)
         yield found.assuming("".join(guesses) or rf"\mathbf{{1}} \in \mathbb{{R}}^{size}")
 

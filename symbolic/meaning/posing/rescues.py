@@ -9,7 +9,17 @@ from symbolic.latex import print_term
 from symbolic.meaning.elaboration.laws import POINT
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.posing import conventions
-from symbolic.meaning.rewriting import for_every_index, has, indices_in, names_in, operands, parts_with, rewritten
+from symbolic.meaning.rewriting import (
+    applications,
+    for_every_index,
+    has,
+    indices_in,
+    names_in,
+    operands,
+    outside_moments,
+    parts_with,
+    rewritten,
+)
 from symbolic.meaning.steps import Rescue
 from symbolic.records import replace
 from symbolic.terms import (
@@ -63,6 +73,8 @@ def unsaid(claim: Claim, *, diverges: bool, of_laws: bool = False) -> Iterator[R
     yield from () if of_laws else _whole_numbers(claim)
     yield from _symmetry(claim)
     yield from _one_case(claim)
+    yield from _starting_values(claim)
+    yield from _branches(claim)
     yield from _indicators(claim)
 
 
@@ -290,6 +302,21 @@ def _one_case(claim: Claim) -> Iterator[Rescue]:
 
         left, right = rewritten(claim.left, small), rewritten(claim.right, small)
         yield Rescue(replace(claim, left=left, right=right), f"{name} is {name.twin}", warns=False, rule="one-case")
+
+
+def _starting_values(claim: Claim) -> Iterator[Rescue]:
+    """A sum starts at 0 and a product at 1."""
+    entries = (x for x in subterms(claim.left) if isinstance(x, Var) and x.indices == (build.ZERO,))
+    for entry in dict.fromkeys(x for x in entries if x not in subterms(claim.right)):
+        yield from (_assuming(claim, build.equal(entry, value)) for value in (build.ZERO, build.ONE))
+
+
+def _branches(claim: Claim) -> Iterator[Rescue]:
+    """A function with cases is mostly used where it is neither 0 nor 1, and words say so."""
+    cases = dict.fromkeys(applications(Op.IF, outside_moments(claim.left)))
+    tests = [x.args[0] for x in cases if names_in(x.args[1])] if not has(claim.right, Op.IF) else []
+    if len(tests) == 1 and not has(claim.left, Binder.INTEGRAL):
+        yield replace(_assuming(claim, *tests), rule="one-branch")
 
 
 def ties(claim: Claim) -> Iterator[Rescue]:

@@ -24,8 +24,10 @@ from symbolic.meaning.rewriting import (
 )
 from symbolic.meaning.steps import Doubt, Weight
 from symbolic.terms import MOMENTS, Apply, Bind, Binder, Num, Op, Relation, Term, Var, subterms
+from symbolic.terms.tree import op_of
 
 _COUNTING = (Op.FACTORIAL, Op.BINOMIAL)
+_OTHER_SIZES = frozenset("dmpqDJKMT")
 
 
 def unread_words(step: PosedStep) -> Iterator[Doubt]:
@@ -61,6 +63,18 @@ def unread_reason(step: PosedStep) -> Iterator[Doubt]:
         yield Doubt("unread-reason", "its sentence gives a reason that was not understood")
 
 
+def unnamed_size(step: PosedStep) -> Iterator[Doubt]:
+    """A sum with no limits was taken to end where the others do."""
+    signs = (x for side in (step.statement.left, step.statement.right) if side.node for x in walk(side.node))
+    if any(
+        isinstance(x, Script) and is_symbol(x.base, r"\sum") and isinstance(x.below, Symbol) and not x.above
+        for x in signs
+    ):
+        one_sided = names_in(step.sides[0]) ^ names_in(step.sides[1])
+        for name in sorted(x for x in one_sided if not x.arity and x.text in _OTHER_SIZES)[:1]:
+            yield Doubt("unwritten-size", f"{name} may be the number of terms of a sum", weight=Weight.FIRM)
+
+
 def open_range(step: PosedStep) -> Iterator[Doubt]:
     """A sum with no limits was taken over a sample, but one over counts starts at 0 and may not end."""
     signs = (x for side in (step.statement.left, step.statement.right) if side.node for x in walk(side.node))
@@ -83,6 +97,9 @@ def even_function(step: PosedStep) -> Iterator[Doubt]:
     names = sorted(name for name, is_negative in left - right if is_negative and (name, False) in right)
     calls = ([x for x in open_calls_in(side) if len(x.args) == 1] for side in step.sides)
     names += (x.name for x, y in product(*calls) if x.name == y.name and _are_opposite(x.args[0], y.args[0]))
+    sums = (x for side in step.sides for x in parts_with(side, Binder.SUM) if isinstance(x, Bind) and x.limits)
+    two_sided = (x for x in sums if x.binder is Binder.SUM and op_of(x.limits[0]) is Op.NEG)
+    names += (call.name for each in two_sided for call in open_calls_in(each.body))
     for name in names[:1]:
         yield Doubt("even-function", f"{name} may be an even function", weight=Weight.FIRM)
 

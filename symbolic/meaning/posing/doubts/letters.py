@@ -200,7 +200,8 @@ def of_matrices(step: PosedStep) -> Iterator[Doubt]:
     letters = [[x for x in variables(side) if has_matrices(x)] for side in sides]
     is_short = step.statement.is_first and any(isinstance(side, Var) and has_matrices(side) for side in sides)
     is_simplified = typed and set(letters[0]) - set(letters[1]) and shaping.has_constant_blocks(typed.claim.right)
-    if is_short or is_simplified or (any(letters) and not all(letters)):
+    is_said = any(letters) and step.statement.lead.mentions(Word.ORTHOGONAL, Word.DIAGONAL, Word.IDEMPOTENT)
+    if is_short or is_simplified or is_said or (any(letters) and not all(letters)):
         yield Doubt("property-of-a-matrix", "it may state a property of its matrices")
     for letter in (x for side in letters for x in side if step.setting.scope.get(Revisited, x.name)):
         yield Doubt("spoken-of", f"words that were not understood may have said more of the matrix {letter.name}")

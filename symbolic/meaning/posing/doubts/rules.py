@@ -30,6 +30,7 @@ _IN_A_TEXT: tuple[_Rule, ...] = (
     letters.centred,
     letters.from_elsewhere,
     assertions.open_range,
+    assertions.unnamed_size,
     assertions.unread_words,
     assertions.unread_reason,
 )
