@@ -55,8 +55,8 @@ def of_variable(name: str, scope: Scope, usage: Usage, *, lenient: bool) -> Mean
             total = build.total(_I, Var(found["stem"], (_I,)), build.ZERO, build.sub(Var(count), build.ONE))
             return Meaning(build.div(total, Var(count)))
         size = Var(found["size"]) if found["size"] else _length(usage, found["stem"])
-        if described and not (found["size"] or isinstance(size, Var)):
-            return None  # it may be the mean of a part of the sample
+        if lenient and not isinstance(size, Var):  # of x₁, …, x₂ₙ it may be the mean of a part
+            return Meaning(_mean(found["stem"], size), certain=False)
         size = build.add(size, build.num(int(found["shift"]))) if found["shift"] else size
         return Meaning(_mean(found["stem"], size), certain=not lenient or _is_sample(found["stem"], scope, usage))
     found = _SPREAD.fullmatch(name) if lenient else None
