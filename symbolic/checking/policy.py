@@ -159,7 +159,8 @@ def _rescue(candidates: Iterable[Rescue]) -> Rescue | None:
     for rescue, (bare, own) in zip(listed, added, strict=True):
         stronger = (k for k, (other, more) in enumerate(added) if own < more and other == bare)
         strongest = max(stronger, key=lambda k: len(added[k][1]), default=None)
-        is_vain = strongest is not None and not rescue.by_convention and engines.visibly_fails(listed[strongest].claim)
+        is_narrower = not rescue.by_convention and rescue.rule != "other-shapes"  # one shape changes the others
+        is_vain = strongest is not None and is_narrower and engines.visibly_fails(listed[strongest].claim)
         if not is_vain and _explains(rescue):
             return rescue
     return None

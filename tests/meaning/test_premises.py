@@ -71,3 +71,27 @@ def test_a_crash_in_the_reader_fails_a_test_and_costs_a_user_one_step(monkeypatc
         read_document(read_text("$$a + a = 2a$$"))
     monkeypatch.delenv("SYMBOLIC_DEBUG")
     assert "bug in symbolic" in read_document(read_text("$$a + a = 2a$$")).steps[0].question.reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "assumed", "is_listed"),
+    [
+        (r"Y^\top X b = b^\top X^\top Y", r"Y \text{ is a vector}", True),
+        (r"(X Y)^\top = Y^\top X^\top", r"Y \text{ is a vector}", False),
+        (r"E[b x_i + u_i] = b x_i + E[u_i]", r"x_i \text{ is not random}", True),
+        (r"E[b x_i + u_i] = b E[x_i] + E[u_i]", r"x_i \text{ is not random}", False),
+    ],
+)
+def test_what_a_letter_was_only_taken_to_be_is_listed(checked, claim, assumed, is_listed):
+    judgement = checked(f"$${claim}$$").steps[-1].judgement
+    assert judgement.verdict == "proved"
+    assert (assumed in judgement.assumes) == is_listed
+
+
+@pytest.mark.parametrize(
+    ("text", "sign"),
+    [(r"p(\theta \mid y) \propto 2\theta \propto \theta", r"\propto"), (r"1/3 \approx 0.33", r"\approx")],
+)
+def test_a_reading_keeps_its_relation(checked, text, sign):
+    reading = checked(f"$${text}$$").steps[-1].judgement.reading
+    assert sign in reading and "=" not in reading

@@ -210,7 +210,9 @@ def is_moment(reader: Translator, name: NameParts, rest: Items) -> bool:
     if text == "D" and name.is_bare and not font and reader.usage.d_is_variance:
         return True
     if bracket := bracket_of(rest[0]):
-        of_statistic = len(bracket.items) == 1 and re.search(r"[A-Z]|\\bar|\\hat", spell(bracket)) is not None
+        of_statistic = (
+            bracket.separators in ((), ("|",)) and re.search(r"[A-Z]|\\bar|\\hat", spell(bracket)) is not None
+        )
         if text == "D" and name.is_bare and of_statistic and text in reader.usage.plain:
             return reader.takes(Ambiguity.BARE_VARIANCE)
         return text == "E" or (name.is_bare and text not in reader.usage.plain and of_statistic)

@@ -197,6 +197,8 @@ def _signed_number(term: Term) -> Term:
 
 
 def cases(reader: Translator, node: Cases) -> Term:
+    if sum(not when.items for when in node.conditions) > 1:
+        raise Uncheckable("its cases do not say when they hold")
     term: Term = build.UNDEFINED
     for value, when in reversed(list(zip(node.values, node.conditions, strict=True))):
         branch = reader.term(value)

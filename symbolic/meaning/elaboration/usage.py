@@ -380,7 +380,9 @@ def _is_c_binomial(roots: list[Node], nodes: list[Node]) -> bool:
 
 
 def _is_d_variance(nodes: list[Node]) -> bool:
-    """Every D stands before a random variable, or before a bracket with one, and some before a bracket."""
+    """Each D stands before a random variable or a bracket with one, some before a bracket, and none among matrices."""
+    if any(isinstance(node, Script) and is_symbol(node.above, "T", r"\top") for node in nodes):
+        return False
     products = (node.items for node in nodes if isinstance(node, Product))
     operands = [following for items in products for item, following in pairwise(items) if item == _D]
     if not any(map(bracket_of, operands)) or len(operands) < nodes.count(_D):

@@ -126,6 +126,7 @@ def proportional(setting: Setting, statement: Statement, question: Question) -> 
     names_a_law = any(x.form is Form.NAMED_DENSITY for x in calls_in(*filter(None, [statement.right.term])))
     varying = names if names_a_law else variables.with_kept(names, Op.MUL)
     attempts = [_loosened(each, varying, Op.MUL) for each in question.attempts]
+    attempts = [replace(each, reading=statement.reading) for each in attempts]
     rescues = [replace(each, claim=at_two_points(each.claim, names, Op.MUL)) for each in question.rescues]
     rescues += _in_fewer_variables(variables, Op.MUL)
     if _is_log_likelihood(head) or (isinstance(head, Apply) and head.op is Op.LOG):

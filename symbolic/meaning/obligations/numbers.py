@@ -38,6 +38,8 @@ def read(setting: Setting, statement: Statement) -> Question | None:
         return None
     right = replace(statement.right, term=ends, problem=None) if ends else statement.right
     question = ask(setting, replace(statement, relation="=", right=right))
+    if not ends:
+        question = replace(question, attempts=tuple(replace(x, reading=statement.reading) for x in question.attempts))
     units = _units(statement)
     is_numeric = any(_is_numeric(each.claim, units) for each in question.attempts)
     return question if is_numeric and (ends or _numbers(right.node)) else None

@@ -14,6 +14,7 @@ from symbolic.meaning.rewriting import (
     for_every_index,
     has,
     indices_in,
+    moments_in,
     names_in,
     operands,
     outside_moments,
@@ -73,6 +74,7 @@ def unsaid(claim: Claim, *, diverges: bool, of_laws: bool = False) -> Iterator[R
     yield from () if of_laws else _whole_numbers(claim)
     yield from _symmetry(claim)
     yield from _one_case(claim)
+    yield from _fixed_design(claim)
     yield from _starting_values(claim)
     yield from _branches(claim)
     yield from _indicators(claim)
@@ -302,6 +304,16 @@ def _one_case(claim: Claim) -> Iterator[Rescue]:
 
         left, right = rewritten(claim.left, small), rewritten(claim.right, small)
         yield Rescue(replace(claim, left=left, right=right), f"{name} is {name.twin}", warns=False, rule="one-case")
+
+
+def _fixed_design(claim: Claim) -> Iterator[Rescue]:
+    """A regressor is often a capital, and is taken out of a mean like any constant."""
+    inside, outside = names_in(*moments_in(claim.left)), names_in(outside_moments(claim.right))
+    for variable in (x for x in claim.context.lawless if x.indices and name_of(x) in inside & outside):
+        models = tuple(model for model in claim.context.models if model.variable != variable)
+        if models and variable.name in "XZ":
+            fixed = replace(claim, context=replace(claim.context, models=models))
+            yield Rescue(fixed, f"{print_term(variable)} is not random", rule="fixed-design")
 
 
 def _starting_values(claim: Claim) -> Iterator[Rescue]:

@@ -104,7 +104,8 @@ class Setting:
             return replace(posed, unused=(*posed.unused, *(each.text for each in unfolder.used.values() if each.body)))
         definitions = {each.text: each.source for each in unfolder.used.values() if each.body}
         definitions |= unfolder.laws_used | unfolder.recalled
-        premises = (*gathering.premises(), *map(Premise, definitions))
+        narrowed = shaping.narrowed_capitals(claim, typed) if typed else ()
+        premises = (*gathering.premises(), *narrowed, *map(Premise, definitions))
         self.sources.update(gathering.sources | definitions)
         return Posed(
             Attempt(claim, print_claim(Claim(left, relation, right)), tuple(dict.fromkeys(premises))),

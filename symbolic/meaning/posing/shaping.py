@@ -158,6 +158,7 @@ def rescues(claim: Claim, typed: Typed) -> Iterator[Rescue]:
     yield from _properties(readings[:2], typed)
     yield from _decompositions(claim, typed)
     yield from _other_kinds(claim, typed)
+    yield from _one_vector(claim, typed)
 
 
 def unsaid_properties(claim: Claim) -> Iterator[Rescue]:
@@ -205,6 +206,16 @@ def _other_kinds(claim: Claim, typed: Typed) -> Iterator[Rescue]:
             yield Rescue(
                 assuming(replace(claim, context=loose), *kinds), listed(others), warns=False, rule="other-shapes"
             )
+
+
+def _one_vector(claim: Claim, typed: Typed) -> Iterator[Rescue]:
+    """Where a small letter had to be a matrix, one of the capitals is more likely a vector."""
+    matrices = [x for kind in typed.kinds for x in variables(kind) if build.ONE not in children(kind)[1:]]
+    loose = replace(claim.context, conditions=tuple(x for x in claim.context.conditions if x not in typed.kinds))
+    for letter in (x for x in matrices if is_capital(x.name) and not all(is_capital(y.name) for y in matrices)):
+        vector = build.apply(Op.HAS_SHAPE, letter, build.UNDEFINED, build.ONE)
+        if isinstance(infer_shapes(other := assuming(replace(claim, context=loose), vector)), Typed):
+            yield Rescue(other, print_term(vector), warns=False, rule="other-shapes")
 
 
 def size_letters(typed: Typed) -> list[Var]:
@@ -280,6 +291,16 @@ def taken_as_numbers(claim: Claim, typed: Typed) -> list[str]:
     written = variables(outside_calls(claim.left), outside_calls(claim.right))
     numbers -= _SIZE_LETTERS | {name for name, _ in evident_numbers(distinct_subterms(claim.left, claim.right))}
     return sorted({x.name for x in written if has_matrices(x) and not x.indices} & numbers)
+
+
+def narrowed_capitals(claim: Claim, typed: Typed) -> Iterator[Premise]:
+    """A capital is thought of as a matrix, so a proof says where the step fits only a vector or a number."""
+    numbers = taken_as_numbers(claim, typed)
+    for kind in typed.kinds:
+        letter, *sizes = children(kind)
+        is_whole = isinstance(letter, Var) and is_capital(letter.name) and not letter.indices
+        if is_whole and (sizes == [build.UNDEFINED, build.ONE] or print_term(letter) in numbers):
+            yield Premise(print_term(kind), is_convention=True)
 
 
 def has_constant_blocks(term: Term) -> bool:

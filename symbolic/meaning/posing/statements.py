@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.errors import our_fault
-from symbolic.latex import Chain, Link, Side, spellings
+from symbolic.latex import Chain, Link, Side, print_term, spellings
 from symbolic.latex.syntax import Bracket, Node, Number, Product, Signed, Sum, is_symbol
 from symbolic.meaning.binding.declarations import Fact
 from symbolic.meaning.elaboration.translator import Translator
@@ -168,6 +168,12 @@ class Statement:
     @property
     def text(self) -> str:
         return " ".join(f"{self.left.excerpt.text} {self.relation} {self.right.excerpt.text}".replace("&", "").split())
+
+    @property
+    def reading(self) -> str:
+        """For a relation that the engines get as an equation."""
+        left, right = self.left.term, self.right.term
+        return f"{print_term(left)} {self.relation} {print_term(right)}" if left and right else self.text
 
 
 @record

@@ -110,8 +110,9 @@ def _keys_in(*terms: Term) -> tuple[Key, ...]:
 
 
 def _is_strained(choice: dict[Key, int], ranked: dict[Key, tuple[Kind, ...]]) -> bool:
-    """A small letter is a matrix, perhaps only so that a function's value can be one."""
+    """A small letter is a matrix, perhaps only so that a function's value, or a response Y, can be one."""
     arrays = [key for key, k in choice.items() if key[1] == CALLED and Kind.SCALAR in ranked[key][k + 1 :]]
+    arrays += [key for key, k in choice.items() if letter_in(key[0]) == "Y" and Kind.VECTOR in ranked[key][k + 1 :]]
     small = (key for key in choice if key[1] != CALLED and not is_capital(key[0]))
     return bool(arrays) and any(choice[key] and ranked[key][choice[key]] is Kind.MATRIX for key in small)
 
