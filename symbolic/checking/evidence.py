@@ -103,9 +103,7 @@ def _is_off_by_one(claim: Claim) -> bool:
 
 
 def is_mistyped(attempt: Attempt) -> bool:
-    return (attempt.route is Route.DIRECT or bool(attempt.varying)) and _is_one_edit_away(
-        attempt, edits.OF_SIGNS_AND_POWERS
-    )
+    return attempt.is_of_the_sides and _is_one_edit_away(attempt, edits.OF_SIGNS_AND_POWERS)
 
 
 def _has_a_stray_letter(claim: Claim, doubts: Sequence[Doubt]) -> bool:

@@ -71,7 +71,7 @@ def _held(tried: Tried) -> Judgement:
 def _untried(question: Question, attempt: Attempt, untried: Untried, unclear: Doubt | None) -> Judgement:
     """Assumptions that no point meets do not hide a slip in plain algebra."""
     bare = attempt.without(attempt.premises)
-    is_algebra = (attempt.route is Route.DIRECT or bool(attempt.varying)) and not attempt.claim.context.models
+    is_algebra = attempt.is_of_the_sides and not attempt.claim.context.models
     if question.lenient and is_algebra and bare != attempt:
         trials = engines.try_out(bare.claim)
         doubt = Doubt("untried", f"it could not be tried with what the text assumes: {untried.reason}")

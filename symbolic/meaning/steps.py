@@ -110,6 +110,11 @@ class Attempt:
     givens: tuple[str, ...] = ()  # those that would confirm the guess
     varying: tuple[str, ...] = ()  # where it holds up to a constant, the names that the constant is free of
 
+    @property
+    def is_of_the_sides(self) -> bool:
+        """Whether it compares the sides as they stand, at most up to a constant."""
+        return self.route is Route.DIRECT or bool(self.varying)
+
     def assuming(self, text: str) -> "Attempt":
         return replace(self, premises=(Premise(text), *self.premises))
 

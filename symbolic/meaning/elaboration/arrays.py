@@ -260,7 +260,7 @@ def _shows_e(usage: Usage, node: Product) -> bool:
 
 
 def _defines_a_primed_entry(root: Node) -> bool:
-    """As xᵢ′ = xᵢ − x̄ does, where no transpose stands on the right."""
+    """As xᵢ′ = xᵢ − x̄ does, where the same entry stands on the right with no prime."""
     name = written_name(root.operands[0]) if isinstance(root, Comparison) else None
     others = (written_name(node) for node in walk(parts(root)[1])) if name and name.primes and name.below else ()
     return name is not None and any(x and not x.primes and x.subscripted == name.subscripted for x in others)

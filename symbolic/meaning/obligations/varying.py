@@ -2,6 +2,7 @@ r"""Which letters the constant of `\propto` or `+ const` must be free of."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 
 from symbolic.latex.spellings import GREEK
 from symbolic.meaning.names import as_name, letter_of, subscript_letters
@@ -29,7 +30,7 @@ class Variables:
     head: Term | None
     claim: Claim
 
-    @property
+    @cached_property
     def call(self) -> Call | None:
         return next(iter(calls_in(self.head)), None) if self.head else None
 
@@ -40,11 +41,11 @@ class Variables:
 
     def with_kept(self, names: list[str], op: Op) -> list[str]:
         """Unless it is a posterior, the letters of a part that the right side keeps may be the ones that vary."""
-        kept = (part for part in _parts(self.claim.right, op) if not mentions(part, names))
-        own = {name for part in kept for name in (*free_names(part), *sequence_names(part))}
         call = self.call
         if call and _is_a_posterior(call):
             return names
+        kept = (part for part in _parts(self.claim.right, op) if not mentions(part, names))
+        own = {name for part in kept for name in (*free_names(part), *sequence_names(part))}
         given = self._with_dependents(_names(call.args)) if call else []
         if names and call and self._is_a_likelihood(call, names, own.intersection(given), op):
             return self._with_dependents([name for name in given if name not in names and name in self._present])
@@ -80,33 +81,33 @@ class Variables:
 
     def _is_a_likelihood(self, call: Call, names: list[str], kept: set[str], op: Op) -> bool:
         """It keeps a part in a parameter alone, and none in the data alone."""
-        if "|" not in call.name or _is_a_posterior(call) or not any(map(_is_greek, kept)):
+        if "|" not in call.name or not any(map(_is_greek, kept)):
             return False
         return not any(mentions(x, names) and not mentions(x, kept) for x in _parts(self.claim.right, op))
 
-    @property
+    @cached_property
     def _present(self) -> frozenset[str]:
         return free_names(self.claim.left) | free_names(self.claim.right)
 
-    @property
+    @cached_property
     def _letters(self) -> frozenset[str]:
         return self._present - {"n", "N"} - CONSTANT_TERMS - self.setting.usage.ends - self.setting.usage.indices
 
-    @property
+    @cached_property
     def _sequences(self) -> frozenset[str]:
         """Those that are not random, and not also plain letters."""
         random = {model.variable.name for model in self.claim.context.models}
         return sequence_names(build.add(self.claim.left, self.claim.right)) - self._present - random
 
-    @property
+    @cached_property
     def _parameters(self) -> list[str]:
         return sorted(self._letters - CONSTANT_LETTERS | set(filter(_is_greek, self._sequences)))
 
-    @property
+    @cached_property
     def _arguments(self) -> list[str]:
         return [name for name in _names(self.call.args if self.call else ()) if name in self._present]
 
-    @property
+    @cached_property
     def _renamed(self) -> dict[str, frozenset[str]]:
         arguments = self.call.args if self.call else ()
         plain = ((name, arg) for arg in arguments if (name := as_name(arg)) and not name.indices)

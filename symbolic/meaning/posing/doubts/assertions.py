@@ -65,11 +65,7 @@ def unread_reason(step: PosedStep) -> Iterator[Doubt]:
 
 def unnamed_size(step: PosedStep) -> Iterator[Doubt]:
     """A sum with no limits was taken to end where the others do."""
-    signs = (x for side in (step.statement.left, step.statement.right) if side.node for x in walk(side.node))
-    if any(
-        isinstance(x, Script) and is_symbol(x.base, r"\sum") and isinstance(x.below, Symbol) and not x.above
-        for x in signs
-    ):
+    if _bare_indices(step):
         one_sided = names_in(step.sides[0]) ^ names_in(step.sides[1])
         for name in sorted(x for x in one_sided if not x.arity and x.text in _OTHER_SIZES)[:1]:
             yield Doubt("unwritten-size", f"{name} may be the number of terms of a sum", weight=Weight.FIRM)
@@ -77,16 +73,19 @@ def unnamed_size(step: PosedStep) -> Iterator[Doubt]:
 
 def open_range(step: PosedStep) -> Iterator[Doubt]:
     """A sum with no limits was taken over a sample, but one over counts starts at 0 and may not end."""
-    signs = (x for side in (step.statement.left, step.statement.right) if side.node for x in walk(side.node))
-    is_bare = any(
-        isinstance(x, Script) and is_symbol(x.base, r"\sum") and is_symbol(x.below, *"ijk") and not x.above
-        for x in signs
-    )
+    is_bare = any(is_symbol(index, *"ijk") for index in _bare_indices(step))
     sums = (x for side in step.sides for x in parts_with(side, Binder.SUM) if isinstance(x, Bind) and x.limits)
     for each in sums if is_bare else ():
         counts = (x for op in _COUNTING for x in applications(op, each.body))
         if any(each.variable in subterms(x) and not has_data(x) for x in counts):
             yield Doubt("all-values", "its sum may run over all the values of a count", weight=Weight.FIRM)
+
+
+def _bare_indices(step: PosedStep) -> list[Symbol]:
+    """The index of each sum that is written with no limits."""
+    signs = (x for side in (step.statement.left, step.statement.right) if side.node for x in walk(side.node))
+    sums = (x for x in signs if isinstance(x, Script) and is_symbol(x.base, r"\sum") and not x.above)
+    return [x.below for x in sums if isinstance(x.below, Symbol)]
 
 
 def even_function(step: PosedStep) -> Iterator[Doubt]:
