@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 ROOT = Path(__file__).parents[2]
 _YIELDING = {
     "symbolic.repair.": ("Iterator[Edit]", "fix"),
-    "symbolic.meaning.posing.rescues": ("Iterator[Rescue]", "unsaid"),
+    "symbolic.meaning.posing.rescues.": ("Iterator[Rescue]", "unsaid"),
     "symbolic.checking.": ("Iterator[Term]", "edit"),
 }
 _ONLY_GATHER = {"edits", "unsaid", "_everywhere"}
@@ -120,7 +120,7 @@ class Module:
                 self.rules.add(Rule("proof", name))
             elif ".checking." in self.name:
                 self._policy_rule(node, name)
-            elif ".meaning." in self.name and not self.name.endswith(".rescues"):
+            elif ".meaning." in self.name and ".rescues." not in self.name:
                 self.rules.add(rule := Rule(_EXPLAINED.get(callee, "doubt"), name))
                 outer = self._parents[node]
                 if rule.kind == "role" and isinstance(outer, ast.IfExp) and node is outer.body:

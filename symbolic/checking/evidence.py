@@ -9,8 +9,8 @@ from symbolic.latex import print_term
 from symbolic.meaning import Attempt, Doubt, Question, Rank, Route
 from symbolic.meaning.names import SIZES, Name, is_plain, name_of
 from symbolic.meaning.posing.doubts import CITED, DESCRIBED, NEW_LETTER
-from symbolic.meaning.posing.rescues import at_one_point, at_two_points
 from symbolic.meaning.posing.shaping import assuming
+from symbolic.meaning.posing.two_points import at_one_point, at_two_points
 from symbolic.meaning.rewriting import calls_in, has, names_in
 from symbolic.meaning.steps import Weight
 from symbolic.records import replace

@@ -13,8 +13,10 @@ from symbolic.checking import engines, evidence
 from symbolic.checking.results import Evidence, Judgement, Verdict
 from symbolic.checking.trying import Tried, about
 from symbolic.meaning import Attempt, Doubt, Question, Rank, Rescue, Route
-from symbolic.meaning.posing import rescues, shaping
+from symbolic.meaning.posing.rescues import matrices, scalars
+from symbolic.meaning.posing.rescues.convergence import converging
 from symbolic.meaning.posing.staleness import is_a_bound
+from symbolic.meaning.posing.two_points import at_two_points
 from symbolic.meaning.rewriting import parts_with
 from symbolic.meaning.steps import Weight
 from symbolic.records import replace
@@ -101,8 +103,8 @@ def _failed(question: Question, attempt: Attempt, trial: Trial, unclear: Doubt |
         return _doubted(attempt, unclear)
     bare = (claim,) if attempt.equation or question.claim is None else dict.fromkeys((question.claim, claim))
     hints = {"diverges": engines.diverges(trial), "of_laws": attempt.route is Route.SAME_LAW}
-    unsaid = (rescue for each in bare if question.lenient for rescue in rescues.unsaid(each, **hints))
-    properties = shaping.unsaid_properties(claim) if attempt.equation and question.lenient else ()
+    unsaid = (rescue for each in bare if question.lenient for rescue in scalars.unsaid(each, **hints))
+    properties = matrices.unsaid_properties(claim) if attempt.equation and question.lenient else ()
     rescue = _rescue(chain(question.rescues, unsaid, properties))
     if rescue and not (rescue.by_chance and not is_firm and evidence.is_mistyped(attempt)):
         return _rescued(attempt, rescue, by_convention=rescue.by_convention and not is_firm)
@@ -113,7 +115,7 @@ def _failed(question: Question, attempt: Attempt, trial: Trial, unclear: Doubt |
         doubts = _untried_rescues(question)
         found = evidence.of_a_slip(question, attempt, doubts, rejoins) if question.lenient else found
     is_algebra = attempt.route is Route.DIRECT and not claim.context.models
-    if not found and question.lenient and is_algebra and (rescue := _rescue(rescues.ties(claim))):
+    if not found and question.lenient and is_algebra and (rescue := _rescue(scalars.ties(claim))):
         return _rescued(attempt, rescue, by_convention=False)
     if doubts and not found:
         rests_on = (each.text for each in attempt.premises if not is_a_bound(each))
@@ -146,7 +148,7 @@ def _stands(doubt: Doubt, claim: Claim) -> bool:
         )
     if doubt.unless_impossible and evidence.is_arithmetic(claim):
         return False
-    return not (doubt.letters and engines.holds(rescues.at_two_points(claim, list(doubt.letters), Op.ADD)))
+    return not (doubt.letters and engines.holds(at_two_points(claim, list(doubt.letters), Op.ADD)))
 
 
 def _rescue(candidates: Iterable[Rescue]) -> Rescue | None:
@@ -159,7 +161,7 @@ def _rescue(candidates: Iterable[Rescue]) -> Rescue | None:
     for rescue, (bare, own) in zip(listed, added, strict=True):
         stronger = (k for k, (other, more) in enumerate(added) if own < more and other == bare)
         strongest = max(stronger, key=lambda k: len(added[k][1]), default=None)
-        is_narrower = not rescue.by_convention and rescue.rule != "other-shapes"  # one shape changes the others
+        is_narrower = not (rescue.by_convention or rescue.reshapes)
         is_vain = strongest is not None and is_narrower and engines.visibly_fails(listed[strongest].claim)
         if not is_vain and _explains(rescue):
             return rescue
@@ -172,7 +174,7 @@ def _explains(rescue: Rescue) -> bool:
         return engines.seems_to_hold(rescue.claim) and engines.holds(rescue.claim)
     trials = engines.try_out(rescue.claim, shrink=True)
     if isinstance(trials, Counterexample) and engines.diverges(trials.trial):
-        return any(engines.holds(each.claim) for each in rescues.convergence(rescue.claim))
+        return any(engines.holds(each.claim) for each in converging(rescue.claim))
     return engines.holds(rescue.claim)
 
 

@@ -22,7 +22,7 @@ from symbolic.meaning.posing.heads import head_of
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Statement, Tail, expression, statements_of
 from symbolic.meaning.probability import rules as probability
-from symbolic.meaning.prose.cues import Cue, Lead
+from symbolic.meaning.prose.leads import Cue, Lead
 from symbolic.meaning.rewriting import is_number, names_in
 from symbolic.meaning.skeletons import substitutions, with_skeleton
 from symbolic.meaning.steps import (

@@ -29,7 +29,8 @@ from symbolic.meaning.passages import chains_of, first_name, is_bounding
 from symbolic.meaning.planning import MOMENT_OF_ESTIMATE, Planned, plan, texts_of, topics_of, usage_of
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Tail
-from symbolic.meaning.prose.cues import Cues, Lead
+from symbolic.meaning.prose.cues import Cues
+from symbolic.meaning.prose.leads import Lead
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.steps import Origin, Source, Step

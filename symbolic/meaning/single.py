@@ -12,7 +12,7 @@ from symbolic.meaning.elaboration.conditions import condition, conditions
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.passages import chains_of
 from symbolic.meaning.posing.setting import Setting
-from symbolic.meaning.prose.cues import Lead
+from symbolic.meaning.prose.leads import Lead
 from symbolic.meaning.reader import Reader
 from symbolic.meaning.reading import Reading, setting_with
 from symbolic.meaning.shapes import for_engines

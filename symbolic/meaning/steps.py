@@ -146,6 +146,7 @@ class Rescue:
     givens: tuple[str, ...] = ()
     warns: bool = True  # false where the author has said it, or it is reported elsewhere
     by_convention: bool = False  # it takes a distribution's other parametrisation
+    reshapes: bool = False  # it gives a letter another shape, which changes those of the others
     rule: str = "left-unsaid"
     by_chance: bool = False  # it makes a term vanish that the author still writes, so it hides a slip in that term
 

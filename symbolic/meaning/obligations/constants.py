@@ -9,9 +9,9 @@ from symbolic.meaning.names import as_name, name_of, subscript_letters
 from symbolic.meaning.notation import CONSTANT_TERMS, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.obligations.varying import CONSTANT_LETTERS, Variables, before_the_bar, mentions
 from symbolic.meaning.posing import doubts
-from symbolic.meaning.posing.rescues import at_two_points
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
+from symbolic.meaning.posing.two_points import at_two_points
 from symbolic.meaning.rewriting import calls_in, has, indices_in, names_in, operands, rewritten
 from symbolic.meaning.shapes.preparation import changed
 from symbolic.meaning.steps import Attempt, Doubt, Question, Rank, Rescue, Route, Weight, unchecked

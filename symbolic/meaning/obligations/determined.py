@@ -9,7 +9,7 @@ from symbolic.meaning.names import SIZES, Name, as_name, name_of, written_name
 from symbolic.meaning.notation import MOMENTS, PROBABILITIES
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Statement
-from symbolic.meaning.prose.cues import Cue
+from symbolic.meaning.prose.leads import Cue
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import has, has_data, is_number, names_in, open_calls_in, outside_moments
 from symbolic.terms import MOMENTS as MEANS

@@ -18,7 +18,7 @@ from symbolic.meaning.posing.heads import head_of
 from symbolic.meaning.posing.questions import RELATIONS, ask
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Statement, statements_of
-from symbolic.meaning.prose.cues import Cue
+from symbolic.meaning.prose.leads import Cue
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import calls_in, for_every_index, has, moments_in, names_in, outside_moments
 from symbolic.meaning.steps import Question, Uncheckable, Unread, assumed, or_assumed, unasked, unchecked

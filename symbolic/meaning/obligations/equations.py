@@ -14,7 +14,7 @@ from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.posing.unfold import Manner
-from symbolic.meaning.prose.cues import SOLVING, Cue
+from symbolic.meaning.prose.leads import SOLVING, Cue
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import for_every_index, has, hidden_slopes, is_number, moments_in, names_in
 from symbolic.meaning.steps import (

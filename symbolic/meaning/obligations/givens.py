@@ -10,7 +10,7 @@ from symbolic.meaning.passages import first_name, passages
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import statements_of
 from symbolic.meaning.probability.remainders import note_approach
-from symbolic.meaning.prose.cues import Cue, Lead
+from symbolic.meaning.prose.leads import Cue, Lead
 from symbolic.meaning.steps import Role
 from symbolic.records import replace
 

@@ -7,9 +7,9 @@ from symbolic.meaning.obligations import constants
 from symbolic.meaning.obligations.varying import Variables
 from symbolic.meaning.posing import doubts, standard
 from symbolic.meaning.posing.questions import ask
-from symbolic.meaning.posing.rescues import at_two_points
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
+from symbolic.meaning.posing.two_points import at_two_points
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import calls_in, open_calls_in
 from symbolic.meaning.steps import Doubt, Question, Rescue, Weight, or_assumed

@@ -13,7 +13,7 @@ from symbolic.meaning.obligations import laws, matrices
 from symbolic.meaning.obligations.laws import WrittenLaw
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Mark, Statement
-from symbolic.meaning.prose.cues import SOME_PARAMETER, Cue, Lead
+from symbolic.meaning.prose.leads import SOME_PARAMETER, Cue, Lead
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import for_every_index, names_in
 from symbolic.meaning.steps import Origin, Question, Uncheckable, Unread, assumed, or_assumed, unasked, unchecked

@@ -11,7 +11,7 @@ from symbolic.meaning.obligations.models import MODEL
 from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
-from symbolic.meaning.prose.cues import Cue
+from symbolic.meaning.prose.leads import Cue
 from symbolic.meaning.rewriting import has, moments_in, names_in
 from symbolic.meaning.steps import Origin, Question, assumed, or_assumed
 from symbolic.terms import MOMENTS, Apply, Binder, Call, Op, Term, Var, build

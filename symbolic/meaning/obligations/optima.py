@@ -9,9 +9,9 @@ from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.posing import doubts
 from symbolic.meaning.posing.heads import head_of
 from symbolic.meaning.posing.questions import ask
-from symbolic.meaning.posing.rescues import at_two_points
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Statement
+from symbolic.meaning.posing.two_points import at_two_points
 from symbolic.meaning.probability import claims, open_laws
 from symbolic.meaning.probability.rereading import Rereading
 from symbolic.meaning.rewriting import has

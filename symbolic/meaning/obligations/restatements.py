@@ -23,7 +23,7 @@ from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.standard import of_call
 from symbolic.meaning.posing.statements import Statement
-from symbolic.meaning.prose.cues import Cue
+from symbolic.meaning.prose.leads import Cue
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import has, is_number, names_in, open_calls_in, outside_moments, put
 from symbolic.meaning.steps import Doubt, Needs, Origin, Question, Rank, Role, Route, assumed, or_assumed

@@ -26,7 +26,7 @@ from symbolic.meaning.obligations.domains import is_membership
 from symbolic.meaning.posing.heads import head_of
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Mark, Statement
-from symbolic.meaning.prose.cues import SOLVING, Cue
+from symbolic.meaning.prose.leads import SOLVING, Cue
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import has, is_number, names_in
 from symbolic.meaning.steps import Question, Role

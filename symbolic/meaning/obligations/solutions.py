@@ -17,11 +17,12 @@ from symbolic.meaning.passages import chains_of, first_name
 from symbolic.meaning.posing import doubts, standard
 from symbolic.meaning.posing.conventions import sizes_in
 from symbolic.meaning.posing.heads import Head, head_of
-from symbolic.meaning.posing.rescues import at_two_points, has_root
+from symbolic.meaning.posing.rescues.scalars import has_root
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement, statements_of
+from symbolic.meaning.posing.two_points import at_two_points
 from symbolic.meaning.posing.unfold import Manner
-from symbolic.meaning.prose.cues import SOLVING, Cue
+from symbolic.meaning.prose.leads import SOLVING, Cue
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import has, names_in, parts_with, put, rewritten
 from symbolic.meaning.steps import (

@@ -10,10 +10,28 @@ from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.names import Name
-from symbolic.meaning.rewriting import has, moments_in, names_in, outside_moments
+from symbolic.meaning.rewriting import (
+    has,
+    moments_in,
+    names_in,
+    outside_moments,
+    rewritten,
+)
 from symbolic.meaning.steps import Attempt, Doubt, Premise, Rank, Weight
 from symbolic.records import replace
-from symbolic.terms import MOMENTS, Call, Claim, Context, Op, Term, Var, build, children, free_names, substitute
+from symbolic.terms import (
+    MOMENTS,
+    Call,
+    Claim,
+    Context,
+    Op,
+    Term,
+    Var,
+    build,
+    children,
+    free_names,
+    substitute,
+)
 from symbolic.terms.tree import op_of
 
 _ALPHA = r"\alpha"
@@ -96,3 +114,18 @@ def _with(plain: Attempt, values: dict[str, Term], meanings: list[Term], *condit
     context = replace(claim.context, conditions=(*stated, *conditions))
     premises = (*plain.premises, *(Premise(print_term(each)) for each in meanings))
     return replace(plain, claim=Claim(left, claim.relation, right, context), premises=premises, rank=Rank.REDUCED)
+
+
+def with_euler_gamma(claim: Claim) -> Claim | None:
+    """γ as Euler's constant, where nothing else says what it is."""
+    laws = (model.law.density for model in claim.context.models if model.law)
+    gamma = Var(r"\gamma")
+    if (gamma.name in free_names(claim.left)) == (gamma.name in free_names(claim.right)):
+        return None
+    if Name(gamma.name) in names_in(*laws, *claim.context.conditions):
+        return None
+    left, right = (
+        rewritten(side, lambda part: build.apply(Op.EULER_GAMMA) if part == gamma else part)
+        for side in (claim.left, claim.right)
+    )
+    return replace(claim, left=left, right=right)

@@ -21,8 +21,10 @@ from symbolic.meaning.posing import (
     opaque,
     shaping,
 )
+from symbolic.meaning.posing.customary import with_euler_gamma
 from symbolic.meaning.posing.randomness import doubting_processes
-from symbolic.meaning.posing.rescues import with_euler_gamma, with_limits_of
+from symbolic.meaning.posing.rescues import matrices
+from symbolic.meaning.posing.rescues.scalars import with_limits_of
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.posing.unfold import Manner
@@ -323,7 +325,7 @@ class _Asking:
 
     def _shapes(self) -> Iterator[Attempt | Rescue]:
         if self.setting.lenient:
-            yield from shaping.symmetric_entries(
+            yield from matrices.symmetric_entries(
                 self.fullest.claim, self.setting.usage.nonscalars | self.setting.usage.letters
             )
         if self.setting.lenient and self.posed.typed and self.fullest.typed:
@@ -334,7 +336,7 @@ class _Asking:
             yield from matrix_customs.attempts(
                 attempt, self.posed.typed, usage.letters - usage.nonscalars - usage.called
             )
-            yield from shaping.rescues(self.fullest.claim, self.fullest.typed)
+            yield from matrices.unsaid(self.fullest.claim, self.fullest.typed)
 
     def _laws(self) -> Iterator[Rescue]:
         for number, family in self.posed.unfolder.conventions.items() if self.setting.lenient else ():

@@ -17,7 +17,7 @@ from symbolic.meaning.binding.declarations import Fact
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.notation import Ambiguity
-from symbolic.meaning.prose.cues import Cue, Lead
+from symbolic.meaning.prose.leads import Cue, Lead
 from symbolic.meaning.steps import Doubt, Uncheckable, Unread
 from symbolic.records import record, replace
 from symbolic.terms import Claim, Term, Var

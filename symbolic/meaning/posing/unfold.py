@@ -13,10 +13,9 @@ from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.names import Name, as_name, name_of, under_square
-from symbolic.meaning.posing import arguments, slopes, standard, supports
+from symbolic.meaning.posing import arguments, densities, slopes, standard, supports
 from symbolic.meaning.rewriting import (
     OVER_INDICES,
-    for_every_index,
     has,
     moments_in,
     names_in,
@@ -43,7 +42,6 @@ from symbolic.terms import (
     build,
     free_names,
     map_children,
-    substitute,
     subterms,
 )
 from symbolic.terms.shapes import has_matrices
@@ -51,7 +49,6 @@ from symbolic.terms.shapes import has_matrices
 MAX_SIZE = 20_000
 MAX_DEPTH = 90
 LIMITS = (Binder.LIMIT, Binder.LIMIT_FROM_ABOVE, Binder.LIMIT_FROM_BELOW)
-_RUNNING = (Binder.INTEGRAL, Binder.SUM)
 _TOO_LARGE = "it is past the limit on size once its definitions are put in"
 
 Bound = Mapping[str, Bind | None]  # the binder of each bound name; None for a function's parameter
@@ -283,28 +280,10 @@ class Unfolder:
             self.may_be_fixed.update(key for name in growing if may_stay_fixed(value, name))
             self.varied.update([key] * (Binder.DERIVATIVE in moving))
         if not changed:
-            self.conditions += [self.term(term, bound) for term in definition.domain if self._is_free(term, bound)]
-        return self._in_range(definition, self._put(value, values), values, bound)
-
-    def _in_range(self, definition: Definition, value: Term, values: list[tuple[Term, Term]], bound: Bound) -> Term:
-        """A formula that was given for some arguments says nothing of the others, save that a density is 0 there."""
-        if not (definition.domain and definition.name.is_function):
-            return value
-        own = names_in(*definition.parameters)
-        inner = {**bound, **dict.fromkeys(name.text for name in own)}
-        stated = [put(self.term(term, inner), values) for term in definition.domain if own & names_in(term)]
-        running = (x for name in sorted(names_in(*stated)) if (x := bound.get(name.text)) and x.binder in _RUNNING)
-        if (binder := next(running, None)) is None:
-            self.conditions += [x for x in stated if values and names_in(x) and self._is_free(x, bound)]
-            if any(laws.is_met(term) is False for term in stated):
-                return _elsewhere(definition)
-            return value
-        law = laws.law_on(value, binder.variable, stated)
-        if law and not binder.limits and law.discrete == (binder.binder is Binder.SUM):
-            self.supports[binder.variable.name] = law
-        elif not (law and binder.limits == (law.lower, law.upper)):
-            return build.apply(Op.IF, build.all_of(*stated), value, _elsewhere(definition))
-        return value
+            self.conditions += [
+                self.term(term, bound) for term in definition.domain if densities.is_free(self, term, bound)
+            ]
+        return densities.in_range(self, definition, self._put(value, values), values, bound)
 
     def _data(self) -> list[Term]:
         """After `Y = X B + E`, Y is still what was observed when a likelihood is taken at another B."""
@@ -312,10 +291,6 @@ class Unfolder:
         models = (each for each in self.scope.all(Definition) if each.body and not each.parameters)
         sums = (each for each in models if isinstance(each.body, Apply) and each.body.op is Op.ADD)
         return [each.head for each in sums if isinstance(each.body, Apply) and each.body.args[-1] in errors]
-
-    def _is_free(self, condition: Term, bound: Bound) -> bool:
-        binders = (bound[name] for name in free_names(condition) if name in bound)
-        return self.assume_support and all(binder and binder.binder is Binder.DERIVATIVE for binder in binders)
 
     def _put(self, term: Term, values: list[tuple[Term, Term]]) -> Term:
         if not values:
@@ -360,9 +335,11 @@ class Unfolder:
                 raise Uncheckable(f"it is not clear which density `{print_term(call)}` is")
             self.laws_used[model.text] = model.source
             indices = list(zip(model.variable.indices, entry.indices, strict=True))
-            return self._density(tuple(laws.with_values(each, indices) for each in model.readings), call.args[1], bound)
+            return densities.at_point(
+                self, tuple(laws.with_values(each, indices) for each in model.readings), call.args[1], bound
+            )
         if call.form is Form.NAMED_DENSITY:
-            return self._density(laws.named(call.name, call.args[1:]), call.args[0], bound)
+            return densities.at_point(self, laws.named(call.name, call.args[1:]), call.args[0], bound)
         for name in (name_of(call), *self._forms_of(call.name)):
             definition = self.definition(name)
             if definition and definition.body is not None and (args := arguments.matched(definition, call)) is not None:
@@ -370,7 +347,7 @@ class Unfolder:
                     return map_children(call, lambda arg: self.term(arg, bound))
                 return self._defined_call(definition, args, call, bound)
         if not self.scope.last(Definition, name_of(call)) and name_of(call) not in self.manner.hidden:
-            if self.lenient and (density := self._density_of_one(call)):
+            if self.lenient and (density := densities.of_one_entry(self, call)):
                 self.guesses.append(f"{print_term(call)} was taken to be the density {print_term(density.head)}")
                 return self._applied(density, call.args, bound)
             if meaning := standard.of_call(call, self.scope, self.usage, lenient=self.lenient):
@@ -378,15 +355,6 @@ class Unfolder:
             if not self.scope.get(Glossed, call.name):
                 return special_function(map_children(call, lambda arg: self.term(arg, bound)))
         return map_children(call, lambda arg: self.term(arg, bound))
-
-    def _density_of_one(self, call: Call) -> Definition | None:
-        """p(x_i | θ) is the p(x; θ) that the text has given, unless that x is the whole sample."""
-        for name in arguments.respellings(call):
-            found = self.definition(name)
-            if found and found.body is not None and not has(found.body, *OVER_INDICES):
-                entries = {name_of(arg).text for arg in call.args if isinstance(arg, Var) and arg.indices}
-                return None if any(x.is_sequence and x.text in entries for x in names_in(found.body)) else found
-        return None
 
     def _is_of_a_label(self, definition: Definition, args: tuple[Term, ...]) -> bool:
         """`RSS(m_1) = ...`, with no m_1 in it, says nothing of `RSS(m_0)`."""
@@ -422,30 +390,6 @@ class Unfolder:
         density = self.term(law.density, {**bound, law.point.name: None})
         return Law(law.point, density, self.term(law.lower, bound), self.term(law.upper, bound), law.discrete)
 
-    def _density(self, readings: tuple[Distribution, ...], point: Term, bound: Bound) -> Term:
-        if not readings:
-            raise Uncheckable("it is not clear how the density is parametrised")
-        distribution = self.reading(readings)
-        law, at = self.law(distribution.law, bound), self.term(point, bound)
-        for condition in (for_every_index(self.term(term, bound)) for term in distribution.domain):
-            if self._is_free(condition, bound) or not free_names(condition) & bound.keys():
-                self.conditions.append(condition)
-        value, support = substitute(law.density, {law.point.name: at}), laws.support_of(law, at)
-        binder = bound.get(at.name) if isinstance(at, Var) and not at.indices else None
-        if binder and binder.binder is not Binder.DERIVATIVE:
-            self.supports[binder.variable.name] = law
-            if binder.limits in ((), (law.lower, law.upper)):
-                return value
-        elif self.shows_support and names_in(law.lower, law.upper) and not law.discrete:
-            pass
-        elif isinstance(at, Var) and at.name != notation.DUMMY and (at.indices or self._is_free(at, bound)):
-            self.conditions += [] if self.scope.model(name_of(at)) else map(for_every_index, support)
-            return value
-        closed = [
-            build.at_most(*term.args) if isinstance(term, Apply) and term.op is Op.LESS else term for term in support
-        ]
-        return build.apply(Op.IF, build.all_of(*closed), value, build.ZERO) if closed else value
-
     def _binder(self, term: Bind, bound: Bound) -> Term:
         name, limits = term.variable.name, tuple(self.term(limit, bound) for limit in term.limits)
         over_support = not limits and term.binder is not Binder.EVERY and not self.manner.unknown_supports
@@ -468,7 +412,7 @@ class Unfolder:
             if self.scope.definition(Name(name)) or (self.lenient and name not in free_names(body)):
                 self.guesses.append(f"the text does not say how the other letters depend on {name}")
         elif not limits:
-            limits = self._support(term, bound)
+            limits = densities.limits_of(self, term, bound)
         return Bind(term.binder, term.variable, body, limits)
 
     def _operand(self, operand: Term, variable: Term, bound: Bound) -> Term:
@@ -480,30 +424,6 @@ class Unfolder:
         if moved and (has(operand, Call) or any(name.text in stems or name in self.used for name in others)):
             raise Uncheckable(f"the equation for {min(moved)} does not hold while {print_term(variable)} varies")
         return value
-
-    def _support(self, term: Bind, bound: Bound) -> tuple[Term, ...]:
-        name = term.variable.name
-        model = self.scope.model(Name(name)) or self.scope.model(Name(name.upper()))
-        law = self.supports.get(name) or (
-            self.law(self.reading(model.readings).law, bound) if model and model.readings else None
-        )
-        if law is not None:
-            if law.discrete != (term.binder is Binder.SUM):
-                raise Uncheckable(f"the distribution of {name} is {'discrete' if law.discrete else 'continuous'}")
-            return law.lower, law.upper
-        own = list(dict.fromkeys(condition for condition in self.scope.bounds() if names_in(condition) == {Name(name)}))
-        if own and term.binder is Binder.INTEGRAL and (ranged := laws.law_on(build.ONE, term.variable, own)):
-            return ranged.lower, ranged.upper
-        self.guesses.append(f"the text does not say which values {name} runs over")
-        lower, upper = Var(f"{name}_{{\\min}}"), Var(f"{name}_{{\\max}}")
-        self.conditions.append(build.less(lower, upper))
-        return lower, upper
-
-
-def _elsewhere(definition: Definition) -> Term:
-    if definition.name.letter not in ("f", "p", "P", "g"):
-        raise Uncheckable(f"{print_term(definition.head)} was defined for some arguments only")
-    return build.ZERO
 
 
 def may_stay_fixed(value: Term, growing: str) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from symbolic.english import listed
 from symbolic.meaning.notation import CONSTANT_TERMS
-from symbolic.meaning.posing.rescues import at_two_points
+from symbolic.meaning.posing.two_points import at_two_points
 from symbolic.meaning.probability.variables import Naming
 from symbolic.meaning.rewriting import operands
 from symbolic.meaning.steps import Rescue, Route, Uncheckable, Unread

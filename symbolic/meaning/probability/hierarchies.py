@@ -8,9 +8,9 @@ from symbolic.latex import print_term
 from symbolic.meaning.binding.declarations import Modelled, Value
 from symbolic.meaning.elaboration import laws
 from symbolic.meaning.names import Name, name_of
-from symbolic.meaning.posing.rescues import at_two_points
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
+from symbolic.meaning.posing.two_points import at_two_points
 from symbolic.meaning.posing.unfold import Manner
 from symbolic.meaning.probability import exchangeable, factorisations, lowered
 from symbolic.meaning.probability.lowered import Lowered

@@ -15,7 +15,7 @@ from symbolic.meaning.probability.declarations import Conditional, DensityFormul
 from symbolic.meaning.probability.network import Network, replaced
 from symbolic.meaning.probability.translator import LawTranslator
 from symbolic.meaning.probability.variables import variable_of
-from symbolic.meaning.prose.cues import Cue
+from symbolic.meaning.prose.leads import Cue
 from symbolic.meaning.rewriting import calls_in, names_in, put
 from symbolic.meaning.steps import Question, Uncheckable, Unread, or_assumed
 from symbolic.records import replace

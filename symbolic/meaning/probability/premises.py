@@ -11,7 +11,7 @@ from symbolic.meaning.probability.declarations import Chance, Quantity, Separati
 from symbolic.meaning.probability.network import Network
 from symbolic.meaning.probability.rereading import Rereading
 from symbolic.meaning.probability.variables import Naming
-from symbolic.meaning.prose.cues import Cue
+from symbolic.meaning.prose.leads import Cue
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import calls_in, is_number, names_in
 from symbolic.meaning.steps import Question, Role, assumed, or_assumed

@@ -25,7 +25,7 @@ from symbolic.meaning.probability import (
 from symbolic.meaning.probability.declarations import Chance, FlatPrior, Partition, Signature, declare
 from symbolic.meaning.probability.premises import Ordinary
 from symbolic.meaning.probability.rereading import Rereading
-from symbolic.meaning.prose.cues import Cue, Lead
+from symbolic.meaning.prose.leads import Cue, Lead
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import is_number
 from symbolic.meaning.steps import Question, Uncheckable, Unread, assumed, unasked

@@ -29,7 +29,7 @@ from symbolic.meaning.notation import DENSITY_LETTERS, MOMENTS
 from symbolic.meaning.posing.heads import head_of
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Mark, Statement
-from symbolic.meaning.prose.cues import SOLVING
+from symbolic.meaning.prose.leads import SOLVING
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import names_in
 from symbolic.meaning.skeletons.recursions import unrolled

@@ -17,7 +17,7 @@ from symbolic.meaning.posing.doubts.step import (
     PosedStep,
     triable,
 )
-from symbolic.meaning.posing.rescues import has_root
+from symbolic.meaning.posing.rescues.scalars import has_root
 from symbolic.meaning.posing.statements import Mark
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import (

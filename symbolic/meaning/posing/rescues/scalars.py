@@ -1,4 +1,4 @@
-"""What authors leave unsaid, tried on a claim before it is called wrong."""
+"""What authors leave unsaid of numbers and random variables: signs, sizes, independence and symmetry."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -9,6 +9,8 @@ from symbolic.latex import print_term
 from symbolic.meaning.elaboration.laws import POINT
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.posing import conventions
+from symbolic.meaning.posing.rescues.conditions import MOST_LETTERS, supposing
+from symbolic.meaning.posing.rescues.convergence import converging
 from symbolic.meaning.rewriting import (
     applications,
     for_every_index,
@@ -16,7 +18,6 @@ from symbolic.meaning.rewriting import (
     indices_in,
     moments_in,
     names_in,
-    operands,
     outside_moments,
     parts_with,
     rewritten,
@@ -34,7 +35,6 @@ from symbolic.terms import (
     Term,
     Var,
     build,
-    children,
     free_names,
     substitute,
     subterms,
@@ -42,8 +42,6 @@ from symbolic.terms import (
 from symbolic.terms.domain import assumed_positive
 from symbolic.terms.joint import events_in
 from symbolic.terms.shapes import has_matrices
-from symbolic.terms.tree import op_of
-from symbolic.terms.walk import sequence_names
 
 _SIGN_SENSITIVE = (
     Op.ABS,
@@ -57,7 +55,6 @@ _SIGN_SENSITIVE = (
     Binder.MAXIMUM,
     Binder.MINIMUM,
 )
-_MOST_LETTERS = 5
 
 
 def unsaid(claim: Claim, *, diverges: bool, of_laws: bool = False) -> Iterator[Rescue]:
@@ -69,7 +66,7 @@ def unsaid(claim: Claim, *, diverges: bool, of_laws: bool = False) -> Iterator[R
     yield from _independence(claim)
     yield from _sizes(claim)
     if diverges:
-        yield from convergence(claim)
+        yield from converging(claim)
     yield from _signs(claim, in_order=not of_laws)
     yield from () if of_laws else _whole_numbers(claim)
     yield from _symmetry(claim)
@@ -78,12 +75,6 @@ def unsaid(claim: Claim, *, diverges: bool, of_laws: bool = False) -> Iterator[R
     yield from _starting_values(claim)
     yield from _branches(claim)
     yield from _indicators(claim)
-
-
-def _assuming(claim: Claim, *conditions: Term, words: str = "") -> Rescue:
-    context = replace(claim.context, conditions=(*claim.context.conditions, *map(for_every_index, conditions)))
-    givens = tuple(map(print_term, conditions))
-    return Rescue(replace(claim, context=context), words or listed(givens), givens)
 
 
 def _constants(claim: Claim) -> list[Var]:
@@ -124,21 +115,21 @@ def _sizes(claim: Claim) -> Iterator[Rescue]:
     free = free_names(claim.left) | free_names(claim.right)
     sizes = sorted(conventions.sizes_in([claim.left, claim.right]) | (free & {"n", "N"}))
     if sizes:
-        yield _assuming(claim, *(build.at_most(build.TWO, Var(size)) for size in sizes))
-        yield _assuming(claim, *(build.at_most(build.num(3), Var(size)) for size in sizes))
+        yield supposing(claim, *(build.at_most(build.TWO, Var(size)) for size in sizes))
+        yield supposing(claim, *(build.at_most(build.num(3), Var(size)) for size in sizes))
     counts = [Var(name) for name in sorted(free) if build.is_integer(Var(name)) in claim.context.conditions]
     if counts := [
         x for x in counts if build.at_most(build.ZERO, x) in claim.context.conditions and _is_a_limit(x, claim)
     ]:
-        yield _assuming(claim, *(build.at_most(build.ONE, count) for count in counts))
+        yield supposing(claim, *(build.at_most(build.ONE, count) for count in counts))
     ends = (each.limits for each in conventions.ranges_in([claim.left, claim.right]))
     loose = [each for each in ends if len(names := free_names(build.add(*each))) > 1 and names <= free]
     if loose:  # a range whose ends may be the wrong way round
-        yield _assuming(claim, *dict.fromkeys(build.at_most(*each) for each in loose))
+        yield supposing(claim, *dict.fromkeys(build.at_most(*each) for each in loose))
     if {"n", "N"} <= free:
-        yield _assuming(claim, build.equal(Var("n"), Var("N")))
+        yield supposing(claim, build.equal(Var("n"), Var("N")))
     for first, second in combinations(sorted(free & {"i", "j", "k"}), 2):
-        yield _assuming(claim, build.apply(Op.UNEQUAL, Var(first), Var(second)))
+        yield supposing(claim, build.apply(Op.UNEQUAL, Var(first), Var(second)))
 
 
 def _is_a_limit(letter: Var, claim: Claim) -> bool:
@@ -173,87 +164,22 @@ def _signs(claim: Claim, *, in_order: bool) -> Iterator[Rescue]:
         for letter in _constants(claim)
         if for_every_index(build.positive(letter)) not in claim.context.conditions
     ]
-    for letter in letters[:_MOST_LETTERS]:
-        yield _assuming(claim, build.positive(letter))
+    for letter in letters[:MOST_LETTERS]:
+        yield supposing(claim, build.positive(letter))
     if len(letters) > 1:
-        yield _assuming(claim, *map(build.positive, letters))
+        yield supposing(claim, *map(build.positive, letters))
     every = _constants(claim)
-    for shares in (*([letter] for letter in every[:_MOST_LETTERS]), *[every] * (len(every) > 1)):
-        yield _assuming(claim, *map(build.positive, letters), *(build.less(share, build.ONE) for share in shares))
+    for shares in (*([letter] for letter in every[:MOST_LETTERS]), *[every] * (len(every) > 1)):
+        yield supposing(claim, *map(build.positive, letters), *(build.less(share, build.ONE) for share in shares))
     if in_order and claim.relation is Relation.EQUAL and has(both, Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN):
         # The branch that is meant is often named in words: "below the mean", "left of the support".
         laws = (model.law for model in claim.context.models if model.law)
         parameters = names_in(*(term for law in laws for term in (law.density, law.lower, law.upper))) - {
             Name(POINT.name)
         }
-        points = list(dict.fromkeys((*letters, *(name.variable for name in sorted(parameters)))))[:_MOST_LETTERS]
-        yield from (_assuming(claim, build.less(low, high)) for low, high in permutations(points, 2))
-        yield from (_assuming(claim, build.less(letter, build.ZERO)) for letter in letters[:_MOST_LETTERS])
-
-
-def convergence(claim: Claim) -> Iterator[Rescue]:
-    """Authors seldom say where a series or a generating function converges."""
-    laws = (model.law.density for model in claim.context.models if model.law)
-    names = frozenset[str]().union(*map(free_names, (claim.left, claim.right, *laws)))
-    if ratios := [build.less(build.apply(Op.ABS, each), build.ONE) for each in _ratios(claim)]:
-        yield _assuming(claim, *ratios, words=f"{listed(list(map(print_term, ratios)))}, where the series converges")
-    if decays := [build.less(rate, build.ZERO) for rate in _rates(claim)]:
-        yield _assuming(claim, *decays, words=f"{listed(list(map(print_term, decays)))}, where the integral converges")
-    constrained = {name.text for name in names_in(*claim.context.conditions)}
-    for letter in [Var(name) for name in sorted(sorted(names - {POINT.name}), key=constrained.__contains__)][
-        :_MOST_LETTERS
-    ]:
-        small = build.less(build.apply(Op.ABS, letter), build.num(Fraction(1, 2)))
-        for region in (
-            build.less(letter, build.ZERO),
-            small,
-            *(build.less(build.num(k), letter) for k in (1, 2, 4, 8)),
-        ):
-            rescue = _assuming(claim, region)
-            yield Rescue(
-                rescue.claim,
-                f"{letter.name} is restricted to where it converges, such as {rescue.condition}",
-                rescue.givens,
-            )
-
-
-def _ratios(claim: Claim) -> list[Term]:
-    """For each power series, the factor by which its powers grow from one term to the next."""
-    found = []
-    for series in (part for side in (claim.left, claim.right) for part in parts_with(side, Binder.SUM)):
-        if isinstance(series, Bind) and series.limits[1:] == (build.INFINITY,):
-            index, parts = series.variable.name, operands(series.body, Op.MUL)
-            powers = [x for x in parts if op_of(x) in (Op.POW, Op.EXP) and index in free_names(children(x)[-1])]
-            ratio = build.mul(*(_growth(power, series.variable) for power in powers))
-            found += [ratio] * bool(names_in(ratio) and index not in free_names(ratio))
-    return list(dict.fromkeys(found))
-
-
-def _rates(claim: Claim) -> list[Term]:
-    """For each integral up to infinity, the c of the e^{cx} in its integrand."""
-    found = []
-    for integral in (part for side in (claim.left, claim.right) for part in parts_with(side, Binder.INTEGRAL)):
-        if isinstance(integral, Bind) and integral.limits[1:] == (build.INFINITY,):
-            powers = [children(x)[0] for x in operands(integral.body, Op.MUL) if op_of(x) is Op.EXP]
-            rate = build.add(*(_without_factor(each, integral.variable) for each in powers))
-            found += [rate] * bool(names_in(rate) and integral.variable.name not in free_names(rate))
-    return list(dict.fromkeys(found))
-
-
-def _without_factor(term: Term, factor: Var) -> Term:
-    """Where it is no simple factor, it is left in."""
-    if isinstance(term, Apply) and term.op in (Op.NEG, Op.DIV):
-        return Apply(term.op, (_without_factor(term.args[0], factor), *term.args[1:]))
-    factors = operands(term, Op.MUL)
-    return build.mul(*(each for each in factors if each != factor)) if factors.count(factor) == 1 else factor
-
-
-def _growth(power: Term, index: Var) -> Term:
-    *base, exponent = children(power)
-    rest = [x for x in operands(exponent, Op.MUL) if x != index]
-    if index.name in free_names(rate := build.mul(*rest)):
-        return build.div(*(substitute(power, {index.name: k}) for k in (build.TWO, build.ONE)))
-    return build.apply(Op.EXP, rate) if not base else build.power(base[0], rate) if rest else base[0]
+        points = list(dict.fromkeys((*letters, *(name.variable for name in sorted(parameters)))))[:MOST_LETTERS]
+        yield from (supposing(claim, build.less(low, high)) for low, high in permutations(points, 2))
+        yield from (supposing(claim, build.less(letter, build.ZERO)) for letter in letters[:MOST_LETTERS])
 
 
 def _whole_numbers(claim: Claim) -> Iterator[Rescue]:
@@ -264,13 +190,13 @@ def _whole_numbers(claim: Claim) -> Iterator[Rescue]:
         and not has_matrices(both)
         and (has(both, Op.FACTORIAL, Op.BINOMIAL, Op.FLOOR, Op.SIN, Op.COS) or has_root(both))
     ):
-        for group in (*([letter] for letter in letters[:_MOST_LETTERS]), *[letters] * (len(letters) > 1)):
+        for group in (*([letter] for letter in letters[:MOST_LETTERS]), *[letters] * (len(letters) > 1)):
             whole = (term for letter in group for term in (build.is_integer(letter), build.at_most(build.ONE, letter)))
-            yield replace(_assuming(claim, *whole), by_chance=True)
+            yield replace(supposing(claim, *whole), by_chance=True)
 
 
 def _symmetry(claim: Claim) -> Iterator[Rescue]:
-    for name in sorted(name for name in names_in(claim.left, claim.right) if name.arity == 2)[:_MOST_LETTERS]:
+    for name in sorted(name for name in names_in(claim.left, claim.right) if name.arity == 2)[:MOST_LETTERS]:
         entry = name.variable
         mirrored = replace(entry, indices=entry.indices[::-1])
 
@@ -320,7 +246,7 @@ def _starting_values(claim: Claim) -> Iterator[Rescue]:
     """A sum starts at 0 and a product at 1."""
     entries = (x for x in subterms(claim.left) if isinstance(x, Var) and x.indices == (build.ZERO,))
     for entry in dict.fromkeys(x for x in entries if x not in subterms(claim.right)):
-        yield from (_assuming(claim, build.equal(entry, value)) for value in (build.ZERO, build.ONE))
+        yield from (supposing(claim, build.equal(entry, value)) for value in (build.ZERO, build.ONE))
 
 
 def _branches(claim: Claim) -> Iterator[Rescue]:
@@ -328,30 +254,30 @@ def _branches(claim: Claim) -> Iterator[Rescue]:
     cases = dict.fromkeys(applications(Op.IF, outside_moments(claim.left)))
     tests = [x.args[0] for x in cases if names_in(x.args[1])] if not has(claim.right, Op.IF) else []
     if len(tests) == 1 and not has(claim.left, Binder.INTEGRAL):
-        yield replace(_assuming(claim, *tests), rule="one-branch")
+        yield replace(supposing(claim, *tests), rule="one-branch")
 
 
 def ties(claim: Claim) -> Iterator[Rescue]:
     """Shares that add up to 1, and data that are 0 or 1. These hold too easily to outweigh evidence of a slip."""
     names, shares = names_in(claim.left, claim.right), list[Term]()
-    for total in list(dict.fromkeys(conventions.ranges_in([claim.left, claim.right])))[:_MOST_LETTERS]:
+    for total in list(dict.fromkeys(conventions.ranges_in([claim.left, claim.right])))[:MOST_LETTERS]:
         entries = (part for part in subterms(total.body) if isinstance(part, Var) and part.indices == (total.variable,))
         if total.binder is Binder.SUM and names_in(*total.limits) <= names and has(total.body, Op.MUL):
             shares += [build.equal(replace(total, body=entry), build.ONE) for entry in entries]
     shares = list(dict.fromkeys(shares))
-    yield from (_assuming(claim, *each) for each in (*zip(shares), *combinations(shares[:3], 2)))
+    yield from (supposing(claim, *each) for each in (*zip(shares), *combinations(shares[:3], 2)))
     placed = names_in(*claim.context.conditions, *assumed_positive(claim))
     entries_left = [x for x in _constants(claim) if x.indices and name_of(x) not in placed]
-    yield from (_binary(claim, entry) for entry in entries_left[:_MOST_LETTERS])
+    yield from (_binary(claim, entry) for entry in entries_left[:MOST_LETTERS])
     letters = [letter for letter in _constants(claim) if not letter.indices]
-    for first, second in combinations(letters[:_MOST_LETTERS], 2):
-        yield _assuming(claim, build.equal(build.add(first, second), build.ONE))
+    for first, second in combinations(letters[:MOST_LETTERS], 2):
+        yield supposing(claim, build.equal(build.add(first, second), build.ONE))
 
 
 def _binary(claim: Claim, entry: Var) -> Rescue:
     binary = build.is_integer(entry), build.at_most(build.ZERO, entry), build.at_most(entry, build.ONE)
     given = rf"{print_term(entry)} \in \{{0, 1\}}"
-    return replace(_assuming(claim, *binary, words=given), givens=(given,))
+    return replace(supposing(claim, *binary, words=given), givens=(given,))
 
 
 def _indicators(claim: Claim) -> Iterator[Rescue]:
@@ -382,45 +308,3 @@ def _rounding(claim: Claim) -> Iterator[Rescue]:
             warns=False,
             rule="rounded",
         )
-
-
-def at_two_points(claim: Claim, names: list[str], op: Op) -> Claim:
-    """That the two sides have the same ratio (MUL) or difference (ADD) whatever values the names take.
-
-    A name that is not a plain letter of the claim is its sequence.
-    """
-    other: dict[str, Term] = {name: Var(f"{{{name}}}'") for name in names}
-    sequences = set(names) - free_names(claim.left) - free_names(claim.right)
-
-    def entry(part: Term) -> Term:
-        is_moved = isinstance(part, Var) and part.indices and part.name in sequences
-        return replace(part, name=f"{{{part.name}}}'") if isinstance(part, Var) and is_moved else part
-
-    def moved(term: Term) -> Term:
-        return substitute(rewritten(term, entry) if sequences & sequence_names(term) else term, other)
-
-    left, right = moved(claim.left), moved(claim.right)
-    conditions = (*claim.context.conditions, *map(moved, claim.context.conditions))
-    context = replace(claim.context, conditions=tuple(dict.fromkeys(conditions)))
-    return Claim(build.apply(op, claim.left, right), Relation.EQUAL, build.apply(op, left, claim.right), context)
-
-
-def at_one_point(claim: Claim) -> tuple[Claim, Op]:
-    """What `at_two_points` was given."""
-    assert isinstance(claim.left, Apply)
-    return replace(claim, left=children(claim.left)[0], right=children(claim.right)[1]), claim.left.op
-
-
-def with_euler_gamma(claim: Claim) -> Claim | None:
-    """γ as Euler's constant, where nothing else says what it is."""
-    laws = (model.law.density for model in claim.context.models if model.law)
-    gamma = Var(r"\gamma")
-    if (gamma.name in free_names(claim.left)) == (gamma.name in free_names(claim.right)):
-        return None
-    if Name(gamma.name) in names_in(*laws, *claim.context.conditions):
-        return None
-    left, right = (
-        rewritten(side, lambda part: build.apply(Op.EULER_GAMMA) if part == gamma else part)
-        for side in (claim.left, claim.right)
-    )
-    return replace(claim, left=left, right=right)
