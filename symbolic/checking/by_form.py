@@ -30,7 +30,7 @@ def reconsidered(question: Question, judgement: Judgement) -> Judgement:
     if judgement.verdict is Verdict.PROVED and skeleton and not question.unsure.isdisjoint(judgement.assumes):
         unaided = _proved(skeleton)  # which stands whatever becomes of those premises
         return unaided if unaided and unaided.verdict is Verdict.PROVED else judgement
-    if _is_left_open(judgement):
+    if _is_left_open(question, judgement):
         found = _judged(question.forms, may_accuse=_CONVENTIONS.isdisjoint(judgement.reading_rules))
         judgement = found if found and not (found.verdict is Verdict.UNDECIDED and judgement.trial) else judgement
     elif judgement.verdict is Verdict.REFUTED and skeleton:
@@ -52,9 +52,10 @@ def _is_misread(question: Question, judgement: Judgement) -> bool:
     return found is not None and found.verdict is Verdict.PROVED
 
 
-def _is_left_open(judgement: Judgement) -> bool:
+def _is_left_open(question: Question, judgement: Judgement) -> bool:
     """A step that fails because something diverges is true in form, and that is no comfort."""
-    is_known = "lost-root" in judgement.reading_rules or (judgement.trial and engines.diverges(judgement.trial))
+    is_withdrawn = any(each.rule in judgement.reading_rules for each in question.provisos)
+    is_known = is_withdrawn or (judgement.trial and engines.diverges(judgement.trial))
     return judgement.verdict in (Verdict.UNDECIDED, Verdict.UNREAD) and not is_known
 
 

@@ -119,11 +119,10 @@ def _holding(question: Question, tried: Tried, judgement: Judgement) -> Judgemen
     if reason := vacuity.reason(question, tried.attempt, tried.trials):
         vacuous = replace(about(tried.attempt, Verdict.UNDECIDED, reason), reading_rules=("vacuous",))
         return Judgement(Verdict.ASSUMED, question.reason) if question.role is Role.ASSUMPTION else vacuous
-    if question.lost_root and isinstance(lost := engines.try_out(question.lost_root, shrink=True), Counterexample):
-        reason = f"it solves the equation, but so does {lost.trial.left}, which is not listed"
-        return replace(
-            judgement, verdict=Verdict.UNDECIDED, reason=reason, rules=(), trial=None, reading_rules=("lost-root",)
-        )
+    for proviso in question.provisos:
+        if isinstance(found := engines.try_out(proviso.claim, shrink=True), Counterexample):
+            withdrawn = about(tried.attempt, Verdict.UNDECIDED, proviso.reason.replace("%s", found.trial.left))
+            return replace(withdrawn, reading_rules=(proviso.rule,))
     ambiguous = [each for each in question.attempts if any(each.choices)]
     if not ambiguous or question.main is None:
         return judgement

@@ -1,11 +1,13 @@
 """From the steps' verdicts to a file's report: what a wrong step spoils, and which expression is to blame."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from symbolic.checking.results import CheckedStep, Evidence, FileReport, Judgement, Mistake, Verdict
 from symbolic.documents.model import Excerpt, Formula
 from symbolic.meaning import Question, Rank, Reading, Role, Route, Step
+from symbolic.meaning.names import letter_of
 from symbolic.meaning.notation import Ambiguity
+from symbolic.meaning.obligations.quantiles import TAILS
 from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Needs, Source
 from symbolic.records import replace
@@ -28,7 +30,7 @@ def conclude(reading: Reading, judgements: Sequence[Judgement]) -> FileReport:
         if judgement.rests_on and judgement.trial and _is_corroborated(steps, judgements, number):
             judged[number] = _refuted(judgement, Evidence.CORROBORATED)
     checked: list[CheckedStep] = []
-    for step, judgement in zip(steps, _with_one_reading_a_chain(steps, judged), strict=True):
+    for step, judgement in zip(steps, _with_one_tail(steps, _with_one_reading_a_chain(steps, judged)), strict=True):
         checked.append(
             CheckedStep(step.left, step.sign, step.right, step.relation, _grounded(step, judgement, steps, checked))
         )
@@ -110,6 +112,18 @@ def _with_one_reading_a_chain(steps: Sequence[Step], judgements: Sequence[Judgem
             judgement = _withdrawn(judgement, reason, "two-readings")
         elif fitting:
             allowed[step.right] = {right for _, right in fitting}
+        yield judgement
+
+
+def _with_one_tail(steps: Sequence[Step], judgements: Iterable[Judgement]) -> Iterator[Judgement]:
+    """A text takes all the quantiles of one table from the same tail."""
+    tails: dict[str, str] = {}
+    for step, judgement in zip(steps, judgements, strict=True):
+        tail = next((each for each in judgement.assumes if each in TAILS), None)
+        if tail and tails.setdefault(letter_of(step.left.text), tail) != tail:
+            judgement = _withdrawn(
+                judgement, "it holds only if its level is of the other tail than before", "two-readings"
+            )
         yield judgement
 
 

@@ -118,7 +118,7 @@ def _without_outer_array(tokens: list[TexToken]) -> list[TexToken]:
     """An array, a case brace or a group round the whole formula only lays out its rows."""
     while len(tokens) > 1 and tokens[0].text in (r"\begin", "{") and not tokens[0].detail.endswith("matrix"):
         closer = _partners(tokens).get(0)
-        if closer is None or any(token.text not in _BREAKS for token in tokens[closer + 1 :]):
+        if closer is None or any(token.text not in (*_BREAKS, "{", "}") for token in tokens[closer + 1 :]):
             break
         if not any(token.text in spellings.RELATIONS for token in tokens):
             break

@@ -66,6 +66,7 @@ class Ambiguity(Enum):
     """A second way to read some notation. A value completes "true if ..."; an empty one is as good as the first."""
 
     WIDE_DENOMINATOR = 1, ""  # a/2b
+    WIDE_AFTER_A_NUMBER = 36, ""  # a/2b + c/n d
     NARROW_ARGUMENT = 2, "the function takes only the first factor after it; put its argument in brackets"
     WIDE_ARGUMENT = 11, "the function also takes the brackets after it; put its argument in brackets"
     LOG_OF_PRODUCT = 20, ""  # \log p(x) q(z)

@@ -10,7 +10,7 @@ from itertools import islice
 from symbolic.documents.model import Document, Excerpt, Formula, Given, Note, Skip
 from symbolic.errors import InputError
 from symbolic.latex import LatexError
-from symbolic.latex.syntax import factors, listed
+from symbolic.latex.syntax import Symbol, factors, listed
 from symbolic.meaning.binding.declarations import (
     Declaration,
     Dependence,
@@ -21,7 +21,7 @@ from symbolic.meaning.binding.declarations import (
     SpokenOf,
 )
 from symbolic.meaning.binding.scope import Lasts, Scope
-from symbolic.meaning.names import estimated_by, written_name
+from symbolic.meaning.names import NameParts, estimated_by, written_name
 from symbolic.meaning.obligations import descriptions
 from symbolic.meaning.obligations.domains import facts_of, on_an_interval
 from symbolic.meaning.obligations.givens import learn
@@ -73,7 +73,12 @@ def _leading_names(formulas: Iterable[Formula]) -> set[str]:
     """Of those with no relation."""
     sides = (chain.sides[0] for formula in formulas for chain in chains_of(formula.text) if not chain.signs)
     names = (written_name(factors(item)[0]) for side in sides if side and side.node for item in listed(side.node))
-    return {text for name in names if name for text in (name.stem, name.subscripted)}
+    return {text for name in names if name for text in _spellings(name)}
+
+
+def _spellings(name: NameParts) -> tuple[str, ...]:
+    raised = [f"{name.subscripted}^{name.above.text}"] if isinstance(name.above, Symbol) else []
+    return name.stem, name.subscripted, *raised
 
 
 def _overruling(cues: Cues) -> Iterator[tuple[Declaration, Lasts]]:

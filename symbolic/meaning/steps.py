@@ -151,6 +151,15 @@ class Rescue:
     by_chance: bool = False  # it makes a term vanish that the author still writes, so it hides a slip in that term
 
 
+@record
+class Proviso:
+    """What a step says besides its relation. A counterexample to it withdraws the step's proof."""
+
+    rule: str
+    claim: Claim
+    reason: str  # `%s` stands for the left side of the counterexample
+
+
 class Weight(Enum):
     """What evidence of a slip overrules a doubt."""
 
@@ -215,7 +224,7 @@ class Question:
     earlier: tuple[Claim, ...] = ()  # the steps before it in its chain, nearest first
     is_said_to_vanish: bool = False  # its row goes on to 0, and is no derivative that is set to that
     blames_left: bool = False  # it is the left side that is ill shaped
-    lost_root: Claim | None = None  # a counterexample to it solves the equation, and is not among the listed roots
+    provisos: tuple[Proviso, ...] = ()
     skeleton: Skeleton | None = None  # for a step that its attempts leave undecided
     other_forms: tuple[Skeleton, ...] = ()  # the place where its sides differ; the step with earlier equations put in
     unsure: frozenset[str] = frozenset()  # the premises that come from steps which may stay undecided
@@ -283,4 +292,5 @@ def or_assumed(question: Question, reason: str) -> Question:
     if question.role is Role.UNREAD:
         return question
     attempts = tuple(attempt for attempt in question.attempts if not attempt.supposes)
-    return Question(Role.ASSUMPTION, reason, attempts, doubts=tuple(each for each in question.doubts if each.open))
+    doubts = tuple(each for each in question.doubts if each.open)
+    return Question(Role.ASSUMPTION, reason, attempts, doubts=doubts, provisos=question.provisos)

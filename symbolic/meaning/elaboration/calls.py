@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from symbolic.meaning.elaboration.translator import Items, Taken, Translator
 
 _SMALL_WORD = re.compile("(?!const)[a-z]{3,}")
+_OF_A_VARIABLE = ("f", "F", "P", "M", "G")
 _TIMES_AND_SIZES = "ijkmnstNT"
 _CIRCULAR = (Op.SIN, Op.COS, Op.TAN)
 _TURN = 7  # an angle of more radians than this may be in degrees
@@ -363,6 +364,9 @@ def _is_call(reader: Translator, name: NameParts, bracket: Bracket, following: N
     is_at_a_level = text == "Y" and is_lone and spell(bracket.items[0]).islower()
     if is_at_a_level or (text.isupper() and bracket.items[0] in (Number("0"), Number("1"))):
         return True  # a potential outcome or a process at a time: nobody writes such a factor
+    owner = written_name(name.below) if name.below and text in _OF_A_VARIABLE and not following.spaced else None
+    if owner and owner.symbol.text in "UVWXYZ" and bracket.opener == "(":
+        return True  # F_X is a function, also where it stands without its argument
     if bracket.opener == "[" and known_as in usage.signals:
         return True
     if known_as not in usage.plain and text != r"\pi" and following is bracket and spell(bracket.items[0]).isdigit():
@@ -482,6 +486,8 @@ def _probability(reader: Translator, name: NameParts, bracket: Bracket) -> Term:
     cut = bracket.separators.index("|") + 1 if "|" in bracket.separators else len(bracket.items)
     others = bracket.separators[: cut - 1] + bracket.separators[cut:]
     are_ranges = all(isinstance(item, Comparison) and "=" not in item.relations for item in bracket.items[cut:])
+    if name.below and is_symbol(name.below, *spellings.GREEK) and not _is_partial(reader, name.below, bracket):
+        name = replace(name, below=None)
     if name.below or name.above or set(others) - {","} or not are_ranges:
         raise Uncheckable("it is a conditional probability")
 

@@ -15,7 +15,8 @@ from symbolic.meaning.elaboration.usage import bracket_of, survey
 from symbolic.meaning.names import name_of, under_square, written_name
 from symbolic.meaning.rewriting import put, rewritten
 from symbolic.records import record, replace
-from symbolic.terms import Apply, Law, Num, Op, Term, Var, build, free_names, substitute, subterms
+from symbolic.terms import Apply, Law, Num, Op, Term, Var, build, children, free_names, substitute, subterms
+from symbolic.terms.tree import op_of
 
 POINT = Var(r"x^{\circ}")  # a law's own variable, apart from any name that its arguments may use
 _PROBES = (0.37, 0.61, 0.83, 0.71, 0.43)
@@ -70,6 +71,11 @@ def support_of(law: Law, value: Term) -> list[Term]:
     found = [build.is_integer(value)] * law.discrete
     found += [within(law.lower, value)] * (law.lower != build.MINUS_INFINITY)
     return found + [within(value, law.upper)] * (law.upper != build.INFINITY)
+
+
+def closed_support_of(law: Law, value: Term) -> list[Term]:
+    """Authors differ on whether a density is 0 at the ends."""
+    return [build.at_most(*children(x)) if op_of(x) is Op.LESS else x for x in support_of(law, value)]
 
 
 def with_values(distribution: Distribution, values: Sequence[tuple[Term, Term]]) -> Distribution:

@@ -168,7 +168,8 @@ class Translator:
         if used < len(items) and ranges.operator_of(items[used]) == r"\%":
             first, used = self.product(items[: used + 1]), used + 1
         width = used + calls.simple_run(self, items[used:], brackets=True)
-        if width > used and self.takes(Ambiguity.WIDE_DENOMINATOR):
+        is_after_a_number = width > used and isinstance(first, Num) and self.takes(Ambiguity.WIDE_AFTER_A_NUMBER)
+        if width > used and (self.takes(Ambiguity.WIDE_DENOMINATOR) or is_after_a_number):
             return self.product(items[:width]), width
         return first, used
 
@@ -298,7 +299,10 @@ class Translator:
             case label if label is not None:
                 inside = (x.text for x in walk(label) if isinstance(x, Symbol) and x.text in self.bound)
                 text, indices = text + f"^{braced(spell(label))}", (*indices, *map(Var, dict.fromkeys(inside)))
-        return Var(text, indices, Matrix() if self.usage.is_nonscalar(name) else REAL)
+        is_array = name.symbol.font == "bold" or self.usage.is_nonscalar(
+            name
+        )  # with no operand, a bold P is no operator
+        return Var(text, indices, Matrix() if is_array else REAL)
 
     def subscript(self, name: NameParts) -> tuple[str, tuple[Term, ...]]:
         """A subscript is an index where the text sums over that sequence, and part of the name elsewhere."""
@@ -388,6 +392,8 @@ class Translator:
                 return double
             case r"\bar", (body,):
                 return ranges.mean_of(self, body)
+            case r"\underline", (body,) if isinstance(ungrouped(body), Sum | Product | Signed):
+                return self.term(body)  # emphasis
         if node.name in spellings.ACCENTS or node.name == "!!":
             return self.opaque(node)
         raise Uncheckable("it is about sets or logic")

@@ -29,6 +29,7 @@ from symbolic.latex.syntax import (
 )
 from symbolic.meaning.elaboration.arrays import note_nonscalars
 from symbolic.meaning.names import NameParts, is_label, written_name
+from symbolic.meaning.notation import PROBABILITIES
 from symbolic.records import replace
 from symbolic.terms import Term
 
@@ -171,6 +172,7 @@ def survey(statements: Iterable[Node]) -> Usage:
         else:
             _note_brackets(usage, root)
             _note_function(usage, root)
+            _note_layer(usage, root)
     usage.plain |= usage.raised - usage.called  # x²(t) is a function only beside x(t)
     compound = [node for node in nodes if parts(node)]
     for node in compound:
@@ -229,7 +231,7 @@ def _note_brackets(usage: Usage, node: Node) -> None:
             usage.numbered.add(name.stem)
         if name.above == _TWO:
             usage.squared.add(name.subscripted)
-        if name.symbol.text == "E" and name.below:
+        if name.below and (name.symbol.text == "E" or _is_a_chance(name, bracket)):
             usage.measures.add(spell(name.below))
         is_lone = bracket is not None and following is bracket and len(bracket.items) == 1
         is_lone = is_lone and bracket is not None and isinstance(bracket.items[0], Symbol) and not bracket.spaced
@@ -242,6 +244,14 @@ def _note_brackets(usage: Usage, node: Node) -> None:
             usage.plain.update(() if differential else (name.subscripted,))
         elif len(bracket.items) > 1 or (following is bracket and all(map(is_simple_argument, bracket.items))):
             usage.called.add(name.subscripted)
+
+
+def _is_a_chance(name: NameParts, bracket: Bracket | None) -> bool:
+    return (
+        name.symbol.text in PROBABILITIES
+        and bracket is not None
+        and any(isinstance(x, Comparison) for x in bracket.items)
+    )
 
 
 def _is_derivative_sign(node: Node) -> bool:
@@ -260,6 +270,13 @@ def _note_function(usage: Usage, root: Node) -> None:
             name, letter, right = written_name(head), written_name(argument), list(walk(body))
             if name and letter and not (name.above or letter.above) and letter.symbol in right:
                 usage.defined.update([name.subscripted] * (name.symbol not in right))
+
+
+def _note_layer(usage: Usage, root: Node) -> None:
+    """Nobody states the shape of a first power."""
+    match root:
+        case Comparison((subjects, _), (r"\in",)):
+            usage.numbered.update(x.stem for x in map(written_name, listed(subjects)) if x and x.above == _ONE)
 
 
 def _note_ranges(usage: Usage, node: Node) -> None:
@@ -359,7 +376,8 @@ def _note_marks(usage: Usage, nodes: list[Node]) -> None:
     for name in (written_name(node) for node in nodes if isinstance(node, Script) and node.above):
         if name and name.above and name.stem.isupper():
             powers[name.stem].add(spell(name.above))
-    usage.marks |= {(stem, mark) for stem, found in powers.items() if found == {"0", "1"} for mark in found}
+    binary = {stem: found for stem, found in powers.items() if len(found) > 1 and not "".join(found).strip("01")}
+    usage.marks |= {(stem, mark) for stem, found in binary.items() for mark in found}
 
 
 def _is_c_binomial(roots: list[Node], nodes: list[Node]) -> bool:

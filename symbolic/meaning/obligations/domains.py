@@ -66,9 +66,11 @@ def side_conditions(setting: Setting, formula: Formula, passage: Passage) -> tup
 
 
 def _arguments(chain: Chain | None) -> list[str]:
-    """The k of a chain that starts with p(k), whose range is that of the function."""
+    """The k of a chain that starts with p(k) or P(X = k), whose range is that of the function."""
     match chain and chain.sides[0] and chain.sides[0].node:
         case Product((Symbol("f" | "g" | "p"), Bracket("(", (Symbol(letter),)))):
+            return [letter]
+        case Product((Symbol("P" | "Pr"), Bracket(_, (Comparison((Symbol(), Symbol(letter)), ("=",)),)))):
             return [letter]
     return []
 

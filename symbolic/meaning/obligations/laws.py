@@ -14,12 +14,24 @@ from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Mark, Statement
 from symbolic.meaning.rewriting import has, is_number, names_in
-from symbolic.meaning.steps import Doubt, Question, Rescue, Route, Uncheckable, Unread, Weight, unasked, unchecked
+from symbolic.meaning.steps import (
+    Doubt,
+    Proviso,
+    Question,
+    Rescue,
+    Route,
+    Uncheckable,
+    Unread,
+    Weight,
+    unasked,
+    unchecked,
+)
 from symbolic.records import record, replace
-from symbolic.terms import Apply, Call, Form, Law, Op, Term, Var, build
+from symbolic.terms import Apply, Call, Form, Law, Op, Relation, Term, Var, build
 from symbolic.terms.shapes import has_matrices
 
 _TAIL = build.num(3)
+_REVERSED = "the ends of its law may be the wrong way round"
 
 
 @record
@@ -97,7 +109,12 @@ def _compared(setting: Setting, statement: Statement, subject: Term, distributio
         local = Fact((build.less(free, build.ZERO), *distribution.domain), f"{free.name} < 0")
     setting = setting.copy()
     setting.scope.declare(Constant(Name(free.name)))
-    return ask(setting, statement.equating(left, right, local), free=[Name(free.name)])
+    question = ask(setting, statement.equating(left, right, local), free=[Name(free.name)])
+    if build.less(law.lower, law.upper) not in distribution.domain:
+        return question
+    # The integral is the same between ends that are the wrong way round.
+    ordered = setting.pose(law.lower, Relation.LESS_EQUAL, law.upper, statement.local).claim
+    return replace(question, provisos=(Proviso("reversed-ends", ordered, _REVERSED),))
 
 
 def _over(law: Law, term: Term, upper: Term) -> Term:

@@ -5,7 +5,7 @@ from symbolic.meaning.names import Name
 from symbolic.meaning.notation import LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.obligations import constants
 from symbolic.meaning.obligations.varying import Variables
-from symbolic.meaning.posing import doubts, standard
+from symbolic.meaning.posing import doubts, standard, stated_ranges
 from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
@@ -36,6 +36,8 @@ def read(setting: Setting, statement: Statement) -> Question | None:
         scaled = at_two_points(question.claim, Variables(setting, left, question.claim).named(), Op.MUL)
         rescue = Rescue(scaled, "a constant factor is ignored", rule="constant")
         question = replace(question, rescues=(rescue, *question.rescues))
+    if sample := standard.likelihood(setting.scope, setting.usage):
+        question = replace(question, provisos=tuple(stated_ranges.of_a_sample(setting, statement.local, sample[0])))
     question = constants.up_to_constant(setting, statement, question, by_name=True)
     if is_named and not lead.mentions(Word.RESCALED) and (is_log or not lead.mentions(Word.LOG_LIKELIHOOD)):
         return question

@@ -68,6 +68,8 @@ def declare_described(setting: Setting, description: Description, names: list[Na
         letter = replace(name.variable, type=Matrix())
         if shape := _stated_shape(setting, description, letter):
             declare(setting, shape)
+        if description.is_bare and {Word.UNIT, Word.VECTOR} <= words and not setting.scope.last(Definition, name):
+            declare(setting, build.equal(build.mul(build.transpose(letter), letter), build.ONE))
         if description.is_bare and not setting.scope.last(Definition, name) and Word.VECTOR not in words:
             is_oblong = shape is not None and shape.args[1] != shape.args[2]
             for condition in _properties(description.traits, letter, is_oblong=is_oblong):

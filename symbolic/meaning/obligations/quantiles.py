@@ -13,7 +13,7 @@ from symbolic.meaning.rewriting import is_number
 from symbolic.meaning.steps import Attempt, Doubt, Premise, Question, Rank, Rescue, Role, Route, Weight
 from symbolic.terms import Apply, Claim, Law, Num, Op, Relation, Term, build
 
-_TAIL = r"\text{the level is that of the %s tail}"
+TAILS = tuple(rf"\text{{the level is that of the {side} tail}}" for side in ("lower", "upper"))
 
 
 def read(_: Setting, statement: Statement) -> Question | None:
@@ -48,7 +48,7 @@ def read(_: Setting, statement: Statement) -> Question | None:
         )
         return Claim(build.mul(low, high), Relation.LESS_EQUAL, build.ZERO)
 
-    tails = {level: Premise(_TAIL % "lower"), 1 - level: Premise(_TAIL % "upper")}
+    tails = dict(zip((level, 1 - level), map(Premise, TAILS), strict=True))
     either = (Attempt(between(share), reading, (tail,), Rank.REDUCED, Route.ROUNDING) for share, tail in tails.items())
     roughly = build.mul(build.num(ROUGHLY["="]), size)
     near = (Rescue(between(share, roughly), "it is meant only to within 2%", rule="rounded") for share in tails)

@@ -28,6 +28,7 @@ from symbolic.meaning.rewriting import has, names_in, parts_with, put, rewritten
 from symbolic.meaning.steps import (
     Doubt,
     Needs,
+    Proviso,
     Question,
     Rank,
     Rescue,
@@ -44,6 +45,7 @@ from symbolic.terms.tree import op_of
 
 _EXTREMES = (Op.MAX, Op.MIN, Binder.MAXIMUM, Binder.MINIMUM)  # such an estimate lies on a boundary
 _APART = build.num(Fraction(1, 1000))
+_LOST_ROOT = "it solves the equation, but so does %s, which is not listed"
 
 
 @record
@@ -193,14 +195,15 @@ def _against(
     system = (
         [each for each in reversed(equations.open_equations(setting)) if each.solving][:3] if system is None else system
     )
-    if len(system) > 1 or raised:
+    if len(system) > 1 or raised or found[0].typed:  # an equation of vectors is a system
         implied = list(equations.implications(setting, solution.head.term, solution.value, statement.local, system))
         alone = _needs_no_other(attempts[0].equation, solution.parameter) if not raised else None
         attempts += [replace(x.attempt, rank=Rank.FAIR, equation=alone or x.attempt.equation) for x in implied[-1:]]
     lost = _lost_root(setting, statement, solution, solved[0])
+    provisos = (Proviso("lost-root", lost, _LOST_ROOT),) if lost else ()
     rescues = tuple(_to_the_digits_shown(statement, solution, attempts[0].equation))
     question = Question(
-        Role.CLAIM, attempts=tuple(attempts), rescues=rescues, doubts=tuple(raised), lenient=True, lost_root=lost
+        Role.CLAIM, attempts=tuple(attempts), rescues=rescues, doubts=tuple(raised), lenient=True, provisos=provisos
     )
     for equation in (each for each in solved if each.step >= 0):
         # It stays open for the other roots that this sentence lists.

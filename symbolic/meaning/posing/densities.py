@@ -20,7 +20,6 @@ from symbolic.meaning.rewriting import (
 )
 from symbolic.meaning.steps import Uncheckable
 from symbolic.terms import (
-    Apply,
     Bind,
     Binder,
     Call,
@@ -57,7 +56,7 @@ def at_point(unfolder: Unfolder, readings: tuple[Distribution, ...], point: Term
     elif isinstance(at, Var) and at.name != notation.DUMMY and (at.indices or is_free(unfolder, at, bound)):
         unfolder.conditions += [] if unfolder.scope.model(name_of(at)) else map(for_every_index, support)
         return value
-    closed = [build.at_most(*term.args) if isinstance(term, Apply) and term.op is Op.LESS else term for term in support]
+    closed = laws.closed_support_of(law, at)
     return build.apply(Op.IF, build.all_of(*closed), value, build.ZERO) if closed else value
 
 

@@ -135,6 +135,7 @@ class _Asking:
         if setting.lenient and (fitted := opaque.fitted(setting, self.posed, *self.sides)):
             self.manner = replace(manner, hidden=manner.hidden | fitted)
             self.posed = self.fullest = self.pose()
+        self.constrained: Posed | None = None  # the fullest, with the recent constraints too
         if hazard := hazards.find(setting, statement, self.posed):
             raise Uncheckable(hazard)
 
@@ -210,7 +211,8 @@ class _Asking:
             self.fullest = self.pose(manner=self._with(fresh))
             yield replace(self.fullest.attempt, rank=Rank.FULLEST, supposes=supposes)
         if constraints := [fact for fact in recent if self._bears_on(fact, names - posed.sizes)]:
-            attempt = self.pose(*constraints, manner=self._with(fresh)).attempt
+            self.constrained = self.pose(*constraints, manner=self._with(fresh))
+            attempt = self.constrained.attempt
             yield replace(attempt, rank=Rank.FULLEST, supposes=supposes)
             taken = {premise.text for premise in attempt.premises}
             unused = (x for x in constraints if x.text not in taken and any(moments_in(*x.conditions)))
@@ -336,7 +338,8 @@ class _Asking:
             yield from matrix_customs.attempts(
                 attempt, self.posed.typed, usage.letters - usage.nonscalars - usage.called
             )
-            yield from matrices.unsaid(self.fullest.claim, self.fullest.typed)
+            for posed in filter(None, (self.fullest, self.constrained)):
+                yield from matrices.unsaid(posed.claim, posed.typed) if posed.typed else ()
 
     def _laws(self) -> Iterator[Rescue]:
         for number, family in self.posed.unfolder.conventions.items() if self.setting.lenient else ():

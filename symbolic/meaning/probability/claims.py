@@ -1,5 +1,9 @@
 """A claim about laws: for every law if it can be, and otherwise for the laws that the text gives."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symbolic.meaning.posing import stated_ranges
 from symbolic.meaning.probability import constants, doubts, hierarchies, models, open_laws
 from symbolic.meaning.probability.declarations import Quantity, Separation
 from symbolic.meaning.probability.hierarchies import Lower, Lowering, Sides
@@ -7,7 +11,7 @@ from symbolic.meaning.probability.premises import Ordinary
 from symbolic.meaning.probability.rereading import Rereading
 from symbolic.meaning.probability.variables import variable_of
 from symbolic.meaning.rewriting import has
-from symbolic.meaning.steps import Doubt, Question, Rank, Role, Uncheckable, unasked
+from symbolic.meaning.steps import Doubt, Proviso, Question, Rank, Role, Uncheckable, unasked
 from symbolic.records import replace
 from symbolic.terms import Binder, Call, Event, Form, Op, Probability, Var, build
 from symbolic.terms.joint import variables_in
@@ -46,7 +50,22 @@ def _of_the_model(rereading: Rereading, general: Question) -> Question:
     found = found.doubting(*(Doubt("guessed-notation", guess) for guess in rereading.reader.guesses))
     bare = (replace(each, rank=Rank.REDUCED) for each in general.attempts[:1])
     warnings = (each for each in general.rescues if each.rule == constants.DROPPED_FACTOR)
-    return replace(found, attempts=(*bare, *found.attempts), rescues=(*found.rescues, *warnings), rule="given-laws")
+    found = replace(found, attempts=(*bare, *found.attempts), rescues=(*found.rescues, *warnings), rule="given-laws")
+    return replace(found, provisos=tuple(_stated_range(rereading)))
+
+
+def _stated_range(rereading: Rereading) -> Iterator[Proviso]:
+    """Of a formula for the density of one variable."""
+    setting, statement, (head, formula) = rereading.setting, rereading.statement, rereading.sides
+    match head:
+        case Probability(of=(Event(variable, Var() as point),)) if statement.local and not has(formula, Probability):
+            lowering = Lowering(setting)
+            network = lowering.network(head.law)
+            with suppress(Uncheckable):
+                if (own := network.find(variable)) and not point.indices:
+                    yield from stated_ranges.of_a_point(
+                        setting, statement.local, lowering.support(network, own), point, formula
+                    )
 
 
 def _lowering(rereading: Rereading) -> Lower:
@@ -85,4 +104,4 @@ def _better(ours: Question, theirs: Question, *, is_grounded: bool) -> Question:
     guessed = {text for each in taken.attempts if each.supposes for text in each.givens}
     sure = (each for each in other.attempts if not each.supposes and guessed.isdisjoint(x.text for x in each.premises))
     proofs = tuple(replace(each, rank=Rank.REDUCED) for each in sure)
-    return replace(taken, attempts=(*taken.attempts, *proofs))
+    return replace(taken, attempts=(*taken.attempts, *proofs), provisos=(*taken.provisos, *other.provisos))

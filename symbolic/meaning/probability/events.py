@@ -20,7 +20,7 @@ from symbolic.latex.syntax import (
     spell,
     ungrouped,
 )
-from symbolic.meaning.names import NameParts, is_label, written_name
+from symbolic.meaning.names import NameParts, written_name
 from symbolic.meaning.notation import SPREADS
 from symbolic.meaning.steps import Uncheckable
 from symbolic.records import replace
@@ -99,7 +99,7 @@ def _named(reader: LawTranslator, node: Node, *, alone: bool) -> Event:
     if name and alone and name.above == Number("2") and name.symbol.text in SPREADS:
         root = reader.variable_named(replace(name, above=None))
         return Event(Var(f"{root.name}^2", root.indices), root)
-    if name is None or not (name.above is None or is_label(name.above)):
+    if name is None or not (name.above is None or reader.usage.is_labelled(name)):
         raise Uncheckable(f"`{spell(node)}` is neither an event nor the value of a variable")
     if len(name.symbol.text) > 1 and name.symbol.text.isalpha():
         reader.loose_events.append(f'the word "{name.symbol.text}" may be tied to another event')
@@ -133,7 +133,7 @@ def _taken(reader: LawTranslator, variable: Node, value: Node) -> Event:
     taken = reader.term(value)
     if isinstance(value, Signed) and isinstance(taken, Apply) and isinstance(size := taken.args[0], Num):
         taken = Num(-size.value)
-    if name is None or not (name.above is None or is_label(name.above)) or not isinstance(taken, Var | Num):
+    if name is None or not (name.above is None or reader.usage.is_labelled(name)) or not isinstance(taken, Var | Num):
         raise Uncheckable(f"`{spell(variable)} = {spell(value)}` is not one value of one variable")
     reader.discrete.add((label := reader.label(name)).name)
     return Event(label, taken)

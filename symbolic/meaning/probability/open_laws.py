@@ -175,10 +175,10 @@ def attempt(rereading: Rereading, sides: Sequence[Term], known: Known, *extra: s
 
 
 def _naming(rereading: Rereading, sides: Sequence[Term], known: Known) -> Naming:
-    """A capital is no event where an independence has its small letter."""
+    """A capital is no event where an independence has its small letter, and a mark there makes another variable."""
     stated = (each for separation in rereading.setting.scope.all(Separation) for each in separation.independences)
     small = (x for each in stated for x in each.left | each.right | each.given if x.name[0].islower())
-    return Naming.of([*sides, *(each.condition for each in known.chances), *(Event(x, x) for x in small)])
+    return Naming.of([*sides, *(each.condition for each in known.chances), *(Event(x, build.ZERO) for x in small)])
 
 
 def _of_events(stated: Independence) -> Term:

@@ -11,6 +11,7 @@ from symbolic.meaning.binding.declarations import Declaration
 from symbolic.meaning.names import name_of, under_square, written_name
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.posing.arguments import refuse_other_font
+from symbolic.meaning.posing.hazards import symbols
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.probability.declarations import Quantity, Signature, is_superseded
@@ -53,6 +54,8 @@ class Rereading:
         self.sides = left, right
         if any(_computes_with(side, self.reader.vectors) for side in self.sides):
             raise Uncheckable("it computes with vectors")
+        if reason := next(symbols.glossed(self.setting, self.sides), None):
+            raise Uncheckable(reason)
 
     @classmethod
     def of(cls, setting: Setting, statement: Statement, chosen: Ambiguity | None = None) -> Rereading | None:

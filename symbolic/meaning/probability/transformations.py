@@ -1,14 +1,17 @@
 """The density of Y = g(X), for a monotone g: at g(x) it is the density of X over |g'(x)|."""
 
 from symbolic.latex.syntax import factors, spell
+from symbolic.meaning.binding.declarations import Fact
 from symbolic.meaning.elaboration.usage import bracket_of
 from symbolic.meaning.names import Name, written_name
+from symbolic.meaning.posing import stated_ranges
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.probability import lowered
 from symbolic.meaning.probability.lowered import Lowered
 from symbolic.meaning.rewriting import calls_in, has, names_in
 from symbolic.meaning.steps import Question, Route, Source
+from symbolic.records import replace
 from symbolic.terms import Apply, Call, Form, Num, Op, Term, Var, build, free_names, substitute
 
 _INCREASING = (Op.NEG, Op.EXP, Op.LOG, Op.ARCTAN, Op.TANH, Op.SINH)
@@ -46,7 +49,15 @@ def read(setting: Setting, statement: Statement) -> Question | None:
     premises[rf"{point.subscripted} \text{{ is a value that }} {variable.name} \text{{ can take}}"] = Source()
     at = substitute(right, {point.subscripted: change})
     known = frozenset([Name(density.name), *names_in(change)])
-    return lowered.question(setting, statement, [Lowered(left, at, Route.CHANGE_OF_VARIABLE, (), premises, known)])
+    found = lowered.question(setting, statement, [Lowered(left, at, Route.CHANGE_OF_VARIABLE, (), premises, known)])
+    if law is None:
+        return found
+    stated = [
+        Fact(tuple(substitute(x, {point.subscripted: change}) for x in y.conditions), y.text) for y in statement.local
+    ]
+    if not _is_monotone(change, source, is_positive=False):  # the other branch has the same values
+        stated += [Fact((build.positive(source),), "")] * bool(stated)
+    return replace(found, provisos=tuple(stated_ranges.of_a_point(setting, stated, law, source, at)))
 
 
 def _is_monotone(term: Term, variable: Var, *, is_positive: bool) -> bool:

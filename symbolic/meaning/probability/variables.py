@@ -19,15 +19,21 @@ _USUALLY_VARIABLES = "UVWXYZ"
 
 
 def variable_of(name: str) -> str:
-    r"""The variable that θ', \hat{θ} or θ^{(t)} is a value of. X and x are one."""
-    bare = _ESTIMATE.sub(r"\1", _VALUE_MARKS.sub("", name))
-    return bare[0].lower() + bare[1:] if _ONE_CAPITAL.match(bare) else bare
+    r"""The variable that θ', \hat{θ} or θ^{(t)} is a value of. X and x are one, and Y* is another than Y."""
+    bare = _unmarked(name)
+    if not _ONE_CAPITAL.match(bare):
+        return bare
+    return bare[0].lower() + bare[1:] if bare == name else name
+
+
+def _unmarked(name: str) -> str:
+    return _ESTIMATE.sub(r"\1", _VALUE_MARKS.sub("", name))
 
 
 @record
 class Naming:
     events: frozenset[str]
-    apart: frozenset[str]  # names that stand in one probability with another of their variable, as in p(y' | y)
+    apart: frozenset[str]  # marked names that are variables of their own, as in p(y' | y)
 
     @classmethod
     def of(cls, terms: Sequence[Term]) -> "Naming":
@@ -40,6 +46,10 @@ class Naming:
         }
         bound = {part.variable.name for term in terms for part in subterms(term) if isinstance(part, Bind)}
         events = list(events_in(*terms))
+        # In P(y* = 1) the marked letter has a value, so it is a variable itself.
+        apart |= {
+            x.variable.name for x in events if x.value != x.variable and _unmarked(x.variable.name) != x.variable.name
+        }
         joined = {event.variable.name for event in events if event.value == build.ONE}
 
         def is_event(event: Event) -> bool:

@@ -13,7 +13,7 @@ TRAITS = frozenset(
     for name in (
         *("RANDOM", "SAMPLE", "IID", "INDEPENDENT", "IDENTICAL", "UNCORRELATED", "STANDARD"),
         *("CONSTANT", "POSITIVE", "NEGATIVE", "NONNEGATIVE", "INTEGER", "MATRIX", "VECTOR", "MATRIX_TRAIT"),
-        *("SYMMETRIC", "POSITIVE_DEFINITE", "SEMIDEFINITE", "ORTHOGONAL", "DIAGONAL", "IDEMPOTENT"),
+        *("SYMMETRIC", "POSITIVE_DEFINITE", "SEMIDEFINITE", "ORTHOGONAL", "DIAGONAL", "IDEMPOTENT", "UNIT"),
     )
 )
 _GLUE = (Word.ARTICLE, Word.DEFINITE, Word.ANY, Word.COPULA, Word.AND, Word.LINK, Word.FILLER, Word.COMMA)
@@ -132,6 +132,7 @@ class _Reader:
         start = self.first
         while self._is_in_noun(start - 1) and self.first - start < _LONGEST_NOUN:
             start -= 1
+        is_predicate = start == self.first and (start := self._start_of_subject()) < self.first
         found.mood, opener = self._mood(start), self.token(start - 1)
         self._absorb(start, self.first)
         is_named = found.is_understood and bool(found.traits or found.family or Word.SET in found.words)
@@ -139,9 +140,12 @@ class _Reader:
         following = self.token(self.last + 1)
         are_several = len(found.names) > 1 or found.names[0].endswith("_i") or found.has_law  # and so not a count
         has_verb = following.is_(Word.COPULA, Word.INDEPENDENT_OF) or (following.is_(*TRAITS) and are_several)
-        has_verb = (has_verb and not is_object) or self.subjects[-1].awaits_law or following.is_(Word.VARYING)
+        has_verb = (
+            is_predicate or (has_verb and not is_object) or self.subjects[-1].awaits_law or following.is_(Word.VARYING)
+        )
         # "Let X be random and a a constant" leaves the second verb out.
         has_verb |= following.is_(Word.ARTICLE) and self.previous is not None and opener.is_(Word.AND, Word.COMMA)
+        has_verb |= following.is_(Word.ARTICLE) and opener.kinds >= {Word.LINK, Word.NEAR}  # "with A a matrix"
         has_verb |= following.is_(Word.DEFINITE) and opener.is_(Word.AND) and found.mood is Mood.SUPPOSED
         has_verb |= opener.is_(Word.DEFINING) and following.is_(Word.FOR)  # "write q for ..."
         if not has_verb and start < self.first and following.is_(Word.COPULA) and self._is_chancy(self.last + 2):
@@ -155,6 +159,16 @@ class _Reader:
         found.words |= opener.kinds & {Word.UNIVERSAL}
         self._note_negation(start)
         return self._with_law()
+
+    def _start_of_subject(self) -> int:
+        """Where the names are the predicate, as in "the weight matrices are A and B"."""
+        verb, noun = self.token(self.first - 1), self.token(self.first - 2)
+        is_naming = verb.is_(Word.COPULA) and not verb.is_(Word.HAVING) and noun.is_(Word.MATRIX, Word.VECTOR)
+        start = self.first - 1
+        while self._is_in_noun(start - 1) and self.first - start < _LONGEST_NOUN:
+            start -= 1
+        is_clause = self.token(start - 1).is_(*_CLAUSE, Word.COMMA) and self.token(self.last + 1).is_(Word.STOP)
+        return start if is_naming and is_clause and self.found.is_bare else self.first
 
     def _is_chancy(self, position: int) -> bool:
         token = self.token(position + self.token(position).is_(Word.ARTICLE))

@@ -98,6 +98,7 @@ class Word(QuickEnum):
     ORTHOGONAL = auto()
     DIAGONAL = auto()
     IDEMPOTENT = auto()
+    UNIT = auto()  # of a vector: its length is 1
     COMPLEX = auto()
     SET = auto()  # or an event, for which + and - are not those of numbers
     VARYING = auto()  # a verb that makes its subject a function of what follows

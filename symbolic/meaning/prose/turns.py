@@ -38,6 +38,8 @@ def glossed(phrases: Phrases) -> Iterator[int]:
         is_noun = any(each == UNKNOWN or each.is_(Word.DEFINITE, Word.ARTICLE) for each in after[1:2])
         if is_noun and after[0].is_(Word.COPULA):
             noun = list(takewhile(lambda each: each.formula is None and not each.is_(Word.STOP, Word.AND), after))
+        elif before and before[0].is_(Word.OPERATOR):
+            noun = before[:1]
         else:
             is_named = before and before[0].is_(Word.COPULA) and not after
             noun = list(takewhile(lambda each: each.formula is None, before)) if is_named else []

@@ -86,8 +86,21 @@ def _skeleton(setting: Setting, statement: Statement, left: Node, right: Node) -
         dependent=frozenset(letters & _dependent(setting, names)),
         constants=frozenset(letters & _constants(setting, sides)),
         may_prove=is_clear and not statement.doubts and _has_its_shapes(setting, sides),
-        may_accuse=is_clear and _is_asserted(statement),
+        may_accuse=is_clear and _is_asserted(statement) and _has_the_same_laws(sides),
     )
+
+
+def _has_the_same_laws(sides: tuple[Term, Term]) -> bool:
+    """By form, a mean of a conditional mean has nothing to do with the plain one."""
+    return set(_nested_laws(sides[0])) == set(_nested_laws(sides[1]))
+
+
+def _nested_laws(term: Term, outer: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    if isinstance(term, Call) and term.form is Form.UNDER:
+        outer = (*outer, term.name)
+        yield from [outer] * (len(set(outer)) > 1 and any(r"\mid" in name for name in outer))
+    for child in children(term):
+        yield from _nested_laws(child, outer)
 
 
 def _has_its_shapes(setting: Setting, sides: tuple[Term, Term]) -> bool:

@@ -235,7 +235,8 @@ def _degree(node: Node, names: frozenset[str], with_choices: bool) -> float:
     head, args = node.head, node.args
     if head is NodeKind.VARIABLE:
         return 1
-    degrees = [_degree(arg, names - {node.name} if node.scope else names, with_choices) for arg in args]
+    inner = names - {node.name}  # a binder's limits lie outside it
+    degrees = [_degree(arg, inner if k < node.scope else names, with_choices) for k, arg in enumerate(args)]
     if head is Op.ADD or head is Op.NEG:
         return max(degrees)
     if head is Op.MUL:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from symbolic.latex import Link
+from symbolic.latex import Link, print_term
 from symbolic.latex.syntax import Node, Number, Script, Signed, Symbol, factors, is_symbol, ungrouped, walk
 from symbolic.meaning.binding.declarations import History
 from symbolic.meaning.elaboration.usage import bracket_of
@@ -172,6 +172,16 @@ def recurrence(step: PosedStep) -> Iterator[Doubt]:
         left, right = ({x for x in subterms(side) if isinstance(x, Var) and x.name == head.name} for side in step.sides)
         if left - right - {head} and right - left:
             yield Doubt("recurrence", f"it may use the chain's own formula for another entry of {head.name}")
+
+
+def own_head(step: PosedStep) -> Iterator[Doubt]:
+    """Where a chain comes back to the name that its first row was taken to define, the name was known before."""
+    statement = step.statement
+    head, right = statement.head.term if statement.head else None, statement.right.term
+    if isinstance(head, Var) and right and head in subterms(right) and head != right:
+        used = step.posed.unfolder.used.get(name_of(head))
+        if used and used.extent.place.number == step.setting.scope.place.number:
+            yield Doubt("own-head", f"it may use what the text said of {print_term(head)} before this chain")
 
 
 def limit_of_data(step: PosedStep) -> Iterator[Doubt]:

@@ -23,6 +23,7 @@ _IN_A_TEXT: tuple[_Rule, ...] = (
     laws.partial_model,
     laws.earlier_moments,
     assertions.recurrence,
+    assertions.own_head,
     assertions.demanded,
     assertions.equation,
     letters.described,
@@ -39,7 +40,8 @@ _IN_A_TEXT: tuple[_Rule, ...] = (
 def of_a_solution(setting: Setting, statement: Statement, posed: Posed, free: Collection[Name]) -> tuple[Doubt, ...]:
     """For a claim that an equation was turned into, whose sides are not the step's."""
     step = PosedStep(setting, statement, posed, free)
-    return tuple(doubt for rule in _ALWAYS for doubt in rule(step))
+    rules = (*_ALWAYS, letters.described) if posed.typed else _ALWAYS  # words often normalise a vector
+    return tuple(doubt for rule in rules for doubt in rule(step))
 
 
 def find(setting: Setting, statement: Statement, posed: Posed, free: Collection[Name] = ()) -> tuple[Doubt, ...]:

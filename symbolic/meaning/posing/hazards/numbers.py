@@ -128,6 +128,20 @@ def not_square(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
             yield f"{letter.name} need not be square, and is inverted or has a determinant here"
 
 
+def singular(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
+    """Of XᵀX and XXᵀ, only the smaller has an inverse, unless X is square."""
+    inverted = {x.args[0] for x in applications(Op.POW, *sides) if x.args[1] == build.neg(build.ONE)}
+    for letter in sorted({x for each in inverted for x in children(each) if isinstance(x, Var)}, key=name_of):
+        turned, shape = build.transpose(letter), setting.scope.get(Fact, (name_of(letter), Op.HAS_SHAPE))
+        rows, columns = children(shape.conditions[0])[-2:] if shape and not letter.indices else (build.UNDEFINED,) * 2
+        grams = {build.mul(turned, letter): (rows, columns), build.mul(letter, turned): (columns, rows)}
+        is_too_large = any(build.less(*grams[x]) in setting.scope.bounds() for x in inverted & grams.keys())
+        if is_too_large or (
+            setting.lenient and inverted >= grams.keys() and (rows != columns or rows == build.UNDEFINED)
+        ):
+            yield f"{letter.name} need not be square, and a product with its transpose may have no inverse"
+
+
 def matrix_valued(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
     """The values of functions are numbers, unless a letter of the step is a matrix."""
 

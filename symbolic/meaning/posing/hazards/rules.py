@@ -37,6 +37,7 @@ def of_algebra(setting: Setting, statement: Statement, sides: tuple[Term, Term])
         numbers.matrix_valued(setting, sides),
         numbers.marked_as_transposed(sides),
         numbers.not_square(setting, sides),
+        numbers.singular(setting, sides),
         moments.without_a_mean(setting, sides),
         variation.held_fixed(setting, sides),
         symbols.sum_sign(sides),

@@ -61,6 +61,10 @@ def glossed(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
     scope = setting.scope
     if any(has(side, Op.PI) for side in sides) and scope.get(Glossed, r"\pi"):
         yield r"the text describes \pi in words, and it may not be the circle's number"
+    powers = (x.args for x in applications(Op.POW, *sides)) if scope.all(Glossed) else ()
+    for text in (f"{x.name}^{y.name}" for x, y in powers if isinstance(x, Var) and isinstance(y, Var)):
+        if scope.get(Glossed, text):
+            yield f"the text describes {text} in words, and it may be no power"
     for each in (each for each in scope.all(Glossed) if each.is_operator):
         products = (operands(x, Op.MUL) for x in applications(Op.MUL, *sides))
         for product in (x for x in products if any(getattr(factor, "name", "") == each.text for factor in x)):

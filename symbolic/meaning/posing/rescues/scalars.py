@@ -25,6 +25,7 @@ from symbolic.meaning.rewriting import (
 from symbolic.meaning.steps import Rescue
 from symbolic.records import replace
 from symbolic.terms import (
+    MOMENTS,
     Apply,
     Bind,
     Binder,
@@ -43,6 +44,7 @@ from symbolic.terms.domain import assumed_positive
 from symbolic.terms.joint import events_in
 from symbolic.terms.shapes import has_matrices
 
+_BRANCHING = (Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN)
 _SIGN_SENSITIVE = (
     Op.ABS,
     Op.SIGN,
@@ -171,15 +173,23 @@ def _signs(claim: Claim, *, in_order: bool) -> Iterator[Rescue]:
     every = _constants(claim)
     for shares in (*([letter] for letter in every[:MOST_LETTERS]), *[every] * (len(every) > 1)):
         yield supposing(claim, *map(build.positive, letters), *(build.less(share, build.ONE) for share in shares))
-    if in_order and claim.relation is Relation.EQUAL and has(both, Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN):
+    if in_order and claim.relation is Relation.EQUAL and has(both, *_BRANCHING):
         # The branch that is meant is often named in words: "below the mean", "left of the support".
         laws = (model.law for model in claim.context.models if model.law)
         parameters = names_in(*(term for law in laws for term in (law.density, law.lower, law.upper))) - {
             Name(POINT.name)
         }
         points = list(dict.fromkeys((*letters, *(name.variable for name in sorted(parameters)))))[:MOST_LETTERS]
-        yield from (supposing(claim, build.less(low, high)) for low, high in permutations(points, 2))
-        yield from (supposing(claim, build.less(letter, build.ZERO)) for letter in letters[:MOST_LETTERS])
+        orders: list[tuple[Term, Term]] = [*permutations(points, 2), *((x, build.ZERO) for x in letters[:MOST_LETTERS])]
+        yield from (
+            replace(supposing(claim, build.less(*each)), by_chance=True) for each in orders if _compares(both, *each)
+        )
+
+
+def _compares(term: Term, *ends: Term) -> bool:
+    """Whether some branch turns on these letters. A law's parameter is compared inside its moments."""
+    tests = (x.args[:1] if x.op is Op.IF else x.args for op in _BRANCHING for x in applications(op, term))
+    return has(term, *MOMENTS) or any(names_in(*ends) <= names_in(*each) for each in tests)
 
 
 def _whole_numbers(claim: Claim) -> Iterator[Rescue]:
