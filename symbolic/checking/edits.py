@@ -73,6 +73,8 @@ def is_the_whole_change(left: Term, right: Term) -> bool:
     """Nobody writes a row twice. Where the sides as written differ by one edit alone, that is the point of the row."""
     if right in _everywhere(left, _lost_term, None, frozenset()):
         return True  # it says that a term vanishes
+    if any(x in _everywhere(y, _lost_condition, None, frozenset()) for x, y in ((left, right), (right, left))):
+        return True  # it says that a part of an event is sure
     if abs(len(list(subterms(left))) - len(list(subterms(right)))) > _LARGEST_EDIT:
         return False
     changes = edited(Claim(left, Relation.EQUAL, right), (_inverse, _sign, _exponent, _number, _matrix_inverse, _order))
@@ -147,6 +149,11 @@ def _bracket(term: Term, _: Term | None) -> Iterator[Term]:
 def _lost_term(term: Term, _: Term | None) -> Iterator[Term]:
     terms = children(term) if _is_in(term, Op.ADD) else ()
     return (build.add(*terms[:k], *terms[k + 1 :]) for k in range(len(terms)))
+
+
+def _lost_condition(term: Term, _: Term | None) -> Iterator[Term]:
+    parts = children(term) if _is_in(term, Op.AND) else ()
+    return (build.all_of(*parts[:k], *parts[k + 1 :]) for k in range(len(parts)))
 
 
 def _lost_plus(term: Term, parent: Term | None) -> Iterator[Term]:

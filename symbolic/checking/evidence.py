@@ -67,7 +67,7 @@ def of_a_slip(question: Question, shown: Attempt, doubts: Sequence[Doubt], rejoi
     written = question.skeleton or question.attempts[0].claim
     has_nothing_new &= Weight.OF_A_NAME not in weights or names_in(written.left) <= names_in(written.right)
     # A name that is not defined may have had its formula put in, and now be put back.
-    is_put_back = rejoins > 1 and any(doubt.open for doubt in doubts)
+    is_put_back = rejoins > 1 and any(doubt.open or doubt.rule == NEW_LETTER for doubt in doubts)
     if rejoins and ((has_nothing_new and not is_put_back) or all(doubt.of_premises for doubt in doubts)):
         return Evidence.REJOINS
     if question.skeleton and edits.is_the_whole_change(question.skeleton.left, question.skeleton.right):

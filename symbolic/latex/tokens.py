@@ -46,7 +46,7 @@ _PIECE = re.compile(
     rf"(?P<overlaid>\\(?:{'|'.join(sorted(spellings.OVERLAID))}))[*+]?<(?P<slides>[-+.,|:@()\w ]{{1,60}})>"
     r"|[1I]\s*(?:(?:\\!|\\hspace\*?\{-[^{}]{1,12}\}|\\m?kern\s*-[\d.]+[a-z]{2})\s*){1,6}(?P<struck>(?:1|[EPR])(?![A-Za-z\d]))"
     rf"|\\[A-Za-z]+|\\.|(?<=\^)T(?=SS\b)|[A-Za-z]+|[{''.join(spellings.RAISED)}]+|[{''.join(spellings.LOWERED)}]+"
-    r"|:=|=:|<=|(?<!\\right)>=|\.(?: ?\.){2,}|\S",
+    r"|(?P<point>(?<=\d)\.(?:\\,|\\allowbreak|\s)*\\,\s*(?=\d))|:=|=:|<=|(?<!\\right)>=|\.(?: ?\.){2,}|\S",
     re.DOTALL,
 )
 _PUNCTUATION = frozenset("{}()[]_^+-=,&").difference(spellings.SYNONYMS)  # most tokens are one of these
@@ -71,6 +71,8 @@ def scan(text: str) -> list[TexToken]:
             tokens.append(replace(_token(match["struck"], start, end), font="bb"))
         elif match["struck"]:
             tokens += [_token(piece[0], start, start + 1), _token(match["struck"], end - 1, end)]
+        elif match["point"]:  # Scientific WorkPlace sets a thin space after a decimal point
+            tokens.append(TexToken(TokenKind.MARK, ".", start, end))
         elif piece in _PUNCTUATION:
             tokens.append(TexToken(TokenKind.MARK, piece, start, end))
         elif piece in spellings.COMBINING_ACCENTS and tokens:

@@ -98,6 +98,9 @@ class Ambiguity(Enum):
     BINARY_LOG = 8, r"\log is to base 2"
     DECIMAL_LOG = 33, r"\log is to base 10"  # of a number
     NATURALS_FROM_ONE = 35, ""  # \mathbb{N}
+    SUM_FROM_ZERO = 37, "the sum starts at 0"
+    ENDLESS_SUM = 38, "the sum has no end"
+    POWER_OF_NUMERATOR = 39, "the power is that of the numerator; put it inside the fraction"
     DEGREES = 34, "the angle is in degrees"
 
     @property

@@ -136,10 +136,11 @@ class Reader:
     def _read_chain(self, formula: Formula, chain: Chain, passage: Passage, around: "_Around") -> None:
         tail, aside = self._tail(formula, chain), passage.is_side_condition(chain)
         is_apart = around.lead.is_apart and chain is passage.main
-        is_apart &= not formula.display or chain.signs[0].text != "="  # "a large number (≥ 100)"
-        is_after_words = tail is not None and (chain.link is Link.REMARK or is_apart)
+        may_go_on = formula.display and chain.signs[0].text == "="  # unlike "a large number (≥ 100)"
+        is_after_words = tail is not None and (chain.link is Link.REMARK or (is_apart and not may_go_on))
         last = self.steps[-1].sign.formula if self.steps else formula
         is_interrupted = tail is not None and last is not formula and last is not tail.last.excerpt.formula
+        is_interrupted |= tail is not None and last is not formula and is_apart and may_go_on
         is_after_words |= self._is_left_open(formula, around.lead)
         earlier = tail.earlier if tail else ()
         for written in statements_of(formula, chain, self.setting.usage, tail):

@@ -219,7 +219,15 @@ def is_moment(reader: Translator, name: NameParts, rest: Items) -> bool:
         return text == "E" or (name.is_bare and text not in reader.usage.plain and of_statistic)
     if text == "D" and name.is_bare and (operand := written_name(rest[0])) and operand.symbol.text in "XYZ":
         return reader.takes(Ambiguity.BARE_VARIANCE)
-    return text == "E" and name.is_bare and not is_symbol(rest[0], "E") and not isinstance(rest[0], Number)
+    is_operator = name.is_bare or _is_under_a_law(reader, name)
+    return text == "E" and is_operator and not is_symbol(rest[0], "E") and not isinstance(rest[0], Number)
+
+
+def _is_under_a_law(reader: Translator, name: NameParts) -> bool:
+    """The θ of E_θ X, or the x of E_x f(x), unlike the index of an expected count."""
+    under = written_name(name.below) if name.below and not (name.accents or name.above or name.primes) else None
+    is_variable = under is not None and (under.symbol.text in spellings.GREEK or under.symbol.text in "xyzXYZ")
+    return is_variable and name.below is not None and not reader.usage.is_index(name.below)
 
 
 def _is_bold_product(letter: str, following: Node) -> bool:

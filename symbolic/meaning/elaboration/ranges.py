@@ -24,12 +24,14 @@ from symbolic.latex.syntax import (
     map_parts,
     parts,
     spell,
+    ungrouped,
     walk,
 )
 from symbolic.meaning.elaboration import conditions
 from symbolic.meaning.elaboration.usage import RANGING, bracket_of, index_under
 from symbolic.meaning.names import written_name
 from symbolic.meaning.notation import ELEMENTARY, Ambiguity
+from symbolic.meaning.rewriting import has
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.records import replace
 from symbolic.terms import Bind, Binder, Call, Op, Term, Var, build, free_names, fresh, map_children, subterms
@@ -177,14 +179,16 @@ def _limits(reader: Translator, head: Node, indices: list[str], body: Items) -> 
     def whole(index: str) -> tuple[Term, ...]:
         if above is None and index not in used and index not in "ijk":
             return ()  # over all its values: the support of a density, if there is one
-        return build.ONE, reader.term(above or reader.usage.size_of(used.get(index, index), index))
+        if above is None and index not in used and reader.takes(Ambiguity.ENDLESS_SUM):
+            return build.ONE, build.INFINITY
+        return build.ONE, _upper_limit(reader, above or reader.usage.size_of(used.get(index, index), index))
 
     limits: dict[str, tuple[Term, ...]] = {}
     restrictions: list[Term] = []
     for item in _each_a_member(listed(below)) if below else map(Symbol, indices):
         match item:
             case Symbol(index):
-                limits[index] = whole(index)
+                limits[index] = _with_unwritten_start(reader, whole(index))
             case Comparison((Symbol(index), start), ("=",)) if index not in limits:
                 if above is None and index not in used:
                     raise Uncheckable("the sum has no upper limit")
@@ -236,6 +240,18 @@ def _limits(reader: Translator, head: Node, indices: list[str], body: Items) -> 
     if not limits:
         raise Uncheckable("the sum does not say what it runs over")
     return [(Var(index), ends) for index, ends in limits.items()], restrictions
+
+
+def _upper_limit(reader: Translator, node: Node) -> Term:
+    """Square brackets round a fraction take its integer part."""
+    term = reader.term(node)
+    is_rounded = getattr(ungrouped(node), "opener", "") == "[" and has(term, Op.DIV)
+    return build.apply(Op.FLOOR, term) if is_rounded else term
+
+
+def _with_unwritten_start(reader: Translator, limits: tuple[Term, ...]) -> tuple[Term, ...]:
+    from_zero = limits and reader.usage.counts_from_zero and reader.takes(Ambiguity.SUM_FROM_ZERO)
+    return (build.ZERO, limits[1]) if from_zero else limits
 
 
 def _shifted(term: Term, by: int) -> Term:

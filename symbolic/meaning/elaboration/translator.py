@@ -28,6 +28,7 @@ from symbolic.latex.syntax import (
     is_symbol,
     listed,
     once_a_node,
+    parts,
     spell,
     ungrouped,
     walk,
@@ -352,6 +353,10 @@ class Translator:
         is_marked = written_name(base) is not None and getattr(node.above, "opener", "") == "("  # as in {χ²}^{(α)}
         if node.below is not None or node.primes or isinstance(node.above, Label) or is_marked:
             return self.opaque(node)
+        is_fraction = isinstance(base, Command) and base.name == r"\frac" and bracket_of(base.args[0]) is not None
+        if is_fraction and node.above and self.takes(Ambiguity.POWER_OF_NUMERATOR):
+            top, bottom = map(self.term, parts(base))
+            return build.div(self.raised(top, node.above), bottom)
         return self.raised(self.atom(base), node.above)
 
     def signed_part(self, node: Script) -> Term | None:

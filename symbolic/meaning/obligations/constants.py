@@ -31,7 +31,9 @@ def _is_log_likelihood(term: Term | None) -> bool:
 
 def _in_fewer_variables(variables: Variables, op: Op) -> Iterator[Rescue]:
     """What is constant depends on which letter varies, and that is seldom written."""
-    for names in dict.fromkeys(map(tuple, (variables.named(), *variables.choices()))):
+    named = variables.named()
+    alone = [name for name in named if subscript_letters(name).isdisjoint(named)]  # μ_θ may be the mean of θ
+    for names in dict.fromkeys(map(tuple, (named, *variables.choices(), *[alone] * variables.has_labels))):
         condition = f"only {listed(names)} {'vary' if names[1:] else 'varies'}"
         yield Rescue(at_two_points(variables.claim, list(names), op), condition, warns=False, rule="constant")
 

@@ -51,6 +51,11 @@ class Variables:
             return self._with_dependents([name for name in given if name not in names and name in self._present])
         return sorted({*names, *own & (self._letters | self._sequences) - CONSTANT_LETTERS})
 
+    @property
+    def has_labels(self) -> bool:
+        """Whether the variable stands under several letters, as it does under its own mean and variance."""
+        return sum(not subscript_letters(each).isdisjoint(self._arguments) for each in self._present) > 1
+
     def choices(self) -> list[list[str]]:
         """What else the author may have taken to vary."""
         call, names = self.call, self._arguments or sorted(self._letters)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import permutations
 
+from symbolic.english import listed
 from symbolic.latex import print_term
 from symbolic.meaning.binding.declarations import Definition, Modelled
 from symbolic.meaning.binding.scope import Scope
@@ -48,6 +49,9 @@ def attempts(plain: Attempt, scope: Scope) -> Iterator[Attempt | Doubt]:
     undescribed = {name for name in free if not scope.unknown(Name(name))}
     if moments := [meaning for name, meaning in _moments(context).items() if name in undescribed]:
         yield _with(plain, {}, moments, *moments)
+    elif moments := [meaning for name, meaning in _bare_moments(context).items() if name in free]:
+        givens = tuple(map(print_term, moments))
+        yield replace(_with(plain, {}, moments, *moments), rank=Rank.INCIDENTAL, supposes=listed(givens), givens=givens)
     quantiles = [found for name in sorted(free) if (found := _QUANTILE.fullmatch(name))]
     if quantiles and _ALPHA in free:
         may_be_upper = any(Name(each[0][0] + r"_{\alpha}") in scope.letters for each in quantiles)
@@ -91,6 +95,14 @@ def _moments(context: Context) -> dict[str, Term]:
             meanings[shared.name] = build.equal(covariance, shared)
             meanings[correlation.name] = build.equal(covariance, build.mul(correlation, spreads[x], spreads[y]))
     return meanings
+
+
+def _bare_moments(context: Context) -> dict[str, Term]:
+    """A bare μ or σ may be that of the only variable, or of something else."""
+    if len(context.models) != 1:
+        return {}
+    below, found = f"_{context.models[0].variable.name}", _moments(context)
+    return {x: substitute(found[x + below], {x + below: Var(x)}) for x in (r"\mu", r"\sigma") if x + below in found}
 
 
 def _with_levels(plain: Attempt, quantiles: list[re.Match[str]]) -> Iterator[Attempt]:

@@ -148,6 +148,8 @@ def find(rereading: Rereading, sides: Sequence[Term], chances: Sequence[Chance],
         return
     yield from statement.doubts
     yield from _left_out_value(sides)
+    if statement.head and statement.head.term == ZERO and not statement.is_first:
+        yield Doubt("may-be-condition", "its chain is set to 0, so a factor may have been dropped", weight=Weight.FIRM)
     is_named = _is_one_quantity(rereading.reader.sides[0]) and not isinstance(sides[0], Probability)
     if statement.is_first and is_named and not statement.lead.is_known:
         yield Doubt(UNREAD_WORDS, "its sentence was not fully understood, and may define its left side anew")
@@ -195,11 +197,16 @@ def _letters(side: Term) -> set[str]:
 def _left_out_value(sides: Sequence[Term]) -> Iterator[Doubt]:
     """p(z) stands for p(z = 1) where the other side has only that variable's values."""
     numbered, bare = (
-        [{each.variable for each in events_in(side) if is_number(each.value) == wanted} for side in sides]
+        [{each.variable for each in events_in(side) if _is_particular(each.value) == wanted} for side in sides]
         for wanted in (True, False)
     )
     for variable in sorted((numbered[0] - bare[0]) & (bare[1] - numbered[1]), key=print_term)[:1]:
         yield Doubt("left-out-value", f"{print_term(variable)} may stand for one of its values", weight=Weight.FIRM)
+
+
+def _is_particular(value: Term) -> bool:
+    """A number, or a word such as "heads"."""
+    return is_number(value) or (isinstance(value, Var) and value.name.startswith(r"\mathrm"))
 
 
 def _of_the_table(claim: Claim) -> Iterator[Doubt]:

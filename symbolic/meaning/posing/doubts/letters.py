@@ -81,13 +81,17 @@ def one_sided(step: PosedStep) -> Iterator[Doubt]:
             "imaginary-unit", "i may be the imaginary unit", weight=Weight.FIRM if is_worked_with else Weight.SOFT
         )
     values = names_in(*map(outside_moments, step.sides))
+    brought_in = {x for before in statement.earlier[:1] for x in names_in(before.right) - names_in(before.left)}
     for name in sorted((step.on_left ^ step.on_right) - step.indices - set(step.free)):
         if name in step.random:
             is_new = name in values and len(step.random & values) > 1
         else:
             is_known = name in posed.known and (name not in posed.sizes - step.modelling or _is_this_size(step, name))
             is_new = not is_known and (
-                name in step.on_right or statement.is_first or len(name.text) > len(name.letter) + 2
+                name in step.on_right
+                or name in brought_in
+                or statement.is_first
+                or len(name.text) > len(name.letter) + 2
             )
         if is_new and not (name in step.on_left and step.is_general([name])):
             letters = triable([name]) * (name not in step.random | posed.sizes)

@@ -72,7 +72,8 @@ def is_general(statement: Statement, names: Collection[Name]) -> bool:
     """Whether its sentence says that it holds for all values of these."""
     named = {letter_of(text) for text in statement.lead.quantified}
     is_named = bool(named) and all(name.letter in named for name in names)
-    return not statement.is_supposed and (is_named or statement.lead.mentions(Word.IDENTITY))
+    is_stated = statement.lead.mentions(Word.IDENTITY) and not statement.lead.mentions(Word.SUPPOSE)
+    return not statement.is_supposed and (is_named or is_stated)
 
 
 def triable(names: Collection[Name]) -> tuple[str, ...]:
