@@ -116,7 +116,12 @@ def _evidence(skeleton: Skeleton) -> Evidence | None:
         return Evidence.ONE_EDIT
     before, left, right = skeleton.before, skeleton.left, skeleton.right
     # A row with a part of its own may be true by what that part stands for.
-    is_between = before is not None and before != right and _parts(left) <= _parts(before) | _parts(right)
+    is_between = (
+        not skeleton.may_be_scaled
+        and before is not None
+        and before != right
+        and _parts(left) <= _parts(before) | _parts(right)
+    )
     return Evidence.REJOINS if before and is_between and holds(skeleton, before, right) else None
 
 
@@ -175,7 +180,8 @@ def _is_one_edit_away(skeleton: Skeleton) -> bool:
     size = edits.size(skeleton.left, skeleton.right)
     claim = Claim(skeleton.left, Relation.EQUAL, skeleton.right)
     is_scalar = not (shows_matrices(claim.left) or shows_matrices(claim.right))
-    kinds = edits.OF_INNER_SIGNS if skeleton.is_a_part else None if is_scalar else edits.OF_SIGNS_AND_NUMBERS
+    is_inner = skeleton.is_a_part or skeleton.may_be_scaled
+    kinds = edits.OF_INNER_SIGNS if is_inner else None if is_scalar else edits.of_any_matrices(claim)
     processes = filter(may_be_a_process, calls_in(claim.left, claim.right))  # a shift in time may change nothing
     mended = islice(edits.edited(claim, kinds, skeleton.quoted | set(processes), is_scalar=is_scalar), _WORK // size)
     is_searched = size > edits.SMALLEST and not edits.is_the_whole_change(claim.left, claim.right)

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain, count, product
 
 from symbolic.meaning.rewriting import has
+from symbolic.meaning.shapes.letters import is_capital
 from symbolic.meaning.skeletons.events import inverted, is_invertible
 from symbolic.records import replace
 from symbolic.terms import (
@@ -31,6 +32,7 @@ from symbolic.terms.shapes import has_matrices
 
 _LARGEST_EDIT = 2  # nodes
 SMALLEST = 11  # nodes on both sides together; between smaller ones, one edit succeeds by chance
+_LENGTHS = (Op.ABS, Op.NORM, Op.FROBENIUS_NORM)
 Slip = Callable[[Term, Term | None], Iterator[Term]]  # of a term, given its parent
 
 
@@ -62,6 +64,16 @@ def edited(
             if each not in seen:
                 seen.add(each)
                 yield each
+
+
+def of_any_matrices(claim: Claim) -> Sequence[Slip]:
+    """The slips that no symmetry or idempotence explains. An inverse must stand elsewhere in the step."""
+    parts = {*subterms(claim.left), *subterms(claim.right)}
+
+    def lost_inverse(term: Term, parent: Term | None) -> Iterator[Term]:
+        return (each for each in _matrix_inverse(term, parent) if each in parts)
+
+    return _inverse, _sign, _number, _lost_square, lost_inverse
 
 
 def size(*terms: Term) -> int:
@@ -120,12 +132,19 @@ def _exponent(term: Term, parent: Term | None) -> Iterator[Term]:
         is_label = isinstance(term.args[1], Var) and term.args[1].name.isupper() and isinstance(term.args[0], Var)
         yield from term.args[:1] * (not (is_binary or is_label))
     elif not is_base and (
-        isinstance(term, Var | Call | Probability) or _is_in(term, Op.ADD, Op.DIV, Op.ABS, Op.LOG, *MOMENTS)
+        isinstance(term, Var | Call | Probability) or _is_in(term, Op.ADD, Op.DIV, Op.LOG, *_LENGTHS, *MOMENTS)
     ):
         yield build.power(term, build.TWO)
         if _is_in(parent, Op.MUL) and not isinstance(term, Call):
             yield build.power(term, build.num(-1))
     elif not is_base and isinstance(term, Bind):
+        yield build.power(term, build.TWO)
+
+
+def _lost_square(term: Term, parent: Term | None) -> Iterator[Term]:
+    """Of a norm, or of a letter that is no matrix."""
+    is_number = _is_in(term, *_LENGTHS) or (isinstance(term, Var) and not (has_matrices(term) or is_capital(term.name)))
+    if is_number and not _is_in(parent, Op.POW, Op.TRANSPOSE):
         yield build.power(term, build.TWO)
 
 
@@ -228,5 +247,4 @@ def _factor(sizes: Sequence[Term], term: Term, parent: Term | None) -> Iterator[
 OF_SIGNS_AND_POWERS = (_sign, _exponent)
 OF_VALUES = (_sign, _number, _exponent, _matrix_inverse, _bracket, partial(_factor, ()))
 OF_SIGNS_AND_ROOTS = (_sign, _root)
-OF_SIGNS_AND_NUMBERS = (_inverse, _sign, _number)  # no symmetry or idempotence of a matrix can explain these
 OF_INNER_SIGNS = (_inner_sign,)  # what stands round a part may be even, or may not care for a factor or a power

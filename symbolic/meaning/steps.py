@@ -205,6 +205,7 @@ class Skeleton:
     quoted: frozenset[Term] = frozenset()  # what they brought in, where the slip of this step cannot be
     may_prove: bool = True
     may_accuse: bool = True
+    may_be_scaled: bool = False  # along `0 = ...` a factor may be dropped
     is_a_part: bool = False  # it is only the place where the two sides differ
 
 

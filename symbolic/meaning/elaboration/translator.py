@@ -140,6 +140,7 @@ class Translator:
         if matrices.are_sizes(items):
             raise Uncheckable("it is about the sizes of matrices")
         found: list[Term] = []
+        last: Items = ()
         while items:
             if sign := items[0] if is_symbol(items[0], *spellings.TIMES) and found else None:
                 items = items[1:]
@@ -150,12 +151,12 @@ class Translator:
                 found, used = [build.div(build.mul(*found), denominator)], used + 1
             else:
                 factor, used = self.unit(self.without_full_stop(items) if found and not sign else items)
-                if found and isinstance(found[-1], Num) and _is_mixed_number(factor):
+                if found and not sign and _is_mixed_number(last[-1], items[0], factor):
                     self.guesses.append("a whole number before a fraction may be a mixed number")
                 if sign:
                     found[-1] = matrices.dot_product(self, found[-1], sign, factor)
                 found.append(factor)
-            items = items[used:]
+            last, items = items[:used], items[used:]
         return build.mul(*found)
 
     def without_full_stop(self, items: Items) -> Items:
@@ -474,5 +475,9 @@ def _double_factorial(term: Term) -> Term | None:
     return None
 
 
-def _is_mixed_number(term: Term) -> bool:
-    return isinstance(term, Apply) and term.op is Op.DIV and all(isinstance(arg, Num) for arg in term.args)
+def _is_mixed_number(before: Node, fraction: Node, term: Term) -> bool:
+    """A whole number, and straight after it a fraction of two others that is below 1."""
+    match ungrouped(before), ungrouped(fraction), term:
+        case Number(whole), Command(), Apply(Op.DIV, (Num(top), Num(bottom))):
+            return whole.isdigit() and top < bottom
+    return False

@@ -19,6 +19,7 @@ _USUALLY_RANDOM = frozenset((*"xyzuvwes", r"\epsilon", r"\varepsilon", r"\xi", r
 _PROCESSES = _USUALLY_RANDOM | {r"\ell", "l", "1"}
 USUALLY_CONSTANT = frozenset((*"abcdijkmnN", r"\mu", r"\sigma", r"\alpha", r"\beta", r"\lambda", r"\pi"))
 _ALWAYS_CONSTANT = USUALLY_CONSTANT - {*"kmnN", r"\pi"}
+_SELDOM_CONSTANT = frozenset("tuvwxyz")  # as the whole operand of a moment
 _NEVER_RANDOM = frozenset(map(Name, (DUMMY, *CONSTANT_TERMS)))
 
 
@@ -72,13 +73,24 @@ class Randomness:
                 self._guess(names_in(operand) - bound - indices_in(operand) - _NEVER_RANDOM)
             for given in moment.args[count:]:
                 self._guess({name for name in names_in(given) if name.letter in _USUALLY_RANDOM})
+        self._refuse_sample_moments(terms)
         unmodelled = (x for x in names_in(*moments_in(*terms)) - bound if self._is_candidate(x))
         self.taken_as_fixed |= {x for x in unmodelled if x.letter in _USUALLY_RANDOM and self.lenient and "_" in str(x)}
         return [rewritten(term, self._without_constant_givens) if any(moments_in(term)) else term for term in terms]
 
+    def _refuse_sample_moments(self, terms: list[Term]) -> None:
+        """Beside the xᵢ, Var(x) of a fixed x is no 0."""
+        spreads = (x for x in moments_in(*terms) if x.op is not Op.EXPECTATION)
+        for operand in (x for each in spreads for x in each.args[: 1 + (each.op is Op.COVARIANCE)]):
+            is_fixed = isinstance(operand, Var) and not operand.indices and not self.model_of(name_of(operand))
+            if isinstance(operand, Var) and is_fixed and Name(operand.name, 1) in self.present:
+                raise Uncheckable(f"the variance or covariance of {operand.name} may be that of its sample")
+
     def _shown_to_be_random(self, terms: list[Term]) -> set[Name]:
-        """By its own mean in the result, by being given and then averaged out, or by standing under a condition."""
+        """By a mean of its own, by being given and then averaged out, or by standing under a condition."""
         found = set() if has_matrices(*terms) else with_own_moments(terms[-1])
+        alone = (x for term in terms for operands in _means_in(term) for x in operands if isinstance(x, Var))
+        found |= {name_of(x) for x in alone if x.name in _SELDOM_CONSTANT and not (x.indices or has_matrices(x))}
         moments = list(moments_in(*terms))
         is_mixed = not all(map(_givens, moments))
         for moment in filter(_givens, moments):

@@ -78,7 +78,7 @@ def _skeleton(setting: Setting, statement: Statement, left: Node, right: Node) -
     if not _SHIFTING.isdisjoint(written) or hazards.of_algebra(setting, statement, sides):
         return None
     is_clear = not (reader.guesses or statement.left.guesses or statement.right.guesses)
-    letters = {name.letter for name in names}
+    letters, head = {name.letter for name in names}, (statement.head or statement.left).term
     return Skeleton(
         *sides,
         reading=statement.text,
@@ -87,6 +87,7 @@ def _skeleton(setting: Setting, statement: Statement, left: Node, right: Node) -
         constants=frozenset(letters & _constants(setting, sides)),
         may_prove=is_clear and not statement.doubts and _has_its_shapes(setting, sides),
         may_accuse=is_clear and _is_asserted(statement) and _has_the_same_laws(sides),
+        may_be_scaled=head == build.ZERO,
     )
 
 
@@ -166,9 +167,9 @@ def _outside_laws(term: Term) -> Term:
 
 
 def _is_asserted(statement: Statement) -> bool:
-    """Along `0 = ...` a factor may be dropped, and what is written over a sign may bring in anything."""
+    """Along `1 = ...` both sides may be worked on, and what is written over a sign may bring in anything."""
     head = (statement.head or statement.left).term
-    is_solving = statement.is_solved or (head is not None and is_number(head))
+    is_solving = statement.is_solved or (head is not None and head != build.ZERO and is_number(head))
     is_hedged = statement.lead.mentions(Word.DENIAL, *[Word.APPROXIMATE] * statement.is_first)
     is_hedged |= statement.mark is not Mark.NONE
     is_sentence = statement.is_first and (statement.is_supposed or (statement.stands_alone and not statement.display))
