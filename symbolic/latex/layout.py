@@ -155,7 +155,7 @@ def _without_margins(tokens: list[TexToken]) -> list[TexToken]:
 
 
 def _with_reasons_set_off(tokens: list[TexToken]) -> list[TexToken]:
-    """An equation or a Roman numeral in brackets, at the end of a row and after a thin space, stands apart."""
+    """An equation, words or a Roman numeral in brackets, at the end of a row and after a thin space, stands apart."""
     opened = [k for k, token in enumerate(tokens) if token.text == "(" and token.spaced and k]
     partners = _partners(tokens) if opened else {}
     for first in reversed([k for k in opened if k in partners]):
@@ -167,7 +167,9 @@ def _with_reasons_set_off(tokens: list[TexToken]) -> list[TexToken]:
         inside = _pieces(tokens[first + 1 : last])
         is_reason = heads.isdisjoint(_TAKING_EVENTS) and bool(inside and inside[0].signs)
         is_numeral = _ROMAN.fullmatch("".join(token.text for token in tokens[first + 1 : last]))
-        if is_last and is_outer and heads and (is_reason or is_numeral):
+        is_worded = heads.isdisjoint(_TAKING_EVENTS) and tokens[first + 1].kind is TokenKind.WORDS
+        is_worded |= last == first + 2 and tokens[first + 1].font == "upright" and len(tokens[first + 1].text) > 4
+        if is_last and is_outer and heads and (is_reason or is_numeral or is_worded):
             tokens = [*tokens[:first], mark(r"\quad", tokens[first]), *tokens[first:]]
     return tokens
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from string import ascii_letters
 from typing import NamedTuple
 
@@ -42,6 +42,7 @@ _START_A_FACTOR = spellings.ACCENTS | spellings.BIG_OPERATORS | {"(", "[", r"\le
 _START_A_FACTOR |= {r"\mathbb", r"\mathbf", r"\boldsymbol"}
 _TYPED_FOR = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}  # where a range follows
 _RANGE_BELOW = re.compile(r"\s*(?:\^(?:\w|\{[^{}]*\})\s*)?_\s*\{\s*\\?[A-Za-z]+\s*=\s*\d")
+_IN_A_RUN = "run"  # of letters that one command makes bold
 _TAKE_SETS = frozenset((r"\in", r"\to", r"\subset", r"\times", ":"))
 
 
@@ -56,7 +57,7 @@ class Labelled(NamedTuple):
 
 def tokenise(text: str) -> list[TexToken]:
     """The tokens that carry mathematics."""
-    return settled(text, without_idle_groups(_stripped(text)))
+    return settled(text, without_idle_groups(_without_passing_bold(_stripped(text))))
 
 
 def held_by_braces_alone(text: str) -> list[tuple[int, int]]:
@@ -74,6 +75,15 @@ def labelled_parts(text: str) -> list[Labelled]:
 def _stripped(text: str) -> list[TexToken]:
     tokens = scan(text)
     return _Stripper(text, tokens).strip(0, len(tokens))
+
+
+def _without_passing_bold(tokens: list[TexToken]) -> list[TexToken]:
+    r"""In `\lambda \bm{a} = \bm{\lambda a}`, a Greek letter that is only bold in a run is the plain one."""
+    greek = [(token, after) for token, after in pairwise([*tokens, *tokens[-1:]]) if token.text in spellings.GREEK]
+    in_runs = {token.text for token, _ in greek if token.detail == _IN_A_RUN and token.font}
+    alone = {token.text for token, _ in greek if token.detail != _IN_A_RUN and token.font}
+    passing = in_runs.intersection(token.text for token, after in greek if not token.font and after.text != "_") - alone
+    return [replace(token, font="") if token.text in passing else token for token in tokens] if passing else tokens
 
 
 def _plain_in_bold(tokens: list[TexToken]) -> Iterator[int]:
@@ -384,6 +394,8 @@ class _Stripper(Cursor):
             token if token.font or token.kind is TokenKind.MARK or position in plain else replace(token, font=font)
             for position, token in enumerate(inner)
         ]
+        if font == "bold" and sum(token.kind is TokenKind.NAME and token.font == font for token in styled) > 1:
+            styled = [replace(token, detail=_IN_A_RUN) if token.kind is TokenKind.NAME else token for token in styled]
         if len(styled) == 1:
             return [replace(styled[0], start=whole.start, end=whole.end)]
         if self.next() in (")", "]") and any(token.text in (",", "|", r"\mid") for token in inner[1:-1]):

@@ -23,6 +23,7 @@ from symbolic.latex.syntax import (
     Symbol,
     factors,
     is_symbol,
+    listed,
     spell,
     ungrouped,
     walk,
@@ -317,6 +318,10 @@ def _is_partial(reader: Translator, measure: Node | None, operand: Bracket) -> b
         return True  # given the past, or the sample
     letters = ({part.text for part in walk(node) if isinstance(part, Symbol)} for node in (measure, operand))
     under, inside = (found & set("XYZUWxyz") for found in letters)
+    named = [written_name(each) for each in listed(measure)]
+    others = {x.symbol.text for part in walk(operand) if (x := written_name(part))} - notation.MOMENTS.keys() - {"T"}
+    if named[1:] and all(x and x.is_bare for x in named) and others <= under:
+        return False  # it lists all that could be random
     return len(reader.usage.measures) > 1 or bool(under and {*map(str.lower, inside)} - {*map(str.lower, under)})
 
 

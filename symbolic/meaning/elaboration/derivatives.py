@@ -51,6 +51,7 @@ if TYPE_CHECKING:
 
 _DIFFERENTIALS = ("d", r"\partial")
 _INCREMENTS = (r"\delta", r"\Delta", "D")
+_VARIED = (*"pqstuxyz", r"\theta", r"\lambda")
 _ORDERS = tuple("123456")
 
 
@@ -79,6 +80,23 @@ def read(reader: Translator, items: Items) -> Taken | None:
     if slash > 1 and is_differential(head) and (variables := _variables_below(items[slash + 1 : slash + 3])):
         return _derivative(reader, variables, _order(head), items[1:slash]), slash + 3
     return None
+
+
+def primed(reader: Translator, node: Script) -> Term | None:
+    """`(x² + 1)'` is a derivative in its only letter, or else in x."""
+    bracket = bracket_of(node)
+    if not (bracket and node.primes and len(bracket.items) == 1) or node.below or reader.usage.primes_transpose:
+        return None
+    term = reader.term(bracket.items[0])
+    letters = free_names(term)
+    variable = "x" if "x" in letters else min(letters, default="")
+    if variable not in _VARIED or has_matrices(term) or (variable != "x" and len(letters) > 1):
+        return None
+    if len(letters) > 1:
+        reader.guesses.append("the prime was taken as a derivative in x")
+    for _ in range(node.primes):
+        term = differentiate(term, Var(variable))
+    return reader.raised(term, node.above)
 
 
 def _gradient_of_call(reader: Translator, order: int, items: Items) -> Term | None:

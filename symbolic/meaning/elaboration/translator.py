@@ -351,6 +351,8 @@ class Translator:
             return part
         if node.below is not None and isinstance(base, Bracket) and base.opener == "[":
             return integrals.evaluated(self, self.bracket(base), node.below, node.above)
+        if slope := derivatives.primed(self, node):
+            return slope
         is_marked = written_name(base) is not None and getattr(node.above, "opener", "") == "("  # as in {χ²}^{(α)}
         if node.below is not None or node.primes or isinstance(node.above, Label) or is_marked:
             return self.opaque(node)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from symbolic.latex.spellings import BIG_OPERATORS
 from symbolic.latex.syntax import (
     Bracket,
     Command,
@@ -19,6 +20,7 @@ from symbolic.latex.syntax import (
     is_symbol,
     spell,
     ungrouped,
+    walk,
 )
 from symbolic.meaning.names import NameParts, written_name
 from symbolic.meaning.notation import SPREADS
@@ -133,7 +135,22 @@ def _taken(reader: LawTranslator, variable: Node, value: Node) -> Event:
     taken = reader.term(value)
     if isinstance(value, Signed) and isinstance(taken, Apply) and isinstance(size := taken.args[0], Num):
         taken = Num(-size.value)
+    if name is None and isinstance(taken, Var | Num) and _is_a_given_statistic(reader, variable):
+        reader.loose_events.append(f"{spell(variable)} is a function of other variables")
+        reader.discrete.add(text := f"{{{spell(variable)}}}")
+        return Event(Var(text), taken)
     if name is None or not (name.above is None or reader.usage.is_labelled(name)) or not isinstance(taken, Var | Num):
         raise Uncheckable(f"`{spell(variable)} = {spell(value)}` is not one value of one variable")
     reader.discrete.add((label := reader.label(name)).name)
     return Event(label, taken)
+
+
+def _is_a_given_statistic(reader: LawTranslator, node: Node) -> bool:
+    """Such as T(X) or X + Y, where the step conditions on one. Nothing may be summed over outside the brackets."""
+    brackets = [x for side in reader.sides for x in walk(side) if isinstance(x, Bracket) and "|" in x.separators]
+    givens = (x.operands[0] for each in brackets for x in parted(each)[1] if isinstance(x, Comparison))
+    events = (x for side in reader.sides for x in walk(side) if isinstance(x, Comparison))
+    inside = {id(part) for each in events for part in walk(each)}
+    outside = (part for side in reader.sides for part in walk(side) if id(part) not in inside)
+    is_random = any(isinstance(part, Symbol) and part.text.isupper() for part in walk(node))
+    return is_random and not all(map(written_name, givens)) and not any(is_symbol(x, *BIG_OPERATORS) for x in outside)
