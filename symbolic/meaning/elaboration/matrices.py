@@ -27,7 +27,7 @@ from symbolic.latex.syntax import (
 from symbolic.meaning.elaboration import ellipses
 from symbolic.meaning.elaboration.arrays import MATRIX_WORDS, constant_matrix, norm_of
 from symbolic.meaning.elaboration.usage import bracket_of
-from symbolic.meaning.names import written_name
+from symbolic.meaning.names import letter_of, written_name
 from symbolic.meaning.notation import Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.records import replace
@@ -313,6 +313,8 @@ def is_normal(node: Node) -> bool:
 
 def dot_product(reader: Translator, before: Term, sign: Node, after: Term) -> Term:
     """The factor before a multiplication dot. Between two bold small letters the dot is an inner product."""
+    if is_symbol(sign, "*") and all(isinstance(x, Var) and letter_of(x.name) in "fgFG" for x in (before, after)):
+        raise Uncheckable("a star between two functions may be a convolution")
     if all(isinstance(term, Var) and _is_bold_vector(term.name) for term in (before, after)):
         if not is_symbol(sign, r"\cdot"):
             raise Uncheckable("it is a cross product or a convolution")

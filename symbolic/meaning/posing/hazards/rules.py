@@ -39,6 +39,7 @@ def of_algebra(setting: Setting, statement: Statement, sides: tuple[Term, Term])
         numbers.not_square(setting, sides),
         numbers.singular(setting, sides),
         moments.without_a_mean(setting, sides),
+        moments.counting_process(setting, sides),
         variation.held_fixed(setting, sides),
         symbols.sum_sign(sides),
         symbols.repeated_law(statement),
