@@ -59,7 +59,8 @@ def law_on(density: Term, point: Var, support: Sequence[Term]) -> Law | None:
                 return None
     discrete = build.is_integer(point) in support
     strict = any(isinstance(term, Apply) and term.op is Op.LESS and point in term.args for term in support)
-    if len(lower) > 1 or len(upper) > 1 or (discrete and strict):
+    is_empty = build.INFINITY in lower or build.MINUS_INFINITY in upper  # a lost minus sign
+    if len(lower) > 1 or len(upper) > 1 or (discrete and strict) or is_empty:
         return None
     return Law(
         point, density, lower[0] if lower else build.MINUS_INFINITY, upper[0] if upper else build.INFINITY, discrete

@@ -36,7 +36,7 @@ from symbolic.latex.syntax import (
 from symbolic.meaning.elaboration import calls, conditions, derivatives, ellipses, integrals, matrices, ranges
 from symbolic.meaning.elaboration.arrays import is_inner_product
 from symbolic.meaning.elaboration.usage import Usage, bracket_of
-from symbolic.meaning.names import NameParts, written_name
+from symbolic.meaning.names import NameParts, is_label, written_name
 from symbolic.meaning.notation import DUMMY, EITHER_SIGN, Ambiguity
 from symbolic.meaning.steps import Uncheckable, Unread
 from symbolic.records import replace
@@ -282,7 +282,7 @@ class Translator:
             raise Unread(f"`{text}` lacks its argument")
         is_constant = not (name.accents or name.below or name.primes or labelled or text in self.bound)
         is_variable = name.symbol.font == "bold" or "e" in self.usage.operated or self.usage.e_varies
-        if is_constant and text == "e" and not (is_variable and name.above is None):
+        if is_constant and text == "e" and not (is_variable and name.above in (None, Number("2"))):
             return build.apply(Op.EXP, self.term(name.above)) if name.above else build.apply(Op.E)
         base = build.PI if is_constant and text == r"\pi" and not self.usage.pi_varies else self.variable_named(name)
         return base if name.above is None or labelled else self.raised(base, name.above)
@@ -354,6 +354,9 @@ class Translator:
         if slope := derivatives.primed(self, node):
             return slope
         is_marked = written_name(base) is not None and getattr(node.above, "opener", "") == "("  # as in {χ²}^{(α)}
+        is_marked |= (
+            bracket_of(base) is not None and isinstance(node.above, Bracket) and is_label(node.above)
+        )  # (σ²)^{(0)}
         if node.below is not None or node.primes or isinstance(node.above, Label) or is_marked:
             return self.opaque(node)
         is_fraction = isinstance(base, Command) and base.name == r"\frac" and bracket_of(base.args[0]) is not None

@@ -29,13 +29,14 @@ from symbolic.latex.syntax import (
 )
 from symbolic.meaning.elaboration.arrays import note_nonscalars
 from symbolic.meaning.names import NameParts, is_label, written_name
-from symbolic.meaning.notation import PROBABILITIES
+from symbolic.meaning.notation import MOMENTS, PROBABILITIES
 from symbolic.records import replace
 from symbolic.terms import Term
 
 RANGING = (r"\sum", r"\prod", "max", "min")
 _ONE, _TWO = Number("1"), Number("2")
 _MINUS_T = Signed("-", Symbol("T"))
+_PLAIN_E = Symbol("e"), Script(Symbol("e"), above=Number("2"))  # as a factor under a moment, it is an error
 _SIZE_LETTERS = ("n", "N", "m")
 _D, _RANDOM_LETTERS = Symbol("D"), ("X", "Y", "Z", r"\xi", r"\eta")
 
@@ -92,7 +93,7 @@ class Usage:
     counts_from_zero: bool = False
     log_base: Term | None = None
     pi_varies: bool = False
-    e_varies: bool = False  # where it has no exponent
+    e_varies: bool = False  # where it has no exponent, or is squared
 
     def after(self, earlier: "Usage", scalars: Collection[str]) -> "Usage":
         """With what earlier sections have settled, where this one does not show otherwise."""
@@ -293,6 +294,8 @@ def _note_ranges(usage: Usage, node: Node) -> None:
         if upper is not None:
             usage.ends.update(part.text for part in walk(upper) if isinstance(part, Symbol))
     for head, bracket in pairwise(items):
+        if is_symbol(head, *MOMENTS) and (inside := bracket_of(bracket)):
+            usage.e_varies |= any(x in _PLAIN_E for operand in inside.items for x in factors(operand))
         if is_symbol(head, "E", "Var", "var") and (inside := bracket_of(bracket)) and len(inside.items) == 1:
             letters = {part.text for part in walk(inside) if isinstance(part, Symbol) and written_name(part)}
             usage.averaged.update(letters if len(letters) == 1 and min(letters).isupper() else ())
@@ -301,8 +304,6 @@ def _note_ranges(usage: Usage, node: Node) -> None:
             usage.indices.add(index)
             usage.ranges[index, upper] += 1
         case Comparison((Symbol("e"), Number(digits)), ("=",)) if digits.isdigit():
-            usage.e_varies = True
-        case Product((head, Bracket(_, (Symbol("e"), *_)))) if is_symbol(head, "E", "Var", "Cov"):
             usage.e_varies = True
         case Script(Bracket(r"\langle"), below) if below:
             usage.measures.add(spell(below))

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from symbolic.latex import print_term
+from symbolic.latex.spellings import GREEK
 from symbolic.meaning.binding.declarations import Definition
-from symbolic.meaning.names import Name, as_name, estimated_by, under_square
+from symbolic.meaning.names import Name, as_name, estimated_by, letter_of, under_square
 from symbolic.meaning.rewriting import names_in
 from symbolic.meaning.shapes.letters import is_bold
 from symbolic.meaning.steps import Uncheckable
-from symbolic.terms import Call, Form, Term, Var, build
+from symbolic.terms import Call, Form, Term, Var, build, free_names
+from symbolic.terms.walk import sequence_names
 
 
 def replacement(parameter: Term, arg: Term) -> tuple[Term, Term]:
@@ -64,3 +66,12 @@ def refuse_other_font(definition: Definition, changed: Sequence[Term]) -> None:
     for name in sorted(names_in(*changed) - inside):
         if any(is_bold(x.text) != is_bold(name.text) and x.letter == name.letter and not x.arity for x in inside):
             raise Uncheckable(f"the definition of {print_term(definition.head)} has {name} in another font")
+
+
+def may_stand_for(parameter: Term, body: Term, own: frozenset[str]) -> bool:
+    """θ may stand for the other Greek letters of a definition, and y for its yᵢ."""
+    if not isinstance(parameter, Var):
+        return False
+    others = {letter_of(name) for name in free_names(body) - own}
+    is_bundle = letter_of(parameter.name) in GREEK and not others.isdisjoint(GREEK)
+    return is_bundle or parameter.name in sequence_names(body)

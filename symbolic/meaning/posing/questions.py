@@ -259,7 +259,9 @@ class _Asking:
                 yield self._with_data_equations()
         if not self.setting.lenient:
             return
-        if any(used.latest for used in unfolder.used.values()):
+        latest = {name: used.latest[0] for name, used in unfolder.used.items() if used.latest}
+        outcomes = (latest[x] for x in names_in(*moments_in(*self.sides)) & latest.keys() if x.is_capital)
+        if latest and not any(map(is_number, outcomes)):
             # A mistake that is carried on from the name's last formula is reported there, and not again.
             yield replace(self.pose(manner=replace(self.manner, latest=True)).attempt, rank=Rank.INCIDENTAL)
         yield from customary.attempts(self.posed.attempt, self.setting.scope)

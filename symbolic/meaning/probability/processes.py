@@ -75,13 +75,15 @@ def read(setting: Setting, statement: Statement) -> Question | None:
         return None
     if statement.left.measures or statement.right.measures:
         return None
-    moments = _Moments(setting)
+    kept = {each.name for each in setting.scope.remembered(Value)} & names_in(*sides[1:])  # one value proves too little
+    moments = _Moments(setting, kept)
     left, right = (moments.with_values(rewritten(side, moments.moment)) for side in sides)
     known = frozenset(names_in(*(each.body for each in processes), *sides[:1]) | moments.times)
     found = Lowered(left, right, Route.SHOCKS, list(moments.conditions), moments.premises, known)
     question, values = lowered.question(setting, statement, [found]), names_in(*map(outside_moments, sides))
     is_forecast = any(name.is_sequence and name.text in stems for name in values) and not moments.is_conditional
-    return question.doubting(*[_FORECAST] * (is_forecast and setting.lenient))
+    unused = (Doubt("earlier-value", f"the text has set a value for {name}") for name in sorted(kept)[:1])
+    return question.doubting(*[_FORECAST] * (is_forecast and setting.lenient), *unused)
 
 
 def _correlation(term: Term) -> Term:
@@ -94,6 +96,7 @@ def _correlation(term: Term) -> Term:
 @dataclass(slots=True)
 class _Moments:
     setting: Setting
+    kept: set[Name]  # letters with a value, which the result still shows
     premises: dict[str, Source] = field(default_factory=dict)
     conditions: dict[Term, None] = field(default_factory=dict)
     times: set[Name] = field(default_factory=set)
@@ -102,9 +105,9 @@ class _Moments:
     is_conditional: bool = False
 
     def with_values(self, term: Term) -> Term:
-        """With the numbers that the text has set for its letters."""
+        """With the numbers that the text has set for its other letters."""
         scope = self.setting.scope
-        for value in (each for each in scope.remembered(Value) if each.name in names_in(term)):
+        for value in (each for each in scope.remembered(Value) if each.name in names_in(term) - self.kept):
             if not (scope.holds(value) and value.body):
                 raise Uncheckable(f"{value.text} may still hold")
             self.premises[value.text] = value.source
