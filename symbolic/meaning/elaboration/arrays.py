@@ -217,6 +217,11 @@ def _shows_primes(node: Node, declared: set[str]) -> bool:
             is_outer = before is not None and not before.primes and before.subscripted == name.subscripted
             if name.stem in "xzXZ" and name.below and (is_outer or (after and after.symbol.text == r"\beta")):
                 return True  # a row of regressors
+    match node:
+        case Script(
+            Bracket("[", (Product((Symbol("z" | "Z" | "x" | "X"), Script(Symbol("x" | "X"), None, None, 1))),))
+        ):
+            return node.above == Signed("-", Number("1"))  # the inverse of a mean, such as E[zx′]
     is_primed = isinstance(node, Script) and node.primes == 1 and isinstance(ungrouped(node.base), Bracket)
     return is_primed and not declared.isdisjoint(_stems(node))
 
@@ -299,6 +304,7 @@ def _evident(usage: Usage, node: Node) -> Iterator[str]:
         case Script(Number("0" | "1") | Symbol("I"), Symbol(size)) if size in _SIZES and size not in usage.indices:
             yield from (spell(node),) if spell(node) in usage.plain or isinstance(node.base, Number) else ()
         case Product(items):
+            yield from _similar(items)
             for item, following in pairwise(items):
                 if is_symbol(item, *MATRIX_WORDS):
                     yield from _stems(following)
@@ -308,6 +314,16 @@ def _evident(usage: Usage, node: Node) -> Iterator[str]:
     for part in parts(node):
         if part not in followed and _is_transposed(usage, part):
             yield from _stems(part)
+
+
+def _similar(items: Sequence[Node]) -> Iterator[str]:
+    """Between numbers, nobody writes U D U⁻¹."""
+    for first, middle, last in zip(items, items[1:], items[2:], strict=False):
+        is_undone = any(y == Script(x, above=Signed("-", Number("1"))) for x, y in ((first, last), (last, first)))
+        if is_undone and all(
+            (name := written_name(x)) and name.symbol.text.lstrip("\\").istitle() for x in (first, middle)
+        ):
+            yield from (*_stems(first), *_stems(middle))
 
 
 def _is_transposed(usage: Usage, item: Node) -> bool:

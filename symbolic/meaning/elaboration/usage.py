@@ -305,6 +305,8 @@ def _note_ranges(usage: Usage, node: Node) -> None:
             usage.ranges[index, upper] += 1
         case Comparison((Symbol("e"), Number(digits)), ("=",)) if digits.isdigit():
             usage.e_varies = True
+        case Comparison((Symbol("y" | "Y"), Sum((*_, Signed("+", Symbol("e"))))), ("=",)):
+            usage.e_varies = True
         case Script(Bracket(r"\langle"), below) if below:
             usage.measures.add(spell(below))
         case Sum((Number("1"), Signed("-", Symbol(r"\pi")))) | Command(r"\hat", (Symbol(r"\pi"),)):

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Constant, Fact, Modelled
+from symbolic.meaning.binding.declarations import Constant, Definition, Fact, Modelled
 from symbolic.meaning.binding.scope import Scope
-from symbolic.meaning.names import Name, is_plain, name_of
+from symbolic.meaning.names import SIZES, Name, is_plain, name_of
 from symbolic.meaning.notation import CONSTANT_TERMS, DUMMY, ERRORS
 from symbolic.meaning.posing.filtrations import is_filtration
-from symbolic.meaning.rewriting import calls_in, indices_in, moments_in, names_in, outside_moments, rewritten
+from symbolic.meaning.rewriting import calls_in, indices_in, moments_in, names_in, operands, outside_moments, rewritten
 from symbolic.meaning.steps import Attempt, Doubt, Uncheckable, Weight
 from symbolic.records import replace
 from symbolic.terms import MOMENTS, Apply, Bind, Call, Form, Op, Term, Var, substitute, subterms
@@ -67,6 +67,9 @@ class Randomness:
             self._imply(name)
         for name in sorted(self._shown_to_be_random(terms) - bound - indices_in(*terms)) if self.lenient else ():
             self._take_as_random(name)
+        added = self._added_in_definitions() & names_in(*moments_in(*terms)) - bound if self.lenient else set()
+        for name in sorted(x for x in added if x.letter in ERRORS and self._is_candidate(x)):
+            self._guess({name})
         for moment in reversed(list(moments_in(*terms))):
             count = 2 if moment.op is Op.COVARIANCE else 1
             for operand in moment.args[:count]:
@@ -75,8 +78,18 @@ class Randomness:
                 self._guess({name for name in names_in(given) if name.letter in _USUALLY_RANDOM})
         self._refuse_sample_moments(terms)
         unmodelled = (x for x in names_in(*moments_in(*terms)) - bound if self._is_candidate(x))
-        self.taken_as_fixed |= {x for x in unmodelled if x.letter in _USUALLY_RANDOM and self.lenient and "_" in str(x)}
+        counts = (x for x in names_in(*moments_in(*terms)) & SIZES if x.is_capital and not self.model_of(x))
+        self.taken_as_fixed |= {x for x in counts if self.lenient and self.scope.unknown(x)}
+        unmodelled = (x for x in unmodelled if self.lenient and "_" in str(x))
+        self.taken_as_fixed |= {
+            x for x in unmodelled if x.letter in _USUALLY_RANDOM or (x in added and _is_an_effect(x))
+        }
         return [rewritten(term, self._without_constant_givens) if any(moments_in(term)) else term for term in terms]
+
+    def _added_in_definitions(self) -> set[Name]:
+        """The u of y = a + b x + u."""
+        sums = (operands(each.body, Op.ADD) for each in self.scope.all(Definition) if each.body)
+        return {name_of(x) for terms in sums if terms[1:] for x in terms if isinstance(x, Var)}
 
     def _refuse_sample_moments(self, terms: list[Term]) -> None:
         """Beside the xᵢ, Var(x) of a fixed x is no 0."""
@@ -89,7 +102,7 @@ class Randomness:
     def _shown_to_be_random(self, terms: list[Term]) -> set[Name]:
         """By a mean of its own, by being given and then averaged out, or by standing under a condition."""
         found = set() if has_matrices(*terms) else with_own_moments(terms[-1])
-        alone = (x for term in terms for operands in _means_in(term) for x in operands if isinstance(x, Var))
+        alone = (x for term in terms for args in _means_in(term) for x in args if isinstance(x, Var))
         found |= {name_of(x) for x in alone if x.name in _SELDOM_CONSTANT and not (x.indices or has_matrices(x))}
         moments = list(moments_in(*terms))
         is_mixed = not all(map(_givens, moments))
@@ -212,6 +225,11 @@ class Randomness:
         return Apply(term.op, (*term.args[:count], *givens))
 
 
+def _is_an_effect(name: Name) -> bool:
+    """The a_i of a panel or the τ_j of a design, which may be fixed or random."""
+    return name.is_sequence or name.text[-2:] in ("_i", "_j", "_t")
+
+
 def _givens(moment: Apply) -> tuple[Term, ...]:
     return moment.args[2 if moment.op is Op.COVARIANCE else 1 :]
 
@@ -239,8 +257,8 @@ def may_be_a_process(call: Call) -> bool:
 
 def with_own_moments(term: Term) -> set[Name]:
     """Nobody leaves the mean of a constant standing in a result, unless on the way to dropping it."""
-    operands = (arg for moment in _means_in(term) for arg in moment if isinstance(arg, Var))
-    return {name_of(each) for each in operands if each.indices or each.name not in _ALWAYS_CONSTANT}
+    letters = (arg for moment in _means_in(term) for arg in moment if isinstance(arg, Var))
+    return {name_of(each) for each in letters if each.indices or each.name not in _ALWAYS_CONSTANT}
 
 
 def _means_in(term: Term) -> Iterator[tuple[Term, ...]]:

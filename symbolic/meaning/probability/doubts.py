@@ -12,6 +12,7 @@ from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.names import Name, letter_of, name_of, written_name
 from symbolic.meaning.notation import DENSITY_LETTERS
 from symbolic.meaning.posing.doubts import UNREAD_WORDS
+from symbolic.meaning.posing.hazards.variation import in_a_subscript
 from symbolic.meaning.probability import constants
 from symbolic.meaning.probability.declarations import Chance, DensityFormula, shape_of
 from symbolic.meaning.probability.network import Network
@@ -83,6 +84,8 @@ def refuse_what_is_not_tabular(*sides: Term) -> None:
     for part in (part for side in sides for part in subterms(side)):
         if isinstance(part, Bind) and part.binder is Binder.DERIVATIVE and _may_hide(part, values):
             raise Uncheckable(f"the text does not say what depends on {part.variable.name}")
+    if varying := next(in_a_subscript((sides[0], sides[-1])), None):
+        raise Uncheckable(varying)
     for total in _totals(*sides):
         own = variable_summed(total)
         counted = {part.variable.name for part in subterms(total.body) if isinstance(part, Bind)}

@@ -30,6 +30,7 @@ from symbolic.terms import (
     subterms,
 )
 from symbolic.terms.shapes import SCALAR, Shape, has_matrices, is_about_matrices, shape_of
+from symbolic.terms.tree import op_of
 from symbolic.terms.walk import summary
 
 MOST_CHOICES = 100
@@ -99,7 +100,8 @@ def infer_shapes(claim: Claim, taste: Taste = Taste.GENERAL, *, loose: bool = Fa
                 changed = choice | {key: choice[key] + 1}
                 if (mark := tuple(changed.values())) not in seen:
                     seen.add(mark)
-                    heapq.heappush(queue, (_is_strained(changed, ranked), -checker.progress, len(seen), changed))
+                    is_strained = _is_strained(changed, ranked, coefficients(claim))
+                    heapq.heappush(queue, (is_strained, -checker.progress, len(seen), changed))
     return Shapeless()
 
 
@@ -109,8 +111,19 @@ def _keys_in(*terms: Term) -> tuple[Key, ...]:
     return tuple(dict.fromkeys((*map(key_of, variables(*terms)), *map(key_of_call, calls(terms[-1])))))
 
 
-def _is_strained(choice: dict[Key, int], ranked: dict[Key, tuple[Kind, ...]]) -> bool:
-    """A small letter is a matrix, perhaps only so that a function's value, or a response Y, can be one."""
+@lru_cache(maxsize=256)
+def coefficients(claim: Claim) -> frozenset[Var]:
+    """The letters that end a product, straight after a transpose, as the β of Xᵀβ does."""
+    products = (
+        x.args for side in (claim.left, claim.right) for x in subterms(side) if isinstance(x, Apply) and x.op is Op.MUL
+    )
+    return frozenset(last for *_, before, last in products if isinstance(last, Var) and op_of(before) is Op.TRANSPOSE)
+
+
+def _is_strained(choice: dict[Key, int], ranked: dict[Key, tuple[Kind, ...]], vectors: frozenset[Var]) -> bool:
+    """One of the `vectors` is a number. Or a small letter is a matrix, so that a call or a response Y can be."""
+    if any(choice.get(key) and ranked[key][choice[key]] is Kind.SCALAR for key in map(key_of, vectors)):
+        return True
     arrays = [key for key, k in choice.items() if key[1] == CALLED and Kind.SCALAR in ranked[key][k + 1 :]]
     arrays += [key for key, k in choice.items() if letter_in(key[0]) == "Y" and Kind.VECTOR in ranked[key][k + 1 :]]
     small = (key for key in choice if key[1] != CALLED and not is_capital(key[0]))

@@ -17,6 +17,7 @@ from symbolic.latex import print_term
 from symbolic.meaning.names import SIZES, Name, is_plain, letter_of, name_of, subscript_letters
 from symbolic.meaning.notation import ERRORS, FUNCTION_LETTERS
 from symbolic.meaning.posing import conventions, shaping
+from symbolic.meaning.posing.hazards.numbers import coefficients_as_a_number
 from symbolic.meaning.posing.randomness import may_be_a_process
 from symbolic.meaning.rewriting import (
     OVER_INDICES,
@@ -124,7 +125,10 @@ class _Lowering:
 
     def _shaped(self, claim: Claim) -> Claim:
         try:
-            return shaping.shaped(claim, lenient=False)[0]
+            shaped, typed = shaping.shaped(claim, lenient=False)[:2]
+            if hazard := next(coefficients_as_a_number(shaped, typed), None):
+                raise Uncheckable(hazard)
+            return shaped
         except Uncheckable:
             left, right = (rewritten(side, _as_number) for side in (claim.left, claim.right))
             if not self.supposing or has_matrices(left, right):

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_uppercase
 
 from symbolic.english import listed
 from symbolic.latex import print_term
+from symbolic.latex.syntax import Bracket, Node, Number, Product, Script, Symbol, is_symbol, spell, walk
 from symbolic.meaning.binding.declarations import Definition, Revisited, SpokenOf, Tabulated, Tie
-from symbolic.meaning.names import Name, as_name, name_of
+from symbolic.meaning.names import Name, as_name, name_of, written_name
 from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.conventions import ranges_in
 from symbolic.meaning.posing.doubts.step import (
@@ -135,6 +137,35 @@ def values_put_in(step: PosedStep) -> Iterator[Doubt]:
         ):
             reason = f"it may be a condition on {listed(sorted(map(str, lost)), 'or')}, or have values put in"
             yield Doubt(LOST_LETTER, reason, letters=triable(lost) * (not step.modelling))
+
+
+def long_names(step: PosedStep) -> Iterator[Doubt]:
+    """TP, p₁₁(2) and P²₀₀ may each be one name, where they are read as a product or a power."""
+    statement, is_plain = step.statement, not (step.posed.typed or any(moments_in(*step.sides)))
+    left, right = (x.node if is_plain else None for x in (statement.left, statement.right))
+    runs = (x for side in filter(None, (left, right)) for x in walk(side) if _is_a_run_of_capitals(x))
+    heads = (
+        [left]
+        if left and statement.is_first and not isinstance(statement.left.term, Call) and _is_at_a_number(left)
+        else []
+    )
+    for node in (*heads, *runs)[:1]:
+        yield Doubt("long-name", f"{spell(node)} may be one name")
+
+
+def _is_a_run_of_capitals(node: Node) -> bool:
+    letters = node.items if isinstance(node, Product) else ()
+    are_capitals = bool(letters) and all(is_symbol(each, *ascii_uppercase) for each in letters)
+    return are_capitals and node.end - node.start == len(letters)
+
+
+def _is_at_a_number(node: Node) -> bool:
+    match node:
+        case Product((head, Bracket("(", (Number(digits),)))):
+            return digits.isdigit() and (name := written_name(head)) is not None and name.above is None
+        case Script(Symbol(), below, Number()) if below:
+            return len(spell(below).replace(",", "")) == 2  # an entry of a power of a matrix
+    return False
 
 
 def _are_observations(step: PosedStep, names: set[Name]) -> bool:

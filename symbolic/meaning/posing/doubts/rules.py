@@ -21,6 +21,7 @@ _IN_A_TEXT: tuple[_Rule, ...] = (
     assertions.demanded,
     letters.one_sided,
     letters.values_put_in,
+    letters.long_names,
     laws.partial_model,
     laws.earlier_moments,
     assertions.recurrence,

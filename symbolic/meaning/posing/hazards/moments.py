@@ -63,11 +63,11 @@ def chosen_index(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
 
 
 def counting_process(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
-    """A sum that ends at N_t, under a mean, has a random number of terms."""
+    """A sum that ends at N_t or Z_n, under a mean, has a random number of terms."""
     sums = (x for moment in moments_in(*sides) for x in subterms(moment) if isinstance(x, Bind))
     for name in sorted(names_in(*(end for each in sums for end in each.limits[1:]))):
         is_settled = setting.scope.get(Constant, name) or setting.scope.model(name)
-        if name.is_capital and name.text.endswith(("_t", "_T")) and not is_settled:
+        if name.is_capital and (name.text.endswith(("_t", "_T")) or name.letter in "XYZ") and not is_settled:
             yield f"{name} ends a sum under a mean, and may be random"
 
 

@@ -22,6 +22,7 @@ from symbolic.meaning.rewriting import (
 )
 from symbolic.meaning.shapes import Typed, infer_shapes
 from symbolic.meaning.shapes.checking import outside_calls
+from symbolic.meaning.shapes.inference import coefficients
 from symbolic.meaning.shapes.letters import is_bold, is_capital
 from symbolic.terms import (
     Apply,
@@ -77,6 +78,14 @@ def moved_as_a_number(sides: tuple[Term, Term]) -> Iterator[str]:
         for name in shaping.taken_as_numbers(claim, typed) if isinstance(typed, Typed) else ():
             if name in moved:
                 yield f"{name} is a vector or a matrix elsewhere, and changes places here as only a number may"
+
+
+def coefficients_as_a_number(claim: Claim, typed: Typed | None) -> Iterator[str]:
+    """The β of Xᵀβ only fits as a number where a factor stands on the wrong side."""
+    last = {each.name for each in coefficients(claim)} if typed else set()
+    for name in shaping.taken_as_numbers(claim, typed) if typed and last else ():
+        if name in last:
+            yield f"{name} follows a transpose, and fits the rest of the step only as a number"
 
 
 def _orders(side: Term) -> set[tuple[str, str]]:

@@ -16,6 +16,7 @@ def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
         moments.other_measure(statement, posed),
         moments.chosen_index(setting, sides),
         numbers.moved_as_a_number(written),
+        numbers.coefficients_as_a_number(posed.claim, posed.typed) if setting.lenient else (),
         variation.vanishing_slopes(sides) if setting.lenient else (),
         variation.in_a_subscript(sides),
         numbers.bold_functions(sides),

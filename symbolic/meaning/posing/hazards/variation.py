@@ -42,9 +42,12 @@ def vanishing_slopes(sides: tuple[Term, Term]) -> Iterator[str]:
 
 def in_a_subscript(sides: tuple[Term, Term]) -> Iterator[str]:
     for binder, variable, body in (found for side in sides for found in _operators(side)):
-        parts = (x for x in subterms(body) if isinstance(x, Var | Call) and binder is not Binder.SUM)
+        parts = [x for x in subterms(body) if isinstance(x, Var | Call) and binder is not Binder.SUM]
+        under = [x for x in parts if x.name.endswith(f"_{variable.text}")]
+        is_an_argument = any(isinstance(x, Call) and x.args == (variable.variable,) for x in under)  # as l_x is
         for part in parts:
-            is_hidden = variable.text in subscript_letters(part.name) and variable not in names_in(part)
+            is_under = variable.text in subscript_letters(part.name) or (is_an_argument and part in under)
+            is_hidden = is_under and variable not in names_in(part)
             is_open = binder in LIMITS and isinstance(part, Var) and variable in names_in(*part.indices)
             if is_hidden or (is_open and part in subterms(outside_moments(body))):
                 yield f"{print_term(part)} may vary with {variable}"
