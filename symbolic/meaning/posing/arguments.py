@@ -74,4 +74,4 @@ def may_stand_for(parameter: Term, body: Term, own: frozenset[str]) -> bool:
         return False
     others = {letter_of(name) for name in free_names(body) - own}
     is_bundle = letter_of(parameter.name) in GREEK and not others.isdisjoint(GREEK)
-    return is_bundle or parameter.name in sequence_names(body)
+    return is_bundle or letter_of(parameter.name) in others.union(map(letter_of, sequence_names(body)))

@@ -16,8 +16,7 @@ from symbolic.english import listed
 from symbolic.latex import print_term
 from symbolic.meaning.names import SIZES, Name, is_plain, letter_of, name_of, subscript_letters
 from symbolic.meaning.notation import ERRORS, FUNCTION_LETTERS
-from symbolic.meaning.posing import conventions, shaping
-from symbolic.meaning.posing.hazards.numbers import coefficients_as_a_number
+from symbolic.meaning.posing import conventions, hazards, shaping
 from symbolic.meaning.posing.randomness import may_be_a_process
 from symbolic.meaning.rewriting import (
     OVER_INDICES,
@@ -125,8 +124,8 @@ class _Lowering:
 
     def _shaped(self, claim: Claim) -> Claim:
         try:
-            shaped, typed = shaping.shaped(claim, lenient=False)[:2]
-            if hazard := next(coefficients_as_a_number(shaped, typed), None):
+            shaped, typed = shaping.shaped(claim, lenient=False)
+            if hazard := next(hazards.of_shapes(shaped, typed), None):
                 raise Uncheckable(hazard)
             return shaped
         except Uncheckable:

@@ -23,7 +23,7 @@ from symbolic.meaning.rewriting import (
 from symbolic.meaning.shapes import Typed, infer_shapes
 from symbolic.meaning.shapes.checking import outside_calls
 from symbolic.meaning.shapes.inference import coefficients
-from symbolic.meaning.shapes.letters import is_bold, is_capital
+from symbolic.meaning.shapes.letters import is_bold, is_capital, variables
 from symbolic.terms import (
     Apply,
     Call,
@@ -37,7 +37,8 @@ from symbolic.terms import (
     children,
     free_names,
 )
-from symbolic.terms.shapes import has_matrices
+from symbolic.terms.shapes import has_matrices, shape_of
+from symbolic.terms.tree import op_of
 
 _TRANSFORMS = (r"\phi", r"\varphi", r"\psi", "H")
 
@@ -149,6 +150,18 @@ def singular(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
             setting.lenient and inverted >= grams.keys() and (rows != columns or rows == build.UNDEFINED)
         ):
             yield f"{letter.name} need not be square, and a product with its transpose may have no inverse"
+
+
+def made_square(typed: Typed | None) -> Iterator[str]:
+    """Beside (XᵀX)⁻¹, a slip that fits only a square X makes the hat matrix I, and the residuals 0."""
+    sides = (typed.claim.left, typed.claim.right) if typed else ()
+    inverted = {x.args[0] for x in applications(Op.INVERSE, *sides)}
+    undeclared = names_in(*(children(each)[0] for each in typed.inferred)) if typed and inverted else set()
+    for letter in (x for x in variables(*sides) if name_of(x) in undeclared and name_of(x).letter == "X"):
+        turned, (rows, columns) = build.transpose(letter), shape_of(letter)
+        is_undone = any(op_of(x) is Op.MUL and children(x)[0] == letter and children(x)[-1] == turned for x in inverted)
+        if build.mul(turned, letter) in inverted and (is_undone or rows == columns != build.ONE):
+            yield f"{letter.name} need not be square, and the step makes sense only if it is"
 
 
 def matrix_valued(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:

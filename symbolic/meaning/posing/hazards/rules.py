@@ -1,11 +1,13 @@
 """Which hazards are looked for in a claim, and which in a skeleton too."""
 
+from collections.abc import Iterator
 from itertools import chain
 
 from symbolic.meaning.posing.hazards import moments, numbers, symbols, variation
 from symbolic.meaning.posing.setting import Posed, Setting
 from symbolic.meaning.posing.statements import Statement
-from symbolic.terms import Term
+from symbolic.meaning.shapes import Typed
+from symbolic.terms import Claim, Term
 
 
 def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
@@ -16,7 +18,7 @@ def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
         moments.other_measure(statement, posed),
         moments.chosen_index(setting, sides),
         numbers.moved_as_a_number(written),
-        numbers.coefficients_as_a_number(posed.claim, posed.typed) if setting.lenient else (),
+        of_shapes(posed.claim, posed.typed) if setting.lenient else (),
         variation.vanishing_slopes(sides) if setting.lenient else (),
         variation.in_a_subscript(sides),
         numbers.bold_functions(sides),
@@ -48,3 +50,9 @@ def of_algebra(setting: Setting, statement: Statement, sides: tuple[Term, Term])
         symbols.glossed(setting, sides),
     )
     return next(found, None)
+
+
+def of_shapes(claim: Claim, typed: Typed | None) -> Iterator[str]:
+    """Why the shapes that fit it may not be those that the author has in mind."""
+    yield from numbers.coefficients_as_a_number(claim, typed)
+    yield from numbers.made_square(typed)
