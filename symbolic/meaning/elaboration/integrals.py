@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
@@ -245,6 +246,8 @@ def _integrated(reader: Translator, head: Node, integrand: Items, differential: 
         if not candidates:
             raise Uncheckable(f"the variable of `d{spell(differential)}` is not clear")
         variable = Var(candidates[0])
+    if re.fullmatch(r"[BWMNXZ]_[stu]", print_term(variable)):
+        raise Uncheckable(f"the integral against {print_term(variable)} may be a stochastic one")
     if variable.indices:
         if any(part.variable in variable.indices for part in subterms(term) if isinstance(part, Bind)):
             raise Uncheckable("it integrates over one entry of a sequence that it also sums over")

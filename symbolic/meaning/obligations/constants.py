@@ -19,6 +19,8 @@ from symbolic.records import replace
 from symbolic.terms import Apply, Bind, Binder, Call, Form, Op, Term, Var, build, free_names, subterms
 from symbolic.terms.shapes import is_about_matrices
 
+_LAWS = tuple(map(Var, ("p", "q", "L")))
+
 
 def _is_log_likelihood(term: Term | None) -> bool:
     if isinstance(term, Apply) and term.op is Op.LOG:
@@ -57,7 +59,9 @@ def _absorbs(head: Term | None, left: Term, right: Term) -> bool:
     """The `+ C` that ends a row in the chain of a log-density."""
     *before, first = operands(left, Op.ADD)
     last = operands(right, Op.ADD)[-1]
-    is_of_a_log = isinstance(head, Apply) and head.op is Op.LOG and isinstance(head.args[0], Call)
+    is_of_a_log = (
+        isinstance(head, Apply) and head.op is Op.LOG and (isinstance(head.args[0], Call) or head.args[0] in _LAWS)
+    )
     is_new = "C" not in free_names(left) or (first == last and last not in subterms(build.add(*before)))
     return is_of_a_log and (last == Var("C") or last == first == Var("c")) and is_new
 
@@ -73,6 +77,9 @@ def up_to_constant(setting: Setting, statement: Statement, question: Question, *
     head, main = (statement.head or statement.left).term, question.main
     if main is None or statement.relation != "=":
         return question
+    if statement.previous_relation == r"\propto" and (names := Variables(setting, head, main.claim).named()):
+        loose = Rescue(at_two_points(main.claim, names, Op.MUL), r"\propto is meant", rule="constant")
+        question = replace(question, rescues=(*question.rescues, loose))
     is_written = bool(free_names(build.add(main.claim.left, main.claim.right)) & CONSTANT_TERMS)
     is_written = is_written or _absorbs(head, main.claim.left, main.claim.right)
     if is_written:

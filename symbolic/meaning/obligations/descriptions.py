@@ -117,6 +117,8 @@ def _cut_off(setting: Setting, description: Description, names: list[Name]) -> N
         ):
             is_anew = description.mood is Mood.SUPPOSED and Word.COPULA in words and not words & _UNDOING
             scope.declare(Barrier(name, place.number, cuts_definitions=is_anew))
+        elif description.mood is Mood.SUPPOSED and Word.COPULA in words and not description.is_understood:
+            scope.declare(Barrier(name, place.paragraph.start, cuts_definitions=True))  # "now let Y be the minimum"
         elif is_supposed and (words & {Word.RANDOM, Word.CONSTANT, Word.IID} or description.law):
             scope.declare(Barrier(name, place.paragraph.start, cuts_definitions=True))
 

@@ -10,9 +10,17 @@ from symbolic.meaning.names import SIZES, Name, name_of
 from symbolic.meaning.posing import conventions, shaping
 from symbolic.meaning.posing.randomness import Randomness
 from symbolic.meaning.posing.unfold import Unfolder
-from symbolic.meaning.rewriting import for_every_index, has, moments_in, names_in
+from symbolic.meaning.rewriting import (
+    for_every_index,
+    has,
+    moments_in,
+    names_in,
+    outside_moments,
+    parts_with,
+    variable_of,
+)
 from symbolic.meaning.steps import Premise, Source, Uncheckable
-from symbolic.terms import Apply, Binder, Context, Law, Model, Op, Relation, Term, build, subterms
+from symbolic.terms import Apply, Bind, Binder, Context, Law, Model, Op, Relation, Term, build, subterms
 from symbolic.terms.shapes import has_matrices
 
 _Unfoldings = dict[tuple[Term, ...], tuple[list[Term], set[Name]] | None]  # with the defined names that were met
@@ -199,6 +207,14 @@ class Gathering:
         groups = (self._group(each) for each in self._independences() if len(each.names) > 1)
         return Context(tuple(self.conditions), tuple(models), tuple(dict.fromkeys(groups)))
 
+    def _held_fixed(self) -> Iterator[str]:
+        """Words that were not understood may have made a letter move with a derivative or an integral."""
+        scope, kinds = self.unfolder.scope, (Binder.DERIVATIVE, Binder.INTEGRAL)
+        for part in (x for side in self.sides for x in parts_with(side, *kinds) if isinstance(x, Bind)):
+            letters = names_in(outside_moments(part.body)) - self.sizes - scope.parameters - {name_of(part.variable)}
+            for name in sorted(x for x in letters if part.binder in kinds and not x.arity and scope.unknown(x)):
+                yield rf"{name} \text{{ does not vary with }} {print_term(variable_of(part))}"
+
     def premises(self) -> Iterator[Premise]:
         """A law is never left out, since it says whether the moments exist."""
         fixed = {self.models[name].text for name in self.laws}
@@ -210,6 +226,7 @@ class Gathering:
                 yield Premise(text, Context() if is_size or is_shape else Context(conditions), is_convention=is_size)
         guessed = self.randomness.taken_as_fixed & names_in(*moments_in(*self.sides))
         yield from (Premise(rf"{name} \text{{ is not random}}", is_convention=True) for name in sorted(guessed))
+        yield from (Premise(text, is_convention=True) for text in self._held_fixed() if self.unfolder.lenient)
         alike = {model.text: name for name, model in self.models.items() if model.identical and name.is_sequence}
         for each in self._independences():
             self.sources.setdefault(each.text, each.source)

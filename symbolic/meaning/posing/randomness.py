@@ -4,13 +4,22 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Constant, Definition, Fact, Modelled
+from symbolic.meaning.binding.declarations import Constant, Definition, Fact, Glossed, Modelled, Revisited
 from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.names import SIZES, Name, is_plain, name_of
 from symbolic.meaning.notation import CONSTANT_TERMS, DUMMY, ERRORS
 from symbolic.meaning.posing.filtrations import is_filtration
-from symbolic.meaning.rewriting import calls_in, indices_in, moments_in, names_in, operands, outside_moments, rewritten
-from symbolic.meaning.steps import Attempt, Doubt, Uncheckable, Weight
+from symbolic.meaning.rewriting import (
+    applications,
+    calls_in,
+    indices_in,
+    moments_in,
+    names_in,
+    operands,
+    outside_moments,
+    rewritten,
+)
+from symbolic.meaning.steps import Attempt, Doubt, Origin, Uncheckable, Weight
 from symbolic.records import replace
 from symbolic.terms import MOMENTS, Apply, Bind, Call, Form, Op, Term, Var, substitute, subterms
 from symbolic.terms.shapes import has_matrices
@@ -67,9 +76,10 @@ class Randomness:
             self._imply(name)
         for name in sorted(self._shown_to_be_random(terms) - bound - indices_in(*terms)) if self.lenient else ():
             self._take_as_random(name)
-        added = self._added_in_definitions() & names_in(*moments_in(*terms)) - bound if self.lenient else set()
-        for name in sorted(x for x in added if x.letter in ERRORS and self._is_candidate(x)):
-            self._guess({name})
+        added = self._added(terms) & names_in(*moments_in(*terms)) - bound if self.lenient else set()
+        for name in sorted(names_in(*moments_in(*terms)) - bound) if self.lenient else ():
+            if self._is_candidate(name) and ((name in added and name.letter in ERRORS) or self._is_said_to_vary(name)):
+                self._guess({name})
         for moment in reversed(list(moments_in(*terms))):
             count = 2 if moment.op is Op.COVARIANCE else 1
             for operand in moment.args[:count]:
@@ -80,16 +90,29 @@ class Randomness:
         unmodelled = (x for x in names_in(*moments_in(*terms)) - bound if self._is_candidate(x))
         counts = (x for x in names_in(*moments_in(*terms)) & SIZES if x.is_capital and not self.model_of(x))
         self.taken_as_fixed |= {x for x in counts if self.lenient and self.scope.unknown(x)}
-        unmodelled = (x for x in unmodelled if self.lenient and "_" in str(x))
-        self.taken_as_fixed |= {
-            x for x in unmodelled if x.letter in _USUALLY_RANDOM or (x in added and _is_an_effect(x))
-        }
+        self.taken_as_fixed |= {x for x in unmodelled if self.lenient and self._might_vary(x, added, terms)}
         return [rewritten(term, self._without_constant_givens) if any(moments_in(term)) else term for term in terms]
 
-    def _added_in_definitions(self) -> set[Name]:
-        """The u of y = a + b x + u."""
-        sums = (operands(each.body, Op.ADD) for each in self.scope.all(Definition) if each.body)
-        return {name_of(x) for terms in sums if terms[1:] for x in terms if isinstance(x, Var)}
+    def _might_vary(self, name: Name, added: set[Name], terms: list[Term]) -> bool:
+        """Then a proof says that it did not. The end of an event or the t of e^{tX} goes without saying."""
+        if "_" in str(name) and (name.letter in _USUALLY_RANDOM or (name in added and _is_an_effect(name))):
+            return True
+        is_spoken_of = self.scope.get(Revisited, name.text) or self.scope.get(Glossed, name.text)
+        is_an_argument = name in names_in(*applications(Op.IF, *terms), *applications(Op.EXP, *terms))
+        is_usual = name.letter in _ALWAYS_CONSTANT and "_" not in str(name)
+        return not (is_an_argument or is_usual) and (bool(is_spoken_of) or name.letter in _USUALLY_RANDOM)
+
+    def _added(self, terms: list[Term]) -> set[Name]:
+        """The u of y = a + b x + u, or of Var(X + u)."""
+        spreads = (x for each in moments_in(*terms) if each.op is not Op.EXPECTATION for x in each.args)
+        bodies = (each.body for each in self.scope.all(Definition) if each.body)
+        sums = (operands(each, Op.ADD) for each in (*spreads, *bodies))
+        return {name_of(x) for parts in sums if parts[1:] for x in parts if isinstance(x, Var)}
+
+    def _is_said_to_vary(self, name: Name) -> bool:
+        """By words that were understood only in part, such as "the subject effects have variance τ²"."""
+        guessed = (self.scope.last(Modelled, each) for each in (name, Name(name.text.partition("_")[0], 1)))
+        return any(x and x.source.origin is Origin.GUESSED and not self.scope.is_inherited(x) for x in guessed)
 
     def _refuse_sample_moments(self, terms: list[Term]) -> None:
         """Beside the xᵢ, Var(x) of a fixed x is no 0."""

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from symbolic.meaning.elaboration.special import special_function
+from symbolic.meaning.posing.doubts import LOST_LETTER
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
+from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import has, moments_in, names_in, rewritten
 from symbolic.meaning.steps import Attempt, Doubt, Origin, Premise, Question, Rank, Route, Weight
 from symbolic.terms import MOMENTS, Binder, Call, Claim, Op, Probability, Relation, build, subterms
@@ -25,9 +27,24 @@ def doubts(setting: Setting, statement: Statement, question: Question) -> Iterat
     elif any(each.unread is not None and each.unread < statement.lead.unread_before for each in sources):
         reason = "words that were not understood stand between it and what it rests on"
         yield Doubt("words-between", reason, of_premises=True)
+    if question.claim and question.lenient and question.rule not in _ANSWERS:
+        yield from _unread_reason(statement, question, question.claim)
     if question.claim and _is_among_unread(setting, statement, question):
         yield from _lone(statement, question.claim)
         yield from _unstated(question.claim)
+
+
+def _unread_reason(statement: Statement, question: Question, claim: Claim) -> Iterator[Doubt]:
+    """Any row of a chain may use the reason that its sentence gives, if it is about more than plain algebra."""
+    lead, sides = statement.lead, (claim.left, claim.right)
+    is_about_data = any(name.is_sequence for name in names_in(*sides)) or (
+        statement.is_first and _has_premises(question)
+    )
+    has_meaning = is_about_data or any(has(side, Call, Probability, *MOMENTS) for side in sides)
+    if (lead.gives_a_reason or (lead.mentions(Word.SYMMETRIC) and claim.context.lawless)) and has_meaning:
+        has_values = any(doubt.rule == LOST_LETTER for doubt in question.doubts)
+        weight = (Weight.FIRM if has_values else Weight.OF_A_NAME) if statement.is_first else Weight.SOFT
+        yield Doubt("unread-reason", "its sentence gives a reason or a case that was not understood", weight=weight)
 
 
 def _relied_on(attempt: Attempt) -> tuple[Premise, ...]:

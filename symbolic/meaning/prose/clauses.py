@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from symbolic.documents.model import Formula
 from symbolic.meaning.prose.leads import SOLVING, Cue, Lead
@@ -112,7 +112,19 @@ def _gives_a_reason(phrases: Phrases, clause: range) -> bool:
     unclear = [k for k in clause if not is_known_word(phrases, k) or tokens[k].is_(*SOLVING)]
     causes = [k for k in clause if tokens[k].is_(Word.REASON)]
     results = [k for k in clause if tokens[k].is_(Word.CONCLUDE) and tokens[k - 1].is_(Word.COMMA)]
-    return any(k > min(causes, default=len(tokens)) or k < max(results, default=0) for k in unclear)
+    is_given = any(k > min(causes, default=len(tokens)) or k < max(results, default=0) for k in unclear)
+    return is_given or _opens_with_a_case(phrases, clause)
+
+
+def _opens_with_a_case(phrases: Phrases, clause: range) -> bool:
+    """Such as "with equal priors", "conditional on the past" or "for a positive example"."""
+    tokens = phrases.tokens
+    words = dropwhile(lambda k: tokens[k].is_(Word.AND, Word.COMMA, Word.STOP), clause)
+    phrase = list(takewhile(lambda k: not tokens[k].is_(Word.COMMA), words))[: NOUN_PHRASE + 1]
+    if len(phrase) < 2 or any(tokens[k].formula is not None for k in phrase):
+        return False
+    first, is_known = tokens[phrase[0]], all(is_known_word(phrases, k) for k in phrase)
+    return first.kinds >= {Word.LINK, Word.NEAR} or first.is_(Word.RESTRICTED) or (first.is_(Word.FOR) and not is_known)
 
 
 def _is_negated(after: list[Token]) -> bool:

@@ -218,6 +218,8 @@ class _Reader:
                 self.found.is_understood = False
                 self.found.words |= token.kinds
         opens_with_a_condition = self.token(0).is_(Word.RESTRICTED) and 0 not in self.found.tokens and start > 1
+        is_given_first = start == 1 and self.token(2).is_(Word.COMMA) and self.token(self.last + 1).is_(Word.COPULA)
+        opens_with_a_condition |= self.token(0).is_(Word.RESTRICTED) and is_given_first  # "given θ, X and Y are"
         if opens_with_a_condition and self.phrases.subjects(1).is_bare and self.phrases.subjects(1).names:
             self.found.is_understood = False
             self.found.words.add(Word.RESTRICTED)

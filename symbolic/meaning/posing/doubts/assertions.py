@@ -13,7 +13,6 @@ from symbolic.meaning.posing.unfold import LIMITS
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import (
     applications,
-    calls_in,
     has,
     has_data,
     names_in,
@@ -52,15 +51,6 @@ def unread_words(step: PosedStep) -> Iterator[Doubt]:
         reason = "its sentence was not fully understood, and may make it a condition or a special case"
         letters = triable(step.names) * (not step.random)
         yield Doubt(UNREAD_WORDS, reason, letters=letters, unless_impossible=True)
-
-
-def unread_reason(step: PosedStep) -> Iterator[Doubt]:
-    """Any row of a chain may use the reason that its sentence gives, if it is about more than plain algebra."""
-    if step.statement.is_first or not step.statement.lead.gives_a_reason:
-        return
-    is_about_data = any(name.is_sequence for name in step.names) or bool(calls_in(*step.sides))
-    if is_about_data or any(has(side, *MOMENTS) for side in step.sides):
-        yield Doubt("unread-reason", "its sentence gives a reason that was not understood")
 
 
 def unnamed_size(step: PosedStep) -> Iterator[Doubt]:

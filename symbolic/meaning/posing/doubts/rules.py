@@ -34,7 +34,6 @@ _IN_A_TEXT: tuple[_Rule, ...] = (
     assertions.open_range,
     assertions.unnamed_size,
     assertions.unread_words,
-    assertions.unread_reason,
 )
 
 

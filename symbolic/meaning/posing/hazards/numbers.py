@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain, combinations
 
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Fact, OfSets
+from symbolic.meaning.binding.declarations import Fact, OfSets, Revisited
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.setting import Setting
@@ -61,10 +61,21 @@ def of_vectors(setting: Setting, statement: Statement, sides: tuple[Term, Term])
 
 def not_commuting(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
     """Two capitals that words describe, multiplied in both orders."""
-    orders = set()
+
+    def is_described(name: Name) -> bool:
+        is_numbered = "_" in name.text and setting.scope.get(Revisited, name.text) is not None
+        return (
+            is_capital(name.text)
+            and name.letter not in "NXYZ" * is_numbered
+            and bool(is_numbered or setting.scope.unknown(name))
+        )
+
+    orders = set[tuple[str, str]]()
     for product in (part for side in sides for part in parts_with(side, Op.MUL)):
-        names = [name_of(x) for x in operands(product, Op.MUL) if isinstance(x, Var) and not has_matrices(x)]
-        orders |= set(combinations([x for x in names if x.is_capital and setting.scope.unknown(x)], 2))
+        factors = (x for x in operands(product, Op.MUL) if not (has_matrices(x) or has(x, Call, Op.DIV)))
+        orders |= set(
+            combinations([print_term(x) for x in factors if names_in(x) and all(map(is_described, names_in(x)))], 2)
+        )
     if not any(moments_in(*sides)):
         for first, second in sorted(orders):
             if first != second and (second, first) in orders:

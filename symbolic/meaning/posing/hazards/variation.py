@@ -1,9 +1,11 @@
 """Letters that are held fixed under a limit, a derivative or a sum, though they may move with its variable."""
 
+import re
 from collections.abc import Iterator
 
 from symbolic.latex import print_term
-from symbolic.meaning.binding.declarations import Constant, Constraint, Glossed, Revisited, Value
+from symbolic.latex.spellings import GREEK
+from symbolic.meaning.binding.declarations import Constant, Constraint, Definition, Glossed, Revisited, Tie, Value
 from symbolic.meaning.names import SIZES, Name, estimated_by, name_of, subscript_letters
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.unfold import LIMITS, may_stay_fixed
@@ -13,6 +15,7 @@ from symbolic.meaning.rewriting import (
     operands,
     outside_moments,
     parts_with,
+    variable_of,
 )
 from symbolic.terms import (
     Bind,
@@ -28,6 +31,7 @@ from symbolic.terms import (
 from symbolic.terms.tree import op_of
 
 _COMPLEMENTS = {"p": "q"}
+_LAGGED = re.compile(r"_\{[a-z]-1\}")
 _DATA = frozenset("NXY")
 
 
@@ -56,9 +60,9 @@ def in_a_subscript(sides: tuple[Term, Term]) -> Iterator[str]:
 def held_fixed(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
     for binder, variable, body in (found for side in sides for found in _operators(side)):
         rules = (_by_formula, _in_a_limit) if binder in LIMITS else (_by_formula, _in_a_derivative)
-        letters = (x for x in names_in(outside_moments(body)) if x != variable and not x.arity)
-        for name in sorted(letters):
-            if any(rule(setting, binder, name, variable) for rule in rules):
+        for name in sorted(names_in(outside_moments(body)) - {variable}):
+            is_moved = binder is Binder.DERIVATIVE and setting.lenient and _by_a_relation(setting, name, variable)
+            if is_moved or (not name.arity and any(rule(setting, binder, name, variable) for rule in rules)):
                 yield f"{name} may vary with {variable}"
 
 
@@ -66,7 +70,7 @@ def _operators(side: Term) -> Iterator[tuple[Binder, Name, Term]]:
     """A skeleton has its derivatives as calls."""
     for part in parts_with(side, *LIMITS, Binder.DERIVATIVE, Binder.SUM, Call):
         if isinstance(part, Bind) and part.binder in (*LIMITS, Binder.DERIVATIVE, Binder.SUM):
-            yield part.binder, name_of(part.variable), part.body
+            yield part.binder, name_of(variable_of(part)), part.body
         elif isinstance(part, Call) and part.form is Form.SLOPE:
             yield from ((Binder.DERIVATIVE, name, part.args[0]) for name in sorted(names_in(*part.args[2:])))
 
@@ -78,6 +82,22 @@ def _by_formula(setting: Setting, binder: Binder, name: Name, variable: Name) ->
     if own is None or own.body is None or binder is Binder.DERIVATIVE or variable not in names_in(own.body):
         return False
     return binder is Binder.SUM or not may_stay_fixed(own.body, variable.text)
+
+
+def _by_a_relation(setting: Setting, name: Name, variable: Name) -> bool:
+    """An estimate moves with the data, μ with β after log μ = βx, and a recursion's last entry as this one does."""
+    scope = setting.scope
+    if scope.get(Constant, name) or scope.definition(name):
+        return False
+    if name.is_estimate and name.letter in GREEK and variable.letter in ("y", "Y"):
+        return True
+    links = (each.names for each in scope.all(Tie) if name.letter in (*GREEK, "p") and "_" in str(name))
+    recursions = (
+        names_in(each.body)
+        for each in scope.all(Definition)
+        if each.body and each.name.letter == name.letter and "_" in str(each.name) and _LAGGED.search(name.text)
+    )
+    return any({name, variable} <= each for each in (*links, *recursions))
 
 
 def _in_a_limit(setting: Setting, _: Binder, name: Name, variable: Name) -> bool:
