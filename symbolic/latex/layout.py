@@ -249,6 +249,7 @@ def _join_rows(pieces: list[_Piece]) -> list[_Piece]:
             continue
         if joined and _carries_on(joined[-1], piece, following):
             repeated = joined[-1].tokens[-1].text == piece.tokens[0].text != "-"
+            repeated &= not _ends_in_a_script(joined[-1])
             if repeated and piece.tokens[0].text in _OPERATORS | spellings.RELATIONS:
                 dropped = joined[-1].tokens.pop()
                 joined[-1].signs = [sign for sign in joined[-1].signs if sign is not dropped]
@@ -258,9 +259,14 @@ def _join_rows(pieces: list[_Piece]) -> list[_Piece]:
     return joined
 
 
+def _ends_in_a_script(piece: _Piece) -> bool:
+    """Then the sign of x^* or (x)_+ is no operator."""
+    return any(token.text in ("^", "_") for token in piece.tokens[-2:-1])
+
+
 def _carries_on(earlier: _Piece, piece: _Piece, following: _Piece | None) -> bool:
     first, last = piece.tokens[0].text, earlier.tokens[-1].text
-    last = "" if any(token.text in ("^", "_") for token in earlier.tokens[-2:-1]) else last  # as in x^*
+    last = "" if _ends_in_a_script(earlier) else last
     if any(token.text not in _SOFT_BREAKS for token in piece.breaks):
         return False
     if last in _OPERATORS | spellings.RELATIONS:

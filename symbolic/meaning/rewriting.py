@@ -158,9 +158,3 @@ def for_every_index(condition: Term) -> Term:
     for name in sorted(indices & free_names(condition) - {"n", "N"}):
         condition = build.every(Var(name), condition)
     return condition
-
-
-def variable_of(bind: Bind) -> Var:
-    """As it was written: a derivative in an entry binds a letter of our own, and is taken at that entry."""
-    point = bind.limits[0] if bind.binder is Binder.DERIVATIVE and bind.limits else None
-    return point if isinstance(point, Var) and (point.indices or "_" in point.name) else bind.variable

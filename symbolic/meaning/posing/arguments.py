@@ -68,9 +68,10 @@ def refuse_other_font(definition: Definition, changed: Sequence[Term]) -> None:
             raise Uncheckable(f"the definition of {print_term(definition.head)} has {name} in another font")
 
 
-def may_stand_for(parameter: Term, body: Term, own: frozenset[str]) -> bool:
+def changes_more(parameter: Term, argument: Term, body: Term, own: frozenset[str]) -> bool:
     """θ may stand for the other Greek letters of a definition, and y for its yᵢ."""
-    if not isinstance(parameter, Var):
+    is_same = isinstance(argument, Var) and print_term(argument).lower() == print_term(parameter).lower()
+    if is_same or not isinstance(parameter, Var):
         return False
     others = {letter_of(name) for name in free_names(body) - own}
     is_bundle = letter_of(parameter.name) in GREEK and not others.isdisjoint(GREEK)

@@ -17,7 +17,6 @@ from symbolic.meaning.rewriting import (
     names_in,
     outside_moments,
     parts_with,
-    variable_of,
 )
 from symbolic.meaning.steps import Premise, Source, Uncheckable
 from symbolic.terms import Apply, Bind, Binder, Context, Law, Model, Op, Relation, Term, build, subterms
@@ -213,7 +212,7 @@ class Gathering:
         for part in (x for side in self.sides for x in parts_with(side, *kinds) if isinstance(x, Bind)):
             letters = names_in(outside_moments(part.body)) - self.sizes - scope.parameters - {name_of(part.variable)}
             for name in sorted(x for x in letters if part.binder in kinds and not x.arity and scope.unknown(x)):
-                yield rf"{name} \text{{ does not vary with }} {print_term(variable_of(part))}"
+                yield rf"{name} \text{{ is held fixed under the {part.binder.name.lower()}}}"
 
     def premises(self) -> Iterator[Premise]:
         """A law is never left out, since it says whether the moments exist."""

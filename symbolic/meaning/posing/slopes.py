@@ -1,5 +1,6 @@
 """Derivatives in one entry of a sequence or of a matrix."""
 
+from symbolic.latex.spellings import GREEK
 from symbolic.meaning import notation
 from symbolic.meaning.names import Name, name_of
 from symbolic.meaning.rewriting import (
@@ -27,6 +28,10 @@ def in_entry(body: Term, entry: Term) -> Term:
     """The derivative in x₁ is the one in t, at 0, of the term with x₁ + t for x₁."""
     if not isinstance(entry, Var) or any(x.letter == name_of(entry).letter for x in names_in(*moments_in(body))):
         raise Uncheckable("the derivative is not in a free variable")
+    if name_of(entry).letter in ("y", "Y") and (
+        fitted := [x for x in names_in(body) if x.is_estimate and x.letter in GREEK]
+    ):
+        raise Uncheckable(f"{min(fitted)} may vary with the data")
     if has_matrices(body) and (whole := _in_whole(body, entry.name, entry.indices)):
         return whole
     shift = fresh(notation.DUMMY, {part.variable.name for part in subterms(body) if isinstance(part, Bind)})

@@ -272,7 +272,7 @@ class Unfolder:
             self.guesses.append(f"{print_term(definition.head)} was defined for some arguments only")
         varied = {name for name, binder in bound.items() if binder and binder.binder is Binder.DERIVATIVE}
         for name, arg in zip(definition.parameters, args, strict=True) if key.is_function else ():
-            is_moved = free_names(arg) & varied or (arg != name and arguments.may_stand_for(name, body, own))
+            is_moved = free_names(arg) & varied or arguments.changes_more(name, arg, body, own)
             if is_moved and free_names(name).isdisjoint(free_names(value)) and free_names(value) - own:
                 raise Uncheckable(f"the definition of {print_term(definition.head)} does not show {print_term(name)}")
         if not key.is_function:

@@ -15,7 +15,6 @@ from symbolic.meaning.rewriting import (
     operands,
     outside_moments,
     parts_with,
-    variable_of,
 )
 from symbolic.terms import (
     Bind,
@@ -70,7 +69,7 @@ def _operators(side: Term) -> Iterator[tuple[Binder, Name, Term]]:
     """A skeleton has its derivatives as calls."""
     for part in parts_with(side, *LIMITS, Binder.DERIVATIVE, Binder.SUM, Call):
         if isinstance(part, Bind) and part.binder in (*LIMITS, Binder.DERIVATIVE, Binder.SUM):
-            yield part.binder, name_of(variable_of(part)), part.body
+            yield part.binder, name_of(part.variable), part.body
         elif isinstance(part, Call) and part.form is Form.SLOPE:
             yield from ((Binder.DERIVATIVE, name, part.args[0]) for name in sorted(names_in(*part.args[2:])))
 
@@ -85,12 +84,10 @@ def _by_formula(setting: Setting, binder: Binder, name: Name, variable: Name) ->
 
 
 def _by_a_relation(setting: Setting, name: Name, variable: Name) -> bool:
-    """An estimate moves with the data, μ with β after log μ = βx, and a recursion's last entry as this one does."""
+    """μ moves with β after log μ = βx, and a recursion's last entry as this one does."""
     scope = setting.scope
     if scope.get(Constant, name) or scope.definition(name):
         return False
-    if name.is_estimate and name.letter in GREEK and variable.letter in ("y", "Y"):
-        return True
     links = (each.names for each in scope.all(Tie) if name.letter in (*GREEK, "p") and "_" in str(name))
     recursions = (
         names_in(each.body)
