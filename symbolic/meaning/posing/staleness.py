@@ -41,7 +41,10 @@ def _unread_reason(statement: Statement, question: Question, claim: Claim) -> It
         statement.is_first and _has_premises(question)
     )
     has_meaning = is_about_data or any(has(side, Call, Probability, *MOMENTS) for side in sides)
-    if (lead.gives_a_reason or (lead.mentions(Word.SYMMETRIC) and claim.context.lawless)) and has_meaning:
+    is_a_case = lead.opens_with_a_case or (lead.mentions(Word.SYMMETRIC) and bool(claim.context.lawless))
+    # The first row is what its sentence asserts, so only a reason that names a letter can narrow it.
+    has_a_reason = lead.gives_a_reason and (not statement.is_first or len(lead.beside) > 1)
+    if (is_a_case or has_a_reason) and has_meaning:
         has_values = any(doubt.rule == LOST_LETTER for doubt in question.doubts)
         weight = (Weight.FIRM if has_values else Weight.OF_A_NAME) if statement.is_first else Weight.SOFT
         yield Doubt("unread-reason", "its sentence gives a reason or a case that was not understood", weight=weight)

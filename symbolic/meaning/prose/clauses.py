@@ -98,6 +98,7 @@ def lead_of(shared: Lead, phrases: Phrases, formulas: list[Formula], position: i
         may_be_consequent=is_conditional and any(token.is_(Word.COMMA) for token in tokens[start:position]),
         is_apart=position > 0 and tokens[position - 1].formula is None,
         gives_a_reason=_gives_a_reason(phrases, range(start, position)),
+        opens_with_a_case=_opens_with_a_case(phrases, range(start, position)),
         is_disowned=_is_disowned(tokens[phrase.start : position]) or shared.mentions(Word.DENIAL),
         is_hypothetical=not word.is_(Word.SUPPOSE, Word.WHERE) and _is_hypothetical(tokens, position, word, own),
         is_a_centre=_is_a_centre(last, tokens[phrase.start : position], after),
@@ -112,8 +113,7 @@ def _gives_a_reason(phrases: Phrases, clause: range) -> bool:
     unclear = [k for k in clause if not is_known_word(phrases, k) or tokens[k].is_(*SOLVING)]
     causes = [k for k in clause if tokens[k].is_(Word.REASON)]
     results = [k for k in clause if tokens[k].is_(Word.CONCLUDE) and tokens[k - 1].is_(Word.COMMA)]
-    is_given = any(k > min(causes, default=len(tokens)) or k < max(results, default=0) for k in unclear)
-    return is_given or _opens_with_a_case(phrases, clause)
+    return any(k > min(causes, default=len(tokens)) or k < max(results, default=0) for k in unclear)
 
 
 def _opens_with_a_case(phrases: Phrases, clause: range) -> bool:

@@ -38,9 +38,8 @@ class Lead:
     is_conditional: bool = False  # what it supposes ends with its sentence
     may_be_consequent: bool = False  # after "if ...," it may be what follows, and then holds only with the condition
     is_apart: bool = False  # something stands between it and the last formula of its sentence
-    gives_a_reason: bool = (
-        False  # words that were not understood follow "since" or an opening "with", or lead up to "so"
-    )
+    gives_a_reason: bool = False  # words that were not understood follow "since", or lead up to "so"
+    opens_with_a_case: bool = False  # as in "with equal priors"
     is_disowned: bool = False  # as in "we do not assume" and "unless"
     is_hypothetical: bool = False  # it follows from an "if" in its sentence, or ends the sentence as its condition
     is_a_centre: bool = False  # as in "expand around x = 0", which does not set x
