@@ -1,7 +1,7 @@
 """TeX's braces are not seen on the page. Takes away those that would make a term into a factor, or hide a step."""
 
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from symbolic.latex import spellings
@@ -121,7 +121,13 @@ def _has_several_factors(inner: list[TexToken]) -> bool:
 
 
 def _is_operand(group: _Group) -> bool:
-    base = group.base
+    base, outer = group.base, _outside_brackets(group.inner)
+    if (
+        base
+        and base.text in ("log", "ln")
+        and any(x.text in spellings.SIGNS and y.text == base.text for x, y in pairwise(outer))
+    ):
+        return False  # the brace of the first of several logarithms was closed late
     return base is not None and (base.text in spellings.BIG_OPERATORS or _is_function(base))
 
 

@@ -45,6 +45,7 @@ def mark(text: str, place: TexToken) -> TexToken:
 _PIECE = re.compile(
     rf"(?P<overlaid>\\(?:{'|'.join(sorted(spellings.OVERLAID))}))[*+]?<(?P<slides>[-+.,|:@()\w ]{{1,60}})>"
     r"|[1I]\s*(?:(?:\\!|\\hspace\*?\{-[^{}]{1,12}\}|\\m?kern\s*-[\d.]+[a-z]{2})\s*){1,6}(?P<struck>(?:1|[EPR])(?![A-Za-z\d]))"
+    r"|(?P<word>(?:[Ff]or|[Ii]f|[Ww]here|when|[Gg]iven|and|with)(?=\s*(?:\\[ ,;:]|~|\\q?quad|\\space)))"
     r"|(?P<power>(?<=\d)[eE][-+]\d\d+|(?<=(?<!\d)1)e-\d)(?![\w.^]|\\(?![\\, ]))"
     rf"|\\[A-Za-z]+|\\.|(?<=\^)T(?=SS\b)|[A-Za-z]+|[{''.join(spellings.RAISED)}]+|[{''.join(spellings.LOWERED)}]+"
     r"|(?P<point>(?<=\d)\.(?:\\,|\\allowbreak|\s)*\\,\s*(?=\d))|:=|=:|<=|(?<!\\right)>=|\.(?: ?\.){2,}|\S",
@@ -74,6 +75,8 @@ def scan(text: str) -> list[TexToken]:
             tokens += [_token(piece[0], start, start + 1), _token(match["struck"], end - 1, end)]
         elif match["point"]:  # Scientific WorkPlace sets a thin space after a decimal point
             tokens.append(TexToken(TokenKind.MARK, ".", start, end))
+        elif match["word"]:  # typed without \text, and set off by a space
+            tokens.append(TexToken(TokenKind.WORDS, piece, start, end))
         elif match["power"]:  # 2.2e-16, as programs print it
             tokens += [_token(text, start, end) for text in (r"\times", *"10^{", *piece[1:], "}")]
         elif piece in _PUNCTUATION:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 from symbolic.checking import by_form
-from symbolic.checking.results import FileReport, Mistake
+from symbolic.checking.results import FileReport, Mistake, Verdict
 from symbolic.documents.model import Excerpt
 from symbolic.meaning import Question, Reading
 from symbolic.meaning.snapshots import snapshots
@@ -22,6 +22,7 @@ _WORK = 750  # in the units of `work_on`
 _WORK_OF_LOOKING = 450  # a fix is seldom further down the list
 _COST_OF_A_PROOF = 100
 _EDITS_PER_LATER_ROW = 40
+_EDITS_ON_THE_LEFT = 8
 _MOST_ROWS = 12
 _WORK_AFTER_A_HINT = 200
 _DEAREST_HINT = 3.0  # an unusual edit that mends just one step may be a coincidence
@@ -135,9 +136,20 @@ class FixSearch:
         edits = self._carried_down(edit) if side == self._step.right else [edit]
         spoiled = self._spoiled_by(edits) if edits else None
         if edits and spoiled is None:
-            return Found(side, tuple(edits), complete=True)
+            return Found(side, tuple(edits), complete=not (side == self._step.right and self._is_a_toss_up(edit)))
         # Later steps that agreed with the wrong expression would speak against any edit to it.
         return None if spoiled == self._number or side != self._step.right else Found(side, (edit,), complete=False)
+
+    def _is_a_toss_up(self, edit: Edit) -> bool:
+        """The like edit mends the left side as well, and no row before or after says which is right."""
+        left, steps = self._step.left, self._report.steps
+        if self._is_confirmed(left) or not self._rows or steps[self._rows[0]].verdict is not Verdict.UNDECIDED:
+            return False
+        alike = [each for each in self._edits(left, self._step.right) if each.kind == edit.kind][:_EDITS_ON_THE_LEFT]
+        texts = (
+            text for each in alike if not is_idle(text := rewritten(left, [each]), left.text, [self._step.right.text])
+        )
+        return any(self._likely(self._number, {left: text}) for text in texts)
 
     def _spoiled_by(self, edits: Sequence[Edit]) -> int | None:
         self._work -= _COST_OF_A_PROOF

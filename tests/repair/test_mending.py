@@ -166,3 +166,9 @@ def test_an_edit_to_a_step_that_rests_on_an_unchecked_result_is_a_hint(mended):
     mistake, fixed = mended(text % "Hence")
     assert fixed is None and mistake.advice.startswith("perhaps")
     assert "+ 2 c v" in mended(text % "Let")[1]
+
+
+@pytest.mark.parametrize(("last", "is_offered"), [(r"= g(a)", False), (r"", True)])
+def test_no_fix_picks_a_side_that_an_unchecked_row_builds_on(mended, last, is_offered):
+    step = r"E[\frac{X}{a^2} + \frac{b}{(a+1)^2}] = -\frac{E[X]}{a^2} + \frac{b}{(a+1)^2}"
+    assert (mended(f"$${step} {last}$$")[1] is not None) == is_offered

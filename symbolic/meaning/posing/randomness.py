@@ -29,6 +29,7 @@ _PROCESSES = _USUALLY_RANDOM | {r"\ell", "l", "1"}
 USUALLY_CONSTANT = frozenset((*"abcdijkmnN", r"\mu", r"\sigma", r"\alpha", r"\beta", r"\lambda", r"\pi"))
 _ALWAYS_CONSTANT = USUALLY_CONSTANT - {*"kmnN", r"\pi"}
 _SELDOM_CONSTANT = frozenset("tuvwxyz")  # as the whole operand of a moment
+_SHOCKS = frozenset(f"{letter}_t" for letter in (*ERRORS, "w"))
 _NEVER_RANDOM = frozenset(map(Name, (DUMMY, *CONSTANT_TERMS)))
 
 
@@ -78,7 +79,8 @@ class Randomness:
             self._take_as_random(name)
         added = self._added(terms) & names_in(*moments_in(*terms)) - bound if self.lenient else set()
         for name in sorted(names_in(*moments_in(*terms)) - bound) if self.lenient else ():
-            if self._is_candidate(name) and ((name in added and name.letter in ERRORS) or self._is_said_to_vary(name)):
+            is_noise = (name in added and name.letter in ERRORS) or name.text in _SHOCKS
+            if self._is_candidate(name) and (is_noise or self._is_said_to_vary(name)):
                 self._guess({name})
         for moment in reversed(list(moments_in(*terms))):
             count = 2 if moment.op is Op.COVARIANCE else 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from symbolic.latex import print_term
 from symbolic.latex.syntax import Comparison, Node, Number, is_symbol, spell, walk
 from symbolic.meaning.binding.declarations import Constant, Fact, RandomParameters
 from symbolic.meaning.names import Name, written_name
@@ -69,6 +70,15 @@ def counting_process(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str
         is_settled = setting.scope.get(Constant, name) or setting.scope.model(name)
         if name.is_capital and (name.text.endswith(("_t", "_T")) or name.letter in "XYZ") and not is_settled:
             yield f"{name} ends a sum under a mean, and may be random"
+
+
+def at_an_outcome(setting: Setting, written: tuple[Term, Term], posed: Posed) -> Iterator[str]:
+    """After "for a fixed T = t", E[T] is still the mean of a random variable."""
+    for name in sorted(x for x in names_in(*moments_in(*written)) & posed.unfolder.used.keys() if x.is_capital):
+        body = posed.unfolder.used[name].body
+        is_a_value = isinstance(body, Var) and len(body.name) == 1 and body.name.islower() and not body.indices
+        if is_a_value and body and not setting.scope.model(Name(print_term(body))):
+            yield f"the text has set {name} to {print_term(body)}, which may be only one of its outcomes"
 
 
 def may_be_random(setting: Setting, statement: Statement, posed: Posed) -> Iterator[str]:

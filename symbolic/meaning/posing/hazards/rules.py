@@ -17,6 +17,7 @@ def find(setting: Setting, statement: Statement, posed: Posed) -> str | None:
     found = chain(
         moments.other_measure(statement, posed),
         moments.chosen_index(setting, sides),
+        moments.at_an_outcome(setting, written, posed) if setting.lenient else (),
         numbers.moved_as_a_number(written),
         of_shapes(posed.claim, posed.typed) if setting.lenient else (),
         variation.vanishing_slopes(sides) if setting.lenient else (),
