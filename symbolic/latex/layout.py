@@ -168,7 +168,8 @@ def _with_reasons_set_off(tokens: list[TexToken]) -> list[TexToken]:
         is_reason = heads.isdisjoint(_TAKING_EVENTS) and bool(inside and inside[0].signs)
         is_numeral = _ROMAN.fullmatch("".join(token.text for token in tokens[first + 1 : last]))
         is_worded = heads.isdisjoint(_TAKING_EVENTS) and tokens[first + 1].kind is TokenKind.WORDS
-        is_worded |= last == first + 2 and tokens[first + 1].font == "upright" and len(tokens[first + 1].text) > 4
+        is_alone = [token.text for token in tokens[first + 2 : last]] in ([], ["(", ")"])  # a reference leaves nothing
+        is_worded |= is_alone and tokens[first + 1].font == "upright" and len(tokens[first + 1].text) > 3
         if is_last and is_outer and heads and (is_reason or is_numeral or is_worded):
             tokens = [*tokens[:first], mark(r"\quad", tokens[first]), *tokens[first:]]
     return tokens

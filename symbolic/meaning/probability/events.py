@@ -88,9 +88,10 @@ def event(reader: LawTranslator, node: Node, *, alone: bool = False) -> Term:
             return Apply(Op.NOT, (event(reader, Script(base, below) if below else base),))
         case Product((Symbol(r"\neg"), *rest)):
             return Apply(Op.NOT, (event(reader, Product(tuple(rest)) if rest[1:] else rest[0]),))
+        case Product(parts) if all(map(_is_event, parts)) and len(set(parts)) < len(parts):
+            reader.loose_events.append(f"{spell(node)} may be the outcomes of several trials")
+            return Event(Var(f"{{{spell(node)}}}"), build.ONE)
         case Product(parts) if all(map(_is_event, parts)):
-            if len(set(parts)) < len(parts):
-                raise Uncheckable(f"`{spell(node)}` may be the outcomes of several trials")
             return Apply(Op.AND, tuple(event(reader, part) for part in parts))
         case Label(text) if text != r"\cdot":
             reader.loose_events.append(f'the words "{text}" may be tied to another event')
