@@ -4,7 +4,7 @@
 |---|---|---|
 | proof | `used("…")` | Its branch is not taken, or its function finds nothing. |
 | role | a row in `choosing.py`, or `rule="…"` | The next rule is asked, or the step is not checked. |
-| doubt, rescue | `Doubt("…")`, `Rescue(rule="…")` | No question holds it. |
+| doubt, rescue, proviso | `Doubt("…")`, `Rescue(rule="…")`, `Proviso("…")` | No question holds it. |
 | policy | a name or an `Evidence` in `checking/` | The same as a proof rule. |
 | unsaid, edit, fix | the function that yields them | It yields nothing. |
 """
@@ -26,7 +26,7 @@ _YIELDING = {
     "symbolic.checking.": ("Iterator[Term]", "edit"),
 }
 _ONLY_GATHER = {"edits", "unsaid", "_everywhere"}
-_EXPLAINED = {"Doubt": "doubt", "Rescue": "rescue", "Question": "role", "replace": "role"}
+_EXPLAINED = {"Doubt": "doubt", "Rescue": "rescue", "Proviso": "proviso", "Question": "role", "replace": "role"}
 
 
 class Rule(NamedTuple):
@@ -74,7 +74,7 @@ class Switch:
             build(question, *args, **fields)
             if question.rule and self.is_off("role", question.rule):
                 build(question, Role.UNCHECKABLE)
-            for kind in ("doubt", "rescue"):
+            for kind in ("doubt", "rescue", "proviso"):
                 kept = tuple(each for each in getattr(question, f"{kind}s") if not self.is_off(kind, each.rule))
                 object.__setattr__(question, f"{kind}s", kept)
 
