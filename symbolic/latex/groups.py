@@ -122,11 +122,8 @@ def _has_several_factors(inner: list[TexToken]) -> bool:
 
 def _is_operand(group: _Group) -> bool:
     base, outer = group.base, _outside_brackets(group.inner)
-    if (
-        base
-        and base.text in ("log", "ln")
-        and any(x.text in spellings.SIGNS and y.text == base.text for x, y in pairwise(outer))
-    ):
+    later_terms = [after.text for sign, after in pairwise(outer) if sign.text in spellings.SIGNS]
+    if base and base.text in ("log", "ln") and base.text in later_terms:
         return False  # the brace of the first of several logarithms was closed late
     return base is not None and (base.text in spellings.BIG_OPERATORS or _is_function(base))
 

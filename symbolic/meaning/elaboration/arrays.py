@@ -320,9 +320,8 @@ def _similar(items: Sequence[Node]) -> Iterator[str]:
     """Between numbers, nobody writes U D U⁻¹."""
     for first, middle, last in zip(items, items[1:], items[2:], strict=False):
         is_undone = any(y == Script(x, above=Signed("-", Number("1"))) for x, y in ((first, last), (last, first)))
-        if is_undone and all(
-            (name := written_name(x)) and name.symbol.text.lstrip("\\").istitle() for x in (first, middle)
-        ):
+        names = map(written_name, (first, middle))
+        if is_undone and all(name and name.symbol.text.lstrip("\\").istitle() for name in names):
             yield from (*_stems(first), *_stems(middle))
 
 

@@ -77,8 +77,9 @@ class Randomness:
             self._imply(name)
         for name in sorted(self._shown_to_be_random(terms) - bound - indices_in(*terms)) if self.lenient else ():
             self._take_as_random(name)
-        added = self._added(terms) & names_in(*moments_in(*terms)) - bound if self.lenient else set()
-        for name in sorted(names_in(*moments_in(*terms)) - bound) if self.lenient else ():
+        averaged = names_in(*moments_in(*terms)) - bound
+        added = self._added(terms) if self.lenient else set()
+        for name in sorted(averaged) if self.lenient else ():
             is_noise = (name in added and name.letter in ERRORS) or name.text in _SHOCKS
             if self._is_candidate(name) and (is_noise or self._is_said_to_vary(name)):
                 self._guess({name})
@@ -89,14 +90,15 @@ class Randomness:
             for given in moment.args[count:]:
                 self._guess({name for name in names_in(given) if name.letter in _USUALLY_RANDOM})
         self._refuse_sample_moments(terms)
-        unmodelled = (x for x in names_in(*moments_in(*terms)) - bound if self._is_candidate(x))
-        counts = (x for x in names_in(*moments_in(*terms)) & SIZES if x.is_capital and not self.model_of(x))
-        self.taken_as_fixed |= {x for x in counts if self.lenient and self.scope.unknown(x)}
-        self.taken_as_fixed |= {x for x in unmodelled if self.lenient and self._might_vary(x, added, terms)}
+        self.taken_as_fixed |= {x for x in averaged if self.lenient and self._might_vary(x, added, terms)}
         return [rewritten(term, self._without_constant_givens) if any(moments_in(term)) else term for term in terms]
 
     def _might_vary(self, name: Name, added: set[Name], terms: list[Term]) -> bool:
         """Then a proof says that it did not. The end of an event or the t of e^{tX} goes without saying."""
+        if name in SIZES and name.is_capital and not self.model_of(name) and self.scope.unknown(name):
+            return True
+        if not self._is_candidate(name):
+            return False
         if "_" in str(name) and (name.letter in _USUALLY_RANDOM or (name in added and _is_an_effect(name))):
             return True
         is_spoken_of = self.scope.get(Revisited, name.text) or self.scope.get(Glossed, name.text)
@@ -120,9 +122,9 @@ class Randomness:
         """Beside the xᵢ, Var(x) of a fixed x is no 0."""
         spreads = (x for x in moments_in(*terms) if x.op is not Op.EXPECTATION)
         for operand in (x for each in spreads for x in each.args[: 1 + (each.op is Op.COVARIANCE)]):
-            is_fixed = isinstance(operand, Var) and not operand.indices and not self.model_of(name_of(operand))
-            if isinstance(operand, Var) and is_fixed and Name(operand.name, 1) in self.present:
-                raise Uncheckable(f"the variance or covariance of {operand.name} may be that of its sample")
+            is_whole = isinstance(operand, Var) and not operand.indices and Name(operand.name, 1) in self.present
+            if is_whole and not any(map(self.model_of, names_in(operand))):
+                raise Uncheckable(f"the variance or covariance of {print_term(operand)} may be that of its sample")
 
     def _shown_to_be_random(self, terms: list[Term]) -> set[Name]:
         """By a mean of its own, by being given and then averaged out, or by standing under a condition."""

@@ -63,19 +63,17 @@ def not_commuting(setting: Setting, sides: tuple[Term, Term]) -> Iterator[str]:
     """Two capitals that words describe, multiplied in both orders."""
 
     def is_described(name: Name) -> bool:
-        is_numbered = "_" in name.text and setting.scope.get(Revisited, name.text) is not None
-        return (
-            is_capital(name.text)
-            and name.letter not in "NXYZ" * is_numbered
-            and bool(is_numbered or setting.scope.unknown(name))
-        )
+        if "_" in name.text and setting.scope.get(Revisited, name.text):
+            return is_capital(name.text) and name.letter not in "NXYZ"  # those are counts and observations
+        return is_capital(name.text) and setting.scope.unknown(name) is not None
 
     orders = set[tuple[str, str]]()
     for product in (part for side in sides for part in parts_with(side, Op.MUL)):
-        factors = (x for x in operands(product, Op.MUL) if not (has_matrices(x) or has(x, Call, Op.DIV)))
-        orders |= set(
-            combinations([print_term(x) for x in factors if names_in(x) and all(map(is_described, names_in(x)))], 2)
+        factors = (
+            x for x in operands(product, Op.MUL) if names_in(x) and not (has_matrices(x) or has(x, Call, Op.DIV))
         )
+        described = [print_term(x) for x in factors if all(map(is_described, names_in(x)))]
+        orders.update(combinations(described, 2))
     if not any(moments_in(*sides)):
         for first, second in sorted(orders):
             if first != second and (second, first) in orders:
