@@ -166,13 +166,16 @@ def _bracket(term: Term, _: Term | None) -> Iterator[Term]:
 
 
 def _lost_term(term: Term, _: Term | None) -> Iterator[Term]:
-    terms = children(term) if _is_in(term, Op.ADD) else ()
-    return (build.add(*terms[:k], *terms[k + 1 :]) for k in range(len(terms)))
+    return (build.add(*others) for others in _all_but_one(term, Op.ADD))
 
 
 def _lost_condition(term: Term, _: Term | None) -> Iterator[Term]:
-    parts = children(term) if _is_in(term, Op.AND) else ()
-    return (build.all_of(*parts[:k], *parts[k + 1 :]) for k in range(len(parts)))
+    return (build.all_of(*others) for others in _all_but_one(term, Op.AND))
+
+
+def _all_but_one(term: Term, op: Op) -> Iterator[tuple[Term, ...]]:
+    parts = children(term) if _is_in(term, op) else ()
+    return ((*parts[:k], *parts[k + 1 :]) for k in range(len(parts)))
 
 
 def _lost_plus(term: Term, parent: Term | None) -> Iterator[Term]:

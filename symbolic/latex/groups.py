@@ -121,10 +121,11 @@ def _has_several_factors(inner: list[TexToken]) -> bool:
 
 
 def _is_operand(group: _Group) -> bool:
-    base, outer = group.base, _outside_brackets(group.inner)
-    later_terms = [after.text for sign, after in pairwise(outer) if sign.text in spellings.SIGNS]
-    if base and base.text in ("log", "ln") and base.text in later_terms:
-        return False  # the brace of the first of several logarithms was closed late
+    base = group.base
+    if base and base.text in ("log", "ln"):
+        pairs = pairwise(_outside_brackets(group.inner))
+        if any(sign.text in spellings.SIGNS and after.text == base.text for sign, after in pairs):
+            return False  # the brace of the first of several logarithms was closed late
     return base is not None and (base.text in spellings.BIG_OPERATORS or _is_function(base))
 
 

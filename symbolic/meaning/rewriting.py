@@ -66,6 +66,15 @@ def applications(op: Op, *terms: Term) -> Iterator[Apply]:
     return (part for term in terms for part in parts_with(term, op) if isinstance(part, Apply) and part.op is op)
 
 
+def operands_of(moment: Apply) -> tuple[Term, ...]:
+    """What stands before its bar."""
+    return moment.args[: 2 if moment.op is Op.COVARIANCE else 1]
+
+
+def givens_of(moment: Apply) -> tuple[Term, ...]:
+    return moment.args[len(operands_of(moment)) :]
+
+
 def moments_in(*terms: Term) -> Iterator[Apply]:
     found = (part for term in terms for part in parts_with(term, *_AVERAGES))
     return (part for part in found if isinstance(part, Apply) and part.op in _AVERAGES)

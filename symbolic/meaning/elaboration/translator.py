@@ -301,9 +301,8 @@ class Translator:
             case label if label is not None:
                 inside = (x.text for x in walk(label) if isinstance(x, Symbol) and x.text in self.bound)
                 text, indices = text + f"^{braced(spell(label))}", (*indices, *map(Var, dict.fromkeys(inside)))
-        is_array = name.symbol.font == "bold" or self.usage.is_nonscalar(
-            name
-        )  # with no operand, a bold P is no operator
+        # With no operand, a bold P is no operator.
+        is_array = name.symbol.font == "bold" or self.usage.is_nonscalar(name)
         return Var(text, indices, Matrix() if is_array else REAL)
 
     def subscript(self, name: NameParts) -> tuple[str, tuple[Term, ...]]:
@@ -354,10 +353,8 @@ class Translator:
         if slope := derivatives.primed(self, node):
             return slope
         is_marked = written_name(base) is not None and getattr(node.above, "opener", "") == "("  # as in {χ²}^{(α)}
-        is_marked |= (
-            bracket_of(base) is not None and isinstance(node.above, Bracket) and is_label(node.above)
-        )  # (σ²)^{(0)}
-        if node.below is not None or node.primes or isinstance(node.above, Label) or is_marked:
+        is_iterate = bracket_of(base) is not None and isinstance(node.above, Bracket) and is_label(node.above)
+        if node.below is not None or node.primes or isinstance(node.above, Label) or is_marked or is_iterate:
             return self.opaque(node)
         is_fraction = isinstance(base, Command) and base.name == r"\frac" and bracket_of(base.args[0]) is not None
         if is_fraction and node.above and self.takes(Ambiguity.POWER_OF_NUMERATOR):

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from symbolic.english import listed
 from symbolic.latex import print_term
 from symbolic.meaning.names import Name, name_of
-from symbolic.meaning.rewriting import moments_in, rewritten
+from symbolic.meaning.rewriting import givens_of, moments_in, rewritten
 from symbolic.meaning.shapes.preparation import changed
 from symbolic.meaning.steps import Attempt, Doubt, Rank
 from symbolic.records import replace
-from symbolic.terms import Call, Op, Term, Var, subterms
+from symbolic.terms import Call, Term, Var, subterms
 
 _FILTRATION = re.compile(r"(\\math(cal|scr|frak)\{[FGHI]\}|\\Omega|[FI])(_.+)?")
 
@@ -22,7 +22,7 @@ def is_filtration(name: Name) -> bool:
 def adapted(attempt: Attempt) -> Iterator[Attempt | Doubt]:
     """What has the filtration's own time is a function of it. What else it holds is mostly said in words."""
     claim = attempt.claim
-    givens = (x for each in moments_in(claim.left, claim.right) for x in each.args[1 + (each.op is Op.COVARIANCE) :])
+    givens = (x for each in moments_in(claim.left, claim.right) for x in givens_of(each))
     fields = list(dict.fromkeys(x for x in givens if isinstance(x, Var) and is_filtration(name_of(x))))
     if not fields:
         return

@@ -225,7 +225,8 @@ class Gathering:
                 yield Premise(text, Context() if is_size or is_shape else Context(conditions), is_convention=is_size)
         guessed = self.randomness.taken_as_fixed & names_in(*moments_in(*self.sides))
         yield from (Premise(rf"{name} \text{{ is not random}}", is_convention=True) for name in sorted(guessed))
-        yield from (Premise(text, is_convention=True) for text in self._held_fixed() if self.unfolder.lenient)
+        if self.unfolder.lenient:
+            yield from (Premise(text, is_convention=True) for text in self._held_fixed())
         alike = {model.text: name for name, model in self.models.items() if model.identical and name.is_sequence}
         for each in self._independences():
             self.sources.setdefault(each.text, each.source)

@@ -12,10 +12,12 @@ from symbolic.meaning.posing.filtrations import is_filtration
 from symbolic.meaning.rewriting import (
     applications,
     calls_in,
+    givens_of,
     indices_in,
     moments_in,
     names_in,
     operands,
+    operands_of,
     outside_moments,
     rewritten,
 )
@@ -73,21 +75,20 @@ class Randomness:
         fixed = self._fixed_matrices(terms).difference(self.constants)
         self.taken_as_fixed |= {x for x in fixed if x.is_capital or x.letter in _USUALLY_RANDOM}
         self.constants = {*self.constants, *fixed}
-        for name in sorted(names_in(*moments_in(*terms)) - bound - indices_in(*terms)):
+        averaged, indices = names_in(*moments_in(*terms)) - bound, indices_in(*terms)
+        for name in sorted(averaged - indices):
             self._imply(name)
-        for name in sorted(self._shown_to_be_random(terms) - bound - indices_in(*terms)) if self.lenient else ():
+        for name in sorted(self._shown_to_be_random(terms) - bound - indices) if self.lenient else ():
             self._take_as_random(name)
-        averaged = names_in(*moments_in(*terms)) - bound
         added = self._added(terms) if self.lenient else set()
         for name in sorted(averaged) if self.lenient else ():
             is_noise = (name in added and name.letter in ERRORS) or name.text in _SHOCKS
             if self._is_candidate(name) and (is_noise or self._is_said_to_vary(name)):
                 self._guess({name})
         for moment in reversed(list(moments_in(*terms))):
-            count = 2 if moment.op is Op.COVARIANCE else 1
-            for operand in moment.args[:count]:
+            for operand in operands_of(moment):
                 self._guess(names_in(operand) - bound - indices_in(operand) - _NEVER_RANDOM)
-            for given in moment.args[count:]:
+            for given in givens_of(moment):
                 self._guess({name for name in names_in(given) if name.letter in _USUALLY_RANDOM})
         self._refuse_sample_moments(terms)
         self.taken_as_fixed |= {x for x in averaged if self.lenient and self._might_vary(x, added, terms)}
@@ -121,7 +122,7 @@ class Randomness:
     def _refuse_sample_moments(self, terms: list[Term]) -> None:
         """Beside the xᵢ, Var(x) of a fixed x is no 0."""
         spreads = (x for x in moments_in(*terms) if x.op is not Op.EXPECTATION)
-        for operand in (x for each in spreads for x in each.args[: 1 + (each.op is Op.COVARIANCE)]):
+        for operand in (x for each in spreads for x in operands_of(each)):
             is_whole = isinstance(operand, Var) and not operand.indices and Name(operand.name, 1) in self.present
             if is_whole and not any(map(self.model_of, names_in(operand))):
                 raise Uncheckable(f"the variance or covariance of {print_term(operand)} may be that of its sample")
@@ -132,10 +133,10 @@ class Randomness:
         alone = (x for term in terms for args in _means_in(term) for x in args if isinstance(x, Var))
         found |= {name_of(x) for x in alone if x.name in _SELDOM_CONSTANT and not (x.indices or has_matrices(x))}
         moments = list(moments_in(*terms))
-        is_mixed = not all(map(_givens, moments))
-        for moment in filter(_givens, moments):
-            givens = names_in(*_givens(moment))
-            is_inner = any(moment in subterms(other) for other in moments if other != moment and not _givens(other))
+        is_mixed = not all(map(givens_of, moments))
+        for moment in filter(givens_of, moments):
+            givens = names_in(*givens_of(moment))
+            is_inner = any(moment in subterms(other) for other in moments if other != moment and not givens_of(other))
             found |= {
                 x
                 for x in givens
@@ -247,18 +248,13 @@ class Randomness:
         """In `E[X | θ]` the parameter is only a reminder."""
         if not (isinstance(term, Apply) and term.op in MOMENTS):
             return term
-        count = 2 if term.op is Op.COVARIANCE else 1
-        givens = (given for given in term.args[count:] if any(map(self.model_of, names_in(given))))
-        return Apply(term.op, (*term.args[:count], *givens))
+        givens = (given for given in givens_of(term) if any(map(self.model_of, names_in(given))))
+        return Apply(term.op, (*operands_of(term), *givens))
 
 
 def _is_an_effect(name: Name) -> bool:
     """The a_i of a panel or the τ_j of a design, which may be fixed or random."""
     return name.is_sequence or name.text[-2:] in ("_i", "_j", "_t")
-
-
-def _givens(moment: Apply) -> tuple[Term, ...]:
-    return moment.args[2 if moment.op is Op.COVARIANCE else 1 :]
 
 
 def _bound_in(terms: list[Term]) -> set[Name]:
@@ -290,4 +286,4 @@ def with_own_moments(term: Term) -> set[Name]:
 
 def _means_in(term: Term) -> Iterator[tuple[Term, ...]]:
     for part in (x for x in subterms(term) if isinstance(x, Apply) and x.op in MOMENTS):
-        yield part.args[: 2 if part.op is Op.COVARIANCE else 1]
+        yield operands_of(part)

@@ -129,9 +129,7 @@ class _Reader:
         found = self.found
         if not found.is_read:
             return self._in_another_language()
-        start = self.first
-        while self._is_in_noun(start - 1) and self.first - start < _LONGEST_NOUN:
-            start -= 1
+        start = self._start_of_noun(self.first)
         is_predicate = start == self.first and (start := self._start_of_subject()) < self.first
         found.mood, opener = self._mood(start), self.token(start - 1)
         self._absorb(start, self.first)
@@ -160,13 +158,16 @@ class _Reader:
         self._note_negation(start)
         return self._with_law()
 
+    def _start_of_noun(self, start: int) -> int:
+        while self._is_in_noun(start - 1) and self.first - start < _LONGEST_NOUN:
+            start -= 1
+        return start
+
     def _start_of_subject(self) -> int:
         """Where the names are the predicate, as in "the weight matrices are A and B"."""
         verb, noun = self.token(self.first - 1), self.token(self.first - 2)
         is_naming = verb.is_(Word.COPULA) and not verb.is_(Word.HAVING) and noun.is_(Word.MATRIX, Word.VECTOR)
-        start = self.first - 1
-        while self._is_in_noun(start - 1) and self.first - start < _LONGEST_NOUN:
-            start -= 1
+        start = self._start_of_noun(self.first - 1)
         is_clause = self.token(start - 1).is_(*_CLAUSE, Word.COMMA) and self.token(self.last + 1).is_(Word.STOP)
         return start if is_naming and is_clause and self.found.is_bare else self.first
 

@@ -64,11 +64,15 @@ def unnamed_size(step: PosedStep) -> Iterator[Doubt]:
 def open_range(step: PosedStep) -> Iterator[Doubt]:
     """A sum with no limits was taken over a sample, but one over counts starts at 0 and may not end."""
     is_bare = any(is_symbol(index, *"ijk") for index in _bare_indices(step))
-    sums = (x for side in step.sides for x in parts_with(side, Binder.SUM) if isinstance(x, Bind) and x.limits)
-    for each in sums if is_bare else ():
+    for each in _with_limits(step) if is_bare else ():
         counts = (x for op in _COUNTING for x in applications(op, each.body))
         if any(each.variable in subterms(x) and not has_data(x) for x in counts):
             yield Doubt("all-values", "its sum may run over all the values of a count", weight=Weight.FIRM)
+
+
+def _with_limits(step: PosedStep) -> Iterator[Bind]:
+    """Its sums, and the binders round them."""
+    return (x for side in step.sides for x in parts_with(side, Binder.SUM) if isinstance(x, Bind) and x.limits)
 
 
 def _bare_indices(step: PosedStep) -> list[Symbol]:
@@ -86,8 +90,7 @@ def even_function(step: PosedStep) -> Iterator[Doubt]:
     names = sorted(name for name, is_negative in left - right if is_negative and (name, False) in right)
     calls = ([x for x in open_calls_in(side) if len(x.args) == 1] for side in step.sides)
     names += (x.name for x, y in product(*calls) if x.name == y.name and _are_opposite(x.args[0], y.args[0]))
-    sums = (x for side in step.sides for x in parts_with(side, Binder.SUM) if isinstance(x, Bind) and x.limits)
-    two_sided = (x for x in sums if x.binder is Binder.SUM and op_of(x.limits[0]) is Op.NEG)
+    two_sided = (x for x in _with_limits(step) if x.binder is Binder.SUM and op_of(x.limits[0]) is Op.NEG)
     names += (call.name for each in two_sided for call in open_calls_in(each.body))
     for name in names[:1]:
         yield Doubt("even-function", f"{name} may be an even function", weight=Weight.FIRM)

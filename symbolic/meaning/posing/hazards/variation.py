@@ -1,7 +1,7 @@
 """Letters that are held fixed under a limit, a derivative or a sum, though they may move with its variable."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from symbolic.latex import print_term
 from symbolic.latex.spellings import GREEK
@@ -88,13 +88,13 @@ def _by_a_relation(setting: Setting, name: Name, variable: Name) -> bool:
     scope = setting.scope
     if scope.get(Constant, name) or scope.definition(name):
         return False
-    links = (each.names for each in scope.all(Tie) if name.letter in (*GREEK, "p") and "_" in str(name))
-    recursions = (
-        names_in(each.body)
-        for each in scope.all(Definition)
-        if each.body and each.name.letter == name.letter and "_" in str(each.name) and _LAGGED.search(name.text)
-    )
-    return any({name, variable} <= each for each in (*links, *recursions))
+    related = list[Set[Name]]()
+    if name.letter in (*GREEK, "p") and "_" in str(name):
+        related += (each.names for each in scope.all(Tie))
+    if _LAGGED.search(name.text):
+        entries = (each for each in scope.all(Definition) if each.name.letter == name.letter and "_" in str(each.name))
+        related += (names_in(each.body) for each in entries if each.body)
+    return any({name, variable} <= each for each in related)
 
 
 def _in_a_limit(setting: Setting, _: Binder, name: Name, variable: Name) -> bool:
