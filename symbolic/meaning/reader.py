@@ -20,7 +20,7 @@ from symbolic.meaning.passages import Passage, first_name, passages
 from symbolic.meaning.posing import hazards, staleness
 from symbolic.meaning.posing.heads import head_of
 from symbolic.meaning.posing.setting import Setting
-from symbolic.meaning.posing.statements import Expression, Statement, Tail, expression, statements_of
+from symbolic.meaning.posing.statements import Expression, Statement, Tail, expression, joined_by, statements_of
 from symbolic.meaning.probability import rules as probability
 from symbolic.meaning.prose.leads import Cue, Lead
 from symbolic.meaning.rewriting import is_number, names_in
@@ -178,7 +178,8 @@ class Reader:
             earlier = (claim, *earlier)[:_CARRIED_ROWS] if claim else ()
             if not aside and (tail or not _is_a_reason(formula, chain)):
                 head = statement.head or statement.left
-                self.tails[formula.display] = Tail(head, statement.right, statement.relation, earlier)
+                relation = joined_by(statement.previous_relation, statement.relation)
+                self.tails[formula.display] = Tail(head, statement.right, relation, earlier)
 
     def _is_left_open(self, formula: Formula, lead: Lead) -> bool:
         """Whether the last formula of its sentence ended in a sign, so that words are part of its first side."""

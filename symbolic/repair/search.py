@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import islice
 
 from symbolic.checking import by_form
 from symbolic.checking.results import FileReport, Mistake, Verdict
 from symbolic.documents.model import Excerpt
+from symbolic.latex.syntax import Sum
 from symbolic.meaning import Question, Reading
 from symbolic.meaning.snapshots import snapshots
 from symbolic.records import record, replace
@@ -22,7 +24,7 @@ _WORK = 750  # in the units of `work_on`
 _WORK_OF_LOOKING = 450  # a fix is seldom further down the list
 _COST_OF_A_PROOF = 100
 _EDITS_PER_LATER_ROW = 40
-_EDITS_ON_THE_LEFT = 8
+_MOST_RIVALS = 8
 _MOST_ROWS = 12
 _WORK_AFTER_A_HINT = 200
 _DEAREST_HINT = 3.0  # an unusual edit that mends just one step may be a coincidence
@@ -136,20 +138,32 @@ class FixSearch:
         edits = self._carried_down(edit) if side == self._step.right else [edit]
         spoiled = self._spoiled_by(edits) if edits else None
         if edits and spoiled is None:
-            return Found(side, tuple(edits), complete=not (side == self._step.right and self._is_a_toss_up(edit)))
+            is_open = side == self._step.right and (self._is_a_toss_up(edit) or self._has_a_rival(edit))
+            return Found(side, tuple(edits), complete=not is_open)
         # Later steps that agreed with the wrong expression would speak against any edit to it.
         return None if spoiled == self._number or side != self._step.right else Found(side, (edit,), complete=False)
 
     def _is_a_toss_up(self, edit: Edit) -> bool:
-        """The like edit mends the left side as well, and no row before or after says which is right."""
+        """An edit mends the left side as well, and no row before or after says which is right."""
         left, steps = self._step.left, self._report.steps
-        if self._is_confirmed(left) or not self._rows or steps[self._rows[0]].verdict is not Verdict.UNDECIDED:
+        if self._is_confirmed(left):
             return False
-        alike = [each for each in self._edits(left, self._step.right) if each.kind == edit.kind][:_EDITS_ON_THE_LEFT]
-        texts = (
-            text for each in alike if not is_idle(text := rewritten(left, [each]), left.text, [self._step.right.text])
-        )
-        return any(self._likely(self._number, {left: text}) for text in texts)
+        is_left_open = bool(self._rows) and steps[self._rows[0]].verdict is Verdict.UNDECIDED
+        kinds = (*_ON_EITHER_SIDE, *[edit.kind] * is_left_open)
+        return self._mends(left, self._step.right, (x for x in self._edits(left, self._step.right) if x.kind in kinds))
+
+    def _has_a_rival(self, edit: Edit) -> bool:
+        """The like edit to another term mends it too. Only what the terms mean could say which is right."""
+        side, whole = self._step.right, self._place(self._step.right)
+        terms = [each.excerpt for each in whole.walk() if each.parent is whole] if whole and isinstance(whole.node, Sum) else []
+        others = [x for x in terms if edit.old.end <= x.start or x.end <= edit.old.start]
+        alike = (x for x in self._edits(side, self._step.left) if (x.kind, x.cost) == (edit.kind, edit.cost))
+        rivals = (x for x in alike if any(y.start <= x.old.start and x.old.end <= y.end for y in others))
+        return bool(others) and self._mends(side, self._step.left, rivals)
+
+    def _mends(self, side: Excerpt, other: Excerpt, edits: Iterable[Edit]) -> bool:
+        texts = (rewritten(side, [each]) for each in islice(edits, _MOST_RIVALS))
+        return any(self._likely(self._number, {side: x}) for x in texts if not is_idle(x, side.text, [other.text]))
 
     def _spoiled_by(self, edits: Sequence[Edit]) -> int | None:
         self._work -= _COST_OF_A_PROOF

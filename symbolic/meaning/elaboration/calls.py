@@ -246,7 +246,8 @@ def _is_call(reader: Translator, name: NameParts, bracket: Bracket, following: N
     simple = is_simple_argument(bracket.items[0]) or isinstance(bracket.items[0], Number)
     if known_as in usage.defined and known_as not in notation.DENSITY_LETTERS and not following.spaced:
         return simple or not any(is_symbol(part, text) for part in walk(bracket))
-    if (known_as in usage.applied and is_lone) or (text in "oO" and is_symbol(name.below or name.symbol, "p", "P")):
+    is_an_order = text in "oO" and (is_symbol(name.below, "p", "P") or (name.is_bare and text not in usage.plain))
+    if (known_as in usage.applied and is_lone) or is_an_order:
         return True
     argument = written_name(bracket.items[0]) if simple and known_as in usage.called else None
     is_a_vector = argument and (argument.symbol.font == "bold" or r"\vec" in argument.accents)

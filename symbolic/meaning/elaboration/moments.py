@@ -86,7 +86,7 @@ def _is_bold_product(letter: str, following: Node) -> bool:
 
 
 def with_whole_operand(reader: Translator, name: NameParts, items: Items) -> tuple[Items, int]:
-    """`E(X - a)(Y - b)` is the mean of the product. The number is that of the further items which it takes in."""
+    """`E(X - a)(Y - b)` and `E(x - m)ᵀA(x - m)` are means of products. The number is that of the items taken in."""
 
     def is_factor(item: Node) -> bool:
         bracket = bracket_of(item)
@@ -94,7 +94,11 @@ def with_whole_operand(reader: Translator, name: NameParts, items: Items) -> tup
 
     if notation.MOMENTS.get(name.symbol.text) is Op.COVARIANCE and _is_a_pair(pair := items[1]):
         return (items[0], replace(pair, separators=(",",)), *items[2:]), 0
-    run = tuple(takewhile(is_factor, items[1:]))
+    first = items[1]
+    is_a_row = isinstance(first, Script) and (first.primes or reader.usage.is_transposition(first.above))
+    run = tuple(takewhile(lambda x: is_factor(x) or (is_a_row and written_name(x)), items[1:]))
+    while run and not (is_factor(first) and is_factor(run[-1])):
+        run = run[:-1]
     if name.symbol.text != "E" or len(run) < 2 or reader.takes(Ambiguity.MEAN_OF_FIRST):
         return items, 0
     return (items[0], Bracket("[", (Product(run),), (), "]"), *items[1 + len(run) :]), len(run) - 1

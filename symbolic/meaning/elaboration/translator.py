@@ -173,7 +173,8 @@ class Translator:
         if used < len(items) and ranges.operator_of(items[used]) == r"\%":
             first, used = self.product(items[: used + 1]), used + 1
         width = used + calls.simple_run(self, items[used:], brackets=True)
-        is_after_a_number = width > used and isinstance(first, Num) and self.takes(Ambiguity.WIDE_AFTER_A_NUMBER)
+        is_by_a_letter = width > used and isinstance(first, Num) and not bracket_of(items[used])
+        is_after_a_number = is_by_a_letter and self.takes(Ambiguity.WIDE_AFTER_A_NUMBER)
         if width > used and (self.takes(Ambiguity.WIDE_DENOMINATOR) or is_after_a_number):
             return self.product(items[:width]), width
         return first, used

@@ -329,6 +329,8 @@ def _note_ranges(usage: Usage, node: Node) -> None:
             usage.measures.add(spell(below))
         case Sum((Number("1"), Signed("-", Symbol(r"\pi")))) | Command(r"\hat", (Symbol(r"\pi"),)):
             usage.pi_varies = True
+        case Comparison((*_, Symbol(r"\pi"), Number(digits)), (*_, "=")) if float(digits) < 1:
+            usage.pi_varies = True
         case Comparison((*_, Product((_, Bracket("(", arguments)))), (r"\sim",)) if Symbol(r"\pi") in arguments:
             usage.pi_varies |= not any(
                 isinstance(argument, Signed) or argument == Number("0") for argument in arguments

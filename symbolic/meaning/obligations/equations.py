@@ -156,7 +156,9 @@ def implications(
         with suppress(Uncheckable):
             posed = setting.pose(left, Relation.EQUAL, right, (*local, *facts), manner)
             equation = setting.pose(premises[0].left, Relation.EQUAL, premises[0].right, local, manner).claim
-            if any(premise.text == facts[0].text for premise in posed.attempt.premises):
+            ours, theirs = (names_in(each.left, each.right) for each in (posed.claim, equation))
+            is_apart = bool(ours) and len(group) == 1 and ours.isdisjoint(theirs)
+            if any(premise.text == facts[0].text for premise in posed.attempt.premises) and not is_apart:
                 attempt = replace(posed.attempt, route=Route.REARRANGEMENT, equation=equation, rank=Rank.INCIDENTAL)
                 yield replace(posed, attempt=attempt)
 

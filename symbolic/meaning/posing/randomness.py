@@ -31,6 +31,7 @@ _USUALLY_RANDOM = frozenset((*"xyzuvwes", r"\epsilon", r"\varepsilon", r"\xi", r
 _PROCESSES = _USUALLY_RANDOM | {r"\ell", "l", "1"}
 USUALLY_CONSTANT = frozenset((*"abcdijkmnN", r"\mu", r"\sigma", r"\alpha", r"\beta", r"\lambda", r"\pi"))
 _ALWAYS_CONSTANT = USUALLY_CONSTANT - {*"kmnN", r"\pi"}
+_COEFFICIENTS = frozenset("abc")  # which words may have made estimates
 _SELDOM_CONSTANT = frozenset("tuvwxyz")  # as the whole operand of a moment
 _SHOCKS = frozenset(f"{letter}_t" for letter in (*ERRORS, "w"))
 _AT_A_TIME = re.compile(r"(.+)_(?:[a-z]|\{[a-z][-+][-+\w]+\})")
@@ -129,7 +130,7 @@ class Randomness:
             return True
         is_spoken_of = self.scope.get(Revisited, name.text) or self.scope.get(Glossed, name.text)
         is_an_argument = name in names_in(*applications(Op.IF, *terms), *applications(Op.EXP, *terms))
-        is_usual = name.letter in _ALWAYS_CONSTANT and "_" not in str(name)
+        is_usual = name.text in _ALWAYS_CONSTANT - _COEFFICIENTS and not name.arity
         return not (is_an_argument or is_usual) and (bool(is_spoken_of) or name.letter in _USUALLY_RANDOM)
 
     def _added(self, terms: list[Term]) -> set[Name]:

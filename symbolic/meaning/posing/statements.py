@@ -225,4 +225,9 @@ def statements_of(formula: Formula, chain: Chain, usage: Usage, tail: Tail | Non
             is_braced=chain.is_braced,
             doubts=(_ANOTHER_BRANCH,) * (is_a_branch and sign is chain.signs[-1]),
         )
-        head, previous = head or left, sign.text
+        head, previous = head or left, joined_by(previous, sign.text)
+
+
+def joined_by(previous: str, relation: str) -> str:
+    """A chain that has dropped a constant may drop more."""
+    return previous if (previous, relation) == (r"\propto", "=") else relation

@@ -183,6 +183,9 @@ class Unfolder:
         own = name_of(variable)
         for name in (Name(print_term(variable)), own) if variable.indices else (own, *self._forms_of(variable.name)):
             if (definition := self.definition(name)) and definition.body is not None:
+                if name != own and bound.keys() & free_names(variable) - free_names(definition.body):
+                    self.guesses.append(f"{definition.text} may be meant for every entry")
+                    continue  # it was said of some j and i, and not of all that a sum runs over
                 args = variable.indices if name == own else definition.parameters
                 return self._once(definition, args, bound), under_square(definition.head) is not None
         if own == Name(r"\delta", 2) and not (self.scope.model(own) or self.scope.get(Glossed, own.text)):

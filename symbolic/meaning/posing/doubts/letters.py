@@ -8,7 +8,7 @@ from symbolic.english import listed
 from symbolic.latex import print_term
 from symbolic.latex.syntax import Bracket, Node, Number, Product, Script, Symbol, is_symbol, spell, walk
 from symbolic.meaning.binding.declarations import Definition, Revisited, SpokenOf, Tabulated, Tie
-from symbolic.meaning.names import Name, as_name, name_of, written_name
+from symbolic.meaning.names import Name, as_name, letter_of, name_of, written_name
 from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.conventions import ranges_in
 from symbolic.meaning.posing.customs import imaginary
@@ -76,6 +76,12 @@ def guessed(step: PosedStep) -> Iterator[Doubt]:
         yield Doubt(CITED, "what is written over the sign may relate its letters")
 
 
+def orders(step: PosedStep) -> Iterator[Doubt]:
+    for call in calls_in(*step.sides):
+        if letter_of(call.name) in ("O", "o"):
+            yield Doubt("order-symbol", f"{print_term(call)} may take in other terms and factors", weight=Weight.FIRM)
+
+
 def not_real(step: PosedStep) -> Iterator[Doubt]:
     if Name("i") in step.names - step.indices - step.posed.sizes:
         is_worked_with = Name("i") in step.on_left ^ step.on_right  # then i² = −1 may be the very point of the step
@@ -94,6 +100,8 @@ def one_sided(step: PosedStep) -> Iterator[Doubt]:
     posed, statement = step.posed, step.statement
     values = names_in(*map(outside_moments, step.sides))
     brought_in = {x for before in statement.earlier[:1] for x in names_in(before.right) - names_in(before.left)}
+    if statement.head and statement.head.term and not statement.earlier:  # the row before it was not asked about
+        brought_in = {x for x in step.on_left - names_in(statement.head.term) if x.is_capital and not x.arity}
     for name in sorted((step.on_left ^ step.on_right) - step.indices - set(step.free)):
         if name in step.random:
             is_new = name in values and len(step.random & values) > 1

@@ -19,6 +19,7 @@ _IN_A_TEXT: tuple[_Rule, ...] = (
     assertions.even_function,
     assertions.condition,
     assertions.demanded,
+    letters.orders,
     letters.not_real,
     letters.one_sided,
     letters.values_put_in,

@@ -48,18 +48,8 @@ from symbolic.terms.shapes import has_matrices
 
 ORDER = "unsaid-order"
 _BRANCHING = (Op.ABS, Op.SIGN, Op.IF, Op.MAX, Op.MIN)
-_SIGN_SENSITIVE = (
-    Op.ABS,
-    Op.SIGN,
-    Op.LOG,
-    Op.IF,
-    Op.MAX,
-    Op.MIN,
-    Op.INFINITY,
-    Op.GAMMA,
-    Binder.MAXIMUM,
-    Binder.MINIMUM,
-)
+_PRINCIPAL_VALUES = (Op.ARCSIN, Op.ARCCOS, Op.ARCTAN)
+_SIGN_SENSITIVE = (*_BRANCHING, *_PRINCIPAL_VALUES, Op.LOG, Op.INFINITY, Op.GAMMA, Binder.MAXIMUM, Binder.MINIMUM)
 _MOST_DECIMALS = 6
 
 
