@@ -131,6 +131,8 @@ def _miscopied(parts: Sequence[Skeleton]) -> Judgement | None:
 
 
 def _evidence(skeleton: Skeleton) -> Evidence | None:
+    if skeleton.may_be_scaled and holds(skeleton, skeleton.left, build.neg(skeleton.right)):
+        return None
     if _is_one_edit_away(skeleton):
         return Evidence.ONE_EDIT
     before, left, right = skeleton.before, skeleton.left, skeleton.right

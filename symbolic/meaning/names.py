@@ -174,3 +174,9 @@ SIZES = frozenset((Name("n"), Name("N")))
 @lru_cache(maxsize=4096)
 def name_of(term: Var | Call) -> Name:
     return Name(term.name, len(term.args), True) if isinstance(term, Call) else Name(term.name, len(term.indices))
+
+
+def names_a_divergence(name: NameParts, bracket: Bracket) -> bool:
+    under = spell(name.below).replace(r"\mathrm", "").replace(r"\text", "").strip("{}").upper() if name.below else ""
+    is_named = (name.symbol.text, under) in (("KL", ""), ("D", "KL"))
+    return len(bracket.items) == 2 and (is_named or (name.subscripted == "D" and bracket.separators == (r"\|",)))

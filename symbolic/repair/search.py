@@ -155,7 +155,11 @@ class FixSearch:
     def _has_a_rival(self, edit: Edit) -> bool:
         """The like edit to another term mends it too. Only what the terms mean could say which is right."""
         side, whole = self._step.right, self._place(self._step.right)
-        terms = [each.excerpt for each in whole.walk() if each.parent is whole] if whole and isinstance(whole.node, Sum) else []
+        terms = (
+            [each.excerpt for each in whole.walk() if each.parent is whole]
+            if whole and isinstance(whole.node, Sum)
+            else []
+        )
         others = [x for x in terms if edit.old.end <= x.start or x.end <= edit.old.start]
         alike = (x for x in self._edits(side, self._step.left) if (x.kind, x.cost) == (edit.kind, edit.cost))
         rivals = (x for x in alike if any(y.start <= x.old.start and x.old.end <= y.end for y in others))

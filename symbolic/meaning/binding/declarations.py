@@ -83,6 +83,7 @@ class Definition(Named):
     body: Term | None
     latest: tuple[Term, Source] | None = None  # what the text last said that it equals
     domain: tuple[Term, ...] = ()  # its side conditions
+    cases: tuple[Term, ...] = ()  # the conditions that single out some of its indices or arguments
     guesses: tuple[str, ...] = ()  # those that reading its body took
     early: bool = False  # taken from a "where" that the reader has not reached yet
     is_reused: bool = False  # a function of this name was defined before, as in a run of examples
@@ -374,6 +375,7 @@ class Said(Declaration):
     proportional: bool = False
     local: tuple[Fact, ...] = ()
     is_conditional: bool = False  # it follows an "if", and so was not found
+    cases: tuple[Term, ...] = ()  # as of a definition
 
     @property
     def in_theorem(self) -> bool:

@@ -63,22 +63,22 @@ def read(reader: Translator, items: Items) -> Taken | None:
         if any(is_symbol(item, *spellings.TIMES) for item in operand):
             reader.guesses.append("the derivative may end at the multiplication dot")
         variable = Script(below, above=above) if above else below
-        return _derivative(reader, [variable], _order(head), operand), 1 + len(operand)
+        return _derivative(reader, in_turn([variable], head), operand), 1 + len(operand)
     if is_symbol(base, r"\nabla") and len(items) > 2 and (found := _gradient_of_call(reader, _order(head), items[1:3])):
         return found, 3
     if is_symbol(head, r"\nabla") and (parameter := _parameter_in(operand := operand_of(reader, items[1:]))):
         reader.guesses.append(f"∇ was taken to be in {spell(parameter)}")
-        return _derivative(reader, [parameter], 1, operand), 1 + len(operand)
+        return _derivative(reader, [parameter], operand), 1 + len(operand)
     if isinstance(head, Command) and head.name == r"\frac":
-        top, variables = factors(head.args[0]), _variables_below(factors(head.args[1]))
+        top, variables = factors(head.args[0]), variables_below(factors(head.args[1]))
         if is_symbol(top[0], *_INCREMENTS) and is_symbol(factors(head.args[1])[0], spell(top[0])):
             reader.guesses.append(f"{spell(top[0])} may be a differential")
         if variables and is_differential(top[0]):
             operand = top[1:] or operand_of(reader, items[1:])
-            return _derivative(reader, variables, _order(top[0]), operand), 1 if top[1:] else 1 + len(operand)
+            return _derivative(reader, in_turn(variables, top[0]), operand), 1 if top[1:] else 1 + len(operand)
     slash = next((position for position, item in enumerate(items) if is_symbol(item, "/")), 0)
-    if slash > 1 and is_differential(head) and (variables := _variables_below(items[slash + 1 : slash + 3])):
-        return _derivative(reader, variables, _order(head), items[1:slash]), slash + 3
+    if slash > 1 and is_differential(head) and (variables := variables_below(items[slash + 1 : slash + 3])):
+        return _derivative(reader, in_turn(variables, head), items[1:slash]), slash + 3
     return None
 
 
@@ -164,10 +164,10 @@ def is_differential(node: Node) -> bool:
     return is_symbol(node.base if isinstance(node, Script) and node.below is None else node, *_DIFFERENTIALS)
 
 
-def _variables_below(items: Items) -> list[Node]:
+def variables_below(items: Items) -> list[Node]:
     """What follows each differential sign in a denominator, with the power that the sign or its bracket has."""
     bracket = bracket_of(items[0]) if len(items) == 1 and isinstance(items[0], Script) else None
-    if bracket and len(bracket.items) == 1 and len(inner := _variables_below(factors(bracket.items[0]))) == 1:
+    if bracket and len(bracket.items) == 1 and len(inner := variables_below(factors(bracket.items[0]))) == 1:
         return [Script(Bracket("(", tuple(inner), (), ")"), above=getattr(items[0], "above", None))]
     signs = [position for position, item in enumerate(items) if is_differential(item)]
     found: list[Node] = []
@@ -184,14 +184,18 @@ def _variables_below(items: Items) -> list[Node]:
     return found
 
 
-def _derivative(reader: Translator, variables: list[Node], order: int, operand: Items) -> Term:
-    """The order on top tells the two squares apart: ∂²/∂σ² is a second derivative, and ∂/∂σ² a first one."""
-    if not operand:
-        raise Unread("the derivative lacks its operand")
-    if order > len(variables):
+def in_turn(variables: list[Node], sign: Node) -> list[Node]:
+    """The order on the sign tells the two squares apart: ∂²/∂σ² is a second derivative, and ∂/∂σ² a first one."""
+    if (order := _order(sign)) > len(variables):
         variables = [repeated for variable in variables for repeated in _repeated(variable)]
     if order != len(variables):
         raise Uncheckable("the derivative's order does not match its denominator")
+    return variables
+
+
+def _derivative(reader: Translator, variables: list[Node], operand: Items) -> Term:
+    if not operand:
+        raise Unread("the derivative lacks its operand")
     term, taken_in = reader.product(operand), [reader.term(variable) for variable in variables]
     # In dL(θ̂)/dθ and dL(θ)/dθ̂ the estimate is put in after differentiating.
     free, names = free_names(term), {name.name for by in taken_in if (name := as_name(by))}
@@ -261,4 +265,4 @@ def _is_operator(node: Node | None) -> bool:
     """A derivative's fraction with no operand on top."""
     is_fraction = isinstance(node, Command) and node.name == r"\frac"
     top, below = map(factors, node.args) if isinstance(node, Command) and is_fraction else ((), ())
-    return len(top) == 1 and is_differential(top[0]) and bool(_variables_below(below))
+    return len(top) == 1 and is_differential(top[0]) and bool(variables_below(below))

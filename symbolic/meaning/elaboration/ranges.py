@@ -28,7 +28,7 @@ from symbolic.latex.syntax import (
     walk,
 )
 from symbolic.meaning.elaboration import conditions
-from symbolic.meaning.elaboration.usage import RANGING, bracket_of, index_under
+from symbolic.meaning.elaboration.usage import RANGING, bracket_of, index_under, power_on
 from symbolic.meaning.names import written_name
 from symbolic.meaning.notation import ELEMENTARY, Ambiguity
 from symbolic.meaning.rewriting import has
@@ -93,14 +93,15 @@ def _with_sum_sign(reader: Translator, items: Items) -> Items:
 
 
 def _with_plain_indices(items: Items) -> Items:
-    """A letter that is not in use takes the place of an index such as k′. `ij` under the sign is two indices."""
+    """A letter that is not in use takes the place of k′, or of the yᵢ of `yᵢ = 0`. `ij` is two indices."""
     head = items[0]
     below = listed(head.below) if starts_range(head) and isinstance(head, Script) and head.below else ()
     run = factors(below[0]) if len(below) == 1 else ()
     if isinstance(head, Script) and run[1:] and all(is_symbol(each, *"ijkl") for each in run):
         return [replace(head, below=Bracket("", run, (",",) * (len(run) - 1))), *items[1:]]
     starts = (each.operands[0] if isinstance(each, Comparison) else each for each in below)
-    for index in (each for each in starts if isinstance(each, Script) and each == Script(each.base, primes=1)):
+    has_limits = len(below) == 1 and isinstance(below[0], Comparison) and power_on(head) is not None
+    for index in (x for x in starts if isinstance(x, Script) and (has_limits or x == Script(x.base, primes=1))):
         taken = {part.text for item in items for part in walk(item) if isinstance(part, Symbol)}
         letter = next((each for each in "lrsuvw" if each not in taken), None)
         items = [_renamed(item, index, Symbol(letter)) if letter else item for item in items]

@@ -319,7 +319,8 @@ class Translator:
         if any(isinstance(part, Comparison) or ":" in getattr(part, "separators", ()) for part in walk(below)):
             indices = dict.fromkeys(x.text for x in walk(below) if isinstance(x, Symbol) and x.text in self.bound)
             return name.subscripted, tuple(map(Var, indices))
-        if name.stem in self.usage.formulas and below != Number("0"):
+        is_a_time = name.stem in self.usage.lagged and _is_a_time(below)
+        if is_a_time or (name.stem in self.usage.formulas and below != Number("0")):
             return name.stem, (self.term(below),)
         if below == Number("0") and not self.usage.counts_from_zero:
             return name.subscripted, ()
@@ -458,6 +459,12 @@ def _with_dots_apart(below: Node | None) -> Node | None:
     if not (isinstance(below, Label) and _DOTTED.fullmatch(text := below.text.replace(r"\cdot", ".").replace(" ", ""))):
         return below
     return Product(tuple(Symbol(each if each.isalpha() else r"\bullet") for each in text))
+
+
+def _is_a_time(below: Node) -> bool:
+    """One number or letter, or a sum of them."""
+    leaves = (x for x in walk(below) if not parts(x) and not isinstance(x, Number))
+    return len(_slots(below)) == 1 and all(isinstance(x, Symbol) and len(x.text) == 1 for x in leaves)
 
 
 def _slots(below: Node) -> list[Node]:

@@ -72,6 +72,7 @@ class Usage:
         default_factory=dict
     )  # stems given for any index, as in S_n = n(n+1)/2, and its letter
     subscripted: dict[str, set[str]] = field(default_factory=dict)  # the stems under which a letter stands alone
+    lagged: set[str] = field(default_factory=set)  # stems whose every subscript is an index, as in Σⱼ e_{t-j}
     grids: set[str] = field(default_factory=set)  # stems that have two indices that are both letters
     ranges: Ranges = field(default_factory=Ranges)
     nearby: Ranges = field(default_factory=Ranges)  # the same, for the current section alone
@@ -110,6 +111,7 @@ class Usage:
             ends=self.ends | earlier.ends,
             sequences=self.sequences | earlier.sequences,
             formulas=earlier.formulas | self.formulas,
+            lagged=self.lagged | earlier.lagged,
             grids=self.grids | earlier.grids,
             ranges=Ranges(earlier.ranges + self.ranges),
             nonscalars=self.nonscalars | earlier.nonscalars.difference(scalars),
@@ -344,17 +346,34 @@ def _note_sequences(usage: Usage, node: Node) -> None:
     if name and isinstance(name.below, Symbol):
         usage.subscripted.setdefault(name.below.text, set()).add(name.stem)
     if name and name.below:
-        letters = {part.text for part in walk(name.below) if isinstance(part, Symbol)} - {r"\bullet"}
-        if letters & usage.indices and letters <= usage.indices | usage.ends | set(_SIZE_LETTERS):
+        letters = [part.text for part in walk(name.below) if isinstance(part, Symbol) and part.text != r"\bullet"]
+        if usage.indices.intersection(letters) and {*letters} <= usage.indices | usage.ends | set(_SIZE_LETTERS):
             usage.sequences.add(name.stem)
             usage.grids.update([name.stem] if len(letters) > 1 and not isinstance(name.below, Sum) else [])
             usage.counts_from_zero |= isinstance(name.below, Sum)
+    _note_lags(usage, node)
     for stem, end in _last_entries(node):
         usage.sequences.add(stem)
         usage.ends.add(end.text)
         usage.ranges[stem, end] += 1
         if isinstance(node, Bracket) and end.text in _SIZE_LETTERS:
             usage.listed.setdefault(stem, set()).add(end.text)
+
+
+def _note_lags(usage: Usage, node: Node) -> None:
+    """Under a sum or among dots, a subscript that is a time and a lag shows that all of that stem's are times."""
+    items = [part.body if isinstance(part, Signed) else part for part in parts(node)]
+    is_dotted = isinstance(node, Sum | Product) and any(map(_is_dots, items))
+    summed = {index for item in items for index in index_under(item)[0]} if isinstance(node, Product) else set()
+    below: defaultdict[str, set[Node]] = defaultdict(set)
+    for name in filter(None, map(written_name, walk(node))) if is_dotted or summed else ():
+        below[name.stem].update(filter(None, [name.below]))
+    for stem, found in below.items():
+        lags = [{x.text for x in walk(each) if isinstance(x, Symbol)} for each in found if isinstance(each, Sum)]
+        is_timed = any(each - usage.indices - usage.ends and (each & summed or is_dotted) for each in lags)
+        if is_timed and (len(found) > 1 or not is_dotted):
+            usage.lagged.add(stem)
+            usage.sequences.add(stem)
 
 
 def _note_length(usage: Usage, node: Node) -> None:
@@ -382,8 +401,9 @@ def _last_entries(node: Node) -> Iterator[tuple[str, Symbol]]:
     for position, item in enumerate(after if isinstance(node, Product) else after[:1]):
         for entry in filter(None, map(written_name, walk(item))):
             is_entry = (entry.stem, _ONE) in before or not (position or (entry.stem, entry.below) in before)
-            if isinstance(entry.below, Symbol) and is_entry:
-                yield entry.stem, entry.below
+            ends = set(listed(entry.below)) if entry.below else set()  # σ_{D,D} has one
+            if len(ends) == 1 and isinstance(end := ends.pop(), Symbol) and is_entry:
+                yield entry.stem, end
 
 
 def _note_marks(usage: Usage, nodes: list[Node]) -> None:

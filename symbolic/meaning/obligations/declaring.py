@@ -16,6 +16,7 @@ from symbolic.meaning.binding.declarations import (
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.names import SIZES, Name, as_name, estimated_by, is_plain, name_of
 from symbolic.meaning.obligations import densities
+from symbolic.meaning.posing import cases
 from symbolic.meaning.posing.heads import Head
 from symbolic.meaning.posing.questions import ask
 from symbolic.meaning.posing.setting import Setting
@@ -100,7 +101,8 @@ def define(setting: Setting, statement: Statement, head: Head, body: Term | None
     domain = tuple(term for fact in statement.local for term in fact.conditions) if isinstance(head.term, Call) else ()
     is_conditional = statement.lead.mentions(Word.IF) and statement.lead.is_conditional
     guesses = (*statement.right.guesses, *["it can be read in two ways"] * statement.right.is_ambiguous)
-    definition = Definition(head.name, head.term, head.parameters, body, domain=domain, guesses=guesses)
+    singled = tuple(each for each in cases.of(scope, statement.local, head.term, body) if each not in domain)
+    definition = Definition(head.name, head.term, head.parameters, body, domain=domain, cases=singled, guesses=guesses)
     earlier = scope.last(Function, head.name)
     definition = replace(
         definition, is_reused=bool(earlier and earlier.extent.place.paragraph is not scope.place.paragraph)
@@ -128,7 +130,8 @@ def set_value(setting: Setting, statement: Statement, head: Head, body: Term) ->
     is_checkable = any(moments_in(body)) or scope.model(head.name) or setting.unfolded(head.term) != head.term
     question = ask(setting, statement) if is_checkable else assumed("")
     lasts = Lasts.TOPIC if names_in(body) and head.name in SIZES else _span_of_a_value(statement)
-    scope.declare(Value(head.name, head.term, head.parameters, body), lasts)
+    singled = cases.of(scope, statement.local, head.term, body)
+    scope.declare(Value(head.name, head.term, head.parameters, body, cases=singled), lasts)
     if isinstance(body, Var) and (hatted := rf"\hat{{{head.name}}}") in setting.usage.letters:
         # A parameter's estimate is renamed with it.
         estimate = replace(body, name=rf"\hat{{{body.name}}}")

@@ -14,13 +14,14 @@ from symbolic.meaning.names import Name, as_name, name_of
 from symbolic.meaning.obligations import matrices
 from symbolic.meaning.obligations.declaring import CONDITION, leave_unknown
 from symbolic.meaning.passages import Passage
+from symbolic.meaning.posing import cases
 from symbolic.meaning.posing.heads import head_of
 from symbolic.meaning.posing.questions import RELATIONS, ask
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Statement, statements_of
 from symbolic.meaning.prose.leads import Cue
 from symbolic.meaning.prose.lexicon import Word
-from symbolic.meaning.rewriting import calls_in, for_every_index, has, moments_in, names_in, outside_moments
+from symbolic.meaning.rewriting import calls_in, for_every_index, has, indices_in, moments_in, names_in, outside_moments
 from symbolic.meaning.steps import Question, Uncheckable, Unread, assumed, or_assumed, unasked, unchecked
 from symbolic.records import replace
 from symbolic.terms import MOMENTS, Apply, Binder, Op, Relation, Term, build
@@ -45,7 +46,8 @@ def _conditions(setting: Setting, statement: Statement, arguments: Collection[st
     left, right = statement.left, statement.right
     if left.node is None or right.node is None:
         raise left.problem or right.problem or Unread("")
-    if setting.lenient and _is_range(statement) and is_symbol(left.node, *setting.usage.indices.difference(arguments)):
+    is_whole = _is_range(statement) and spell(listed(right.node)[0]) in ("0", "1")
+    if setting.lenient and is_whole and is_symbol(left.node, *setting.usage.indices.difference(arguments)):
         return ()  # free indices are in range anyway
     relation = "=" if RELATIONS.get(statement.relation) is Relation.EQUAL else statement.relation
     found = conditions(Translator(setting.usage), Comparison((left.node, right.node), (relation,)))
@@ -53,10 +55,10 @@ def _conditions(setting: Setting, statement: Statement, arguments: Collection[st
 
 
 def for_every_other_index(statement: Statement, condition: Term) -> Term:
-    r"""A condition on all indices, or "for `i \neq j`" if the statement says so."""
-    indices = names_in(condition) & set(map(Name, "ijk"))
-    local = (term for fact in statement.local for term in fact.conditions if names_in(term) <= indices)
-    excused = [build.equal(*term.args) for term in local if isinstance(term, Apply) and term.op is Op.UNEQUAL]
+    r"""A condition on all indices, or "for `i \neq j`" or "for `i > k`" if the statement says so."""
+    indices = indices_in(condition) & set(map(Name, "ijk"))
+    singled = cases.among(statement.local, indices)
+    excused = [cases.otherwise(case) for case in singled if case.op is not Op.UNEQUAL or names_in(case) <= indices]
     return for_every_index(build.apply(Op.OR, *excused, condition) if excused else condition)
 
 

@@ -13,6 +13,7 @@ from symbolic.meaning.names import Name, name_of, written_name
 from symbolic.meaning.notation import ERRORS, LIKELIHOODS, LOG_LIKELIHOODS
 from symbolic.meaning.obligations import laws, matrices
 from symbolic.meaning.obligations.laws import WrittenLaw
+from symbolic.meaning.posing import cases
 from symbolic.meaning.posing.parametrisation import as_the_prose_says
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Mark, Statement
@@ -119,7 +120,8 @@ def _adopt(
         hedged=not lead.is_known,
         is_prior=name.letter.startswith("\\") and not lead.mentions(Word.POSTERIOR),
     )
-    is_guess = is_inexact or is_claimed(setting, statement)
+    is_of_some = bool(cases.among(statement.local, names_in(*variable.indices)))
+    is_guess = is_inexact or is_of_some or is_claimed(setting, statement)
     is_guess |= lead.mentions(Word.RESTRICTED, Word.APPROXIMATE, Word.DENIAL) or _is_one_component(
         lead, statement, args
     )

@@ -13,7 +13,7 @@ from symbolic.meaning.elaboration.laws import Distribution
 from symbolic.meaning.elaboration.special import special_function
 from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.names import Name, as_name, name_of, under_square
-from symbolic.meaning.posing import arguments, densities, slopes, standard, supports
+from symbolic.meaning.posing import arguments, cases, densities, slopes, standard, supports
 from symbolic.meaning.rewriting import (
     OVER_INDICES,
     has,
@@ -133,7 +133,8 @@ class Unfolder:
         has_law = not isinstance(term, Call) and any(map(self.scope.has_law, names_in(term)))
         if said.in_theorem or said.local or said.proportional or has_law or term in subterms(said.term):
             return None
-        if said.is_conditional and not (self.scope.trusting or self.scope.holds(said)):
+        is_over = said.is_conditional and not (self.scope.trusting or self.scope.holds(said))
+        if is_over or not cases.cover(said.cases, bound):
             return None
         self.could_recall = True
         if not self.manner.recalling:
@@ -183,10 +184,10 @@ class Unfolder:
         own = name_of(variable)
         for name in (Name(print_term(variable)), own) if variable.indices else (own, *self._forms_of(variable.name)):
             if (definition := self.definition(name)) and definition.body is not None:
-                if name != own and bound.keys() & free_names(variable) - free_names(definition.body):
-                    self.guesses.append(f"{definition.text} may be meant for every entry")
-                    continue  # it was said of some j and i, and not of all that a sum runs over
                 args = variable.indices if name == own else definition.parameters
+                is_one_entry = name != own and bound.keys() & free_names(variable) - free_names(definition.body)
+                if not self._covers(definition, args, bound, is_partial=bool(is_one_entry)):
+                    continue
                 return self._once(definition, args, bound), under_square(definition.head) is not None
         if own == Name(r"\delta", 2) and not (self.scope.model(own) or self.scope.get(Glossed, own.text)):
             kronecker = standard.Meaning(build.indicator(build.equal(*variable.indices)), certain=not self.lenient)
@@ -205,6 +206,13 @@ class Unfolder:
         head = build.power(variable, build.TWO) if meaning.squared else variable
         self.used[own] = Definition(own, head, (), meaning.term)
         return self._meant(variable, meaning, bound), meaning.squared
+
+    def _covers(self, definition: Definition, args: tuple[Term, ...], bound: Bound, is_partial: bool = False) -> bool:
+        values = list(zip(definition.parameters, args, strict=True))
+        if is_partial or not cases.cover((put(each, values) for each in definition.cases), bound):
+            self.guesses.append(f"{definition.text} was given for some cases only")
+            return False
+        return True
 
     def _defined_vector(self, entry: Var, bound: Bound) -> Term | None:
         """Where β̂ is given by matrices, β̂_j is an entry of that, unless it is made of the β̂_j itself."""
@@ -348,7 +356,7 @@ class Unfolder:
         for name in (name_of(call), *self._forms_of(call.name)):
             definition = self.definition(name)
             if definition and definition.body is not None and (args := arguments.matched(definition, call)) is not None:
-                if self._is_of_a_label(definition, args):
+                if self._is_of_a_label(definition, args) or not self._covers(definition, args, bound):
                     return map_children(call, lambda arg: self.term(arg, bound))
                 return self._defined_call(definition, args, call, bound)
         if not self.scope.last(Definition, name_of(call)) and name_of(call) not in self.manner.hidden:

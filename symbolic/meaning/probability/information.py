@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from symbolic.latex.syntax import Bracket, Node, Script, Symbol, factors, is_symbol, spell, walk
+from symbolic.latex.syntax import Bracket, Node, Script, Symbol, factors, is_symbol, walk
 from symbolic.meaning import notation
 from symbolic.meaning.elaboration.calls import log_base
 from symbolic.meaning.elaboration.usage import bracket_of
-from symbolic.meaning.names import NameParts, written_name
+from symbolic.meaning.names import NameParts, names_a_divergence, written_name
 from symbolic.meaning.probability import events
 from symbolic.meaning.probability.expectations import Weight, distribution, mean
 from symbolic.meaning.steps import Uncheckable
@@ -27,7 +27,7 @@ def read(reader: LawTranslator, items: Items) -> Taken | None:
         return None
     if name.subscripted in reader.functions:
         return None
-    if _names_a_divergence(name, bracket):
+    if names_a_divergence(name, bracket):
         value, reader.met_divergence = _cross(reader, bracket, relative=True), True
     elif name.symbol.text in ("H", "h") and name.below is None and _are_laws(reader, bracket):
         value = build.neg(_cross(reader, bracket, relative=False))
@@ -37,12 +37,6 @@ def read(reader: LawTranslator, items: Items) -> Taken | None:
         return None
     reader.met_law = True
     return reader.raised(value, items[1].above if isinstance(items[1], Script) else None), 2
-
-
-def _names_a_divergence(name: NameParts, bracket: Bracket) -> bool:
-    under = spell(name.below).replace(r"\mathrm", "").replace(r"\text", "").strip("{}").upper() if name.below else ""
-    is_named = (name.symbol.text, under) in (("KL", ""), ("D", "KL"))
-    return len(bracket.items) == 2 and (is_named or (name.subscripted == "D" and bracket.separators == (r"\|",)))
 
 
 def _are_laws(reader: LawTranslator, bracket: Bracket) -> bool:

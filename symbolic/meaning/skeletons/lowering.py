@@ -15,7 +15,7 @@ from functools import cached_property
 from symbolic.english import listed
 from symbolic.latex import print_term
 from symbolic.meaning.names import SIZES, Name, is_plain, letter_of, name_of, subscript_letters
-from symbolic.meaning.notation import ERRORS, FUNCTION_LETTERS
+from symbolic.meaning.notation import DENSITY_LETTERS, ERRORS, FUNCTION_LETTERS
 from symbolic.meaning.posing import conventions, hazards, shaping
 from symbolic.meaning.posing.randomness import may_be_a_process
 from symbolic.meaning.rewriting import (
@@ -30,6 +30,7 @@ from symbolic.meaning.rewriting import (
 )
 from symbolic.meaning.shapes.letters import variables
 from symbolic.meaning.skeletons.events import Events, is_chance
+from symbolic.meaning.skeletons.slopes import differentiated
 from symbolic.meaning.skeletons.translator import AVERAGED, shows_matrices
 from symbolic.meaning.steps import Attempt, Premise, Rank, Route, Skeleton, Uncheckable
 from symbolic.records import replace
@@ -61,6 +62,7 @@ OPERATORS = (Form.TOTAL, Form.SLOPE, Form.UNDER)
 _REGULAR = r"\text{its sums, integrals, means and derivatives exist, and may be interchanged}"
 _POINTS, _WEIGHT = r"\mathrm{points}", r"\mathrm{weight}"
 _MOST_INDICES = 4
+_STATISTICS = (*"TSgh", r"\delta")
 _PIECE = re.compile(r"\\(?:math[a-z]+|boldsymbol|text)\{[^{}]*\}|\\[A-Za-z]+|[A-Za-z]")
 _Around = tuple[tuple[Call, Var], ...]  # the operators round a term, each with the index of its sum
 
@@ -105,7 +107,10 @@ class _Lowering:
     conditions: dict[Term, None] = field(default_factory=dict)
 
     def claim(self, *, are_chances: bool) -> Claim:
-        left, right = sides = [self._term(side, (), ()) for side in self.sides]
+        worked_out = (
+            differentiated(side, lambda part, slope: self._is_fixed(part, slope, None)) for side in self.sides
+        )
+        left, right = sides = [self._term(side, (), ()) for side in worked_out]
         sizes = conventions.sizes_in(sides) | {name.text for name in SIZES}
         bounds = (x for side in sides if are_chances for x in (build.positive(side), build.less(side, build.ONE)))
         conditions = (*self.conditions, *bounds, *conventions.implied(sides, sizes, []), *self._counts(sides))
@@ -254,7 +259,7 @@ class _Lowering:
         if operator.form is Form.UNDER:
             if of is not None and of.form is Form.UNDER:
                 return False
-            usual = skeleton.constants - skeleton.dependent - _letters(operator.args[1])
+            usual = skeleton.constants - _letters(operator.args[1])
             is_constant = (isinstance(part, Var) or of is not None) and letters <= usual
             is_constant &= not self._averaged[operator.name] <= skeleton.constants  # something must be random
             is_constant |= self._is_estimated(part, operator)
@@ -266,6 +271,7 @@ class _Lowering:
             if operator.form is Form.SLOPE:
                 is_letter = isinstance(part, Var) and is_plain(part.name) and part.name not in FUNCTION_LETTERS
                 is_letter &= own.isdisjoint(subscript_letters(part.name))
+                is_letter |= _is_another_function(part, own) and not own.isdisjoint(_letters(operator.args[0]))
                 is_sure &= (is_letter and part != operator.args[0]) or (of is not None and of.form is not Form.UNDER)
         if is_sure or not (self.supposing and self._is_taken_out(part, operator)):
             return is_sure
@@ -285,10 +291,13 @@ class _Lowering:
         """`E_{q(z)}` and `E_{z ∼ q}` name their variables. y₁ is not among them where y₂ is."""
         averaged = [each for each in children(law.args[1]) if isinstance(each, Call) and each.name == AVERAGED]
         names = names_in(*averaged)
-        if not names or not isinstance(part, Var) or part.indices or letter_of(part.name) in self.skeleton.dependent:
+        is_a_density = isinstance(part, Call) and letter_of(part.name.lstrip("{")) in DENSITY_LETTERS
+        if not names or not (is_a_density or isinstance(part, Var)):
             return False
-        own = Name(part.name)
-        return all(x.letter.lower() != own.letter.lower() or _are_apart(x.text, own.text) for x in names)
+        own = names_in(part) if is_a_density else {Name(part.name)} | indices_in(part)
+        if not is_a_density and not self.skeleton.dependent.isdisjoint(x.letter for x in own):
+            return False
+        return all(x.letter.lower() != y.letter.lower() or _are_apart(x.text, y.text) for x in names for y in own)
 
     def _is_taken_out(self, part: Var | Call, operator: Call) -> bool:
         """Whether one side has both, and never the part under the operator."""
@@ -298,6 +307,12 @@ class _Lowering:
             if under and _key(part) in map(_key, _parts(side)) and _key(part) not in map(_key, inside):
                 return True
         return False
+
+
+def _is_another_function(part: Var | Call, variables: set[str]) -> bool:
+    """A statistic shows its arguments, where a density or a likelihood often hides its parameter."""
+    is_a_call = isinstance(part, Call) and part.form is Form.FUNCTION and not Name(part.name).is_estimate
+    return is_a_call and letter_of(part.name) in _STATISTICS and variables.isdisjoint(subscript_letters(part.name))
 
 
 def _are_apart(first: str, second: str) -> bool:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from symbolic.latex.syntax import Node, spell
+from symbolic.latex.syntax import Node, is_symbol, spell, walk
 from symbolic.meaning.binding.declarations import Constant, Definition, Fact, Modelled, Process, RandomParameters
 from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.names import Name, letter_of
-from symbolic.meaning.notation import CONSTANT_TERMS, EITHER_SIGN, Ambiguity
+from symbolic.meaning.notation import CONSTANT_TERMS, EITHER_SIGN, ERRORS, Ambiguity
 from symbolic.meaning.posing import hazards
 from symbolic.meaning.posing.conventions import sizes_in
 from symbolic.meaning.posing.randomness import USUALLY_CONSTANT, with_own_moments
@@ -15,10 +15,10 @@ from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.shaping import assuming, may_have_changed
 from symbolic.meaning.posing.statements import Mark, Statement
 from symbolic.meaning.prose.lexicon import Word
-from symbolic.meaning.rewriting import calls_in, is_number, moments_in, names_in
+from symbolic.meaning.rewriting import calls_in, is_number, moments_in, names_in, outside_moments
 from symbolic.meaning.shapes import Typed, infer_shapes
 from symbolic.meaning.shapes.letters import is_capital, variables
-from symbolic.meaning.skeletons import copies, respellings, substitutions
+from symbolic.meaning.skeletons import copies, means, respellings, substitutions
 from symbolic.meaning.skeletons.differences import narrowings
 from symbolic.meaning.skeletons.translator import SkeletonTranslator
 from symbolic.meaning.steps import OtherReading, Question, Role, Skeleton, Uncheckable, Unread
@@ -30,6 +30,7 @@ from symbolic.terms.tree import op_of
 # These stand for another value each time.
 _SHIFTING = frozenset((*CONSTANT_TERMS, EITHER_SIGN.name, "O", "o", r"\mathcal{O}"))
 _INNERMOST = 2
+_COEFFICIENTS = frozenset((r"\theta", r"\phi", r"\varphi", r"\psi", r"\rho"))  # of a series in time
 
 
 def with_skeleton(question: Question, setting: Setting, statement: Statement, previous: Skeleton | None) -> Question:
@@ -72,6 +73,9 @@ def _respelt(setting: Setting, statement: Statement, whole: Skeleton | None) -> 
     sides = statement.left.node, statement.right.node
     if (joint := respellings.with_joint_laws(*sides)) and (found := _skeleton(setting, statement, *joint)):
         yield replace(found, may_accuse=False)  # an independence may be all that it lacks
+    for left, right, premises in means.written_out(setting, *sides):
+        if found := _skeleton(setting, statement, left, right):
+            yield replace(found, premises=premises, may_accuse=found.may_accuse and not premises)  # they are guesses
     shown = respellings.without_dots(*sides) if whole is None else None
     if shown and (found := _skeleton(setting, statement, *shown)):
         yield replace(found, is_abridged=True)
@@ -82,12 +86,14 @@ def _narrowed(setting: Setting, statement: Statement, whole: Skeleton | None) ->
     if whole and not (calls_in(whole.left, whole.right) or has_matrices(whole.left, whole.right)):
         return
     is_scalar = whole is not None and not is_about_matrices(Claim(whole.left, Relation.EQUAL, whole.right))
+    has_an_order = any(is_symbol(x, "O", "o") for x in chain(walk(statement.left.node), walk(statement.right.node)))
     for left, right in list(narrowings(statement.left.node, statement.right.node))[-_INNERMOST:]:
         found = _skeleton(setting, statement, left, right)
         # Only what stands round a capital may show that it is a matrix.
         letters = variables(found.left, found.right) if found else ()
         if found and (is_scalar or all(has_matrices(x) or not is_capital(x.name) for x in letters)):
-            yield replace(found, is_a_part=True, may_accuse=found.may_accuse and (whole is None or whole.may_accuse))
+            may_accuse = found.may_accuse and (not has_an_order if whole is None else whole.may_accuse)
+            yield replace(found, is_a_part=True, may_accuse=may_accuse)
 
 
 def _substituted(setting: Setting, statement: Statement) -> Iterator[Skeleton]:
@@ -109,12 +115,13 @@ def _skeleton(setting: Setting, statement: Statement, left: Node, right: Node) -
         return None
     is_clear = not (reader.guesses or statement.left.guesses or statement.right.guesses)
     letters, head = {name.letter for name in names}, (statement.head or statement.left).term
+    dependent = letters & _dependent(setting, names)
     return Skeleton(
         *sides,
         reading=statement.text,
         others=tuple(_other_readings(setting.usage, reader.met, left, right)),
-        dependent=frozenset(letters & _dependent(setting, names)),
-        constants=frozenset(letters & _constants(setting, sides)),
+        dependent=frozenset(dependent),
+        constants=frozenset(letters & _constants(setting, sides, dependent)),
         may_prove=is_clear and not statement.doubts and _has_its_shapes(setting, sides),
         may_accuse=is_clear and _is_asserted(statement) and _has_the_same_laws(sides),
         may_be_scaled=head == build.ZERO,
@@ -176,15 +183,16 @@ def _dependent(setting: Setting, names: set[Name]) -> set[str]:
     # c₁ is no other c, once the section that defined it is over.
     near = (each.name for each in defined if each.name.text in texts or not scope.is_inherited(each))
     said = ((name, scope.unknown(name)) for name in names)
-    described = (name for name, words in said if words and (words.may_be_random or words.mentions))
+    described = (x for x, words in said if words and (words.may_be_random or words.mentions) and x != Name("n"))
     return {name.letter for name in (*near, *described, *(x for x in names if x.is_estimate or x.is_mean))}
 
 
-def _constants(setting: Setting, sides: tuple[Term, Term]) -> set[str]:
-    scope = setting.scope
+def _constants(setting: Setting, sides: tuple[Term, Term], dependent: set[str]) -> set[str]:
+    """A letter that is constant only by custom is not where it stands for something else."""
+    scope, names = setting.scope, names_in(*sides)
     stated = {each.name.letter for each in scope.all(Constant)}
     if scope.all(RandomParameters):
-        return stated
+        return stated - dependent
     coefficients = (x for x in names_in(*(each.body for each in scope.all(Process))) if not x.is_sequence)
     stated |= {x.letter for x in (*scope.parameters, *coefficients) if not x.is_capital}
     stated |= {letter_of(size) for size in sizes_in([_outside_laws(side) for side in sides])}
@@ -192,7 +200,18 @@ def _constants(setting: Setting, sides: tuple[Term, Term]) -> set[str]:
     shown = {name.letter for name in with_own_moments(sides[1])} - stated
     spreads = (x.args for x in moments_in(sides[1]) if x.op is Op.VARIANCE)
     shown |= {letter_of(args[0].name) for args in spreads if isinstance(args[0], Var)}  # whatever was said of it before
-    return (stated | USUALLY_CONSTANT) - modelled - setting.usage.averaged - shown
+    has_a_series = any(x.letter in ERRORS or x.is_capital for x in names_in(*moments_in(*sides)) if "_" in str(x))
+    usual = USUALLY_CONSTANT | (_COEFFICIENTS if has_a_series else set())
+    varying = {x.letter for x in names if x.letter in dependent and _may_be_random(setting, x)}
+    return ((stated - varying) | (usual - dependent)) - modelled - setting.usage.averaged - shown
+
+
+def _may_be_random(setting: Setting, name: Name) -> bool:
+    """Of a size, a parameter or a coefficient: by words that sound so, or by a formula that is not of moments."""
+    words, definition = setting.scope.unknown(name), setting.scope.last(Definition, name)
+    is_a_statistic = definition is not None and (definition.body is None or names_in(outside_moments(definition.body)))
+    is_described = words is not None and (words.sounds_random or (name.is_capital and words.may_be_random))
+    return bool(is_a_statistic) or name.is_estimate or name.is_mean or is_described
 
 
 def _outside_laws(term: Term) -> Term:

@@ -31,15 +31,15 @@ _DOTS = Symbol(r"\ldots")
 _STATES = "ijk"
 
 
-def _everywhere(node: Node, change: Callable[[Node], Node]) -> Node:
-    return change(map_parts(node, lambda part: _everywhere(part, change)))
+def everywhere(node: Node, change: Callable[[Node], Node]) -> Node:
+    return change(map_parts(node, lambda part: everywhere(part, change)))
 
 
 def without_dots(left: Node, right: Node) -> Pair | None:
     """Only the terms, factors, rows and columns that are shown, where both sides leave some out."""
     if not all(_DOTS in walk(side) for side in (left, right)):
         return None
-    shown = _everywhere(left, _shown), _everywhere(right, _shown)
+    shown = everywhere(left, _shown), everywhere(right, _shown)
     return shown if shown[0] != left and shown[1] != right else None
 
 
@@ -76,7 +76,7 @@ def with_joint_laws(left: Node, right: Node) -> Pair | None:
             items[at - 1 : at + 1] = [_ratio(head, bracket)]
         return Product(tuple(items)) if isinstance(node, Product) else node
 
-    return _everywhere(left, joined), _everywhere(right, joined)
+    return everywhere(left, joined), everywhere(right, joined)
 
 
 def _laws_in(node: Node) -> list[tuple[Node, Bracket]]:

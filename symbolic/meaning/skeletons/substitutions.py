@@ -26,6 +26,7 @@ from symbolic.meaning.elaboration import derivatives, ranges
 from symbolic.meaning.elaboration.usage import bracket_of
 from symbolic.meaning.names import Name, is_label, written_name
 from symbolic.meaning.notation import DENSITY_LETTERS, MOMENTS
+from symbolic.meaning.posing import cases
 from symbolic.meaning.posing.heads import head_of
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Expression, Mark, Statement
@@ -52,6 +53,7 @@ class Spelt(Declaration):
     right: Node
     is_result: bool
     letters: frozenset[Symbol]  # those of the left side that stand for any argument or index
+    singled: frozenset[str]  # the letters of conditions that it was said under, as in "for j > q"
     names: frozenset[Name]
     grounds: tuple[
         Declaration, ...
@@ -121,12 +123,14 @@ def _declare(setting: Setting, statement: Statement, left: Expression, right: No
     names = names_in(*filter(None, (left.term, statement.right.term)))
     conditions = (x for kind in (Fact, Constraint, Value) for x in scope.all(kind) if not names.isdisjoint(x.subjects))
     is_chosen = definition is not None and since is None and definition.source.step in (None, statement.number)
+    own = names_in(*filter(None, [left.term]))
     spelt = Spelt(
         node,
         right,
         is_result=since is not None,
         letters=_general_letters(setting, node),
-        names=frozenset(names_in(*filter(None, [left.term]))),
+        singled=frozenset(x.text for x in own & names_in(*cases.of(scope, (), left.term))),
+        names=frozenset(own),
         grounds=(*filter(None, [definition]), *(() if is_chosen else conditions)),
     )
     lasts = Lasts.SENTENCE if is_passing else Lasts.ON if definition else Lasts.TOPIC
@@ -234,7 +238,7 @@ def _is_bound(spelt: Spelt, nodes: list[Node]) -> bool:
     under = (part for sign in (*signs, *limits) if sign.below for part in walk(sign.below))
     runs = (x.items for x in nodes if isinstance(x, Product))
     after_d = (run[k + 1] for run in runs for k in range(len(run) - 1) if derivatives.is_differential(run[k]))
-    return any(each == spelt.left for each in (*under, *after_d))
+    return any(each == spelt.left or is_symbol(each, *spelt.singled) for each in (*under, *after_d))
 
 
 def _match(spelt: Spelt, node: Node) -> Node | None:
@@ -248,6 +252,7 @@ def _match(spelt: Spelt, node: Node) -> Node | None:
     is_hidden = any(letter not in walk(spelt.right) for letter in changed)  # another letter may depend on it
     is_subscripted = any(isinstance(x, Script) and x.below and x.base in changed for x in walk(spelt.right))
     is_another = _is_density(node) and any(getattr(written_name(x), "symbol", None) != y for y, x in changed.items())
+    is_another |= any(x.text in spelt.singled and not written_name(value) for x, value in changed.items())
     return None if is_captured or is_hidden or is_subscripted or is_another else _put(spelt.right, changed)
 
 

@@ -1,6 +1,7 @@
 """Syntax to a skeleton's terms. An operator is known only to be linear, and what has no known meaning is a part."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import takewhile
 
 from symbolic.latex import spellings
@@ -208,9 +209,19 @@ def _derivative(reader: Translator, items: Items) -> Taken | None:
     operand = top[1:] or derivatives.operand_of(reader, items[1:])
     if not operand:
         raise Unread("the derivative lacks its operand")
-    sign = Command(r"\frac", (top[0], head.args[1]))
-    variables = (each for each in bottom if not derivatives.is_differential(each))
-    return _operator(Form.SLOPE, [sign], (), reader.product(operand), *variables), 1 + len(operand) * (not top[1:])
+    body = reader.product(operand)
+    for sign, below in reversed(_first_derivatives(top[0], bottom)):
+        variables = (each for each in below if not derivatives.is_differential(each))
+        body = _operator(Form.SLOPE, [Command(r"\frac", (sign, Product(tuple(below))))], (), body, *variables)
+    return body, 1 + len(operand) * (not top[1:])
+
+
+def _first_derivatives(top: Node, bottom: Items) -> list[tuple[Node, Items]]:
+    """One of a higher order as several of the first, where its denominator shows them."""
+    with suppress(Uncheckable):
+        sign = top.base if isinstance(top, Script) else top
+        return [(sign, (sign, each)) for each in derivatives.in_turn(derivatives.variables_below(bottom), top)]
+    return [(top, bottom)]
 
 
 def _split(bracket: Bracket) -> tuple[Items, Items]:

@@ -48,8 +48,10 @@ def undefined(step: PosedStep) -> Iterator[Doubt]:
         written = print_term(call)
         if region := _END_OF_A_REGION.fullmatch(call.name):
             yield Doubt("undefined", f"it integrates over {region[1]}, which is not a known interval", open=True)
-            continue
-        yield Doubt("undefined", f"{written} is not defined", (rf"{written} = \ldots",), open=True)
+        elif letter_of(call.name) in ("O", "o"):
+            yield Doubt("order-symbol", f"{written} may take in other terms and factors", open=True, weight=Weight.FIRM)
+        else:
+            yield Doubt("undefined", f"{written} is not defined", (rf"{written} = \ldots",), open=True)
     for name in sorted(step.names - set(step.free)):
         definition = scope.last(Definition, name)
         shifted = (each.name for each in scope.all(Definition)) if _SHIFTED.search(name.text) else ()
@@ -74,12 +76,6 @@ def guessed(step: PosedStep) -> Iterator[Doubt]:
         yield Doubt("weaker-sign", "what is written over the sign makes it another relation", weight=Weight.FIRM)
     elif statement.mark is not Mark.NONE and step.on_left != step.on_right:
         yield Doubt(CITED, "what is written over the sign may relate its letters")
-
-
-def orders(step: PosedStep) -> Iterator[Doubt]:
-    for call in calls_in(*step.sides):
-        if letter_of(call.name) in ("O", "o"):
-            yield Doubt("order-symbol", f"{print_term(call)} may take in other terms and factors", weight=Weight.FIRM)
 
 
 def not_real(step: PosedStep) -> Iterator[Doubt]:

@@ -10,7 +10,13 @@ from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.steps import Doubt
 
 _Rule = Callable[[PosedStep], Iterator[Doubt]]
-_ALWAYS: tuple[_Rule, ...] = (letters.undefined, laws.unknown_laws, laws.untied, letters.guessed, letters.indicators)
+_ALWAYS: tuple[_Rule, ...] = (
+    letters.undefined,
+    laws.unknown_laws,
+    laws.untied,
+    letters.guessed,
+    letters.indicators,
+)
 _IN_A_TEXT: tuple[_Rule, ...] = (
     letters.of_matrices,
     assertions.limit_of_data,
@@ -19,7 +25,6 @@ _IN_A_TEXT: tuple[_Rule, ...] = (
     assertions.even_function,
     assertions.condition,
     assertions.demanded,
-    letters.orders,
     letters.not_real,
     letters.one_sided,
     letters.values_put_in,
