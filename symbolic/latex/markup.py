@@ -401,6 +401,10 @@ class _Stripper(Cursor):
             return inner  # a result that is made to stand out
         whole = replace(command, end=self.last().end)
         word = "".join(token.text for token in inner)
+        ending = self.tokens[self.position : self.position + 2]
+        if (spelt := word + "".join(token.text for token in ending)) in ("Var", "Cov") and len(word) == 1:
+            self.position += 2  # only its first letter is in the font
+            return [replace(whole, kind=TokenKind.NAME, text=spelt, end=ending[-1].end)]
         if len(inner) > 1 and self._is_connective(word):
             return [replace(whole, kind=TokenKind.WORDS, text=word)]
         if len(inner) > 1 and font != "bold" and _NAME_IN_TEXT.fullmatch(word):

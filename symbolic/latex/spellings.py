@@ -44,7 +44,7 @@ SYNONYMS |= _synonyms(
         r"\preceq": r"\preccurlyeq ⪯ ≼",
         r"\equiv": "≡",
         r"\sim": r"\thicksim ∼ ～",
-        r"\approx": r"\simeq \cong \asymp \approxeq ≈ ≃",
+        r"\approx": r"\simeq \cong \asymp \approxeq \fallingdotseq \risingdotseq ≈ ≃ ≒",
         r"\propto": r"\varpropto ∝",
         r"\in": "∈",
         r"\notin": "∉",

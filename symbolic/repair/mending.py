@@ -38,7 +38,7 @@ def mend(reading: Reading, report: FileReport, index: int) -> Mistake:
         advice += f": `{' '.join(fix.split())}` mends this step, but the steps after it must change too"
         return replace(mistake, advice=advice)
     number = report.steps.index(mistake.steps[0])
-    is_well_founded = _is_well_founded(found, mistake, reading.steps[number])
+    is_well_founded = _is_well_founded(found, mistake, reading.steps[number]) and not found.is_rivalled
     mistake = replace(mistake, has_likely_edit=is_well_founded or found.edits[0].kind in _LIKELY)
     is_placed = len(mistake.steps) > 1 or not (
         _starts_unconfirmed(reading, report, number)

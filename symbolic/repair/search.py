@@ -41,6 +41,7 @@ class Found:
     side: Excerpt
     edits: tuple[Edit, ...]
     complete: bool
+    is_rivalled: bool = False  # another edit is as likely
 
 
 class FixSearch:
@@ -138,8 +139,8 @@ class FixSearch:
         edits = self._carried_down(edit) if side == self._step.right else [edit]
         spoiled = self._spoiled_by(edits) if edits else None
         if edits and spoiled is None:
-            is_open = side == self._step.right and (self._is_a_toss_up(edit) or self._has_a_rival(edit))
-            return Found(side, tuple(edits), complete=not is_open)
+            is_rivalled = side == self._step.right and (self._is_a_toss_up(edit) or self._has_a_rival(edit))
+            return Found(side, tuple(edits), complete=True, is_rivalled=is_rivalled)
         # Later steps that agreed with the wrong expression would speak against any edit to it.
         return None if spoiled == self._number or side != self._step.right else Found(side, (edit,), complete=False)
 
@@ -155,15 +156,13 @@ class FixSearch:
     def _has_a_rival(self, edit: Edit) -> bool:
         """The like edit to another term mends it too. Only what the terms mean could say which is right."""
         side, whole = self._step.right, self._place(self._step.right)
-        terms = (
-            [each.excerpt for each in whole.walk() if each.parent is whole]
-            if whole and isinstance(whole.node, Sum)
-            else []
-        )
+        if whole is None or not isinstance(whole.node, Sum):
+            return False
+        terms = (each.excerpt for each in whole.walk() if each.parent is whole)
         others = [x for x in terms if edit.old.end <= x.start or x.end <= edit.old.start]
         alike = (x for x in self._edits(side, self._step.left) if (x.kind, x.cost) == (edit.kind, edit.cost))
         rivals = (x for x in alike if any(y.start <= x.old.start and x.old.end <= y.end for y in others))
-        return bool(others) and self._mends(side, self._step.left, rivals)
+        return self._mends(side, self._step.left, rivals)
 
     def _mends(self, side: Excerpt, other: Excerpt, edits: Iterable[Edit]) -> bool:
         texts = (rewritten(side, [each]) for each in islice(edits, _MOST_RIVALS))

@@ -187,3 +187,15 @@ def test_a_one_taken_from_a_side_is_a_hint_unless_a_step_confirms_the_left_one(m
     mistake, fixed = mended(text % "")
     assert fixed is None and mistake.advice.startswith("perhaps")
     assert mended(text % r"\sum_{j=1}^{m} \binom{m}{j} = ")[1] is not None
+
+
+def test_an_edit_is_a_hint_where_the_like_edit_to_another_term_mends_it_too(mended):
+    mistake, fixed = mended(r"$$(a + b)^2 + (a - b)^2 + c = (a - b)^2 + c + (a - b)^2$$")
+    assert fixed is None and mistake.advice.startswith("perhaps")
+    assert mended(r"$$(a + b)^2 + (a - d)^2 + c = (a - d)^2 + c + (a - b)^2$$")[1].endswith("(a + b)^2$$")
+
+
+def test_an_edit_is_a_hint_where_the_derivative_may_be_in_the_wrong_letter(mended):
+    text = r"Let $G_a(x) = (1 + e^{a-%s})^{-1}$. Then $$\frac{d}{da} G_a(x) = \frac{e^{a-%s}}{(1 + e^{a-%s})^2}$$"
+    assert mended(text % (("x",) * 3))[0].advice.startswith("perhaps")
+    assert mended(text % (("2x",) * 3))[0].fix.startswith("-")

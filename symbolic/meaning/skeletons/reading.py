@@ -201,7 +201,8 @@ def _constants(setting: Setting, sides: tuple[Term, Term], dependent: set[str]) 
     spreads = (x.args for x in moments_in(sides[1]) if x.op is Op.VARIANCE)
     shown |= {letter_of(args[0].name) for args in spreads if isinstance(args[0], Var)}  # whatever was said of it before
     has_a_series = any(x.letter in ERRORS or x.is_capital for x in names_in(*moments_in(*sides)) if "_" in str(x))
-    usual = USUALLY_CONSTANT | (_COEFFICIENTS if has_a_series else set())
+    pulled_out = {x.letter for side in sides for x in names_in(outside_moments(_outside_laws(side)))}
+    usual = USUALLY_CONSTANT | (_COEFFICIENTS & pulled_out if has_a_series else set())
     varying = {x.letter for x in names if x.letter in dependent and _may_be_random(setting, x)}
     return ((stated - varying) | (usual - dependent)) - modelled - setting.usage.averaged - shown
 
