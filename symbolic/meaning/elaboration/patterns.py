@@ -91,9 +91,9 @@ def between(before: tuple[Term, ...], after: tuple[Term, ...]) -> Run | None:
     if not rivals or not all(math.isclose(mark, rivals[0][1]) for _, mark in rivals):
         return None
     run = rivals[0][0]
-    rest = before[-run.before - 1 :]
-    is_irregular = run.before < len(rest) <= 3 and all(map(is_number, rest))  # as in 1 + 2 + 4 + ⋯ + 64
-    return None if is_irregular else run
+    ends = (run.before, before[-run.before - 1 :]), (run.after, after[: run.after + 1])
+    is_irregular = any(taken < len(rest) <= 3 and all(map(is_number, rest)) for taken, rest in ends)
+    return None if is_irregular else run  # as in 1 + 2 + 4 + ⋯ + 64
 
 
 def _fits(near: Sequence[Term], far: Sequence[Term], direction: int) -> Iterator[tuple[tuple[int, bool], Run, float]]:

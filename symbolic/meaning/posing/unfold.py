@@ -189,7 +189,7 @@ class Unfolder:
                 if not self._covers(definition, args, bound, is_partial=bool(is_one_entry)):
                     continue
                 return self._once(definition, args, bound), under_square(definition.head) is not None
-        if own == Name(r"\delta", 2) and not (self.scope.model(own) or self.scope.get(Glossed, own.text)):
+        if own == Name(r"\delta", 2) and not any(map(self._is_the_authors, (own, Name(print_term(variable))))):
             kronecker = standard.Meaning(build.indicator(build.equal(*variable.indices)), certain=not self.lenient)
             return self._meant(variable, kronecker, bound), False
         if len(variable.indices) == 1 and (vector := self._defined_vector(variable, bound)):
@@ -206,6 +206,9 @@ class Unfolder:
         head = build.power(variable, build.TWO) if meaning.squared else variable
         self.used[own] = Definition(own, head, (), meaning.term)
         return self._meant(variable, meaning, bound), meaning.squared
+
+    def _is_the_authors(self, name: Name) -> bool:
+        return bool(self.scope.model(name) or self.scope.get(Glossed, name.text) or self.scope.last(Definition, name))
 
     def _covers(self, definition: Definition, args: tuple[Term, ...], bound: Bound, is_partial: bool = False) -> bool:
         values = list(zip(definition.parameters, args, strict=True))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import factorial
 
 from symbolic.latex import Chain, Link, print_term
-from symbolic.latex.syntax import Bracket, Node, Signed, Sum, Symbol, factors, ungrouped
+from symbolic.latex.syntax import Bracket, Node, Signed, Sum, Symbol, factors, is_symbol, ungrouped, walk
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name
@@ -55,7 +55,8 @@ def has_remainder(statement: Statement) -> bool:
 
 def ask(setting: Setting, statement: Statement) -> Question:
     (lefts, earlier), (rights, remainder) = _split(statement.left.node), _split(statement.right.node)
-    if remainder is None or earlier not in (None, remainder):
+    has_others = any(is_symbol(x, "O", "o") for term in (*lefts, *rights) for x in walk(term))
+    if remainder is None or earlier not in (None, remainder) or has_others:
         raise Uncheckable("it goes from one remainder to another")
     reader = Translator(setting.usage)
     left, right = (reader.sum(terms) if terms else build.ZERO for terms in (lefts, rights))

@@ -211,8 +211,8 @@ def _may_be_random(setting: Setting, name: Name) -> bool:
     """Of a size, a parameter or a coefficient: by words that sound so, or by a formula that is not of moments."""
     words, definition = setting.scope.unknown(name), setting.scope.last(Definition, name)
     is_a_statistic = definition is not None and (definition.body is None or names_in(outside_moments(definition.body)))
-    is_described = words is not None and (words.sounds_random or (name.is_capital and words.may_be_random))
-    return bool(is_a_statistic) or name.is_estimate or name.is_mean or is_described
+    is_described = words is not None and words.sounds_random
+    return bool(is_a_statistic) or name.is_capital or name.is_estimate or name.is_mean or is_described
 
 
 def _outside_laws(term: Term) -> Term:
