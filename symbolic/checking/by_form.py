@@ -9,7 +9,7 @@ from symbolic.checking.results import Evidence, Judgement, Verdict
 from symbolic.checking.trying import about
 from symbolic.meaning import Attempt, Question
 from symbolic.meaning.posing.randomness import may_be_a_process
-from symbolic.meaning.rewriting import calls_in, has, names_in
+from symbolic.meaning.rewriting import applications, calls_in, has, names_in
 from symbolic.meaning.skeletons import attempt_of, shows_matrices
 from symbolic.meaning.steps import Skeleton
 from symbolic.records import replace
@@ -204,6 +204,8 @@ def _is_one_edit_away(skeleton: Skeleton) -> bool:
     is_inner = skeleton.is_a_part or skeleton.may_be_scaled or skeleton.is_abridged
     kinds = edits.OF_INNER_SIGNS if is_inner else None if is_scalar else edits.of_any_matrices(claim)
     processes = filter(may_be_a_process, calls_in(claim.left, claim.right))  # a shift in time may change nothing
-    mended = islice(edits.edited(claim, kinds, skeleton.quoted | set(processes), is_scalar=is_scalar), _WORK // size)
+    points = applications(Op.EQUAL, claim.left, claim.right)  # by form, nothing says which values a variable takes
+    kept = {*skeleton.quoted, *processes, *points}
+    mended = islice(edits.edited(claim, kinds, kept, is_scalar=is_scalar), _WORK // size)
     is_searched = size > edits.SMALLEST and not edits.is_the_whole_change(claim.left, claim.right)
     return is_searched and any(holds(skeleton, each.left, each.right) for each in mended)

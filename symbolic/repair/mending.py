@@ -109,6 +109,9 @@ def _is_well_founded(found: Found, mistake: Mistake, step: Step) -> bool:
         return edit.kind in ("transpose", "order")
     if edit.kind == "number" and edit.old.text.strip() in step.values:
         return False
+    is_doubled = edit.old.text.strip() * 2 in "".join(found.side.text.split())
+    if edit.kind == "function" and not (edit.text or is_doubled):
+        return False  # a function is lost far more often than added, and then it is lacking elsewhere
     if len(mistake.steps) > 1:
         return True  # the chain has the right value on both sides of it
     if claim is None or by_form.RULE in mistake.steps[0].judgement.reading_rules:

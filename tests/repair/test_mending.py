@@ -199,3 +199,9 @@ def test_an_edit_is_a_hint_where_the_derivative_may_be_in_the_wrong_letter(mende
     text = r"Let $G_a(x) = (1 + e^{a-%s})^{-1}$. Then $$\frac{d}{da} G_a(x) = \frac{e^{a-%s}}{(1 + e^{a-%s})^2}$$"
     assert mended(text % (("x",) * 3))[0].advice.startswith("perhaps")
     assert mended(text % (("2x",) * 3))[0].fix.startswith("-")
+
+
+def test_taking_a_function_away_is_a_hint_unless_it_is_doubled(mended):
+    mistake, fixed = mended(r"$$\frac{a b^2}{b} = \frac{a \Gamma(b) b}{b} = a b$$")
+    assert fixed is None and mistake.advice.startswith("perhaps")
+    assert r"a + \log b =" in mended(r"$$\log(a b) = \log a + \log \log b = \log(b a)$$")[1]

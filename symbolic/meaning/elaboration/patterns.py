@@ -11,7 +11,7 @@ from zlib import crc32
 
 from symbolic.meaning.rewriting import is_number
 from symbolic.records import record, replace
-from symbolic.terms import Apply, Num, Op, Term, Var, build, children, free_names, fresh, map_children, subterms
+from symbolic.terms import Apply, Bind, Num, Op, Term, Var, build, children, free_names, fresh, map_children, subterms
 from symbolic.terms.shapes import has_matrices
 
 _MOST_TRIES = 400
@@ -71,7 +71,8 @@ class _Pattern:
     def run(self, first: Term, last: Term, before: int, after: int) -> Run:
         """Its index is that of a sequence in it where it can be, and else counts from 1."""
         ends = (first,) if last == build.INFINITY else (first, last)
-        index = fresh("k", free_names(build.add(self.template, *ends)))
+        inner = {x.variable.name for x in subterms(self.template) if isinstance(x, Bind)}
+        index = fresh("k", free_names(build.add(self.template, *ends)) | inner)
         rising = sorted((x for x, step in self.steps.items() if step == 1), key=lambda x: x[0].value)
         offset = _plus(build.ONE, first, Fraction(-1))
         if rising and not self.alternates:

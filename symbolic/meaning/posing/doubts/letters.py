@@ -24,6 +24,7 @@ from symbolic.meaning.posing.rescues.scalars import has_root
 from symbolic.meaning.posing.statements import Mark
 from symbolic.meaning.prose.lexicon import Word
 from symbolic.meaning.rewriting import (
+    applications,
     calls_in,
     has,
     moments_in,
@@ -32,10 +33,11 @@ from symbolic.meaning.rewriting import (
 )
 from symbolic.meaning.shapes.letters import variables
 from symbolic.meaning.steps import Doubt, Weight
-from symbolic.terms import MOMENTS, Binder, Call, Num, Op, Relation, Var, subterms
+from symbolic.terms import MOMENTS, Binder, Call, Num, Op, Relation, Var, build, subterms
 from symbolic.terms.shapes import has_matrices
 
 _SHIFTED = re.compile(r"_\{[^}]*[a-zN][+-]\d")
+_LAGGED = re.compile(r"_\{\s*[tn]\s*-")
 _NUMBERED = re.compile(r"_\{?\d+\}?$")
 _END_OF_A_REGION = re.compile(r"\\(?:inf|sup) \{(.*)\}")
 _LARGEST_COEFFICIENT = 4
@@ -76,6 +78,13 @@ def guessed(step: PosedStep) -> Iterator[Doubt]:
         yield Doubt("weaker-sign", "what is written over the sign makes it another relation", weight=Weight.FIRM)
     elif statement.mark is not Mark.NONE and step.on_left != step.on_right:
         yield Doubt(CITED, "what is written over the sign may relate its letters")
+
+
+def lag_operator(step: PosedStep) -> Iterator[Doubt]:
+    polynomials = (x for x in applications(Op.ADD, *step.sides) if build.ONE in x.args)
+    letters = names_in(*polynomials) & {Name("L"), Name("B")}
+    if letters and _LAGGED.search(step.statement.text):
+        yield Doubt("lag-operator", f"{min(letters)} may be the lag operator", open=True, weight=Weight.FIRM)
 
 
 def not_real(step: PosedStep) -> Iterator[Doubt]:

@@ -11,6 +11,7 @@ from symbolic.meaning.steps import Doubt
 
 _Rule = Callable[[PosedStep], Iterator[Doubt]]
 _ALWAYS: tuple[_Rule, ...] = (
+    letters.lag_operator,
     letters.undefined,
     laws.unknown_laws,
     laws.untied,
