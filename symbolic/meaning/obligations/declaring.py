@@ -101,7 +101,7 @@ def define(setting: Setting, statement: Statement, head: Head, body: Term | None
     domain = tuple(term for fact in statement.local for term in fact.conditions) if isinstance(head.term, Call) else ()
     is_conditional = statement.lead.mentions(Word.IF) and statement.lead.is_conditional
     guesses = (*statement.right.guesses, *["it can be read in two ways"] * statement.right.is_ambiguous)
-    singled = tuple(each for each in cases.of(scope, statement.local, head.term, body) if each not in domain)
+    singled = tuple(each for each in cases.of(scope, statement, head.term) if each not in domain)
     definition = Definition(head.name, head.term, head.parameters, body, domain=domain, cases=singled, guesses=guesses)
     earlier = scope.last(Function, head.name)
     definition = replace(
@@ -130,7 +130,7 @@ def set_value(setting: Setting, statement: Statement, head: Head, body: Term) ->
     is_checkable = any(moments_in(body)) or scope.model(head.name) or setting.unfolded(head.term) != head.term
     question = ask(setting, statement) if is_checkable else assumed("")
     lasts = Lasts.TOPIC if names_in(body) and head.name in SIZES else _span_of_a_value(statement)
-    singled = cases.of(scope, statement.local, head.term, body)
+    singled = cases.of(scope, statement, head.term)
     scope.declare(Value(head.name, head.term, head.parameters, body, cases=singled), lasts)
     if isinstance(body, Var) and (hatted := rf"\hat{{{head.name}}}") in setting.usage.letters:
         # A parameter's estimate is renamed with it.

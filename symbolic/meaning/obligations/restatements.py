@@ -59,7 +59,7 @@ def remember(setting: Setting, statement: Statement, question: Question) -> None
     is_premise = statement.is_first and question.role is Role.ASSUMPTION and (not question.attempts or question.is_open)
     said = scope.stamped(Said(right.term, right.excerpt, is_premise, proportional, statement.local))
     is_conditional = statement.is_first and statement.is_supposed and statement.lead.is_conditional
-    singled = cases.of(scope, statement.local, left)
+    singled = cases.of(scope, statement, left)
     said = replace(said, source=replace(said.source, since=since), is_conditional=is_conditional, cases=singled)
     kept = history[:-1] if is_checkable and not statement.is_first else history
     scope.declare(History(left, (*kept[:1], *kept[1:][-_REMEMBERED:], said)))

@@ -1,28 +1,40 @@
 """What is said for some indices or arguments only, as w_j = 0 is for j > q, does not hold all along a sum."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping
 
 from symbolic.meaning.binding.declarations import Fact
 from symbolic.meaning.binding.scope import Scope
 from symbolic.meaning.elaboration.laws import is_met
 from symbolic.meaning.names import SIZES, Name
+from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.rewriting import is_number, names_in
 from symbolic.terms import Apply, Bind, Binder, Call, Op, Term, Var, build, free_names
 
 _RUNNING = (Binder.SUM, Binder.PRODUCT, Binder.INTEGRAL)
 _COMPARISONS = {Op.LESS: Op.LESS_EQUAL, Op.LESS_EQUAL: Op.LESS, Op.UNEQUAL: Op.EQUAL}  # and their denials
+_IN_A_NAMED_SET = re.compile(r"\b([a-z])\s*\\(?:not)?in\s*(?:\\mathcal\W*)?[A-Z]")
 _STARTS = (build.ZERO, build.ONE)
 
 
-def of(scope: Scope, local: Sequence[Fact], head: Term | None, value: Term | None = None) -> tuple[Term, ...]:
+def of(scope: Scope, statement: Statement, head: Term | None) -> tuple[Term, ...]:
     """The conditions beside it, or before it in its paragraph, that single out some of its indices or arguments."""
     places = head.indices if isinstance(head, Var) else head.args if isinstance(head, Call) else ()
     if not (letters := names_in(*places)):
         return ()
     near = (each for each in scope.all(Fact) if each.extent.place.paragraph is scope.place.paragraph)
-    # `x_i > 0` is the domain of a formula in x_i, but a case for a number.
-    of_entries = (x for fact in local for x in fact.conditions if isinstance(x, Bind) and value and is_number(value))
-    return *among((*local, *near), letters, isinstance(head, Call)), *(x.body for x in of_entries)
+    found = among((*statement.local, *near), letters, isinstance(head, Call))
+    value = statement.right.term
+    return (*found, *_of_a_number(statement, letters)) if value and is_number(value) else found
+
+
+def _of_a_number(statement: Statement, letters: set[Name]) -> Iterator[Term]:
+    """`x_i > 0`, `i ∈ S` or "for odd i" may be the domain of a formula, but a number is given for a case."""
+    yield from (x.body for fact in statement.local for x in fact.conditions if isinstance(x, Bind))
+    formulas = [each.text.strip() for each in statement.lead.beside]
+    in_sets = {letter for text in formulas for letter in _IN_A_NAMED_SET.findall(text)}
+    singled = in_sets | set(formulas).difference(statement.lead.quantified)
+    yield from (Call("case", (x.variable,)) for x in sorted(letters) if x.text in singled)
 
 
 def among(facts: Iterable[Fact], letters: set[Name], is_of_a_function: bool = False) -> tuple[Apply, ...]:

@@ -129,7 +129,7 @@ def _declare(setting: Setting, statement: Statement, left: Expression, right: No
         right,
         is_result=since is not None,
         letters=_general_letters(setting, node),
-        singled=frozenset(x.text for x in own & names_in(*cases.of(scope, (), left.term))),
+        singled=frozenset(x.text for x in own & names_in(*cases.of(scope, statement, left.term))),
         names=frozenset(own),
         grounds=(*filter(None, [definition]), *(() if is_chosen else conditions)),
     )
