@@ -134,7 +134,7 @@ class FixSearch:
 
     def _confirm(self, side: Excerpt, edit: Edit, question: Question) -> Found | None:
         self._work -= _COST_OF_A_PROOF / 4
-        if not ((self._is_by_form and is_proved_by_form(question)) or is_proved(question)):
+        if not self._is_proved(question):
             return None
         edits = self._carried_down(edit) if side == self._step.right else [edit]
         spoiled = self._spoiled_by(edits) if edits else None
@@ -166,7 +166,11 @@ class FixSearch:
 
     def _mends(self, side: Excerpt, other: Excerpt, edits: Iterable[Edit]) -> bool:
         texts = (rewritten(side, [each]) for each in islice(edits, _MOST_RIVALS))
-        return any(self._likely(self._number, {side: x}) for x in texts if not is_idle(x, side.text, [other.text]))
+        likely = (self._likely(self._number, {side: x}) for x in texts if not is_idle(x, side.text, [other.text]))
+        return any(each and self._is_proved(each) for each in likely)
+
+    def _is_proved(self, question: Question) -> bool:
+        return (self._is_by_form and is_proved_by_form(question)) or is_proved(question)
 
     def _spoiled_by(self, edits: Sequence[Edit]) -> int | None:
         self._work -= _COST_OF_A_PROOF

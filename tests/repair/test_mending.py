@@ -205,3 +205,9 @@ def test_taking_a_function_away_is_a_hint_unless_it_is_doubled(mended):
     mistake, fixed = mended(r"$$\frac{a b^2}{b} = \frac{a \Gamma(b) b}{b} = a b$$")
     assert fixed is None and mistake.advice.startswith("perhaps")
     assert r"a + \log b =" in mended(r"$$\log(a b) = \log a + \log \log b = \log(b a)$$")[1]
+
+
+def test_an_edit_to_the_left_side_that_is_not_proved_is_no_rival(mended):
+    text = r"""Let $l(m, s^2) = -\frac{1}{2 s^2} \sum_{i=1}^n (y_i - m)^2$. Then
+$$\frac{\partial l}{\partial m} = \frac{1}{3 s^2} \sum_{i=1}^n (y_i - m) = 0$$"""
+    assert mended(text)[1] is not None
