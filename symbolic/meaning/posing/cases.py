@@ -14,7 +14,6 @@ from symbolic.terms import Apply, Bind, Binder, Call, Op, Term, Var, build, free
 _RUNNING = (Binder.SUM, Binder.PRODUCT, Binder.INTEGRAL)
 _COMPARISONS = {Op.LESS: Op.LESS_EQUAL, Op.LESS_EQUAL: Op.LESS, Op.UNEQUAL: Op.EQUAL}  # and their denials
 _IN_A_NAMED_SET = re.compile(r"\b([a-z])\s*\\(?:not)?in\s*(?:\\mathcal\W*)?[A-Z]")
-_STARTS = (build.ZERO, build.ONE)
 
 
 def of(scope: Scope, statement: Statement, head: Term | None) -> tuple[Term, ...]:
@@ -53,9 +52,9 @@ def otherwise(case: Apply) -> Term:
 
 def _is_a_start(condition: Apply, is_of_a_function: bool) -> bool:
     """Sequences start at 0 or 1, and many functions at 0."""
-    if condition.op is Op.UNEQUAL:
-        return False
-    return condition.args[0] in _STARTS[: 1 if is_of_a_function or condition.op is Op.LESS else 2]
+    if condition.args[0] == build.ONE:
+        return condition.op is Op.LESS_EQUAL and not is_of_a_function
+    return condition.args[0] == build.ZERO and condition.op is not Op.UNEQUAL
 
 
 def cover(cases: Iterable[Term], bound: Mapping[str, Bind | None]) -> bool:

@@ -8,6 +8,7 @@ from symbolic.latex.syntax import Bracket, Node, Signed, Sum, Symbol, factors, i
 from symbolic.meaning.binding.scope import Lasts
 from symbolic.meaning.elaboration.translator import Translator
 from symbolic.meaning.names import Name
+from symbolic.meaning.notation import ORDER_SYMBOLS
 from symbolic.meaning.posing.setting import Setting
 from symbolic.meaning.posing.statements import Statement
 from symbolic.meaning.probability import lowered
@@ -55,7 +56,7 @@ def has_remainder(statement: Statement) -> bool:
 
 def ask(setting: Setting, statement: Statement) -> Question:
     (lefts, earlier), (rights, remainder) = _split(statement.left.node), _split(statement.right.node)
-    has_others = any(is_symbol(x, "O", "o") for term in (*lefts, *rights) for x in walk(term))
+    has_others = any(is_symbol(x, *ORDER_SYMBOLS) for term in (*lefts, *rights) for x in walk(term))
     if remainder is None or earlier not in (None, remainder) or has_others:
         raise Uncheckable("it goes from one remainder to another")
     reader = Translator(setting.usage)

@@ -7,7 +7,7 @@ from symbolic.latex.syntax import Node, is_symbol, spell, walk
 from symbolic.meaning.binding.declarations import Constant, Definition, Fact, Modelled, Process, RandomParameters
 from symbolic.meaning.elaboration.usage import Usage
 from symbolic.meaning.names import Name, letter_of
-from symbolic.meaning.notation import CONSTANT_TERMS, EITHER_SIGN, ERRORS, Ambiguity
+from symbolic.meaning.notation import CONSTANT_TERMS, EITHER_SIGN, ERRORS, ORDER_SYMBOLS, Ambiguity
 from symbolic.meaning.posing import hazards
 from symbolic.meaning.posing.conventions import sizes_in
 from symbolic.meaning.posing.randomness import USUALLY_CONSTANT, with_own_moments
@@ -28,7 +28,7 @@ from symbolic.terms.shapes import has_matrices, is_about_matrices
 from symbolic.terms.tree import op_of
 
 # These stand for another value each time.
-_SHIFTING = frozenset((*CONSTANT_TERMS, EITHER_SIGN.name, "O", "o", r"\mathcal{O}"))
+_SHIFTING = frozenset((*CONSTANT_TERMS, EITHER_SIGN.name, *ORDER_SYMBOLS, r"\mathcal{O}"))
 _INNERMOST = 2
 _COEFFICIENTS = frozenset((r"\theta", r"\phi", r"\varphi", r"\psi", r"\rho"))  # of a series in time
 
@@ -86,7 +86,8 @@ def _narrowed(setting: Setting, statement: Statement, whole: Skeleton | None) ->
     if whole and not (calls_in(whole.left, whole.right) or has_matrices(whole.left, whole.right)):
         return
     is_scalar = whole is not None and not is_about_matrices(Claim(whole.left, Relation.EQUAL, whole.right))
-    has_an_order = any(is_symbol(x, "O", "o") for x in chain(walk(statement.left.node), walk(statement.right.node)))
+    written = chain(walk(statement.left.node), walk(statement.right.node))
+    has_an_order = any(is_symbol(x, *ORDER_SYMBOLS) for x in written)
     for left, right in list(narrowings(statement.left.node, statement.right.node))[-_INNERMOST:]:
         found = _skeleton(setting, statement, left, right)
         # Only what stands round a capital may show that it is a matrix.

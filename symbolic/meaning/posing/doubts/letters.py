@@ -9,6 +9,7 @@ from symbolic.latex import print_term
 from symbolic.latex.syntax import Bracket, Node, Number, Product, Script, Symbol, is_symbol, spell, walk
 from symbolic.meaning.binding.declarations import Definition, Revisited, SpokenOf, Tabulated, Tie
 from symbolic.meaning.names import Name, as_name, letter_of, name_of, written_name
+from symbolic.meaning.notation import ORDER_SYMBOLS
 from symbolic.meaning.posing import shaping
 from symbolic.meaning.posing.conventions import ranges_in
 from symbolic.meaning.posing.customs import imaginary
@@ -50,7 +51,7 @@ def undefined(step: PosedStep) -> Iterator[Doubt]:
         written = print_term(call)
         if region := _END_OF_A_REGION.fullmatch(call.name):
             yield Doubt("undefined", f"it integrates over {region[1]}, which is not a known interval", open=True)
-        elif letter_of(call.name) in ("O", "o"):
+        elif letter_of(call.name) in ORDER_SYMBOLS:
             yield Doubt("order-symbol", f"{written} may take in other terms and factors", open=True, weight=Weight.FIRM)
         else:
             yield Doubt("undefined", f"{written} is not defined", (rf"{written} = \ldots",), open=True)
